@@ -1,0 +1,62 @@
+import { KERNEL_BINARY } from './kernel-binary.ts';
+
+type KernelName =
+  | 'buildTree'
+  | 'castRay'
+  | 'dissect'
+  | 'factorBlocks'
+  | 'fitBoxes'
+  | 'listSegments'
+  | 'measureSegments'
+  | 'nearestPoint'
+  | 'skinLinear'
+  | 'solveEight'
+  | 'useFactor'
+  | 'useTree';
+
+/** The functions of `assembly/`, where their arguments are described. */
+type Kernels = Record<KernelName, (...values: number[]) => number>;
+
+const PAGE_BYTES = 65536;
+let compiled: WebAssembly.Module | undefined;
+
+/** The kernels with a memory of their own, which is handed out once and freed with the arena. */
+export class Arena {
+  readonly kernels: Kernels;
+  private readonly memory: WebAssembly.Memory;
+  private top: number = PAGE_BYTES;
+
+  constructor() {
+    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(KERNEL_BINARY), (letter) => letter.charCodeAt(0)));
+    const { exports } = new WebAssembly.Instance(compiled);
+    this.kernels = exports as unknown as Kernels;
+    this.memory = exports.memory as WebAssembly.Memory;
+  }
+
+  /** Zeroed bytes. Views that were made earlier may no longer be used. */
+  reserve(bytes: number): number {
+    const start = this.top;
+    this.top += Math.ceil(bytes / 16) * 16 + 16;
+    const missing = this.top - this.memory.buffer.byteLength;
+    if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE_BYTES));
+    return start;
+  }
+
+  put(array: ArrayBufferView): number {
+    const start = this.reserve(array.byteLength);
+    new Uint8Array(this.memory.buffer, start).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
+    return start;
+  }
+
+  ints(start: number, count: number): Int32Array {
+    return new Int32Array(this.memory.buffer, start, count);
+  }
+
+  floats(start: number, count: number): Float32Array {
+    return new Float32Array(this.memory.buffer, start, count);
+  }
+
+  doubles(start: number, count: number): Float64Array {
+    return new Float64Array(this.memory.buffer, start, count);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Graph } from './topology.ts';
+import { distanceBetween, type Points } from './vector.ts';
+
+/** A binary heap of vertices by cost. A vertex may be in it more than once. */
+export class CostQueue {
+  private readonly costs: number[] = [];
+  private readonly items: number[] = [];
+
+  get size(): number {
+    return this.items.length;
+  }
+
+  get leastCost(): number {
+    return this.costs[0];
+  }
+
+  push(item: number, cost: number): void {
+    const { costs, items } = this;
+    let at = items.length;
+    for (; at > 0 && costs[(at - 1) >> 1] > cost; at = (at - 1) >> 1) {
+      costs[at] = costs[(at - 1) >> 1];
+      items[at] = items[(at - 1) >> 1];
+    }
+    costs[at] = cost;
+    items[at] = item;
+  }
+
+  pop(): number {
+    const { costs, items } = this;
+    const top = items[0];
+    const cost = costs.pop() as number;
+    const item = items.pop() as number;
+    if (items.length === 0) return top;
+    let at = 0;
+    for (let child = 1; child < items.length; child = 2 * at + 1) {
+      if (child + 1 < items.length && costs[child + 1] < costs[child]) child++;
+      if (costs[child] >= cost) break;
+      costs[at] = costs[child];
+      items[at] = items[child];
+      at = child;
+    }
+    costs[at] = cost;
+    items[at] = item;
+    return top;
+  }
+}
+
+export interface PathOptions {
+  readonly limit?: number;
+  /** The cost at which a seed starts. */
+  readonly start?: (seed: number) => number;
+  /** The cost of an edge for the path from `seed`; Infinity bars it. */
+  readonly cost?: (from: number, to: number, length: number, seed: number) => number;
+}
+
+export interface Paths {
+  /** Infinity where no path arrives. */
+  readonly distances: Float64Array;
+  /** The seed that each path starts from, or -1. */
+  readonly seedOf: Int32Array;
+  /** The vertices reached, nearest first. */
+  readonly reached: number[];
+}
+
+/** Dijkstra's algorithm from many seeds, along the edges of a mesh. */
+export function shortestPaths(
+  positions: Points,
+  { offsets, neighbours }: Graph,
+  seeds: Iterable<number>,
+  options: PathOptions = {},
+): Paths {
+  const { limit = Infinity, start, cost } = options;
+  const distances = new Float64Array(offsets.length - 1).fill(Infinity);
+  const seedOf = new Int32Array(distances.length).fill(-1);
+  const reached: number[] = [];
+  const queue = new CostQueue();
+  for (const seed of seeds) {
+    if (seedOf[seed] >= 0) continue;
+    distances[seed] = start?.(seed) ?? 0;
+    seedOf[seed] = seed;
+    queue.push(seed, distances[seed]);
+  }
+  while (queue.size > 0) {
+    const sofar = queue.leastCost;
+    const from = queue.pop();
+    if (sofar > distances[from]) continue;
+    reached.push(from);
+    for (let i = offsets[from]; i < offsets[from + 1]; i++) {
+      const to = neighbours[i];
+      if (distances[to] <= sofar) continue;
+      const length = distanceBetween(positions, from, to);
+      const total = sofar + (cost ? cost(from, to, length, seedOf[from]) : length);
+      if (total >= distances[to] || total > limit) continue;
+      distances[to] = total;
+      seedOf[to] = seedOf[from];
+      queue.push(to, total);
+    }
+  }
+  return { distances, seedOf, reached };
+}

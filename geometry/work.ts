@@ -1,0 +1,25 @@
+/** A pure function of plain data, which a worker thread knows by its name. */
+export interface Task<Input, Output> {
+  readonly name: string;
+  readonly run: (input: Input) => Output | Promise<Output>;
+}
+
+export interface TaskPool {
+  /** How many threads it has beside the caller's. */
+  readonly size: number;
+  run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output>;
+}
+
+/** What long work takes from its caller. */
+export interface Work {
+  /** Stops the work between its stages. */
+  readonly signal?: AbortSignal;
+  /** Called as each stage starts, with the share of the work that is done. */
+  readonly onProgress?: (stage: string, done: number) => void;
+  readonly pool?: TaskPool;
+}
+
+export function beginStage(work: Work, stage: string, done: number): void {
+  work.signal?.throwIfAborted();
+  work.onProgress?.(stage, done);
+}
