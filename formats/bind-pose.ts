@@ -1,0 +1,131 @@
+// A file says where its joints stand now, and how far each has moved since binding. Neither is the bind pose in the
+// world, which has to be worked out.
+import { boundsOf } from '../geometry/bounds.ts';
+import { best, quantile, range, sum } from '../geometry/numbers.ts';
+import { dot, length, normalize, ORIGIN, scale, type Vec3 } from '../geometry/vector.ts';
+import { lineage, parentsFirst } from '../rig/character.ts';
+import {
+  axisOf,
+  determinant,
+  fromAxes,
+  IDENTITY,
+  invert,
+  type Matrix,
+  multiply,
+  nearlyEqual,
+  translationOf,
+} from '../rig/transform.ts';
+
+export interface Skin {
+  /** Node indices. */
+  readonly joints: readonly number[];
+  readonly inverseBinds: readonly Matrix[];
+  /** The nodes of the meshes that use it. */
+  readonly users: readonly number[];
+  /** The nodes that hold some of their weight. */
+  readonly weighted: ReadonlySet<number>;
+  /** Those of them that share a mesh with another. */
+  readonly blended: ReadonlySet<number>;
+}
+
+export interface BindPose {
+  /** By node: its world matrix in the bind pose. */
+  readonly binds: Matrix[];
+  /** The joint nodes for which no skin gives a bind pose. */
+  readonly placeholders: Set<number>;
+  /** By skin: what takes its meshes into the world. */
+  readonly spaces: Matrix[];
+}
+
+const scaleOf = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix)));
+
+function quarterTurns(): Matrix[] {
+  const axes: Vec3[] = [
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+    [-1, 0, 0],
+    [0, -1, 0],
+    [0, 0, -1],
+  ];
+  const frames = axes.flatMap((x) => axes.flatMap((y) => axes.map((z) => fromAxes(x, y, z, ORIGIN))));
+  return frames.filter((frame) => determinant(frame) === 1);
+}
+
+/** With the nodes in some other pose, the space is the nearby one that agrees best with how all joints are turned. */
+function likeliestSpace(motions: readonly Matrix[], nearby: readonly Matrix[]): Matrix {
+  const size = quantile(motions.map(scaleOf), 0.5);
+  const unit = (matrix: Matrix): Vec3[] => [0, 1, 2].map((axis) => normalize(axisOf(matrix, axis)));
+  const agreement = (space: Matrix): number =>
+    sum(motions.map((motion) => sum(unit(motion).map((axis, i) => dot(axis, unit(space)[i]))))) / motions.length;
+  const space = best(
+    [...nearby, ...quarterTurns()],
+    (option) => agreement(option) + (nearby.includes(option) ? 0.8 : 0),
+  ) as Matrix;
+  const [x, y, z] = unit(space).map((axis) => scale(axis, size));
+  return Math.abs(scaleOf(space) / size - 1) < 0.2 ? space : fromAxes(x, y, z, translationOf(space));
+}
+
+function findSpace(
+  skin: Skin,
+  slots: readonly number[],
+  world: readonly Matrix[],
+  parents: readonly number[],
+  size: number,
+): Matrix {
+  const motions = slots.map((slot) => multiply(world[skin.joints[slot]], skin.inverseBinds[slot]));
+  const nodes = new Set(slots.map((slot) => skin.joints[slot]));
+  const tops = range(slots.length).filter(
+    (i) =>
+      !lineage(parents, skin.joints[slots[i]])
+        .slice(1)
+        .some((above) => nodes.has(above)),
+  );
+  const atRest = tops
+    .slice(0, 16)
+    .find((top) => 2 * motions.filter((motion) => nearlyEqual(motion, motions[top], size)).length > motions.length);
+  if (atRest !== undefined) return motions[atRest];
+  const above = lineage(parents, skin.joints[slots[tops[0]]]).slice(1);
+  return likeliestSpace(motions.slice(0, 200), [
+    ...[...skin.users.slice(0, 4), ...above.slice(0, 8)].map((node) => world[node]),
+    IDENTITY,
+  ]);
+}
+
+export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], parents: readonly number[]): BindPose {
+  const binds: Matrix[] = [];
+  const placeholders = new Set(skins.flatMap((skin) => skin.joints));
+  const spaces = skins.map((skin) => {
+    const size = Math.max(
+      boundsOf(skin.joints.flatMap((node) => translationOf(world[node]))).size,
+      1e-4 * length(translationOf(world[skin.joints[0]])),
+    );
+    // Exporters leave a joint that holds no skin at the origin of the mesh, which says nothing of where it belongs.
+    const offsets = skin.inverseBinds.map((matrix) => length(translationOf(matrix)));
+    const least = 1e-5 * Math.max(...offsets);
+    const given = range(skin.joints.length).filter(
+      (slot) => offsets[slot] > least || skin.blended.has(skin.joints[slot]),
+    );
+    const slots = given.length > 0 ? given : range(skin.joints.length);
+    const shared = slots.find((slot) => binds[skin.joints[slot]]);
+    const space =
+      shared === undefined
+        ? findSpace(skin, slots, world, parents, size)
+        : multiply(binds[skin.joints[shared]], skin.inverseBinds[shared]);
+    skin.joints.forEach((node, slot) => {
+      if (!slots.includes(slot) && !nearlyEqual(world[node], space, size)) return;
+      binds[node] ??= multiply(space, invert(skin.inverseBinds[slot]));
+      placeholders.delete(node);
+    });
+    return space;
+  });
+  for (const node of parentsFirst(parents)) {
+    const parent = parents[node];
+    binds[node] ??=
+      parent < 0 || binds[parent] === world[parent]
+        ? world[node]
+        : multiply(binds[parent], invert(world[parent]), world[node]);
+  }
+  for (const skin of skins) for (const node of skin.weighted) placeholders.delete(node);
+  return { binds, placeholders, spaces };
+}

@@ -1,0 +1,121 @@
+import type { GLTF } from '@gltf-transform/core';
+import type { GltfFile } from './container.ts';
+import { storedRange } from './structure.ts';
+
+export type AccessorData = Float32Array | Uint8Array | Uint16Array | Uint32Array;
+
+export const ARRAY_BUFFER = 34962;
+export const ELEMENT_ARRAY_BUFFER = 34963;
+
+const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 } as const;
+
+function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
+  return data instanceof Float32Array
+    ? 5126
+    : data instanceof Uint32Array
+      ? 5125
+      : data instanceof Uint16Array
+        ? 5123
+        : 5121;
+}
+
+/** Adds to a copy of a glTF file. Nothing is renumbered, because extensions that we do not know refer to things by index. */
+export class GltfEditor {
+  readonly json: GLTF.IGLTF;
+  private readonly viewBytes: Uint8Array[];
+  private readonly spareAccessors: number[] = [];
+
+  constructor(private readonly file: GltfFile) {
+    this.json = structuredClone(file.json);
+    this.viewBytes = (this.json.bufferViews ?? []).map((view) => {
+      const { buffer, byteOffset = 0, byteLength } = storedRange(view);
+      return (file.buffers[buffer] as Uint8Array).subarray(byteOffset, byteOffset + byteLength);
+    });
+  }
+
+  /** Lets new data take the place of those of these accessors that nothing uses any more, so a file does not grow with each write. */
+  release(accessors: Iterable<number>): void {
+    const { meshes = [], skins = [] } = this.json;
+    const attributes = meshes.flatMap((mesh) =>
+      mesh.primitives.flatMap((primitive) => Object.values(primitive.attributes)),
+    );
+    const used = new Set([...attributes, ...skins.map((skin) => skin.inverseBindMatrices), ...this.spareAccessors]);
+    for (const accessor of new Set(accessors)) if (!used.has(accessor)) this.spareAccessors.push(accessor);
+  }
+
+  addView(bytes: Uint8Array, target?: number, index: number = this.viewBytes.length): number {
+    this.json.bufferViews ??= [];
+    this.json.bufferViews[index] = { buffer: 0, byteLength: bytes.length, target };
+    this.viewBytes[index] = bytes;
+    return index;
+  }
+
+  addAccessor(
+    data: AccessorData,
+    type: keyof typeof COMPONENTS,
+    { target, ...extra }: Partial<GLTF.IAccessor> & { target?: number } = {},
+  ): number {
+    this.json.accessors ??= [];
+    const { accessors } = this.json;
+    const index = this.spareAccessors.shift() ?? accessors.length;
+    const oldView = accessors[index]?.bufferView;
+    const shared =
+      oldView === undefined ||
+      accessors.some(
+        (other, i) =>
+          i !== index &&
+          [other.bufferView, other.sparse?.indices.bufferView, other.sparse?.values.bufferView].includes(oldView),
+      );
+    const bufferView = this.addView(
+      new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
+      target,
+      shared ? undefined : oldView,
+    );
+    accessors[index] = {
+      bufferView,
+      componentType: componentTypeOf(data),
+      count: data.length / COMPONENTS[type],
+      type,
+      ...extra,
+    };
+    return index;
+  }
+
+  /** Adds a node under a parent, or to the scene that is shown. */
+  addNode(node: GLTF.INode, parent: number): number {
+    this.json.nodes ??= [];
+    const index = this.json.nodes.push(node) - 1;
+    if (parent >= 0) {
+      this.json.nodes[parent].children = [...(this.json.nodes[parent].children ?? []), index];
+    } else {
+      const scene = this.json.scenes?.[this.json.scene ?? 0];
+      if (scene) scene.nodes = [...(scene.nodes ?? []), index];
+    }
+    return index;
+  }
+
+  /** Packs every view into buffer 0, and returns its bytes. Buffers that only stand in for compressed data follow it. */
+  pack(): Uint8Array {
+    const { json, file, viewBytes } = this;
+    const views = json.bufferViews ?? [];
+    const standIns = [...new Set(views.filter((view) => storedRange(view) !== view).map((view) => view.buffer))];
+    const bytes = new Uint8Array(viewBytes.reduce((total, part) => total + Math.ceil(part.length / 4) * 4, 0));
+    let at = 0;
+    views.forEach((view, index) => {
+      const stored = storedRange(view);
+      if (stored !== view) view.buffer = 1 + standIns.indexOf(view.buffer);
+      Object.assign(stored, { buffer: 0, byteOffset: at });
+      bytes.set(viewBytes[index], at);
+      at += Math.ceil(viewBytes[index].length / 4) * 4;
+    });
+    const compression = json.extensionsUsed?.find((name) => name.endsWith('_meshopt_compression')) as string;
+    if (standIns.length > 0) json.extensionsRequired = [...new Set([...(json.extensionsRequired ?? []), compression])];
+    const { uri: _uri, extensions: _extensions, ...first } = json.buffers?.[0] ?? {};
+    const fallbacks = standIns.map((index) => ({
+      byteLength: file.json.buffers?.[index].byteLength ?? 0,
+      extensions: { [compression]: { fallback: true } },
+    }));
+    json.buffers = bytes.length > 0 ? [{ ...first, byteLength: bytes.length }, ...fallbacks] : undefined;
+    return bytes;
+  }
+}

@@ -1,0 +1,132 @@
+import type { Accessor, GLTF } from '@gltf-transform/core';
+import { pointAt } from '../../geometry/vector.ts';
+import { type Character, type Clip, type Mesh, type SceneNode, type Track, uniqueNames } from '../../rig/character.ts';
+import { InputError } from '../../rig/input-error.ts';
+import { decompose, IDENTITY, type Matrix, NO_ROTATION } from '../../rig/transform.ts';
+import { damaged } from '../limits.ts';
+import { findBareJoints, type Scene, toCharacter } from '../scene.ts';
+import { type GltfFile, openGltf, type ReadResource } from './container.ts';
+import { decodeGeometry } from './decode.ts';
+import { floatsOf, readMesh, type VertexBlock } from './read-mesh.ts';
+import { checkStructure, parentsOf } from './structure.ts';
+
+/** How a mesh stood in the file when it was read. */
+export interface MeshOrigin {
+  readonly mesh: Mesh;
+  readonly blocks: readonly VertexBlock[];
+  /** From the file's vertices to the world. */
+  readonly placement: Matrix;
+}
+
+export class GltfSource {
+  constructor(
+    readonly file: GltfFile,
+    readonly skins: Scene['skins'],
+    readonly origins: readonly MeshOrigin[],
+    readonly joints: Character['joints'],
+    readonly readResource: ReadResource,
+  ) {}
+}
+
+function readNodes(json: GLTF.IGLTF): SceneNode[] {
+  const parents = parentsOf(json);
+  return (json.nodes ?? []).map((node, index) => ({
+    name: String(node.name ?? ''),
+    parent: parents[index],
+    ...(node.matrix
+      ? decompose(node.matrix)
+      : {
+          translation: pointAt(node.translation ?? [0, 0, 0], 0),
+          rotation: node.rotation ?? NO_ROTATION,
+          scale: pointAt(node.scale ?? [1, 1, 1], 0),
+        }),
+  }));
+}
+
+function readClips({ animations = [], nodes = [] }: GLTF.IGLTF, floats: (accessor: number) => Float32Array): Clip[] {
+  const names = uniqueNames(
+    animations.map((animation) => animation.name && String(animation.name)),
+    'clip',
+  );
+  return animations.map(({ channels, samplers }, index) => {
+    const tracks = channels.flatMap(({ target: { node, path }, sampler }): Track[] => {
+      if (node === undefined || !nodes[node] || !['translation', 'rotation', 'scale', 'weights'].includes(path))
+        return [];
+      const { input, output, interpolation = 'LINEAR' } = samplers[sampler];
+      return floats(input).length === 0
+        ? []
+        : [{ node, path: path as Track['path'], interpolation, times: floats(input), values: floats(output) }];
+    });
+    return {
+      name: names[index],
+      duration: tracks.reduce((end, { times }) => Math.max(end, times[times.length - 1]), 0),
+      tracks,
+    };
+  });
+}
+
+interface VrmExtensions {
+  VRM?: { humanoid?: { humanBones?: { bone: string; node: number }[] } };
+  VRMC_vrm?: { humanoid?: { humanBones?: Record<string, { node: number }> } };
+}
+
+function readHumanoidNames(json: GLTF.IGLTF): Map<number, string> {
+  const { VRM, VRMC_vrm } = (json.extensions ?? {}) as VrmExtensions;
+  return new Map([
+    ...(VRM?.humanoid?.humanBones ?? []).map(({ bone, node }): [number, string] => [node, String(bone)]),
+    ...Object.entries(VRMC_vrm?.humanoid?.humanBones ?? {}).map(([bone, { node }]): [number, string] => [node, bone]),
+  ]);
+}
+
+async function readFile(name: string, file: GltfFile, readResource: ReadResource): Promise<Character> {
+  const { json } = file;
+  checkStructure(file);
+  const root = (await decodeGeometry(file)).getRoot();
+  const accessors = new Map(root.listAccessors().map((accessor) => [accessor.getName(), accessor]));
+  const floats = (index: number): Float32Array => floatsOf(accessors.get(String(index)) as Accessor);
+  const nodes = readNodes(json);
+  const skins = (json.skins ?? []).map(({ joints, inverseBindMatrices }) => {
+    const stored = inverseBindMatrices === undefined ? undefined : floats(inverseBindMatrices);
+    return {
+      joints,
+      inverseBinds: joints.map((_, slot) => (stored ? [...stored.subarray(16 * slot, 16 * slot + 16)] : IDENTITY)),
+    };
+  });
+  const decoded = root.listMeshes();
+  const read = (json.nodes ?? [])
+    .flatMap(({ mesh }, node) => (mesh === undefined ? [] : [readMesh(json, node, decoded[mesh].listPrimitives())]))
+    .filter(({ blocks }) => blocks.length > 0);
+  const occupied = new Set(
+    (json.nodes ?? []).flatMap((node, index) =>
+      node.mesh !== undefined || node.camera !== undefined || node.extensions?.KHR_lights_punctual ? [index] : [],
+    ),
+  );
+  const { character, placements } = toCharacter(name, {
+    nodes,
+    skins,
+    meshes: read.map(({ mesh }) => mesh),
+    clips: readClips(json, floats),
+    bareJoints: skins.length === 0 ? findBareJoints(nodes, occupied) : [],
+    humanoidNames: readHumanoidNames(json),
+  });
+  const origins = character.meshes.map((mesh, index) => ({
+    mesh,
+    blocks: read[index].blocks,
+    placement: placements[index],
+  }));
+  const { skinproof } = (json.extras ?? {}) as { skinproof?: { skinning?: unknown } };
+  return {
+    ...character,
+    skinning: skinproof?.skinning === 'dual-quaternion' ? 'dual-quaternion' : undefined,
+    source: new GltfSource(file, skins, origins, character.joints, readResource),
+  };
+}
+
+export async function readGltf(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Character> {
+  try {
+    return await readFile(name, await openGltf(bytes, readResource), readResource);
+  } catch (error) {
+    // JSON of the wrong shape fails in many ways, in our code and the decoders'; all mean the same to a user.
+    throw error instanceof InputError ? error : damaged(`it is not valid glTF (${(error as Error).message})`);
+  }
+}

@@ -1,0 +1,96 @@
+import type { GLTF } from '@gltf-transform/core';
+import { boundsOf } from '../../geometry/bounds.ts';
+import { range } from '../../geometry/numbers.ts';
+import { type Character, lineage, type Mesh } from '../../rig/character.ts';
+import { invert, type Matrix, multiply, nearlyEqual } from '../../rig/transform.ts';
+import { MISSING_JOINT, type Weights } from '../../rig/weights.ts';
+import type { GltfEditor } from './editor.ts';
+import type { GltfSource, MeshOrigin } from './read.ts';
+import { parentsOf } from './structure.ts';
+
+export interface SkinChoice {
+  /** The slot in the skin of each of the character's joints. */
+  readonly slotOf: ReadonlyMap<number, number>;
+  /** The file's own skin, where that will do. */
+  readonly existing?: number;
+  readonly placement: Matrix;
+}
+
+export function jointsUsedBy(weights: Weights | undefined): Set<number> {
+  const used = new Set(weights?.joints);
+  used.delete(MISSING_JOINT);
+  return used;
+}
+
+/** Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses. */
+export function chooseSkin(character: Character, source: GltfSource, mesh: Mesh, origin: MeshOrigin): SkinChoice {
+  const { joints, droppedJoints = [] } = character;
+  const { placement } = origin;
+  const used = jointsUsedBy(mesh.weights);
+  const usedBefore = jointsUsedBy(joints === source.joints ? origin.mesh.weights : undefined);
+  const own = source.file.json.nodes?.[mesh.node].skin;
+  const { size } = boundsOf(mesh.positions);
+  const slotsIn = (skin: number): Map<number, number> =>
+    new Map(
+      joints
+        .map((joint, index): [number, number] => [index, source.skins[skin].joints.indexOf(joint.node)])
+        .filter(([, slot]) => slot >= 0),
+    );
+  for (const skin of own === undefined ? range(source.skins.length) : [own]) {
+    const slotOf = slotsIn(skin);
+    const holds = (joint: number): boolean => {
+      const slot = slotOf.get(joint);
+      return (
+        slot !== undefined &&
+        (usedBefore.has(joint) ||
+          nearlyEqual(multiply(joints[joint].bind, source.skins[skin].inverseBinds[slot]), placement, size))
+      );
+    };
+    if ([...used].every(holds) && !droppedJoints.some((joint) => slotOf.has(joint) && !used.has(joint)))
+      return { slotOf, existing: skin, placement };
+  }
+  const listed = range(joints.length).filter(
+    (joint) => used.has(joint) || !(droppedJoints.includes(joint) || joints[joint].placeholder),
+  );
+  return { slotOf: new Map(listed.map((joint, slot) => [joint, slot])), placement };
+}
+
+/** The joints of a skin must have a node above them all. */
+function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): void {
+  const parents = parentsOf(editor.json);
+  const roots = [...new Set(nodes.map((node) => lineage(parents, node).at(-1) as number))];
+  if (roots.length < 2) return;
+  for (const scene of editor.json.scenes ?? []) scene.nodes = scene.nodes?.filter((node) => !roots.includes(node));
+  editor.addNode({ name: 'Armature', children: roots }, -1);
+}
+
+/** Points each node at its skin. New skins take the places of those that no node uses any more. */
+export function writeSkins(editor: GltfEditor, character: Character, choices: ReadonlyMap<number, SkinChoice>): void {
+  const { json } = editor;
+  const nodes = json.nodes as GLTF.INode[];
+  const before = new Set(nodes.map((node) => node.skin));
+  for (const [node, choice] of choices) nodes[node].skin = choice.existing;
+  const spare = range(json.skins?.length ?? 0).filter(
+    (skin) => before.has(skin) && !nodes.some((node) => node.skin === skin),
+  );
+  const written = new Map<string, number>();
+  for (const [node, { existing, slotOf, placement }] of choices) {
+    if (existing !== undefined) continue;
+    const key = JSON.stringify([placement, [...slotOf.keys()]]);
+    if (!written.has(key)) {
+      json.skins ??= [];
+      const index = spare.shift() ?? json.skins.length;
+      const { inverseBindMatrices: old, skeleton: _skeleton, ...kept } = json.skins[index] ?? {};
+      const joints = [...slotOf.keys()].map((joint) => character.joints[joint]);
+      json.skins[index] = { ...kept, joints: joints.map((joint) => joint.node) };
+      editor.release(old === undefined ? [] : [old]);
+      const matrices = joints.flatMap((joint) =>
+        multiply(invert(joint.bind), placement).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
+      );
+      json.skins[index].inverseBindMatrices = editor.addAccessor(Float32Array.from(matrices), 'MAT4');
+      ensureCommonRoot(editor, json.skins[index].joints);
+      written.set(key, index);
+    }
+    nodes[node].skin = written.get(key);
+  }
+}

@@ -1,0 +1,192 @@
+import { boundsOf } from '../geometry/bounds.ts';
+import { indicesWhere } from '../geometry/numbers.ts';
+import { distance, pointAt } from '../geometry/vector.ts';
+import {
+  type Character,
+  type Clip,
+  childrenOf,
+  type Joint,
+  lineage,
+  type Mesh,
+  type SceneNode,
+  uniqueNames,
+  worldMatrices,
+} from '../rig/character.ts';
+import { InputError } from '../rig/input-error.ts';
+import {
+  IDENTITY,
+  type Matrix,
+  multiply,
+  nearlyEqual,
+  transformPoint,
+  transformPoints,
+  translationOf,
+} from '../rig/transform.ts';
+import { Influences, MISSING_JOINT, type Weights } from '../rig/weights.ts';
+import { type BindPose, findBindPose, type Skin } from './bind-pose.ts';
+import { requireWithin } from './limits.ts';
+
+/** A mesh as its file has it: in its own space, with joints numbered as in its skin. */
+export interface SceneMesh extends Omit<Mesh, 'parentJoint'> {
+  readonly skin?: number | undefined;
+}
+
+/** What every format is read into, before it becomes a character. */
+export interface Scene {
+  readonly nodes: readonly SceneNode[];
+  readonly skins: readonly Pick<Skin, 'joints' | 'inverseBinds'>[];
+  readonly meshes: readonly SceneMesh[];
+  readonly clips: readonly Clip[];
+  /** Nodes that are joints though no skin lists them. */
+  readonly bareJoints?: readonly number[];
+  readonly humanoidNames?: ReadonlyMap<number, string>;
+}
+
+/** Chains of empty nodes are a skeleton that has no skin yet. */
+export function findBareJoints(nodes: readonly SceneNode[], occupied: ReadonlySet<number>): number[] {
+  const parents = nodes.map((node) => node.parent);
+  const children = childrenOf(parents);
+  const world = worldMatrices(nodes);
+  const empty = (node: number): boolean => node >= 0 && !occupied.has(node);
+  const leaves = indicesWhere(nodes.length, (node) => empty(node) && children[node].length === 0);
+  const holdsMesh = new Set([...occupied].flatMap((node) => lineage(parents, node)));
+  const linked = leaves.filter(
+    (leaf) =>
+      empty(parents[leaf]) &&
+      !holdsMesh.has(parents[leaf]) &&
+      distance(translationOf(world[leaf]), translationOf(world[parents[leaf]])) > 0,
+  );
+  const tops = new Set(linked.map((leaf) => lineage(parents, leaf).findLast(empty) as number));
+  const joints = new Set(
+    leaves.flatMap((leaf) => {
+      const line = lineage(parents, leaf);
+      return line.some((node) => tops.has(node)) && (linked.includes(leaf) || !tops.has(parents[leaf]))
+        ? line.filter(empty)
+        : [];
+    }),
+  );
+  const isArmature = (node: number): boolean =>
+    tops.has(node) && (/armature|scene/i.test(nodes[node].name) || children[node].some((child) => occupied.has(child)));
+  return [...joints].filter((node) => !isArmature(node)).sort((a, b) => a - b);
+}
+
+function weightedSlots({ weights }: SceneMesh): Set<number> {
+  const slots = new Set<number>();
+  if (weights) for (let i = 0; i < weights.joints.length; i++) if (weights.values[i] > 0) slots.add(weights.joints[i]);
+  slots.delete(MISSING_JOINT);
+  return slots;
+}
+
+/** A skinned mesh goes where a viewer would show it with the joints in their bind pose. */
+function placeSkinned(
+  mesh: SceneMesh,
+  skin: Skin,
+  space: Matrix,
+  binds: readonly Matrix[],
+): { placement: Matrix; positions: Float64Array } {
+  const slots = [...weightedSlots(mesh)];
+  const motions = skin.joints.map((node, slot) => multiply(binds[node], skin.inverseBinds[slot]));
+  const inSpace = transformPoints(space, mesh.positions);
+  const { size } = boundsOf(inSpace);
+  if (slots.every((slot) => nearlyEqual(motions[slot], space, size))) return { placement: space, positions: inSpace };
+  const first = motions[slots[0]];
+  if (slots.every((slot) => nearlyEqual(motions[slot], first, size)))
+    return { placement: first, positions: transformPoints(first, mesh.positions) };
+  const row = new Influences();
+  for (let v = 0; v < inSpace.length / 3; v++) {
+    row
+      .clear()
+      .addVertex(mesh.weights as Weights, v)
+      .normalize();
+    if (row.count > 0) inSpace.fill(0, 3 * v, 3 * v + 3);
+    for (let i = 0; i < row.count; i++) {
+      const moved = transformPoint(motions[row.joints[i]], pointAt(mesh.positions, v));
+      for (let axis = 0; axis < 3; axis++) inSpace[3 * v + axis] += row.values[i] * moved[axis];
+    }
+  }
+  return { placement: space, positions: inSpace };
+}
+
+function listJoints(scene: Scene, skins: readonly Skin[], pose: BindPose): Joint[] {
+  const nodes = [...new Set([...skins.flatMap((skin) => skin.joints), ...(scene.bareJoints ?? [])])];
+  requireWithin('joints', nodes.length);
+  const jointOf = new Map(nodes.map((node, joint) => [node, joint]));
+  const parents = scene.nodes.map((node) => node.parent);
+  const names = uniqueNames(
+    nodes.map((node) => scene.nodes[node].name),
+    'joint',
+  );
+  return nodes.map((node, joint) => {
+    if (!pose.binds[node].every(Number.isFinite))
+      throw new InputError(
+        `The joint "${names[joint]}" has a transform that is not a number. Mend it and export again.`,
+      );
+    return {
+      name: names[joint],
+      parent:
+        jointOf.get(
+          lineage(parents, node)
+            .slice(1)
+            .find((above) => jointOf.has(above)) ?? -1,
+        ) ?? -1,
+      bind: pose.binds[node],
+      node,
+      placeholder: pose.placeholders.has(node),
+      humanoidName: scene.humanoidNames?.get(node),
+    };
+  });
+}
+
+/** Brings a scene into bind-pose world space. `placements` take each mesh from its own space into the world. */
+export function toCharacter(name: string, scene: Scene): { character: Character; placements: Matrix[] } {
+  const parents = scene.nodes.map((node) => node.parent);
+  const allSkins = scene.skins.map((skin, index): Skin => {
+    const users = scene.meshes.filter((mesh) => mesh.skin === index);
+    const holders = users.map((mesh) => [...weightedSlots(mesh)].map((slot) => skin.joints[slot]));
+    const blended = new Set(holders.filter((nodes) => nodes.length > 1).flat());
+    return { ...skin, users: users.map((mesh) => mesh.node), weighted: new Set(holders.flat()), blended };
+  });
+  const anyUsed = allSkins.some((skin) => skin.users.length > 0);
+  const skins = allSkins.filter((skin) => skin.joints.length > 0 && (!anyUsed || skin.users.length > 0));
+  const pose = findBindPose(skins, worldMatrices(scene.nodes), parents);
+  const joints = listJoints(scene, skins, pose);
+  const jointOf = new Map(joints.map((joint, index) => [joint.node, index]));
+  const names = uniqueNames(
+    scene.meshes.map((mesh) => mesh.name),
+    'mesh',
+  );
+  const placements: Matrix[] = [];
+  const meshes = scene.meshes.map((sceneMesh, index): Mesh => {
+    const { skin: skinIndex, weights, morphs, ...rest } = sceneMesh;
+    const skin =
+      weights && skinIndex !== undefined && skins.includes(allSkins[skinIndex]) ? allSkins[skinIndex] : undefined;
+    const { placement, positions } = skin
+      ? placeSkinned(sceneMesh, skin, pose.spaces[skins.indexOf(skin)], pose.binds)
+      : {
+          placement: pose.binds[rest.node] ?? IDENTITY,
+          positions: transformPoints(pose.binds[rest.node], rest.positions),
+        };
+    for (let i = 0; i < positions.length; i++) {
+      if (!(Math.abs(positions[i]) < 1e15))
+        throw new InputError(
+          `The mesh "${names[index]}" has a position that is not a number, at vertex ${Math.floor(i / 3)}. Mend it and export again.`,
+        );
+    }
+    placements.push(placement);
+    const slotJoints = skin?.joints.map((node) => jointOf.get(node)) ?? [];
+    return {
+      ...rest,
+      name: names[index],
+      positions,
+      weights: skin &&
+        weights && { ...weights, joints: weights.joints.map((slot) => slotJoints[slot] ?? MISSING_JOINT) },
+      parentJoint: skin
+        ? undefined
+        : jointOf.get(lineage(parents, rest.node).find((above) => jointOf.has(above)) ?? -1),
+      morphs: morphs?.map(
+        (read) => (): Float64Array => transformPoints([...placement.slice(0, 12), 0, 0, 0, 1], read()),
+      ),
+    };
+  });
+  return { character: { name, meshes, joints, nodes: scene.nodes, clips: scene.clips, notes: [] }, placements };
+}

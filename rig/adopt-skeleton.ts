@@ -1,0 +1,23 @@
+import type { Character, SceneNode } from './character.ts';
+import { InputError } from './input-error.ts';
+import { decompose, IDENTITY, invert, multiply } from './transform.ts';
+
+/**
+ * Gives a character the skeleton of another in place of its own, standing in its bind pose under a new node. The meshes
+ * lose their weights, which spoke of the old joints.
+ */
+export function adoptSkeleton(character: Character, donor: Pick<Character, 'name' | 'joints'>): Character {
+  if (donor.joints.length === 0)
+    throw new InputError('It has no skeleton to take. Choose a file that has joints.', donor.name);
+  const armature = character.nodes.length;
+  const nodes = donor.joints.map(({ name, parent, bind }): SceneNode => {
+    const above = parent >= 0 ? donor.joints[parent].bind : IDENTITY;
+    return { name, parent: armature + 1 + parent, ...decompose(multiply(invert(above), bind)) };
+  });
+  return {
+    ...character,
+    meshes: character.meshes.map((mesh) => ({ ...mesh, weights: undefined, parentJoint: undefined })),
+    joints: donor.joints.map((joint, index) => ({ ...joint, node: armature + 1 + index })),
+    nodes: [...character.nodes, { name: 'Armature', parent: -1, ...decompose(IDENTITY) }, ...nodes],
+  };
+}

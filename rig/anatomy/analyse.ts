@@ -1,0 +1,173 @@
+import { boundsOf } from '../../geometry/bounds.ts';
+import { indicesWhere, quantile, range } from '../../geometry/numbers.ts';
+import { selectPoints } from '../../geometry/patch.ts';
+import {
+  cross,
+  distance,
+  dot,
+  mean,
+  normalize,
+  pointAt,
+  scale,
+  squareTo,
+  subtract,
+  type Vec3,
+} from '../../geometry/vector.ts';
+import { type Character, type Joint, lineage } from '../character.ts';
+import { InputError } from '../input-error.ts';
+import type { Role } from '../names.ts';
+import { type BodyFrame, type Bone, boneNamed, type Humanoid, type Rig } from '../rig.ts';
+import { remembered, type Surface, surfaceOf } from '../surface.ts';
+import { findExtents } from './extents.ts';
+import { findHands } from './hands.ts';
+import { findHumanoids } from './humanoid.ts';
+import { labelJoints } from './roles.ts';
+import { findPlane, findTwins, namedLeft, type Plane } from './symmetry.ts';
+import { buildTree, subtree, type Tree } from './tree.ts';
+
+export interface RigOptions {
+  /** Only these bones deform. */
+  readonly bones?: readonly string[] | undefined;
+  /** Roles by bone name, which override everything else. */
+  readonly roles?: Readonly<Record<string, Role>> | undefined;
+}
+
+/** Enough vertices to tell where a fingertip ends. */
+const SAMPLE_COUNT = 30_000;
+
+function samplePoints(character: Character, surface: Surface): Float64Array {
+  const stride = Math.ceil(surface.vertexCount / SAMPLE_COUNT);
+  const counts = (v: number): boolean => {
+    const mesh = surface.meshOf[v];
+    const isSpeck = surface.shells[surface.shellOf[v]].area < 1e-5 * surface.totalArea;
+    return !isSpeck && character.meshes[mesh].parentJoint === undefined && !surface.strayMeshes.includes(mesh);
+  };
+  return selectPoints(
+    surface.positions,
+    indicesWhere(surface.vertexCount, (v) => v % stride === 0 && counts(v)),
+  );
+}
+
+function frameOfAnyRig(tree: Tree, plane: Plane | undefined): BodyFrame {
+  const centre = plane?.centre ?? mean(tree.heads);
+  const across = plane?.normal ?? normalize(namedLeft(tree), [1, 0, 0]);
+  const up = squareTo(across, [0, 1, 0]);
+  const head = tree.hints.findIndex((hint) => hint.role === 'head');
+  const toHead = head < 0 ? 0 : dot(subtract(tree.heads[head], mean(tree.heads)), cross(across, up));
+  const left = scale(across, Math.sign(dot(namedLeft(tree), across)) || Math.sign(toHead) || Math.sign(across[0]) || 1);
+  return { left, up, forward: cross(left, up), centre };
+}
+
+/** A root that only carries the rig lies outside the body: on the ground below it, or wherever the file's origin is. */
+function onlyCarries(tree: Tree, joint: number, tail: Vec3, points: Float64Array): boolean {
+  const { heads, children, parents } = tree;
+  if (children[joint].length === 0) return false;
+  if (children[joint].length === 1 && distance(heads[joint], heads[children[joint][0]]) < 1e-4 * tree.size) return true;
+  const named = tree.hints[joint].role === 'root';
+  if (named && children[joint].length === 1) return true;
+  if (!named && subtree(tree, joint).length < 8 && parents[joint] < 0) return false;
+  const gapAt = (place: Vec3): number =>
+    quantile(
+      range(points.length / 3).map((v) => distance(pointAt(points, v), place)),
+      0.01,
+    );
+  const { low, high } = boundsOf(points);
+  const onGround = heads[joint][1] < low[1] + 0.05 * (high[1] - low[1]) && tail[1] > low[1] + 0.2 * (high[1] - low[1]);
+  return (
+    (onGround && (named || children[tree.children[joint][0]].length !== 1 || children[joint].length > 1)) ||
+    gapAt(heads[joint]) > 2.5 * gapAt(tail)
+  );
+}
+
+function findCarriers(
+  tree: Tree,
+  tails: readonly Vec3[],
+  humanoids: readonly Humanoid[],
+  anatomical: (joint: number) => boolean,
+  points: Float64Array,
+): Set<number> {
+  const carriers = new Set(
+    humanoids
+      .flatMap(({ hips }) => lineage(tree.parents, hips).slice(1))
+      .filter((joint) => {
+        const hips = humanoids.find((body) => lineage(tree.parents, body.hips).includes(joint))?.hips as number;
+        const isPelvis =
+          tree.hints[joint].role === 'hips' && distance(tree.heads[joint], tree.heads[hips]) < 0.15 * tree.size;
+        return !isPelvis;
+      }),
+  );
+  const waiting = indicesWhere(tree.parents.length, (joint) => tree.parents[joint] < 0 && !tree.helper[joint]);
+  for (const joint of waiting) {
+    if (!carriers.has(joint) && (anatomical(joint) || !onlyCarries(tree, joint, tails[joint], points))) continue;
+    carriers.add(joint);
+    waiting.push(...tree.children[joint].filter((child) => carriers.has(child) || tree.children[joint].length === 1));
+  }
+  return carriers;
+}
+
+function analyse(character: Character, surface: Surface, options: RigOptions): Rig {
+  const { joints } = character;
+  const points = samplePoints(character, surface);
+  const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
+  const tree = buildTree(character, size, options.roles ?? {});
+  const humanoids = findHumanoids(tree, points);
+  const plane =
+    humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);
+  const frame = humanoids[0]?.frame ?? frameOfAnyRig(tree, plane);
+  const twins = findTwins(tree, plane);
+  const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, points);
+  const hands = findHands(tree, humanoids, isTip);
+  const { roles, sides, mains } = labelJoints(tree, humanoids, hands);
+  const carriers = findCarriers(
+    tree,
+    tails,
+    humanoids,
+    (joint) => roles[joint] !== undefined && roles[joint] !== 'root',
+    points,
+  );
+  const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(joints, name)));
+  if (chosen?.size === 0)
+    throw new InputError('The list of bones is empty. Name at least one, or leave the option out.');
+  const bones = joints.map(({ name }, index): Bone => {
+    const idle: Role | undefined = tree.helper[index]
+      ? 'helper'
+      : carriers.has(index)
+        ? 'root'
+        : isTip[index]
+          ? 'tip'
+          : undefined;
+    const role =
+      (Object.hasOwn(options.roles ?? {}, name) ? options.roles?.[name] : undefined) ??
+      idle ??
+      (roles[index] === 'root' ? 'other' : roles[index]) ??
+      'other';
+    const sideways = dot(subtract(mean([tree.heads[index], tails[index]]), frame.centre), frame.left);
+    return {
+      index,
+      name,
+      head: tree.heads[index],
+      tail: tails[index],
+      parent: tree.parents[index],
+      next: next[index],
+      deforms: chosen ? chosen.has(index) : !['helper', 'root', 'tip'].includes(role),
+      role,
+      side: sides[index] ?? (twins[index] === index ? undefined : sideways > 0 ? 'left' : 'right'),
+      twin: twins[index],
+      main: mains[index],
+    };
+  });
+  if (!bones.some((bone) => bone.deforms))
+    throw new InputError('None of its bones deforms. Name the ones that should with --bones.');
+  return { bones, frame, humanoids, hands, size };
+}
+
+const rigsOf = remembered((_surface: Surface) => remembered((_joints: readonly Joint[]) => new Map<string, Rig>()));
+
+/** Works out the bones of a character: their ends, roles and sides, and which of them deform. */
+export function rigOf(character: Character, options: RigOptions = {}): Rig {
+  const surface = surfaceOf(character.meshes);
+  const known = rigsOf(surface)(character.joints);
+  const key = JSON.stringify([options.bones, options.roles]);
+  if (!known.has(key)) known.set(key, analyse(character, surface, options));
+  return known.get(key) as Rig;
+}

@@ -1,0 +1,145 @@
+import type { Vec3 } from '../geometry/vector.ts';
+import { compose, type Matrix, multiply, type Placement } from './transform.ts';
+import type { Weights } from './weights.ts';
+
+export interface Joint {
+  /** Unique in the character. */
+  readonly name: string;
+  /** The nearest joint above it, or -1. */
+  readonly parent: number;
+  /** Its world matrix in the bind pose. */
+  readonly bind: Matrix;
+  /** Its place in `Character.nodes`. */
+  readonly node: number;
+  /** The file gives it no bind pose, as exporters do for joints that hold no skin. */
+  readonly placeholder?: boolean;
+  /** Its name in the file's humanoid map, such as `leftUpperArm`. */
+  readonly humanoidName?: string;
+}
+
+export interface Mesh {
+  /** Unique in the character. */
+  readonly name: string;
+  /** In bind-pose world space, in metres, Y up. */
+  readonly positions: Float64Array;
+  readonly triangles: Uint32Array;
+  readonly materials: readonly string[];
+  /** The index in `materials` for each triangle. */
+  readonly triangleMaterials: Uint16Array;
+  /** Absent for a mesh that is not skinned. */
+  readonly weights?: Weights | undefined;
+  /** The joint that carries an unskinned mesh, such as a sword in a hand. */
+  readonly parentJoint?: number | undefined;
+  /** Its place in `Character.nodes`. */
+  readonly node: number;
+  /** The offsets of each morph target, read when they are needed. */
+  readonly morphs?: readonly (() => Float64Array)[];
+  /** What a new file needs beside the shape. A character read from glTF leaves this in its source. */
+  readonly look?: MeshLook;
+}
+
+export interface MeshLook {
+  readonly uvs?: Float32Array;
+  readonly normals?: Float32Array;
+  /** For each material. */
+  readonly colours?: readonly Vec3[];
+  readonly textures?: readonly (Texture | undefined)[];
+}
+
+/** A picture that the file holds, or the name of one that it refers to. */
+export interface Texture {
+  readonly name: string;
+  readonly bytes?: Uint8Array;
+}
+
+/** A node of the file's scene. Only clips and writing need them: everything else works in the bind pose. */
+export interface SceneNode extends Placement {
+  readonly name: string;
+  readonly parent: number;
+}
+
+export interface Track {
+  readonly node: number;
+  readonly path: 'translation' | 'rotation' | 'scale' | 'weights';
+  readonly interpolation: 'LINEAR' | 'STEP' | 'CUBICSPLINE';
+  readonly times: Float32Array;
+  readonly values: Float32Array;
+}
+
+export interface Clip {
+  readonly name: string;
+  readonly duration: number;
+  readonly tracks: readonly Track[];
+}
+
+export type Skinning = 'linear' | 'dual-quaternion';
+export const SKINNINGS: readonly Skinning[] = ['linear', 'dual-quaternion'];
+
+/** A character in its bind pose. Operations return a new one and leave their argument as it was. */
+export interface Character {
+  /** The file that it came from, or the name of a sample. */
+  readonly name: string;
+  readonly meshes: readonly Mesh[];
+  readonly joints: readonly Joint[];
+  readonly nodes: readonly SceneNode[];
+  readonly clips: readonly Clip[];
+  /** The skinning that its weights are meant for. */
+  readonly skinning?: Skinning;
+  /** What reading it, or the last operation on it, has to say. */
+  readonly notes: readonly string[];
+  /** Joints that writing leaves out of the skins. */
+  readonly droppedJoints?: readonly number[];
+  /** What the file held, kept so that writing changes the skin alone. Opaque outside `formats/`. */
+  readonly source?: unknown;
+}
+
+export function vertexCountOf(mesh: Mesh): number {
+  return mesh.positions.length / 3;
+}
+
+/** Indices in an order that has every parent before its children. */
+export function parentsFirst(parents: readonly number[]): number[] {
+  const children = childrenOf(parents);
+  const order = parents.flatMap((parent, index) => (parent < 0 ? [index] : []));
+  for (const index of order) for (const child of children[index]) order.push(child);
+  return order;
+}
+
+export function childrenOf(parents: readonly number[]): number[][] {
+  const children: number[][] = parents.map(() => []);
+  parents.forEach((parent, index) => {
+    if (parent >= 0) children[parent].push(index);
+  });
+  return children;
+}
+
+/** The index itself, its parent, and so on to its root. */
+export function lineage(parents: readonly number[], index: number): number[] {
+  const line: number[] = [];
+  for (let at = index; at >= 0; at = parents[at]) line.push(at);
+  return line;
+}
+
+export function worldMatrices(nodes: readonly SceneNode[]): Matrix[] {
+  const world = nodes.map(compose);
+  for (const index of parentsFirst(nodes.map((node) => node.parent))) {
+    if (nodes[index].parent >= 0) world[index] = multiply(world[nodes[index].parent], world[index]);
+  }
+  return world;
+}
+
+/** Fills in missing names and numbers repeated ones, so that each can be typed as an option. */
+export function uniqueNames(names: readonly (string | undefined)[], fallback: string): string[] {
+  const taken = new Set<string>();
+  const repeats = new Map<string, number>();
+  return names.map((given, index) => {
+    const stem = given || `${fallback}_${index}`;
+    let name = stem;
+    while (taken.has(name)) {
+      repeats.set(stem, (repeats.get(stem) ?? 1) + 1);
+      name = `${stem}#${repeats.get(stem)}`;
+    }
+    taken.add(name);
+    return name;
+  });
+}

@@ -1,0 +1,128 @@
+// What a bone's name says, in the styles of Rigify, Mixamo, Unreal, Auto-Rig Pro, Character Creator, Biped, VRoid and WebXR.
+
+export type Side = 'left' | 'right';
+export const SIDES: readonly Side[] = ['left', 'right'];
+
+export const DIGITS = ['thumb', 'index', 'middle', 'ring', 'little'] as const;
+export type DigitName = (typeof DIGITS)[number];
+
+export const ROLES = [
+  'hips',
+  'spine',
+  'chest',
+  'neck',
+  'head',
+  'jaw',
+  'eye',
+  'tongue',
+  'teeth',
+  'face',
+  'hair',
+  'clavicle',
+  'upper-arm',
+  'forearm',
+  'hand',
+  'palm',
+  ...DIGITS,
+  'thigh',
+  'shin',
+  'foot',
+  'toe',
+  'twist',
+  'tail',
+  'root',
+  'helper',
+  'tip',
+  'other',
+] as const;
+export type Role = (typeof ROLES)[number];
+
+export const FACE_ROLES: readonly Role[] = ['jaw', 'eye', 'tongue', 'teeth', 'face'];
+
+export function isDigit(role: Role | undefined): role is DigitName {
+  return DIGITS.includes(role as DigitName);
+}
+
+export interface NameHints {
+  readonly role?: Role | undefined;
+  readonly side?: Side | undefined;
+  /** It is named as the end of a chain. */
+  readonly marksEnd: boolean;
+  /** The name without its side, which a bone shares with its mirror image. */
+  readonly stem: string;
+}
+
+/** The first match wins. Each is tried on the name's words, joined by single spaces. */
+const PATTERNS: readonly [RegExp, Role][] = [
+  [
+    /^(org|mch|vis|wgt|drv) |\b(ik|pole|target|ctrl|control|socket|locator|footsteps|attach|weapon)\b|slot\b|\bprop \d/,
+    'helper',
+  ],
+  [
+    /^(armature )?(root|master|origin|reference|trajectory)( joint| bone)?( \d+)*$|^(b|c|cc base|rl) (bone )?root( \d+)?$|^bip \d+$/,
+    'root',
+  ],
+  [/twist|\broll\b/, 'twist'],
+  [/hair|ponytail|\bbangs?\b|braid/, 'hair'],
+  [/tongue/, 'tongue'],
+  [/teeth|tooth/, 'teeth'],
+  [/\bjaw\b/, 'jaw'],
+  [
+    /brow|\blids?\b|eyelid|blink|lip\b|\blips\b|cheek|\bnose\b|mouth|masseter|caninus|\bchin\b|forehead|temple|facial|\bface\b/,
+    'face',
+  ],
+  [/\beye(ball)?\b/, 'eye'],
+  [/\btoes?( ?base)?\b|\bball\b/, 'toe'],
+  [/thumb|\bfinger 0\d?$/, 'thumb'],
+  [/\bpalm\b/, 'palm'],
+  [/index|pointer/, 'index'],
+  [/\b(middle|mid)\b(?! (spine|back|chest))/, 'middle'],
+  [/\bring\b/, 'ring'],
+  [/pinky|pinkie|little|\blit\b/, 'little'],
+  [/plate|armou?r|\bpad\b|sleeve|skirt|cloth|cape|share/, 'other'],
+  [/\b(fore|lower|low|lo) ?arm\b|\barm lower\b|\belbow\b/, 'forearm'],
+  [/\bup(per)? ?arm\b|\barm upper\b|\bshldr\b|humerus/, 'upper-arm'],
+  [/\bhand\b|\bwrist\b/, 'hand'],
+  [/clavicle|collar|scapula/, 'clavicle'],
+  [/thigh|\bup(per)? ?leg\b|\bleg upper\b|femur/, 'thigh'],
+  [/\bshin\b|calf|\b(lower|low|lo) ?leg\b|\bleg lower\b|\bknee\b/, 'shin'],
+  [/\bfoot\b|\bankle\b/, 'foot'],
+  [/\bhead\b/, 'head'],
+  [/\bneck\b/, 'neck'],
+  [/\bhips?\b|pelvis/, 'hips'],
+  [/\btail\b/, 'tail'],
+];
+
+const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([
+  ['l', 'left'],
+  ['left', 'left'],
+  ['lf', 'left'],
+  ['左', 'left'],
+  ['r', 'right'],
+  ['right', 'right'],
+  ['rt', 'right'],
+  ['右', 'right'],
+]);
+
+export function wordsOf(name: string): string[] {
+  return name
+    .slice(0, 256)
+    .replace(/^.*[:|]/, '')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replace(/([A-Z])([A-Z][a-z])/g, '$1 $2')
+    .replace(/(\d+|[左右])/g, ' $1 ')
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean);
+}
+
+export function readName(name: string): NameHints {
+  const words = wordsOf(name);
+  const stem = words.filter((word) => !SIDE_WORDS.has(word)).join(' ');
+  return {
+    role: PATTERNS.find(([pattern]) => pattern.test(stem))?.[1],
+    side: SIDE_WORDS.get(words.find((word) => SIDE_WORDS.has(word)) ?? ''),
+    marksEnd: /\b(end|leaf|tip|nub)\b/.test(stem),
+    stem,
+  };
+}

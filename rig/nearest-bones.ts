@@ -1,0 +1,88 @@
+import type { Patch } from '../geometry/patch.ts';
+import { selectTriangles } from '../geometry/patch.ts';
+import { type Segment, SegmentSet } from '../geometry/segment-set.ts';
+import type { TriangleMesh } from '../geometry/topology.ts';
+import { TriangleTree } from '../geometry/triangle-tree.ts';
+import { length, nearestOnSegment, pointAt, scale, subtract } from '../geometry/vector.ts';
+import type { Task } from '../geometry/work.ts';
+
+/** Shells smaller than this share of the surface are specks: they hide nothing, and follow the surface round them. */
+const SPECK_AREA = 2e-5;
+/** A shell with more of its edges than this on a border is a sheet, whose outside cannot be told. */
+const SHEET_OPENNESS = 0.25;
+/** Bones whose distances agree to this share are equally near. */
+const TIE = 1e-4;
+export const MOST_TIES = 3;
+
+/** What a vertex is to the search for its bone. */
+export const VERTEX_KINDS = { solid: 0, sheet: 1, blind: 2 } as const;
+
+export interface SightInput extends TriangleMesh {
+  readonly normals: Float32Array;
+  readonly kinds: Uint8Array;
+  readonly segments: readonly Segment[];
+  readonly size: number;
+  /** The vertices to look from. */
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface Sight {
+  /** For each vertex, up to MOST_TIES nearest segments that it can see, then -1. */
+  readonly seen: Int16Array;
+  /** The distance to the nearest segment, seen or not, lengthened where the surface is turned toward it. */
+  readonly distances: Float32Array;
+}
+
+export function isSpeck(patch: Patch, shell: number): boolean {
+  return patch.shells[shell].area <= SPECK_AREA * patch.totalArea;
+}
+
+export function sightInput(patch: Patch, segments: readonly Segment[], size: number): SightInput {
+  const { shells, shellOf, triangles } = patch;
+  const shellKinds = shells.map(({ openness }, shell) =>
+    isSpeck(patch, shell) ? VERTEX_KINDS.blind : openness > SHEET_OPENNESS ? VERTEX_KINDS.sheet : VERTEX_KINDS.solid,
+  );
+  const kinds = new Uint8Array(patch.vertexCount);
+  for (let v = 0; v < kinds.length; v++) kinds[v] = patch.areas[v] > 0 ? shellKinds[shellOf[v]] : VERTEX_KINDS.blind;
+  const walls = shellKinds.includes(VERTEX_KINDS.blind)
+    ? selectTriangles(triangles, (t) => kinds[triangles[3 * t]] !== VERTEX_KINDS.blind)
+    : triangles;
+  const plain = segments.map(({ head, tail }) => ({ head, tail }));
+  return {
+    positions: patch.positions,
+    triangles: walls,
+    normals: patch.normals,
+    kinds,
+    segments: plain,
+    size,
+    from: 0,
+    to: patch.vertexCount,
+  };
+}
+
+/** A bone is hidden when the way to it enters a surface from outside. */
+export function findNearestBones(input: SightInput): Sight {
+  const { positions, normals, kinds, segments, from, to } = input;
+  const tree = new TriangleTree(input);
+  const set = new SegmentSet(segments);
+  const seen = new Int16Array(MOST_TIES * (to - from)).fill(-1);
+  const distances = new Float32Array(to - from);
+  const near = 1e-5 * input.size;
+  for (let v = from; v < to; v++) {
+    const point = pointAt(positions, v);
+    const least = set.measure(point, pointAt(normals, v), kinds[v] !== VERTEX_KINDS.solid);
+    distances[v - from] = least;
+    if (kinds[v] === VERTEX_KINDS.blind) continue;
+    let count = 0;
+    for (const segment of set.within(least * (1 + TIE))) {
+      const way = subtract(nearestOnSegment(point, segments[segment].head, segments[segment].tail), point);
+      const far = length(way);
+      const hidden = far > near && tree.cast(point, scale(way, 1 / far), { near, far, facing: 'front', skipVertex: v });
+      if (!hidden && count < MOST_TIES) seen[MOST_TIES * (v - from) + count++] = segment;
+    }
+  }
+  return { seen, distances };
+}
+
+export const NEAREST_BONES_TASK: Task<SightInput, Sight> = { name: 'nearest-bones', run: findNearestBones };

@@ -1,0 +1,137 @@
+// The parts of a character that a user can name, and what kind of thing each is.
+import { best, indicesWhere } from '../geometry/numbers.ts';
+import type { Character } from './character.ts';
+import { requireChoice, unknownName } from './choices.ts';
+import { wordsOf } from './names.ts';
+import { remembered, type Surface } from './surface.ts';
+
+export const MESH_TYPES = ['body', 'clothing', 'hair', 'rigid', 'eyes', 'teeth', 'tongue', 'skip'] as const;
+export type MeshType = (typeof MESH_TYPES)[number];
+
+const TYPE_WORDS: readonly [RegExp, MeshType][] = [
+  [/\b(body|skin|head|face)\b/, 'body'],
+  [/\beye(s|balls?)?\b|\biris\b|cornea|pupil/, 'eyes'],
+  [/teeth|tooth|\bgums?\b/, 'teeth'],
+  [/tongue/, 'tongue'],
+  [/hair|ponytail|\bwig\b|\bbangs\b|braid/, 'hair'],
+  [/\b(plate|pauldron|helmet|helm|hat|sword|shield|axe|gun|weapon|prop|buckle|glasses|crown|pouch|badge)s?\b/, 'rigid'],
+  [
+    /cloth|shirt|pants|trousers|skirt|dress|coat|jacket|cape|cloak|robe|vest|glove|shoe|boot|sock|belt|strap|shorts|\btops?\b|outfit|armou?r/,
+    'clothing',
+  ],
+];
+
+function typeByName(name: string): MeshType | undefined {
+  const words = wordsOf(name).join(' ');
+  // In "Body_Shirt" or "HeadHair", the first word only says where the thing is.
+  const matches = TYPE_WORDS.filter(([pattern]) => pattern.test(words)).map(([, type]) => type);
+  return matches.find((type) => type !== 'body') ?? matches[0];
+}
+
+/** Shells are numbered within their mesh from 1, the largest first. */
+const shellNumbers = remembered((surface: Surface): number[] => {
+  const counts: number[] = [];
+  const numbers: number[] = [];
+  const rank = (shell: number): number => Math.round((1e6 * surface.shells[shell].area) / surface.totalArea);
+  for (const shell of [...surface.shells.keys()].sort((a, b) => rank(b) - rank(a))) {
+    const mesh = surface.meshOf[surface.shells[shell].firstVertex];
+    counts[mesh] = (counts[mesh] ?? 0) + 1;
+    numbers[shell] = counts[mesh];
+  }
+  return numbers;
+});
+
+export function shellName({ meshes }: Character, surface: Surface, shell: number): string {
+  return `${meshes[surface.meshOf[surface.shells[shell].firstVertex]].name}/shell-${shellNumbers(surface)[shell]}`;
+}
+
+export function verticesOfMesh(surface: Surface, mesh: number): Uint32Array {
+  return surface.weldedOf.subarray(surface.meshStart[mesh], surface.meshStart[mesh + 1]);
+}
+
+/** The welded vertices of a mesh, else of a material, else of a shell, by name. */
+export function verticesOfPart(
+  character: Character,
+  surface: Surface,
+  name: string,
+): ArrayLike<number> & Iterable<number> {
+  const { meshes } = character;
+  const mesh = meshes.findIndex((candidate) => candidate.name === name);
+  if (mesh >= 0) return verticesOfMesh(surface, mesh);
+  const members = new Set<number>();
+  meshes.forEach(({ materials, triangleMaterials, triangles }, index) => {
+    const material = materials.indexOf(name);
+    if (material < 0) return;
+    for (let corner = 0; corner < triangles.length; corner++) {
+      if (triangleMaterials[Math.floor(corner / 3)] === material)
+        members.add(surface.weldedOf[surface.meshStart[index] + triangles[corner]]);
+    }
+  });
+  if (members.size > 0) return [...members];
+  const shells = surface.shells.map((_, shell) => shellName(character, surface, shell));
+  const shell = shells.indexOf(name);
+  if (shell >= 0) return indicesWhere(surface.vertexCount, (v) => surface.shellOf[v] === shell);
+  throw unknownName('mesh, material or shell', name, [
+    ...meshes.flatMap((known) => [known.name, ...known.materials]),
+    ...(name.includes('/') ? shells : []),
+  ]);
+}
+
+export interface PartTypes {
+  /** An index into MESH_TYPES for each welded vertex. */
+  readonly ofVertex: Uint8Array;
+  /** Whether that was said by the user or by a name, not assumed. */
+  readonly stated: Uint8Array;
+}
+
+export function typeAt({ ofVertex }: PartTypes, vertex: number): MeshType {
+  return MESH_TYPES[ofVertex[vertex]];
+}
+
+/** Types from the names of meshes and materials, then from the user. Unnamed, the largest shell is a body and the rest clothing. */
+export function partTypes(
+  character: Character,
+  surface: Surface,
+  given: Readonly<Record<string, MeshType>> = {},
+): PartTypes {
+  const { shells, shellOf, triangles, meshOf } = surface;
+  const largest = best(shells.keys(), (shell) =>
+    surface.strayMeshes.includes(meshOf[shells[shell].firstVertex]) ? 0 : shells[shell].area,
+  );
+  const named = character.meshes.map(({ name, materials }) =>
+    materials.map((material) => (character.meshes.length > 1 ? typeByName(name) : undefined) ?? typeByName(material)),
+  );
+  const votes = shells.map(() => new Map<MeshType | undefined, number>());
+  for (let t = 0; t < surface.triangleAreas.length; t++) {
+    const type = named[meshOf[triangles[3 * t]]][surface.triangleMaterials[t]];
+    const tally = votes[shellOf[triangles[3 * t]]];
+    tally.set(type, (tally.get(type) ?? 0) + surface.triangleAreas[t]);
+  }
+  const guesses = votes.map((tally, shell) => {
+    const type = best(tally, ([, area]) => area)?.[0];
+    // A material such as "hair" is often shared by a whole body, and no eye or plate is that large.
+    const tooLarge = shell === largest || (type !== 'hair' && shells[shell].area > 0.15 * surface.totalArea);
+    return tooLarge && type !== 'clothing' && type !== 'body' ? undefined : type;
+  });
+  const types: PartTypes = {
+    ofVertex: new Uint8Array(surface.vertexCount),
+    stated: new Uint8Array(surface.vertexCount),
+  };
+  const indices = guesses.map((type, shell) => MESH_TYPES.indexOf(type ?? (shell === largest ? 'body' : 'clothing')));
+  for (let v = 0; v < surface.vertexCount; v++) {
+    types.ofVertex[v] = indices[shellOf[v]];
+    types.stated[v] = guesses[shellOf[v]] ? 1 : 0;
+  }
+  for (const [name, type] of Object.entries(given)) {
+    const index = MESH_TYPES.indexOf(requireChoice('mesh type', type, MESH_TYPES));
+    for (const v of verticesOfPart(character, surface, name)) [types.ofVertex[v], types.stated[v]] = [index, 1];
+  }
+  return types;
+}
+
+/** The type of most of a mesh. */
+export function typeOfMesh(surface: Surface, types: PartTypes, mesh: number): MeshType {
+  const areas = MESH_TYPES.map(() => 0);
+  for (const v of verticesOfMesh(surface, mesh)) areas[types.ofVertex[v]] += surface.areas[v] + 1e-30;
+  return areas[0] > 0.2 * Math.max(...areas) ? 'body' : MESH_TYPES[areas.indexOf(Math.max(...areas))];
+}

@@ -1,0 +1,103 @@
+import { Arena } from '../geometry/arena.ts';
+import { ORIGIN, type Points, scale, type Vec3 } from '../geometry/vector.ts';
+import type { Skinning } from './character.ts';
+import { chain, decompose, type Matrix, multiply, reverse, rotationMatrix, translation } from './transform.ts';
+import type { Weights } from './weights.ts';
+
+/** Moves the vertices of one mesh into many poses. A vertex with no weight stays at rest, where its tear shows. */
+export class Skinner {
+  /** The vertices at rest, in the single precision in which they are posed. */
+  readonly rest: Float32Array;
+  private readonly arena: Arena = new Arena();
+  private readonly at: Record<'rest' | 'offsets' | 'joints' | 'values' | 'matrices' | 'posed', number>;
+
+  /** Points come out relative to `origin`: near the character, single precision is enough however far away it stands. */
+  constructor(
+    positions: Points,
+    private readonly weights: Weights,
+    jointCount: number,
+    private readonly origin: Vec3 = ORIGIN,
+  ) {
+    const { arena } = this;
+    this.rest = new Float32Array(positions.length);
+    for (let i = 0; i < positions.length; i++) this.rest[i] = positions[i] - origin[i % 3];
+    this.at = {
+      rest: arena.put(this.rest),
+      offsets: arena.put(weights.offsets),
+      joints: arena.put(weights.joints),
+      values: arena.put(weights.values),
+      matrices: arena.reserve(64 * jointCount),
+      posed: arena.reserve(4 * positions.length + 4),
+    };
+  }
+
+  /**
+   * `matrices` take each joint from the bind pose to the pose, and `morph` offsets the vertices first. The result is
+   * overwritten by the next call.
+   */
+  pose(matrices: readonly Matrix[], skinning: Skinning = 'linear', morph?: Points): Float32Array {
+    const { arena, at, rest, origin } = this;
+    const [toWorld, fromWorld] = [translation(origin), translation(scale(origin, -1))];
+    const local = origin === ORIGIN ? matrices : matrices.map((matrix) => multiply(fromWorld, matrix, toWorld));
+    const start = arena.floats(at.rest, rest.length);
+    const posed = arena.floats(at.posed, rest.length);
+    if (morph) for (let i = 0; i < rest.length; i++) start[i] += morph[i];
+    if (skinning === 'linear') {
+      const packed = arena.floats(at.matrices, 16 * local.length);
+      for (let joint = 0; joint < local.length; joint++) packed.set(local[joint], 16 * joint);
+      arena.kernels.skinLinear(rest.length / 3, at.rest, at.offsets, at.joints, at.values, at.matrices, at.posed);
+    } else skinDualQuaternion(start, this.weights, local, posed);
+    if (morph) start.set(rest);
+    return posed;
+  }
+}
+
+/** Kavan et al. 2008. Scale is blended linearly first, as they propose. */
+function skinDualQuaternion(
+  rest: Float32Array,
+  { offsets, joints, values }: Weights,
+  matrices: readonly Matrix[],
+  posed: Float32Array,
+): void {
+  const duals = new Float64Array(8 * matrices.length);
+  const stretches = matrices.map((matrix, joint) => {
+    const { rotation, translation: shift } = decompose(matrix);
+    duals.set([...rotation, ...chain([shift[0] / 2, shift[1] / 2, shift[2] / 2, 0], rotation)], 8 * joint);
+    return multiply(rotationMatrix(reverse(rotation)), matrix);
+  });
+  const blend = new Float64Array(8);
+  for (let v = 0; v < rest.length / 3; v++) {
+    let lead = offsets[v];
+    for (let i = lead; i < offsets[v + 1]; i++) if (values[i] > values[lead]) lead = i;
+    let [x, y, z, total] = [0, 0, 0, 0];
+    blend.fill(0);
+    for (let i = offsets[v]; i < offsets[v + 1]; i++) {
+      const [own, first, m] = [8 * joints[i], 8 * joints[lead], stretches[joints[i]]];
+      let agreement = 0;
+      for (let k = 0; k < 4; k++) agreement += duals[own + k] * duals[first + k];
+      for (let k = 0; k < 8; k++) blend[k] += duals[own + k] * (agreement < 0 ? -values[i] : values[i]);
+      x += values[i] * (m[0] * rest[3 * v] + m[4] * rest[3 * v + 1] + m[8] * rest[3 * v + 2]);
+      y += values[i] * (m[1] * rest[3 * v] + m[5] * rest[3 * v + 1] + m[9] * rest[3 * v + 2]);
+      z += values[i] * (m[2] * rest[3 * v] + m[6] * rest[3 * v + 1] + m[10] * rest[3 * v + 2]);
+      total += values[i];
+    }
+    if (total === 0) {
+      posed.set(rest.subarray(3 * v, 3 * v + 3), 3 * v);
+      continue;
+    }
+    x /= total;
+    y /= total;
+    z /= total;
+    const qx = blend[0],
+      qy = blend[1],
+      qz = blend[2],
+      qw = blend[3];
+    const twice = 2 / (qx * qx + qy * qy + qz * qz + qw * qw);
+    const ax = qy * z - qz * y + qw * x + blend[4],
+      ay = qz * x - qx * z + qw * y + blend[5],
+      az = qx * y - qy * x + qw * z + blend[6];
+    posed[3 * v] = x + twice * (qy * az - qz * ay + qw * blend[4] - blend[7] * qx);
+    posed[3 * v + 1] = y + twice * (qz * ax - qx * az + qw * blend[5] - blend[7] * qy);
+    posed[3 * v + 2] = z + twice * (qx * ay - qy * ax + qw * blend[6] - blend[7] * qz);
+  }
+}

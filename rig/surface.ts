@@ -1,0 +1,147 @@
+import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
+import { best } from '../geometry/numbers.ts';
+import { buildPatch, type Patch, selectPoints } from '../geometry/patch.ts';
+import { TriangleTree } from '../geometry/triangle-tree.ts';
+import { weld } from '../geometry/weld.ts';
+import { type Character, type Mesh, vertexCountOf } from './character.ts';
+import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
+
+const WELD_TOLERANCE = 1e-5;
+
+/** All meshes of a character as one welded mesh. "Copies" are the vertices of the meshes, counted through. */
+export interface Surface extends Patch {
+  /** Without the meshes that lie far from the rest, or dwarf it. */
+  readonly bounds: Bounds;
+  readonly size: number;
+  readonly strayMeshes: readonly number[];
+  /** The first copy of each mesh, and the total. */
+  readonly meshStart: readonly number[];
+  readonly weldedOf: Uint32Array;
+  readonly firstCopy: Uint32Array;
+  readonly meshOf: Uint32Array;
+  /** The material of each triangle, within its mesh. */
+  readonly triangleMaterials: Uint16Array;
+}
+
+function findStrays(meshes: readonly Mesh[]): number[] {
+  const boxes = meshes.map((mesh) => boundsOf(mesh.positions));
+  const largest = best(meshes.keys(), (index) => meshes[index].positions.length) ?? 0;
+  const strays = new Set(meshes.keys());
+  let body = boxes[largest];
+  for (let grew = true; grew; ) {
+    grew = false;
+    for (const index of strays) {
+      const box = boxes[index];
+      if (
+        box.size > 12 * body.size ||
+        gapBetween(body, box) > 0.3 * Math.max(body.size, Math.min(box.size, 3 * body.size))
+      )
+        continue;
+      body = boundsOf(body.low, body.high, box.low, box.high);
+      grew = strays.delete(index);
+    }
+  }
+  return [...strays];
+}
+
+function buildSurface(meshes: readonly Mesh[]): Surface {
+  const meshStart = [0];
+  for (const mesh of meshes) meshStart.push(meshStart[meshStart.length - 1] + vertexCountOf(mesh));
+  const positions = new Float64Array(3 * meshStart[meshes.length]);
+  const triangles = new Uint32Array(meshes.reduce((count, mesh) => count + mesh.triangles.length, 0));
+  const materials = new Uint16Array(triangles.length / 3);
+  const meshOfCopy = new Uint32Array(meshStart[meshes.length]);
+  let corner = 0;
+  meshes.forEach((mesh, index) => {
+    positions.set(mesh.positions, 3 * meshStart[index]);
+    materials.set(mesh.triangleMaterials, corner / 3);
+    meshOfCopy.fill(index, meshStart[index], meshStart[index + 1]);
+    for (let i = 0; i < mesh.triangles.length; i++) triangles[corner++] = mesh.triangles[i] + meshStart[index];
+  });
+  const strayMeshes = findStrays(meshes);
+  const bounds = boundsOf(...meshes.filter((_, index) => !strayMeshes.includes(index)).map((mesh) => mesh.positions));
+  const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy);
+  const triangleMaterials = new Uint16Array(welding.sourceTriangles.length);
+  for (let t = 0; t < triangleMaterials.length; t++) triangleMaterials[t] = materials[welding.sourceTriangles[t]];
+  return {
+    ...buildPatch(selectPoints(positions, welding.firstCopy), welding.triangles),
+    bounds,
+    size: bounds.size,
+    strayMeshes,
+    meshStart,
+    weldedOf: welding.weldedOf,
+    firstCopy: welding.firstCopy,
+    meshOf: welding.firstCopy.map((copy) => meshOfCopy[copy]),
+    triangleMaterials,
+  };
+}
+
+/** Remembers what `compute` gives for an object, for as long as that object lives. */
+export function remembered<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key: Key): Value => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
+
+const builtFor = remembered((_positions: object): { meshes: readonly Mesh[]; surface: Surface }[] => []);
+
+/** Welding is slow and weights do not change it, so characters that share their shapes share their surface. */
+export function surfaceOf(meshes: readonly Mesh[]): Surface {
+  const built = builtFor(meshes[0]?.positions ?? meshes);
+  const sameShape = (mesh: Mesh, index: number): boolean =>
+    mesh.positions === meshes[index].positions && mesh.triangles === meshes[index].triangles;
+  const known = built.find((entry) => entry.meshes.length === meshes.length && entry.meshes.every(sameShape));
+  if (known) return known.surface;
+  built.push({ meshes, surface: buildSurface(meshes) });
+  return built[built.length - 1].surface;
+}
+
+/** The tree of a mesh at rest, with its shells as groups. */
+export const treeOf: (patch: Patch) => TriangleTree = remembered(
+  (patch: Patch) => new TriangleTree(patch, patch.shellOf),
+);
+
+/** The weights as they act on the welded vertices: valid entries only, and a carried mesh wholly on its joint. */
+export function gatherWeights(meshes: readonly Mesh[], surface: Surface): Weights {
+  return buildWeights(surface.vertexCount, (row, vertex) => {
+    const index = surface.meshOf[vertex];
+    const { weights, parentJoint } = meshes[index];
+    if (weights) row.addVertex(weights, surface.firstCopy[vertex] - surface.meshStart[index]);
+    else if (parentJoint !== undefined) row.add(parentJoint, 1);
+  });
+}
+
+/**
+ * Gives welded weights to every copy in the meshes that `takes` accepts. A vertex that `touched` leaves out keeps what
+ * it had, bit for bit, and so does one whose new weights are its old ones to within rounding.
+ */
+export function scatterWeights(
+  character: Character,
+  surface: Surface,
+  weights: Weights,
+  takes: (mesh: Mesh, index: number) => boolean,
+  touched?: (vertex: number) => unknown,
+): Character {
+  const meshes = character.meshes.map((mesh, index): Mesh => {
+    if (!takes(mesh, index)) return mesh;
+    const builder = new WeightsBuilder(vertexCountOf(mesh));
+    for (let v = 0; v < vertexCountOf(mesh); v++) {
+      const welded = surface.weldedOf[surface.meshStart[index] + v];
+      const old = touched && mesh.weights;
+      if (old && (!touched(welded) || alreadyIs(old, v, weights, welded))) builder.copy(old, v);
+      else builder.copy(weights, welded);
+    }
+    return { ...mesh, weights: builder.finish(), parentJoint: undefined };
+  });
+  return { ...character, meshes };
+}
+
+function alreadyIs(old: Weights, vertex: number, weights: Weights, welded: number): boolean {
+  const count = old.offsets[vertex + 1] - old.offsets[vertex];
+  return (
+    count === weights.offsets[welded + 1] - weights.offsets[welded] &&
+    weightDistance(old, vertex, weights, welded) < 2e-7 * count
+  );
+}

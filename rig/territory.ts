@@ -1,0 +1,113 @@
+// Which bone each part of the skin belongs to, told from the shape alone: bad weights must not hide their own faults.
+import { indicesWhere, quantile } from '../geometry/numbers.ts';
+import type { Patch } from '../geometry/patch.ts';
+import { SegmentSet } from '../geometry/segment-set.ts';
+import { shortestPaths } from '../geometry/shortest-paths.ts';
+import { distance, distanceToSegment, pointAt } from '../geometry/vector.ts';
+import { lineage } from './character.ts';
+import { isDigit } from './names.ts';
+import { findNearestBones, MOST_TIES, sightInput } from './nearest-bones.ts';
+import { deformingBones, deformingParent, type Rig } from './rig.ts';
+import { remembered } from './surface.ts';
+
+export interface Territory {
+  /** For each vertex: its bone, its distance from that bone, and the nearest joint at either end of that bone. */
+  readonly owner: Uint16Array;
+  readonly depth: Float32Array;
+  readonly joint: Uint16Array;
+  /** For each bone: how thick its limb is, and the area that it owns. */
+  readonly radius: readonly number[];
+  readonly area: readonly number[];
+}
+
+function findOwners(patch: Patch, rig: Rig): Uint16Array {
+  const bones = deformingBones(rig);
+  const { seen } = findNearestBones(sightInput(patch, bones, rig.size));
+  const sees = (v: number): boolean => seen[MOST_TIES * v] >= 0;
+  const { offsets, neighbours } = patch.topology;
+  const rim = indicesWhere(patch.vertexCount, (v) => {
+    if (sees(v)) for (let i = offsets[v]; i < offsets[v + 1]; i++) if (!sees(neighbours[i])) return true;
+    return false;
+  });
+  const { seedOf } = shortestPaths(patch.positions, patch.topology, rim, {
+    limit: 0.06 * rig.size,
+    cost: (_from, to, length) => (sees(to) ? Infinity : length),
+  });
+  const segments = new SegmentSet(bones);
+  const owner = new Uint16Array(patch.vertexCount);
+  for (let v = 0; v < owner.length; v++) {
+    const slot = sees(v)
+      ? seen[MOST_TIES * v]
+      : seedOf[v] >= 0
+        ? seen[MOST_TIES * seedOf[v]]
+        : segments.nearest(pointAt(patch.positions, v));
+    owner[v] = bones[slot].index;
+  }
+  return owner;
+}
+
+function findTerritory(patch: Patch, rig: Rig): Territory {
+  const { bones } = rig;
+  const owner = findOwners(patch, rig);
+  const depth = new Float32Array(owner.length);
+  const joint = new Uint16Array(owner.length);
+  const area = bones.map(() => 0);
+  const depths: number[][] = bones.map(() => []);
+  const ends = bones.map((bone) => [bone.main]);
+  for (const bone of deformingBones(rig)) {
+    const parent = deformingParent(rig, bone.index);
+    const isJoint =
+      bone.main === bone.index && (rig.humanoids.length === 0 || !['other', 'face', 'eye', 'palm'].includes(bone.role));
+    if (parent >= 0 && isJoint) ends[bones[parent].main].push(bone.index);
+  }
+  for (let v = 0; v < owner.length; v++) {
+    const point = pointAt(patch.positions, v);
+    const bone = bones[owner[v]];
+    depth[v] = distanceToSegment(point, bone.head, bone.tail);
+    area[bone.index] += patch.areas[v];
+    depths[bone.index].push(depth[v]);
+    let least = Infinity;
+    for (const end of ends[bone.main]) {
+      const gap = distance(point, bones[end].head);
+      if (gap < least * 0.9999) [least, joint[v]] = [gap, end];
+    }
+  }
+  const radius = bones.map((bone) => {
+    const measured = lineage(
+      bones.map(({ parent }) => parent),
+      bone.index,
+    ).find((above) => depths[above].length > 0);
+    return measured === undefined ? 0.02 * rig.size : quantile(depths[measured], 0.5);
+  });
+  return { owner, depth, joint, radius, area };
+}
+
+const territories = remembered((patch: Patch) => remembered((rig: Rig) => findTerritory(patch, rig)));
+
+export function territoryOf(patch: Patch, rig: Rig): Territory {
+  return territories(patch)(rig);
+}
+
+/** How many joints lie between two bones. Twist bones count as their limb bone; separate trees are far apart. */
+export const hopsOf: (rig: Rig) => (a: number, b: number) => number = remembered((rig: Rig) => {
+  const parents = rig.bones.map(({ parent }) => parent);
+  const lines = rig.bones.map(({ index }) =>
+    [...new Set(lineage(parents, index).map((above) => rig.bones[above].main))].reverse(),
+  );
+  return (a: number, b: number): number => {
+    let shared = 0;
+    while (shared < lines[a].length && lines[a][shared] === lines[b][shared]) shared++;
+    return shared === 0 ? 100 : lines[a].length + lines[b].length - 2 * shared;
+  };
+});
+
+/** For each bone, a number that the bones of one finger share, or -1. */
+export const digitsOf: (rig: Rig) => Int16Array = remembered((rig: Rig) => {
+  const digits = new Int16Array(rig.bones.length).fill(-1);
+  rig.hands
+    .flatMap((hand) => hand.digits)
+    .forEach((digit, id) => {
+      for (const bone of digit.bones) if (isDigit(rig.bones[bone].role)) digits[bone] = id;
+    });
+  return digits;
+});
