@@ -1,0 +1,106 @@
+import { sum } from '../geometry/numbers.ts';
+import type { Pose } from '../poses/pose.ts';
+import { remembered } from '../rig/surface.ts';
+import { measureCrease } from './crease.ts';
+import { measurePokeThrough, measureSelfIntersection, measureSlip, type Slip } from './layers.ts';
+import { type Posed, strike } from './posed.ts';
+import { edgeAreasOf, measureStretch, type Stretch } from './stretch.ts';
+import type { Subject } from './subject.ts';
+import type { Tally } from './tally.ts';
+import { jointVolumesOf, measureCollapse, measureVolume } from './volume.ts';
+
+/** Raised whenever a pose, measure or picture changes, so that older baselines read as stale and not as regressions. */
+export const MEASURES_VERSION = 1;
+
+/** Lengths are shares of the character's size, areas of its surface and volumes of its volume. Less is better in all. */
+export interface PoseMetrics {
+  stretchRms: number;
+  stretchMax: number;
+  tornEdges: number;
+  tornArea: number;
+  needles: number;
+  crossDigitTears: number;
+  volumeLoss: number;
+  bulge: number;
+  collapse: number;
+  /** In radians. */
+  crease: number;
+  slip: number;
+  pokeThrough: number;
+  selfIntersection: number;
+}
+
+/** Everything measured in one pose. */
+export interface Measurement {
+  readonly posed: Posed;
+  readonly metrics: PoseMetrics;
+  readonly stretch: Stretch;
+  readonly lost: Float64Array;
+  readonly collapse: { readonly tally: Tally; readonly field: Float32Array };
+  readonly crease: { readonly angles: Tally; readonly curvature: Tally };
+  readonly slip: Slip;
+  readonly poke: Tally;
+  readonly intersection: Tally;
+}
+
+export const jointAreasOf: (subject: Subject) => Float64Array = remembered(
+  ({ surface, territory, rig, judged }: Subject) => {
+    const areas = new Float64Array(rig.bones.length);
+    for (let v = 0; v < surface.vertexCount; v++) areas[territory.joint[v]] += judged[v] * surface.areas[v];
+    return areas;
+  },
+);
+
+export function measurePose(subject: Subject, pose: Pose): Measurement {
+  const posed = strike(subject, pose);
+  const stretch = measureStretch(posed);
+  const lost = measureVolume(posed);
+  const collapse = measureCollapse(posed);
+  const crease = measureCrease(posed);
+  const slip = measureSlip(posed);
+  const poke = measurePokeThrough(posed);
+  const intersection = measureSelfIntersection(posed);
+  const volume = sum(jointVolumesOf(subject)) || 1;
+  const edgeAreas = edgeAreasOf(subject.surface);
+  const metrics: PoseMetrics = {
+    stretchRms: Math.sqrt(stretch.tally.total / subject.area),
+    stretchMax: Math.max(1, stretch.tally.peak),
+    tornEdges: stretch.torn.length,
+    tornArea: sum(stretch.torn.map((edge) => edgeAreas[edge])) / subject.area,
+    needles: stretch.needles,
+    crossDigitTears: stretch.crossDigit.length,
+    volumeLoss: sum(lost.map((loss) => Math.max(0, loss))) / volume,
+    bulge: sum(lost.map((loss) => Math.max(0, -loss))) / volume,
+    collapse: collapse.tally.total / subject.area,
+    crease: Math.sqrt(crease.angles.total / subject.area),
+    slip: slip.rms,
+    pokeThrough: poke.total / subject.area,
+    selfIntersection: intersection.peak,
+  };
+  return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection };
+}
+
+export type JointMetrics = Omit<PoseMetrics, 'tornArea' | 'needles' | 'crossDigitTears'> & { curvature: number };
+
+/** The same figures for the skin round one joint, as shares of that skin's area and volume. */
+export function metricsAtJoint(
+  { posed: { subject }, stretch, lost, collapse, crease, slip, poke, intersection }: Measurement,
+  joint: number,
+): JointMetrics {
+  const area = jointAreasOf(subject)[joint] || 1;
+  const loss = lost[joint] / (jointVolumesOf(subject)[joint] || 1);
+  const { edges } = subject.surface.topology;
+  return {
+    stretchRms: Math.sqrt(stretch.tally.sums[joint] / area),
+    stretchMax: Math.max(1, stretch.tally.peaks[joint]),
+    tornEdges: stretch.torn.filter((edge) => subject.territory.joint[edges[2 * edge]] === joint).length,
+    volumeLoss: Math.max(0, loss),
+    bulge: Math.max(0, -loss),
+    collapse: collapse.tally.sums[joint] / area,
+    crease: Math.sqrt(crease.angles.sums[joint] / area),
+    curvature: Math.sqrt(crease.curvature.sums[joint] / area) * subject.territory.radius[joint],
+    slip: Math.sqrt(slip.tally.sums[joint] / (slip.areas[joint] || 1)),
+    pokeThrough: poke.sums[joint] / area,
+    selfIntersection: intersection.peaks[joint],
+  };
+}

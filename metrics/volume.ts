@@ -1,0 +1,69 @@
+// The skin round a joint and the joint itself enclose a cone. The rim of that skin lies halfway along the bones and
+// turns rigidly about the joint, so the cone changes by what the limb loses. No closed mesh is needed.
+import { coneVolume } from '../geometry/orient.ts';
+import { pointAt, subtract } from '../geometry/vector.ts';
+import { remembered } from '../rig/surface.ts';
+import { carried, movesAsOne, type Posed } from './posed.ts';
+import type { Subject } from './subject.ts';
+import { Tally } from './tally.ts';
+
+/** The volume round each joint at rest, as a tube: half the skin's area times its depth. */
+export const jointVolumesOf: (subject: Subject) => Float64Array = remembered(
+  ({ surface, territory, rig, judged }: Subject) => {
+    const volumes = new Float64Array(rig.bones.length);
+    for (let v = 0; v < surface.vertexCount; v++)
+      volumes[territory.joint[v]] += (judged[v] * surface.areas[v] * territory.depth[v]) / 2;
+    return volumes;
+  },
+);
+
+/** The volume that each joint loses; negative where it gains. */
+export function measureVolume(posed: Posed): Float64Array {
+  const { subject, rest, points } = posed;
+  const { surface, rig, territory } = subject;
+  const { triangles } = surface;
+  const before = rig.bones.flatMap((bone) => subtract(bone.head, surface.bounds.centre));
+  const after = rig.bones.flatMap((bone) => carried(posed, bone.index, bone.head));
+  const lost = new Float64Array(rig.bones.length);
+  for (let t = 0; t < triangles.length / 3; t++) {
+    const a = triangles[3 * t],
+      b = triangles[3 * t + 1],
+      c = triangles[3 * t + 2];
+    if (movesAsOne(posed, a, b, c) || !subject.judged[a]) continue;
+    for (let corner = 3 * t; corner < 3 * t + 3; corner++) {
+      const j = territory.joint[triangles[corner]];
+      const [x, y, z] = pointAt(before, j);
+      lost[j] +=
+        (coneVolume(rest, triangles, t, x, y, z) -
+          coneVolume(points, triangles, t, after[3 * j], after[3 * j + 1], after[3 * j + 2])) /
+        18;
+    }
+  }
+  return lost;
+}
+
+/** 1 − det of each vertex's blended 3×3 matrix, against the blend of the bones' own determinants, so that scale does not count. */
+export function measureCollapse({ subject, pose, bodies }: Posed): { tally: Tally; field: Float32Array } {
+  const { surface, territory } = subject;
+  const { offsets, joints, values } = subject.weights;
+  const tally = new Tally(pose.matrices.length);
+  const field = new Float32Array(surface.vertexCount);
+  if (subject.skinning === 'dual-quaternion') return { tally, field };
+  const volumeOf = (m: ArrayLike<number>): number =>
+    m[0] * (m[5] * m[10] - m[6] * m[9]) - m[4] * (m[1] * m[10] - m[2] * m[9]) + m[8] * (m[1] * m[6] - m[2] * m[5]);
+  const scales = pose.matrices.map(volumeOf);
+  const packed = Float64Array.from(pose.matrices.flat());
+  const blend = new Float64Array(11);
+  for (let v = 0; v < field.length; v++) {
+    if (bodies[v] >= 0) continue;
+    blend.fill(0);
+    let expected = 0;
+    for (let i = offsets[v]; i < offsets[v + 1]; i++) {
+      for (let k = 0; k < 11; k++) blend[k] += values[i] * packed[16 * joints[i] + k];
+      expected += values[i] * scales[joints[i]];
+    }
+    field[v] = Math.abs(expected) > 1e-9 ? 1 - volumeOf(blend) / expected : 0;
+    tally.add(territory.joint[v], surface.areas[v] * field[v], field[v], v);
+  }
+  return { tally, field };
+}

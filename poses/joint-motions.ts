@@ -1,0 +1,134 @@
+// Each joint alone, at the ends of its range.
+import { cross, direction, dot, scale, squareTo, type Vec3 } from '../geometry/vector.ts';
+import { FACE_ROLES, type Role } from '../rig/names.ts';
+import { type Bone, boneNamed, carriedBy, deformingParent, type Rig } from '../rig/rig.ts';
+import type { SideAngles } from './angles.ts';
+import { poseFinger, thumbHinge } from './hand-posing.ts';
+import { poseArm, poseLeg } from './limb-posing.ts';
+import type { Posture } from './pose.ts';
+import { DEFAULT_RANGES, type JointRanges, type RangeOptions } from './ranges.ts';
+
+export interface Motion {
+  readonly name: string;
+  readonly apply: (posture: Posture) => void;
+}
+
+const limbMotions = (ranges: JointRanges): Partial<Record<Role, Record<string, SideAngles>>> => ({
+  'upper-arm': {
+    up: { arm: { raise: ranges.shoulder } },
+    down: { arm: { raise: 10 } },
+    forward: { arm: { raise: 90, toward: 90 } },
+    back: { arm: { raise: ranges.shoulderBack, toward: -70 } },
+  },
+  forearm: {
+    bend: { elbow: ranges.elbow },
+    'twist-out': { forearmTwist: ranges.forearmTwist },
+    'twist-in': { forearmTwist: -ranges.forearmTwist },
+  },
+  hand: { bend: { wrist: ranges.wristFlex }, extend: { wrist: -ranges.wristExtend } },
+  thigh: {
+    forward: { leg: { forward: ranges.hipForward } },
+    back: { leg: { forward: -ranges.hipBack } },
+    out: { leg: { out: ranges.hipOut } },
+  },
+  shin: { bend: { knee: ranges.knee } },
+  foot: { up: { ankle: ranges.ankle }, down: { ankle: -ranges.ankle } },
+});
+
+function anatomicalMotions(rig: Rig, bone: Bone, ranges: JointRanges): Motion[] | undefined {
+  for (const { frame, arms, legs } of rig.humanoids) {
+    const limb = [...arms, ...legs].find(({ upper, lower, end }) => [upper, lower, end].includes(bone.index));
+    if (!limb) continue;
+    const hand = rig.hands.find(({ wrist }) => wrist === limb.end);
+    return Object.entries(limbMotions(ranges)[bone.role] ?? {}).map(([name, angles]) => ({
+      name,
+      apply: (posture: Posture): void =>
+        arms.includes(limb)
+          ? poseArm(posture, frame, limb, hand, angles, ranges)
+          : poseLeg(posture, frame, limb, angles, ranges),
+    }));
+  }
+  for (const hand of rig.hands) {
+    const digit = hand.digits.find(({ bones }) => bones.includes(bone.index));
+    if (!digit) continue;
+    const place = digit.bones.indexOf(bone.index);
+    const apply = (posture: Posture): void => {
+      if (digit.name !== 'thumb')
+        poseFinger(
+          posture,
+          hand,
+          digit,
+          [0, 1, 2].map((i) => (i === place ? 180 : undefined)),
+          ranges,
+        );
+      else
+        posture.turnAbout(
+          bone.index,
+          thumbHinge(hand, direction(bone.head, bone.tail)),
+          [ranges.otherBend, ranges.thumbKnuckle, ranges.thumbEnd][place],
+        );
+    };
+    return place < 3 ? [{ name: 'bend', apply }] : [];
+  }
+  return undefined;
+}
+
+/** How far a bone with no hinge of its own bends and twists. */
+export function freeRange(rig: Rig, bone: Bone, options: RangeOptions): { bend: number; twist: number } {
+  const ranges = { ...DEFAULT_RANGES, ...options };
+  const body = rig.humanoids.find(({ spine, neck, head }) => [...spine, ...neck, head].includes(bone.index));
+  let [bend, twist] = [ranges.otherBend, ranges.otherTwist];
+  if (body?.spine.includes(bone.index))
+    [bend, twist] = [ranges.spineBend, ranges.spineTurn].map((degrees) => degrees / Math.min(2, body.spine.length));
+  else if (body)
+    [bend, twist] = [ranges.neckBend, ranges.neckTurn].map((degrees) => degrees / Math.min(2, body.neck.length + 1));
+  else if (bone.role === 'clavicle') [bend, twist] = [ranges.clavicle * 0.7, 0];
+  else if (bone.role === 'palm' || bone.role === 'hips' || FACE_ROLES.includes(bone.role)) [bend, twist] = [10, 0];
+  else if (bone.role === 'twist') bend = 0;
+  return { bend, twist, ...(Object.hasOwn(options.bones ?? {}, bone.name) ? options.bones?.[bone.name] : {}) };
+}
+
+/** The two body directions that a bone can bend toward, by name: those that it does not point along. */
+export function bendDirections({ frame }: Rig, bone: Bone): { names: readonly [string, string]; toward: Vec3 }[] {
+  const along = direction(bone.head, bone.tail, frame.up);
+  const axes = [
+    { names: ['forward', 'back'] as const, toward: frame.forward },
+    { names: ['up', 'down'] as const, toward: frame.up },
+    { names: ['left', 'right'] as const, toward: frame.left },
+  ];
+  const alignments = axes.map(({ toward }) => Math.round(100 * Math.abs(dot(toward, along))));
+  return axes
+    .filter((_, i) => i !== alignments.indexOf(Math.max(...alignments)))
+    .map((axis) => ({ ...axis, toward: squareTo(along, axis.toward) }));
+}
+
+function freeMotions(rig: Rig, bone: Bone, options: RangeOptions): Motion[] {
+  const { bend, twist } = freeRange(rig, bone, options);
+  const along = direction(bone.head, bone.tail, rig.frame.up);
+  const turn = (name: string, axis: Vec3, degrees: number): Motion[] =>
+    degrees === 0 ? [] : [{ name, apply: (posture: Posture): void => posture.turnAbout(bone.index, axis, degrees) }];
+  const bends = bendDirections(rig, bone).flatMap(({ names, toward }) =>
+    names.flatMap((name, i) => turn(name, cross(along, scale(toward, i === 0 ? 1 : -1)), bend)),
+  );
+  return [...bends, ...turn('twist', along, twist)];
+}
+
+/** The joints at which skin can bend: those that carry a deforming bone and hang from another. */
+export function movableJoints(rig: Rig): Bone[] {
+  return rig.bones.filter(
+    (bone) =>
+      deformingParent(rig, bone.index) >= 0 &&
+      (bone.deforms ||
+        (bone.role !== 'helper' && carriedBy(rig, bone.index).some((carried, i) => carried && rig.bones[i].deforms))),
+  );
+}
+
+export function motionsOf(rig: Rig, bone: Bone, options: RangeOptions): Motion[] {
+  const overridden = Object.keys(options.bones ?? {})
+    .map((name) => boneNamed(rig.bones, name))
+    .includes(bone.index);
+  return (
+    (overridden ? undefined : anatomicalMotions(rig, bone, { ...DEFAULT_RANGES, ...options })) ??
+    freeMotions(rig, bone, options)
+  );
+}

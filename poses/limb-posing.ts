@@ -1,0 +1,166 @@
+// Limbs are aimed along directions in the body's frame, so the bind pose and the bones' own axes do not matter.
+import { clamp, radians } from '../geometry/numbers.ts';
+import {
+  add,
+  addScaled,
+  cross,
+  degreesBetween,
+  direction,
+  dot,
+  normalize,
+  reject,
+  scale,
+  shareAlong,
+  squareTo,
+  type Vec3,
+} from '../geometry/vector.ts';
+import type { BodyFrame, Hand, Limb, Rig } from '../rig/rig.ts';
+import {
+  chain,
+  NO_ROTATION,
+  reverse,
+  rotate,
+  rotationAbout,
+  rotationBetween,
+  rotationBetweenFrames,
+  twistOf,
+} from '../rig/transform.ts';
+import type { SideAngles } from './angles.ts';
+import type { Posture } from './pose.ts';
+import type { JointRanges } from './ranges.ts';
+
+interface LimbAxes {
+  readonly down: Vec3;
+  readonly outward: Vec3;
+  readonly upper: Vec3;
+  readonly lower: Vec3;
+}
+
+function axesOf({ bones }: Rig, frame: BodyFrame, limb: Limb): LimbAxes {
+  return {
+    down: scale(frame.up, -1),
+    outward: scale(frame.left, limb.side === 'left' ? 1 : -1),
+    upper: direction(bones[limb.upper].head, bones[limb.lower].head),
+    lower: direction(bones[limb.lower].head, bones[limb.end].head),
+  };
+}
+
+function tilt(from: Vec3, toward: Vec3, degrees: number): Vec3 {
+  return addScaled(scale(from, Math.cos(radians(degrees))), toward, Math.sin(radians(degrees)));
+}
+
+/** The way that an untwisted arm's elbow folds: forward when it is held out at 60°, and carried along from there. */
+function elbowFold(frame: BodyFrame, { down, outward }: LimbAxes, arm: Vec3): Vec3 {
+  return rotate(rotationBetween(tilt(down, outward, 60), arm), frame.forward);
+}
+
+/** Where a limb is clearly bent at rest, the bend says how it folds; a straight one folds as expected. */
+function restFold({ upper, lower }: LimbAxes, expected: Vec3): Vec3 {
+  const bend = reject(lower, upper);
+  const trust = dot(normalize(bend), expected) > 0 ? clamp((degreesBetween(upper, lower) - 12) / 20, 0, 1) : 0;
+  return squareTo(upper, add(scale(normalize(bend), trust), scale(expected, 1 - trust)));
+}
+
+/** Shares a twist at the root of a bone among its twist bones: none at the root, all of it at the far end. */
+function spreadRootTwist(posture: Posture, main: number, end: number): void {
+  const { bones } = posture.rig;
+  const axis = direction(bones[main].head, bones[end].head);
+  const degrees = twistOf(posture.turns[main], axis);
+  const twists = bones.filter((bone) => bone.main === main && bone.index !== main);
+  const last = bones[end].parent;
+  if (last !== main) {
+    posture.turns[main] = chain(posture.turns[main], rotationAbout(axis, -degrees / 2));
+    posture.turnAbout(last, axis, degrees / 2);
+    return;
+  }
+  for (const { index, head, parent } of twists) {
+    const along = clamp(shareAlong(head, bones[main].head, bones[end].head), 0, 1);
+    if (parent === main) posture.turnAbout(index, axis, (-degrees * (1 - along)) / 2);
+  }
+}
+
+function twistForearm(posture: Posture, limb: Limb, axis: Vec3, degrees: number): void {
+  const { bones } = posture.rig;
+  const [elbow, wrist] = [bones[limb.lower].head, bones[limb.end].head];
+  const twists = bones.filter((bone) => bone.main === limb.lower && bone.index !== limb.lower);
+  // With no twist bone the forearm takes half, as animators do it.
+  const shares = new Map([
+    [limb.lower, twists.length === 0 ? 0.5 : 0],
+    [limb.end, 1],
+  ]);
+  for (const { index, head } of twists) shares.set(index, clamp(shareAlong(head, elbow, wrist), 0.25, 0.9));
+  for (const [bone, share] of shares) {
+    const turn = rotationAbout(axis, degrees * (share - (shares.get(bones[bone].parent) ?? 0)));
+    posture.turns[bone] = chain(posture.turns[bone], turn);
+  }
+}
+
+function foldTo(posture: Posture, limb: Limb, { upper, lower }: LimbAxes, fold: Vec3, degrees: number): void {
+  const hinge = cross(upper, fold);
+  const atRest = (Math.atan2(dot(lower, fold), dot(lower, upper)) * 180) / Math.PI;
+  posture.turnAbout(limb.lower, hinge, degrees - atRest);
+}
+
+export function poseArm(
+  posture: Posture,
+  frame: BodyFrame,
+  limb: Limb,
+  hand: Hand | undefined,
+  angles: SideAngles,
+  ranges: JointRanges,
+): void {
+  const axes = axesOf(posture.rig, frame, limb);
+  const { down, outward, upper, lower } = axes;
+  const fold = restFold(axes, elbowFold(frame, axes, upper));
+  const outwardTwist = Math.sign(dot(cross(down, frame.forward), outward));
+  if (angles.arm) {
+    const { toward = 0, twist = 0 } = angles.arm;
+    const raise = Math.min(angles.arm.raise, toward < -45 ? ranges.shoulderBack : ranges.shoulder);
+    const target = tilt(down, tilt(outward, frame.forward, toward), raise);
+    // The clavicle joins in from 60° on.
+    const lift = (degrees: number): number => (ranges.clavicle * Math.max(0, degrees - 60)) / 120;
+    const reach = (arm: Vec3): number =>
+      0.5 * ranges.clavicle * dot(arm, frame.forward) * (1 - 0.5 * Math.max(0, dot(arm, outward)));
+    const shrug = rotationAbout(cross(outward, frame.up), lift(raise) - lift(degreesBetween(down, upper)));
+    const girdle =
+      limb.girdle === undefined
+        ? NO_ROTATION
+        : chain(rotationAbout(cross(outward, frame.forward), reach(target) - reach(upper)), shrug);
+    const targetFold = rotate(rotationAbout(target, twist * outwardTwist), elbowFold(frame, axes, target));
+    if (limb.girdle !== undefined) posture.turn(limb.girdle, girdle);
+    posture.turn(limb.upper, chain(reverse(girdle), rotationBetweenFrames(upper, fold, target, targetFold)));
+    spreadRootTwist(posture, limb.upper, limb.lower);
+  }
+  if (angles.elbow !== undefined) foldTo(posture, limb, axes, fold, Math.min(angles.elbow, ranges.elbow));
+  if (angles.wrist !== undefined) {
+    const palm = hand?.palm ?? scale(normalize(cross(lower, fold)), -outwardTwist);
+    posture.turnAbout(limb.end, cross(lower, palm), clamp(angles.wrist, -ranges.wristExtend, ranges.wristFlex));
+  }
+  if (angles.forearmTwist)
+    twistForearm(
+      posture,
+      limb,
+      lower,
+      outwardTwist * clamp(angles.forearmTwist, -ranges.forearmTwist, ranges.forearmTwist),
+    );
+}
+
+export function poseLeg(posture: Posture, frame: BodyFrame, limb: Limb, angles: SideAngles, ranges: JointRanges): void {
+  const axes = axesOf(posture.rig, frame, limb);
+  const { down, outward, upper } = axes;
+  const back = scale(frame.forward, -1);
+  const fold = restFold(axes, rotate(rotationBetween(down, upper), back));
+  if (angles.leg) {
+    const forward = clamp(angles.leg.forward ?? 0, -ranges.hipBack, ranges.hipForward);
+    const target = tilt(
+      tilt(down, frame.forward, forward),
+      outward,
+      clamp(angles.leg.out ?? 0, -ranges.hipOut, ranges.hipOut),
+    );
+    const twist = rotationAbout(target, (angles.leg.twist ?? 0) * Math.sign(dot(cross(down, frame.forward), outward)));
+    posture.turn(limb.upper, rotationBetweenFrames(upper, fold, target, rotate(twist, tilt(back, down, forward))));
+    spreadRootTwist(posture, limb.upper, limb.lower);
+  }
+  if (angles.knee !== undefined) foldTo(posture, limb, axes, fold, Math.min(angles.knee, ranges.knee));
+  if (angles.ankle) posture.turnAbout(limb.end, cross(fold, upper), clamp(angles.ankle, -ranges.ankle, ranges.ankle));
+}

@@ -1,0 +1,148 @@
+import { best } from '../geometry/numbers.ts';
+import type { Character, Clip } from '../rig/character.ts';
+import { unknownName } from '../rig/choices.ts';
+import type { Rig } from '../rig/rig.ts';
+import { POSE_LIBRARY, type PoseAngles } from './angles.ts';
+import { buildPosture, obstacleTo } from './body-posing.ts';
+import { poseAt, sampleTimes } from './clips.ts';
+import { motionsOf, movableJoints } from './joint-motions.ts';
+import { type Pose, Posture } from './pose.ts';
+import { DEFAULT_RANGES, type RangeOptions } from './ranges.ts';
+
+export interface PoseOptions {
+  /** Names of poses, `joint:NAME`, `clip:NAME`, or `joints` and `clips` for all of those. */
+  readonly poses?: readonly string[] | undefined;
+  /** Play the file's own clips as well. A rig that is no humanoid does so unless this is false. */
+  readonly clips?: boolean | undefined;
+  readonly borrowedClips?: readonly Clip[] | undefined;
+  readonly ownPoses?: readonly PoseAngles[] | undefined;
+  readonly ranges?: RangeOptions | undefined;
+}
+
+/** Poses that share a picture: one of the library, the motions of one joint, or the frames of one clip. */
+export interface PoseSet {
+  readonly name: string;
+  readonly kind: 'pose' | 'joint' | 'clip';
+  readonly poses: () => Pose[];
+}
+
+export interface SkippedPose {
+  readonly name: string;
+  readonly reason: string;
+}
+
+export interface PosePlan {
+  readonly sets: PoseSet[];
+  readonly skipped: SkippedPose[];
+}
+
+function jointSets(rig: Rig, ranges: RangeOptions): PoseSet[] {
+  return movableJoints(rig).flatMap((bone): PoseSet[] => {
+    const motions = motionsOf(rig, bone, ranges);
+    const poses = (): Pose[] =>
+      motions.map(({ name, apply }) => {
+        const posture = new Posture(rig);
+        apply(posture);
+        return { ...posture.toPose(`joint:${bone.name}:${name}`), stressed: [bone.index] };
+      });
+    return motions.length > 0 ? [{ name: `joint:${bone.name}`, kind: 'joint', poses }] : [];
+  });
+}
+
+function clipSet(character: Character, rig: Rig, clip: Clip): PoseSet {
+  return {
+    name: `clip:${clip.name}`,
+    kind: 'clip',
+    poses: (): Pose[] => sampleTimes(clip).map((time) => poseAt(character, rig, clip, time)),
+  };
+}
+
+/** One motion of a joint, or one moment of a clip. */
+function singlePose(
+  character: Character,
+  rig: Rig,
+  name: string,
+  joints: readonly PoseSet[],
+  clips: readonly Clip[],
+): PoseSet | undefined {
+  const [stem, last] = [name.slice(0, name.lastIndexOf(':')), name.slice(name.lastIndexOf(':') + 1)];
+  const clip = clips.find((candidate) => `clip:${candidate.name}` === stem);
+  if (clip && /^\d+(\.\d+)?s?$/.test(last)) {
+    const typed = Number.parseFloat(last);
+    const sampled = best(sampleTimes(clip), (time) => -Math.abs(time - typed)) as number;
+    return {
+      name,
+      kind: 'pose',
+      poses: (): Pose[] => [poseAt(character, rig, clip, Math.abs(sampled - typed) <= 0.005 ? sampled : typed)],
+    };
+  }
+  const pose = joints
+    .find((set) => set.name === stem)
+    ?.poses()
+    .find((candidate) => candidate.name === name);
+  return pose && { name, kind: 'pose', poses: (): Pose[] => [pose] };
+}
+
+/** The poses to run on a character, and those that it cannot take. */
+export function planPoses(character: Character, rig: Rig, options: PoseOptions = {}): PosePlan {
+  const ranges = options.ranges ?? {};
+  const own = options.ownPoses ?? [];
+  const library = [
+    { name: 'rest' },
+    ...POSE_LIBRARY.filter(({ name }) => !own.some((pose) => pose.name === name)),
+    ...own,
+  ];
+  const borrowed = options.borrowedClips ?? [];
+  const clips = [...borrowed, ...character.clips.filter(({ name }) => !borrowed.some((clip) => clip.name === name))];
+  const anatomical = rig.humanoids.length > 0 || rig.hands.length > 0;
+  const playsOwn = options.clips ?? (!anatomical && !options.poses);
+  const names = [
+    ...(options.poses ?? [...library.map(({ name }) => name), ...(anatomical ? [] : ['joints'])]),
+    ...(playsOwn ? clips : borrowed).map(({ name }) => `clip:${name}`),
+  ];
+  const joints = names.some((name) => name.startsWith('joint')) ? jointSets(rig, ranges) : [];
+  const clipSets = clips.map((clip) => clipSet(character, rig, clip));
+  const plan: PosePlan = { sets: [], skipped: [] };
+  if (options.clips && clips.length === 0) plan.skipped.push({ name: 'clips', reason: 'the file has no clips' });
+  for (const name of new Set(names)) {
+    const angles = library.find((pose) => pose.name === name);
+    const absent = Object.keys(angles?.bones ?? {}).filter((bone) => !rig.bones.some((known) => known.name === bone));
+    // A pose for another skeleton is skipped; one that only misspells a bone is an error.
+    const foreign = absent.length > 0 && absent.length === Object.keys(angles?.bones ?? {}).length && !options.poses;
+    const reason = foreign
+      ? unknownName(
+          'bone',
+          absent[0],
+          rig.bones.map((bone) => bone.name),
+        ).message
+      : angles && obstacleTo(rig, angles);
+    if (reason) plan.skipped.push({ name, reason });
+    else if (angles)
+      plan.sets.push({
+        name,
+        kind: 'pose',
+        poses: (): Pose[] => [buildPosture(rig, angles, { ...DEFAULT_RANGES, ...ranges }).toPose(name)],
+      });
+    else if (name === 'joints' || name === 'clips') {
+      const sets = name === 'joints' ? joints : clipSets;
+      plan.sets.push(...sets);
+      if (sets.length === 0)
+        plan.skipped.push({
+          name,
+          reason: `the file has no ${name === 'joints' ? 'joint between two deforming bones' : 'clips'}`,
+        });
+    } else {
+      const set =
+        [...joints, ...clipSets].find((candidate) => candidate.name === name) ??
+        singlePose(character, rig, name, joints, clips);
+      if (!set)
+        throw unknownName(
+          'pose',
+          name,
+          [...library, ...joints, ...joints.flatMap((joint) => joint.poses()), ...clipSets].map((known) => known.name),
+        );
+      plan.sets.push(set);
+    }
+  }
+  return { ...plan, sets: plan.sets.filter((set, i) => plan.sets.findIndex(({ name }) => name === set.name) === i) };
+}

@@ -1,0 +1,65 @@
+import type { Vec3 } from '../geometry/vector.ts';
+import { parentsFirst } from '../rig/character.ts';
+import type { Rig } from '../rig/rig.ts';
+import { remembered } from '../rig/surface.ts';
+import {
+  chain,
+  degreesOf,
+  IDENTITY,
+  type Matrix,
+  multiply,
+  NO_ROTATION,
+  type Rotation,
+  rotationAbout,
+  rotationAround,
+  slerp,
+} from '../rig/transform.ts';
+
+export interface Pose {
+  readonly name: string;
+  /** For each joint, what takes the bind pose to this one. Joints that move as one share the same array. */
+  readonly matrices: readonly Matrix[];
+  /** The joints that it works hardest, the hardest first. */
+  readonly stressed: readonly number[];
+  /** The weights of morph targets, by the node of their mesh. */
+  readonly morphWeights?: ReadonlyMap<number, readonly number[]>;
+}
+
+const orderOf = remembered((rig: Rig) => parentsFirst(rig.bones.map((bone) => bone.parent)));
+
+/** A pose in the making: each bone's turn about its own head, in the directions of the bind pose. */
+export class Posture {
+  readonly turns: Rotation[];
+
+  constructor(readonly rig: Rig) {
+    this.turns = rig.bones.map(() => NO_ROTATION);
+  }
+
+  /** Adds a turn after those that the bone has. */
+  turn(bone: number, rotation: Rotation): void {
+    this.turns[bone] = chain(rotation, this.turns[bone]);
+  }
+
+  turnAbout(bone: number, axis: Vec3, degrees: number): void {
+    if (degrees !== 0) this.turn(bone, rotationAbout(axis, degrees));
+  }
+
+  /** The pose, or one that is only a share of the way there from rest. */
+  toPose(name: string, share: number = 1): Pose {
+    const { bones } = this.rig;
+    const matrices: Matrix[] = [];
+    for (const index of orderOf(this.rig)) {
+      const { parent, head } = bones[index];
+      const above = parent < 0 ? IDENTITY : matrices[parent];
+      const turn = share === 1 ? this.turns[index] : slerp(NO_ROTATION, this.turns[index], share);
+      matrices[index] = degreesOf(turn) < 1e-4 ? above : multiply(above, rotationAround(turn, head));
+    }
+    return { name, matrices, stressed: mostTurned(this.turns.map(degreesOf)) };
+  }
+}
+
+/** Angles are rounded, so that mirror images keep their order whatever the scale. */
+export function mostTurned(degrees: readonly number[]): number[] {
+  const rounded = degrees.map((angle) => Math.round(angle + 0.25));
+  return [...rounded.keys()].filter((bone) => rounded[bone] >= 5).sort((a, b) => rounded[b] - rounded[a]);
+}

@@ -1,0 +1,131 @@
+// Cameras come from the posed skeleton and the character's size at rest, so a change of weights never moves them.
+import { boundsOf } from '../geometry/bounds.ts';
+import { clamp } from '../geometry/numbers.ts';
+import {
+  add,
+  addScaled,
+  cross,
+  direction,
+  distance,
+  dot,
+  length,
+  mean,
+  normalize,
+  reject,
+  scale,
+  squareTo,
+  subtract,
+  type Vec3,
+} from '../geometry/vector.ts';
+import type { Pose } from '../poses/pose.ts';
+import { type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../rig/rig.ts';
+import { decompose, IDENTITY, invert, multiply, transformDirection, transformPoint } from '../rig/transform.ts';
+
+/** An orthographic view of a square `span` wide. Nothing nearer than `clip` in front of its centre is drawn. */
+export interface Camera {
+  readonly centre: Vec3;
+  readonly right: Vec3;
+  readonly up: Vec3;
+  /** From the centre toward the viewer. */
+  readonly back: Vec3;
+  readonly span: number;
+  readonly clip: number;
+}
+
+export function lookAt(centre: Vec3, from: Vec3, upward: Vec3, span: number, clip: number = Infinity): Camera {
+  const back = normalize(from, [0, 0, 1]);
+  const up = squareTo(back, upward);
+  return { centre, right: cross(up, back), up, back, span, clip };
+}
+
+/** The whole character from the front left, or from the opposite side. */
+export function overview(rig: Rig, pose: Pose, side: 'front' | 'back' = 'front'): Camera {
+  const { left, up, forward } = rig.frame;
+  const hand = rig.humanoids.length === 0 ? rig.hands[0] : undefined;
+  const front = hand
+    ? addScaled(hand.palm, hand.thumbward, 0.6)
+    : addScaled(forward, left, rig.humanoids.length > 0 ? 0.6 : 1.6);
+  const view = lookAt(
+    [0, 0, 0],
+    addScaled(scale(normalize(front), side === 'front' ? 1 : -1), up, hand ? 0 : 0.2),
+    hand?.along ?? up,
+    1,
+  );
+  const ends = deformingBones(rig).flatMap((bone) =>
+    [bone.head, bone.tail].map((point) => transformPoint(pose.matrices[bone.index], point)),
+  );
+  const { low, high, centre } = boundsOf(
+    ends.flatMap((point) => [dot(point, view.right), dot(point, view.up), dot(point, view.back)]),
+  );
+  return {
+    ...view,
+    centre: add(scale(view.right, centre[0]), add(scale(view.up, centre[1]), scale(view.back, centre[2]))),
+    span: Math.max(high[0] - low[0], high[1] - low[1], 0.6 * rig.size) + 0.16 * rig.size,
+  };
+}
+
+function handViews(rig: Rig, pose: Pose, hand: Hand): Camera[] {
+  const matrix = pose.matrices[hand.wrist];
+  const ends = hand.digits.flatMap((digit) => digit.bones).map((bone) => rig.bones[bone]);
+  const reach = Math.max(...ends.map((bone) => distance(bone.tail, rig.bones[hand.wrist].head)));
+  const centre = mean(ends.map((bone) => transformPoint(pose.matrices[bone.index], bone.head)));
+  const views = [
+    add(hand.palm, add(scale(hand.thumbward, 0.5), scale(hand.along, 0.3))),
+    add(scale(hand.palm, -0.6), add(scale(hand.thumbward, -0.3), hand.along)),
+  ];
+  return views.map((from, i) =>
+    lookAt(
+      centre,
+      transformDirection(matrix, from),
+      transformDirection(matrix, i === 0 ? hand.along : scale(hand.palm, -1)),
+      1.3 * reach,
+      reach,
+    ),
+  );
+}
+
+/** A joint from both ends of the axis that it turns about, the outer side first. */
+export function jointViews(rig: Rig, pose: Pose, bone: Bone): Camera[] {
+  const { left, up, forward } = rig.frame;
+  const above = pose.matrices[bone.parent] ?? IDENTITY;
+  const [x, y, z] = decompose(multiply(invert(above), pose.matrices[bone.index])).rotation;
+  const along = direction(bone.head, bone.tail, up);
+  const swing = reject(normalize([x, y, z]), along);
+  const outward = add(
+    scale(left, Math.sign(Math.round((100 * dot(subtract(bone.head, rig.frame.centre), left)) / rig.size)) || 1),
+    add(scale(forward, 1.1), scale(up, 0.9)),
+  );
+  const axis = length(swing) > 0.5 ? normalize(swing) : squareTo(along, forward, left);
+  const limb = (member: Bone | undefined): number => (member?.deforms ? distance(member.head, member.tail) : 0);
+  const span =
+    clamp(1.6 * Math.max(limb(bone), limb(rig.bones[bone.parent])), 0.12 * rig.size, 0.4 * rig.size) + 0.06 * rig.size;
+  const centre = transformPoint(pose.matrices[bone.index], bone.head);
+  const first = scale(axis, dot(axis, outward) < -1e-3 ? -1 : 1);
+  // The second view also swings toward the front or the back, to see past the body.
+  const second =
+    Math.abs(dot(first, left)) > 0.7 && bone.side
+      ? addScaled(scale(first, 0.3), forward, -1)
+      : addScaled(scale(first, -1), outward, 0.15);
+  return [addScaled(first, outward, 0.15), second].map((from) =>
+    lookAt(
+      centre,
+      transformDirection(above, from),
+      Math.abs(dot(normalize(from), up)) > 0.8 ? scale(forward, -1) : up,
+      span,
+    ),
+  );
+}
+
+/** Views of the joints that a pose works hardest. All fingers of a hand count as one joint. */
+export function closeUps(rig: Rig, pose: Pose, count: number): Camera[] {
+  const inHand = rig.hands.map((hand) => carriedBy(rig, hand.wrist));
+  const subjects = new Map<Hand | Bone, Camera[]>();
+  for (const index of pose.stressed) {
+    const bone = rig.bones[index];
+    const hand = rig.hands.find((candidate, i) => inHand[i][index] && candidate.wrist !== index);
+    const minor = bone.role === 'clavicle' || bone.role === 'twist';
+    if (subjects.size < count && !minor && !subjects.has(hand ?? bone))
+      subjects.set(hand ?? bone, hand ? handViews(rig, pose, hand) : jointViews(rig, pose, bone));
+  }
+  return [0, 1].flatMap((view) => [...subjects.values()].map((views) => views[view])).slice(0, count);
+}

@@ -1,0 +1,54 @@
+/** Eight-bit RGBA, row by row from the top. */
+export interface Image {
+  readonly width: number;
+  readonly height: number;
+  readonly data: Uint8Array;
+}
+
+export type Colour = readonly [number, number, number];
+
+export const BACKGROUND: Colour = [38, 41, 48];
+
+export function blankImage(width: number, height: number, colour: Colour = BACKGROUND): Image {
+  const data = new Uint8Array(4 * width * height);
+  new Uint32Array(data.buffer).fill(new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0]);
+  return { width, height, data };
+}
+
+export function fillRectangle(
+  image: Image,
+  left: number,
+  top: number,
+  width: number,
+  height: number,
+  colour: Colour,
+): void {
+  for (let y = top; y < Math.min(top + height, image.height); y++) {
+    for (let x = left; x < Math.min(left + width, image.width); x++) image.data.set(colour, 4 * (y * image.width + x));
+  }
+}
+
+/** Lays equal tiles out in rows. */
+export function tileImages(tiles: readonly Image[], columns: number): Image {
+  const { width, height } = tiles[0];
+  const sheet = blankImage(width * Math.min(columns, tiles.length), height * Math.ceil(tiles.length / columns));
+  tiles.forEach((tile, index) => {
+    const corner = Math.floor(index / columns) * height * sheet.width + (index % columns) * width;
+    for (let y = 0; y < height; y++)
+      sheet.data.set(tile.data.subarray(4 * y * width, 4 * (y + 1) * width), 4 * (corner + y * sheet.width));
+  });
+  return sheet;
+}
+
+/** Half as wide and high, each pixel the mean of four. */
+export function halveImage({ width, height, data }: Image): Image {
+  const half = blankImage(width >> 1, height >> 1);
+  for (let y = 0; y < half.height; y++) {
+    for (let i = 0; i < 4 * half.width; i++) {
+      const at = 8 * y * width + 2 * i - (i & 3);
+      half.data[4 * y * half.width + i] =
+        (data[at] + data[at + 4] + data[at + 4 * width] + data[at + 4 * width + 4] + 2) >> 2;
+    }
+  }
+  return half;
+}

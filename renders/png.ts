@@ -1,0 +1,24 @@
+import { PNG } from 'pngjs';
+import type { Image } from './image.ts';
+
+export function encodePng({ width, height, data }: Image): Uint8Array {
+  const opaque = Buffer.alloc(3 * width * height);
+  for (let from = 0, to = 0; to < opaque.length; from += 4, to += 3) {
+    opaque[to] = data[from];
+    opaque[to + 1] = data[from + 1];
+    opaque[to + 2] = data[from + 2];
+  }
+  // One fixed filter: trying all five on each row takes most of the time and saves little.
+  return PNG.sync.write({ width, height, data: opaque } as PNG, {
+    colorType: 2,
+    inputColorType: 2,
+    inputHasAlpha: false,
+    filterType: 1,
+    deflateLevel: 4,
+  });
+}
+
+export function decodePng(bytes: Uint8Array): Image {
+  const { width, height, data } = PNG.sync.read(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  return { width, height, data };
+}

@@ -1,0 +1,90 @@
+import { best, sum } from '../geometry/numbers.ts';
+import { selectTriangles } from '../geometry/patch.ts';
+import type { Subject } from '../metrics/subject.ts';
+import type { PoseSet } from '../poses/plan.ts';
+import type { Pose } from '../poses/pose.ts';
+import type { Rig } from '../rig/rig.ts';
+import { remembered, type Surface } from '../rig/surface.ts';
+import { decompose, degreesOf, invert, multiply } from '../rig/transform.ts';
+import { type Camera, closeUps, jointViews, overview } from './cameras.ts';
+import { halveImage, type Image, tileImages } from './image.ts';
+import { paintClay } from './paints.ts';
+import { drawModel, toModel } from './raster.ts';
+
+/** Draws one pose from several cameras. */
+export interface Renderer {
+  draw(pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]>;
+  close(): Promise<void>;
+}
+
+/** The views that make up one golden image. */
+export interface Shot {
+  readonly views: readonly { readonly pose: Pose; readonly cameras: readonly Camera[] }[];
+  readonly tileSize: number;
+}
+
+function totalTurn({ bones }: Rig, { matrices, stressed }: Pose): number {
+  return Math.round(
+    sum(
+      stressed.map((bone) =>
+        degreesOf(decompose(multiply(invert(matrices[bones[bone].parent]), matrices[bone])).rotation),
+      ),
+    ),
+  );
+}
+
+/** A pose gets both overviews and close-ups; a joint a close-up of each motion; a clip its most bent frame. */
+export function planShot(rig: Rig, set: PoseSet, poses: readonly Pose[]): Shot {
+  if (set.kind === 'joint') {
+    const views = poses.map((pose) => ({
+      pose,
+      cameras: jointViews(rig, pose, rig.bones[pose.stressed[0]]).slice(0, 1),
+    }));
+    return { views: [{ pose: poses[0], cameras: [overview(rig, poses[0])] }, ...views], tileSize: 160 };
+  }
+  const pose = best(poses, (frame) => (poses.length > 1 ? totalTurn(rig, frame) : 0)) as Pose;
+  const near = closeUps(rig, pose, set.kind === 'clip' ? 1 : 4);
+  const [front, back] = [overview(rig, pose), overview(rig, pose, 'back')];
+  const half = near.length > 2 ? 2 : 0;
+  return { views: [{ pose, cameras: [front, ...near.slice(0, half), back, ...near.slice(half)] }], tileSize: 256 };
+}
+
+export async function drawShot(renderer: Renderer, { views, tileSize }: Shot): Promise<Image> {
+  const tiles: Image[] = [];
+  for (const { pose, cameras } of views) tiles.push(...(await renderer.draw(pose, cameras, tileSize)));
+  return tileImages(tiles, tiles.length === 4 ? 2 : 3);
+}
+
+/** Pieces that lie far from the rest or dwarf it are left out: they would hide the character. */
+const drawnTriangles = remembered(({ triangles, meshOf, strayMeshes }: Surface) =>
+  selectTriangles(triangles, (t) => !strayMeshes.includes(meshOf[triangles[3 * t]])),
+);
+
+/** Views of a pose in any colours. `smooth` draws at twice the size and halves it, for pictures that people read. */
+export function drawPose(
+  subject: Subject,
+  pose: Pose,
+  cameras: readonly Camera[],
+  size: number,
+  colours?: Uint8Array,
+  smooth: boolean = false,
+): Image[] {
+  const { surface, character } = subject;
+  const model = toModel(
+    subject.pose(pose),
+    drawnTriangles(surface),
+    surface.bounds.centre,
+    colours ?? paintClay(character, surface),
+  );
+  return cameras.map((camera) =>
+    smooth ? halveImage(drawModel(model, camera, 2 * size)) : drawModel(model, camera, size),
+  );
+}
+
+export function rasterRenderer(subject: Subject): Renderer {
+  return {
+    draw: async (pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]> =>
+      drawPose(subject, pose, cameras, size),
+    close: async (): Promise<void> => undefined,
+  };
+}

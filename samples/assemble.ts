@@ -1,0 +1,109 @@
+import { boundsOf } from '../geometry/bounds.ts';
+import { vertexNormals } from '../geometry/normals.ts';
+import { buildPatch } from '../geometry/patch.ts';
+import { ORIGIN, subtract, type Vec3 } from '../geometry/vector.ts';
+import type { Character, Joint, Mesh, SceneNode } from '../rig/character.ts';
+import { NO_ROTATION, translation } from '../rig/transform.ts';
+
+/** Polygons on shared points, in any winding. */
+export interface Shape {
+  readonly points: Vec3[];
+  readonly faces: number[][];
+}
+
+/** A joint's name, its parent's, and where it is. */
+export type JointSketch = readonly [string, string | undefined, Vec3];
+
+export interface MeshSketch {
+  readonly name: string;
+  readonly shape: Shape;
+  readonly colour: Vec3;
+}
+
+/** Adds the right side of a skeleton to one that has the left, whose names end in `.L`. */
+export function withRightSide(joints: readonly JointSketch[]): JointSketch[] {
+  const swap = (name: string): string => name.replace(/\.L$/, '.R');
+  const left = joints.filter(([name]) => name.endsWith('.L'));
+  return [
+    ...joints,
+    ...left.map(([name, parent, [x, y, z]]): JointSketch => [swap(name), parent && swap(parent), [-x, y, z]]),
+  ];
+}
+
+/** Cuts a polygon into triangles, and a mirrored polygon into the mirrored ones. */
+export function triangulate({ points, faces }: Shape): Uint32Array {
+  const rank = (point: number): number =>
+    Math.abs(points[point][0]) * 1.3 + points[point][1] * 1.1 + points[point][2] * 0.7;
+  return Uint32Array.from(
+    faces.flatMap((face) => {
+      const start = face.indexOf(face.reduce((a, b) => (rank(b) < rank(a) ? b : a)));
+      const at = (step: number): number => face[(start + step) % face.length];
+      return face.slice(2).flatMap((_, i) => [at(0), at(i + 1), at(i + 2)]);
+    }),
+  );
+}
+
+/** Unwraps the front and the back as two islands, which doubles the vertices along the seam between them. */
+function toMesh({ name, shape, colour }: MeshSketch, node: number): Mesh {
+  const patch = buildPatch(Float64Array.from(shape.points.flat(), Math.fround), triangulate(shape));
+  const smooth = vertexNormals(patch);
+  const { low, size } = boundsOf(patch.positions);
+  const copies = new Map<number, number>();
+  const [positions, normals, uvs]: number[][] = [[], [], []];
+  const triangles = patch.triangles.map((vertex, corner) => {
+    const face = patch.triangles.subarray(corner - (corner % 3), corner - (corner % 3) + 3);
+    const island = face.reduce((total, member) => total + smooth[3 * member + 2], 0) < 0 ? 1 : 0;
+    if (!copies.has(2 * vertex + island)) {
+      copies.set(2 * vertex + island, copies.size);
+      positions.push(...patch.positions.subarray(3 * vertex, 3 * vertex + 3));
+      normals.push(...smooth.subarray(3 * vertex, 3 * vertex + 3));
+      uvs.push(
+        (island + (patch.positions[3 * vertex] - low[0]) / size) / 2,
+        1 - (patch.positions[3 * vertex + 1] - low[1]) / size,
+      );
+    }
+    return copies.get(2 * vertex + island) as number;
+  });
+  return {
+    name,
+    node,
+    positions: Float64Array.from(positions),
+    triangles,
+    materials: [name.toLowerCase()],
+    triangleMaterials: new Uint16Array(triangles.length / 3),
+    look: { normals: Float32Array.from(normals), uvs: Float32Array.from(uvs), colours: [colour] },
+  };
+}
+
+/** A character with a skeleton and no weights. */
+export function assemble(name: string, sketches: readonly JointSketch[], meshes: readonly MeshSketch[]): Character {
+  const joints = sketches.map(
+    ([joint, parent, at], node): Joint => ({
+      name: joint,
+      parent: sketches.findIndex(([other]) => other === parent),
+      bind: translation(at),
+      node,
+    }),
+  );
+  const node = (label: string, parent: number, offset: Vec3): SceneNode => ({
+    name: label,
+    parent,
+    translation: offset,
+    rotation: NO_ROTATION,
+    scale: [1, 1, 1],
+  });
+  const nodes = [
+    ...joints.map((joint, index) =>
+      node(joint.name, joint.parent, subtract(sketches[index][2], sketches[joint.parent]?.[2] ?? ORIGIN)),
+    ),
+    ...meshes.map((mesh) => node(mesh.name, -1, ORIGIN)),
+  ];
+  return {
+    name,
+    joints,
+    nodes,
+    meshes: meshes.map((mesh, index) => toMesh(mesh, joints.length + index)),
+    clips: [],
+    notes: [],
+  };
+}

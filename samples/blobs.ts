@@ -1,0 +1,54 @@
+// One shell round a set of capsules, as a scanner or a generator would give it (surface nets: Gibson 1998).
+import { boundsOf } from '../geometry/bounds.ts';
+import { clamp, range } from '../geometry/numbers.ts';
+import { distanceToSegment, mean, mix, shareAlong, type Vec3 } from '../geometry/vector.ts';
+import type { Shape } from './assemble.ts';
+
+/** Its two ends, and its radius at each. */
+export type Capsule = readonly [Vec3, Vec3, number, number];
+
+const CELL_EDGES = range(8).flatMap((corner) =>
+  [1, 2, 4].filter((step) => !(corner & step)).map((step) => [corner, corner | step]),
+);
+
+/** `blend` is the width over which capsules melt into each other, and `cell` the spacing of the vertices. */
+export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: number): Shape {
+  const margin = Math.max(...capsules.flatMap(([, , a, b]) => [a, b])) + blend + 2 * cell;
+  const { low, high, centre } = boundsOf(capsules.flatMap(([a, b]) => [...a, ...b]));
+  const counts = [0, 1, 2].map((axis) => 2 * Math.ceil(((high[axis] - low[axis]) / 2 + margin) / cell));
+  const strides = [1, counts[0], counts[0] * counts[1]];
+  const coordinate = (node: number, axis: number): number =>
+    centre[axis] + ((Math.floor(node / strides[axis]) % counts[axis]) - (counts[axis] - 1) / 2) * cell;
+  const place = (node: number): Vec3 => [coordinate(node, 0), coordinate(node, 1), coordinate(node, 2)];
+  const field = Float64Array.from({ length: strides[2] * counts[2] }, (_, node) => {
+    const point = place(node);
+    let total = 0;
+    for (const [a, b, from, to] of capsules) {
+      const gap = distanceToSegment(point, a, b);
+      if (gap < Math.max(from, to) + 3 * blend + 2 * cell)
+        total += Math.exp((-4 * (gap - from - (to - from) * clamp(shareAlong(point, a, b), 0, 1))) / blend);
+    }
+    return -Math.log(total + 1e-30);
+  });
+  const shape: Shape = { points: [], faces: [] };
+  const pointOfCell = new Map<number, number>();
+  const pointIn = (node: number): number => {
+    if (pointOfCell.has(node)) return pointOfCell.get(node) as number;
+    const corner = (bits: number): number =>
+      node + (bits & 1) + (bits & 2 ? strides[1] : 0) + (bits & 4 ? strides[2] : 0);
+    const crossed = CELL_EDGES.map((ends) => ends.map(corner)).filter(([a, b]) => field[a] < 0 !== field[b] < 0);
+    pointOfCell.set(node, shape.points.length);
+    return (
+      shape.points.push(mean(crossed.map(([a, b]) => mix(place(a), place(b), field[a] / (field[a] - field[b]))))) - 1
+    );
+  };
+  for (let node = strides[2]; node < field.length - strides[2]; node++) {
+    for (let axis = 0; axis < 3; axis++) {
+      if (field[node] < 0 === field[node + strides[axis]] < 0) continue;
+      const [u, v] = [strides[(axis + 1) % 3], strides[(axis + 2) % 3]];
+      const quad = [node, node - u, node - u - v, node - v].map(pointIn);
+      shape.faces.push(field[node] < 0 ? quad : quad.reverse());
+    }
+  }
+  return shape;
+}

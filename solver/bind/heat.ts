@@ -1,0 +1,147 @@
+// Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
+import { planElimination } from '../../geometry/elimination.ts';
+import { cotangentLaplacian, type SparseMatrix } from '../../geometry/laplacian.ts';
+import { range } from '../../geometry/numbers.ts';
+import type { Patch } from '../../geometry/patch.ts';
+import { SegmentSet } from '../../geometry/segment-set.ts';
+import { pointAt } from '../../geometry/vector.ts';
+import { beginStage, type Work } from '../../geometry/work.ts';
+import {
+  findNearestBones,
+  MOST_TIES,
+  NEAREST_BONES_TASK,
+  type Sight,
+  type SightInput,
+  sightInput,
+} from '../../rig/nearest-bones.ts';
+import type { Bone } from '../../rig/rig.ts';
+import { Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+import { diffuse } from '../diffusion.ts';
+import { EntryList } from '../entry-list.ts';
+import { addAtPlace, fillFromNearest, weightedTree } from '../sampling.ts';
+
+export interface HeatSettings {
+  /** A vertex at distance d is held to its bone by `heat` / d². More makes the joints sharper. */
+  readonly heat: number;
+  /** Weights under this fade, and are gone at half of it. */
+  readonly fade: number;
+  /** A shell of which less than this share sees a bone takes its weights from the surface round it. */
+  readonly leastSight: number;
+}
+
+export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, leastSight: 0.1 };
+
+/** Below this, starting a worker costs more than it saves. */
+const THREADED_FROM = 40_000;
+
+function startLooking(input: SightInput, { pool }: Work): () => Promise<Sight> {
+  if (!pool || pool.size === 0 || input.to < THREADED_FROM) return async (): Promise<Sight> => findNearestBones(input);
+  const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
+  const parts = Promise.all(
+    range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, { ...input, from: cut(part), to: cut(part + 1) })),
+  );
+  return async (): Promise<Sight> => {
+    const sight = { seen: new Int16Array(MOST_TIES * input.to), distances: new Float32Array(input.to) };
+    (await parts).forEach(({ seen, distances }, part) => {
+      sight.seen.set(seen, MOST_TIES * cut(part));
+      sight.distances.set(distances, cut(part));
+    });
+    return sight;
+  };
+}
+
+function findSighted(patch: Patch, { seen }: Sight, leastSight: number): boolean[] {
+  const seeing = patch.shells.map(() => 0);
+  for (let v = 0; v < patch.vertexCount; v++) if (seen[MOST_TIES * v] >= 0) seeing[patch.shellOf[v]] += patch.areas[v];
+  const sighted = seeing.map((area, shell) => area > leastSight * patch.shells[shell].area);
+  return sighted.includes(true) ? sighted : seeing.map((area) => area > 0);
+}
+
+/** Blind shells are held to the weights of the nearest solved surface, the more firmly the nearer it is. */
+function coverBlindShells(
+  patch: Patch,
+  laplacian: SparseMatrix,
+  solved: Weights,
+  blind: readonly number[],
+  size: number,
+  finish: (row: Influences) => unknown,
+): Weights {
+  const tree = weightedTree(patch, solved);
+  const localOf = new Map(blind.map((vertex, local) => [vertex, local]));
+  const offsets = new Uint32Array(blind.length + 1);
+  const [neighbours, values]: number[][] = [[], []];
+  const holds = new Float64Array(blind.length);
+  const sources = new EntryList();
+  const row = new Influences();
+  blind.forEach((vertex, local) => {
+    for (let i = laplacian.offsets[vertex]; i < laplacian.offsets[vertex + 1]; i++) {
+      neighbours.push(localOf.get(laplacian.neighbours[i]) as number);
+      values.push(laplacian.values[i]);
+    }
+    offsets[local + 1] = neighbours.length;
+    const hit = tree.nearest(pointAt(patch.positions, vertex));
+    if (!hit) return;
+    holds[local] = (4 * patch.areas[vertex]) / (hit.distance + 0.01 * size) ** 2;
+    sources.addRow(local, addAtPlace(row.clear(), solved, tree.triangles, hit), holds[local]);
+  });
+  const matrix = {
+    offsets,
+    neighbours: Uint32Array.from(neighbours),
+    values: Float64Array.from(values),
+    diagonal: Float64Array.from(blind, (vertex) => laplacian.diagonal[vertex]),
+  };
+  const covered = diffuse(matrix, { holds, sources, floor: 0.005, finish });
+  return mapWeights(
+    solved,
+    (own, vertex) => localOf.has(vertex) && own.addVertex(covered, localOf.get(vertex) as number),
+  );
+}
+
+/** Weights for every vertex of a patch, with any number of influences. */
+export async function heatWeights(
+  patch: Patch,
+  bones: readonly Bone[],
+  size: number,
+  work: Work = {},
+  settings: HeatSettings = HEAT_SETTINGS,
+): Promise<Weights> {
+  beginStage(work, 'looking for bones', 0);
+  const look = startLooking(sightInput(patch, bones, size), work);
+  const laplacian = cotangentLaplacian(patch.positions, patch.topology);
+  const plan = planElimination(laplacian);
+  const sight = await look();
+
+  beginStage(work, 'spreading heat', 0.5);
+  const sighted = findSighted(patch, sight, settings.leastSight);
+  const holds = new Float64Array(patch.vertexCount);
+  const sources = new EntryList();
+  const blind: number[] = [];
+  for (let v = 0; v < patch.vertexCount; v++) {
+    if (!sighted[patch.shellOf[v]]) {
+      blind.push(v);
+      holds[v] = 1;
+      continue;
+    }
+    const hold = (settings.heat * patch.areas[v]) / Math.max(sight.distances[v], 1e-5 * size) ** 2;
+    for (let i = MOST_TIES * v; i < MOST_TIES * (v + 1) && sight.seen[i] >= 0; i++) {
+      holds[v] += hold;
+      sources.add(v, bones[sight.seen[i]].index, hold);
+    }
+  }
+  const fade = (value: number): number => Math.min(value, 2 * value - settings.fade);
+  let weights = diffuse(laplacian, {
+    holds,
+    sources,
+    plan,
+    floor: settings.fade / 2,
+    finish: (row) => row.map(fade).normalize(),
+  });
+  if (blind.length > 0)
+    weights = coverBlindShells(patch, laplacian, weights, blind, size, (row) =>
+      row.map((value) => Math.min(value, 2 * value - 0.01)).normalize(),
+    );
+  const segments = new SegmentSet(bones);
+  return fillFromNearest(patch, weights, (row, v) =>
+    row.add(bones[segments.nearest(pointAt(patch.positions, v))].index, 1),
+  );
+}
