@@ -1,6 +1,7 @@
 import type { Pose } from '../poses/pose.ts';
 import { type RigOptions, rigOf } from '../rig/anatomy/analyse.ts';
-import type { Character, Skinning } from '../rig/character.ts';
+import { type Character, SKINNINGS, type Skinning } from '../rig/character.ts';
+import { requireChoice } from '../rig/choices.ts';
 import { type MeshType, type PartTypes, partTypes } from '../rig/parts.ts';
 import type { Rig } from '../rig/rig.ts';
 import { Skinner } from '../rig/skinning.ts';
@@ -37,7 +38,7 @@ export class Subject {
     this.surface = surface;
     this.rig = rigOf(character, options);
     this.weights = gatherWeights(character.meshes, surface);
-    this.skinning = options.skinning ?? character.skinning ?? 'linear';
+    this.skinning = requireChoice('skinning', options.skinning ?? character.skinning ?? 'linear', SKINNINGS);
     this.types = partTypes(character, surface, options.meshTypes);
     this.judged = Uint8Array.from(surface.meshOf.map((mesh) => Number(skinned[mesh])));
     this.area = surface.areas.reduce((total, area, v) => total + area * this.judged[v], 0) || 1;

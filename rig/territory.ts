@@ -36,12 +36,12 @@ function findOwners(patch: Patch, rig: Rig): Uint16Array {
   const segments = new SegmentSet(bones);
   const owner = new Uint16Array(patch.vertexCount);
   for (let v = 0; v < owner.length; v++) {
-    const slot = sees(v)
-      ? seen[MOST_TIES * v]
-      : seedOf[v] >= 0
-        ? seen[MOST_TIES * seedOf[v]]
-        : segments.nearest(pointAt(patch.positions, v));
-    owner[v] = bones[slot].index;
+    const slot = sees(v) ? seen[MOST_TIES * v] : seedOf[v] >= 0 ? seen[MOST_TIES * seedOf[v]] : -1;
+    const nearest = segments.nearest(pointAt(patch.positions, v));
+    // The inner side of a belt faces away from every near bone, and must not go to a far one for that.
+    const believable =
+      slot >= 0 && segments.distanceTo(slot) < (patch.shells.length > 1 ? 1.8 : 3) * segments.distanceTo(nearest);
+    owner[v] = bones[believable ? slot : nearest].index;
   }
   return owner;
 }

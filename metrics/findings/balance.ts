@@ -1,0 +1,56 @@
+// Weights that are valid and in place, but do not fit the rest of the rig.
+import { indicesWhere } from '../../geometry/numbers.ts';
+import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
+import { mirrorVertices } from '../../rig/mirror-map.ts';
+import { isDigit, type Role } from '../../rig/names.ts';
+import { Influences } from '../../rig/weights.ts';
+import type { Subject } from '../subject.ts';
+import { type Observation, percent } from './codes.ts';
+
+/** Mirror images may differ by this share of their weight. */
+const MIRROR_TOLERANCE = 0.25;
+
+export function observeAsymmetry(subject: Subject): Observation[] {
+  const { surface, rig, weights, judged, territory } = subject;
+  const images = mirrorVertices(surface, rig);
+  const difference = new Influences();
+  const gapAt = (v: number): number => {
+    difference.clear().addVertex(weights, v);
+    for (let i = weights.offsets[images[v]]; i < weights.offsets[images[v] + 1]; i++)
+      difference.add(rig.bones[weights.joints[i]].twin, -weights.values[i]);
+    return difference.map(Math.abs).total() / 2;
+  };
+  const uneven = indicesWhere(
+    surface.vertexCount,
+    (v) => judged[v] && images[v] >= 0 && judged[images[v]] && gapAt(v) > MIRROR_TOLERANCE,
+  );
+  if (uneven.length === 0) return [];
+  const bone = rig.bones[territory.owner[uneven[0]]];
+  const value = subject.shareOf(uneven);
+  return [
+    {
+      code: 'asymmetry',
+      value,
+      bones: [...new Set([bone.index, bone.twin])],
+      vertices: uneven,
+      message: `On ${percent(value)} of the surface the weights differ from their mirror image.`,
+    },
+  ];
+}
+
+export function observeChains({ surface, rig, weights, territory }: Subject): Observation[] {
+  const links: Role[] = ['upper-arm', 'forearm', 'thigh', 'shin'];
+  const totals = rig.bones.map(() => 0);
+  for (let v = 0; v < surface.vertexCount; v++) {
+    for (let i = weights.offsets[v]; i < weights.offsets[v + 1]; i++)
+      totals[rig.bones[weights.joints[i]].main] += weights.values[i] * surface.areas[v];
+  }
+  const owned = groupByKey(territory.owner, rig.bones.length);
+  return rig.bones.flatMap(({ index, name, role, parent, next, deforms }): Observation[] => {
+    const inChain = deforms && (links.includes(role) || isDigit(role)) && totals[parent] > 0 && totals[next] > 0;
+    if (!inChain || territory.area[index] === 0) return [];
+    const value = Math.max(0, 1 - totals[index] / territory.area[index]);
+    const message = `${name} holds almost none of its own skin, though the bones before and after it hold theirs.`;
+    return [{ code: 'broken-chain', value, bones: [index], vertices: [...neighboursOf(owned, index)], message }];
+  });
+}

@@ -1,0 +1,114 @@
+import { indicesWhere, smoothstep, sum } from '../../geometry/numbers.ts';
+import { neighboursOf } from '../../geometry/topology.ts';
+import { pointAt } from '../../geometry/vector.ts';
+import { DigitAxis } from '../../rig/digit-axes.ts';
+import type { Hand } from '../../rig/rig.ts';
+import { digitsOf } from '../../rig/territory.ts';
+import { leadingJoint, shareOf } from '../../rig/weights.ts';
+import type { Subject } from '../subject.ts';
+import { type Observation, percent } from './codes.ts';
+
+interface FingerSkin {
+  readonly axis: DigitAxis;
+  readonly others: readonly DigitAxis[];
+  readonly vertices: number[];
+  /** A flag for each bone of another finger of this hand. */
+  readonly foreign: boolean[];
+}
+
+function fingerSkins({ rig, territory, judged }: Subject, hand: Hand): FingerSkin[] {
+  const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
+  return axes.map((axis) => {
+    const others = axes.filter((other) => other !== axis);
+    // The thumb's first bone lies in the palm, and shares its skin with everything there.
+    const bones = ({ digit }: DigitAxis): readonly number[] =>
+      digit.name === 'thumb' && digit.bones.length > 2 ? digit.bones.slice(1) : digit.bones;
+    const [own, foreign] = [bones(axis), others.flatMap(bones)];
+    return {
+      axis,
+      others,
+      vertices: indicesWhere(judged.length, (v) => judged[v] && own.includes(territory.owner[v])),
+      foreign: rig.bones.map(({ index }) => foreign.includes(index)),
+    };
+  });
+}
+
+/** The share of the fingers' weight that other fingers hold. */
+export function measureFingerBleed(subject: Subject): number {
+  const { areas } = subject.surface;
+  const skins = subject.rig.hands.flatMap((hand) => fingerSkins(subject, hand));
+  const bled = sum(
+    skins.flatMap(({ vertices, foreign }) => vertices.map((v) => areas[v] * shareOf(subject.weights, v, foreign))),
+  );
+  return bled / (sum(skins.flatMap(({ vertices }) => vertices.map((v) => areas[v]))) || 1);
+}
+
+/** How far along a finger its skin is joined to a neighbour's, as a share of its length. */
+function webLength(
+  { surface, territory, rig }: Subject,
+  { axis, vertices, foreign }: FingerSkin,
+): { length: number; vertices: number[] } {
+  const digits = digitsOf(rig);
+  const isFinger = (bone: number): boolean => foreign[bone] && digits[bone] >= 0 && rig.bones[bone].role !== 'thumb';
+  const joined = vertices.filter((v) =>
+    neighboursOf(surface.topology, v).some((next) => isFinger(territory.owner[next])),
+  );
+  const shares = new Map(joined.map((v) => [v, axis.arcAt(pointAt(surface.positions, v)) / axis.length]));
+  joined.sort((a, b) => (shares.get(b) as number) - (shares.get(a) as number));
+  return { length: Math.min(1, shares.get(joined[0]) ?? 0), vertices: joined };
+}
+
+function observeFinger(subject: Subject, skin: FingerSkin): Observation[] {
+  const { surface, weights, rig } = subject;
+  const { axis, others, vertices, foreign } = skin;
+  const bone = axis.digit.bones[0];
+  const web = webLength(subject, skin);
+  // Where two fingers are one skin the weights have to blend, so only what goes beyond that is bleed.
+  const excess = (v: number): number => {
+    const held = shareOf(weights, v, foreign);
+    if (held === 0) return 0;
+    const point = pointAt(surface.positions, v);
+    const own = axis.distanceTo(point);
+    const between = own / (own + Math.min(...others.map((other) => other.distanceTo(point))));
+    const webbed = 1 - smoothstep(web.length + 0.05, web.length + 0.3, axis.arcAt(point) / axis.length);
+    return Math.max(0, held - 0.55 * webbed * smoothstep(0.1, 0.45, between));
+  };
+  const bled = vertices
+    .map((v) => [v, excess(v)])
+    .filter(([, over]) => over > 0.02)
+    .sort(([, a], [, b]) => b - a);
+  const bleed =
+    sum(bled.map(([v, over]) => over * surface.areas[v])) / (sum(vertices.map((v) => surface.areas[v])) || 1);
+  const finger = `${rig.bones[bone].side} ${axis.digit.name}${axis.digit.name === 'thumb' ? '' : ' finger'}`;
+  const observations: Observation[] = [];
+  if (bled.length > 0) {
+    const [worst] = bled[0];
+    const entries = [...weights.joints.subarray(weights.offsets[worst], weights.offsets[worst + 1])];
+    const culprit = entries.find((joint) => foreign[joint]) ?? leadingJoint(weights, worst);
+    observations.push({
+      code: 'finger-bleed',
+      value: bleed,
+      bones: [culprit, bone],
+      vertices: bled.map(([v]) => v),
+      message: `Other fingers hold ${percent(bleed)} of the ${finger}.`,
+    });
+  }
+  if (web.vertices.length > 0 && axis.digit.name !== 'thumb') {
+    // The knuckle lies in the palm, so the first third of a finger is always joined.
+    const fused = Math.max(0, (web.length - 1 / 3) * 1.5);
+    observations.push({
+      code: 'fused-digits',
+      value: fused,
+      bones: [bone],
+      vertices: web.vertices,
+      message: `The ${finger} is joined to its neighbour over ${percent(web.length)} of its length.`,
+    });
+  }
+  return observations;
+}
+
+export function observeFingers(subject: Subject): Observation[] {
+  return subject.rig.hands.flatMap((hand) =>
+    fingerSkins(subject, hand).flatMap((skin) => observeFinger(subject, skin)),
+  );
+}

@@ -1,0 +1,152 @@
+// What goes wrong in one pose.
+import { best, sum } from '../../geometry/numbers.ts';
+import { direction, distance, distanceBetween, pointAt } from '../../geometry/vector.ts';
+import { shellName, typeAt } from '../../rig/parts.ts';
+import { remembered } from '../../rig/surface.ts';
+import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../rig/transform.ts';
+import { leadingJoint } from '../../rig/weights.ts';
+import { jointAreasOf, type Measurement, metricsAtJoint } from '../measure.ts';
+import { edgeAreasOf } from '../stretch.ts';
+import type { Subject } from '../subject.ts';
+import type { Tally } from '../tally.ts';
+import { counted, type MeasuredCode, type Observation, percent } from './codes.ts';
+
+/** A joint with less of the surface than this has too few triangles for its figures to mean much. */
+const LEAST_JOINT_AREA = 0.001;
+
+/** Torn edges, grouped by the pair of bones that lead at their two ends. */
+function observeTears({ posed, stretch }: Measurement): Observation[] {
+  const { subject, rest, points } = posed;
+  const { surface, weights, rig, territory } = subject;
+  const { edges } = surface.topology;
+  const crossDigit = new Set(stretch.crossDigit);
+  const groups = new Map<string, { code: MeasuredCode; bones: number[]; torn: number[] }>();
+  for (const edge of stretch.torn) {
+    const code = crossDigit.has(edge) ? 'cross-digit-tear' : 'tear';
+    const ends = [edges[2 * edge], edges[2 * edge + 1]];
+    const fingerOf = (v: number): number =>
+      rig.hands.flatMap((hand) => hand.digits).find((digit) => digit.bones.includes(territory.owner[v]))?.bones[0] ??
+      -1;
+    const leads = ends.map((v) => (code === 'tear' ? leadingJoint(weights, v) : fingerOf(v)));
+    const bones = [...new Set(leads.map((bone, i) => (bone < 0 ? territory.owner[ends[i]] : bone)))].sort(
+      (a, b) => b - a,
+    );
+    const group = groups.get(`${code} ${bones}`) ?? { code, bones, torn: [] };
+    group.torn.push(edge);
+    groups.set(`${code} ${bones}`, group);
+  }
+  const ratio = (edge: number): number =>
+    distanceBetween(points, edges[2 * edge], edges[2 * edge + 1]) /
+    Math.max(distanceBetween(rest, edges[2 * edge], edges[2 * edge + 1]), 1e-5 * surface.size);
+  return [...groups.values()].map(({ code, bones, torn }) => {
+    torn.sort((a, b) => ratio(b) - ratio(a));
+    const names = bones.map((bone) => rig.bones[bone].name);
+    return {
+      code,
+      value: sum(torn.map((edge) => edgeAreasOf(surface)[edge])) / subject.area,
+      bones,
+      vertices: [...new Set(torn.flatMap((edge) => [edges[2 * edge], edges[2 * edge + 1]]))],
+      message: `${counted(torn.length, 'edge tears', 'edges tear')} ${names.length > 1 ? `between ${names.join(' and ')}` : `on ${names[0]}`}, by up to ${ratio(torn[0]).toFixed(1)}×.`,
+    };
+  });
+}
+
+const rigidShellsOf = remembered(({ surface, types, judged }: Subject): Map<number, number[]> => {
+  const shells = new Map<number, number[]>();
+  const { edges, edgeCount } = surface.topology;
+  for (let edge = 0; edge < edgeCount; edge++) {
+    const v = edges[2 * edge];
+    if (!judged[v] || typeAt(types, v) !== 'rigid') continue;
+    if (!shells.has(surface.shellOf[v])) shells.set(surface.shellOf[v], []);
+    shells.get(surface.shellOf[v])?.push(edge);
+  }
+  return shells;
+});
+
+function observeRigid({ posed, stretch }: Measurement): Observation[] {
+  const { subject } = posed;
+  const { surface, weights } = subject;
+  return [...rigidShellsOf(subject)].map(([shell, members]) => {
+    const vertices = [
+      ...new Set(members.flatMap((edge) => [surface.topology.edges[2 * edge], surface.topology.edges[2 * edge + 1]])),
+    ];
+    const value = Math.sqrt(
+      sum(vertices.map((v) => surface.areas[v] * stretch.field[v] ** 2)) /
+        (sum(vertices.map((v) => surface.areas[v])) || 1),
+    );
+    const leads = vertices.map((v) => leadingJoint(weights, v));
+    const bone = best(new Set(leads), (joint) => leads.filter((lead) => lead === joint).length) as number;
+    return {
+      code: 'rigid-bend',
+      value,
+      bones: bone < 0 ? [] : [bone],
+      vertices,
+      message: `The rigid piece ${shellName(subject.character, surface, shell)} bends, stretching by ${percent(value)}.`,
+    };
+  });
+}
+
+function volumeCode({ posed: { subject, pose } }: Measurement, joint: number): MeasuredCode {
+  const bone = subject.rig.bones[joint];
+  if (bone.role === 'upper-arm' && subject.rig.humanoids.length > 0) return 'armpit-collapse';
+  const { rotation } = decompose(multiply(invert(pose.matrices[bone.parent] ?? IDENTITY), pose.matrices[joint]));
+  return Math.abs(twistOf(rotation, direction(bone.head, bone.tail))) > 0.8 * degreesOf(rotation) + 1
+    ? 'twist-collapse'
+    : 'volume-loss';
+}
+
+function observeJoint(measurement: Measurement, joint: number): Observation[] {
+  const { subject } = measurement.posed;
+  const { name, parent, head } = subject.rig.bones[joint];
+  const figures = metricsAtJoint(measurement, joint);
+  const bones = parent >= 0 ? [joint, parent] : [joint];
+  const at = (code: MeasuredCode, value: number, { peakVertices }: Tally, message: string): Observation[] =>
+    value > 0 && peakVertices[joint] >= 0 ? [{ code, value, bones, vertices: [peakVertices[joint]], message }] : [];
+  const poked = measurement.poke.sums[joint] / subject.area;
+  const worst = measurement.collapse.tally.peakVertices[joint];
+  const nearJoint =
+    worst < 0 || distance(pointAt(subject.surface.positions, worst), head) < 0.25 * subject.surface.size;
+  return [
+    ...(nearJoint && figures.volumeLoss > 0.01
+      ? at(
+          volumeCode(measurement, joint),
+          figures.volumeLoss,
+          worst < 0 ? measurement.stretch.tally : measurement.collapse.tally,
+          `The skin round ${name} loses ${percent(Math.min(1, figures.volumeLoss))} of its volume.`,
+        )
+      : []),
+    ...at('crease', figures.curvature, measurement.crease.curvature, `The skin round ${name} creases sharply.`),
+    ...at(
+      'shell-gap',
+      figures.slip,
+      measurement.slip.tally,
+      `Pieces that touch near ${name} part by ${percent(figures.slip)} of the character's size.`,
+    ),
+    ...at(
+      'poke-through',
+      poked,
+      measurement.poke,
+      `Near ${name}, ${percent(poked)} of the surface comes out through the layer over it.`,
+    ),
+    ...at(
+      'self-intersection',
+      figures.selfIntersection,
+      measurement.intersection,
+      `The skin at ${name} passes through itself by ${percent(figures.selfIntersection)} of the character's size.`,
+    ),
+  ];
+}
+
+export function observePose(measurement: Measurement): Observation[] {
+  const { subject, pose } = measurement.posed;
+  const joints = [...jointAreasOf(subject).entries()].filter(
+    ([joint, area]) =>
+      area > LEAST_JOINT_AREA * subject.area &&
+      (measurement.stretch.tally.sums[joint] > 0 || measurement.slip.tally.sums[joint] > 0),
+  );
+  return [
+    ...observeTears(measurement),
+    ...observeRigid(measurement),
+    ...joints.flatMap(([joint]) => observeJoint(measurement, joint)),
+  ].map((observation) => ({ ...observation, pose: pose.name }));
+}

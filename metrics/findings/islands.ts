@@ -1,0 +1,118 @@
+// A bone's weight should only fall on the way out from its own skin. What rises again is an island, and its height is
+// the weight above the highest pass that leads home.
+import { best, sum } from '../../geometry/numbers.ts';
+import { CostQueue } from '../../geometry/shortest-paths.ts';
+import { patchesOf } from '../../geometry/topology.ts';
+import { distanceToSegment, pointAt } from '../../geometry/vector.ts';
+import type { Bone } from '../../rig/rig.ts';
+import { hopsOf } from '../../rig/territory.ts';
+import type { Subject } from '../subject.ts';
+
+/** Lower rises than this are the ordinary unevenness of painted weights. */
+const LEAST_HEIGHT = 0.12;
+
+export interface Island {
+  readonly bone: number;
+  /** The highest first. */
+  readonly vertices: number[];
+  /** Height times area, as a share of the surface. */
+  readonly amount: number;
+  /** How much farther it is from the bone than from its own, as a share of the size. */
+  readonly remoteness: number;
+}
+
+/** The vertices that each limb bone holds, with its twist bones. */
+function holdings({ weights, rig, judged }: Subject): { vertices: number[]; values: number[] }[] {
+  const held = rig.bones.map((): { vertices: number[]; values: number[] } => ({ vertices: [], values: [] }));
+  for (let v = 0; v < judged.length; v++) {
+    for (let i = weights.offsets[v]; judged[v] && i < weights.offsets[v + 1]; i++) {
+      const { vertices, values } = held[rig.bones[weights.joints[i]].main];
+      vertices.push(v);
+      values.push(weights.values[i]);
+    }
+  }
+  return held;
+}
+
+function floodFromHome({ surface }: Subject, home: readonly number[], weight: Float32Array, pass: Float32Array): void {
+  const { offsets, neighbours } = surface.topology;
+  const queue = new CostQueue();
+  for (const v of home) pass[v] = weight[v];
+  for (const v of home) {
+    let onRim = false;
+    for (let i = offsets[v]; i < offsets[v + 1] && !onRim; i++) onRim = pass[neighbours[i]] < weight[neighbours[i]];
+    if (onRim) queue.push(v, -pass[v]);
+  }
+  while (queue.size > 0) {
+    const from = queue.pop();
+    for (let i = offsets[from]; i < offsets[from + 1]; i++) {
+      const to = neighbours[i];
+      const level = Math.min(pass[from], weight[to]);
+      if (level <= pass[to]) continue;
+      pass[to] = level;
+      queue.push(to, -level);
+    }
+  }
+}
+
+function islandsOf(
+  subject: Subject,
+  bone: Bone,
+  vertices: readonly number[],
+  weight: Float32Array,
+  pass: Float32Array,
+): Island[] {
+  const { surface, territory, rig } = subject;
+  const hops = hopsOf(rig);
+  const end = rig.bones.filter(({ main }) => main === bone.index);
+  const beyond = (v: number): number =>
+    Math.min(...end.map(({ head, tail }) => distanceToSegment(pointAt(surface.positions, v), head, tail))) -
+    territory.depth[v];
+  const isNear = (v: number): boolean => {
+    const apart = hops(territory.owner[v], bone.index);
+    if (apart === 0) return true;
+    const owner = rig.bones[territory.owner[v]];
+    const opposite = owner.side && bone.side && owner.side !== bone.side;
+    // Bones that are no part of the anatomy, such as a belly or a plate, may lie anywhere among the others.
+    const loose = owner.role === 'other' || bone.role === 'other' || !bone.deforms;
+    return (
+      apart <= (loose ? 4 : 2) && !opposite && beyond(v) < (loose ? 0.6 : 0.3) * territory.depth[v] + 0.01 * rig.size
+    );
+  };
+  const home = vertices.filter(isNear);
+  const homeShells = new Set(home.map((v) => surface.shellOf[v]));
+  floodFromHome(subject, home, weight, pass);
+  const height = (v: number): number => weight[v] - pass[v];
+  return patchesOf(
+    surface.topology,
+    vertices.filter((v) => height(v) > LEAST_HEIGHT),
+  ).flatMap((patch) => {
+    const shell = surface.shellOf[patch[0]];
+    const remoteness = beyond(best(patch, (v) => -beyond(v)) as number) / rig.size;
+    // A separate piece follows whatever it is fixed to. Only distance, or a patch in the middle of it, gives a fault away.
+    const isPatch =
+      patch.length < 0.8 * surface.shells[shell].vertexCount && hops(territory.owner[patch[0]], bone.index) > 3;
+    if (!homeShells.has(shell) && remoteness < (isPatch ? 0.02 : 0.15)) return [];
+    const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / subject.area;
+    return [{ bone: bone.index, vertices: patch.sort((a, b) => height(b) - height(a)), amount, remoteness }];
+  });
+}
+
+export function findIslands(subject: Subject): Island[] {
+  const weight = new Float32Array(subject.surface.vertexCount);
+  const pass = new Float32Array(weight.length);
+  return holdings(subject).flatMap(({ vertices, values }, bone) => {
+    vertices.forEach((v, i) => {
+      weight[v] += values[i];
+    });
+    const islands = islandsOf(
+      subject,
+      subject.rig.bones[bone],
+      vertices.filter((v, i) => v !== vertices[i - 1]),
+      weight,
+      pass,
+    );
+    for (const v of vertices) weight[v] = pass[v] = 0;
+    return islands;
+  });
+}

@@ -1,0 +1,126 @@
+// Joints that the mesh cannot serve, whatever its weights.
+import { quantile, radians, range } from '../../geometry/numbers.ts';
+import { nearestCorner } from '../../geometry/triangle-tree.ts';
+import {
+  add,
+  addScaled,
+  cross,
+  direction,
+  distance,
+  dot,
+  normalize,
+  pointAt,
+  scale,
+  squareTo,
+  subtract,
+  type Vec3,
+} from '../../geometry/vector.ts';
+import type { Role } from '../../rig/names.ts';
+import { type Bone, deformingParent } from '../../rig/rig.ts';
+import { treeOf } from '../../rig/surface.ts';
+import type { Subject } from '../subject.ts';
+import type { Observation } from './codes.ts';
+
+/** Joints in the middle of a tube, where a ring of skin surrounds the pivot. */
+const HINGES: readonly Role[] = ['forearm', 'hand', 'shin'];
+
+export interface JointShape {
+  readonly bone: Bone;
+  /** Edge loops within one limb radius of the joint. */
+  readonly loops: number;
+  /** The length of the edges that cross it, over the limb's radius. */
+  readonly spacing: number;
+  /** 0 in the middle of the limb, 1 at the skin or outside it. */
+  readonly offCentre: number;
+  readonly vertices: number[];
+}
+
+function offCentre({ surface, territory }: Subject, bone: Bone, axis: Vec3): number {
+  const first = squareTo(axis, [0, 0, 1]);
+  const far = 6 * Math.max(territory.radius[bone.index], territory.radius[bone.parent]);
+  const wall = (toward: Vec3): number | undefined =>
+    treeOf(surface).cast(bone.head, toward, { facing: 'back', far })?.distance;
+  const skews = range(6).map((step) => {
+    const toward = addScaled(
+      scale(first, Math.cos(radians(30 * step))),
+      cross(axis, first),
+      Math.sin(radians(30 * step)),
+    );
+    const [ahead, behind] = [wall(toward), wall(scale(toward, -1))];
+    return ahead === undefined && behind === undefined
+      ? undefined
+      : ahead === undefined || behind === undefined
+        ? 1
+        : Math.abs(ahead - behind) / (ahead + behind);
+  });
+  const measured = skews.filter((skew) => skew !== undefined);
+  return measured.length > 0 ? quantile(measured, 0.7) : 1;
+}
+
+function shapeOf(subject: Subject, bone: Bone): JointShape {
+  const { surface, territory, rig } = subject;
+  const { edges } = surface.topology;
+  const axis = normalize(
+    add(direction(bone.head, bone.tail), direction(rig.bones[bone.parent].head, bone.head)),
+    [0, 1, 0],
+  );
+  const radius = (territory.radius[bone.index] + territory.radius[bone.parent]) / 2;
+  const along = (v: number): number => dot(subtract(pointAt(surface.positions, v), bone.head), axis) / radius;
+  const [spans, vertices]: number[][] = [[], []];
+  for (let i = 0; i < edges.length; i += 2) {
+    if (territory.joint[edges[i]] !== bone.index && territory.joint[edges[i + 1]] !== bone.index) continue;
+    const [from, to] = [along(edges[i]), along(edges[i + 1])];
+    if (
+      ![-0.31, 0.29].some((level) => from < level !== to < level) ||
+      distance(pointAt(surface.positions, edges[i]), bone.head) > (4 + Math.abs(from)) * radius
+    )
+      continue;
+    spans.push(Math.abs(from - to));
+    vertices.push(edges[i]);
+  }
+  const spacing = quantile(spans, 0.5);
+  const nearest = treeOf(surface).nearest(bone.head);
+  return {
+    bone,
+    spacing,
+    loops: spacing > 0 ? Math.floor(2 / spacing) + 1 : 0,
+    offCentre: offCentre(subject, bone, axis),
+    vertices: nearest ? [nearestCorner(surface.triangles, nearest), ...vertices] : vertices,
+  };
+}
+
+export function measureJointShapes(subject: Subject): JointShape[] {
+  const { rig } = subject;
+  const isHinge = (bone: Bone): boolean => {
+    if (rig.humanoids.length > 0 || rig.hands.length > 0) return HINGES.includes(bone.role);
+    // In other rigs, the joints along a paired limb are taken for hinges.
+    return (
+      bone.twin !== bone.index &&
+      rig.bones[bone.parent].twin !== bone.parent &&
+      rig.bones[bone.parent].next === bone.index &&
+      distance(bone.head, bone.tail) > 0.04 * rig.size
+    );
+  };
+  return rig.bones
+    .filter((bone) => bone.deforms && deformingParent(rig, bone.index) >= 0 && isHinge(bone))
+    .map((bone) => shapeOf(subject, bone));
+}
+
+export function observeJoints(subject: Subject): Observation[] {
+  return measureJointShapes(subject).flatMap(({ bone, spacing, offCentre: skew, vertices }): Observation[] => [
+    {
+      code: 'too-few-loops',
+      value: spacing,
+      bones: [bone.index],
+      vertices,
+      message: `The edges across ${bone.name} are ${spacing.toFixed(1)} times as long as the limb's radius.`,
+    },
+    {
+      code: 'joint-misplaced',
+      value: skew,
+      bones: [bone.index],
+      vertices,
+      message: `${bone.name} ${skew >= 1 ? 'lies outside the mesh' : 'is far from the middle of its limb'}.`,
+    },
+  ]);
+}

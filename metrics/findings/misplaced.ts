@@ -1,0 +1,105 @@
+// Weight on skin that belongs to another part of the body.
+import { indicesWhere, sum } from '../../geometry/numbers.ts';
+import { type Allowance, allowancesOf } from '../../rig/allowances.ts';
+import { typeAt } from '../../rig/parts.ts';
+import { digitsOf, hopsOf } from '../../rig/territory.ts';
+import { shareOf } from '../../rig/weights.ts';
+import type { Subject } from '../subject.ts';
+import { type MeasuredCode, type Observation, percent } from './codes.ts';
+import { findIslands, type Island } from './islands.ts';
+
+/** Farther than this share of the size, an island is a stray whatever part it lies on. */
+const REMOTE = 0.2;
+
+function codeOfIsland(
+  { rig, territory }: Subject,
+  allowances: readonly Allowance[],
+  island: Island,
+): MeasuredCode | undefined {
+  const [bone, owner] = [rig.bones[island.bone], rig.bones[territory.owner[island.vertices[0]]]];
+  const digits = digitsOf(rig);
+  const opposite = bone.side && owner.side && bone.side !== owner.side && bone.twin !== bone.index;
+  if (opposite && hopsOf(rig)(bone.twin, owner.index) <= 4) return 'cross-limb';
+  // Between the fingers of one hand, finger bleed is the measure.
+  if (digits[bone.index] >= 0 && digits[owner.index] >= 0 && !opposite) return undefined;
+  const rule = allowances.find(({ members, guarded }) => members[bone.index] && guarded[owner.index]);
+  if (rule && island.remoteness < REMOTE && hopsOf(rig)(rule.bone, bone.index) === 0) return rule.kind;
+  const loose = [bone, owner].some(({ role }) => role === 'other' || role === 'hair' || role === 'face');
+  const isNeighbour = hopsOf(rig)(bone.index, owner.index) <= (loose ? 5 : 2);
+  return isNeighbour && island.remoteness < 0.12 ? undefined : 'stray-influence';
+}
+
+function describe(
+  subject: Subject,
+  code: MeasuredCode,
+  bone: number,
+  vertices: readonly number[],
+  value: number,
+): Observation {
+  const { bones } = subject.rig;
+  const owner = subject.territory.owner[vertices[0]];
+  const message = `${bones[bone].name} holds ${percent(subject.shareOf(vertices))} of the surface on the skin of ${bones[owner].name}.`;
+  return { code, value, bones: [bone, owner], vertices, message };
+}
+
+/** Separate pieces that move as one with a limb, such as a pauldron, a holster or long hair, are meant to. */
+function wholeShells({ surface, weights }: Subject, { members }: Allowance): boolean[] {
+  const held = surface.shells.map(() => 0);
+  for (let v = 0; v < surface.vertexCount; v++)
+    held[surface.shellOf[v]] += surface.areas[v] * shareOf(weights, v, members);
+  return held.map((area, shell) => area > 0.8 * surface.shells[shell].area);
+}
+
+function observeAllowance(subject: Subject, allowance: Allowance): Observation[] {
+  const { surface, territory, weights, judged, types, rig } = subject;
+  const { kind, members, guarded, bone } = allowance;
+  const whole = wholeShells(subject, allowance);
+  const reachesHome = new Set(
+    indicesWhere(surface.vertexCount, (v) => members[territory.owner[v]]).map((v) => surface.shellOf[v]),
+  );
+  const exempt = (v: number): boolean =>
+    (whole[surface.shellOf[v]] && reachesHome.has(surface.shellOf[v])) ||
+    (kind === 'collar-drag' && typeAt(types, v) === 'hair');
+  const nearRoot = members.map(
+    (member, index) => member && (kind === 'cross-limb' || kind === 'collar-drag' || hopsOf(rig)(bone, index) === 0),
+  );
+  const excess = new Map<number, number>();
+  for (let v = 0; v < surface.vertexCount; v++) {
+    const share = judged[v] && guarded[territory.owner[v]] ? shareOf(weights, v, nearRoot) : 0;
+    const over = share > 0.05 && !exempt(v) ? share - allowance.at(v) : 0;
+    if (over > 0) excess.set(v, over);
+  }
+  if (excess.size === 0) return [];
+  const vertices = [...excess].sort(([, a], [, b]) => b - a).map(([v]) => v);
+  return [
+    describe(
+      subject,
+      kind,
+      bone,
+      vertices,
+      sum([...excess].map(([v, over]) => over * surface.areas[v])) / subject.area,
+    ),
+  ];
+}
+
+export function observeMisplaced(subject: Subject): Observation[] {
+  const allowances = allowancesOf(subject.surface, subject.rig);
+  const groups = new Map<string, { code: MeasuredCode; islands: Island[] }>();
+  for (const island of findIslands(subject).sort((a, b) => b.amount - a.amount)) {
+    const code = codeOfIsland(subject, allowances, island);
+    if (!code) continue;
+    const group = groups.get(`${code} ${island.bone}`) ?? { code, islands: [] };
+    group.islands.push(island);
+    groups.set(`${code} ${island.bone}`, group);
+  }
+  const islands = [...groups.values()].map(({ code, islands: list }) =>
+    describe(
+      subject,
+      code,
+      list[0].bone,
+      list.flatMap((island) => island.vertices),
+      sum(list.map((island) => island.amount)),
+    ),
+  );
+  return [...islands, ...allowances.flatMap((allowance) => observeAllowance(subject, allowance))];
+}

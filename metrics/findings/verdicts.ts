@@ -1,0 +1,225 @@
+// From observations to the few findings that a rigger reads.
+import { best } from '../../geometry/numbers.ts';
+import { distance, pointAt, type Vec3 } from '../../geometry/vector.ts';
+import type { Pose } from '../../poses/pose.ts';
+import { shellName } from '../../rig/parts.ts';
+import { transformPoint } from '../../rig/transform.ts';
+import type { Subject } from '../subject.ts';
+import {
+  CODE_ORDER,
+  type FindingCode,
+  type Limit,
+  MEASURED_CODES,
+  type MeasuredCode,
+  type Observation,
+  SYMPTOMS,
+} from './codes.ts';
+
+export type Severity = 'error' | 'warning';
+
+/** A number alone is the limit for an error. */
+export type Limits = Partial<Record<MeasuredCode, Limit | number>>;
+
+/** `*` in a name stands for any text. What is left out matches everything. */
+export interface Scope {
+  readonly pose?: string | undefined;
+  readonly bone?: string | undefined;
+  readonly mesh?: string | undefined;
+}
+
+export interface Rules {
+  readonly limits?: Limits | undefined;
+  /** Later ones win. */
+  readonly overrides?: readonly (Scope & { readonly limits: Limits })[] | undefined;
+  readonly accepted?: readonly (Scope & { readonly code: MeasuredCode; readonly reason: string })[] | undefined;
+}
+
+export interface Finding {
+  code: FindingCode;
+  severity: Severity;
+  pose: string;
+  mesh: string;
+  bones: string[];
+  message: string;
+  cause: string;
+  remedy: string;
+  /** What was measured, and the limit that it passed. */
+  value?: number;
+  limit?: number;
+  /** In the bind pose, in metres. */
+  place?: { centre: Vec3; radius: number };
+  /** The other poses in which it shows. */
+  alsoIn?: string[];
+  /** The codes of what follows from it at the same place. */
+  symptoms?: FindingCode[];
+  /** The reason for which the config accepts it. */
+  accepted?: string;
+}
+
+/** An observation that passed a limit. */
+export interface Verdict extends Observation {
+  readonly severity: Severity;
+  readonly limit: number;
+  readonly pose: string;
+  readonly accepted: string | undefined;
+}
+
+export function matchesPattern(pattern: string, name: string): boolean {
+  return new RegExp(
+    `^${pattern
+      .split('*')
+      .map((part) => part.replace(/[^\w\s]/g, '\\$&'))
+      .join('.*')}$`,
+    's',
+  ).test(name);
+}
+
+function meshOf({ character, surface }: Subject, { mesh, vertices }: Observation): string {
+  return character.meshes[mesh ?? surface.meshOf[vertices[0]]]?.name ?? '';
+}
+
+/** A fault in the weights is shown in the pose that pulls its place farthest from where it belongs. */
+function tellingPose(
+  { surface, territory }: Subject,
+  { vertices, bones, code }: Observation,
+  poses: readonly Pose[],
+): string {
+  if (vertices.length === 0 || bones.length === 0) return 'rest';
+  const point = pointAt(surface.positions, vertices[0]);
+  const [bone, other = territory.owner[vertices[0]]] = bones;
+  const pull = ({ matrices, stressed }: Pose): number => {
+    const gap = distance(
+      transformPoint(matrices[bone], point),
+      bone === other && code === 'unweighted' ? point : transformPoint(matrices[other], point),
+    );
+    return Math.round((1000 * gap) / surface.size) + (stressed.includes(bone) ? 0.5 : 0);
+  };
+  return best(poses, pull)?.name ?? 'rest';
+}
+
+export function applyRules(
+  subject: Subject,
+  observations: readonly Observation[],
+  poses: readonly Pose[],
+  rules: Rules,
+): Verdict[] {
+  const lowest = (code: MeasuredCode): number => {
+    const all = [
+      MEASURED_CODES[code] as Limit,
+      rules.limits?.[code],
+      ...(rules.overrides ?? []).map(({ limits }) => limits[code]),
+    ];
+    return Math.min(
+      ...all.flatMap((limit) =>
+        typeof limit === 'number' ? [limit] : [limit?.warning ?? Infinity, limit?.error ?? Infinity],
+      ),
+    );
+  };
+  const floors = new Map(CODE_ORDER.map((code) => [code, lowest(code)]));
+  return observations.flatMap((observation): Verdict[] => {
+    const { code, value } = observation;
+    if (value <= (floors.get(code) as number)) return [];
+    const pose = observation.pose ?? tellingPose(subject, observation, poses);
+    const applies = (scope: Scope): boolean =>
+      matchesPattern(scope.pose ?? '*', pose) &&
+      matchesPattern(scope.mesh ?? '*', meshOf(subject, observation)) &&
+      (scope.bone === undefined ||
+        observation.bones.some((bone) => matchesPattern(scope.bone as string, subject.rig.bones[bone].name)));
+    let limit: Limit = MEASURED_CODES[code];
+    for (const limits of [
+      rules.limits,
+      ...(rules.overrides ?? []).filter(applies).map((override) => override.limits),
+    ]) {
+      const given = limits?.[code];
+      limit = { ...limit, ...(typeof given === 'number' ? { error: given } : given) };
+    }
+    const severity = (['error', 'warning'] as const).find((level) => value > (limit[level] ?? Infinity));
+    const accepted = rules.accepted?.find((entry) => entry.code === code && applies(entry))?.reason;
+    return severity ? [{ ...observation, pose, severity, limit: limit[severity] as number, accepted }] : [];
+  });
+}
+
+/** Quotes a name for a command line, so that a remedy can be pasted whatever a file calls its bones. */
+export function quoted(name: string): string {
+  return /^[\w./:@+-]+$/.test(name) && !name.startsWith('-') ? name : `'${name.replaceAll("'", `'\\''`)}'`;
+}
+
+function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], symptoms: readonly Verdict[]): Finding {
+  const { surface, rig, character } = subject;
+  const { cause, remedy } = MEASURED_CODES[worst.code];
+  const mesh = meshOf(subject, worst);
+  const bones = [...new Set([worst, ...others].flatMap((verdict) => verdict.bones))].map(
+    (bone) => rig.bones[bone].name,
+  );
+  const elsewhere = new Set(
+    others.map((other) => other.bones[0]).filter((bone) => bone !== undefined && !worst.bones.includes(bone)),
+  );
+  const names = [...elsewhere].map((bone) => rig.bones[bone].name);
+  const also =
+    names.length === 0
+      ? ''
+      : ` Also at ${names.slice(0, 3).join(', ')}${names.length > 3 ? ` and ${names.length - 3} more` : ''}.`;
+  const centre = worst.vertices.length > 0 ? pointAt(surface.positions, worst.vertices[0]) : undefined;
+  const spread = worst.vertices
+    .map((v) => distance(pointAt(surface.positions, v), centre as Vec3))
+    .filter((gap) => gap < 0.15 * surface.size);
+  const part = worst.code === 'rigid-bend' ? shellName(character, surface, surface.shellOf[worst.vertices[0]]) : mesh;
+  const fill: Record<string, string> = { FILE: character.name, MESH: part, BONE: bones[0] ?? '' };
+  const unbound = worst.code === 'unweighted' && worst.bones.length === 0;
+  return {
+    code: worst.code,
+    severity: worst.severity,
+    pose: worst.pose,
+    mesh,
+    bones,
+    message: worst.message + also,
+    cause: unbound ? 'The mesh has no skin, and no bone carries it.' : cause,
+    remedy: (unbound ? 'skinproof bind FILE -o FILE' : remedy).replace(/FILE|MESH|BONE/g, (word) => quoted(fill[word])),
+    value: worst.value,
+    limit: worst.limit,
+    place: centre && { centre, radius: spread.reduce((a, b) => Math.max(a, b), 0.01 * surface.size) },
+    alsoIn: [...new Set(others.map((other) => other.pose))].filter((pose) => pose !== worst.pose),
+    symptoms: [...new Set(symptoms.map((symptom) => symptom.code))],
+    accepted: worst.accepted,
+  };
+}
+
+/** Folds symptoms into the errors that cause them, then joins what shares a code; errors that are apart stay apart. */
+export function groupVerdicts(subject: Subject, verdicts: readonly Verdict[]): Finding[] {
+  const { bones } = subject.rig;
+  const causes = verdicts.filter(
+    ({ code, severity, accepted }) =>
+      severity === 'error' &&
+      !accepted &&
+      !SYMPTOMS.includes(code) &&
+      code !== 'too-many-influences' &&
+      code !== 'finger-bleed',
+  );
+  const places = causes.map(({ vertices }) => new Set(vertices));
+  const causeOf = (verdict: Verdict): Verdict | undefined =>
+    SYMPTOMS.includes(verdict.code) && !verdict.accepted
+      ? causes.find((_, i) => 4 * verdict.vertices.filter((v) => places[i].has(v)).length >= verdict.vertices.length)
+      : undefined;
+  const followers = new Map(verdicts.map((verdict) => [verdict, causeOf(verdict)]));
+  const groups = new Map<string, Verdict[]>();
+  for (const verdict of [...verdicts].filter((each) => !followers.get(each)).sort((a, b) => b.value - a.value)) {
+    const bone = bones[verdict.bones[0]];
+    const apart =
+      verdict.severity === 'error' && ['stray-influence', 'cross-limb', 'rigid-bend'].includes(verdict.code)
+        ? Math.min(bone?.index, bone?.twin)
+        : '';
+    const key = JSON.stringify([verdict.code, verdict.severity, verdict.accepted, apart, verdict.mesh]);
+    groups.set(key, [...(groups.get(key) ?? []), verdict]);
+  }
+  const rank = ([{ severity, code, accepted }]: readonly Verdict[]): number =>
+    (accepted ? 200 : severity === 'error' ? 0 : 100) + CODE_ORDER.indexOf(code);
+  return [...groups.values()]
+    .sort((a, b) => rank(a) - rank(b))
+    .map((group) =>
+      toFinding(
+        subject,
+        group,
+        verdicts.filter((verdict) => group.includes(followers.get(verdict) as Verdict)),
+      ),
+    );
+}

@@ -1,0 +1,216 @@
+// What is wrong with a mesh and its skeleton before any weights are made.
+import { findCoincident } from '../geometry/coincident.ts';
+import { indicesWhere, range } from '../geometry/numbers.ts';
+import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, type Vec3 } from '../geometry/vector.ts';
+import { reflect } from '../rig/anatomy/symmetry.ts';
+import { worldMatrices } from '../rig/character.ts';
+import { mirrorPlane } from '../rig/mirror-map.ts';
+import { shellName } from '../rig/parts.ts';
+import { deformingBones } from '../rig/rig.ts';
+import { treeOf } from '../rig/surface.ts';
+import { axisOf, determinant, nearlyEqual } from '../rig/transform.ts';
+import { counted, MEASURED_CODES, percent } from './findings/codes.ts';
+import { observeJoints } from './findings/joints.ts';
+import type { Subject } from './subject.ts';
+
+export interface Issue {
+  code: string;
+  /** A note is worth knowing; a warning is likely to spoil the result. */
+  severity: 'warning' | 'note';
+  message: string;
+}
+
+const issue = (when: unknown, code: string, severity: Issue['severity'], message: string): Issue[] =>
+  when ? [{ code, severity, message }] : [];
+const listed = (names: readonly string[]): string =>
+  names.slice(0, 4).join(', ') + (names.length > 4 ? ` and ${names.length - 4} more` : '');
+
+export function axisName(toward: Vec3): string {
+  const axis = [0, 1, 2].find((i) => Math.abs(toward[i]) > 0.99);
+  return axis === undefined
+    ? `(${toward.map((value) => value.toFixed(2)).join(', ')})`
+    : `${toward[axis] > 0 ? '+' : '-'}${'XYZ'[axis]}`;
+}
+
+function scaleIssues({ character, surface, rig }: Subject): Issue[] {
+  const scaled = character.nodes.filter((node) => node.scale.some((value) => Math.abs(Math.abs(value) - 1) > 0.01));
+  const uneven = scaled.filter(({ scale: by }) => Math.max(...by.map(Math.abs)) > 1.01 * Math.min(...by.map(Math.abs)));
+  const [least, most] = rig.humanoids.length > 0 ? [0.3, 4] : [0.03, 40];
+  return [
+    ...issue(
+      scaled.length,
+      'unapplied-scale',
+      'note',
+      `Scale is not applied on ${listed(scaled.map(({ name, scale: by }) => `${name} (${Number(by[0].toPrecision(3))})`))}. Binding is not affected; props attached in an engine are.`,
+    ),
+    ...issue(
+      uneven.length,
+      'uneven-scale',
+      'warning',
+      `${listed(uneven.map(({ name }) => name))}: the scale differs between axes, which shears limbs as they turn. Apply the scale.`,
+    ),
+    ...issue(
+      character.joints.some(({ bind }) => determinant(bind) < 0),
+      'mirrored',
+      'warning',
+      'The skeleton has a negative scale. Apply it, or engines may turn the faces inside out.',
+    ),
+    ...issue(
+      surface.size < least || surface.size > most,
+      'unlikely-scale',
+      'warning',
+      `The character measures ${Number(surface.size.toPrecision(3))} m. Check the units of the export.`,
+    ),
+  ];
+}
+
+function skeletonIssues({ character, rig }: Subject): Issue[] {
+  const { up, forward } = rig.frame;
+  const bones = deformingBones(rig);
+  const links = bones.filter((bone) => bone.next >= 0);
+  const askew = range(3)
+    .map((axis) =>
+      links.filter(
+        (bone) =>
+          Math.abs(dot(direction(bone.head, bone.tail), normalize(axisOf(character.joints[bone.index].bind, axis)))) <
+          0.95,
+      ),
+    )
+    .sort((a, b) => a.length - b.length)[0];
+  const unpaired =
+    rig.hands.length === 1 && rig.humanoids.length === 0
+      ? []
+      : bones.filter((bone) =>
+          bone.twin === bone.index
+            ? bone.side
+            : bone.side === 'left' &&
+              distance(reflect(bone.head, mirrorPlane(rig)), rig.bones[bone.twin].head) > 0.01 * rig.size,
+        );
+  const world = worldMatrices(character.nodes);
+  const moved = bones.filter(
+    ({ index }) => !nearlyEqual(character.joints[index].bind, world[character.joints[index].node], rig.size, 0.01),
+  );
+  const arm = rig.humanoids[0]?.arms[0];
+  const raised = arm
+    ? degreesBetween(direction(rig.bones[arm.upper].head, rig.bones[arm.lower].head), scale(up, -1))
+    : 90;
+  return [
+    ...issue(
+      rig.humanoids.length > 0 && (up[1] < 0.99 || forward[2] < 0.99),
+      'facing',
+      'note',
+      `It faces ${axisName(forward)} with ${axisName(up)} up, where glTF expects +Z with +Y up. The poses follow the body either way.`,
+    ),
+    ...issue(
+      askew.length,
+      'bone-axes',
+      'note',
+      `No one local axis runs along all bones; the exceptions are ${listed(askew.map(({ name }) => name))}. The poses do not mind; animators will.`,
+    ),
+    ...issue(
+      unpaired.length,
+      'unpaired-sides',
+      'warning',
+      `No mirror image, or one in another place, for ${listed(unpaired.map(({ name }) => name))}. Mirrored weights will not match there.`,
+    ),
+    ...issue(
+      moved.length,
+      'rest-pose',
+      'note',
+      `The nodes of ${counted(moved.length, 'bone')} do not stand in the bind pose. Binding and the poses use the bind pose.`,
+    ),
+    ...issue(
+      raised < 25 || raised > 120,
+      'rest-pose',
+      'warning',
+      `The arms are bound ${Math.round(raised)}° from the body. An A- or T-pose halves the way that the shoulder has to turn.`,
+    ),
+  ];
+}
+
+export function meshIssues({ character, surface }: Pick<Subject, 'character' | 'surface'>): Issue[] {
+  const { topology, shells, shellOf, positions, normals, size } = surface;
+  const edgesUsed = (test: (uses: number) => boolean): number =>
+    topology.edgeUses.reduce((count, uses) => count + Number(test(uses)), 0);
+  const [borders, tangled] = [edgesUsed((uses) => uses === 1), edgesUsed((uses) => uses > 2)];
+  const doubled = findCoincident(positions, 1e-5 * size).reduce((count, first, v) => count + Number(first !== v), 0);
+  const dropped =
+    character.meshes.reduce((count, mesh) => count + mesh.triangles.length / 3, 0) - surface.triangles.length / 3;
+  const tree = treeOf(surface);
+  const stride = Math.ceil(surface.vertexCount / 5000);
+  const probes = indicesWhere(surface.vertexCount, (v) => v % stride === 0 && surface.areas[v] > 0);
+  const ways: Vec3[] = [
+    [1, 0.1, 0.2],
+    [-1, 0.2, 0.1],
+    [0.1, 1, 0.2],
+    [0.2, -1, 0.1],
+    [0.1, 0.2, 1],
+    [0.2, 0.1, -1],
+  ];
+  const hidden = (v: number): boolean =>
+    [pointAt(normals, v), ...ways].every((way) =>
+      tree.cast(pointAt(positions, v), normalize(way), { skipVertex: v, near: 1e-5 * size }),
+    );
+  const inner = probes.filter(hidden);
+  const sunk = probes.filter(
+    (v) =>
+      shells.length > 1 &&
+      tree.cast(pointAt(positions, v), pointAt(normals, v), { skipGroup: shellOf[v], far: 0.05 * size })?.front ===
+        false,
+  );
+  const overlapping = [...new Set(sunk.map((v) => shellOf[v]))];
+  const innerShare = inner.reduce((area, v) => area + stride * surface.areas[v], 0) / surface.totalArea;
+  return [
+    ...issue(
+      borders,
+      'open-borders',
+      'note',
+      `${counted(borders, 'edge lies', 'edges lie')} on open borders. That is usual for clothes; holes in a body let a vertex see the wrong bone.`,
+    ),
+    ...issue(
+      tangled,
+      'non-manifold',
+      'warning',
+      `${counted(tangled, 'edge is', 'edges are')} shared by more than two triangles, so weights flow between those sheets.`,
+    ),
+    ...issue(
+      doubled,
+      'doubled-vertices',
+      'note',
+      `${counted(doubled, 'vertex lies', 'vertices lie')} on another without being part of one surface. Merge them if they should move together.`,
+    ),
+    ...issue(
+      dropped,
+      'doubled-faces',
+      'note',
+      `${counted(dropped, 'triangle has', 'triangles have')} no area or repeat another, and will be ignored.`,
+    ),
+    ...issue(
+      innerShare > 0.005,
+      'inner-faces',
+      'note',
+      `${percent(innerShare)} of the surface cannot be seen from outside. It costs time and can poke through.`,
+    ),
+    ...issue(
+      overlapping.length,
+      'overlapping-shells',
+      'note',
+      `${counted(overlapping.length, 'shell lies', 'shells lie')} partly under or inside another: ${listed(overlapping.map((shell) => shellName(character, surface, shell)))}.`,
+    ),
+    ...surface.strayMeshes.flatMap((mesh) =>
+      issue(true, 'far-piece', 'warning', farPieceNote(character.meshes[mesh].name)),
+    ),
+  ];
+}
+
+export function farPieceNote(mesh: string): string {
+  return `${mesh} lies far from the rest of the character or dwarfs it, as a viewer shows it too. It is left out of the measures and pictures.`;
+}
+
+export function inspectSubject(subject: Subject): Issue[] {
+  const joints = observeJoints(subject).flatMap(({ code, value, message }) => {
+    const entry = MEASURED_CODES[code];
+    return issue('warning' in entry && value > entry.warning, code, 'warning', `${message} ${entry.remedy}`);
+  });
+  return [...scaleIssues(subject), ...skeletonIssues(subject), ...meshIssues(subject), ...joints];
+}

@@ -1,0 +1,51 @@
+import { beginStage, type Work } from '../geometry/work.ts';
+import { type PoseOptions, planPoses, type SkippedPose } from '../poses/plan.ts';
+import type { Character } from '../rig/character.ts';
+import { applyRules, type Finding, groupVerdicts, type Limits, type Rules, type Verdict } from './findings/verdicts.ts';
+import { Subject, type SubjectOptions } from './subject.ts';
+import { observeAtRest, type SetTrial, trySet } from './trial.ts';
+
+/** What the target engine can take. Going over is an error. */
+export interface Budgets {
+  readonly influences?: number | undefined;
+  readonly bonesPerMesh?: number | undefined;
+}
+
+export interface JudgeOptions extends SubjectOptions, PoseOptions, Rules, Work {
+  readonly budgets?: Budgets | undefined;
+}
+
+export interface Judgement {
+  readonly subject: Subject;
+  readonly trials: readonly SetTrial[];
+  readonly skipped: readonly SkippedPose[];
+  readonly verdicts: readonly Verdict[];
+  readonly findings: Finding[];
+}
+
+function withBudgets({ budgets = {}, limits }: JudgeOptions): Limits {
+  const only = (budget: number): { warning: null; error: number } => ({ warning: null, error: budget });
+  return {
+    ...(budgets.influences === undefined ? {} : { 'too-many-influences': only(budgets.influences) }),
+    ...(budgets.bonesPerMesh === undefined ? {} : { 'over-budget': only(budgets.bonesPerMesh) }),
+    ...limits,
+  };
+}
+
+/** Poses a character, measures it and draws the findings. */
+export function judge(character: Character, options: JudgeOptions = {}): Judgement {
+  const subject = new Subject(character, options);
+  const { sets, skipped } = planPoses(character, subject.rig, options);
+  const trials = sets.map((set, index) => {
+    beginStage(options, `posing ${set.name}`, index / sets.length);
+    return trySet(subject, set);
+  });
+  const observations = [...observeAtRest(subject), ...trials.flatMap((trial) => trial.observations)];
+  const verdicts = applyRules(
+    subject,
+    observations,
+    trials.flatMap((trial) => trial.poses),
+    { ...options, limits: withBudgets(options) },
+  );
+  return { subject, trials, skipped, verdicts, findings: groupVerdicts(subject, verdicts) };
+}
