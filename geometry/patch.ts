@@ -104,3 +104,21 @@ export function selectPoints(positions: ArrayLike<number>, vertices: ArrayLike<n
   }
   return chosen;
 }
+
+/** Some vertices of a patch, with the triangles among them, as a patch of their own, in the order given. */
+export function subPatch(patch: Patch, vertices: readonly number[]): Patch {
+  if (vertices.length === patch.vertexCount) return patch;
+  const localOf = new Int32Array(patch.vertexCount).fill(-1);
+  vertices.forEach((vertex, local) => {
+    localOf[vertex] = local;
+  });
+  const { triangles } = patch;
+  const kept = selectTriangles(
+    triangles,
+    (t) => localOf[triangles[3 * t]] >= 0 && localOf[triangles[3 * t + 1]] >= 0 && localOf[triangles[3 * t + 2]] >= 0,
+  );
+  return buildPatch(
+    selectPoints(patch.positions, vertices),
+    kept.map((vertex) => localOf[vertex]),
+  );
+}

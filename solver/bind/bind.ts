@@ -1,0 +1,187 @@
+import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
+import { best, indicesWhere } from '../../geometry/numbers.ts';
+import { type Patch, subPatch } from '../../geometry/patch.ts';
+import { PointTree } from '../../geometry/point-tree.ts';
+import { beginStage, type Work } from '../../geometry/work.ts';
+import { farPieceNote } from '../../metrics/inspection.ts';
+import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
+import { rigOf } from '../../rig/anatomy/analyse.ts';
+import type { Character } from '../../rig/character.ts';
+import { unknownName } from '../../rig/choices.ts';
+import { InputError } from '../../rig/input-error.ts';
+import { type MeshType, type PartTypes, partTypes, typeAt, typeOfMesh, verticesOfMesh } from '../../rig/parts.ts';
+import { deformingBones, type Rig } from '../../rig/rig.ts';
+import { type Surface, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { resolveSettings } from '../settings.ts';
+import { envelopeWeights } from './envelope.ts';
+import { refine, solveByMethod } from './methods.ts';
+import { BIND_SETTINGS, type BindMethod, type BindOptions, type BindValues } from './options.ts';
+import { applyTypeRules } from './type-rules.ts';
+
+export interface MeshOutcome {
+  readonly mesh: string;
+  readonly type: MeshType;
+  /** `kept` had weights already, and `carried` hangs from a bone. */
+  readonly outcome: 'bound' | 'kept' | 'carried' | 'skipped';
+  readonly method?: BindMethod | undefined;
+}
+
+export interface BoundCharacter extends Character {
+  readonly outcomes: readonly MeshOutcome[];
+}
+
+export function meshNamed({ meshes }: Character, name: string): number {
+  const index = meshes.findIndex((mesh) => mesh.name === name);
+  if (index < 0)
+    throw unknownName(
+      'mesh',
+      name,
+      meshes.map((mesh) => mesh.name),
+    );
+  return index;
+}
+
+function planMeshes(character: Character, surface: Surface, types: PartTypes, settings: BindValues): MeshOutcome[] {
+  const included = settings.include?.map((name) => meshNamed(character, name));
+  const outcomes = character.meshes.map(({ name, weights, parentJoint }, index): MeshOutcome => {
+    const type = parentJoint === undefined ? typeOfMesh(surface, types, index) : 'rigid';
+    if (
+      verticesOfMesh(surface, index).every((v) => typeAt(types, v) === 'skip') ||
+      (included && !included.includes(index))
+    )
+      return { mesh: name, type, outcome: 'skipped' };
+    if (parentJoint !== undefined && !included) return { mesh: name, type, outcome: 'carried' };
+    return { mesh: name, type, outcome: weights && !settings.overwrite ? 'kept' : 'bound' };
+  });
+  if (outcomes.some(({ outcome }) => outcome === 'bound')) return outcomes;
+  if (outcomes.some(({ outcome }) => outcome === 'kept'))
+    throw new InputError('Its meshes have weights already. Pass --overwrite to replace them.');
+  throw new InputError(
+    outcomes.length === 0
+      ? 'It has no mesh to bind. To use its skeleton, pass it as --skeleton.'
+      : 'Every mesh is skipped or hangs from a bone, so there is nothing to bind.',
+  );
+}
+
+function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions): Character {
+  if (!skeleton) return character;
+  if (character.meshes.some((mesh) => mesh.weights) && !overwrite)
+    throw new InputError('It is bound to a skeleton of its own. Pass --overwrite to replace that.');
+  return adoptSkeleton(character, skeleton);
+}
+
+async function solvePatch(
+  patch: Patch,
+  rig: Rig,
+  typeOf: (vertex: number) => MeshType,
+  settings: BindValues,
+  work: Work,
+): Promise<{ weights: Weights; failure?: string }> {
+  const finish = (weights: Weights): Weights =>
+    settings.method === 'blank' ? weights : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), typeOf);
+  try {
+    return { weights: finish(await solveByMethod(patch, rig, settings, work)) };
+  } catch (error) {
+    // Running out of memory, or a matrix that will not factor, is a RangeError; anything else is no reason to fall back.
+    if (!(error instanceof RangeError)) throw error;
+    return { weights: finish(envelopeWeights(patch, rig)), failure: error.message };
+  }
+}
+
+/** A piece far from the rest goes wholly with the bone that it comes nearest to. */
+function carrierOfStray(surface: Surface, rig: Rig, mesh: number): number {
+  const tree = new PointTree(surface.positions, verticesOfMesh(surface, mesh));
+  return best(deformingBones(rig), ({ head }) => -tree.nearest(head, 1)[0].distance)?.index ?? 0;
+}
+
+/** Computes weights from the shape and the skeleton alone. Meshes that are kept still take part, as walls and as layers. */
+export async function bindCharacter(
+  given: Character,
+  options: BindOptions = {},
+  work: Work = {},
+): Promise<BoundCharacter> {
+  const settings = resolveSettings(BIND_SETTINGS, options);
+  const character = withSkeleton(given, options);
+  beginStage(work, 'welding', 0);
+  const surface = surfaceOf(character.meshes);
+  const rig = rigOf(character, { bones: settings.bones, roles: options.roles });
+  const types = partTypes(character, surface, settings.meshTypes as Record<string, MeshType> | undefined);
+  const plan = planMeshes(character, surface, types, settings);
+  const takesPart = plan.map(
+    ({ outcome }, mesh) =>
+      !surface.strayMeshes.includes(mesh) &&
+      (outcome === 'bound' ||
+        outcome === 'kept' ||
+        (settings.include &&
+          outcome === 'skipped' &&
+          plan[mesh].type !== 'skip' &&
+          character.meshes[mesh].parentJoint === undefined)),
+  );
+  const solvedFor = new Uint8Array(surface.vertexCount);
+  for (const mesh of indicesWhere(plan.length, (index) => takesPart[index]))
+    for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
+  const members = indicesWhere(surface.vertexCount, (v) => solvedFor[v]);
+  const { weights, failure } = await solvePatch(
+    subPatch(surface, members),
+    rig,
+    (v) => typeAt(types, members[v]),
+    settings,
+    work,
+  );
+
+  beginStage(work, 'limiting', 0.95);
+  const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, carrierOfStray(surface, rig, mesh)]));
+  let local = 0;
+  const welded = buildWeights(surface.vertexCount, (row, v) => {
+    if (solvedFor[v]) row.addVertex(weights, local++).limitSmoothly(settings.maxInfluences).normalize();
+    else row.add(carriers.get(surface.meshOf[v]) ?? 0, 1);
+  });
+  const partlySkipped = types.ofVertex.some((_, v) => typeAt(types, v) === 'skip');
+  const bound = scatterWeights(
+    character,
+    surface,
+    welded,
+    (_, mesh) => plan[mesh].outcome === 'bound',
+    partlySkipped ? (v) => typeAt(types, v) !== 'skip' : undefined,
+  );
+  const apart = gapBetween(surface.bounds, boundsOf(deformingBones(rig).flatMap(({ head }) => head))) > 0;
+  return {
+    ...bound,
+    skinning:
+      settings.preserveVolume === undefined
+        ? character.skinning
+        : settings.preserveVolume
+          ? 'dual-quaternion'
+          : undefined,
+    outcomes: plan.map((entry) =>
+      entry.outcome === 'bound' ? { ...entry, method: failure === undefined ? settings.method : 'envelope' } : entry,
+    ),
+    notes: [
+      ...(failure === undefined
+        ? []
+        : [`The ${settings.method} method failed (${failure}), so the envelope method was used.`]),
+      ...(apart
+        ? ['The skeleton and the mesh do not overlap, so the weights will be poor. Check their scale and position.']
+        : []),
+      ...(settings.preserveVolume
+        ? [
+            'glTF has no field for dual-quaternion skinning: the choice is kept in "extras", and has to be switched on in the engine.',
+          ]
+        : []),
+      ...surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
+    ],
+  };
+}
+
+/** Takes the skin off meshes. They stay where they are. */
+export function unbind(character: Character, meshes: string | readonly string[]): Character {
+  const chosen = [meshes].flat().map((name) => meshNamed(character, name));
+  const bare = chosen.find((index) => !character.meshes[index].weights);
+  if (bare !== undefined) throw new InputError(`The mesh "${character.meshes[bare].name}" has no skin to take off.`);
+  return {
+    ...character,
+    meshes: character.meshes.map((mesh, index) => (chosen.includes(index) ? { ...mesh, weights: undefined } : mesh)),
+    notes: [],
+  };
+}

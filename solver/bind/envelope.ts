@@ -1,0 +1,33 @@
+import type { Patch } from '../../geometry/patch.ts';
+import { SegmentSet } from '../../geometry/segment-set.ts';
+import { pointAt } from '../../geometry/vector.ts';
+import { deformingBones, type Rig } from '../../rig/rig.ts';
+import { territoryOf } from '../../rig/territory.ts';
+import { buildWeights, type Weights } from '../../rig/weights.ts';
+
+/** A bone's weight is gone this many of its radii beyond the capsule that a vertex is nearest to. */
+const FALLOFF = 0.6;
+
+/** Falloff from a capsule round each bone, as thick as the mesh measures there. It cannot fail. */
+export function envelopeWeights(patch: Patch, rig: Rig): Weights {
+  const bones = deformingBones(rig);
+  const { radius, area } = territoryOf(patch, rig);
+  const radii = bones.map(({ index }) => (area[index] > 0 ? radius[index] : 0) + 1e-4 * rig.size);
+  const segments = new SegmentSet(bones);
+  return buildWeights(patch.vertexCount, (row, vertex) => {
+    const near = segments.within(3 * segments.measure(pointAt(patch.positions, vertex)));
+    const outside = near.map((slot) => segments.distanceTo(slot) - 0.6 * radii[slot]);
+    const least = Math.min(...outside);
+    near.forEach((slot, i) => {
+      const fade = Math.min(
+        1,
+        3 - segments.distanceTo(slot) / Math.min(...near.map((other) => segments.distanceTo(other))),
+      );
+      row.add(
+        bones[slot].index,
+        Math.max(0, 1 - (outside[i] - least) / (FALLOFF * radii[slot])) ** 2 * Math.max(fade, 1e-6),
+      );
+    });
+    row.map((value) => value).normalize();
+  });
+}

@@ -1,0 +1,43 @@
+import type { RangeOptions } from '../../poses/ranges.ts';
+import type { RigOptions } from '../../rig/anatomy/analyse.ts';
+import type { Character } from '../../rig/character.ts';
+import { MAX_INFLUENCES } from '../../rig/weights.ts';
+import type { Given, Settings, Values } from '../settings.ts';
+import { TIGHTENING_SETTINGS } from '../tightening.ts';
+
+export const BIND_METHODS = ['heat', 'heat-map', 'envelope', 'voxel', 'blank'] as const;
+export type BindMethod = (typeof BIND_METHODS)[number];
+
+export const BIND_SETTINGS = {
+  method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'heat' },
+  maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
+  overwrite: { about: 'replace weights that the meshes have', kind: 'switch' },
+  bones: { about: 'only these bones deform', kind: 'names' },
+  include: { about: 'bind only these meshes', kind: 'names' },
+  meshTypes: {
+    about: 'NAME=TYPE for a mesh, material or shell: body, clothing, hair, rigid, eyes, teeth, tongue or skip',
+    kind: 'table',
+  },
+  splitParts: { about: 'bind each shell by itself', kind: 'switch' },
+  proxy: { about: 'bind a copy with a tenth of the triangles, and carry the weights back', kind: 'switch' },
+  preserveVolume: { about: 'the weights are for dual-quaternion skinning', kind: 'switch' },
+  tighten: { about: 'tighten the joints (heat-map does by default)', kind: 'switch' },
+  ...TIGHTENING_SETTINGS,
+  smooth: { about: 'smooth the weights (heat-map does by default)', kind: 'switch' },
+  smoothPasses: { about: 'passes of smoothing', min: 1, max: 20, initial: 3, whole: true },
+  smoothFactor: { about: 'strength of each pass', min: 0, max: 1, initial: 0.3 },
+  protectFace: {
+    about: 'keep the weights of face bones out of tightening and smoothing (the default)',
+    kind: 'switch',
+  },
+  voxelResolution: { about: 'voxels along the longest side', min: 16, max: 512, initial: 256, whole: true },
+  voxelFalloff: { about: 'α of the voxel method: more makes joints sharper', min: 0, max: 1, initial: 0.7 },
+} as const satisfies Settings;
+
+export interface BindOptions extends Given<typeof BIND_SETTINGS>, Pick<RigOptions, 'roles'> {
+  /** Bind to the skeleton of this character instead of the mesh's own. */
+  readonly skeleton?: Character | undefined;
+  readonly ranges?: RangeOptions | undefined;
+}
+
+export type BindValues = Values<typeof BIND_SETTINGS>;

@@ -1,0 +1,77 @@
+// The bones that each type of mesh may use.
+import { best, indicesWhere } from '../../geometry/numbers.ts';
+import type { Patch } from '../../geometry/patch.ts';
+import { patchesOf } from '../../geometry/topology.ts';
+import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
+import { FACE_ROLES, type Role } from '../../rig/names.ts';
+import type { MeshType } from '../../rig/parts.ts';
+import { type Bone, carriedBy, deformingBones, type Rig } from '../../rig/rig.ts';
+import { Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+
+/** The bone with the most weight over some vertices, by area. */
+export function dominantBone(patch: Patch, weights: Weights, vertices: Iterable<number>): number {
+  const total = new Influences();
+  for (const v of vertices) total.addVertex(weights, v, patch.areas[v] + 1e-12 * patch.totalArea);
+  return total.sort().joints[0];
+}
+
+function nearestOfRole(rig: Rig, role: Role, point: Vec3): Bone | undefined {
+  return best(
+    deformingBones(rig).filter((bone) => bone.role === role),
+    (bone) => -distanceToSegment(point, bone.head, bone.tail),
+  );
+}
+
+/** The one bone of each piece that moves as a whole, by vertex. */
+function soleBones(
+  patch: Patch,
+  rig: Rig,
+  weights: Weights,
+  typeOf: (vertex: number) => MeshType,
+): Map<number, number> {
+  const sole = new Map<number, number>();
+  for (const type of ['rigid', 'eyes', 'teeth', 'tongue'] as const) {
+    const members = indicesWhere(patch.vertexCount, (v) => typeOf(v) === type);
+    const middle = mean(members.map((v) => pointAt(patch.positions, v)));
+    for (const piece of patchesOf(patch.topology, members)) {
+      const centre = mean(piece.map((v) => pointAt(patch.positions, v)));
+      const own = type === 'rigid' ? undefined : nearestOfRole(rig, type === 'eyes' ? 'eye' : type, centre);
+      if (type === 'tongue' && own) continue;
+      const lower =
+        type === 'tongue' || (type === 'teeth' && dot(subtract(centre, middle), rig.frame.up) < -1e-4 * rig.size);
+      const bone =
+        type === 'rigid'
+          ? undefined
+          : (own ?? (lower ? nearestOfRole(rig, 'jaw', centre) : undefined) ?? nearestOfRole(rig, 'head', centre));
+      const joint = bone?.index ?? dominantBone(patch, weights, piece);
+      for (const v of piece) sole.set(v, joint);
+    }
+  }
+  return sole;
+}
+
+export function applyTypeRules(
+  patch: Patch,
+  rig: Rig,
+  weights: Weights,
+  typeOf: (vertex: number) => MeshType,
+): Weights {
+  const sole = soleBones(patch, rig, weights, typeOf);
+  const inHead = carriedBy(rig, ...rig.bones.filter(({ role }) => role === 'head').map(({ index }) => index));
+  const isFace = ({ role }: Bone): boolean => FACE_ROLES.includes(role);
+  const allowed: Partial<Record<MeshType, { takes: boolean[]; otherwise: Role }>> = {
+    clothing: { takes: rig.bones.map((bone) => !isFace(bone)), otherwise: 'head' },
+    hair: {
+      takes: rig.bones.map((bone) => bone.role === 'hair' || (inHead[bone.index] && !isFace(bone))),
+      otherwise: 'head',
+    },
+    tongue: { takes: rig.bones.map(({ role }) => role === 'tongue'), otherwise: 'tongue' },
+  };
+  return mapWeights(weights, (row, v) => {
+    if (sole.has(v)) return row.clear().add(sole.get(v) as number, 1);
+    const rule = allowed[typeOf(v)];
+    const barred = rule ? row.total((joint) => !rule.takes[joint]) : 0;
+    const heir = rule && barred > 0 ? nearestOfRole(rig, rule.otherwise, pointAt(patch.positions, v)) : undefined;
+    return rule && heir && row.map((value, joint) => (rule.takes[joint] ? value : 0)).add(heir.index, barred);
+  });
+}

@@ -1,0 +1,86 @@
+import { smoothstep } from '../../geometry/numbers.ts';
+import { distanceToSegment, pointAt } from '../../geometry/vector.ts';
+import type { Character } from '../../rig/character.ts';
+import { isDigit, type Role } from '../../rig/names.ts';
+import { mainRole } from '../../rig/rig.ts';
+import { territoryOf } from '../../rig/territory.ts';
+import type { Workspace } from './workspace.ts';
+
+export const STRENGTHS = ['light', 'moderate', 'aggressive'] as const;
+
+/** The share of bleeding weight that a moderate fix takes away. */
+const TAKEN: Partial<Record<Role, number>> = {
+  'upper-arm': 0.55,
+  thigh: 0.55,
+  forearm: 0.7,
+  shin: 0.7,
+  hand: 0.7,
+  foot: 0.7,
+};
+const [TAKEN_FROM_FINGERS, TAKEN_FROM_OTHERS] = [0.9, 0.3];
+
+/** How surely a bone's weight on a vertex is too far from it, from 0 to 1. */
+function bleedTest({ surface, rig }: Workspace): (vertex: number, joint: number) => number {
+  const { depth, radius } = territoryOf(surface, rig);
+  return (vertex: number, joint: number): number => {
+    const { head, tail } = rig.bones[joint];
+    return smoothstep(
+      1,
+      2,
+      (distanceToSegment(pointAt(surface.positions, vertex), head, tail) - depth[vertex]) / radius[joint],
+    );
+  };
+}
+
+export interface Bleeding {
+  readonly bone: string;
+  readonly vertices: number;
+  /** The share of all that the bone holds, by area. */
+  readonly share: number;
+  readonly largest: number;
+}
+
+export function findBleeding(space: Workspace): Bleeding[] {
+  const { surface, rig, inScope, chosen, skinnedMeshes } = space;
+  const { offsets, joints, values } = space.weights;
+  const bleeds = bleedTest(space);
+  const tallies = rig.bones.map(() => ({ vertices: 0, far: 0, all: 0, largest: 0 }));
+  for (let v = 0; v < surface.vertexCount; v++) {
+    for (let i = offsets[v]; inScope[v] && i < offsets[v + 1] && skinnedMeshes.includes(surface.meshOf[v]); i++) {
+      const tally = tallies[joints[i]];
+      tally.all += values[i] * surface.areas[v];
+      if (values[i] < 0.01 || bleeds(v, joints[i]) < 0.5) continue;
+      tally.vertices++;
+      tally.far += values[i] * surface.areas[v];
+      tally.largest = Math.max(tally.largest, values[i]);
+    }
+  }
+  const found = tallies.flatMap(({ vertices, far, all, largest }, joint) =>
+    vertices > 0 && chosen?.[joint] !== false
+      ? [{ bone: rig.bones[joint].name, vertices, share: far / (all || 1), largest }]
+      : [],
+  );
+  return found.sort((a, b) => b.share - a.share);
+}
+
+export function fixBleeding(space: Workspace, { strength }: { strength: (typeof STRENGTHS)[number] }): Character {
+  const { rig, surface } = space;
+  const bleeds = bleedTest(space);
+  const { owner } = territoryOf(surface, rig);
+  const power = [0.5, 1, 2.5][STRENGTHS.indexOf(strength)];
+  const taken = rig.bones.map(
+    ({ index }) =>
+      1 -
+      (1 - (isDigit(mainRole(rig, index)) ? TAKEN_FROM_FINGERS : (TAKEN[mainRole(rig, index)] ?? TAKEN_FROM_OTHERS))) **
+        power,
+  );
+  return space.edit(
+    (row, v) => {
+      const near = row.normalize().total((joint) => bleeds(v, joint) < 1);
+      row.map((value, joint) => value * (1 - taken[joint] * bleeds(v, joint)));
+      // Where only far bones hold a vertex, scaling them all would change nothing.
+      if (near === 0 && row.count > 0) row.add(owner[v], 1 - row.total());
+    },
+    { byBone: true },
+  );
+}

@@ -1,0 +1,72 @@
+import { selectTriangles } from '../../geometry/patch.ts';
+import { TriangleTree } from '../../geometry/triangle-tree.ts';
+import { dot, pointAt, subtract } from '../../geometry/vector.ts';
+import { reflect } from '../../rig/anatomy/symmetry.ts';
+import { type Character, lineage } from '../../rig/character.ts';
+import { InputError } from '../../rig/input-error.ts';
+import { mirrorPlane, mirrorVertices } from '../../rig/mirror-map.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { Influences, influenceCount, mapWeights } from '../../rig/weights.ts';
+import { addAtPlace } from '../sampling.ts';
+import type { Workspace } from './workspace.ts';
+
+export function swapSides(row: Influences, { bones }: Rig): Influences {
+  for (let i = 0; i < row.count; i++) row.joints[i] = bones[row.joints[i]].twin;
+  return row;
+}
+
+/** Makes a vertex on the centre line its own mirror image, within the limit: twins stay or go together. */
+export function evenSides(row: Influences, rig: Rig, limit: number): Influences {
+  const { bones } = rig;
+  const even = new Influences();
+  for (let i = 0; i < row.count; i++)
+    even.add(row.joints[i], row.values[i] / 2).add(bones[row.joints[i]].twin, row.values[i] / 2);
+  row.clear();
+  for (const [i, joint] of even.sort().joints.slice(0, even.count).entries()) {
+    const { twin } = bones[joint];
+    if (row.get(joint) === 0 && row.count + (twin === joint ? 1 : 2) <= limit)
+      row.set(joint, even.values[i]).set(twin, even.values[i]);
+  }
+  if (row.count > 0 || even.count === 0) return row.normalize();
+  return row.add(
+    lineage(
+      bones.map(({ parent }) => parent),
+      even.joints[0],
+    ).find((above) => bones[above].twin === above) ?? even.joints[0],
+    1,
+  );
+}
+
+export function mirror(space: Workspace, { direction }: { direction: 'left-to-right' | 'right-to-left' }): Character {
+  const { surface, rig, limit, character } = space;
+  if (rig.bones.every((bone) => bone.twin === bone.index))
+    throw new InputError('Its skeleton has no left and right bones that pair up, so there is nothing to mirror.');
+  const plane = mirrorPlane(rig);
+  const images = mirrorVertices(surface, rig);
+  /** 1 on the side that is copied from, -1 on the other, and 0 on the centre line. */
+  const sides = Int8Array.from(images, (image, v) => {
+    const offset =
+      dot(subtract(pointAt(surface.positions, v), plane.centre), plane.normal) *
+      (direction === 'left-to-right' ? 1 : -1);
+    return image === v || (image < 0 && Math.abs(offset) < 1e-4 * rig.size) ? 0 : Math.sign(offset);
+  });
+  const source = mapWeights(space.weights, (row, v) =>
+    sides[v] === 0 ? evenSides(row, rig, limit) : row.limit(limit).normalize(),
+  );
+  const gives = (v: number): boolean =>
+    sides[v] >= 0 && influenceCount(source, v) > 0 && character.meshes[surface.meshOf[v]].weights !== undefined;
+  const triangles = selectTriangles(surface.triangles, (t) =>
+    surface.triangles.subarray(3 * t, 3 * t + 3).every(gives),
+  );
+  const tree = new TriangleTree({ positions: surface.positions, triangles }, surface.meshOf);
+  const far = 0.03 * rig.size;
+  return space.edit((row, v) => {
+    if (sides[v] === 0) return row.clear().addVertex(source, v);
+    if (sides[v] > 0) return undefined;
+    if (images[v] >= 0 && gives(images[v])) return swapSides(row.clear().addVertex(source, images[v]), rig);
+    const image = reflect(pointAt(surface.positions, v), plane);
+    const hit = tree.nearest(image, { far, onlyGroup: surface.meshOf[v] }) ?? tree.nearest(image, { far: far / 3 });
+    // A piece with nothing opposite it, such as one shoulder plate, keeps its weights.
+    return hit && swapSides(addAtPlace(row.clear(), source, triangles, hit), rig);
+  });
+}

@@ -1,0 +1,127 @@
+import type { Character } from '../../rig/character.ts';
+import { requireChoice } from '../../rig/choices.ts';
+import { MAX_INFLUENCES } from '../../rig/weights.ts';
+import { type Given, resolveSettings, type Settings, type Values } from '../settings.ts';
+import { TIGHTENING_SETTINGS, tightenWeights } from '../tightening.ts';
+import { fixBleeding, STRENGTHS } from './bleeding.ts';
+import { mirror } from './mirror.ts';
+import { attach, clamp, limit, normalize, prune, removeUnused, removeZero } from './per-vertex.ts';
+import { cleanup, smartSmooth, smooth, smoothTwist } from './smooth.ts';
+import { importTable, type WeightTable } from './weight-table.ts';
+import { INFLUENCE_CAP, listChanges, type MeshChange, type ScopeOptions, Workspace } from './workspace.ts';
+
+interface Operation<All extends Settings> {
+  readonly about: string;
+  readonly settings: All;
+  readonly run: (space: Workspace, settings: Values<All>) => Character;
+}
+
+function operation<const All extends Settings>(
+  about: string,
+  settings: All,
+  run: Operation<All>['run'],
+): Operation<All> {
+  return { about, settings, run };
+}
+
+const LIMIT = { maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES } } as const;
+const BONE = { bone: { about: 'the bone', kind: 'name' } } as const;
+const passes = (max: number, initial: number): Settings[string] & typeof MAX_INFLUENCES => ({
+  about: 'passes',
+  min: 1,
+  max,
+  initial,
+  whole: true,
+});
+const share = (about: string, initial: number): Settings[string] & typeof MAX_INFLUENCES => ({
+  about,
+  min: 0,
+  max: 1,
+  initial,
+});
+
+export const OPERATIONS = {
+  cleanup: operation('repair invalid weights, drop faint ones, limit, normalise and even out spikes', LIMIT, cleanup),
+  normalize: operation('scale each vertex to sum to one', {}, normalize),
+  limit: operation('keep the strongest influences', LIMIT, limit),
+  'remove-zero': operation('drop weights under 0.001', {}, removeZero),
+  prune: operation(
+    'drop weights under a threshold',
+    { threshold: { about: 'the least weight that stays', min: 0.001, max: 0.1, initial: 0.01 } },
+    prune,
+  ),
+  clamp: operation(
+    'cap one bone and give the excess to the others',
+    { ...BONE, max: { about: 'the cap', min: 0.1, max: 1, initial: 0.8 }, ...INFLUENCE_CAP },
+    clamp,
+  ),
+  smooth: operation(
+    'smooth, sparing face, finger, forearm and palm bones',
+    { passes: passes(5, 1), factor: share('strength of each pass', 0.3), ...INFLUENCE_CAP },
+    smooth,
+  ),
+  'smart-smooth': operation(
+    'smooth along the edges on which the weights change',
+    {
+      passes: passes(20, 5),
+      factor: share('strength of each pass', 0.5),
+      edgeFlow: share('0 treats edges alike, 1 favours those along which the weights change most', 0.7),
+      keepBorders: { about: 'stop at open borders', kind: 'switch' },
+      keepSeams: { about: 'stop at UV and normal seams', kind: 'switch' },
+      keepMaterials: { about: 'stop at the borders of materials', kind: 'switch' },
+      ...INFLUENCE_CAP,
+    },
+    smartSmooth,
+  ),
+  'smooth-twist': operation('even the ramp between limb bones and their twist bones', INFLUENCE_CAP, smoothTwist),
+  mirror: operation(
+    'copy one side to the other',
+    {
+      direction: {
+        about: "the character's own sides",
+        choices: ['left-to-right', 'right-to-left'],
+        initial: 'left-to-right',
+      },
+      ...INFLUENCE_CAP,
+    },
+    mirror,
+  ),
+  'fix-bleeding': operation(
+    'reduce weight that is far from its bone',
+    { strength: { about: 'how much to take away', choices: STRENGTHS, initial: 'moderate' }, ...INFLUENCE_CAP },
+    fixBleeding,
+  ),
+  tighten: operation('keep bones within their limbs', TIGHTENING_SETTINGS, (space, settings) =>
+    space.adopt(tightenWeights(space.surface, space.rig, space.weights, settings), { byBone: true }),
+  ),
+  'remove-unused': operation('drop from the skin the joints that hold nothing', {}, removeUnused),
+  attach: operation('give a mesh or shell wholly to one bone', BONE, attach),
+  import: operation('read weights that "weights export" wrote', INFLUENCE_CAP, (space) =>
+    importTable(space, (space.options as { table?: WeightTable }).table),
+  ),
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+
+export type OperationOptions<Name extends OperationName> = ScopeOptions &
+  Given<(typeof OPERATIONS)[Name]['settings']> &
+  (Name extends 'import' ? { readonly table: WeightTable } : unknown);
+
+export interface EditedCharacter extends Character {
+  /** The meshes whose weights changed. */
+  readonly changes: readonly MeshChange[];
+}
+
+/** Runs one operation on the weights that a character has. */
+export function editWeights<Name extends OperationName>(
+  character: Character,
+  name: Name,
+  options?: OperationOptions<Name>,
+): EditedCharacter {
+  const { settings, run } = OPERATIONS[
+    requireChoice('operation', name, Object.keys(OPERATIONS) as OperationName[])
+  ] as Operation<Settings>;
+  const values = resolveSettings(settings, options ?? {});
+  const edited = run(new Workspace(character, options ?? {}), values);
+  return { ...edited, changes: listChanges(character, edited) };
+}

@@ -1,0 +1,156 @@
+import { clamp } from '../../geometry/numbers.ts';
+import type { Patch } from '../../geometry/patch.ts';
+import { neighboursOf } from '../../geometry/topology.ts';
+import { distanceBetween, pointAt, shareAlong } from '../../geometry/vector.ts';
+import type { Character } from '../../rig/character.ts';
+import { DIGITS, FACE_ROLES, type Role } from '../../rig/names.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { mainRole } from '../../rig/rig.ts';
+import { type Influences, mapWeights, type Weights, weightDistance, weightOf } from '../../rig/weights.ts';
+import { withoutGaps } from '../bind/methods.ts';
+import { smoothWeights } from '../smoothing.ts';
+import { dropBelow, NEARLY_ZERO } from './per-vertex.ts';
+import type { Workspace } from './workspace.ts';
+
+const SPARED_ROLES: readonly Role[] = [...FACE_ROLES, ...DIGITS, 'forearm', 'hand', 'palm'];
+/** Cleanup evens out a weight that stands out from all its neighbours by more than this. */
+const SPIKE = 0.15;
+
+/** Bones with fine detail are spared, unless they are asked for by name. */
+function sparedIn({ rig, chosen }: Workspace): (joint: number) => boolean {
+  return (joint: number): boolean => !chosen?.[joint] && SPARED_ROLES.includes(mainRole(rig, joint));
+}
+
+export function smooth(space: Workspace, { passes, factor }: { passes: number; factor: number }): Character {
+  const weights = smoothWeights(space.surface.topology, space.weights, {
+    passes,
+    factor,
+    moves: (v) => space.inScope[v],
+  });
+  return space.adopt(weights, { byBone: true, spared: sparedIn(space) });
+}
+
+/** Only spikes are smoothed, so once they are gone another cleanup changes nothing and the joints keep their shape. */
+export function cleanup(space: Workspace, { maxInfluences }: { maxInfluences: number }): Character {
+  const { surface, rig } = space;
+  const spared = sparedIn(space);
+  const valid = withoutGaps(
+    surface,
+    rig,
+    mapWeights(space.weights, (row) => dropBelow(row.normalize(), NEARLY_ZERO).limit(maxInfluences).normalize()),
+  );
+  const evened = mapWeights(valid, (row, v) => {
+    const around = [...neighboursOf(surface.topology, v)];
+    const excess = (value: number, joint: number): number =>
+      spared(joint) || around.length < 3
+        ? 0
+        : value - Math.max(...around.map((next) => weightOf(valid, next, joint))) - SPIKE;
+    const removed = Math.max(0, ...row.joints.slice(0, row.count).map((joint, i) => excess(row.values[i], joint)));
+    if (removed < 0.01) return;
+    row.map((value, joint) => value - Math.max(0, excess(value, joint)));
+    for (const next of around) row.addVertex(valid, next, removed / around.length);
+    dropBelow(row, NEARLY_ZERO);
+  });
+  return space.adopt(evened, { limit: maxInfluences });
+}
+
+interface SmartSmoothing {
+  passes: number;
+  factor: number;
+  edgeFlow: number;
+  keepBorders: boolean | undefined;
+  keepSeams: boolean | undefined;
+  keepMaterials: boolean | undefined;
+}
+
+function pinnedVertices({ surface }: Workspace, { keepBorders, keepSeams, keepMaterials }: SmartSmoothing): Uint8Array {
+  const { edges, edgeUses, edgeCorners, edgeCount } = surface.topology;
+  const pinned = new Uint8Array(surface.vertexCount);
+  const materialAt = (corner: number): number => surface.triangleMaterials[Math.floor(corner / 3)];
+  for (let edge = 0; edge < edgeCount; edge++) {
+    const stops =
+      edgeUses[edge] === 1
+        ? keepBorders
+        : keepMaterials && materialAt(edgeCorners[2 * edge]) !== materialAt(edgeCorners[2 * edge + 1]);
+    if (stops) pinned[edges[2 * edge]] = pinned[edges[2 * edge + 1]] = 1;
+  }
+  surface.weldedOf.forEach((vertex, copy) => {
+    if (keepSeams && surface.firstCopy[vertex] !== copy) pinned[vertex] = 1;
+  });
+  return pinned;
+}
+
+/** With edge flow, a neighbour counts by how fast the weights change toward it, so smoothing runs across the loops. */
+export function smartSmooth(space: Workspace, settings: SmartSmoothing): Character {
+  const { topology, positions, size } = space.surface;
+  const pinned = pinnedVertices(space, settings);
+  const slope = (weights: Weights, a: number, b: number): number =>
+    weightDistance(weights, a, weights, b) / (distanceBetween(positions, a, b) + 1e-6 * size);
+  let steepest = 0;
+  const pull = (weights: Weights, v: number, entry: number): number => {
+    if (entry === topology.offsets[v] || steepest === 0)
+      steepest = Math.max(1e-30, ...[...neighboursOf(topology, v)].map((next) => slope(weights, v, next)));
+    return (
+      1 - settings.edgeFlow + settings.edgeFlow * Math.min(1, slope(weights, v, topology.neighbours[entry]) / steepest)
+    );
+  };
+  return space.adopt(
+    smoothWeights(topology, space.weights, { ...settings, pull, moves: (v) => space.inScope[v] && !pinned[v] }),
+    { byBone: true },
+  );
+}
+
+/** Shares what a limb bone and its twist bones hold between them, in an even ramp along the limb. */
+export function twistRamp({ positions }: Patch, rig: Rig): (row: Influences, vertex: number) => void {
+  const mains = [
+    ...new Set(rig.bones.filter((bone) => bone.main !== bone.index && bone.deforms).map((bone) => bone.main)),
+  ];
+  const limbs = mains.map((main) => {
+    const members = rig.bones.filter((bone) => bone.main === main && bone.deforms);
+    const end =
+      rig.bones.find((bone) => rig.bones[bone.parent]?.main === main && bone.main !== main && bone.role !== 'other')
+        ?.head ?? rig.bones[main].tail;
+    const along = (point: Parameters<typeof shareAlong>[0]): number => shareAlong(point, rig.bones[main].head, end);
+    const inChain = members.some((bone) => bone.index !== main && bone.next >= 0 && rig.bones[bone.next].main !== main);
+    // A twist bone at the root of a limb undoes its twist, and the limb bone itself then belongs at the far end.
+    const atRoot = !inChain && members.some((bone) => bone.index !== main && along(bone.head) < 0.25);
+    const stops = members.map((bone) => ({
+      joint: bone.index,
+      at: inChain
+        ? (along(bone.head) + along(bone.tail)) / 2
+        : bone.index === main
+          ? atRoot
+            ? 0.9
+            : 0.1
+          : clamp(along(bone.head) * 1.3, 0.1, 0.88),
+    }));
+    return {
+      along,
+      stops: stops.sort((a, b) => a.at - b.at),
+      holds: (joint: number): boolean => rig.bones[joint].main === main && rig.bones[joint].deforms,
+    };
+  });
+  return (row: Influences, vertex: number): void => {
+    for (const { along, stops, holds } of limbs) {
+      const total = row.total(holds);
+      if (total === 0 || stops.length < 2) continue;
+      const at = along(pointAt(positions, vertex));
+      const step = clamp(
+        stops.findLastIndex((stop) => stop.at <= at),
+        0,
+        stops.length - 2,
+      );
+      const share = clamp((at - stops[step].at) / (stops[step + 1].at - stops[step].at || 1), 0, 1);
+      row
+        .map((value, joint) => (holds(joint) ? 0 : value))
+        .add(stops[step].joint, total * (1 - share))
+        .add(stops[step + 1].joint, total * share)
+        .map((value) => value);
+    }
+  };
+}
+
+export function smoothTwist(space: Workspace): Character {
+  const hasTwist = space.rig.bones.some((bone) => bone.main !== bone.index);
+  return { ...space.edit(twistRamp(space.surface, space.rig)), notes: hasTwist ? [] : ['The rig has no twist bones.'] };
+}

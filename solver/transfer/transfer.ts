@@ -1,0 +1,194 @@
+import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
+import { best, indicesWhere } from '../../geometry/numbers.ts';
+import { type Patch, subPatch } from '../../geometry/patch.ts';
+import { distance, distanceToSegment, pointAt } from '../../geometry/vector.ts';
+import { faultAt } from '../../metrics/findings/validity.ts';
+import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
+import { rigOf } from '../../rig/anatomy/analyse.ts';
+import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
+import { requireNumber } from '../../rig/choices.ts';
+import { InputError } from '../../rig/input-error.ts';
+import { readName } from '../../rig/names.ts';
+import { type Bone, deformingBones } from '../../rig/rig.ts';
+import { gatherWeights, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { meshNamed } from '../bind/bind.ts';
+import type { EditedCharacter } from '../cleanup/operations.ts';
+import { listChanges } from '../cleanup/workspace.ts';
+import { addAtPlace, weightedTree } from '../sampling.ts';
+import { type Given, resolveSettings, type Settings, type Values } from '../settings.ts';
+import { byInpainting, byNearest, byProjection, byVolume, type Donor } from './methods.ts';
+
+export const TRANSFER_SETTINGS = {
+  method: {
+    about: 'how to find the weights',
+    choices: ['inpaint', 'nearest', 'projection', 'volume'],
+    initial: 'inpaint',
+  },
+  maxInfluences: { about: 'bones a vertex, 0 for no limit', min: 0, max: 32, initial: 4, whole: true },
+  samples: {
+    about: 'nearest: 1 to 10 vertices (default 1); volume: 2 to 20 points (default 5)',
+    min: 1,
+    max: 20,
+    initial: Number.NaN,
+    whole: true,
+  },
+  radius: {
+    about: 'metres, for projection and volume; by default 0.1 for a character of 1.8',
+    min: 0.001,
+    max: 10,
+    initial: Number.NaN,
+  },
+  from: { about: 'take from these meshes of the source only', kind: 'names' },
+  to: { about: 'give to these meshes of the target only', kind: 'names' },
+} as const satisfies Settings;
+
+export type TransferOptions = Given<typeof TRANSFER_SETTINGS>;
+
+/** For each joint of the source, the target's: by name, else by role and side, else that of the nearest bone above it. */
+function matchJoints(source: Character, target: Character): { jointOf: number[]; notes: string[] } {
+  const plainName = (name: string): string => JSON.stringify({ ...readName(name), role: undefined });
+  const named = source.joints.map(({ name }) =>
+    [
+      (joint: { name: string }): boolean => joint.name === name,
+      (joint: { name: string }): boolean => plainName(joint.name) === plainName(name),
+    ]
+      .map((matches) => target.joints.findIndex(matches))
+      .find((index) => index >= 0),
+  );
+  if (named.every((joint) => joint !== undefined)) return { jointOf: named, notes: [] };
+  const [from, to] = [rigOf(source), rigOf(target)];
+  const kin = (bones: readonly Bone[], bone: Bone): Bone[] =>
+    bones.filter((other) => other.deforms && other.role === bone.role && other.side === bone.side);
+  const byRole = (bone: Bone): number | undefined => {
+    if (['other', 'face', 'hair', 'twist', 'palm'].includes(bone.role)) return undefined;
+    const depth =
+      (bones: readonly Bone[]) =>
+      (a: Bone, b: Bone): number =>
+        lineage(
+          bones.map(({ parent }) => parent),
+          a.index,
+        ).length -
+        lineage(
+          bones.map(({ parent }) => parent),
+          b.index,
+        ).length;
+    const [own, theirs] = [kin(from.bones, bone).sort(depth(from.bones)), kin(to.bones, bone).sort(depth(to.bones))];
+    return (
+      own.length === theirs.length
+        ? theirs[own.indexOf(bone)]
+        : best(theirs, (other) => -distance(other.head, bone.head))
+    )?.index;
+  };
+  const direct = from.bones.map((bone) => named[bone.index] ?? byRole(bone));
+  const jointOf = from.bones.map((bone) => {
+    const inherited = lineage(
+      from.bones.map(({ parent }) => parent),
+      bone.index,
+    )
+      .map((above) => direct[above])
+      .find((joint) => joint !== undefined);
+    return (
+      inherited ??
+      (best(deformingBones(to), (other) => -distanceToSegment(bone.head, other.head, other.tail)) as Bone).index
+    );
+  });
+  const merged = from.bones.filter((bone) => bone.deforms && direct[bone.index] === undefined).map(({ name }) => name);
+  return {
+    jointOf,
+    notes:
+      merged.length > 0
+        ? [`The target has no bone for ${merged.join(', ')}; their weights went to the bones above them.`]
+        : [],
+  };
+}
+
+function sampleDonor(
+  donor: Donor,
+  target: Patch,
+  { method, samples, radius }: Values<typeof TRANSFER_SETTINGS>,
+): Weights {
+  const reach = Number.isNaN(radius) ? donor.size / 18 : radius;
+  const count = (min: number, max: number, initial: number): number =>
+    requireNumber(`samples for ${method}`, Number.isNaN(samples) ? undefined : samples, {
+      min,
+      max,
+      initial,
+      whole: true,
+    });
+  if (method === 'nearest') return byNearest(donor, target, count(1, 10, 1));
+  if (method === 'volume') return byVolume(donor, target, reach, count(2, 20, 5));
+  return method === 'projection' ? byProjection(donor, target, reach) : byInpainting(donor, target);
+}
+
+/** Gives the meshes of `target` the weights of `source`, in world space. The two may be one character. */
+export function transfer(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
+  const settings = resolveSettings(TRANSFER_SETTINGS, options);
+  const within = source === target;
+  if (within && !settings.from) throw new InputError('Within one file, say which mesh gives with --from.');
+  const named = settings.to?.map((name) => meshNamed(target, name));
+  const givers = settings.from?.map((name) => meshNamed(source, name)) ?? [...source.meshes.keys()];
+  const giving = source.meshes.filter((mesh, index) => givers.includes(index) && mesh.weights);
+  if (!giving.some(({ weights }) => weights?.values.some((value) => value > 0)))
+    throw new InputError('It has no weights to give. Bind it first.', source.name);
+  const takes = target.meshes.map((mesh, index) =>
+    named ? named.includes(index) : mesh.parentJoint === undefined && !(within && givers.includes(index)),
+  );
+  if (!takes.includes(true)) throw new InputError('It has no mesh to give weights to.', target.name);
+
+  const adopts = target.joints.length === 0;
+  const receiver = adopts ? adoptSkeleton(target, source) : target;
+  const { jointOf, notes } =
+    adopts || within ? { jointOf: [...source.joints.keys()], notes: [] } : matchJoints(source, target);
+  const from = surfaceOf(giving.length === source.meshes.length ? source.meshes : giving);
+  const donor: Donor = { patch: from, weights: gatherWeights(giving, from), size: surfaceOf(source.meshes).size };
+  const surface = surfaceOf(receiver.meshes);
+  const taking = new Uint8Array(surface.vertexCount);
+  surface.weldedOf.forEach((vertex, copy) => {
+    if (takes[surface.meshStart.findLastIndex((start) => start <= copy)]) taking[vertex] = 1;
+  });
+  const patch = subPatch(
+    surface,
+    indicesWhere(surface.vertexCount, (v) => taking[v]),
+  );
+  const sampled = sampleDonor(donor, patch, settings);
+  const tree = weightedTree(from, donor.weights);
+  let [local, nearest] = [0, undefined as Weights | undefined];
+  const welded = buildWeights(surface.vertexCount, (row, v) => {
+    if (!taking[v]) return;
+    const hit = row.addVertex(sampled, local++).count === 0 ? tree.nearest(pointAt(surface.positions, v)) : undefined;
+    if (hit) addAtPlace(row, donor.weights, tree.triangles, hit);
+    if (row.count === 0) {
+      nearest ??= byNearest(donor, patch, 1);
+      row.addVertex(nearest, local - 1);
+    }
+    const entries = row.joints.slice(0, row.count).map((joint, i) => [jointOf[joint], row.values[i]]);
+    row.clear();
+    for (const [joint, value] of entries) row.add(joint, value);
+    row
+      .map((value) => value)
+      .limit(settings.maxInfluences || Infinity)
+      .normalize();
+  });
+  const result = scatterWeights(receiver, surface, welded, (_, index) => takes[index]);
+  const invalid = giving.reduce(
+    (count, mesh) => count + indicesWhere(vertexCountOf(mesh), (v) => faultAt(mesh.weights as Weights, v)).length,
+    0,
+  );
+  const bounds = boundsOf(patch.positions);
+  const apart = gapBetween(from.bounds, bounds) > 0.02 * donor.size || bounds.size > 5 * donor.size;
+  return {
+    ...result,
+    changes: listChanges(target, result),
+    notes: [
+      ...(apart
+        ? ['The source and the target do not overlap, so the weights will be poor. Check their scale and position.']
+        : []),
+      ...(invalid > 0
+        ? [`The source has invalid weights on ${invalid} vertices. Run "skinproof weights cleanup" on it first.`]
+        : []),
+      ...(adopts ? ["The target had no skeleton, and was given the source's."] : []),
+      ...notes,
+    ],
+  };
+}
