@@ -43,7 +43,7 @@ function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadReso
   };
 }
 
-/** Reads a glTF, VRM, FBX or OBJ file. */
+/** Reads a glTF or VRM file. */
 export async function readCharacter(path: string, options: ReadOptions = {}): Promise<Character> {
   const bytes = await readBytes(path);
   return aboutFile(path, () => decodeCharacter(path, bytes, resourcesBeside(path, options)));

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { mkdir, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { requireWithin } from '../formats/limits.ts';
@@ -40,14 +41,30 @@ export async function exists(path: string): Promise<boolean> {
   );
 }
 
-/** The temporary files of writes under way, for a signal handler to remove. */
-export const unfinishedFiles: Set<string> = new Set();
+const unfinished = new Set<string>();
+
+/** Removes the temporary files of writes under way, then lets the signal do what it would have done. */
+function abandonWrites(signal: NodeJS.Signals): void {
+  for (const path of unfinished) rmSync(path, { force: true });
+  unfinished.clear();
+  watchSignals();
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+
+/** Only while a write is under way: a listener would keep Ctrl-C from stopping a long computation at once. */
+function watchSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    process.off(signal, abandonWrites);
+    if (unfinished.size > 0) process.on(signal, abandonWrites);
+  }
+}
 
 /** Writes under a temporary name and renames, so that a failure or a kill leaves what was there. */
 export async function writeAtomically(path: string, contents: Uint8Array | string): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const temporary = join(dirname(target), `.${basename(target).slice(0, 100)}.${randomBytes(4).toString('hex')}.tmp`);
-  unfinishedFiles.add(temporary);
+  unfinished.add(temporary);
+  watchSignals();
   try {
     await mkdir(dirname(target), { recursive: true });
     const old = await stat(target).catch(() => undefined);
@@ -64,6 +81,7 @@ export async function writeAtomically(path: string, contents: Uint8Array | strin
     await rm(temporary, { force: true }).catch(() => undefined);
     throw explain(error, path);
   } finally {
-    unfinishedFiles.delete(temporary);
+    unfinished.delete(temporary);
+    watchSignals();
   }
 }

@@ -34,7 +34,7 @@ function totalTurn({ bones }: Rig, { matrices, stressed }: Pose): number {
 }
 
 /** A pose gets both overviews and close-ups; a joint a close-up of each motion; a clip its most bent frame. */
-export function planShot(rig: Rig, set: PoseSet, poses: readonly Pose[]): Shot {
+export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly Pose[]): Shot {
   if (set.kind === 'joint') {
     const views = poses.map((pose) => ({
       pose,

@@ -1,0 +1,129 @@
+// Runs in a browser: nothing here touches a file or a worker.
+import { Float32BufferAttribute, type Object3D, type SkinnedMesh, Uint16BufferAttribute } from 'three';
+import { type SceneMesh, toCharacter } from '../formats/scene.ts';
+import { range } from '../geometry/numbers.ts';
+import type { Finding } from '../metrics/findings/verdicts.ts';
+import { type JudgeOptions, judge } from '../metrics/judge.ts';
+import { type Character, vertexCountOf } from '../rig/character.ts';
+import { requireNumber } from '../rig/choices.ts';
+import { InputError } from '../rig/input-error.ts';
+import { multiply } from '../rig/transform.ts';
+import { buildWeights, fitForFile, Influences, type Weights } from '../rig/weights.ts';
+import { bindCharacter } from '../solver/bind/bind.ts';
+import type { BindOptions } from '../solver/bind/options.ts';
+import { editWeights, type OperationName, type OperationOptions } from '../solver/cleanup/operations.ts';
+
+/** One mesh, or all the meshes of a character, which are then solved together. */
+export type Skinned = SkinnedMesh | readonly SkinnedMesh[];
+
+function readMesh({ geometry, name }: SkinnedMesh, node: number, skin: number): SceneMesh {
+  const { position, skinIndex, skinWeight } = geometry.attributes;
+  const triangles = Uint32Array.from(geometry.index?.array ?? range(position.count));
+  const weights =
+    skinIndex &&
+    skinWeight &&
+    buildWeights(position.count, (row, v) => {
+      for (let slot = 0; slot < 4; slot++) row.add(skinIndex.getComponent(v, slot), skinWeight.getComponent(v, slot));
+    });
+  return {
+    name,
+    node,
+    skin,
+    positions: new Float64Array(3 * position.count).map((_, i) => position.getComponent(Math.floor(i / 3), i % 3)),
+    triangles,
+    materials: [''],
+    triangleMaterials: new Uint16Array(triangles.length / 3),
+    // Even with no weights yet, the skeleton's inverses say where the mesh stands.
+    weights: weights ?? buildWeights(position.count, () => undefined),
+  };
+}
+
+function readSkinned(meshes: readonly SkinnedMesh[]): { character: Character; objects: Object3D[] } {
+  if (meshes.some((mesh) => !mesh.skeleton))
+    throw new InputError('The SkinnedMesh has no skeleton. Call its bind(skeleton) first.');
+  const members = new Set<Object3D>();
+  for (const object of meshes.flatMap((mesh) => [mesh, ...mesh.skeleton.bones]))
+    for (let at: Object3D | null = object; at; at = at.parent) members.add(at);
+  const objects = [...members];
+  const { character } = toCharacter(meshes[0].name, {
+    nodes: objects.map(({ name, parent, position, quaternion, scale }) => ({
+      name,
+      parent: parent ? objects.indexOf(parent) : -1,
+      translation: position.toArray(),
+      rotation: quaternion.toArray(),
+      scale: scale.toArray(),
+    })),
+    skins: meshes.map(({ skeleton, bindMatrix }) => ({
+      joints: skeleton.bones.map((bone) => objects.indexOf(bone)),
+      inverseBinds: skeleton.boneInverses.map((inverse) => multiply(inverse.toArray(), bindMatrix.toArray())),
+    })),
+    meshes: meshes.map((mesh, index) => readMesh(mesh, objects.indexOf(mesh), index)),
+    clips: [],
+  });
+  return {
+    objects,
+    character: {
+      ...character,
+      meshes: character.meshes.map((mesh) => (mesh.weights?.values.length ? mesh : { ...mesh, weights: undefined })),
+    },
+  };
+}
+
+async function changeSkinned(
+  skinned: Skinned,
+  maxInfluences: number | undefined,
+  change: (character: Character) => Character | Promise<Character>,
+): Promise<void> {
+  requireNumber('maxInfluences, for three.js,', maxInfluences, { min: 1, max: 4, initial: 4, whole: true });
+  const meshes = [skinned].flat();
+  const { character, objects } = readSkinned(meshes);
+  const result = await change(character);
+  const row = new Influences();
+  result.meshes.forEach((mesh, index) => {
+    if (!mesh.weights || mesh.weights === character.meshes[index].weights) return;
+    const { geometry, skeleton } = meshes[index];
+    const slots = result.joints.map(({ node }) => (skeleton.bones as Object3D[]).indexOf(objects[node]));
+    const [joints, values] = [new Uint16Array(4 * vertexCountOf(mesh)), new Float32Array(4 * vertexCountOf(mesh))];
+    for (let v = 0; v < vertexCountOf(mesh); v++) {
+      fitForFile(
+        row
+          .clear()
+          .addVertex(mesh.weights as Weights, v)
+          .map((value, joint) => (slots[joint] < 0 ? 0 : value)),
+        4,
+      );
+      for (let i = 0; i < row.count; i++)
+        [joints[4 * v + i], values[4 * v + i]] = [slots[row.joints[i]], row.values[i]];
+    }
+    geometry
+      .setAttribute('skinIndex', new Uint16BufferAttribute(joints, 4))
+      .setAttribute('skinWeight', new Float32BufferAttribute(values, 4));
+  });
+}
+
+/** Computes weights, and puts them into the geometry's `skinIndex` and `skinWeight`. */
+export function bind(skinned: Skinned, options: Omit<BindOptions, 'skeleton'> = {}): Promise<void> {
+  return changeSkinned(skinned, options.maxInfluences, (character) => bindCharacter(character, options));
+}
+
+/** Runs any operation of `skinproof weights` in place. */
+export function weights<Name extends Exclude<OperationName, 'remove-unused'>>(
+  skinned: Skinned,
+  operation: Name,
+  options?: OperationOptions<Name>,
+): Promise<void> {
+  return changeSkinned(skinned, options?.maxInfluences, (character) => editWeights(character, operation, options));
+}
+
+export function cleanup(skinned: Skinned, options?: OperationOptions<'cleanup'>): Promise<void> {
+  return weights(skinned, 'cleanup', options);
+}
+
+/** Pose-tests the meshes against the limits. The scene is not moved. */
+export function check(
+  skinned: Skinned,
+  options: Omit<JudgeOptions, 'pool'> = {},
+): { ok: boolean; findings: Finding[] } {
+  const { findings } = judge(readSkinned([skinned].flat()).character, options);
+  return { ok: findings.every(({ severity, accepted }) => severity !== 'error' || accepted !== undefined), findings };
+}

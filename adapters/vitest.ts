@@ -1,0 +1,63 @@
+import { expect } from 'vitest';
+import { type CheckOptions, check, update } from '../commands/check.ts';
+import type { Report } from '../gate/report.ts';
+import { textReport } from '../gate/reporters/text.ts';
+import { judge } from '../metrics/judge.ts';
+import type { Character } from '../rig/character.ts';
+
+interface Outcome {
+  pass: boolean;
+  message: () => string;
+}
+
+interface SkinproofMatchers {
+  /** Passes the limits in every pose. */
+  toPassPoseTests(options?: CheckOptions): Promise<void>;
+  /** Every vertex is weighted, sums to one and is within the limit (8 by default), and seams agree. */
+  toHaveValidWeights(options?: { maxInfluences?: number }): void;
+  /** Agrees with its baseline and golden images in a folder. `vitest -u` writes them. */
+  toMatchGoldenPoses(folder: string, options?: CheckOptions): Promise<void>;
+}
+
+declare module 'vitest' {
+  // biome-ignore lint/suspicious/noExplicitAny: it has to repeat Vitest's own declaration.
+  interface Matchers<T = any> extends SkinproofMatchers {}
+}
+
+const VALIDITY_CODES = ['unweighted', 'weight-sum', 'too-many-influences', 'seam-split'];
+const BASELINE_CODES = ['regression', 'image-changed', 'missing-baseline', 'stale-baseline'];
+
+function outcomeOf(report: Report, pass: boolean, expectation: string): Outcome {
+  return {
+    pass,
+    message: (): string => `Expected the character ${pass ? 'not ' : ''}to ${expectation}.\n\n${textReport(report)}`,
+  };
+}
+
+expect.extend({
+  async toPassPoseTests(character: Character | string, options?: CheckOptions): Promise<Outcome> {
+    const report = await check(character, options);
+    return outcomeOf(report, report.ok, 'pass its pose tests');
+  },
+
+  toHaveValidWeights(character: Character, { maxInfluences = 8 }: { maxInfluences?: number } = {}): Outcome {
+    const { findings } = judge(character, { poses: [], budgets: { influences: maxInfluences } });
+    const faults = findings.filter(({ code, severity }) => severity === 'error' && VALIDITY_CODES.includes(code));
+    const pass = faults.length === 0;
+    return {
+      pass,
+      message: (): string =>
+        pass ? 'Expected invalid weights.' : faults.map(({ code, message }) => `${code}: ${message}`).join('\n'),
+    };
+  },
+
+  async toMatchGoldenPoses(character: Character | string, golden: string, options?: CheckOptions): Promise<Outcome> {
+    const { snapshotState } = this as unknown as { snapshotState?: { snapshotUpdateState?: string } };
+    if (snapshotState?.snapshotUpdateState === 'all' && !this.isNot) await update(character, { ...options, golden });
+    const report = await check(character, { ...options, golden });
+    const matches = report.characters.every(
+      ({ findings, poses }) => poses.length > 0 && !findings.some(({ code }) => BASELINE_CODES.includes(code)),
+    );
+    return outcomeOf(report, matches, 'match its golden poses');
+  },
+});

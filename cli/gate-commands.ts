@@ -1,0 +1,162 @@
+import { appendFile, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { CheckOptions } from '../commands/check.ts';
+import type { Report } from '../gate/report.ts';
+import { textReport } from '../gate/reporters/text.ts';
+import { requireChoice } from '../rig/choices.ts';
+import {
+  addCommand,
+  commaList,
+  commonOptions,
+  type Flags,
+  print,
+  printError,
+  printText,
+  USE_COLOUR,
+} from './session.ts';
+
+const REPORTERS = ['text', 'json', 'junit', 'github', 'html'] as const;
+const reporterOf = (flags: Flags): (typeof REPORTERS)[number] =>
+  flags.json ? 'json' : requireChoice('reporter', flags.reporter ?? 'text', REPORTERS);
+
+function shardFlag(value: string): CheckOptions['shard'] {
+  const match = /^(\d+)\/(\d+)$/.exec(value);
+  if (!match) throw new InvalidArgumentError('It must be written I/N, such as 2/4.');
+  return { index: Number(match[1]), count: Number(match[2]) };
+}
+
+async function formatReport(report: Report, flags: Flags, folder: string | undefined): Promise<string> {
+  const reporter = reporterOf(flags);
+  if (reporter === 'json') return `${JSON.stringify(report, null, 2)}\n`;
+  if (reporter === 'junit') return (await import('../gate/reporters/junit.ts')).junitReport(report);
+  if (reporter === 'html') return (await import('../commands/report-folder.ts')).htmlOf(report, folder ?? '.');
+  if (reporter === 'text')
+    return textReport(report, USE_COLOUR) + (folder === undefined ? '' : `Report: ${join(folder, 'index.html')}\n`);
+  const { githubAnnotations, githubSummary } = await import('../gate/reporters/github.ts');
+  if (process.env.GITHUB_STEP_SUMMARY) await appendFile(process.env.GITHUB_STEP_SUMMARY, githubSummary(report));
+  return githubAnnotations(report);
+}
+
+function exitFor({ ok, characters }: Report, failsOnFindings: boolean): void {
+  for (const { error } of characters) if (error) printError(error);
+  process.exitCode = characters.some(({ error }) => error) ? 2 : ok || !failsOnFindings ? 0 : 1;
+}
+
+async function finish(report: Report, flags: Flags, folder: string | undefined): Promise<void> {
+  printText(await formatReport(report, flags, folder));
+  exitFor(report, true);
+}
+
+export function addPoseFlags(command: Command): Command {
+  return command
+    .option('--poses <a,b>', 'only these poses; also joints, joint:BONE, clips and clip:NAME', commaList)
+    .option('--pose-file <file>', 'a file of your own poses')
+    .option('--clips', "play the file's own clips too")
+    .option('--no-clips', 'do not play them, even on a rig that is no humanoid')
+    .option('--skinning <name>', 'linear or dual-quaternion');
+}
+
+function addRunFlags(command: Command): Command {
+  return addPoseFlags(command)
+    .option('--clips-from <file>', 'play the clips of another file with the same bones')
+    .option('--golden <dir>', 'the folder of baselines and golden images')
+    .option('--report <dir>', 'write the HTML, JSON and JUnit reports with their pictures')
+    .option('--renderer <name>', 'raster or webgl [raster]')
+    .option('--shard <i/n>', 'take only this part of the files', shardFlag);
+}
+
+async function runOptions(flags: Flags): Promise<CheckOptions> {
+  const { poses, poseFile, clips, clipsFrom, skinning, golden, report, renderer, shard, failOn } = flags;
+  return {
+    ...(await commonOptions(flags)),
+    poses,
+    poseFile,
+    clips,
+    clipsFrom,
+    skinning,
+    golden,
+    report,
+    renderer,
+    shard,
+    failOn,
+  };
+}
+
+export function addGateCommands(program: Command): void {
+  const reporterFlag = ['--reporter <name>', `what to print: ${REPORTERS.join(', ')} [text]`] as const;
+  addCommand(program, 'demo', 'build a sample character, bind it, pose-test it and write the report')
+    .option('-o, --output <dir>', 'the folder to write to', 'skinproof-demo')
+    .action(async (flags: Flags) => {
+      const { demo } = await import('../commands/demo.ts');
+      const { threads, onProgress } = await commonOptions(flags);
+      await finish(await demo(flags.output, { threads, onProgress }), flags, flags.output);
+    });
+
+  addRunFlags(
+    addCommand(program, 'check [files...]', 'pose-test characters against the limits, and against their baselines'),
+  )
+    .option(...reporterFlag)
+    .option('--fail-on <level>', 'error or warning [error]')
+    .option('--skip-unchanged', 'skip files that passed before and have not changed')
+    .option('--cache <dir>', 'where --skip-unchanged remembers them', '.skinproof-cache')
+    .action(async (files: string[], flags: Flags) => {
+      const { check } = await import('../commands/check.ts');
+      // The page needs its pictures somewhere, even when nobody asked to keep them.
+      const scratch =
+        reporterOf(flags) === 'html' && flags.report === undefined
+          ? await mkdtemp(join(tmpdir(), 'skinproof-'))
+          : undefined;
+      const report = flags.report ?? scratch;
+      try {
+        await finish(
+          await check(files, {
+            ...(await runOptions(flags)),
+            report,
+            cache: flags.skipUnchanged ? flags.cache : undefined,
+          }),
+          flags,
+          report,
+        );
+      } finally {
+        if (scratch) await rm(scratch, { recursive: true });
+      }
+    });
+
+  addRunFlags(addCommand(program, 'update [files...]', 'write the baselines and golden images'))
+    .option('--no-images', 'write the figures alone')
+    .action(async (files: string[], flags: Flags) => {
+      const { update } = await import('../commands/check.ts');
+      const report = await update(files, { ...(await runOptions(flags)), images: flags.images });
+      const lines = report.characters
+        .filter(({ error }) => !error)
+        .map(({ file, ok, poses, findings }) => {
+          const errors = [
+            ...new Set(
+              findings.filter(({ severity, accepted }) => severity === 'error' && !accepted).map(({ code }) => code),
+            ),
+          ];
+          return poses.length === 0
+            ? `No pose could run on ${file}, so it has no baseline.`
+            : `Updated ${file}: ${poses.length} poses.${ok ? '' : ` It still fails the check (${errors.join(', ')}).`}`;
+        });
+      print(flags, report, [
+        ...lines,
+        ...report.orphans.map((orphan) => `Orphaned baseline, whose file is gone: ${orphan}`),
+      ]);
+      exitFor(
+        report,
+        report.characters.some(({ poses }) => poses.length === 0),
+      );
+    });
+
+  addCommand(program, 'merge <dirs...>', 'join the reports of shards')
+    .requiredOption('-o, --output <dir>', 'the folder to write to')
+    .option(...reporterFlag)
+    .action(async (folders: string[], flags: Flags) => {
+      const { merge } = await import('../commands/report-folder.ts');
+      reporterOf(flags);
+      await finish(await merge(folders, flags.output), flags, flags.output);
+    });
+}

@@ -1,0 +1,210 @@
+import { basename, extname, join } from 'node:path';
+import type { Command } from 'commander';
+import { readCharacter, requireWritable, writeCharacter } from '../commands/character-files.ts';
+import { readBytes } from '../commands/disk.ts';
+import type { Character } from '../rig/character.ts';
+import { aboutFile, InputError } from '../rig/input-error.ts';
+import type { MeshOutcome } from '../solver/bind/bind.ts';
+import { BIND_SETTINGS } from '../solver/bind/options.ts';
+import type { MeshChange } from '../solver/cleanup/workspace.ts';
+import { TRANSFER_SETTINGS, transfer } from '../solver/transfer/transfer.ts';
+import { addCommand, addSettings, commaList, commonOptions, type Flags, print, printError } from './session.ts';
+
+type Common = Awaited<ReturnType<typeof commonOptions>>;
+
+interface Summary {
+  readonly json: object;
+  readonly lines: readonly string[];
+}
+
+export function addEditCommand(parent: Command, usage: string, about: string): Command {
+  return addCommand(parent, usage, about).requiredOption(
+    '-o, --output <file>',
+    'the file to write, which may be the input',
+  );
+}
+
+export function describeChanges({ changes }: { changes: readonly MeshChange[] }): Summary {
+  const lines = changes.map(
+    ({ mesh, changed, vertices, largest }) =>
+      `${mesh}: changed ${changed} of ${vertices} vertices, by up to ${(largest / 2).toFixed(3)}`,
+  );
+  return { json: { changes }, lines: lines.length > 0 ? lines : ['Nothing needed changing.'] };
+}
+
+async function solveFile<Result extends Character>(
+  file: string,
+  output: string,
+  options: Common,
+  solve: (character: Character) => Result | Promise<Result>,
+  describe: (result: Result) => Summary,
+): Promise<Summary> {
+  requireWritable(output);
+  const character = await readCharacter(file, options);
+  const started = performance.now();
+  const result = await aboutFile(file, () => solve(character));
+  const solveSeconds = (performance.now() - started) / 1000;
+  await writeCharacter(output, result);
+  const { json, lines } = describe(result);
+  return {
+    json: { ok: true, file, output, ...json, notes: result.notes, timings: { solveSeconds } },
+    lines: [...lines, ...result.notes, `Wrote ${output}`],
+  };
+}
+
+/** Reads a character, changes it, writes it and says what happened. */
+export async function editFile<Result extends Character>(
+  file: string,
+  flags: Flags,
+  solve: (character: Character, options: Common) => Result | Promise<Result>,
+  describe: (result: Result) => Summary,
+): Promise<void> {
+  const options = await commonOptions(flags);
+  const { json, lines } = await solveFile(
+    file,
+    flags.output,
+    options,
+    (character) => solve(character, options),
+    describe,
+  );
+  print(flags, json, lines);
+}
+
+const OUTCOMES: Record<MeshOutcome['outcome'], string> = {
+  bound: 'bound',
+  kept: 'left alone, as it has weights (--overwrite replaces them)',
+  carried: 'left alone, as it hangs from a bone',
+  skipped: 'skipped',
+};
+
+async function boneNames(flags: Flags): Promise<string[] | undefined> {
+  if (flags.bonesFile === undefined) return flags.bones;
+  const { decodeText } = await import('../gate/user-json.ts');
+  return [
+    ...(flags.bones ?? []),
+    ...decodeText(await readBytes(flags.bonesFile))
+      .split(/[\r\n]+/)
+      .map((line) => line.trim())
+      .filter(Boolean),
+  ];
+}
+
+async function transferFiles(sourceFile: string, targets: readonly string[], flags: Flags): Promise<void> {
+  if (targets.length === 0)
+    return editFile(
+      sourceFile,
+      flags,
+      (character: Character) => transfer(character, character, flags),
+      describeChanges,
+    );
+  const options = await commonOptions(flags);
+  const source = await readCharacter(sourceFile, options);
+  if (targets.length === 1)
+    return editFile(targets[0], flags, (target: Character) => transfer(source, target, flags), describeChanges);
+  const outputs = targets.map((target) =>
+    join(
+      flags.output,
+      /\.(glb|gltf|vrm)$/i.test(target) ? basename(target) : `${basename(target, extname(target))}.glb`,
+    ),
+  );
+  if (new Set(outputs).size < outputs.length)
+    throw new InputError(
+      'Two targets have the same name, and one would overwrite the other. Transfer to them one at a time.',
+    );
+  const summaries: Summary[] = [];
+  for (const [index, target] of targets.entries()) {
+    try {
+      summaries.push(
+        await solveFile(
+          target,
+          outputs[index],
+          options,
+          (character: Character) => transfer(source, character, flags),
+          describeChanges,
+        ),
+      );
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      printError(error.message);
+      process.exitCode = 2;
+    }
+  }
+  const results = summaries.map(({ json }) => json as { timings: { solveSeconds: number } });
+  print(
+    flags,
+    {
+      ok: summaries.length === targets.length,
+      targets: results,
+      timings: { solveSeconds: results.reduce((total, { timings }) => total + timings.solveSeconds, 0) },
+    },
+    summaries.flatMap(({ lines }) => lines),
+  );
+}
+
+export function addSolveCommands(program: Command): void {
+  addSettings(addEditCommand(program, 'bind <file>', 'compute skin weights'), BIND_SETTINGS, {
+    meshTypes: 'mesh',
+    sections: 'section',
+  })
+    .option('--bones-file <file>', 'only the bones in this file deform, a name a line')
+    .option('--skeleton <file>', 'bind to the skeleton in this file')
+    .action((file: string, flags: Flags) =>
+      editFile(
+        file,
+        flags,
+        async (character, options) => {
+          const { bind } = await import('../commands/solve.ts');
+          const skeleton = flags.skeleton === undefined ? undefined : await readCharacter(flags.skeleton, options);
+          return bind(character, {
+            ...flags,
+            ...options,
+            skeleton,
+            bones: await boneNames(flags),
+            meshTypes: flags.mesh,
+            sections: flags.section,
+          });
+        },
+        ({ outcomes }) => ({
+          json: { meshes: outcomes },
+          lines: outcomes.map(
+            ({ mesh, type, outcome, method }) =>
+              `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}`,
+          ),
+        }),
+      ),
+    );
+
+  addEditCommand(program, 'unbind <file>', 'take the skin off a mesh')
+    .requiredOption('--mesh <a,b>', 'the mesh', commaList)
+    .action(async (file: string, flags: Flags) => {
+      const { unbind } = await import('../solver/bind/bind.ts');
+      await editFile(
+        file,
+        flags,
+        (character) => unbind(character, flags.mesh),
+        () => ({ json: { meshes: flags.mesh }, lines: [`Took the skin off ${flags.mesh.join(', ')}.`] }),
+      );
+    });
+
+  addSettings(
+    addCommand(program, 'transfer <source> [targets...]', 'copy weights from one character or mesh to others'),
+    TRANSFER_SETTINGS,
+  )
+    .requiredOption('-o, --output <path>', 'the file to write, or a folder for several targets')
+    .action(transferFiles);
+
+  addEditCommand(program, 'run <file>', 'run a recipe from the config: several steps with one read and one write')
+    .option('--recipe <name>', 'which one, if there are several')
+    .action(async (file: string, flags: Flags) => {
+      const { run } = await import('../commands/recipe.ts');
+      await editFile(
+        file,
+        flags,
+        (character, options) => run(character, flags.recipe, options),
+        ({ steps }) => ({
+          json: { steps },
+          lines: steps.flatMap((step) => describeChanges(step).lines.map((line) => `${step.step}: ${line}`)),
+        }),
+      );
+    });
+}

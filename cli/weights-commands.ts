@@ -1,0 +1,93 @@
+import type { Command } from 'commander';
+import { readCharacter } from '../commands/character-files.ts';
+import { writeAtomically } from '../commands/disk.ts';
+import { openProject, settingsFor } from '../commands/project.ts';
+import { counted, percent } from '../metrics/findings/codes.ts';
+import type { JudgeOptions } from '../metrics/judge.ts';
+import type { Character } from '../rig/character.ts';
+import { aboutFile, InputError } from '../rig/input-error.ts';
+import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
+import { SCOPE_SETTINGS } from '../solver/cleanup/workspace.ts';
+import { addCommand, addSettings, aligned, commonOptions, type Flags, print } from './session.ts';
+import { addEditCommand, describeChanges, editFile } from './solve-commands.ts';
+
+async function scopeOf(file: string, flags: Flags): Promise<Flags> {
+  const { roles } = settingsFor<JudgeOptions>(await openProject(await commonOptions(flags)), file, {});
+  return { ...flags, roles, sections: flags.section };
+}
+
+function requireEnding(output: string | undefined, ending: string): void {
+  if (output !== undefined && !output.toLowerCase().endsWith(ending))
+    throw new InputError(`This writes no character. End the name in ${ending}.`, output);
+}
+
+export function addWeightsCommands(program: Command): void {
+  const weights = program.command('weights').description('clean and edit the weights that a character has');
+  for (const [name, { about, settings }] of Object.entries(OPERATIONS)) {
+    const command = addSettings(
+      addEditCommand(weights, `${name} <file>`, about),
+      { ...settings, ...SCOPE_SETTINGS },
+      { sections: 'section' },
+    );
+    if (name === 'import') command.requiredOption('--from <json>', 'the file of weights');
+    command.action((file: string, flags: Flags) =>
+      editFile(
+        file,
+        flags,
+        async (character: Character) => {
+          const table =
+            flags.from === undefined
+              ? undefined
+              : await (await import('../commands/recipe.ts')).readWeightTable(flags.from);
+          return editWeights(character, name as OperationName, { ...(await scopeOf(file, flags)), table } as object);
+        },
+        describeChanges,
+      ),
+    );
+  }
+
+  type Readers = typeof import('../commands/weights.ts');
+  const addReader = (
+    name: string,
+    about: string,
+    act: (readers: Readers, character: Character, flags: Flags) => unknown,
+  ): Command =>
+    addSettings(addCommand(weights, `${name} <file>`, about), SCOPE_SETTINGS).action(
+      async (file: string, flags: Flags) => {
+        const [readers, scope] = [await import('../commands/weights.ts'), await scopeOf(file, flags)];
+        await aboutFile(file, async () => act(readers, await readCharacter(file, flags), scope));
+      },
+    );
+
+  addReader(
+    'unweighted',
+    'list the vertices that have no weight',
+    async ({ unweighted, pictureUnweighted }, character, flags) => {
+      requireEnding(flags.output, '.png');
+      const meshes = unweighted(character, flags);
+      if (flags.output !== undefined) await writeAtomically(flags.output, pictureUnweighted(character));
+      const lines = meshes.map(
+        ({ mesh, vertices }) =>
+          `${mesh}: ${counted(vertices.length, 'vertex', 'vertices')} (${vertices.slice(0, 12).join(', ')}${vertices.length > 12 ? ', …' : ''})`,
+      );
+      print(flags, { meshes }, lines.length > 0 ? lines : ['Every vertex has weight.']);
+    },
+  ).option('-o, --output <png>', 'also draw them, in black');
+
+  addReader('bleeding', 'list the bones that hold weight far from themselves', ({ bleeding }, character, flags) => {
+    const bones = bleeding(character, flags);
+    const rows = bones.map(({ bone, share, vertices, largest }) => [
+      bone,
+      `${percent(share)} of its weight`,
+      counted(vertices, 'vertex', 'vertices'),
+      `up to ${largest.toFixed(2)}`,
+    ]);
+    print(flags, { bones }, rows.length > 0 ? aligned(rows) : ['No bone bleeds.']);
+  });
+
+  addReader('export', 'write the weights as JSON', async ({ exportWeights }, character, flags) => {
+    requireEnding(flags.output, '.json');
+    await writeAtomically(flags.output, `${JSON.stringify(exportWeights(character, flags))}\n`);
+    print(flags, { output: flags.output }, [`Wrote ${flags.output}`]);
+  }).requiredOption('-o, --output <json>', 'the file to write');
+}

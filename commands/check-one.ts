@@ -1,0 +1,162 @@
+import { join } from 'node:path';
+import { baselineOf } from '../gate/baseline.ts';
+import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
+import type { Task, Work } from '../geometry/work.ts';
+import { measureCutCosts } from '../metrics/cut-cost.ts';
+import { measureFingerBleed } from '../metrics/findings/fingers.ts';
+import type { Severity } from '../metrics/findings/verdicts.ts';
+import { farPieceNote } from '../metrics/inspection.ts';
+import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
+import { borrowClips } from '../poses/clips.ts';
+import type { Image } from '../renders/image.ts';
+import { encodePng } from '../renders/png.ts';
+import { drawShot, planShot } from '../renders/shots.ts';
+import type { Character } from '../rig/character.ts';
+import { aboutFile, InputError } from '../rig/input-error.ts';
+import { type ReadOptions, readCharacter } from './character-files.ts';
+import { exists, writeAtomically } from './disk.ts';
+import { BASELINE_NAME, compareGolden, folderOfKey, type SavePicture, writeGolden } from './golden-folder.ts';
+import { openRenderer, type RendererName } from './renderers.ts';
+import { drawContactSheet, illustrate } from './report-pictures.ts';
+
+/** Everything that checking one character needs, as plain data that a worker can be sent. */
+export interface CheckJob extends Omit<JudgeOptions, keyof Work>, ReadOptions {
+  readonly key: string;
+  readonly golden?: string | undefined;
+  /** Write the baseline instead of comparing with it. */
+  readonly update?: { readonly images: boolean } | undefined;
+  readonly report?: string | undefined;
+  readonly renderer?: RendererName | undefined;
+  readonly failOn?: Severity | undefined;
+  readonly tolerance?: number | undefined;
+  readonly clipsFrom?: string | undefined;
+}
+
+export async function goldenFolderOf({ golden = '', key }: Pick<CheckJob, 'golden' | 'key'>): Promise<string> {
+  return (await exists(join(golden, BASELINE_NAME))) ? golden : join(golden, folderOfKey(key));
+}
+
+async function holdAgainstGolden(
+  judgement: Judgement,
+  job: CheckJob,
+  golden: string,
+  save: SavePicture | undefined,
+  notes: string[],
+): Promise<ReportedFinding[]> {
+  const { subject, trials } = judgement;
+  const opened = await openRenderer(subject, job.renderer);
+  notes.push(...opened.notes);
+  const draw = (name: string): Promise<Image> => {
+    const { set, poses } = trials.find((trial) => trial.set.name === name) as Judgement['trials'][number];
+    return drawShot(opened.renderer, planShot(subject.rig, set, poses));
+  };
+  try {
+    const actual = baselineOf(job.key, judgement, job, job.renderer ?? 'raster', job.update?.images ?? true);
+    const folder = await goldenFolderOf(job);
+    if (!job.update)
+      return await compareGolden({
+        folder,
+        actual,
+        draw,
+        save,
+        tolerance: job.tolerance,
+        file: subject.character.name,
+        golden,
+      });
+    await writeGolden(folder, actual, draw, job.poses !== undefined);
+    return [];
+  } finally {
+    await opened.renderer.close();
+  }
+}
+
+/** Without golden images there is nothing to compare, so the pictures of the other renderer are kept for a look. */
+async function drawWithRenderer(
+  { subject, trials }: Judgement,
+  report: CharacterReport,
+  name: RendererName,
+  save: SavePicture | undefined,
+): Promise<void> {
+  const { renderer, notes } = await openRenderer(subject, name);
+  report.notes.push(...notes);
+  try {
+    for (const entry of save ? (report.pictures ?? []) : []) {
+      const pose = trials.flatMap(({ poses }) => poses).find((candidate) => candidate.name === entry.pose);
+      if (pose && save)
+        entry.shaded = await save(
+          entry.shaded.replace(/^.*\/|\.png$/g, ''),
+          (
+            await renderer.draw(pose, planShot(subject.rig, { kind: 'pose' }, [pose]).views[0].cameras.slice(0, 1), 260)
+          )[0],
+        );
+    }
+  } finally {
+    await renderer.close();
+  }
+}
+
+export async function checkCharacter(character: Character, job: CheckJob, work: Work = {}): Promise<CharacterReport> {
+  if (character.meshes.length === 0) throw new InputError('It has no mesh. Choose a file with a character in it.');
+  const borrowedClips =
+    job.clipsFrom === undefined ? job.borrowedClips : borrowClips(character, await readCharacter(job.clipsFrom, job));
+  const judgement = judge(character, { ...job, ...work, borrowedClips });
+  const { subject, trials, skipped } = judgement;
+  const { report: folder } = job;
+  const save: SavePicture | undefined =
+    folder === undefined
+      ? undefined
+      : async (name, image) => {
+          const path = `pictures/${folderOfKey(job.key)}/${name}.png`;
+          await writeAtomically(join(folder, path), encodePng(image));
+          return path;
+        };
+  const ranPoses = trials.some(({ set }) => set.name !== 'rest') || (trials.length > 0 && job.poses?.length === 1);
+  const notes = [
+    ...subject.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
+    ...(ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.']),
+  ];
+  const findings: ReportedFinding[] =
+    job.golden === undefined || trials.length === 0
+      ? []
+      : await holdAgainstGolden(judgement, job, job.golden, save, notes);
+  for (const [index, finding] of judgement.findings.entries())
+    findings.splice(
+      finding.severity === 'error' ? index : findings.length,
+      0,
+      save ? await illustrate(judgement, finding, `finding-${index + 1}`, save) : finding,
+    );
+  const report: CharacterReport = {
+    file: character.name,
+    ok: ranPoses && !findings.some((finding) => failsOn(finding, job.failOn)),
+    vertices: subject.surface.vertexCount,
+    bones: character.joints.length,
+    skinning: subject.skinning,
+    fingerBleed: measureFingerBleed(subject),
+    cutCosts: measureCutCosts(
+      subject,
+      trials.flatMap(({ poses }) => poses.slice(0, 1)),
+    ),
+    poses: trials.flatMap(({ results }) => results),
+    skipped: [...skipped],
+    findings,
+    notes,
+    pictures: save && (await drawContactSheet(judgement, save)),
+  };
+  if (job.renderer === 'webgl') await drawWithRenderer(judgement, report, job.renderer, save);
+  return { ...report, notes: [...new Set(notes)] };
+}
+
+/** A file that cannot be checked is reported as such, so that it does not stop the others. */
+export async function checkFile(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
+  try {
+    return await aboutFile(file, async () => checkCharacter(await readCharacter(file, job), job, work));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { file, ok: false, error: error.message, poses: [], skipped: [], findings: [], notes: [] };
+  }
+}
+
+export const CHECK_FILE_TASK: Task<{ file: string; job: CheckJob }, CharacterReport> = {
+  name: 'check-file',
+  run: ({ file, job }) => checkFile(file, job),
+};

@@ -1,0 +1,163 @@
+import { stat } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
+import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
+import { range } from '../geometry/numbers.ts';
+import { beginStage, type Work } from '../geometry/work.ts';
+import { type Character, SKINNINGS } from '../rig/character.ts';
+import { requireChoice } from '../rig/choices.ts';
+import { InputError } from '../rig/input-error.ts';
+import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile } from './check-one.ts';
+import { exists } from './disk.ts';
+import { BASELINE_NAME, readBaseline } from './golden-folder.ts';
+import { type RunOptions, threadCount, withPool } from './pool.ts';
+import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './project.ts';
+import { RENDERERS } from './renderers.ts';
+import { writeReportFolder } from './report-folder.ts';
+import { withCache } from './result-cache.ts';
+
+export interface CheckOptions extends Omit<CheckJob, 'key' | 'update' | 'borrowedClips'>, ProjectOptions, RunOptions {
+  /** Take only this part of the sorted files, counted from 1. */
+  readonly shard?: { readonly index: number; readonly count: number } | undefined;
+  /** A folder in which passing results are kept, so that unchanged files are skipped. */
+  readonly cache?: string | undefined;
+}
+
+export interface UpdateOptions extends Omit<CheckOptions, 'cache'> {
+  /** False writes the figures alone. */
+  readonly images?: boolean | undefined;
+}
+
+/** A character, paths, folders or globs. An empty list means the config's files. */
+export type CheckInput = Character | string | readonly (Character | string)[];
+
+async function listFiles(patterns: readonly string[], from: string): Promise<string[]> {
+  const files = new Set<string>();
+  const ignore = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1));
+  for (const pattern of patterns.filter((each) => !each.startsWith('!'))) {
+    const found = await stat(resolve(from, pattern)).catch(() => undefined);
+    if (found?.isFile() || (!found && !/[*?{[]/.test(pattern))) {
+      files.add(from === '' ? pattern : relative('', resolve(from, pattern)));
+      continue;
+    }
+    const { glob } = await import('tinyglobby');
+    const [cwd, wanted] = found ? [resolve(from, pattern), '**/*.{glb,gltf,vrm}'] : [resolve(from), pattern];
+    const matches = await glob(wanted, {
+      cwd,
+      absolute: true,
+      caseSensitiveMatch: false,
+      ignore: ['**/node_modules/**', ...ignore],
+    });
+    if (matches.length === 0)
+      throw new InputError('No file matches. Check the pattern, and the folder that it starts from.', pattern);
+    for (const match of matches) files.add(relative('', match));
+  }
+  return [...new Map([...files].sort().map((file) => [resolve(file), file])).values()];
+}
+
+async function findOrphans(project: Project, golden: string): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  const orphans: string[] = [];
+  for (const path of (await exists(golden)) ? await glob(`**/${BASELINE_NAME}`, { cwd: golden, dot: true }) : []) {
+    const baseline = await readBaseline(join(golden, dirname(path))).catch(() => undefined);
+    if (baseline && !(await exists(resolve(project.root, String(baseline.file)))))
+      orphans.push(join(golden, dirname(path)));
+  }
+  return orphans.sort();
+}
+
+/** Each lane takes the next character when it is free, so no more are in memory than there are lanes. */
+async function checkAll(
+  inputs: readonly (Character | string)[],
+  jobFor: (name: string) => CheckJob,
+  options: CheckOptions,
+): Promise<CharacterReport[]> {
+  const lanes = Math.min(threadCount(options), inputs.length);
+  const reports: CharacterReport[] = [];
+  let [next, done] = [0, 0];
+  const one = (input: Character | string, { pool, ...work }: Work): Promise<CharacterReport> => {
+    const inner = inputs.length === 1 ? work : { signal: work.signal };
+    if (typeof input !== 'string') return checkCharacter(input, jobFor(input.name), inner);
+    const job = jobFor(input);
+    const run = (): Promise<CharacterReport> =>
+      pool && lanes > 1 ? pool.run(CHECK_FILE_TASK, { file: input, job }) : checkFile(input, job, inner);
+    return options.cache === undefined ? run() : withCache(options.cache, input, job, run);
+  };
+  const lane = async (work: Work): Promise<void> => {
+    while (next < inputs.length) {
+      const index = next++;
+      beginStage(work, `${done} of ${inputs.length} characters`, done / inputs.length);
+      reports[index] = await one(inputs[index], work);
+      done++;
+    }
+  };
+  await withPool(options, (work) => Promise.all(range(lanes).map(() => lane(work))), lanes);
+  return reports;
+}
+
+async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['update']): Promise<Report> {
+  const project = await openProject(options);
+  const { root, config } = project;
+  const {
+    shard,
+    config: _config,
+    signal: _signal,
+    onProgress: _progress,
+    threads: _threads,
+    cache: _cache,
+    ...settings
+  } = options;
+  const golden = options.golden ?? (config.golden && relative('', pathIn(root, config.golden)));
+  if (update && golden === undefined)
+    throw new InputError('There is no folder to write baselines to. Pass --golden DIR, or set "golden" in the config.');
+  if (
+    shard &&
+    !(Number.isInteger(shard.index) && Number.isInteger(shard.count) && shard.index >= 1 && shard.index <= shard.count)
+  )
+    throw new InputError('A shard is written I/N with I from 1 to N, such as 2/4.');
+  requireChoice('renderer', options.renderer ?? 'raster', RENDERERS);
+  requireChoice('skinning', options.skinning ?? 'linear', SKINNINGS);
+  const failOn = requireChoice('level to fail on', options.failOn ?? config.failOn ?? 'error', ['error', 'warning']);
+
+  const given = [input].flat();
+  const paths = given.filter((item) => typeof item === 'string');
+  const files =
+    given.length > 0
+      ? await listFiles(paths, '')
+      : await listFiles(
+          (config.files ?? []).map((file) => file.replaceAll('\\', '/')),
+          root,
+        );
+  const all = [...files, ...given.filter((item) => typeof item !== 'string')];
+  if (all.length === 0)
+    throw new InputError('There is no file to check. Name one, or list them under "files" in the config.');
+  const jobFor = (name: string): CheckJob => ({
+    ...settingsFor(project, name, settings),
+    key: keyOf(project, name),
+    golden,
+    update,
+    failOn,
+    tolerance: options.tolerance ?? config.tolerance,
+  });
+  const characters = await checkAll(
+    all.filter((_, i) => !shard || i % shard.count === shard.index - 1),
+    jobFor,
+    options,
+  );
+  if (all.length === 1 && characters[0]?.error) throw new InputError(characters[0].error);
+  const report = toReport(characters, {
+    shard,
+    orphans: golden !== undefined && files.length > 0 ? await findOrphans(project, golden) : [],
+  });
+  if (options.report !== undefined) await writeReportFolder(report, options.report);
+  return report;
+}
+
+/** Pose-tests characters against the limits and, with `golden`, against their baselines. It never writes a baseline. */
+export function check(input: CheckInput, options: CheckOptions = {}): Promise<Report> {
+  return run(input, options);
+}
+
+/** Writes the baselines and golden images. The report still holds every finding: no limit is waived. */
+export function update(input: CheckInput, { images = true, ...options }: UpdateOptions = {}): Promise<Report> {
+  return run(input, options, { images });
+}

@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { changedFigures, type FigureChange, fileNameFor } from '../gate/baseline.ts';
+import { findDifference } from '../gate/image-comparison.ts';
+import { best, indicesWhere, range } from '../geometry/numbers.ts';
+import { distance, pointAt } from '../geometry/vector.ts';
+import type { Finding } from '../metrics/findings/verdicts.ts';
+import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
+import type { PoseMetrics } from '../metrics/measure.ts';
+import { tileImages } from '../renders/image.ts';
+import { encodePng } from '../renders/png.ts';
+import { drawShot, planShot, rasterRenderer } from '../renders/shots.ts';
+import type { Character, Mesh } from '../rig/character.ts';
+import { InputError } from '../rig/input-error.ts';
+import { MISSING_JOINT, weightDistance } from '../rig/weights.ts';
+import { writeAtomically } from './disk.ts';
+import { openProject, type ProjectOptions, settingsFor } from './project.ts';
+
+export interface CompareOptions extends Omit<JudgeOptions, 'pool' | 'borrowedClips'>, ProjectOptions {
+  /** A folder for pictures of the poses that differ: before, after and the difference. */
+  readonly report?: string | undefined;
+}
+
+export interface Comparison {
+  version: 1;
+  before: string;
+  after: string;
+  /** Of the welded vertices. `meanDistance` is the mean L1 distance of their weights. */
+  weights: { vertices: number; changed: number; meanDistance: number };
+  /** `moved` is the farthest that a vertex differs, as a share of the size. */
+  poses: { name: string; before: PoseMetrics; after: PoseMetrics; moved: number; changes: FigureChange[] }[];
+  findings: { gone: Finding[]; new: Finding[] };
+}
+
+/** The first character with the weights of the second, matched by the names of the joints. */
+function withWeightsOf(a: Character, b: Character): Character {
+  const differs = (what: string): InputError =>
+    new InputError(
+      `It is not the same character as ${a.name}: ${what}. Use "skinproof transfer" to bring its weights across first.`,
+      b.name,
+    );
+  if (a.meshes.length !== b.meshes.length) throw differs('the number of meshes differs');
+  const jointOf = b.joints.map(({ name }) => a.joints.findIndex((joint) => joint.name === name));
+  const meshes = a.meshes.map((mesh, index): Mesh => {
+    const { weights, positions } = b.meshes[index];
+    if (positions.length !== mesh.positions.length) throw differs(`${mesh.name} has another number of vertices`);
+    const foreign = weights?.joints.find((joint) => jointOf[joint] < 0);
+    if (foreign !== undefined) throw differs(`it has the bone ${b.joints[foreign].name}`);
+    return {
+      ...mesh,
+      weights: weights && { ...weights, joints: weights.joints.map((joint) => jointOf[joint] ?? MISSING_JOINT) },
+    };
+  });
+  return { ...a, name: b.name, meshes };
+}
+
+async function drawDifferences(before: Judgement, after: Judgement, folder: string): Promise<void> {
+  for (const { set, poses } of before.trials) {
+    const shot = planShot(before.subject.rig, set, poses);
+    const [first, second] = [
+      await drawShot(rasterRenderer(before.subject), shot),
+      await drawShot(rasterRenderer(after.subject), shot),
+    ];
+    const diff = findDifference(first, second);
+    if (diff)
+      await writeAtomically(
+        join(folder, `${fileNameFor(set.name)}.png`),
+        encodePng(tileImages([first, second, diff], 3)),
+      );
+  }
+}
+
+/** The same character with two sets of weights: what changed, pose by pose. */
+export async function compare(a: Character, b: Character, options: CompareOptions = {}): Promise<Comparison> {
+  const settings = settingsFor(await openProject(options), a.name, options);
+  const [before, after] = [judge(a, settings), judge(withWeightsOf(a, b), settings)];
+  const { surface } = before.subject;
+  const vertices = range(surface.vertexCount);
+  const gaps = vertices.map((v) => weightDistance(before.subject.weights, v, after.subject.weights, v));
+  const poses = before.trials.flatMap(({ figures, poses: frames }, trial) =>
+    Object.keys(figures).map((name) => {
+      const moves = frames
+        .filter((pose) => pose.name === name || name.startsWith('clip:'))
+        .map((pose) => {
+          const [first, second] = [before.subject.pose(pose), after.subject.pose(pose)];
+          const gap = (v: number): number => (gaps[v] > 0 ? distance(pointAt(first, v), pointAt(second, v)) : 0);
+          return gap(best(vertices, gap) as number) / surface.size;
+        });
+      const now = after.trials[trial].figures[name];
+      return {
+        name,
+        before: figures[name],
+        after: now,
+        moved: Math.max(...moves),
+        changes: changedFigures({ [name]: figures[name] }, { [name]: now }),
+      };
+    }),
+  );
+  const onlyIn = ({ findings }: Judgement, other: Judgement): Finding[] =>
+    findings.filter(
+      ({ code, severity }) => !other.findings.some((finding) => finding.code === code && finding.severity === severity),
+    );
+  if (options.report !== undefined) await drawDifferences(before, after, options.report);
+  return {
+    version: 1,
+    before: a.name,
+    after: b.name,
+    weights: {
+      vertices: gaps.length,
+      changed: indicesWhere(gaps.length, (v) => gaps[v] > 1e-5).length,
+      meanDistance: gaps.reduce((total, gap) => total + gap, 0) / gaps.length,
+    },
+    poses,
+    findings: { gone: onlyIn(before, after), new: onlyIn(after, before) },
+  };
+}

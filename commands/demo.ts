@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+import type { Report } from '../gate/report.ts';
+import { humanoidSample } from '../samples/humanoid.ts';
+import { writeCharacter } from './character-files.ts';
+import { check } from './check.ts';
+import type { RunOptions } from './pool.ts';
+import { bind } from './solve.ts';
+
+/** Builds a sample character, binds it and checks it. The folder gets both files and the report. */
+export async function demo(folder: string = 'skinproof-demo', options: RunOptions = {}): Promise<Report> {
+  const sample = humanoidSample();
+  await writeCharacter(join(folder, 'unbound.glb'), sample);
+  await writeCharacter(join(folder, 'bound.glb'), await bind(sample, options));
+  return check(join(folder, 'bound.glb'), { ...options, report: folder });
+}

@@ -1,0 +1,65 @@
+import { best } from '../geometry/numbers.ts';
+import type { JudgeOptions } from '../metrics/judge.ts';
+import { Subject } from '../metrics/subject.ts';
+import { planPoses } from '../poses/plan.ts';
+import type { Pose } from '../poses/pose.ts';
+import { closeUps, overview } from '../renders/cameras.ts';
+import { drawLegend } from '../renders/legend.ts';
+import { SCALES, SHOWS, type Show } from '../renders/paints.ts';
+import { encodePng } from '../renders/png.ts';
+import { drawPose } from '../renders/shots.ts';
+import { paintFor } from '../renders/views.ts';
+import type { Character } from '../rig/character.ts';
+import { requireChoice, requireNumber } from '../rig/choices.ts';
+import { InputError } from '../rig/input-error.ts';
+import { boneNamed } from '../rig/rig.ts';
+import { openProject, type ProjectOptions, settingsFor } from './project.ts';
+import { openRenderer, type RendererName } from './renderers.ts';
+
+export const VIEWS = ['front', 'back', 'close-up'] as const;
+
+export interface RenderOptions
+  extends Pick<JudgeOptions, 'skinning' | 'roles' | 'ranges' | 'ownPoses'>,
+    ProjectOptions {
+  readonly pose?: string | undefined;
+  readonly show?: Show | undefined;
+  /** Whose weights to show. */
+  readonly bone?: string | undefined;
+  readonly view?: (typeof VIEWS)[number] | undefined;
+  /** Width and height in pixels. */
+  readonly size?: number | undefined;
+  readonly renderer?: RendererName | undefined;
+}
+
+/** One picture of a character in a pose, as a PNG. */
+export async function render(character: Character, options: RenderOptions = {}): Promise<Uint8Array> {
+  const settings = settingsFor(await openProject(options), character.name, options);
+  const show = requireChoice(
+    'view to show',
+    options.show ?? (options.bone === undefined ? 'shaded' : 'weights'),
+    SHOWS,
+  );
+  const view = requireChoice('view', options.view ?? 'front', VIEWS);
+  const size = requireNumber('size', options.size, { min: 32, max: 4096, initial: 768, whole: true });
+  if (show === 'weights' && options.bone === undefined)
+    throw new InputError('Weights are shown for one bone. Name it with --bone.');
+  if (show !== 'shaded' && options.renderer === 'webgl')
+    throw new InputError('The WebGL renderer draws only the shaded view. Leave out --renderer or --show.');
+  const subject = new Subject(character, settings);
+  const { rig } = subject;
+  const { sets, skipped } = planPoses(character, rig, { ...settings, clips: false, poses: [options.pose ?? 'rest'] });
+  if (sets.length === 0)
+    throw new InputError(`It cannot take the pose ${skipped[0].name}: ${skipped[0].reason}. Choose another pose.`);
+  const pose = best(sets[0].poses(), ({ stressed }) => stressed.length) as Pose;
+  const camera =
+    (view === 'close-up' ? closeUps(rig, pose, 1)[0] : undefined) ??
+    overview(rig, pose, view === 'back' ? 'back' : 'front');
+  if (options.renderer !== undefined && options.renderer !== 'raster') {
+    const { renderer } = await openRenderer(subject, options.renderer);
+    return encodePng((await renderer.draw(pose, [camera], size).finally(renderer.close))[0]);
+  }
+  const bone = options.bone === undefined ? 0 : boneNamed(rig.bones, options.bone);
+  const [image] = drawPose(subject, pose, [camera], size, paintFor(subject, pose, show, bone), true);
+  if (show !== 'shaded' && size >= 128) drawLegend(image, SCALES[show]);
+  return encodePng(image);
+}

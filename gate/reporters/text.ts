@@ -1,0 +1,85 @@
+import { counted, percent } from '../../metrics/findings/codes.ts';
+import type { Finding } from '../../metrics/findings/verdicts.ts';
+import type { CharacterReport, Report } from '../report.ts';
+
+/** Names come from users' files, and must not be able to steer a terminal or start a line of their own. */
+export function plain(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd').replaceAll('##[', '## [');
+}
+
+export function levelOf(finding: Finding): string {
+  return finding.accepted === undefined ? finding.severity : 'accepted';
+}
+
+export function whereOf({ pose, mesh, alsoIn = [] }: Finding): string {
+  return [
+    pose && `in ${pose}${alsoIn.length > 0 ? ` and ${counted(alsoIn.length, 'more pose')}` : ''}`,
+    mesh && `on ${mesh}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function detailsOf(finding: Finding): string[] {
+  const { message, cause, remedy, symptoms = [], accepted } = finding;
+  if (accepted !== undefined) return [message, `Accepted: ${accepted}`];
+  return [
+    message + (symptoms.length > 0 ? ` It also causes: ${symptoms.join(', ')}.` : ''),
+    `Cause: ${cause}`,
+    `Remedy: ${remedy}`,
+  ];
+}
+
+export function tallyOf({ poses, findings, error }: CharacterReport): string {
+  const count = (level: string): number => findings.filter((finding) => levelOf(finding) === level).length;
+  return error
+    ? 'could not be checked'
+    : `${counted(poses.length, 'pose')}, ${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}`;
+}
+
+export function remarksOf({ skipped, cutCosts, notes }: CharacterReport): string[] {
+  const reasons = [...new Set(skipped.map(({ reason }) => reason))];
+  const costs = Object.entries({ 'four influences': cutCosts?.fourInfluences, '8-bit weights': cutCosts?.eightBits });
+  return [
+    ...reasons.map(
+      (reason) =>
+        `Skipped, as ${reason}: ${skipped
+          .filter((pose) => pose.reason === reason)
+          .map(({ name }) => name)
+          .join(', ')}`,
+    ),
+    ...costs.flatMap(([name, cost]) =>
+      cost?.worst
+        ? [
+            `Cutting to ${name} would move the skin by up to ${percent(cost.worst)} of the character's size, in ${cost.pose}.`,
+          ]
+        : [],
+    ),
+    ...notes,
+  ];
+}
+
+export function verdictOf({ ok, characters }: Report): string {
+  const passed = characters.filter((character) => character.ok).length;
+  return `${ok ? 'Passed' : 'Failed'}: ${passed} of ${counted(characters.length, 'character')} passed.`;
+}
+
+export function runRemarksOf({ problems, orphans }: Report): string[] {
+  return [...problems, ...orphans.map((orphan) => `Orphaned baseline, whose file is gone: ${orphan}`)];
+}
+
+const COLOURS: Record<string, number> = { error: 31, FAIL: 31, warning: 33, PASS: 32, accepted: 2 };
+
+export function textReport(report: Report, colour: boolean = false): string {
+  const paint = (word: string): string => (colour ? `\u001b[${COLOURS[word]}m${word}\u001b[0m` : word);
+  const blocks = report.characters.map((character) => [
+    `${paint(character.ok ? 'PASS' : 'FAIL')} ${plain(character.file)} (${tallyOf(character)}${character.unchanged ? ', unchanged' : ''})`,
+    ...character.findings.flatMap((finding) => [
+      `  ${paint(levelOf(finding))} ${finding.code} ${plain(whereOf(finding))}`,
+      ...detailsOf(finding).map((line) => `    - ${plain(line)}`),
+    ]),
+    ...remarksOf(character).map((line) => `  - ${plain(line)}`),
+    '',
+  ]);
+  return `${[...blocks.flat(), ...runRemarksOf(report).map(plain), verdictOf(report)].join('\n')}\n`;
+}

@@ -1,0 +1,73 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import type { Subject } from '../metrics/subject.ts';
+import type { Pose } from '../poses/pose.ts';
+import { InputError } from '../rig/input-error.ts';
+import { multiply } from '../rig/transform.ts';
+import { mostInfluences } from '../rig/weights.ts';
+import type { Camera } from './cameras.ts';
+import { launchChrome } from './chrome.ts';
+import type { Image } from './image.ts';
+import { decodePng } from './png.ts';
+import type { Renderer } from './shots.ts';
+import type { PageView, WebglPage } from './webgl-page.ts';
+
+declare const skinproof: WebglPage;
+
+/** Where three.js will show something other than what was measured. */
+export function webglDifferences({ weights, skinning }: Subject): string[] {
+  const most = mostInfluences(weights);
+  return [
+    ...(most > 4
+      ? [`three.js draws the first four of up to ${most} influences, renormalised; the figures use all of them.`]
+      : []),
+    ...(skinning === 'dual-quaternion' ? ['three.js skins linearly; the figures use dual quaternions.'] : []),
+  ];
+}
+
+async function dracoDecoder(): Promise<Record<string, string>> {
+  const names = ['draco_wasm_wrapper.js', 'draco_decoder.wasm'];
+  const read = (name: string): Promise<string> =>
+    readFile(createRequire(import.meta.url).resolve(`three/examples/jsm/libs/draco/gltf/${name}`), 'base64');
+  return Object.fromEntries(
+    await Promise.all(names.map(async (name) => [name, `data:application/octet-stream;base64,${await read(name)}`])),
+  );
+}
+
+/** Draws the character's own file, given as binary glTF, in Chrome. `script` is the path of the built page. */
+export async function webglRenderer(
+  { character, surface }: Subject,
+  glb: Uint8Array,
+  script: string,
+): Promise<Renderer> {
+  const browser = await launchChrome();
+  try {
+    const page = await browser.newPage();
+    await page.addScriptTag({ content: await readFile(script, 'utf8') });
+    const hidden = surface.strayMeshes.map((mesh) => character.meshes[mesh].node);
+    await page.evaluate(
+      (...values) => skinproof.load(...values),
+      Buffer.from(glb).toString('base64'),
+      hidden,
+      await dracoDecoder(),
+    );
+    return {
+      draw: async ({ matrices, morphWeights }: Pose, cameras: readonly Camera[], size: number): Promise<Image[]> => {
+        const view: PageView = {
+          joints: character.joints.map(({ node, bind }, joint) => [node, multiply(matrices[joint], bind)]),
+          morphs: [...(morphWeights ?? [])],
+          cameras: cameras.map((camera) => ({ ...camera, clip: Math.min(camera.clip, Number.MAX_VALUE) })),
+          size,
+        };
+        const uris = await page.evaluate((wanted) => skinproof.draw(wanted), view);
+        return uris.map((uri) => decodePng(Buffer.from(uri.slice(uri.indexOf(',')), 'base64')));
+      },
+      close: (): Promise<void> => browser.close(),
+    };
+  } catch (error) {
+    await browser.close();
+    throw new InputError(
+      `three.js could not draw it (${(error as Error).message.split('\n')[0]}). Use --renderer raster.`,
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+import { buildKernels } from './build-kernels.mjs';
+
+await buildKernels();
+rmSync('dist', { recursive: true, force: true });
+const shared = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning' };
+await build({
+  ...shared,
+  entryPoints: {
+    index: 'index.ts',
+    cli: 'cli/main.ts',
+    worker: 'commands/worker.ts',
+    vitest: 'adapters/vitest.ts',
+    three: 'adapters/three.ts',
+    'gltf-transform': 'adapters/gltf-transform.ts',
+    'config-schema': 'gate/config-schema.ts',
+  },
+  outdir: 'dist',
+  platform: 'node',
+  packages: 'external',
+  splitting: true,
+});
+await build({
+  ...shared,
+  format: 'iife',
+  entryPoints: ['renders/webgl-page.ts'],
+  outdir: 'dist',
+  minify: true,
+  define: { 'import.meta.url': '"file:///"' },
+});
+chmodSync('dist/cli.js', 0o755);
+
+const { CONFIG_SCHEMA, POSE_FILE_SCHEMA } = await import('../dist/config-schema.js');
+for (const [name, schema] of Object.entries({ config: CONFIG_SCHEMA, poses: POSE_FILE_SCHEMA })) {
+  writeFileSync(
+    `dist/${name}.schema.json`,
+    `${JSON.stringify(schema.toJSONSchema({ io: 'input', target: 'draft-7', reused: 'ref' }), null, 2)}\n`,
+  );
+}
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
+  stdio: 'inherit',
+});
