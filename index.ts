@@ -6,7 +6,7 @@ export { type Inspection, type InspectOptions, inspect } from './commands/inspec
 export { type RecipeStep, run } from './commands/recipe.ts';
 export { type RenderOptions, render } from './commands/render.ts';
 export { merge } from './commands/report-folder.ts';
-export { type BindOptions, bind } from './commands/solve.ts';
+export { type BindOptions, bind, type FixOptions, fingers, fix } from './commands/solve.ts';
 export { bleeding, exportWeights, unweighted } from './commands/weights.ts';
 export type { Config } from './gate/config-schema.ts';
 export type { CharacterReport, Report } from './gate/report.ts';

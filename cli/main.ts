@@ -4,6 +4,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { InputError } from '../rig/input-error.ts';
 import { addGateCommands } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
+import { addRepairCommands } from './repair-commands.ts';
 import { printError } from './session.ts';
 import { addSolveCommands } from './solve-commands.ts';
 import { addWeightsCommands } from './weights-commands.ts';
@@ -21,7 +22,8 @@ const program = new Command('skinproof')
           .replaceAll('\n', ' '),
       ),
   });
-for (const add of [addGateCommands, addSolveCommands, addWeightsCommands, addLookCommands]) add(program);
+for (const add of [addGateCommands, addSolveCommands, addRepairCommands, addWeightsCommands, addLookCommands])
+  add(program);
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on('error', () => undefined);

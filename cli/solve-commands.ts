@@ -12,7 +12,7 @@ import { addCommand, addSettings, commaList, commonOptions, type Flags, print, p
 
 type Common = Awaited<ReturnType<typeof commonOptions>>;
 
-interface Summary {
+export interface Summary {
   readonly json: object;
   readonly lines: readonly string[];
 }

@@ -6,14 +6,14 @@ import { unbind } from '../solver/bind/bind.ts';
 import { BIND_SETTINGS } from '../solver/bind/options.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import type { WeightTable } from '../solver/cleanup/weight-table.ts';
-import { listChanges, type MeshChange, SCOPE_SETTINGS } from '../solver/cleanup/workspace.ts';
+import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_SETTINGS } from '../solver/cleanup/workspace.ts';
 import { refuseUnknown, resolveSettings, type Settings } from '../solver/settings.ts';
 import { TRANSFER_SETTINGS, transfer } from '../solver/transfer/transfer.ts';
 import { type ReadOptions, readCharacter } from './character-files.ts';
 import { readBytes } from './disk.ts';
 import type { RunOptions } from './pool.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from './project.ts';
-import { bind } from './solve.ts';
+import { bind, fingers, fix } from './solve.ts';
 
 /** The name of a command or of an operation on weights, with its options. Files are named from the config's folder. */
 export type RecipeStep = { readonly step: string } & Readonly<Record<string, unknown>>;
@@ -28,6 +28,8 @@ const FILE = { about: 'a file', kind: 'name' } as const;
 
 const STEP_SETTINGS: Record<string, Settings> = {
   bind: { ...BIND_SETTINGS, skeleton: FILE },
+  fingers: INFLUENCE_CAP,
+  fix: { warnings: { about: 'mend warnings too', kind: 'switch' } },
   unbind: { mesh: SCOPE_SETTINGS.mesh },
   transfer: { ...TRANSFER_SETTINGS, source: FILE },
   ...Object.fromEntries(
@@ -69,6 +71,7 @@ export async function run(
     path === undefined ? undefined : readCharacter(pathIn(project.root, String(path)), options);
   const apply = async (current: Character, { step, ...given }: RecipeStep): Promise<Character> => {
     if (step === 'bind') return bind(current, { ...options, ...given, skeleton: await read(given.skeleton) });
+    if (step === 'fingers' || step === 'fix') return { fingers, fix }[step](current, { ...options, ...given });
     if (step === 'unbind') return unbind(current, (given.mesh ?? []) as string[]);
     if (step === 'transfer') return transfer((await read(given.source)) ?? current, current, given);
     const table =

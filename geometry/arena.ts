@@ -1,6 +1,13 @@
 import { KERNEL_BINARY } from './kernel-binary.ts';
 
 type KernelName =
+  | 'addCollapse'
+  | 'gatherSlopes'
+  | 'poseSkin'
+  | 'pullEdges'
+  | 'pullTies'
+  | 'stepWeights'
+  | 'useSkin'
   | 'buildTree'
   | 'castRay'
   | 'dissect'

@@ -34,7 +34,12 @@ export interface Sight {
   readonly distances: Float32Array;
 }
 
-export function isSpeck(patch: Patch, shell: number): boolean {
+/** How many times farther than the nearest bone a vertex's own may be. Loose pieces have inner faces that mislead. */
+export function believableDetour(patch: Patch): number {
+  return patch.shells.some((_, shell) => shell > 0 && !isSpeck(patch, shell)) ? 1.8 : 3;
+}
+
+function isSpeck(patch: Patch, shell: number): boolean {
   return patch.shells[shell].area <= SPECK_AREA * patch.totalArea;
 }
 

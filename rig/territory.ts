@@ -6,7 +6,7 @@ import { shortestPaths } from '../geometry/shortest-paths.ts';
 import { distance, distanceToSegment, pointAt } from '../geometry/vector.ts';
 import { lineage } from './character.ts';
 import { isDigit } from './names.ts';
-import { findNearestBones, MOST_TIES, sightInput } from './nearest-bones.ts';
+import { believableDetour, findNearestBones, MOST_TIES, sightInput } from './nearest-bones.ts';
 import { deformingBones, deformingParent, type Rig } from './rig.ts';
 import { remembered } from './surface.ts';
 
@@ -39,8 +39,7 @@ function findOwners(patch: Patch, rig: Rig): Uint16Array {
     const slot = sees(v) ? seen[MOST_TIES * v] : seedOf[v] >= 0 ? seen[MOST_TIES * seedOf[v]] : -1;
     const nearest = segments.nearest(pointAt(patch.positions, v));
     // The inner side of a belt faces away from every near bone, and must not go to a far one for that.
-    const believable =
-      slot >= 0 && segments.distanceTo(slot) < (patch.shells.length > 1 ? 1.8 : 3) * segments.distanceTo(nearest);
+    const believable = slot >= 0 && segments.distanceTo(slot) < believableDetour(patch) * segments.distanceTo(nearest);
     owner[v] = bones[believable ? slot : nearest].index;
   }
   return owner;

@@ -5,6 +5,9 @@ import { treeOf } from '../rig/surface.ts';
 import { buildWeights, type Weights } from '../rig/weights.ts';
 import { addAtPlace } from './sampling.ts';
 
+/** A mesh smaller than this has no detail to spare for a proxy. */
+export const LEAST_FOR_PROXY = 3000;
+
 /** A coarser copy of a patch, made of some of its own vertices. */
 export interface Proxy {
   readonly patch: Patch;

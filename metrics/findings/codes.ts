@@ -13,6 +13,7 @@ interface CodeEntry extends Limit {
 }
 
 const FIX = 'skinproof fix FILE -o FILE';
+const FIX_ALL = 'skinproof fix FILE --warnings -o FILE';
 const FINGERS = 'skinproof fingers FILE -o FILE';
 const MISPLACED = 'weight out of place, times its share of the surface';
 
@@ -54,28 +55,28 @@ export const MEASURED_CODES = {
   'stray-influence': {
     measures: MISPLACED,
     warning: 0.00004,
-    error: 0.00012,
+    error: 0.00015,
     cause: 'An island of a far bone, as a slip of the brush or a transfer leaves.',
     remedy: FIX,
   },
   'cross-limb': {
     measures: MISPLACED,
     warning: 0.00004,
-    error: 0.00012,
+    error: 0.00015,
     cause: 'One side holds skin of the other, as where the limbs stood close when they were bound.',
     remedy: FIX,
   },
   'torso-pull': {
     measures: MISPLACED,
     warning: 0.00004,
-    error: 0.00012,
+    error: 0.00015,
     cause: 'The upper arm holds the chest wall; that belongs to the chest and clavicle.',
     remedy: FIX,
   },
   'hip-drag': {
     measures: MISPLACED,
     warning: 0.00004,
-    error: 0.00012,
+    error: 0.00015,
     cause: 'A leg moves the waist or belt; that belongs to the pelvis.',
     remedy: FIX,
   },
@@ -95,8 +96,8 @@ export const MEASURED_CODES = {
   },
   'finger-bleed': {
     measures: "share of a finger's weight that other fingers hold, away from the webs",
-    warning: 0.025,
-    error: 0.05,
+    warning: 0.007,
+    error: 0.014,
     cause: 'Neighbouring fingers share weight, so one drags the next.',
     remedy: FINGERS,
   },
@@ -125,54 +126,54 @@ export const MEASURED_CODES = {
     warning: 0.0001,
     error: 0.004,
     cause: 'The weights change too abruptly between neighbouring vertices.',
-    remedy: FIX,
+    remedy: FIX_ALL,
   },
   'shell-gap': {
     measures: 'RMS slip of touching shells at a joint, as a share of the size',
     warning: 0.012,
     error: 0.15,
     cause: 'Layers that touch were bound apart; the outer should follow the one beneath.',
-    remedy: FIX,
+    remedy: FIX_ALL,
   },
   'poke-through': {
     measures: 'share of the surface that comes out through its cover',
     warning: 0.001,
     error: 0.03,
     cause: 'A layer does not follow the one beneath it.',
-    remedy: FIX,
+    remedy: FIX_ALL,
   },
   'armpit-collapse': {
     measures: 'share of the volume round the shoulder that is lost',
     warning: 0.3,
     error: 0.7,
     cause: 'The upper arm holds too much of the shoulder and chest wall.',
-    remedy: FIX,
+    remedy: FIX_ALL,
   },
   'twist-collapse': {
     measures: 'share of the volume round the joint that is lost',
     warning: 0.2,
     error: 0.6,
     cause: 'The twist is blended over a long stretch with no bone to carry it.',
-    remedy: `${FIX}; twist bones or dual-quaternion skinning cure it fully.`,
+    remedy: `${FIX_ALL}; twist bones or dual-quaternion skinning cure it fully.`,
   },
   'volume-loss': {
     measures: 'share of the volume round the joint that is lost',
     warning: 0.4,
     error: 0.9,
     cause: 'The bend is spread too far along the limb.',
-    remedy: FIX,
+    remedy: FIX_ALL,
   },
   crease: {
     measures: 'RMS change of curvature round the joint, times its radius',
     warning: 6,
     cause: 'The bend sits on one edge loop.',
-    remedy: FIX,
+    remedy: FIX_ALL,
   },
   'self-intersection': {
     measures: 'depth, as a share of the size',
     warning: 0.04,
     cause: 'The two sides of a bent joint pass through each other.',
-    remedy: `${FIX}; a thick limb at a deep bend needs a corrective shape as well.`,
+    remedy: `${FIX_ALL}; a thick limb at a deep bend needs a corrective shape as well.`,
   },
   asymmetry: {
     measures: 'share of the surface whose weights differ from its mirror image',

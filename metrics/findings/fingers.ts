@@ -71,7 +71,7 @@ function observeFinger(subject: Subject, skin: FingerSkin): Observation[] {
     const own = axis.distanceTo(point);
     const between = own / (own + Math.min(...others.map((other) => other.distanceTo(point))));
     const webbed = 1 - smoothstep(web.length + 0.05, web.length + 0.3, axis.arcAt(point) / axis.length);
-    return Math.max(0, held - 0.55 * webbed * smoothstep(0.1, 0.45, between));
+    return Math.max(0, held - 0.55 * webbed * smoothstep(web.length > 0.6 ? 0.1 : 0.25, 0.45, between));
   };
   const bled = vertices
     .map((v) => [v, excess(v)])

@@ -3,7 +3,7 @@
 import { best, sum } from '../../geometry/numbers.ts';
 import { CostQueue } from '../../geometry/shortest-paths.ts';
 import { patchesOf } from '../../geometry/topology.ts';
-import { distanceToSegment, pointAt } from '../../geometry/vector.ts';
+import { distanceToSegment, dot, pointAt, subtract } from '../../geometry/vector.ts';
 import type { Bone } from '../../rig/rig.ts';
 import { hopsOf } from '../../rig/territory.ts';
 import type { Subject } from '../subject.ts';
@@ -19,6 +19,14 @@ export interface Island {
   readonly amount: number;
   /** How much farther it is from the bone than from its own, as a share of the size. */
   readonly remoteness: number;
+}
+
+/** Whether a vertex lies on the other side of the body from a bone that has a twin. */
+export function isOpposite({ rig, surface, territory }: Subject, bone: Bone, vertex: number): boolean {
+  if (bone.twin === bone.index) return false;
+  const { side } = rig.bones[territory.owner[vertex]];
+  const leftward = dot(subtract(pointAt(surface.positions, vertex), rig.frame.centre), rig.frame.left);
+  return side ? side !== bone.side : leftward * (bone.side === 'left' ? -1 : 1) > 0.02 * rig.size;
 }
 
 /** The vertices that each limb bone holds, with its twist bones. */
@@ -72,7 +80,15 @@ function islandsOf(
     const apart = hops(territory.owner[v], bone.index);
     if (apart === 0) return true;
     const owner = rig.bones[territory.owner[v]];
-    const opposite = owner.side && bone.side && owner.side !== bone.side;
+    const opposite = isOpposite(subject, bone, v);
+    // The root of a limb is at home on the limb alone, so that a rise on the trunk beside it shows.
+    const isLimbRoot = rig.humanoids.length > 0 && (bone.role === 'upper-arm' || bone.role === 'thigh');
+    if (
+      isLimbRoot &&
+      ['hips', 'spine', 'chest'].includes(owner.role) &&
+      surface.shells[surface.shellOf[v]].area > 0.2 * subject.area
+    )
+      return false;
     // Bones that are no part of the anatomy, such as a belly or a plate, may lie anywhere among the others.
     const loose = owner.role === 'other' || bone.role === 'other' || !bone.deforms;
     return (

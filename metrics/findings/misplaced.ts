@@ -1,31 +1,35 @@
 // Weight on skin that belongs to another part of the body.
+
 import { indicesWhere, sum } from '../../geometry/numbers.ts';
+import { pointAt } from '../../geometry/vector.ts';
 import { type Allowance, allowancesOf } from '../../rig/allowances.ts';
+import { reflect } from '../../rig/anatomy/symmetry.ts';
+import { hasSymmetricSkeleton, mirrorPlane } from '../../rig/mirror-map.ts';
 import { typeAt } from '../../rig/parts.ts';
+import { treeOf } from '../../rig/surface.ts';
 import { digitsOf, hopsOf } from '../../rig/territory.ts';
 import { shareOf } from '../../rig/weights.ts';
 import type { Subject } from '../subject.ts';
 import { type MeasuredCode, type Observation, percent } from './codes.ts';
-import { findIslands, type Island } from './islands.ts';
+import { findIslands, type Island, isOpposite } from './islands.ts';
 
 /** Farther than this share of the size, an island is a stray whatever part it lies on. */
-const REMOTE = 0.2;
+const REMOTE = 0.13;
+/** On a symmetric body, a limb may hold this much more of a vertex than its twin holds of the place opposite. */
+const BEYOND_TWIN = 0.2;
 
-function codeOfIsland(
-  { rig, territory }: Subject,
-  allowances: readonly Allowance[],
-  island: Island,
-): MeasuredCode | undefined {
+function codeOfIsland(subject: Subject, allowances: readonly Allowance[], island: Island): MeasuredCode | undefined {
+  const { rig, territory } = subject;
   const [bone, owner] = [rig.bones[island.bone], rig.bones[territory.owner[island.vertices[0]]]];
   const digits = digitsOf(rig);
-  const opposite = bone.side && owner.side && bone.side !== owner.side && bone.twin !== bone.index;
+  const opposite = isOpposite(subject, bone, island.vertices[0]);
   if (opposite && hopsOf(rig)(bone.twin, owner.index) <= 4) return 'cross-limb';
   // Between the fingers of one hand, finger bleed is the measure.
-  if (digits[bone.index] >= 0 && digits[owner.index] >= 0 && !opposite) return undefined;
+  if (digits[bone.index] >= 0 && digits[owner.index] >= 0 && !opposite && island.remoteness < REMOTE) return undefined;
   const rule = allowances.find(({ members, guarded }) => members[bone.index] && guarded[owner.index]);
   if (rule && island.remoteness < REMOTE && hopsOf(rig)(rule.bone, bone.index) === 0) return rule.kind;
-  const loose = [bone, owner].some(({ role }) => role === 'other' || role === 'hair' || role === 'face');
-  const isNeighbour = hopsOf(rig)(bone.index, owner.index) <= (loose ? 5 : 2);
+  const loose = [bone, owner].some(({ role }) => ['other', 'hair', 'face', 'tail'].includes(role));
+  const isNeighbour = loose || hopsOf(rig)(bone.index, owner.index) <= 2;
   return isNeighbour && island.remoteness < 0.12 ? undefined : 'stray-influence';
 }
 
@@ -63,10 +67,28 @@ function observeAllowance(subject: Subject, allowance: Allowance): Observation[]
   const nearRoot = members.map(
     (member, index) => member && (kind === 'cross-limb' || kind === 'collar-drag' || hopsOf(rig)(bone, index) === 0),
   );
+  const twins = rig.bones.map(({ twin }) => nearRoot[twin]);
+  const comparable = (kind === 'torso-pull' || kind === 'hip-drag') && hasSymmetricSkeleton(rig);
+  const twinShare = (v: number): number => {
+    const hit = comparable
+      ? treeOf(surface).nearest(reflect(pointAt(surface.positions, v), mirrorPlane(rig)), {
+          far: 0.015 * rig.size,
+          onlyGroup: surface.shellOf[v],
+        })
+      : undefined;
+    if (!hit) return 1;
+    const [a, b, c] = [...surface.triangles.subarray(3 * hit.triangle, 3 * hit.triangle + 3)].map((corner) =>
+      shareOf(weights, corner, twins),
+    );
+    return a * (1 - hit.u - hit.v) + b * hit.u + c * hit.v;
+  };
   const excess = new Map<number, number>();
   for (let v = 0; v < surface.vertexCount; v++) {
     const share = judged[v] && guarded[territory.owner[v]] ? shareOf(weights, v, nearRoot) : 0;
-    const over = share > 0.05 && !exempt(v) ? share - allowance.at(v) : 0;
+    const over =
+      share > 0.05 && !exempt(v)
+        ? share - Math.min(allowance.at(v), share > BEYOND_TWIN ? twinShare(v) + BEYOND_TWIN : 1)
+        : 0;
     if (over > 0) excess.set(v, over);
   }
   if (excess.size === 0) return [];

@@ -13,6 +13,10 @@ import { type MeshType, type PartTypes, partTypes, typeAt, typeOfMesh, verticesO
 import { deformingBones, type Rig } from '../../rig/rig.ts';
 import { type Surface, scatterWeights, surfaceOf } from '../../rig/surface.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { solveHands } from '../fingers/hand-weights.ts';
+import { fitWeights } from '../fit/fit.ts';
+import type { TypeOf } from '../fit/pieces.ts';
+import { practicePoses, withClipFrames } from '../fit/practice-poses.ts';
 import { resolveSettings } from '../settings.ts';
 import { envelopeWeights } from './envelope.ts';
 import { refine, solveByMethod } from './methods.ts';
@@ -71,17 +75,58 @@ function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions
   return adoptSkeleton(character, skeleton);
 }
 
+interface PatchJob {
+  readonly character: Character;
+  readonly typeOf: TypeOf;
+  readonly ranges: BindOptions['ranges'];
+}
+
+async function fitPatch(
+  patch: Patch,
+  rig: Rig,
+  { character, typeOf, ranges }: PatchJob,
+  settings: BindValues,
+  work: Work,
+): Promise<Weights> {
+  const practice = practicePoses(rig, ranges);
+  const dual = settings.preserveVolume ?? character.skinning === 'dual-quaternion';
+  const poses = settings.fitClips ? withClipFrames(practice, character, rig) : practice;
+  return fitWeights(
+    patch,
+    rig,
+    {
+      typeOf,
+      poses,
+      limit: settings.maxInfluences,
+      skinning: dual ? 'dual-quaternion' : 'linear',
+      splitParts: settings.splitParts,
+      proxy: settings.proxy,
+    },
+    work,
+  );
+}
+
 async function solvePatch(
   patch: Patch,
   rig: Rig,
-  typeOf: (vertex: number) => MeshType,
+  job: PatchJob,
   settings: BindValues,
   work: Work,
 ): Promise<{ weights: Weights; failure?: string }> {
   const finish = (weights: Weights): Weights =>
-    settings.method === 'blank' ? weights : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), typeOf);
+    settings.method === 'blank'
+      ? weights
+      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), (v) => job.typeOf(v).type);
   try {
-    return { weights: finish(await solveByMethod(patch, rig, settings, work)) };
+    if (settings.method === 'fit')
+      return { weights: refine(patch, rig, await fitPatch(patch, rig, job, settings, work), settings) };
+    const weights = await solveByMethod(patch, rig, settings, work);
+    // Voxels are too coarse to keep fingers apart.
+    return {
+      weights: finish(
+        settings.method === 'voxel' ? solveHands(patch, rig, weights, rig.hands, settings.maxInfluences) : weights,
+      ),
+    };
   } catch (error) {
     // Running out of memory, or a matrix that will not factor, is a RangeError; anything else is no reason to fall back.
     if (!(error instanceof RangeError)) throw error;
@@ -125,7 +170,11 @@ export async function bindCharacter(
   const { weights, failure } = await solvePatch(
     subPatch(surface, members),
     rig,
-    (v) => typeAt(types, members[v]),
+    {
+      character,
+      ranges: options.ranges,
+      typeOf: (v) => ({ type: typeAt(types, members[v]), stated: types.stated[members[v]] === 1 }),
+    },
     settings,
     work,
   );

@@ -7,6 +7,7 @@ import { SegmentSet } from '../../geometry/segment-set.ts';
 import { pointAt } from '../../geometry/vector.ts';
 import { beginStage, type Work } from '../../geometry/work.ts';
 import {
+  believableDetour,
   findNearestBones,
   MOST_TIES,
   NEAREST_BONES_TASK,
@@ -27,6 +28,8 @@ export interface HeatSettings {
   readonly fade: number;
   /** A shell of which less than this share sees a bone takes its weights from the surface round it. */
   readonly leastSight: number;
+  /** Ignore a bone that a vertex only sees because it faces away from all nearer ones, as the inside of a belt does. */
+  readonly doubts?: boolean;
 }
 
 export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, leastSight: 0.1 };
@@ -48,6 +51,14 @@ function startLooking(input: SightInput, { pool }: Work): () => Promise<Sight> {
     });
     return sight;
   };
+}
+
+function dropDoubtful(patch: Patch, bones: readonly Bone[], { seen }: Sight): void {
+  const segments = new SegmentSet(bones);
+  for (let v = 0; v < patch.vertexCount; v++) {
+    const least = seen[MOST_TIES * v] < 0 ? Infinity : segments.measure(pointAt(patch.positions, v));
+    if (segments.distanceTo(seen[MOST_TIES * v]) > believableDetour(patch) * least) seen[MOST_TIES * v] = -1;
+  }
 }
 
 function findSighted(patch: Patch, { seen }: Sight, leastSight: number): boolean[] {
@@ -110,6 +121,7 @@ export async function heatWeights(
   const laplacian = cotangentLaplacian(patch.positions, patch.topology);
   const plan = planElimination(laplacian);
   const sight = await look();
+  if (settings.doubts) dropDoubtful(patch, bones, sight);
 
   beginStage(work, 'spreading heat', 0.5);
   const sighted = findSighted(patch, sight, settings.leastSight);

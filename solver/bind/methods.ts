@@ -5,7 +5,7 @@ import type { Work } from '../../geometry/work.ts';
 import { FACE_ROLES } from '../../rig/names.ts';
 import { deformingBones, deformingParent, type Rig } from '../../rig/rig.ts';
 import { buildWeights, Influences, mapWeights, type Weights } from '../../rig/weights.ts';
-import { carryBack, makeProxy } from '../proxy.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../proxy.ts';
 import { fillFromNearest } from '../sampling.ts';
 import { restoreBones, smoothWeights } from '../smoothing.ts';
 import { tightenWeights } from '../tightening.ts';
@@ -13,9 +13,6 @@ import { envelopeWeights } from './envelope.ts';
 import { heatWeights } from './heat.ts';
 import type { BindValues } from './options.ts';
 import { voxelWeights } from './voxel.ts';
-
-/** A mesh smaller than this has no detail to spare for a proxy. */
-const LEAST_FOR_PROXY = 3000;
 
 /** Fills what a method leaves bare from the surface round it, or else from the envelopes. */
 export function withoutGaps(patch: Patch, rig: Rig, weights: Weights): Weights {

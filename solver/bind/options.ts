@@ -5,11 +5,11 @@ import { MAX_INFLUENCES } from '../../rig/weights.ts';
 import type { Given, Settings, Values } from '../settings.ts';
 import { TIGHTENING_SETTINGS } from '../tightening.ts';
 
-export const BIND_METHODS = ['heat', 'heat-map', 'envelope', 'voxel', 'blank'] as const;
+export const BIND_METHODS = ['fit', 'heat', 'heat-map', 'envelope', 'voxel', 'blank'] as const;
 export type BindMethod = (typeof BIND_METHODS)[number];
 
 export const BIND_SETTINGS = {
-  method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'heat' },
+  method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
   maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
   overwrite: { about: 'replace weights that the meshes have', kind: 'switch' },
   bones: { about: 'only these bones deform', kind: 'names' },
@@ -18,6 +18,7 @@ export const BIND_SETTINGS = {
     about: 'NAME=TYPE for a mesh, material or shell: body, clothing, hair, rigid, eyes, teeth, tongue or skip',
     kind: 'table',
   },
+  fitClips: { about: "fit to the file's clips as well as to the range of each joint", kind: 'switch' },
   splitParts: { about: 'bind each shell by itself', kind: 'switch' },
   proxy: { about: 'bind a copy with a tenth of the triangles, and carry the weights back', kind: 'switch' },
   preserveVolume: { about: 'the weights are for dual-quaternion skinning', kind: 'switch' },

@@ -1,0 +1,86 @@
+import { indicesWhere, sum } from '../geometry/numbers.ts';
+import { subPatch } from '../geometry/patch.ts';
+import { PointTree } from '../geometry/point-tree.ts';
+import { distance, pointAt } from '../geometry/vector.ts';
+import { measurePose } from '../metrics/measure.ts';
+import { Subject } from '../metrics/subject.ts';
+import { poseAt } from '../poses/clips.ts';
+import { planPoses } from '../poses/plan.ts';
+import type { Pose } from '../poses/pose.ts';
+import type { Character } from '../rig/character.ts';
+import { deformingBones } from '../rig/rig.ts';
+import { scatterWeights } from '../rig/surface.ts';
+import { buildWeights, influenceCount } from '../rig/weights.ts';
+import { type BlenderResult, blenderWeights } from './blender.ts';
+
+export const SCORES = ['stretch', 'collapse', 'crease', 'slip', 'drift'] as const;
+export type Scores = Record<(typeof SCORES)[number], number>;
+
+/** Poses that the fit never sees: the library's, or each joint at its limits, and two frames of each of six clips. */
+export function benchmarkPoses({ character, rig }: Subject): Pose[] {
+  const library = planPoses(character, rig, { clips: false })
+    .sets.filter(({ name }) => name !== 'rest')
+    .flatMap((set) => set.poses());
+  const stride = Math.ceil(character.clips.length / 6);
+  const frames = character.clips
+    .filter((_, i) => i % stride === 0)
+    .flatMap((clip) => [0.3, 0.7].map((share) => poseAt(character, rig, clip, share * clip.duration)));
+  return [...library, ...frames];
+}
+
+export function withoutWeights(character: Character): Character {
+  return { ...character, meshes: character.meshes.map((mesh) => ({ ...mesh, weights: undefined })) };
+}
+
+/**
+ * Blender's weights at four influences, from whichever scale leaves the fewest vertices bare. Those take
+ * their nearest neighbour's. Nothing if it leaves most of the character bare.
+ */
+export function boundByBlender(
+  { character, surface, rig, judged }: Subject,
+  run: typeof blenderWeights = blenderWeights,
+): Character | undefined {
+  const members = indicesWhere(surface.vertexCount, (v) => judged[v]);
+  const patch = subPatch(surface, members);
+  let result: BlenderResult | undefined;
+  for (const size of [20, 200, 2]) {
+    const attempt = result?.bare === 0 ? result : run(patch, deformingBones(rig), surface.bounds, size);
+    if (!result || attempt.bare < result.bare) result = attempt;
+  }
+  const weights = (result as BlenderResult).weights;
+  const weighted = indicesWhere(members.length, (v) => influenceCount(weights, v) > 0);
+  if (weighted.length < members.length / 2) return undefined;
+  const tree = new PointTree(patch.positions, weighted);
+  const localOf = new Map(members.map((vertex, local) => [vertex, local]));
+  const filled = buildWeights(surface.vertexCount, (row, v) => {
+    if (row.addVertex(weights, localOf.get(v) ?? weighted[0]).count === 0)
+      row.addVertex(weights, tree.nearest(pointAt(surface.positions, v), 1)[0].index);
+    row.limit(4).normalize();
+  });
+  return scatterWeights(character, surface, filled, (mesh) => mesh.weights !== undefined);
+}
+
+/** Means over the poses. Drift is the distance from where the authored weights put the skin. */
+export function score(character: Character, authored: Subject, poses: readonly Pose[]): Scores {
+  const subject = new Subject(character);
+  const { areas, size } = subject.surface;
+  const rows = poses.map((pose) => {
+    const { metrics, posed } = measurePose(subject, pose);
+    const wanted = authored.pose(pose);
+    const drift =
+      areas.reduce(
+        (total, area, v) => total + area * subject.judged[v] * distance(pointAt(posed.points, v), pointAt(wanted, v)),
+        0,
+      ) /
+      subject.area /
+      size;
+    return {
+      stretch: metrics.stretchRms,
+      collapse: metrics.collapse,
+      crease: metrics.crease,
+      slip: metrics.slip,
+      drift,
+    };
+  });
+  return Object.fromEntries(SCORES.map((name) => [name, sum(rows.map((row) => row[name])) / rows.length])) as Scores;
+}

@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { percent } from '../metrics/findings/codes.ts';
+import type { Finding } from '../metrics/findings/verdicts.ts';
+import type { Character } from '../rig/character.ts';
+import { INFLUENCE_CAP } from '../solver/cleanup/workspace.ts';
+import type { FingeredCharacter } from '../solver/fingers/fingers.ts';
+import type { RepairedCharacter } from '../solver/repair/repair.ts';
+import { addPoseFlags } from './gate-commands.ts';
+import { addSettings, type Flags } from './session.ts';
+import { addEditCommand, describeChanges, editFile, type Summary } from './solve-commands.ts';
+
+function describeFingers(result: FingeredCharacter): Summary {
+  const { before, after, changes } = result;
+  const figures = `Over the fists: torn edges from ${before.tornEdges} to ${after.tornEdges}, finger bleed from ${percent(before.fingerBleed)} to ${percent(after.fingerBleed)}.`;
+  return { json: { changes, before, after }, lines: [...describeChanges(result).lines, figures] };
+}
+
+function describeRepair(result: RepairedCharacter): Summary {
+  const { before, after, changes } = result;
+  const open = after.filter(({ accepted }) => accepted === undefined);
+  const mended = before.filter(
+    (was) => !after.some(({ code, severity }) => code === was.code && severity === was.severity),
+  );
+  const told =
+    (verb: string) =>
+    ({ severity, code, message }: Finding): string =>
+      `${verb} ${severity} ${code}: ${message}`;
+  const reason = (finding: Finding): string[] => [
+    told('Not mended:')(finding),
+    ...(finding.remedy.startsWith('Weights') ? [`  ${finding.remedy}`] : []),
+  ];
+  return {
+    json: { changes, before, after, mended, remaining: open },
+    lines: [
+      ...mended.map(told('Mended')),
+      ...open.flatMap(reason),
+      ...(changes.length > 0 ? describeChanges(result).lines : ['No weight was changed.']),
+    ],
+  };
+}
+
+export function addRepairCommands(program: Command): void {
+  addSettings(
+    addEditCommand(program, 'fingers <file>', 'solve the hands again and leave the rest alone'),
+    INFLUENCE_CAP,
+  ).action(async (file: string, flags: Flags) => {
+    const { fingers } = await import('../commands/solve.ts');
+    await editFile(
+      file,
+      flags,
+      (character: Character, options: object) => fingers(character, { ...flags, ...options }),
+      describeFingers,
+    );
+  });
+
+  addPoseFlags(addEditCommand(program, 'fix <file>', 'repair what check finds, keeping only what measures better'))
+    .option('--warnings', 'mend warnings too, not only errors')
+    .option('--report <dir>', 'write pictures of before and after')
+    .action(async (file: string, flags: Flags) => {
+      const { fix } = await import('../commands/solve.ts');
+      await editFile(
+        file,
+        flags,
+        (character: Character, options: object) => fix(character, { ...flags, ...options }),
+        describeRepair,
+      );
+    });
+}

@@ -1,0 +1,100 @@
+// The skin of one hand, and which digit each of its vertices belongs to.
+import { indicesWhere, quantile, sum } from '../../geometry/numbers.ts';
+import { type Patch, subPatch } from '../../geometry/patch.ts';
+import { shortestPaths } from '../../geometry/shortest-paths.ts';
+import { distance, pointAt } from '../../geometry/vector.ts';
+import { DigitAxis } from '../../rig/digit-axes.ts';
+import { carriedBy, type Hand, type Rig } from '../../rig/rig.ts';
+import { territoryOf } from '../../rig/territory.ts';
+import { shareOf, type Weights } from '../../rig/weights.ts';
+
+export const PALM = -1;
+
+export interface HandRegion {
+  /** The region as a mesh of its own, and the vertex of the character that each of its vertices is. */
+  readonly patch: Patch;
+  readonly vertices: readonly number[];
+  readonly axes: readonly DigitAxis[];
+  /** By digit, the distance of each vertex from its axis. */
+  readonly gaps: readonly Float64Array[];
+  /** What a millimetre of an adult hand is here: across a finger, and along it. */
+  readonly across: number;
+  readonly along: number;
+  readonly labels: Int8Array;
+}
+
+function spreadLabels(
+  { patch, axes, gaps, across, along }: Omit<HandRegion, 'labels'>,
+  fingerShare: (v: number) => number,
+): Int8Array {
+  const count = patch.vertexCount;
+  const nearest = new Int8Array(count).map((_, v) =>
+    gaps.reduce((least, gap, digit) => (gap[v] < gaps[least][v] ? digit : least), 0),
+  );
+  const least = (v: number): number => gaps[nearest[v]][v];
+  // However thick or fused the fingers are, the palm ends at the knuckles.
+  const isBeyondPalm = (v: number): boolean =>
+    axes[nearest[v]].digit.name !== 'thumb' && axes[nearest[v]].arcAt(pointAt(patch.positions, v)) > -6 * along;
+  const seedLabel = new Map<number, number>();
+  axes.forEach((axis, digit) => {
+    const clear = indicesWhere(
+      count,
+      (v) =>
+        nearest[v] === digit &&
+        gaps.every((gap, other) => other === digit || gap[v] - least(v) > 2 * across) &&
+        axis.arcAt(pointAt(patch.positions, v)) > 0.5 * axis.arcs[1],
+    );
+    const radius =
+      [7, 8.5, 10, 12, 14, 16].find((mm) => clear.filter((v) => least(v) < mm * across).length >= 100) ?? 16;
+    for (const v of clear) if (least(v) < radius * across) seedLabel.set(v, digit);
+  });
+  for (let v = 0; v < count; v++)
+    if (least(v) > 16 * across && fingerShare(v) < 0.4 && !isBeyondPalm(v)) seedLabel.set(v, PALM);
+  const { seedOf } = shortestPaths(patch.positions, patch.topology, seedLabel.keys(), {
+    cost: (from, to, length, seed) => {
+      const label = seedLabel.get(seed) as number;
+      if (label === PALM && isBeyondPalm(to)) return Infinity;
+      if (label === PALM) return least(to) < 10 * across ? 8 * length + 2 * across : length;
+      if (gaps[label][to] - least(to) > 2.5 * across) return Infinity;
+      return nearest[from] === nearest[to] ? length : 4 * length + across;
+    },
+  });
+  return nearest.map(
+    (digit, v) =>
+      seedLabel.get(seedOf[v]) ??
+      (isBeyondPalm(v) || least(v) < (fingerShare(v) > 0.1 ? 15 : 9) * across ? digit : PALM),
+  );
+}
+
+/** The vertices that the fingers hold or own, with a collar of 12 mm. */
+export function findHandRegion(whole: Patch, rig: Rig, weights: Weights, hand: Hand): HandRegion {
+  const { owner, depth } = territoryOf(whole, rig);
+  const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
+  const isFinger = rig.bones.map(({ index }) => hand.digits.some(({ bones }) => bones.includes(index)));
+  const inHand = carriedBy(rig, hand.wrist);
+  const fingers = axes.filter(({ digit }) => digit.name !== 'thumb');
+  const along = sum(fingers.map((axis) => axis.length)) / fingers.length / 85;
+  const outer = indicesWhere(whole.vertexCount, (v) => isFinger[owner[v]] && isFinger[rig.bones[owner[v]].parent]);
+  const across =
+    outer.length > 0
+      ? quantile(
+          outer.map((v) => depth[v]),
+          0.5,
+        ) / 9
+      : along;
+  const reach =
+    1.5 * Math.max(...axes.map(({ points }) => distance(points[points.length - 1], rig.bones[hand.wrist].head)));
+  const isNear = (v: number): boolean =>
+    inHand[owner[v]] && distance(pointAt(whole.positions, v), rig.bones[hand.wrist].head) < reach;
+  const core = indicesWhere(
+    whole.vertexCount,
+    (v) => isNear(v) && (isFinger[owner[v]] || shareOf(weights, v, isFinger) > 0),
+  );
+  const vertices = shortestPaths(whole.positions, whole.topology, core, { limit: 12 * along }).reached.sort(
+    (a, b) => a - b,
+  );
+  const patch = subPatch(whole, vertices);
+  const gaps = axes.map((axis) => Float64Array.from(vertices, (v) => axis.distanceTo(pointAt(whole.positions, v))));
+  const region = { patch, vertices, axes, gaps, across, along };
+  return { ...region, labels: spreadLabels(region, (v) => shareOf(weights, vertices[v], isFinger)) };
+}

@@ -1,0 +1,169 @@
+// Weights along each finger by arc length, graded across the webs: one ring of edges cannot take the whole gap.
+
+import { clamp, indicesWhere, smoothstep } from '../../geometry/numbers.ts';
+import type { Patch } from '../../geometry/patch.ts';
+import { shortestPaths } from '../../geometry/shortest-paths.ts';
+import { growRings, neighboursOf } from '../../geometry/topology.ts';
+import { distanceBetween, pointAt } from '../../geometry/vector.ts';
+import { poseHand } from '../../poses/hand-posing.ts';
+import { Posture } from '../../poses/pose.ts';
+import { DEFAULT_RANGES } from '../../poses/ranges.ts';
+import type { DigitAxis } from '../../rig/digit-axes.ts';
+import { carriedBy, type Hand, type Rig } from '../../rig/rig.ts';
+import { Skinner } from '../../rig/skinning.ts';
+import { digitsOf, territoryOf } from '../../rig/territory.ts';
+import { buildWeights, type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+import { smoothWeights } from '../smoothing.ts';
+import { findHandRegion, type HandRegion, PALM } from './hand-region.ts';
+
+/** In millimetres of an adult hand. */
+const JOINT_BLEND = 9;
+const PALM_RAMP = 14;
+/** Across a web, the neighbour's share grows to a half over this distance along the skin. */
+const WEB_WIDTH = 9;
+
+const NEARLY_TORN = 3.8;
+
+/** The hands in which neighbouring fingers share their skin beyond the first joint. */
+export function fusedHands(patch: Patch, rig: Rig): Hand[] {
+  const { owner } = territoryOf(patch, rig);
+  const digits = digitsOf(rig);
+  const isOuter = rig.bones.map(
+    ({ index, parent, role }) => digits[index] >= 0 && digits[parent] === digits[index] && role !== 'thumb',
+  );
+  const joined = new Set<number>();
+  const { edges } = patch.topology;
+  for (let i = 0; i < edges.length; i += 2) {
+    const [a, b] = [owner[edges[i]], owner[edges[i + 1]]];
+    if (isOuter[a] && isOuter[b] && digits[a] !== digits[b]) joined.add(a);
+  }
+  return rig.hands.filter((hand) => hand.digits.some(({ bones }) => bones.some((bone) => joined.has(bone))));
+}
+
+function addChain(row: Influences, { digit, arcs }: DigitAxis, arc: number, blend: number, share: number): void {
+  let before = 1;
+  digit.bones.forEach((bone, i) => {
+    const width = Math.min(blend, 0.5 * (arcs[i + 1] - arcs[i]) + 0.2 * blend);
+    const beyond =
+      i + 1 < digit.bones.length ? Math.min(before, smoothstep(arcs[i + 1] - width, arcs[i + 1] + width, arc)) : 0;
+    row.add(bone, share * (before - beyond));
+    before = beyond;
+  });
+}
+
+/** For each vertex, the finger across the nearest web and its share, which is a half on the web itself. */
+function webShares({ patch, labels, axes, across }: HandRegion): { neighbour: number; share: number }[][] {
+  const isFinger = (label: number): boolean => label !== PALM && axes[label].digit.name !== 'thumb';
+  const shares = Array.from(labels, (): { neighbour: number; share: number }[] => []);
+  for (const neighbour of indicesWhere(axes.length, isFinger)) {
+    const onWeb = indicesWhere(
+      labels.length,
+      (v) =>
+        labels[v] === neighbour &&
+        neighboursOf(patch.topology, v).some((next) => labels[next] !== neighbour && isFinger(labels[next])),
+    );
+    const { distances, reached } = shortestPaths(patch.positions, patch.topology, onWeb, {
+      limit: 2 * WEB_WIDTH * across,
+      cost: (_from, to, length) => (labels[to] === neighbour ? Infinity : length),
+    });
+    for (const v of reached.filter((vertex) => labels[vertex] !== neighbour && isFinger(labels[vertex]))) {
+      // The web itself lies half an edge short of the neighbour's vertices.
+      const fromWeb = Math.max(0, distances[v] - 0.5 * Math.sqrt(patch.areas[v]));
+      // Near the knuckles two fingers never part far, so a narrow blend is enough.
+      const width =
+        WEB_WIDTH *
+        across *
+        clamp(axes[labels[v]].arcAt(pointAt(patch.positions, v)) / (0.5 * axes[labels[v]].length), 0.3, 1);
+      shares[v].push({ neighbour, share: 0.5 * clamp(1 - fromWeb / width, 0, 1) });
+    }
+  }
+  return shares;
+}
+
+function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): Weights {
+  const { patch, vertices, axes, labels, along } = region;
+  const isFinger = rig.bones.map(({ index }) =>
+    hand.digits.some(({ name, bones }) => bones.indexOf(index) >= (name === 'thumb' ? 1 : 0)),
+  );
+  const inHand = carriedBy(rig, hand.wrist);
+  const webs = webShares(region);
+  const fromPalm = shortestPaths(
+    patch.positions,
+    patch.topology,
+    indicesWhere(labels.length, (v) => labels[v] === PALM),
+  ).distances;
+  const sharp = buildWeights(patch.vertexCount, (row, v) => {
+    const point = pointAt(patch.positions, v);
+    const axis = axes[labels[v]];
+    const arc = axis?.arcAt(point) ?? 0;
+    // The thumb's first bone shares the palm with the hand, and keeps what it had there.
+    const start = axis?.digit.name === 'thumb' ? 0.6 * axis.arcs[1] : 0;
+    const ramp = axis
+      ? Math.min(
+          smoothstep(start - PALM_RAMP * along, start + PALM_RAMP * along, arc),
+          smoothstep(0, PALM_RAMP * along, fromPalm[v]),
+        )
+      : 0;
+    // What the fingers held of the palm goes to the hand; a far bone that had strayed here goes too.
+    row
+      .addVertex(old, vertices[v])
+      .map((value, joint) =>
+        !isFinger[joint] &&
+        (inHand[joint] || !axis || rig.bones[joint].main === rig.bones[rig.bones[hand.wrist].parent]?.main)
+          ? value
+          : 0,
+      );
+    row.add(axis?.digit.metacarpal ?? hand.wrist, Math.max(1e-9, 1 - row.total())).normalize(1 - ramp);
+    if (!axis) return;
+    const given = Math.min(
+      0.6,
+      webs[v].reduce((total, { share }) => total + share, 0),
+    );
+    addChain(row, axis, arc, JOINT_BLEND * along, ramp * (1 - given));
+    for (const { neighbour, share } of webs[v])
+      addChain(row, axes[neighbour], axes[neighbour].arcAt(point), JOINT_BLEND * along, ramp * share);
+    row.map((value) => value).normalize();
+  });
+  const passes = clamp(Math.round((3 * along) ** 2 / (patch.totalArea / patch.vertexCount)), 0, 6);
+  const inner = (v: number): boolean =>
+    labels[v] !== PALM || neighboursOf(patch.topology, v).some((next) => labels[next] !== PALM);
+  return smoothWeights(patch.topology, sharp, { passes, factor: 0.5, moves: inner });
+}
+
+/** Smooths wherever closing the hand to the end of its range nearly tears an edge, until it no longer does. */
+function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights, limit: number): Weights {
+  const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
+  const posture = new Posture(rig);
+  poseHand(posture, hand, { fingers: [180, 180, 180], thumb: 'across' }, DEFAULT_RANGES);
+  const { matrices } = posture.toPose('clench');
+  const { edges } = patch.topology;
+  let weights = limited(start);
+  for (let round = 0; round < 24; round++) {
+    const skinner = new Skinner(patch.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
+    const posed = skinner.pose(matrices);
+    const strained = edges.filter(
+      (vertex, i) =>
+        distanceBetween(posed, vertex, edges[i ^ 1]) >
+        NEARLY_TORN * distanceBetween(skinner.rest, vertex, edges[i ^ 1]) + 1e-4 * rig.size,
+    );
+    if (strained.length === 0) break;
+    const around = new Set(growRings(patch.topology, strained, 1));
+    weights = limited(smoothWeights(patch.topology, weights, { passes: 1, factor: 0.6, moves: (v) => around.has(v) }));
+  }
+  return weights;
+}
+
+/** New weights for some hands. Nothing changes outside their regions. */
+export function solveHands(patch: Patch, rig: Rig, start: Weights, hands: readonly Hand[], limit: number): Weights {
+  let weights = start;
+  for (const hand of hands) {
+    const region = findHandRegion(patch, rig, weights, hand);
+    const solved = easeClench(region, rig, hand, solveRegion(region, rig, hand, weights), limit);
+    const localOf = new Map(region.vertices.map((vertex, local) => [vertex, local]));
+    weights = mapWeights(
+      weights,
+      (row, v) => localOf.has(v) && row.clear().addVertex(solved, localOf.get(v) as number),
+    );
+  }
+  return weights;
+}

@@ -1,0 +1,127 @@
+import type { Patch } from '../../geometry/patch.ts';
+import { beginStage, type Work } from '../../geometry/work.ts';
+import type { Pose } from '../../poses/pose.ts';
+import type { Skinning } from '../../rig/character.ts';
+import type { MeshType } from '../../rig/parts.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
+import { withoutGaps } from '../bind/methods.ts';
+import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../proxy.ts';
+import { smoothWeights } from '../smoothing.ts';
+import { Descent, FIT_SETTINGS, type FitSettings, SLOTS } from './descent.ts';
+import { applyCaps, capsOf, firstWeights, settlePieces, withoutIslands } from './first-weights.ts';
+import { findPieces, type TypeOf } from './pieces.ts';
+import { limitSymmetrically } from './symmetry.ts';
+
+/** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
+const PROXY_FROM = 30_000;
+const PROXY_SIZE = 12_000;
+/** Steps with spare candidates, then steps within the influence limit. */
+const WIDE_STEPS = 96;
+const LIMITED_STEPS = 48;
+
+export interface FitInput {
+  readonly typeOf: TypeOf;
+  readonly poses: readonly Pose[];
+  readonly limit: number;
+  readonly skinning: Skinning;
+  /** Shells neither follow nor hold on to each other. */
+  readonly splitParts?: boolean | undefined;
+  /** By default, only a dense mesh gets one. */
+  readonly proxy?: boolean | undefined;
+  readonly settings?: FitSettings;
+}
+
+/** The joints of each vertex and of those a few rings away, so that a blend can widen as well as narrow. */
+export function widenCandidates(
+  patch: Patch,
+  weights: Weights,
+  isFree: (vertex: number) => unknown,
+  count: number,
+): Weights {
+  const spread = smoothWeights(patch.topology, weights, { passes: 2, factor: 0.8, moves: isFree });
+  return mapWeights(spread, (row, v) => row.addVertex(weights, v, 1000).limit(count));
+}
+
+const statedType =
+  (typeOf: TypeOf) =>
+  (vertex: number): MeshType | undefined =>
+    typeOf(vertex).stated ? typeOf(vertex).type : undefined;
+
+async function fitDirectly(
+  patch: Patch,
+  rig: Rig,
+  { typeOf, poses, limit, skinning, splitParts, settings = FIT_SETTINGS }: FitInput,
+  work: Work,
+): Promise<Weights> {
+  const pieces = findPieces(patch, rig, typeOf);
+  const cap = capsOf(patch, rig, pieces);
+  const first = await firstWeights(patch, rig, pieces, splitParts === true, {
+    ...work,
+    onProgress: (stage, done) => work.onProgress?.(stage, 0.4 * done),
+  });
+  const slots = Math.min(SLOTS, Math.max(6, limit + 1));
+  const settle = (weights: Weights, slack: number): Weights =>
+    settlePieces(patch, rig, pieces, applyCaps(patch, rig, weights, cap, slack), statedType(typeOf));
+  const start = limitSymmetrically(patch, rig, settle(first.weights, 0), slots);
+  const isFree = (v: number): boolean =>
+    ['body', 'clothing', 'belt', 'skip'].includes(pieces[patch.shellOf[v]].kind) &&
+    ['body', 'clothing', 'skip', undefined].includes(statedType(typeOf)(v));
+  // A robot's segments are meant to slide on each other.
+  const isTied = (v: number): boolean => pieces[patch.shellOf[v]].follows || pieces[patch.shellOf[v]].kind !== 'rigid';
+  const contacts = first.contacts.filter(
+    ({ vertex, triangle }) =>
+      pieces[patch.shellOf[vertex]].kind !== 'trinket' && isTied(vertex) && isTied(patch.triangles[3 * triangle]),
+  );
+  const descent = new Descent({
+    patch,
+    rig,
+    start,
+    candidates: widenCandidates(patch, start, isFree, slots),
+    contacts,
+    poses,
+    skinning,
+    isFree,
+    cap: withoutIslands(patch, rig, start, cap),
+    settings,
+  });
+  const limited = limitSymmetrically(patch, rig, descent.run(WIDE_STEPS, 1, 0.4, work), limit);
+  descent.load(limited, widenCandidates(patch, limited, isFree, limit));
+  const fitted = descent.run(LIMITED_STEPS, 0.4, 0.02, work);
+  return settle(first.follow(fitted), 0.015);
+}
+
+/** Solves a character as a whole, and fits its weights to how it deforms. */
+export async function fitWeights(patch: Patch, rig: Rig, input: FitInput, work: Work): Promise<Weights> {
+  let weights: Weights;
+  if (input.proxy === false || patch.vertexCount <= (input.proxy ? LEAST_FOR_PROXY : PROXY_FROM))
+    weights = await fitDirectly(patch, rig, input, work);
+  else {
+    beginStage(work, 'making a proxy', 0);
+    const proxy = await makeProxy(
+      patch,
+      input.proxy ? Math.min(0.1, PROXY_SIZE / patch.vertexCount) : PROXY_SIZE / patch.vertexCount,
+    );
+    const coarse = await fitDirectly(
+      proxy.patch,
+      rig,
+      { ...input, typeOf: (v) => input.typeOf(proxy.sources[v]) },
+      work,
+    );
+    beginStage(work, 'carrying the weights back', 0.9);
+    const carried = withoutGaps(patch, rig, carryBack(patch, proxy, coarse));
+    // Between the proxy's vertices the weights are flat facets, whose edges would show as creases.
+    const { offsets, neighbours } = patch.topology;
+    const varies = new Uint8Array(patch.vertexCount).map((_, v) =>
+      Number(offsets[v + 1] > offsets[v] && weightDistance(carried, v, carried, neighbours[offsets[v]]) > 1e-4),
+    );
+    weights = smoothWeights(patch.topology, carried, { passes: 2, factor: 0.7, moves: (v) => varies[v] });
+  }
+  return limitSymmetrically(
+    patch,
+    rig,
+    solveHands(patch, rig, weights, fusedHands(patch, rig), input.limit),
+    input.limit,
+  );
+}

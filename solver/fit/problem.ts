@@ -1,0 +1,137 @@
+// Packs a skin, its edges, ties and poses in the form that the fitting kernels read.
+import { boundsOf } from '../../geometry/bounds.ts';
+import { dihedralAngle } from '../../geometry/dihedral.ts';
+import type { Patch } from '../../geometry/patch.ts';
+import { previousCorner } from '../../geometry/topology.ts';
+import { distanceBetween, scale } from '../../geometry/vector.ts';
+import { edgeAreasOf } from '../../metrics/stretch.ts';
+import type { Pose } from '../../poses/pose.ts';
+import { parentsFirst } from '../../rig/character.ts';
+import { type Contact, TOUCH_DISTANCE } from '../../rig/contacts.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { chain, decompose, type Matrix, multiply, scaling, translation } from '../../rig/transform.ts';
+
+/** An edge is held back more firmly from this ratio on, well before it counts as torn. */
+const NEARLY_TORN = 2.5;
+
+/** The kernels see a character ten units high round the origin, which keeps fourth powers of short edges in range. */
+export const UNITS = 10;
+
+export function toUnitSpace(patch: Patch, size: number): Matrix {
+  return multiply(
+    scaling([UNITS / size, UNITS / size, UNITS / size]),
+    translation(scale(boundsOf(patch.positions).centre, -1)),
+  );
+}
+
+/** Records of `width` words, of which the first four are whole numbers. */
+function packRecords(records: readonly number[], width: number): Float32Array {
+  const floats = Float32Array.from(records);
+  const ints = new Int32Array(floats.buffer);
+  for (let at = 0; at < records.length; at += width) for (let i = at; i < at + 4; i++) ints[i] = records[i];
+  return floats;
+}
+
+export function packEdges(patch: Patch, rest: Float32Array, deforms: (...vertices: number[]) => boolean): Float32Array {
+  const { triangles, totalArea, triangleAreas } = patch;
+  const { edges, edgeCount, edgeCorners, edgeUses } = patch.topology;
+  const areas = edgeAreasOf(patch);
+  const records: number[] = [];
+  for (let edge = 0; edge < edgeCount; edge++) {
+    const a = edges[2 * edge],
+      b = edges[2 * edge + 1],
+      first = edgeCorners[2 * edge],
+      second = edgeCorners[2 * edge + 1];
+    const c = triangles[previousCorner(first)],
+      d = second < 0 ? c : triangles[previousCorner(second)];
+    const length = distanceBetween(rest, a, b);
+    if (length < 1e-5 * UNITS || !deforms(a, b, c, d)) continue;
+    const perSquare = (length / distanceBetween(patch.positions, a, b)) ** 2;
+    const smaller =
+      edgeUses[edge] === 2
+        ? 2 * perSquare * Math.min(triangleAreas[(first / 3) | 0], triangleAreas[(second / 3) | 0])
+        : 0;
+    const angle = dihedralAngle(rest, a, b, c, d);
+    const tearsAt = Math.max(NEARLY_TORN, 1 + (0.001 * UNITS) / length);
+    records.push(
+      a,
+      b,
+      smaller > 0.005 * length * length ? c : -1,
+      d,
+      1 / length,
+      areas[edge] / totalArea,
+      Math.cos(angle),
+      Math.sin(angle),
+      0.1 * smaller * smaller,
+      tearsAt,
+    );
+  }
+  return packRecords(records, 10);
+}
+
+export function packTies(patch: Patch, size: number, contacts: readonly Contact[]): Float32Array {
+  const records = contacts.flatMap(({ vertex, triangle, u, v, gap }) => {
+    const looseness = Math.max(1, gap / (TOUCH_DISTANCE * size));
+    return [
+      vertex,
+      ...patch.triangles.subarray(3 * triangle, 3 * triangle + 3),
+      1 - u - v,
+      u,
+      v,
+      (gap * UNITS) / size,
+      patch.areas[vertex] / patch.totalArea / looseness ** 2,
+    ];
+  });
+  return packRecords(records, 9);
+}
+
+/** Four poses a group; and for each pair of joints, the mean of 3 − tr(RⱼᵀRₖ): how far they turn apart. */
+export function packPoses(
+  rig: Rig,
+  poses: readonly Pose[],
+  space: Matrix,
+  inverse: Matrix,
+): { groups: Float32Array; apart: Float32Array } {
+  const count = rig.bones.length;
+  const groups = new Float32Array(20 * count * poses.length);
+  const apart = new Float32Array(count * count);
+  const order = parentsFirst(rig.bones.map(({ parent }) => parent));
+  poses.forEach(({ matrices }, number) => {
+    const turns: number[][] = [];
+    for (const joint of order) {
+      const m = multiply(space, matrices[joint], inverse);
+      const { rotation, translation: shift } = decompose(m);
+      // A quaternion and its negative are one turn; each takes its parent's side, so that they blend the short way.
+      const above = turns[rig.bones[joint].parent] ?? rotation;
+      turns[joint] =
+        rotation.reduce((total, value, i) => total + value * above[i], 0) < 0
+          ? rotation.map((value) => -value)
+          : rotation;
+      const values = [
+        m[0],
+        m[4],
+        m[8],
+        m[12],
+        m[1],
+        m[5],
+        m[9],
+        m[13],
+        m[2],
+        m[6],
+        m[10],
+        m[14],
+        ...turns[joint],
+        ...chain([...scale(shift, 0.5), 0], turns[joint]),
+      ];
+      for (let i = 0; i < 20; i++) groups[80 * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
+    }
+    for (let j = 0; j < count; j++) {
+      for (let k = 0; k < count; k++) {
+        const cosine =
+          turns[j][0] * turns[k][0] + turns[j][1] * turns[k][1] + turns[j][2] * turns[k][2] + turns[j][3] * turns[k][3];
+        apart[j * count + k] += (4 * (1 - cosine * cosine)) / poses.length;
+      }
+    }
+  });
+  return { groups, apart };
+}

@@ -1,0 +1,28 @@
+import type { Patch } from '../../geometry/patch.ts';
+import { mirrorVertices } from '../../rig/mirror-map.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { mapWeights, type Weights } from '../../rig/weights.ts';
+import { evenSides, swapSides } from '../cleanup/mirror.ts';
+
+/** Limits the weights, and makes them exactly symmetric on each shell that mostly has a mirror image. */
+export function limitSymmetrically(patch: Patch, rig: Rig, weights: Weights, limit: number): Weights {
+  const exact = mirrorVertices(patch, rig);
+  const paired = patch.shells.map(() => 0);
+  for (let v = 0; v < exact.length; v++) if (exact[v] >= 0) paired[patch.shellOf[v]]++;
+  const counts = (v: number): boolean =>
+    v >= 0 && paired[patch.shellOf[v]] > 0.9 * patch.shells[patch.shellOf[v]].vertexCount;
+  const images = exact.map((image, v) => (counts(v) && counts(image) ? image : -1));
+  const half = mapWeights(weights, (row, v) => {
+    if (images[v] === v) return evenSides(row, rig, limit);
+    if (images[v] > v) swapSides(row.clear().addVertex(weights, images[v]), rig).addVertex(weights, v);
+    return row
+      .normalize()
+      .map((value) => (value < 0.002 ? 0 : value))
+      .limitSmoothly(limit)
+      .normalize();
+  });
+  return mapWeights(
+    half,
+    (row, v) => images[v] >= 0 && images[v] < v && swapSides(row.clear().addVertex(half, images[v]), rig),
+  );
+}
