@@ -2,8 +2,9 @@ import type { Document, Node, Skin, Transform } from '@gltf-transform/core';
 import { encodeWeights } from '../formats/gltf/encode-weights.ts';
 import { sceneOfDocument } from '../formats/gltf/read-document.ts';
 import { toCharacter } from '../formats/scene.ts';
+import { boundsOf } from '../geometry/bounds.ts';
 import type { Character } from '../rig/character.ts';
-import { invert, multiply } from '../rig/transform.ts';
+import { invert, multiply, nearlyEqual } from '../rig/transform.ts';
 import { bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions } from '../solver/bind/options.ts';
 import { editWeights, type OperationName, type OperationOptions } from '../solver/cleanup/operations.ts';
@@ -29,6 +30,7 @@ function transformOf(name: string, change: (character: Character) => Character |
     const nodes = document.getRoot().listNodes();
     const buffer = document.getRoot().listBuffers()[0] ?? document.createBuffer();
     const slotOf = new Map(result.joints.map((_, joint) => [joint, joint]));
+    const { size } = boundsOf(...character.meshes.map(({ positions }) => positions));
     const skins = new Map<string, Skin>();
     const replaced: { listParents(): unknown[]; dispose(): void }[] = [];
     result.meshes.forEach(({ weights, node: index }, mesh) => {
@@ -66,6 +68,13 @@ function transformOf(name: string, change: (character: Character) => Character |
         }
       }
       const key = JSON.stringify(placements[mesh]);
+      const stored = scene.skins[scene.meshes[mesh].skin ?? -1];
+      const stillFits = result.joints.every(
+        ({ node: joint, bind }, slot) =>
+          stored?.joints[slot] === joint &&
+          nearlyEqual(multiply(bind, stored.inverseBinds[slot]), placements[mesh], size),
+      );
+      if (stillFits) skins.set(key, node.getSkin() as Skin);
       if (!skins.has(key)) {
         const matrices = Float32Array.from(
           result.joints.flatMap(({ bind }) =>

@@ -99,7 +99,11 @@ export function seedFault(character: Character, kind: FaultKind, seed: number): 
   const starts = indicesWhere(surface.vertexCount, (v) => judged[v] && roomy(v) && site?.starts(v));
   if (!site || starts.length === 0) return undefined;
   let left = random() * subject.shareOf(starts);
-  const start = starts.find((v) => (left -= subject.shareOf([v])) <= 0) ?? starts[0];
+  const start =
+    starts.find((v) => {
+      left -= subject.shareOf([v]);
+      return left <= 0;
+    }) ?? starts[0];
   const patch = new Set<number>();
   let covered = 0;
   for (const v of shortestPaths(surface.positions, surface.topology, [start], { limit: 0.3 * surface.size }).reached) {

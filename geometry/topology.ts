@@ -71,8 +71,8 @@ export function buildTopology(vertexCount: number, triangles: Uint32Array): Topo
   for (let corner = 0; corner < triangles.length; corner++) {
     const from = triangles[corner];
     const to = triangles[nextCorner(corner)];
-    lowEnds[corner] = from < to ? from : to;
-    highEnds[corner] = from < to ? to : from;
+    lowEnds[corner] = Math.min(from, to);
+    highEnds[corner] = Math.max(from, to);
   }
   const { neighbours: sortedCorners } = groupByKey(lowEnds, vertexCount);
   const ends = new Uint32Array(2 * triangles.length);

@@ -68,8 +68,9 @@ function joinSeams(mesh: TriangleMesh, place: Uint32Array, shared: Uint8Array, s
       const corner = corners[index];
       const same = byHighEnd.get(place[highEnd(corner)]) ?? [];
       const twin = same.findIndex((other) => lowEnd(other) === lowEnd(corner) && highEnd(other) === highEnd(corner));
-      if (twin >= 0) same.splice(twin, 1);
-      else same.push(corner);
+      if (twin < 0) same.push(corner);
+      // The same triangle given twice does not close its own border.
+      else if (triangles[previousCorner(same[twin])] !== triangles[previousCorner(corner)]) same.splice(twin, 1);
       byHighEnd.set(place[highEnd(corner)], same);
     }
     for (const [first, ...others] of byHighEnd.values()) {

@@ -9,6 +9,8 @@ export type Colour = readonly [number, number, number];
 
 export const BACKGROUND: Colour = [38, 41, 48];
 
+const GUTTER: Colour = [16, 17, 20];
+
 export function blankImage(width: number, height: number, colour: Colour = BACKGROUND): Image {
   const data = new Uint8Array(4 * width * height);
   new Uint32Array(data.buffer).fill(new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0]);
@@ -37,6 +39,8 @@ export function tileImages(tiles: readonly Image[], columns: number): Image {
     for (let y = 0; y < height; y++)
       sheet.data.set(tile.data.subarray(4 * y * width, 4 * (y + 1) * width), 4 * (corner + y * sheet.width));
   });
+  for (let x = width; x < sheet.width; x += width) fillRectangle(sheet, x - 1, 0, 2, sheet.height, GUTTER);
+  for (let y = height; y < sheet.height; y += height) fillRectangle(sheet, 0, y - 1, sheet.width, 2, GUTTER);
   return sheet;
 }
 

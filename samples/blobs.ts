@@ -11,6 +11,13 @@ const CELL_EDGES = range(8).flatMap((corner) =>
   [1, 2, 4].filter((step) => !(corner & step)).map((step) => [corner, corner | step]),
 );
 
+/** Moves each point toward the middle of its faces, which rids the net of slivers. */
+function evenedOut({ points, faces }: Shape): Shape {
+  const around = points.map((point): Vec3[] => [point, point, point, point]);
+  for (const face of faces) for (const point of face) around[point].push(...face.map((other) => points[other]));
+  return { points: around.map(mean), faces };
+}
+
 /** `blend` is the width over which capsules melt into each other, and `cell` the spacing of the vertices. */
 export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: number): Shape {
   const margin = Math.max(...capsules.flatMap(([, , a, b]) => [a, b])) + blend + 2 * cell;
@@ -50,5 +57,5 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
       shape.faces.push(field[node] < 0 ? quad : quad.reverse());
     }
   }
-  return shape;
+  return evenedOut(shape);
 }

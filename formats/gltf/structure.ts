@@ -50,7 +50,7 @@ function checkAccessors({ accessors = [], bufferViews }: GLTF.IGLTF): void {
   let unpacked = 0;
   for (const [index, accessor] of accessors.entries()) {
     const size = COMPONENT_BYTES[accessor.componentType] * COMPONENTS[accessor.type];
-    const fit = (place: { bufferView?: number; byteOffset?: number }, count: number, bytes: number): void => {
+    const requireRoom = (place: { bufferView?: number; byteOffset?: number }, count: number, bytes: number): void => {
       const view = requireItem(bufferViews, place.bufferView, 'buffer view');
       const [offset, stride] = [place.byteOffset ?? 0, view.byteStride ?? bytes];
       if (
@@ -63,11 +63,15 @@ function checkAccessors({ accessors = [], bufferViews }: GLTF.IGLTF): void {
       }
     };
     if (!size || !isCount(accessor.count)) throw damaged(`accessor ${index} has no valid type or count`);
-    if (accessor.bufferView !== undefined) fit(accessor, accessor.count, size);
+    if (accessor.bufferView !== undefined) requireRoom(accessor, accessor.count, size);
     else requireWithin('vertices', accessor.type === 'SCALAR' ? accessor.count / 6 : accessor.count);
     if (accessor.sparse) {
-      fit(accessor.sparse.indices, accessor.sparse.count, COMPONENT_BYTES[accessor.sparse.indices.componentType]);
-      fit(accessor.sparse.values, accessor.sparse.count, size);
+      requireRoom(
+        accessor.sparse.indices,
+        accessor.sparse.count,
+        COMPONENT_BYTES[accessor.sparse.indices.componentType],
+      );
+      requireRoom(accessor.sparse.values, accessor.sparse.count, size);
     }
     unpacked += size * accessor.count;
   }

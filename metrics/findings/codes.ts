@@ -158,7 +158,7 @@ export const MEASURED_CODES = {
   },
   'volume-loss': {
     measures: 'share of the volume round the joint that is lost',
-    warning: 0.4,
+    warning: 0.33,
     error: 0.9,
     cause: 'The bend is spread too far along the limb.',
     remedy: FIX_ALL,

@@ -66,9 +66,11 @@ function shapeOf(subject: Subject, bone: Bone): JointShape {
   );
   const radius = (territory.radius[bone.index] + territory.radius[bone.parent]) / 2;
   const along = (v: number): number => dot(subtract(pointAt(surface.positions, v), bone.head), axis) / radius;
+  const adjoins = (v: number): boolean =>
+    [bone.index, rig.bones[bone.parent].main].includes(rig.bones[territory.owner[v]].main);
   const [spans, vertices]: number[][] = [[], []];
   for (let i = 0; i < edges.length; i += 2) {
-    if (territory.joint[edges[i]] !== bone.index && territory.joint[edges[i + 1]] !== bone.index) continue;
+    if (!adjoins(edges[i]) && !adjoins(edges[i + 1])) continue;
     const [from, to] = [along(edges[i]), along(edges[i + 1])];
     if (
       ![-0.31, 0.29].some((level) => from < level !== to < level) ||

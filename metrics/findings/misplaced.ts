@@ -1,7 +1,7 @@
 // Weight on skin that belongs to another part of the body.
 
 import { indicesWhere, sum } from '../../geometry/numbers.ts';
-import { pointAt } from '../../geometry/vector.ts';
+import { dot, pointAt, subtract } from '../../geometry/vector.ts';
 import { type Allowance, allowancesOf } from '../../rig/allowances.ts';
 import { reflect } from '../../rig/anatomy/symmetry.ts';
 import { hasSymmetricSkeleton, mirrorPlane } from '../../rig/mirror-map.ts';
@@ -70,12 +70,16 @@ function observeAllowance(subject: Subject, allowance: Allowance): Observation[]
   const twins = rig.bones.map(({ twin }) => nearRoot[twin]);
   const comparable = (kind === 'torso-pull' || kind === 'hip-drag') && hasSymmetricSkeleton(rig);
   const twinShare = (v: number): number => {
-    const hit = comparable
-      ? treeOf(surface).nearest(reflect(pointAt(surface.positions, v), mirrorPlane(rig)), {
-          far: 0.015 * rig.size,
-          onlyGroup: surface.shellOf[v],
-        })
-      : undefined;
+    // On top of the shoulder, a plate on one side is reason enough for the two to differ.
+    const onTop =
+      kind === 'torso-pull' && dot(subtract(pointAt(surface.positions, v), rig.bones[bone].head), rig.frame.up) > 0;
+    const hit =
+      comparable && !onTop
+        ? treeOf(surface).nearest(reflect(pointAt(surface.positions, v), mirrorPlane(rig)), {
+            far: 0.015 * rig.size,
+            onlyGroup: surface.shellOf[v],
+          })
+        : undefined;
     if (!hit) return 1;
     const [a, b, c] = [...surface.triangles.subarray(3 * hit.triangle, 3 * hit.triangle + 3)].map((corner) =>
       shareOf(weights, corner, twins),

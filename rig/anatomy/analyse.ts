@@ -1,14 +1,16 @@
 import { boundsOf } from '../../geometry/bounds.ts';
-import { indicesWhere, quantile, range } from '../../geometry/numbers.ts';
+import { indicesWhere } from '../../geometry/numbers.ts';
 import { selectPoints } from '../../geometry/patch.ts';
+import { placeOnMesh } from '../../geometry/triangle-tree.ts';
 import {
   cross,
   distance,
   dot,
   mean,
+  mix,
   normalize,
-  pointAt,
   scale,
+  shareAlong,
   squareTo,
   subtract,
   type Vec3,
@@ -17,7 +19,7 @@ import { type Character, type Joint, lineage } from '../character.ts';
 import { InputError } from '../input-error.ts';
 import type { Role } from '../names.ts';
 import { type BodyFrame, type Bone, boneNamed, type Humanoid, type Rig } from '../rig.ts';
-import { remembered, type Surface, surfaceOf } from '../surface.ts';
+import { remembered, type Surface, surfaceOf, treeOf } from '../surface.ts';
 import { findExtents } from './extents.ts';
 import { findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';
@@ -58,24 +60,27 @@ function frameOfAnyRig(tree: Tree, plane: Plane | undefined): BodyFrame {
   return { left, up, forward: cross(left, up), centre };
 }
 
-/** A root that only carries the rig lies outside the body: on the ground below it, or wherever the file's origin is. */
-function onlyCarries(tree: Tree, joint: number, tail: Vec3, points: Float64Array): boolean {
-  const { heads, children, parents } = tree;
+function isOutside(surface: Surface, point: Vec3): boolean {
+  const hit = treeOf(surface).nearest(point);
+  return (
+    hit !== undefined &&
+    dot(
+      subtract(point, placeOnMesh(surface.positions, surface.triangles, hit)),
+      placeOnMesh(surface.normals, surface.triangles, hit),
+    ) > 0
+  );
+}
+
+/** A root that only carries the rig runs outside the body, from the ground or wherever the file's origin is. */
+function onlyCarries(tree: Tree, joint: number, tail: Vec3, surface: Surface): boolean {
+  const { heads, children } = tree;
   if (children[joint].length === 0) return false;
   if (children[joint].length === 1 && distance(heads[joint], heads[children[joint][0]]) < 1e-4 * tree.size) return true;
   const named = tree.hints[joint].role === 'root';
-  if (named && children[joint].length === 1) return true;
-  if (!named && subtree(tree, joint).length < 8 && parents[joint] < 0) return false;
-  const gapAt = (place: Vec3): number =>
-    quantile(
-      range(points.length / 3).map((v) => distance(pointAt(points, v), place)),
-      0.01,
-    );
-  const { low, high } = boundsOf(points);
-  const onGround = heads[joint][1] < low[1] + 0.05 * (high[1] - low[1]) && tail[1] > low[1] + 0.2 * (high[1] - low[1]);
+  if (!named && subtree(tree, joint).length < 8) return false;
   return (
-    (onGround && (named || children[tree.children[joint][0]].length !== 1 || children[joint].length > 1)) ||
-    gapAt(heads[joint]) > 2.5 * gapAt(tail)
+    (named && children[joint].length === 1) ||
+    [0.1, 0.3].every((share) => isOutside(surface, mix(heads[joint], tail, share)))
   );
 }
 
@@ -84,7 +89,7 @@ function findCarriers(
   tails: readonly Vec3[],
   humanoids: readonly Humanoid[],
   anatomical: (joint: number) => boolean,
-  points: Float64Array,
+  surface: Surface,
 ): Set<number> {
   const carriers = new Set(
     humanoids
@@ -98,7 +103,7 @@ function findCarriers(
   );
   const waiting = indicesWhere(tree.parents.length, (joint) => tree.parents[joint] < 0 && !tree.helper[joint]);
   for (const joint of waiting) {
-    if (!carriers.has(joint) && (anatomical(joint) || !onlyCarries(tree, joint, tails[joint], points))) continue;
+    if (!carriers.has(joint) && (anatomical(joint) || !onlyCarries(tree, joint, tails[joint], surface))) continue;
     carriers.add(joint);
     waiting.push(...tree.children[joint].filter((child) => carriers.has(child) || tree.children[joint].length === 1));
   }
@@ -123,8 +128,16 @@ function analyse(character: Character, surface: Surface, options: RigOptions): R
     tails,
     humanoids,
     (joint) => roles[joint] !== undefined && roles[joint] !== 'root',
-    points,
+    surface,
   );
+  // A twist bone beside the chain has no mesh beyond it to measure: it runs on along its limb.
+  const tailOf = (joint: number): Vec3 => {
+    const main = mains[joint];
+    if (main === joint || next[joint] >= 0) return tails[joint];
+    return shareAlong(tree.heads[joint], tree.heads[main], tails[main]) < 0.25
+      ? mix(tree.heads[main], tails[main], 0.5)
+      : tails[main];
+  };
   const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(joints, name)));
   if (chosen?.size === 0)
     throw new InputError('The list of bones is empty. Name at least one, or leave the option out.');
@@ -146,7 +159,7 @@ function analyse(character: Character, surface: Surface, options: RigOptions): R
       index,
       name,
       head: tree.heads[index],
-      tail: tails[index],
+      tail: tailOf(index),
       parent: tree.parents[index],
       next: next[index],
       deforms: chosen ? chosen.has(index) : !['helper', 'root', 'tip'].includes(role),

@@ -1,6 +1,7 @@
+import { boundsOf } from '../../geometry/bounds.ts';
 import { selectTriangles } from '../../geometry/patch.ts';
 import { TriangleTree } from '../../geometry/triangle-tree.ts';
-import { dot, pointAt, subtract } from '../../geometry/vector.ts';
+import { distance, dot, pointAt, subtract } from '../../geometry/vector.ts';
 import { reflect } from '../../rig/anatomy/symmetry.ts';
 import { type Character, lineage } from '../../rig/character.ts';
 import { InputError } from '../../rig/input-error.ts';
@@ -60,12 +61,22 @@ export function mirror(space: Workspace, { direction }: { direction: 'left-to-ri
   );
   const tree = new TriangleTree({ positions: surface.positions, triangles }, surface.meshOf);
   const far = 0.03 * rig.size;
+  // A left and a right glove may be two meshes: each has the other, whose box is the mirror image of its own.
+  const boxes = character.meshes.map(({ positions }) => boundsOf(positions));
+  const partners = boxes.map((box, mesh) => {
+    const partner = boxes.findIndex(
+      (other) => distance(reflect(box.centre, plane), other.centre) + Math.abs(box.size - other.size) < 0.15 * box.size,
+    );
+    return partner < 0 ? mesh : partner;
+  });
   return space.edit((row, v) => {
     if (sides[v] === 0) return row.clear().addVertex(source, v);
     if (sides[v] > 0) return undefined;
     if (images[v] >= 0 && gives(images[v])) return swapSides(row.clear().addVertex(source, images[v]), rig);
     const image = reflect(pointAt(surface.positions, v), plane);
-    const hit = tree.nearest(image, { far, onlyGroup: surface.meshOf[v] }) ?? tree.nearest(image, { far: far / 3 });
+    const hit =
+      tree.nearest(image, { far, onlyGroup: surface.meshOf[v] }) ??
+      tree.nearest(image, { far, onlyGroup: partners[surface.meshOf[v]] });
     // A piece with nothing opposite it, such as one shoulder plate, keeps its weights.
     return hit && swapSides(addAtPlace(row.clear(), source, triangles, hit), rig);
   });

@@ -177,7 +177,10 @@ export class Workspace {
             (joint, i) =>
               i >= row.count || (Math.abs(row.values[i] - before.get(joint)) < 2e-7 && before.get(joint) > 0),
           );
-        if (!inScope[vertex] || !this.settle(row, before, rules) || same()) return builder.copy(old, copy);
+        if (!inScope[vertex] || !this.settle(row, before, rules) || same()) {
+          builder.copy(old, copy);
+          return;
+        }
         changed = true;
         builder.push(row);
       });

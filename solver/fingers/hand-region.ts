@@ -33,8 +33,11 @@ function spreadLabels(
   );
   const least = (v: number): number => gaps[nearest[v]][v];
   // However thick or fused the fingers are, the palm ends at the knuckles.
-  const isBeyondPalm = (v: number): boolean =>
-    axes[nearest[v]].digit.name !== 'thumb' && axes[nearest[v]].arcAt(pointAt(patch.positions, v)) > -6 * along;
+  const isBeyondPalm = (v: number): boolean => {
+    const axis = axes[nearest[v]];
+    const arc = axis.arcAt(pointAt(patch.positions, v));
+    return axis.digit.name === 'thumb' ? arc > 0.8 * axis.arcs[1] && least(v) < 18 * across : arc > -6 * along;
+  };
   const seedLabel = new Map<number, number>();
   axes.forEach((axis, digit) => {
     const clear = indicesWhere(

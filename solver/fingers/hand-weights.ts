@@ -3,8 +3,9 @@
 import { clamp, indicesWhere, smoothstep } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { growRings, neighboursOf } from '../../geometry/topology.ts';
+import { growRings, neighboursOf, patchesOf } from '../../geometry/topology.ts';
 import { distanceBetween, pointAt } from '../../geometry/vector.ts';
+import type { SideAngles } from '../../poses/angles.ts';
 import { poseHand } from '../../poses/hand-posing.ts';
 import { Posture } from '../../poses/pose.ts';
 import { DEFAULT_RANGES } from '../../poses/ranges.ts';
@@ -23,6 +24,7 @@ const PALM_RAMP = 14;
 const WEB_WIDTH = 9;
 
 const NEARLY_TORN = 3.8;
+const WORST_WEB = 8;
 
 /** The hands in which neighbouring fingers share their skin beyond the first joint. */
 export function fusedHands(patch: Patch, rig: Rig): Hand[] {
@@ -133,21 +135,52 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
 /** Smooths wherever closing the hand to the end of its range nearly tears an edge, until it no longer does. */
 function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights, limit: number): Weights {
   const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
-  const posture = new Posture(rig);
-  poseHand(posture, hand, { fingers: [180, 180, 180], thumb: 'across' }, DEFAULT_RANGES);
-  const { matrices } = posture.toPose('clench');
+  const fist: SideAngles = { fingers: [180, 180, 180], thumb: 'across' };
+  // With one finger left straight a web has to stretch, so there only the worst is eased.
+  const trials = [
+    fist,
+    ...hand.digits.map(({ name }) => ({ ...fist, [name]: name === 'thumb' ? 'flat' : [0, 0, 0] })),
+  ].map((angles, i) => {
+    const posture = new Posture(rig);
+    poseHand(posture, hand, angles, DEFAULT_RANGES);
+    return { matrices: posture.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
+  });
   const { edges } = patch.topology;
+  const sliver = 0.5 * Math.sqrt(patch.totalArea / patch.vertexCount);
   let weights = limited(start);
-  for (let round = 0; round < 24; round++) {
+  for (let round = 0; round < 32; round++) {
     const skinner = new Skinner(patch.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
-    const posed = skinner.pose(matrices);
-    const strained = edges.filter(
-      (vertex, i) =>
-        distanceBetween(posed, vertex, edges[i ^ 1]) >
-        NEARLY_TORN * distanceBetween(skinner.rest, vertex, edges[i ^ 1]) + 1e-4 * rig.size,
-    );
+    const strained = trials.flatMap(({ matrices, most }) => {
+      const posed = skinner.pose(matrices);
+      return [
+        ...edges.filter(
+          (vertex, i) =>
+            distanceBetween(posed, vertex, edges[i ^ 1]) >
+            most * distanceBetween(skinner.rest, vertex, edges[i ^ 1]) + 1e-4 * rig.size,
+        ),
+      ];
+    });
     if (strained.length === 0) break;
-    const around = new Set(growRings(patch.topology, strained, 1));
+    // A sliver that smoothing cannot save gets the same weights at both ends.
+    const slivers =
+      round >= 16 && round % 2 === 1
+        ? patchesOf(patch.topology, [...new Set(strained)]).filter((ends) =>
+            ends.every((v) => distanceBetween(patch.positions, v, ends[0]) < sliver),
+          )
+        : [];
+    if (slivers.length > 0) {
+      const [before, endsOf] = [weights, new Map(slivers.flatMap((ends) => ends.map((v) => [v, ends])))];
+      weights = limited(
+        mapWeights(before, (row, v) =>
+          endsOf
+            .get(v)
+            ?.reduce((all, end) => all.addVertex(before, end), row.clear())
+            .normalize(),
+        ),
+      );
+      continue;
+    }
+    const around = new Set(growRings(patch.topology, strained, round < 8 ? 1 : 2));
     weights = limited(smoothWeights(patch.topology, weights, { passes: 1, factor: 0.6, moves: (v) => around.has(v) }));
   }
   return weights;

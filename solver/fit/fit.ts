@@ -86,7 +86,13 @@ async function fitDirectly(
     cap: withoutIslands(patch, rig, start, cap),
     settings,
   });
-  const limited = limitSymmetrically(patch, rig, descent.run(WIDE_STEPS, 1, 0.4, work), limit);
+  // Each step saw only four poses, which leaves a little noise to smooth away.
+  const rough = smoothWeights(patch.topology, descent.run(WIDE_STEPS, 1, 0.4, work), {
+    passes: 1,
+    factor: 0.35,
+    moves: isFree,
+  });
+  const limited = limitSymmetrically(patch, rig, rough, limit);
   descent.load(limited, widenCandidates(patch, limited, isFree, limit));
   const fitted = descent.run(LIMITED_STEPS, 0.4, 0.02, work);
   return settle(first.follow(fitted), 0.015);

@@ -1,0 +1,35 @@
+import { cpus } from 'node:os';
+import { blenderVersion } from './blender.ts';
+import { benchCalibration } from './calibration.ts';
+import { CORPUS } from './corpus.ts';
+import { benchQuality } from './quality.ts';
+import { benchRepair } from './repair.ts';
+import { benchScale, benchSpeed } from './speed.ts';
+
+/** The limits were set with seeds 1 to 3; rates are measured on others. */
+const SEEDS = (process.env.SKINPROOF_SEEDS ?? '11,12,13').split(',').map(Number);
+const blender = blenderVersion();
+
+const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void> }> = {
+  speed: { needs: [blender, 'Blender'], run: benchSpeed },
+  quality: { needs: [blender, 'Blender'], run: benchQuality },
+  scale: { run: benchScale },
+  calibration: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchCalibration(SEEDS) },
+  repair: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchRepair(SEEDS.slice(0, 1)) },
+};
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, Node ${process.version}, ${blender ?? 'no Blender'}, ${CORPUS ? 'the corpus' : 'the samples (set SKINPROOF_CORPUS for real characters)'}`,
+);
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : ['speed', 'quality']) {
+  const part = PARTS[name];
+  if (part && (!part.needs || part.needs[0])) await part.run();
+  else {
+    console.error(
+      part
+        ? `The ${name} benchmark needs ${part.needs?.[1]}.`
+        : `There is no benchmark "${name}". Choose from ${Object.keys(PARTS).join(', ')}.`,
+    );
+    process.exitCode = 2;
+  }
+}

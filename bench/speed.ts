@@ -1,0 +1,183 @@
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { readCharacter, writeCharacter } from '../commands/character-files.ts';
+import { unweighted } from '../commands/weights.ts';
+import { quantile, range } from '../geometry/numbers.ts';
+import { Subject } from '../metrics/subject.ts';
+import { planPoses } from '../poses/plan.ts';
+import { deformingBones } from '../rig/rig.ts';
+import { humanoidSample } from '../samples/humanoid.ts';
+import { blenderWeights, runBlender } from './blender.ts';
+import { corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
+import { loadInThree } from './three-peer.ts';
+
+const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+
+function timed(action: () => unknown, runs: number = 3): number {
+  return quantile(
+    range(runs).map(() => {
+      const started = performance.now();
+      action();
+      return (performance.now() - started) / 1000;
+    }),
+    0.5,
+  );
+}
+
+/** The command in a fresh process: the median of its runs. */
+function ours(words: string[], runs: number = 3): { whole: number; solve: number; gibibytes: number } {
+  const solves: number[] = [];
+  let gibibytes = 0;
+  const whole = timed(() => {
+    const { status, stdout, stderr } = spawnSync(
+      process.execPath,
+      ['--import', REPORT_MEMORY, 'dist/cli.js', ...words, '--json'],
+      { encoding: 'utf8', maxBuffer: 2 ** 30 },
+    );
+    if (status !== 0 && status !== 1) throw new Error(stderr);
+    solves.push(JSON.parse(stdout).timings?.solveSeconds);
+    gibibytes = Number(stderr.trim().split('\n').at(-1)) / 2 ** 20;
+  }, runs);
+  return { whole, solve: quantile(solves, 0.5), gibibytes };
+}
+
+async function inScratch(action: (folder: string) => Promise<void>): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'skinproof-bench-'));
+  await action(folder).finally(() => rmSync(folder, { recursive: true }));
+}
+
+async function writeSample(folder: string, detail: number): Promise<string> {
+  const [bare, bound] = [join(folder, `bare-${detail}.glb`), join(folder, `sample-${detail}.glb`)];
+  await writeCharacter(bare, humanoidSample(detail));
+  ours(['bind', bare, '--method', 'heat', '-o', bound], 1);
+  return bound;
+}
+
+/** Beside Blender and three.js, on the corpus or else on the sample. */
+export function benchSpeed(): Promise<void> {
+  return inScratch(async (folder) => {
+    const files =
+      corpusFiles().length > 0 ? corpusFiles() : [await writeSample(folder, 1), await writeSample(folder, 3)];
+    const out = ['--overwrite', '-o', join(folder, 'out.glb')];
+    const heats = [];
+    for (const file of files) {
+      const subject = new Subject(await readCharacter(file));
+      const { surface, rig } = subject;
+      if (surface.vertexCount < 4000) continue;
+      const blender = blenderWeights(surface, deformingBones(rig), surface.bounds);
+      heats.push({
+        file,
+        subject,
+        count: surface.vertexCount,
+        theirs: blender.seconds,
+        bare: blender.bare,
+        solve: ours(['bind', file, '--method', 'heat', ...out]).solve,
+      });
+    }
+    printTable(
+      ['heat, solve time', 'vertices', 'ours (s)', 'Blender (s)', 'ratio', 'left bare by Blender'],
+      heats.map(({ file, count, solve, theirs, bare }) => [
+        shortName(file),
+        count,
+        solve,
+        theirs,
+        theirs / solve,
+        bare,
+      ]),
+    );
+    const dense = heats.reduce((a, b) => (b.count > a.count ? b : a));
+    const usual = heats.reduce((a, b) => (Math.abs(b.count - 7200) < Math.abs(a.count - 7200) ? b : a));
+    const wholeJob = timed(() => runBlender('whole_job.py', usual.file, join(folder, 'blender.glb')));
+    ours(['update', usual.file, '--golden', join(folder, 'golden')], 1);
+    const three = await loadInThree(dense.subject.character);
+    const pose = planPoses(dense.subject.character, dense.subject.rig, { poses: ['run'] }).sets[0].poses()[0];
+    const rows: [string, number, string, number][] = [
+      [`heat, solve time, ${shortName(dense.file)}`, dense.solve, "Blender's operator", dense.theirs],
+      [
+        'the same on one thread',
+        ours(['bind', dense.file, '--method', 'heat', '--threads', '1', ...out]).solve,
+        "Blender's operator",
+        dense.theirs,
+      ],
+      [
+        'heat, solve time, over 5k vertices (geometric mean)',
+        ...([
+          geometricMean(heats.filter(({ count }) => count > 5000).map(({ solve }) => solve)),
+          "Blender's operator",
+          geometricMean(heats.filter(({ count }) => count > 5000).map(({ theirs }) => theirs)),
+        ] as const),
+      ],
+      [
+        `default bind, whole command, ${shortName(dense.file)}`,
+        ours(['bind', dense.file, ...out]).whole,
+        "Blender's operator",
+        dense.theirs,
+      ],
+      [
+        `default bind, whole command, ${shortName(usual.file)}`,
+        ours(['bind', usual.file, ...out]).whole,
+        'Blender importing, binding and exporting',
+        wholeJob,
+      ],
+      [
+        `check --golden, whole command, ${shortName(usual.file)}`,
+        ours(['check', usual.file, '--golden', join(folder, 'golden')]).whole,
+        'the same',
+        wholeJob,
+      ],
+      [
+        `skinning 100 poses, ${shortName(dense.file)}`,
+        100 * timed(() => dense.subject.pose(pose), 51),
+        'three.js on the CPU',
+        100 *
+          timed(
+            () =>
+              dense.subject.character.meshes
+                .flatMap((_, mesh) => three.skinnedOf(mesh))
+                .map((mesh) => three.skin(pose, mesh)),
+            11,
+          ),
+      ],
+    ];
+    printTable(
+      ['what', 'ours (s)', 'beside', 'theirs (s)', 'times faster'],
+      rows.map((row) => [...row, row[3] / row[1]]),
+    );
+  });
+}
+
+/** The same work at about 75 thousand and 1.2 million vertices, and on 20 and 200 characters. */
+export function benchScale(): Promise<void> {
+  return inScratch(async (folder) => {
+    const source = await writeSample(folder, 1);
+    const out = join(folder, 'out.glb');
+    const rows = [];
+    for (const detail of [3, 5]) {
+      const file = await writeSample(folder, detail);
+      const bound = ours(['bind', file, '--overwrite', '-o', out], 1);
+      const result = await readCharacter(out);
+      const others = [
+        ['check', out],
+        ['transfer', source, file, '-o', out],
+        ['weights', 'cleanup', file, '-o', out],
+      ].map((words) => ours(words, 1));
+      rows.push([
+        result.meshes.reduce((count, mesh) => count + mesh.positions.length / 3, 0),
+        ...[bound, ...others].map(({ whole, gibibytes }) => `${whole.toFixed(1)} s, ${gibibytes.toFixed(2)} GiB`),
+        unweighted(result).length,
+      ]);
+    }
+    printTable(['vertices', 'bind', 'check', 'transfer', 'cleanup', 'meshes with bare vertices'], rows);
+    printTable(
+      ['characters checked', 'seconds each', 'peak GiB'],
+      [20, 200].map((count) => {
+        mkdirSync(join(folder, `${count}`));
+        for (const copy of range(count)) copyFileSync(source, join(folder, `${count}`, `${copy}.glb`));
+        const { whole, gibibytes } = ours(['check', join(folder, `${count}`)], 1);
+        return [count, whole / count, gibibytes];
+      }),
+    );
+  });
+}

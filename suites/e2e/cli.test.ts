@@ -1,0 +1,177 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
+import { decodePng } from '../../renders/png.ts';
+import { humanoidSample } from '../../samples/humanoid.ts';
+import { commandIn, contentsOf, scratch } from '../support/files.ts';
+import { withoutSkeleton } from '../support/rigs.ts';
+import { forearmOnThigh, heatHumanoid, humanoid, verticesOf } from '../support/shapes.ts';
+
+async function project(env?) {
+  const folder = scratch();
+  const files = {
+    'hero.glb': humanoid(),
+    'good.glb': await heatHumanoid(),
+    'bad.glb': forearmOnThigh(await heatHumanoid()),
+    'mesh.glb': withoutSkeleton(humanoid()),
+  };
+  for (const [name, character] of Object.entries(files)) await writeCharacter(join(folder, name), character);
+  return { folder, run: commandIn(folder, env), at: (name) => join(folder, name) };
+}
+
+test('bind, update and check, end to end', async () => {
+  const { run, at } = await project();
+  expect(JSON.parse(run('bind hero.glb -o bound.glb --json').stdout)).toMatchObject({
+    meshes: { 0: { method: 'fit' } },
+    timings: { solveSeconds: expect.any(Number) },
+  });
+  expect(run('update bound.glb --golden golden/').status).toBe(0);
+  expect(run('check bound.glb --golden golden/ --report out/')).toMatchObject({ status: 0, stderr: '' });
+  const page = readFileSync(at('out/index.html'), 'utf8');
+  expect([page.includes('data:image/png'), /(src|href)="(?!data:)/.test(page)]).toEqual([true, false]);
+  copyFileSync(at('bad.glb'), at('bound.glb'));
+  const failed = run('check bound.glb --golden golden/ --poses squat --json');
+  expect([failed.status, JSON.parse(failed.stdout).ok]).toEqual([1, false]);
+  rmSync(at('bound.glb'));
+  expect(run('check good.glb --golden golden/ --poses squat').stdout).toContain('Orphaned baseline');
+});
+
+test('a bad file or call exits 2 with one message, and writes nothing', async () => {
+  const { run, at, folder } = await project();
+  writeFileSync(at('empty.glb'), '');
+  writeFileSync(at('cut.glb'), readFileSync(at('good.glb')).subarray(0, 9000));
+  writeFileSync(at('lfs.glb'), 'version https://git-lfs.github.com/spec/v1\n');
+  const before = readdirSync(folder);
+  const files = {
+    'missing.glb': 'no such file',
+    'empty.glb': 'empty',
+    'cut.glb': 'cut short',
+    'lfs.glb': 'git lfs pull',
+    'mesh.glb': 'no skeleton',
+  };
+  const calls = [
+    ...Object.entries(files).flatMap(([file, cause]) =>
+      [`bind ${file} -o out.glb`, `check ${file} --report out`].map((call) => [call, `${file}: .*${cause}`]),
+    ),
+    ['bind good.glb -o out.glb', '--overwrite'],
+    ['bind hero.glb -o out.txt', 'End it in .glb'],
+    ['bind hero.glb --bones hipz -o out.glb', 'Did you mean "hips"'],
+    ['weights prune good.glb --threshold 0.5 -o out.glb', 'from 0.001 to 0.1'],
+    ['weights smooth good.glb --mesh Shirts -o out.glb', 'Did you mean "Shirt"'],
+    ['weights miror good.glb', 'Did you mean mirror'],
+    ['check *.vrm', 'No file matches'],
+    ['update good.glb', '--golden'],
+  ];
+  for (const [call, message] of calls)
+    expect(run(call), call).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringMatching(new RegExp(`^skinproof: .*${message}.*\n$`)),
+    });
+  expect(readdirSync(folder)).toEqual(before);
+});
+
+test('the thread count changes no byte', async () => {
+  const { run, at } = await project();
+  await writeCharacter(at('dense.glb'), humanoidSample(3));
+  for (const threads of [1, 3]) {
+    run(`bind dense.glb --method heat --threads ${threads} -o ${threads}/dense.glb`);
+    run(`update good.glb bad.glb --poses squat,fist --golden ${threads} --threads ${threads}`);
+  }
+  expect(Object.keys(contentsOf(at('1')))).toHaveLength(7);
+  expect(contentsOf(at('3'))).toEqual(contentsOf(at('1')));
+});
+
+test('a team: the config, shards, merge, one bad file, and unchanged files', async () => {
+  const { run, at } = await project({ GITHUB_STEP_SUMMARY: 'job.md' });
+  mkdirSync(at('cast'));
+  for (const name of ['a', 'b']) copyFileSync(at('good.glb'), at(`cast/${name}.GLB`));
+  writeFileSync(
+    at('poses.json'),
+    JSON.stringify({ poses: [{ name: 'wave', right: { arm: { raise: 120 }, elbow: 60 } }] }),
+  );
+  writeFileSync(at('skinproof.config.json'), JSON.stringify({ files: ['cast/*.glb'], poseFile: 'poses.json' }));
+  expect([1, 2, 3].map((shard) => run(`check --poses wave --shard ${shard}/3 --report s${shard}`).status)).toEqual([
+    0, 0, 0,
+  ]);
+  expect(JSON.parse(run('merge s1 s2 s3 -o all --json').stdout)).toMatchObject({
+    ok: true,
+    characters: [{ poses: [{ name: 'wave' }] }, { file: 'cast/b.GLB' }],
+  });
+  expect(existsSync(at('all/pictures/cast/b.GLB/wave-stretch.png'))).toBe(true);
+  expect(run('merge s1 s3 -o some').status).toBe(1);
+
+  const unchanged = () =>
+    JSON.parse(run('check --poses wave --skip-unchanged --json').stdout).characters.map(
+      (character) => character.unchanged,
+    );
+  expect([unchanged(), unchanged()]).toEqual([
+    [undefined, undefined],
+    [true, true],
+  ]);
+  copyFileSync(at('bad.glb'), at('cast/b.GLB'));
+  expect(unchanged()).toEqual([true, undefined]);
+
+  writeFileSync(at('cast/0.glb'), 'no model');
+  const batch = run('check --poses squat --reporter github');
+  expect(batch).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('::error file=cast/b.GLB,title=stray-influence'),
+  });
+  expect(readFileSync(at('job.md'), 'utf8')).toContain('1 of 3 characters');
+  expect(run('check bad.glb --poses squat --reporter junit').stdout).toContain('<failure type="stray-influence"');
+  expect(
+    ['error', 'warning'].map(
+      (level) => run(`check good.glb --poses arms-forward,arms-across,squat --fail-on ${level}`).status,
+    ),
+  ).toEqual([0, 1]);
+});
+
+test('the toolbox', async () => {
+  const { run, at } = await project();
+  writeFileSync(at('bones.txt'), '\ufeffhips\r\nchest\r\n');
+  const calls = {
+    'inspect hero.glb': /Plate +rigid +not bound/,
+    'bind mesh.glb --skeleton hero.glb --bones-file bones.txt --mesh Eyes=skip --method heat -o two.glb':
+      /Eyes \(skip\): skipped/,
+    'unbind good.glb --mesh Shirt -o loose.glb': /Took the skin off Shirt/,
+    'weights unweighted loose.glb -o bare.png': /Shirt: \d+ vertices/,
+    'transfer loose.glb --from Body --to Shirt -o dressed.glb': /Shirt: changed/,
+    'transfer good.glb mesh.glb hero.glb -o many': /Wrote many.mesh.glb/,
+    'weights bleeding bad.glb': /thigh\.L/,
+    'weights export good.glb -o weights.json': /Wrote/,
+    'weights import bad.glb --from weights.json -o back.glb': /Body: changed/,
+    'compare good.glb bad.glb --poses squat --report compared': /squat: the skin moves[^$]*New: error stray-influence/,
+    'fix bad.glb --poses squat --report fixed -o bad.glb': /Mended error stray-influence/,
+    'fingers good.glb -o hands.glb': /finger bleed from/,
+    'render good.glb --pose fist --view close-up --bone index.01.L --size 200 -o fist.png': /Wrote/,
+  };
+  for (const [call, output] of Object.entries(calls))
+    expect(run(call), call).toMatchObject({ status: 0, stdout: expect.stringMatching(output) });
+  expect(
+    new Set(verticesOf(await readCharacter(at('two.glb'))).flatMap(({ weights }) => Object.keys(weights))),
+  ).toEqual(new Set(['hips', 'chest']));
+  expect(decodePng(readFileSync(at('fist.png'))).width).toBe(200);
+  expect(['compared', 'fixed'].map((folder) => readdirSync(at(folder)))).toEqual([['squat.png'], ['squat.png']]);
+});
+
+test('a recipe gives what its steps give one by one', async () => {
+  const { run, at } = await project();
+  const steps = [
+    { step: 'bind', method: 'heat' },
+    { step: 'transfer', from: ['Body'], to: ['Shirt'] },
+    { step: 'attach', mesh: ['Plate'], bone: 'chest' },
+  ];
+  writeFileSync(
+    at('skinproof.config.json'),
+    JSON.stringify({ recipes: { hero: steps, wrong: [...steps, { step: 'prune', treshold: 0.1 }] } }),
+  );
+  expect(run('run hero.glb --recipe hero -o cooked.glb').status).toBe(0);
+  for (const call of ['transfer good.glb --from Body --to Shirt', 'weights attach good.glb --mesh Plate --bone chest'])
+    run(call, '-o good.glb');
+  const rounded = async (name) =>
+    verticesOf(await readCharacter(at(name))).map(({ weights }) => Object.keys(weights).sort());
+  expect(await rounded('cooked.glb')).toEqual(await rounded('good.glb'));
+  expect(run('run hero.glb --recipe wrong -o never.glb').stderr).toContain('Did you mean "threshold"');
+});
