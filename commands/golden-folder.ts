@@ -5,6 +5,7 @@ import {
   baselineFinding,
   changedFigures,
   describeChange,
+  digest,
   type FigureChange,
   fileNameFor,
   parseBaseline,
@@ -48,13 +49,20 @@ export async function writeGolden(
 ): Promise<void> {
   const old = await readBaseline(folder).catch(() => undefined);
   const kept = partial && old && !whyStale(old, baseline) && old.renderer === baseline.renderer ? old : undefined;
-  const merged = {
+  const pictures = new Map<string, Uint8Array>();
+  const imageHashes: Record<string, string> = {};
+  for (const [name, file] of Object.entries(baseline.images)) {
+    const image = await draw(name);
+    pictures.set(file, encodePng(image));
+    imageHashes[file] = digest(pictures.get(file) as Uint8Array, image.data);
+  }
+  const keptImages = pictures.size > 0 ? kept : undefined;
+  const merged: Baseline = {
     ...baseline,
     poses: { ...kept?.poses, ...baseline.poses },
-    images: { ...(Object.keys(baseline.images).length > 0 && kept?.images), ...baseline.images },
+    images: { ...keptImages?.images, ...baseline.images },
+    imageHashes: { ...keptImages?.imageHashes, ...imageHashes },
   };
-  const pictures = new Map<string, Uint8Array>();
-  for (const [name, file] of Object.entries(baseline.images)) pictures.set(file, encodePng(await draw(name)));
   for (const [file, bytes] of pictures) await writeAtomically(join(folder, file), bytes);
   await writeAtomically(join(folder, BASELINE_NAME), sortedJson(merged));
   const current = new Set(Object.values(merged.images));
@@ -83,14 +91,16 @@ async function compareImages(
   const missing: string[] = [];
   const changed: { name: string; pictures: ReportedFinding['pictures']; size: number }[] = [];
   for (const name of Object.keys(actual.images).filter((shown) => Object.hasOwn(expected.images, shown))) {
-    const golden = await readBytes(join(folder, expected.images[name]))
+    const bytes = await readBytes(join(folder, expected.images[name])).catch(() => new Uint8Array(0));
+    const drawn = await draw(name);
+    if (digest(bytes, drawn.data) === expected.imageHashes?.[expected.images[name]]) continue;
+    const golden = await Promise.resolve(bytes)
       .then(decodePng)
       .catch(() => undefined);
     if (!golden) {
       missing.push(name);
       continue;
     }
-    const drawn = await draw(name);
     const diff = findDifference(golden, drawn);
     if (!diff) continue;
     const stem = fileNameFor(name);

@@ -3,8 +3,8 @@ import type { PosePictures, ReportedFinding } from '../gate/report.ts';
 import { best } from '../geometry/numbers.ts';
 import type { Judgement } from '../metrics/judge.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
-import type { Show } from '../renders/paints.ts';
-import { drawPose } from '../renders/shots.ts';
+import { paintWeights, type Show } from '../renders/paints.ts';
+import { drawMesh, drawPose } from '../renders/shots.ts';
 import { paintFor, placeView, restPose } from '../renders/views.ts';
 import { boneNamed } from '../rig/rig.ts';
 import type { SavePicture } from './golden-folder.ts';
@@ -56,10 +56,9 @@ export async function illustrate(
   if (!finding.place) return finding;
   const rest = restPose(subject);
   const pose = trials.flatMap(({ poses }) => poses).find((candidate) => candidate.name === finding.pose) ?? rest;
-  const colours = paintFor(
-    subject,
-    rest,
-    'weights',
+  const mesh = subject.character.meshes.findIndex(({ name: own }) => own === finding.mesh);
+  const colours = paintWeights(
+    subject.weights,
     finding.bones.length > 0 ? boneNamed(subject.rig.bones, finding.bones[0]) : 0,
   );
   const pictures = {
@@ -69,7 +68,7 @@ export async function illustrate(
     ),
     weights: await save(
       `${name}-weights`,
-      drawPose(subject, rest, [placeView(subject, rest, finding.place)], SIZE, colours, true)[0],
+      drawMesh(subject, rest, placeView(subject, rest, finding.place), SIZE, mesh, colours),
     ),
   };
   return { ...finding, pictures };

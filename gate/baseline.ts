@@ -19,6 +19,8 @@ export interface Baseline {
   readonly poses: Readonly<Record<string, PoseMetrics>>;
   /** The file of each golden image, by the pose, joint or clip that it shows. */
   readonly images: Readonly<Record<string, string>>;
+  /** Of each image's file and pixels together: where both are the same, the file need not be decoded. */
+  readonly imageHashes?: Readonly<Record<string, string>>;
 }
 
 /** A figure may move by this share of its baseline, plus its own small amount, before it counts as changed. */

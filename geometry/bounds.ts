@@ -9,17 +9,24 @@ export interface Bounds {
 }
 
 export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
-  const low: [number, number, number] = [Infinity, Infinity, Infinity];
-  const high: [number, number, number] = [-Infinity, -Infinity, -Infinity];
+  let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
   for (const points of pointSets) {
     for (let i = 0; i < points.length; i += 3) {
-      for (let axis = 0; axis < 3; axis++) {
-        const value = points[i + axis];
-        if (value < low[axis]) low[axis] = value;
-        if (value > high[axis]) high[axis] = value;
-      }
+      const x = points[i],
+        y = points[i + 1],
+        z = points[i + 2];
+      if (x < x0) x0 = x;
+      if (x > x1) x1 = x;
+      if (y < y0) y0 = y;
+      if (y > y1) y1 = y;
+      if (z < z0) z0 = z;
+      if (z > z1) z1 = z;
     }
   }
+  const [low, high]: Vec3[] = [
+    [x0, y0, z0],
+    [x1, y1, z1],
+  ];
   if (low[0] > high[0]) return { low: [0, 0, 0], high: [0, 0, 0], centre: [0, 0, 0], size: 1 };
   const size = Math.max(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
   return { low, high, centre: mix(low, high, 0.5), size: size || 1 };

@@ -60,7 +60,7 @@ export class Cholesky {
 
   /**
    * Solves for each column of `sides` and reports the values whose size is above `floor`. Regions that a column does not
-   * feed, and that lie behind values under a hundredth of the floor, are not solved: for a diffusion they are smaller still.
+   * feed, and that lie behind values under an eighth of the floor, are not solved: for a diffusion they are smaller still.
    */
   solve(sides: Entries, floor: number, report: (row: number, column: number, value: number) => void): void {
     const { order, placeOf, blockStart, blockOf } = this.plan;
@@ -79,7 +79,7 @@ export class Cholesky {
         work[LANES * place + (sides.columns[i] % LANES)] += sides.values[i];
         live[blockOf[place]] = 1;
       }
-      this.arena.kernels.solveEight(blockCount, this.sides, this.live, floor / 100);
+      this.arena.kernels.solveEight(blockCount, this.sides, this.live, floor / 8);
       for (let block = 0; block < blockCount; block++) {
         if (!live[block]) continue;
         live[block] = 0;

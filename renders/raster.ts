@@ -73,17 +73,20 @@ export function cover(model: Model, camera: Camera, size: number): Coverage {
     if (top > bottom || area === 0) continue;
     const sign = area < 0 ? -1 : 1;
     const whole = area * sign;
+    const stepU = sign * (cy - ay),
+      stepV = sign * (by - ay);
     const depthB = (screen[b + 2] - screen[a + 2]) / whole,
       depthC = (screen[c + 2] - screen[a + 2]) / whole;
     for (let y = top; y <= bottom; y++) {
       let u = sign * ((left - ax) * (cy - ay) - (y - ay) * (cx - ax));
       let v = sign * ((bx - ax) * (y - ay) - (by - ay) * (left - ax));
-      for (
-        let pixel = y * size + left;
-        pixel <= y * size + right;
-        pixel++, u += sign * (cy - ay), v -= sign * (by - ay)
-      ) {
-        if (u < 0 || v < 0 || u + v > whole) continue;
+      let entered = false;
+      for (let pixel = y * size + left, end = y * size + right; pixel <= end; pixel++, u += stepU, v -= stepV) {
+        if (u < 0 || v < 0 || u + v > whole) {
+          if (entered) break;
+          continue;
+        }
+        entered = true;
         const depth = screen[a + 2] + u * depthB + v * depthC;
         if (depth <= depths[pixel] || depth > clip) continue;
         depths[pixel] = depth;

@@ -81,6 +81,20 @@ export function drawPose(
   );
 }
 
+/** One mesh by itself, so that what lies under clothes can be seen. */
+export function drawMesh(
+  subject: Subject,
+  pose: Pose,
+  camera: Camera,
+  size: number,
+  mesh: number,
+  colours: Uint8Array,
+): Image {
+  const { triangles, meshOf, bounds } = subject.surface;
+  const own = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
+  return halveImage(drawModel(toModel(subject.pose(pose), own, bounds.centre, colours), camera, 2 * size));
+}
+
 export function rasterRenderer(subject: Subject): Renderer {
   return {
     draw: async (pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]> =>

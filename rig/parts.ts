@@ -101,8 +101,9 @@ export function partTypes(
   const named = character.meshes.map(({ name, materials }) =>
     materials.map((material) => (character.meshes.length > 1 ? typeByName(name) : undefined) ?? typeByName(material)),
   );
+  const anyNamed = named.flat().some(Boolean);
   const votes = shells.map(() => new Map<MeshType | undefined, number>());
-  for (let t = 0; t < surface.triangleAreas.length; t++) {
+  for (let t = 0; t < surface.triangleAreas.length && anyNamed; t++) {
     const type = named[meshOf[triangles[3 * t]]][surface.triangleMaterials[t]];
     const tally = votes[shellOf[triangles[3 * t]]];
     tally.set(type, (tally.get(type) ?? 0) + surface.triangleAreas[t]);

@@ -1,6 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { range } from '../../geometry/numbers.ts';
+import { indicesWhere, range } from '../../geometry/numbers.ts';
 import { type Character, lineage, type Mesh } from '../../rig/character.ts';
 import { invert, type Matrix, multiply, nearlyEqual } from '../../rig/transform.ts';
 import { MISSING_JOINT, type Weights } from '../../rig/weights.ts';
@@ -16,9 +16,10 @@ export interface SkinChoice {
   readonly placement: Matrix;
 }
 
-export function jointsUsedBy(weights: Weights | undefined): Set<number> {
-  const used = new Set(weights?.joints);
-  used.delete(MISSING_JOINT);
+function jointsUsedBy(weights: Weights | undefined): Set<number> {
+  const flags = new Uint8Array(MISSING_JOINT + 1);
+  for (let i = 0; weights && i < weights.joints.length; i++) flags[weights.joints[i]] = 1;
+  const used = new Set(indicesWhere(MISSING_JOINT, (joint) => flags[joint]));
   return used;
 }
 

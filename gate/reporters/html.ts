@@ -36,7 +36,7 @@ function findingCard(finding: ReportedFinding, pictures: Pictures): Markup {
 ${finding.accepted !== undefined && markup`<p><b>Accepted.</b> ${finding.accepted}</p>`}
 <p class="dim">${bones.length > 0 && `Bones: ${bones.join(', ')}. `}${place && `At ${place.centre.map((value) => value.toFixed(2)).join(', ')} m in the bind pose.`}</p></div>
 ${near && markup`<figure>${near}<figcaption>${finding.pose}</figcaption></figure>`}
-${painted && markup`<figure>${painted}<figcaption>${bones[0]}, at rest</figcaption>${legend(SCALES.weights)}</figure>`}
+${painted && markup`<figure>${painted}<figcaption>${bones[0]} on ${finding.mesh}, at rest</figcaption>${legend(SCALES.weights)}</figure>`}
 ${
   golden &&
   markup`<figure class="wide"><div class="slider">${golden}${image(pictures, actual, 'actual')}</div><input type="range" aria-label="Golden or actual"><figcaption>Golden on the left, actual on the right</figcaption></figure>

@@ -56,6 +56,7 @@ export function applyTypeRules(
   weights: Weights,
   typeOf: (vertex: number) => MeshType,
 ): Weights {
+  if (patch.shellOf.every((_, v) => typeOf(v) === 'body')) return weights;
   const sole = soleBones(patch, rig, weights, typeOf);
   const inHead = carriedBy(rig, ...rig.bones.filter(({ role }) => role === 'head').map(({ index }) => index));
   const isFace = ({ role }: Bone): boolean => FACE_ROLES.includes(role);

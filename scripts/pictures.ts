@@ -1,0 +1,73 @@
+// Makes the pictures of the docs from the samples. The one of the report needs Chrome.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { seedFault } from '../bench/faults.ts';
+import { writeAtomically } from '../commands/disk.ts';
+import type { RenderOptions } from '../commands/render.ts';
+import { bind, type Character, check, fingers, fix, render } from '../index.ts';
+import { POSE_LIBRARY } from '../poses/angles.ts';
+import { launchChrome } from '../renders/chrome.ts';
+import { tileImages } from '../renders/image.ts';
+import { decodePng, encodePng } from '../renders/png.ts';
+import { fusedHandSample } from '../samples/fused-hand.ts';
+import { humanoidSample } from '../samples/humanoid.ts';
+
+async function sheet(name: string, columns: number, size: number, views: [Character, RenderOptions][]): Promise<void> {
+  const tiles = [];
+  for (const [character, options] of views) tiles.push(decodePng(await render(character, { size, ...options })));
+  await writeAtomically(`docs/pictures/${name}.png`, encodePng(tileImages(tiles, columns)));
+}
+
+const hero = await bind(humanoidSample(2));
+const heat = await bind(humanoidSample(2), { method: 'heat' });
+const faulty = { ...(seedFault(hero, 'chest wall to arm', 4) as Character), name: 'hero.glb' };
+const hand = await bind(fusedHandSample(), { method: 'heat', maxInfluences: 1 });
+const close = { view: 'close-up' } as const;
+
+await sheet('views', 4, 240, [
+  [hero, { pose: 'run' }],
+  [hero, { pose: 'overhead', show: 'stretch' }],
+  [hero, { pose: 'squat', show: 'volume' }],
+  [hero, { pose: 'stride', bone: 'thigh.L' }],
+]);
+await sheet(
+  'poses',
+  7,
+  150,
+  POSE_LIBRARY.map(({ name, both }) => [hero, { pose: name, ...(both?.fingers && close) }]),
+);
+await sheet(
+  'heat-and-fit',
+  3,
+  260,
+  [heat, hero].flatMap((character) =>
+    ['overhead', 'elbow-curl', 'squat'].map((pose): [Character, RenderOptions] => [
+      character,
+      { pose, show: 'volume', ...close },
+    ]),
+  ),
+);
+await sheet(
+  'fix',
+  2,
+  360,
+  [faulty, await fix(faulty)].map((character) => [character, { pose: 'overhead', show: 'stretch' }]),
+);
+await sheet(
+  'fingers',
+  2,
+  360,
+  [hand, await fingers(hand)].map((character) => [character, { pose: 'point-little', show: 'stretch', ...close }]),
+);
+
+const folder = mkdtempSync(join(tmpdir(), 'skinproof-'));
+await check(faulty, { report: folder, poses: ['overhead', 'elbow-curl', 'squat', 'stride', 'fist'] });
+const browser = await launchChrome();
+const page = await browser.newPage();
+await page.setViewport({ width: 1240, height: 700 });
+await page.goto(pathToFileURL(resolve(folder, 'index.html')).href);
+await writeAtomically('docs/pictures/report.png', await page.screenshot({ fullPage: true }));
+await browser.close();
+rmSync(folder, { recursive: true });
