@@ -7,6 +7,7 @@ import { unweighted } from '../commands/weights.ts';
 import { quantile, range } from '../geometry/numbers.ts';
 import { Subject } from '../metrics/subject.ts';
 import { planPoses } from '../poses/plan.ts';
+import type { Pose } from '../poses/pose.ts';
 import { deformingBones } from '../rig/rig.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { blenderWeights, runBlender } from './blender.ts';
@@ -27,9 +28,9 @@ function timed(action: () => unknown, runs: number = 3): number {
 }
 
 /** The command in a fresh process: the median of its runs. */
-function ours(words: string[], runs: number = 3): { whole: number; solve: number; gibibytes: number } {
+function ours(words: string[], runs: number = 3): { whole: number; solve: number; gibibytes: number; stages: string } {
   const solves: number[] = [];
-  let gibibytes = 0;
+  let [gibibytes, stages] = [0, ''];
   const whole = timed(() => {
     const { status, stdout, stderr } = spawnSync(
       process.execPath,
@@ -37,10 +38,38 @@ function ours(words: string[], runs: number = 3): { whole: number; solve: number
       { encoding: 'utf8', maxBuffer: 2 ** 30 },
     );
     if (status !== 0 && status !== 1) throw new Error(stderr);
-    solves.push(JSON.parse(stdout).timings?.solveSeconds);
+    const { timings } = JSON.parse(stdout);
+    solves.push(timings?.solveSeconds);
+    stages = Object.entries<number>(timings?.stages ?? {})
+      .filter(([, seconds]) => seconds >= 0.005)
+      .map(([stage, seconds]) => `${stage} ${seconds.toFixed(2)}`)
+      .join(', ');
     gibibytes = Number(stderr.trim().split('\n').at(-1)) / 2 ** 20;
   }, runs);
-  return { whole, solve: quantile(solves, 0.5), gibibytes };
+  return { whole, solve: quantile(solves, 0.5), gibibytes, stages };
+}
+
+/** What the skinning kernel does, without WebAssembly or SIMD. */
+function plainSkinner({ skinner: { rest }, weights: { offsets, joints, values } }: Subject, pose: Pose): () => void {
+  const matrices = Float32Array.from(pose.matrices.flat());
+  const posed = new Float32Array(rest.length);
+  return (): void => {
+    for (let at = 0; at < rest.length; at++) {
+      const v = (at / 3) | 0;
+      const axis = at % 3;
+      let total = 0;
+      for (let i = offsets[v]; i < offsets[v + 1]; i++) {
+        const m = 16 * joints[i] + axis;
+        total +=
+          values[i] *
+          (matrices[m] * rest[3 * v] +
+            matrices[m + 4] * rest[3 * v + 1] +
+            matrices[m + 8] * rest[3 * v + 2] +
+            matrices[m + 12]);
+      }
+      posed[at] = total;
+    }
+  };
 }
 
 async function inScratch(action: (folder: string) => Promise<void>): Promise<void> {
@@ -140,10 +169,20 @@ export function benchSpeed(): Promise<void> {
             11,
           ),
       ],
+      [
+        'the same',
+        100 * timed(() => dense.subject.pose(pose), 51),
+        'that loop in plain JavaScript',
+        100 * timed(plainSkinner(dense.subject, pose), 51),
+      ],
     ];
     printTable(
       ['what', 'ours (s)', 'beside', 'theirs (s)', 'times faster'],
       rows.map((row) => [...row, row[3] / row[1]]),
+    );
+    printTable(
+      [`stages on ${shortName(dense.file)}`, 'seconds'],
+      ['heat', 'fit'].map((method) => [method, ours(['bind', dense.file, '--method', method, ...out], 1).stages]),
     );
   });
 }

@@ -36,18 +36,29 @@ async function solveFile<Result extends Character>(
   file: string,
   output: string,
   options: Common,
-  solve: (character: Character) => Result | Promise<Result>,
+  solve: (character: Character, options: Common) => Result | Promise<Result>,
   describe: (result: Result) => Summary,
 ): Promise<Summary> {
   requireWritable(output);
   const character = await readCharacter(file, options);
   const started = performance.now();
-  const result = await aboutFile(file, () => solve(character));
+  const stages: Record<string, number> = {};
+  let [stage, since] = ['starting', started];
+  const enter = (next: string): void => {
+    stages[stage] = (stages[stage] ?? 0) + (performance.now() - since) / 1000;
+    [stage, since] = [next, performance.now()];
+  };
+  const onProgress = (next: string, done: number): void => {
+    enter(next);
+    options.onProgress?.(next, done);
+  };
+  const result = await aboutFile(file, () => solve(character, { ...options, onProgress }));
+  enter('done');
   const solveSeconds = (performance.now() - started) / 1000;
   await writeCharacter(output, result);
   const { json, lines } = describe(result);
   return {
-    json: { ok: true, file, output, ...json, notes: result.notes, timings: { solveSeconds } },
+    json: { ok: true, file, output, ...json, notes: result.notes, timings: { solveSeconds, stages } },
     lines: [...lines, ...result.notes, `Wrote ${output}`],
   };
 }
@@ -60,13 +71,7 @@ export async function editFile<Result extends Character>(
   describe: (result: Result) => Summary,
 ): Promise<void> {
   const options = await commonOptions(flags);
-  const { json, lines } = await solveFile(
-    file,
-    flags.output,
-    options,
-    (character) => solve(character, options),
-    describe,
-  );
+  const { json, lines } = await solveFile(file, flags.output, options, solve, describe);
   print(flags, json, lines);
 }
 

@@ -47,6 +47,14 @@ class WorkerPool implements TaskPool {
     return reply.output as Output;
   }
 
+  prepare<Input, Output>({ name }: Task<Input, Output>): void {
+    while (this.workers.length < this.size) {
+      const worker = new Worker(builtFile('worker.js'), { execArgv: [], workerData: name });
+      this.workers.push(worker);
+      this.idle.push(worker);
+    }
+  }
+
   close(): void {
     for (const worker of this.workers) void worker.terminate();
   }

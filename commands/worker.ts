@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import type { Task } from '../geometry/work.ts';
 import { InputError } from '../rig/input-error.ts';
 import type { Reply } from './pool.ts';
@@ -8,6 +8,8 @@ const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   'nearest-bones': async () => (await import('../rig/nearest-bones.ts')).NEAREST_BONES_TASK,
   'check-file': async () => (await import('./check-one.ts')).CHECK_FILE_TASK,
 };
+
+void TASKS[workerData]?.();
 
 parentPort?.on('message', async ({ name, input }: { name: string; input: never }) => {
   let reply: Reply;

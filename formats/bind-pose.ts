@@ -72,6 +72,7 @@ function findSpace(
   world: readonly Matrix[],
   parents: readonly number[],
   size: number,
+  alone: boolean,
 ): Matrix {
   const motions = slots.map((slot) => multiply(world[skin.joints[slot]], skin.inverseBinds[slot]));
   const nodes = new Set(slots.map((slot) => skin.joints[slot]));
@@ -86,10 +87,13 @@ function findSpace(
     .find((top) => 2 * motions.filter((motion) => nearlyEqual(motion, motions[top], size)).length > motions.length);
   if (atRest !== undefined) return motions[atRest];
   const above = lineage(parents, skin.joints[slots[tops[0]]]).slice(1);
-  return likeliestSpace(motions.slice(0, 200), [
+  const space = likeliestSpace(motions.slice(0, 200), [
     ...[...skin.users.slice(0, 4), ...above.slice(0, 8)].map((node) => world[node]),
     IDENTITY,
   ]);
+  // Several characters are often bound in one place, and only their roots tell them apart.
+  const shifted = [...space.slice(0, 12), ...motions[tops[0]].slice(12)];
+  return !alone && nearlyEqual(shifted, motions[tops[0]], size) ? shifted : space;
 }
 
 export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], parents: readonly number[]): BindPose {
@@ -110,7 +114,14 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
     const shared = slots.find((slot) => binds[skin.joints[slot]]);
     const space =
       shared === undefined
-        ? findSpace(skin, slots, world, parents, size)
+        ? findSpace(
+            skin,
+            slots,
+            world,
+            parents,
+            size,
+            skins.every(({ joints }) => joints.some((node) => skin.joints.includes(node))),
+          )
         : multiply(binds[skin.joints[shared]], skin.inverseBinds[shared]);
     skin.joints.forEach((node, slot) => {
       if (!slots.includes(slot) && !nearlyEqual(world[node], space, size)) return;

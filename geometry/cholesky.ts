@@ -83,8 +83,9 @@ export class Cholesky {
       for (let block = 0; block < blockCount; block++) {
         if (!live[block]) continue;
         live[block] = 0;
-        for (let at = LANES * blockStart[block]; at < LANES * blockStart[block + 1]; at++) {
-          if (Math.abs(work[at]) > floor) report(order[at >>> 3], LANES * group + (at & 7), work[at]);
+        for (let at = LANES * blockStart[block], end = LANES * blockStart[block + 1]; at < end; at++) {
+          const value = work[at];
+          if (value > floor || value < -floor) report(order[at >>> 3], LANES * group + (at & 7), value);
           work[at] = 0;
         }
       }

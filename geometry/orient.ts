@@ -1,5 +1,5 @@
 import type { Topology, TriangleMesh } from './topology.ts';
-import type { Points } from './vector.ts';
+import { distanceBetween, type Points } from './vector.ts';
 
 /** Six times the signed volume between a triangle and a point. */
 export function coneVolume(points: Points, triangles: Uint32Array, t: number, x: number, y: number, z: number): number {
@@ -32,14 +32,17 @@ function facesInward({ positions, triangles }: TriangleMesh, piece: Uint32Array,
   }
   const corners = 3 * piece.length;
   let volume = 0;
-  let spread = 0;
+  let bulk = 0;
   for (let i = 0; i < piece.length; i++) {
     const cone = coneVolume(positions, triangles, piece[i], x / corners, y / corners, z / corners);
     volume += flipped[piece[i]] ? -cone : cone;
-    spread = Math.max(spread, Math.abs(positions[3 * triangles[3 * piece[i]]] - x / corners));
+    bulk += Math.abs(cone);
   }
   // A flat piece has no inside, and rounding must not choose one for it.
-  return volume < -1e-9 * spread ** 3;
+  return (
+    volume < -1e-6 * bulk &&
+    bulk > 1e-9 * distanceBetween(positions, triangles[3 * piece[0]], triangles[3 * piece[0] + 1]) ** 3
+  );
 }
 
 /** Which triangles to turn over so that neighbours agree and each piece faces outward, whatever the file's winding. */

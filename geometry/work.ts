@@ -7,6 +7,8 @@ export interface Task<Input, Output> {
 export interface TaskPool {
   /** How many threads it has beside the caller's. */
   readonly size: number;
+  /** Starts the threads for a task that will come, so that they are ready by then. */
+  prepare<Input, Output>(task: Task<Input, Output>): void;
   run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output>;
 }
 

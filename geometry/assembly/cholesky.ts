@@ -122,6 +122,59 @@ function updateRow(below: usize, stride: usize, list: usize, row: usize, begin: 
   }
 }
 
+/** The same for two neighbouring rows at once, which halves the loads of the rows that they meet. */
+function updateTwoRows(
+  below: usize,
+  stride: usize,
+  list: usize,
+  row: usize,
+  begin: i32,
+  end: i32,
+  target: usize,
+  second: usize,
+): void {
+  let j = begin;
+  for (; j + 4 <= end; j += 4) {
+    const a = below + <usize>j * stride;
+    let sum0 = f64x2.splat(0);
+    let sum1 = sum0;
+    let sum2 = sum0;
+    let sum3 = sum0;
+    let sum4 = sum0;
+    let sum5 = sum0;
+    let sum6 = sum0;
+    let sum7 = sum0;
+    for (let at = a, own = row, last = a + stride; at < last; at += 16, own += 16) {
+      const p = v128.load(own);
+      const q = v128.load(own + stride);
+      let other = v128.load(at);
+      sum0 = f64x2.add(sum0, f64x2.mul(p, other));
+      sum4 = f64x2.add(sum4, f64x2.mul(q, other));
+      other = v128.load(at + stride);
+      sum1 = f64x2.add(sum1, f64x2.mul(p, other));
+      sum5 = f64x2.add(sum5, f64x2.mul(q, other));
+      other = v128.load(at + 2 * stride);
+      sum2 = f64x2.add(sum2, f64x2.mul(p, other));
+      sum6 = f64x2.add(sum6, f64x2.mul(q, other));
+      other = v128.load(at + 3 * stride);
+      sum3 = f64x2.add(sum3, f64x2.mul(p, other));
+      sum7 = f64x2.add(sum7, f64x2.mul(q, other));
+    }
+    subtractPair(target, second, int(list, j), sum0, sum4);
+    subtractPair(target, second, int(list, j + 1), sum1, sum5);
+    subtractPair(target, second, int(list, j + 2), sum2, sum6);
+    subtractPair(target, second, int(list, j + 3), sum3, sum7);
+  }
+  if (j == end) return;
+  updateRow(below, stride, list, row, j, end, target);
+  updateRow(below, stride, list, row + stride, j, end, second);
+}
+
+function subtractPair(first: usize, second: usize, column: i32, a: v128, b: v128): void {
+  subtract(first + ((<usize>column) << 3), lanesSum(a));
+  subtract(second + ((<usize>column) << 3), lanesSum(b));
+}
+
 function updateLaterBlocks(block: i32): void {
   const stride = strideOf(block);
   const below = panelOf(block) + <usize>widthOf(block) * stride;
@@ -141,7 +194,23 @@ function updateLaterBlocks(block: i32): void {
       if (i >= end) while (int(rows, cursor) < row) cursor++;
       const place = i < end ? row - first : width + cursor - int(rowStart, target);
       const source = below + <usize>i * stride;
-      updateRow(below, stride, list, source, begin, min(i + 1, end), origin + <usize>place * targetStride);
+      const into = origin + <usize>place * targetStride;
+      if (i < end || i + 1 == count) {
+        updateRow(below, stride, list, source, begin, min(i + 1, end), into);
+        continue;
+      }
+      i++;
+      while (int(rows, cursor) < int(list, i)) cursor++;
+      updateTwoRows(
+        below,
+        stride,
+        list,
+        source,
+        begin,
+        end,
+        into,
+        origin + <usize>(width + cursor - int(rowStart, target)) * targetStride,
+      );
     }
     begin = end;
   }

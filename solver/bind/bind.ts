@@ -1,12 +1,12 @@
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
-import { best, indicesWhere } from '../../geometry/numbers.ts';
+import { best, indicesWhere, sum } from '../../geometry/numbers.ts';
 import { type Patch, subPatch } from '../../geometry/patch.ts';
 import { PointTree } from '../../geometry/point-tree.ts';
 import { beginStage, type Work } from '../../geometry/work.ts';
 import { farPieceNote } from '../../metrics/inspection.ts';
 import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
 import { rigOf } from '../../rig/anatomy/analyse.ts';
-import type { Character } from '../../rig/character.ts';
+import { type Character, vertexCountOf } from '../../rig/character.ts';
 import { unknownName } from '../../rig/choices.ts';
 import { InputError } from '../../rig/input-error.ts';
 import { type MeshType, type PartTypes, partTypes, typeAt, typeOfMesh, verticesOfMesh } from '../../rig/parts.ts';
@@ -19,6 +19,7 @@ import type { TypeOf } from '../fit/pieces.ts';
 import { practicePoses, withClipFrames } from '../fit/practice-poses.ts';
 import { resolveSettings } from '../settings.ts';
 import { envelopeWeights } from './envelope.ts';
+import { prepareForHeat } from './heat.ts';
 import { refine, solveByMethod } from './methods.ts';
 import { BIND_SETTINGS, type BindMethod, type BindOptions, type BindValues } from './options.ts';
 import { applyTypeRules } from './type-rules.ts';
@@ -116,7 +117,9 @@ async function solvePatch(
   const finish = (weights: Weights): Weights =>
     settings.method === 'blank'
       ? weights
-      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), (v) => job.typeOf(v).type);
+      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), (v) =>
+          job.typeOf(v).stated ? job.typeOf(v).type : 'body',
+        );
   try {
     if (settings.method === 'fit')
       return { weights: refine(patch, rig, await fitPatch(patch, rig, job, settings, work), settings) };
@@ -148,8 +151,10 @@ export async function bindCharacter(
 ): Promise<BoundCharacter> {
   const settings = resolveSettings(BIND_SETTINGS, options);
   const character = withSkeleton(given, options);
+  if (settings.method.startsWith('heat')) prepareForHeat(sum(character.meshes.map(vertexCountOf)), work);
   beginStage(work, 'welding', 0);
   const surface = surfaceOf(character.meshes);
+  beginStage(work, 'reading the skeleton', 0);
   const rig = rigOf(character, { bones: settings.bones, roles: options.roles });
   const types = partTypes(character, surface, settings.meshTypes as Record<string, MeshType> | undefined);
   const plan = planMeshes(character, surface, types, settings);

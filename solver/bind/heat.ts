@@ -37,15 +37,20 @@ export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, leastSight: 0.
 /** Below this, starting a worker costs more than it saves. */
 const THREADED_FROM = 40_000;
 
+export function prepareForHeat(vertexCount: number, { pool }: Work): void {
+  if (vertexCount >= THREADED_FROM) pool?.prepare(NEAREST_BONES_TASK);
+}
+
 function startLooking(input: SightInput, { pool }: Work): () => Promise<Sight> {
   if (!pool || pool.size === 0 || input.to < THREADED_FROM) return async (): Promise<Sight> => findNearestBones(input);
-  const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
-  const parts = Promise.all(
-    range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, { ...input, from: cut(part), to: cut(part + 1) })),
-  );
+  // The caller orders the matrix first, and so takes a smaller share.
+  const cut = (part: number): number => Math.min(input.to, Math.floor((input.to * part) / (pool.size + 0.4)));
+  const slice = (part: number): SightInput => ({ ...input, from: cut(part), to: cut(part + 1) });
+  const parts = Promise.all(range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, slice(part))));
   return async (): Promise<Sight> => {
     const sight = { seen: new Int16Array(MOST_TIES * input.to), distances: new Float32Array(input.to) };
-    (await parts).forEach(({ seen, distances }, part) => {
+    const own = findNearestBones(slice(pool.size));
+    [...(await parts), own].forEach(({ seen, distances }, part) => {
       sight.seen.set(seen, MOST_TIES * cut(part));
       sight.distances.set(distances, cut(part));
     });

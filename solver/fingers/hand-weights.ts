@@ -1,5 +1,6 @@
 // Weights along each finger by arc length, graded across the webs: one ring of edges cannot take the whole gap.
 
+import { edgeLengths } from '../../geometry/laplacian.ts';
 import { clamp, indicesWhere, smoothstep } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
@@ -146,20 +147,19 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
     return { matrices: posture.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
   });
   const { edges } = patch.topology;
+  const lengths = edgeLengths(patch.positions, patch.topology);
   const sliver = 0.5 * Math.sqrt(patch.totalArea / patch.vertexCount);
   let weights = limited(start);
   for (let round = 0; round < 32; round++) {
     const skinner = new Skinner(patch.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
-    const strained = trials.flatMap(({ matrices, most }) => {
+    const strained: number[] = [];
+    for (const { matrices, most } of trials) {
       const posed = skinner.pose(matrices);
-      return [
-        ...edges.filter(
-          (vertex, i) =>
-            distanceBetween(posed, vertex, edges[i ^ 1]) >
-            most * distanceBetween(skinner.rest, vertex, edges[i ^ 1]) + 1e-4 * rig.size,
-        ),
-      ];
-    });
+      for (let edge = 0; edge < lengths.length; edge++) {
+        if (distanceBetween(posed, edges[2 * edge], edges[2 * edge + 1]) > most * lengths[edge] + 1e-4 * rig.size)
+          strained.push(edges[2 * edge], edges[2 * edge + 1]);
+      }
+    }
     if (strained.length === 0) break;
     // A sliver that smoothing cannot save gets the same weights at both ends.
     const slivers =

@@ -124,6 +124,7 @@ export async function fitWeights(patch: Patch, rig: Rig, input: FitInput, work: 
     );
     weights = smoothWeights(patch.topology, carried, { passes: 2, factor: 0.7, moves: (v) => varies[v] });
   }
+  beginStage(work, 'fingers and symmetry', 0.92);
   return limitSymmetrically(
     patch,
     rig,

@@ -1,10 +1,12 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
 import { decodePng } from '../../renders/png.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
-import { commandIn, contentsOf, scratch } from '../support/files.ts';
+import { commandIn, contentsOf, ROOT, scratch } from '../support/files.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
 import { forearmOnThigh, heatHumanoid, humanoid, verticesOf } from '../support/shapes.ts';
 
@@ -126,6 +128,30 @@ test('a team: the config, shards, merge, one bad file, and unchanged files', asy
       (level) => run(`check good.glb --poses arms-forward,arms-across,squat --fail-on ${level}`).status,
     ),
   ).toEqual([0, 1]);
+});
+
+test('Ctrl-C stops a long bind, and leaves the file as it was', async () => {
+  const folder = scratch();
+  await writeCharacter(join(folder, 'dense.glb'), humanoidSample(3));
+  const before = contentsOf(folder);
+  const child = spawn(
+    process.execPath,
+    [join(ROOT, 'dist/cli.js'), 'bind', 'dense.glb', '--no-proxy', '-o', 'dense.glb'],
+    { cwd: folder },
+  );
+  setTimeout(() => child.kill('SIGINT'), 700);
+  expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
+  expect(contentsOf(folder)).toEqual(before);
+});
+
+test.runIf(process.platform !== 'win32')('a write that finds no room leaves the file as it was', async () => {
+  const { folder } = await project();
+  const before = contentsOf(folder);
+  const script = `trap '' XFSZ; ulimit -f 50; exec "$0" "$1" weights smooth good.glb -o good.glb`;
+  expect(
+    spawnSync('sh', ['-c', script, process.execPath, join(ROOT, 'dist/cli.js')], { cwd: folder, encoding: 'utf8' }),
+  ).toMatchObject({ status: 2, stderr: expect.stringContaining('good.glb: The file would be larger') });
+  expect(contentsOf(folder)).toEqual(before);
 });
 
 test('the toolbox', async () => {
