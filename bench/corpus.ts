@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby';
 /** The folder of real characters, where one is given. */
 export const CORPUS: string | undefined = process.env.SKINPROOF_CORPUS || undefined;
 
-export function corpusFiles(pattern: string = 'characters/**/*.{glb,gltf}'): string[] {
+export function corpusFiles(pattern: string = 'characters/**/*.{glb,gltf,vrm,fbx}'): string[] {
   return CORPUS
     ? globSync(pattern, { cwd: CORPUS })
         .sort()

@@ -88,7 +88,9 @@ async function writeSample(folder: string, detail: number): Promise<string> {
 export function benchSpeed(): Promise<void> {
   return inScratch(async (folder) => {
     const files =
-      corpusFiles().length > 0 ? corpusFiles() : [await writeSample(folder, 1), await writeSample(folder, 3)];
+      corpusFiles().length > 0
+        ? corpusFiles('characters/**/*.{glb,gltf}')
+        : [await writeSample(folder, 1), await writeSample(folder, 3)];
     const out = ['--overwrite', '-o', join(folder, 'out.glb')];
     const heats = [];
     for (const file of files) {

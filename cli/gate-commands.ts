@@ -5,6 +5,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { CheckOptions } from '../commands/check.ts';
 import type { Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
+import { counted } from '../metrics/findings/codes.ts';
 import { requireChoice } from '../rig/choices.ts';
 import {
   addCommand,
@@ -139,10 +140,11 @@ export function addGateCommands(program: Command): void {
           ];
           return poses.length === 0
             ? `No pose could run on ${file}, so it has no baseline.`
-            : `Updated ${file}: ${poses.length} poses.${ok ? '' : ` It still fails the check (${errors.join(', ')}).`}`;
+            : `Updated ${file}: ${counted(poses.length, 'pose')}.${ok ? '' : ` It still fails the check (${errors.join(', ')}).`}`;
         });
       print(flags, report, [
         ...lines,
+        ...report.characters.flatMap(({ notes }) => notes),
         ...report.orphans.map((orphan) => `Orphaned baseline, whose file is gone: ${orphan}`),
       ]);
       exitFor(

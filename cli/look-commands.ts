@@ -80,7 +80,7 @@ export function addLookCommands(program: Command): void {
         flags.output,
         await aboutFile(file, async () => render(await readCharacter(file, options), { ...flags, ...options })),
       );
-      print(flags, { output: flags.output }, [`Wrote ${flags.output}`]);
+      print(flags, { ok: true, output: flags.output }, [`Wrote ${flags.output}`]);
     });
 
   addPoseFlags(addCommand(program, 'compare <a> <b>', 'say what differs between two sets of weights, pose by pose'))

@@ -25,8 +25,10 @@ function describeRepair(result: RepairedCharacter): Summary {
     (verb: string) =>
     ({ severity, code, message }: Finding): string =>
       `${verb} ${severity} ${code}: ${message}`;
+  const eased = ({ code, severity, value = 0 }: Finding): boolean =>
+    before.some((was) => was.code === code && was.severity === severity && value < 0.99 * (was.value ?? 0));
   const reason = (finding: Finding): string[] => [
-    told('Not mended:')(finding),
+    told(eased(finding) ? 'Reduced, but not mended:' : 'Not mended:')(finding),
     ...(finding.remedy.startsWith('Weights') ? [`  ${finding.remedy}`] : []),
   ];
   return {
@@ -34,6 +36,9 @@ function describeRepair(result: RepairedCharacter): Summary {
     lines: [
       ...mended.map(told('Mended')),
       ...open.flatMap(reason),
+      ...(open.some(({ severity }) => severity === 'error')
+        ? ['No change that was tried mends the remaining errors without making something else worse.']
+        : []),
       ...(changes.length > 0 ? describeChanges(result).lines : ['No weight was changed.']),
     ],
   };

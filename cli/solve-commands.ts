@@ -27,7 +27,7 @@ export function addEditCommand(parent: Command, usage: string, about: string): C
 export function describeChanges({ changes }: { changes: readonly MeshChange[] }): Summary {
   const lines = changes.map(
     ({ mesh, changed, vertices, largest }) =>
-      `${mesh}: changed ${changed} of ${vertices} vertices, by up to ${(largest / 2).toFixed(3)}`,
+      `${mesh}: changed ${changed} of ${vertices} vertices, by up to ${largest.toFixed(3)}`,
   );
   return { json: { changes }, lines: lines.length > 0 ? lines : ['Nothing needed changing.'] };
 }
@@ -109,7 +109,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
   const outputs = targets.map((target) =>
     join(
       flags.output,
-      /\.(glb|gltf|vrm)$/i.test(target) ? basename(target) : `${basename(target, extname(target))}.glb`,
+      /\.(glb|gltf|vrm|fbx)$/i.test(target) ? basename(target) : `${basename(target, extname(target))}.glb`,
     ),
   );
   if (new Set(outputs).size < outputs.length)

@@ -88,6 +88,6 @@ export function addWeightsCommands(program: Command): void {
   addReader('export', 'write the weights as JSON', async ({ exportWeights }, character, flags) => {
     requireEnding(flags.output, '.json');
     await writeAtomically(flags.output, `${JSON.stringify(exportWeights(character, flags))}\n`);
-    print(flags, { output: flags.output }, [`Wrote ${flags.output}`]);
+    print(flags, { ok: true, output: flags.output }, [`Wrote ${flags.output}`]);
   }).requiredOption('-o, --output <json>', 'the file to write');
 }

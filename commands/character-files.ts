@@ -43,7 +43,7 @@ function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadReso
   };
 }
 
-/** Reads a glTF or VRM file. */
+/** Reads a glTF, VRM, FBX or OBJ file. */
 export async function readCharacter(path: string, options: ReadOptions = {}): Promise<Character> {
   const bytes = await readBytes(path);
   return aboutFile(path, () => decodeCharacter(path, bytes, resourcesBeside(path, options)));
@@ -83,8 +83,8 @@ async function writeLooseGltf(path: string, character: Character): Promise<void>
 
 /** Refuses a name that `writeCharacter` could not serve, so that a command can say so before it starts work. */
 export function requireWritable(path: string): void {
-  if (!['.glb', '.gltf', '.vrm'].includes(extname(path).toLowerCase())) {
-    throw new InputError('The name does not say which format to write. End it in .glb, .gltf or .vrm.', path);
+  if (!['.glb', '.gltf', '.vrm', '.fbx'].includes(extname(path).toLowerCase())) {
+    throw new InputError('The name does not say which format to write. End it in .glb, .gltf, .vrm or .fbx.', path);
   }
 }
 
@@ -92,5 +92,10 @@ export function requireWritable(path: string): void {
 export async function writeCharacter(path: string, character: Character): Promise<void> {
   requireWritable(path);
   if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character);
+  else if (extname(path).toLowerCase() === '.fbx')
+    await writeAtomically(
+      path,
+      await aboutFile(path, async () => (await import('../formats/fbx/write.ts')).writeFbx(character)),
+    );
   else await writeAtomically(path, await writeGlb(character));
 }

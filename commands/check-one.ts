@@ -63,7 +63,7 @@ async function holdAgainstGolden(
         file: subject.character.name,
         golden,
       });
-    await writeGolden(folder, actual, draw, job.poses !== undefined);
+    notes.push(...(await writeGolden(folder, actual, draw, job.poses !== undefined)));
     return [];
   } finally {
     await opened.renderer.close();
@@ -112,6 +112,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
         };
   const ranPoses = trials.some(({ set }) => set.name !== 'rest') || (trials.length > 0 && job.poses?.length === 1);
   const notes = [
+    ...judgement.idleRules,
     ...subject.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
     ...(ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.']),
   ];

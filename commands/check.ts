@@ -40,15 +40,14 @@ async function listFiles(patterns: readonly string[], from: string): Promise<str
       continue;
     }
     const { glob } = await import('tinyglobby');
-    const [cwd, wanted] = found ? [resolve(from, pattern), '**/*.{glb,gltf,vrm}'] : [resolve(from), pattern];
+    const [cwd, wanted] = found ? [resolve(from, pattern), '**/*.{glb,gltf,vrm,fbx}'] : [resolve(from), pattern];
     const matches = await glob(wanted, {
       cwd,
       absolute: true,
       caseSensitiveMatch: false,
       ignore: ['**/node_modules/**', ...ignore],
     });
-    if (matches.length === 0)
-      throw new InputError('No file matches. Check the pattern, and the folder that it starts from.', pattern);
+    if (matches.length === 0) files.add(pattern);
     for (const match of matches) files.add(relative('', match));
   }
   return [...new Map([...files].sort().map((file) => [resolve(file), file])).values()];

@@ -43,6 +43,10 @@ function withWeightsOf(a: Character, b: Character): Character {
   const meshes = a.meshes.map((mesh, index): Mesh => {
     const { weights, positions } = b.meshes[index];
     if (positions.length !== mesh.positions.length) throw differs(`${mesh.name} has another number of vertices`);
+    if (!weights !== !mesh.weights)
+      throw new InputError(
+        `${mesh.name} is bound in only one of ${a.name} and ${b.name}, so its figures cannot be compared. Bind it first.`,
+      );
     const foreign = weights?.joints.find((joint) => jointOf[joint] < 0);
     if (foreign !== undefined) throw differs(`it has the bone ${b.joints[foreign].name}`);
     return {

@@ -21,6 +21,8 @@ const CAUSES: Record<string, string> = {
 
 function explain(error: unknown, path: string): unknown {
   const { code, message } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' && path.includes('*'))
+    return new InputError('No file matches. Check the pattern, and the folder that it starts from.', path);
   return code ? new InputError(CAUSES[code] ?? message, path) : error;
 }
 

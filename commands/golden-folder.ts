@@ -46,7 +46,7 @@ export async function writeGolden(
   baseline: Baseline,
   draw: (name: string) => Promise<Image>,
   partial: boolean,
-): Promise<void> {
+): Promise<string[]> {
   const old = await readBaseline(folder).catch(() => undefined);
   const kept = partial && old && !whyStale(old, baseline) && old.renderer === baseline.renderer ? old : undefined;
   const pictures = new Map<string, Uint8Array>();
@@ -56,18 +56,26 @@ export async function writeGolden(
     pictures.set(file, encodePng(image));
     imageHashes[file] = digest(pictures.get(file) as Uint8Array, image.data);
   }
-  const keptImages = pictures.size > 0 ? kept : undefined;
+  // An old image of a pose that was just measured anew would no longer belong to its figures.
+  const keptImages = Object.fromEntries(
+    Object.entries(kept?.images ?? {}).filter(
+      ([name]) => !Object.keys(baseline.poses).some((pose) => pose === name || pose.startsWith(`${name}:`)),
+    ),
+  );
   const merged: Baseline = {
     ...baseline,
     poses: { ...kept?.poses, ...baseline.poses },
-    images: { ...keptImages?.images, ...baseline.images },
-    imageHashes: { ...keptImages?.imageHashes, ...imageHashes },
+    images: { ...keptImages, ...baseline.images },
+    imageHashes: { ...kept?.imageHashes, ...imageHashes },
   };
   for (const [file, bytes] of pictures) await writeAtomically(join(folder, file), bytes);
   await writeAtomically(join(folder, BASELINE_NAME), sortedJson(merged));
   const current = new Set(Object.values(merged.images));
-  for (const file of Object.values(old?.images ?? {}))
-    if (!current.has(file)) await rm(join(folder, file), { force: true });
+  const dropped = Object.values(old?.images ?? {}).filter((file) => !current.has(file));
+  for (const file of dropped) await rm(join(folder, file), { force: true });
+  return dropped.length > 0
+    ? [`Removed ${counted(dropped.length, 'golden image')} that the baseline no longer has.`]
+    : [];
 }
 
 export interface GoldenComparison {

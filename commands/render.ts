@@ -50,6 +50,10 @@ export async function render(character: Character, options: RenderOptions = {}):
   const { sets, skipped } = planPoses(character, rig, { ...settings, clips: false, poses: [options.pose ?? 'rest'] });
   if (sets.length === 0)
     throw new InputError(`It cannot take the pose ${skipped[0].name}: ${skipped[0].reason}. Choose another pose.`);
+  if (sets.length > 1)
+    throw new InputError(
+      `"${options.pose}" stands for several poses. Choose one, such as "${sets[0].poses()[0].name}".`,
+    );
   const pose = best(sets[0].poses(), ({ stressed }) => stressed.length) as Pose;
   const camera =
     (view === 'close-up' ? closeUps(rig, pose, 1)[0] : undefined) ??

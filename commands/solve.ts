@@ -2,6 +2,7 @@
 
 import type { JudgeOptions } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';
+import { MAX_INFLUENCES } from '../rig/weights.ts';
 import { type BoundCharacter, bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions as SolverBindOptions } from '../solver/bind/options.ts';
 import type { FingeredCharacter, FingersOptions } from '../solver/fingers/fingers.ts';
@@ -13,14 +14,15 @@ export interface BindOptions extends SolverBindOptions, ProjectOptions, RunOptio
 
 /** Gives a character its skin weights. */
 export async function bind(character: Character, options: BindOptions = {}): Promise<BoundCharacter> {
-  const { roles, meshTypes, ranges, skinning } = settingsFor(
+  const { roles, meshTypes, ranges, skinning, budgets } = settingsFor(
     await openProject(options),
     character.name,
     options as JudgeOptions,
   );
+  const maxInfluences = options.maxInfluences ?? Math.min(MAX_INFLUENCES.initial, budgets?.influences ?? Infinity);
   const preserveVolume = options.preserveVolume ?? (skinning && skinning === 'dual-quaternion');
   return withPool(options, (work) =>
-    bindCharacter(character, { ...options, roles, meshTypes, ranges, preserveVolume }, work),
+    bindCharacter(character, { ...options, roles, meshTypes, ranges, preserveVolume, maxInfluences }, work),
   );
 }
 

@@ -20,6 +20,8 @@ export interface Skin {
   /** Node indices. */
   readonly joints: readonly number[];
   readonly inverseBinds: readonly Matrix[];
+  /** What takes its meshes into the world, where the format says so. */
+  readonly space?: Matrix;
   /** The nodes of the meshes that use it. */
   readonly users: readonly number[];
   /** The nodes that hold some of their weight. */
@@ -110,18 +112,19 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
     const given = range(skin.joints.length).filter(
       (slot) => offsets[slot] > least || skin.blended.has(skin.joints[slot]),
     );
-    const slots = given.length > 0 ? given : range(skin.joints.length);
+    const slots = given.length > 0 && !skin.space ? given : range(skin.joints.length);
     const shared = slots.find((slot) => binds[skin.joints[slot]]);
     const space =
       shared === undefined
-        ? findSpace(
+        ? (skin.space ??
+          findSpace(
             skin,
             slots,
             world,
             parents,
             size,
             skins.every(({ joints }) => joints.some((node) => skin.joints.includes(node))),
-          )
+          ))
         : multiply(binds[skin.joints[shared]], skin.inverseBinds[shared]);
     skin.joints.forEach((node, slot) => {
       if (!slots.includes(slot) && !nearlyEqual(world[node], space, size)) return;

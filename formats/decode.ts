@@ -6,10 +6,9 @@ import { requireWithin } from './limits.ts';
 
 const OTHER_FORMATS: readonly [RegExp, string][] = [
   [/^version https:\/\/git-lfs/, 'It is a Git LFS pointer, not the model itself. Run "git lfs pull".'],
-  [/^(BLENDER|\x28\xb5\x2f\xfd)/, 'It is a Blender file. Export it as glTF.'],
-  [/^(Kaydara FBX|; FBX)/, 'It is an FBX file, which is not read. Export it as glTF.'],
+  [/^(BLENDER|\x28\xb5\x2f\xfd)/, 'It is a Blender file. Export it as glTF or FBX.'],
   [/^PK/, 'It is a zip archive. Unpack it and choose the model inside.'],
-  [/^(\x89PNG|\xff\xd8\xff|GIF8)/, 'It is a picture, not a model. Choose a glTF or VRM file.'],
+  [/^(\x89PNG|\xff\xd8\xff|GIF8)/, 'It is a picture, not a model. Choose a glTF, VRM, FBX or OBJ file.'],
   [/^\s*<(!doctype html|html)/i, 'It is a web page, as a failed download leaves. Download the model again.'],
 ];
 
@@ -19,6 +18,13 @@ export async function decodeCharacter(name: string, bytes: Uint8Array, readResou
   requireWithin('bytes in a file', bytes.length);
   const start = String.fromCharCode(...bytes.subarray(0, 4096)).replace(/^\xef\xbb\xbf/, '');
   if (isGlb(bytes) || /^\s*\{/.test(start)) return readGltf(name, bytes, readResource);
+  const binary = start.startsWith('Kaydara FBX Binary');
+  if (binary || /^(; FBX|FBXHeaderExtension:)/m.test(start))
+    return (await import('./fbx/read.ts')).readFbx(name, bytes, binary);
+  if (/^(v +[-+.\d]|mtllib )/m.test(start) && !start.includes('\0'))
+    return (await import('./obj.ts')).readObj(name, bytes);
   const known = OTHER_FORMATS.find(([pattern]) => pattern.test(start));
-  throw new InputError(known?.[1] ?? 'It is not a glTF or VRM file, or it is cut short. Export it as glTF.');
+  throw new InputError(
+    known?.[1] ?? 'It is not a glTF, VRM, FBX or OBJ file, or it is cut short. Export it in one of these formats.',
+  );
 }

@@ -34,7 +34,7 @@ export interface SceneMesh extends Omit<Mesh, 'parentJoint'> {
 /** What every format is read into, before it becomes a character. */
 export interface Scene {
   readonly nodes: readonly SceneNode[];
-  readonly skins: readonly Pick<Skin, 'joints' | 'inverseBinds'>[];
+  readonly skins: readonly Pick<Skin, 'joints' | 'inverseBinds' | 'space'>[];
   readonly meshes: readonly SceneMesh[];
   readonly clips: readonly Clip[];
   /** Nodes that are joints though no skin lists them. */
@@ -173,19 +173,21 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
         );
     }
     placements.push(placement);
+    const turn = [...placement.slice(0, 12), 0, 0, 0, 1];
     const slotJoints = skin?.joints.map((node) => jointOf.get(node)) ?? [];
     return {
       ...rest,
       name: names[index],
       positions,
+      look: rest.look?.normals
+        ? { ...rest.look, normals: Float32Array.from(transformPoints(turn, rest.look.normals)) }
+        : rest.look,
       weights: skin &&
         weights && { ...weights, joints: weights.joints.map((slot) => slotJoints[slot] ?? MISSING_JOINT) },
       parentJoint: skin
         ? undefined
         : jointOf.get(lineage(parents, rest.node).find((above) => jointOf.has(above)) ?? -1),
-      morphs: morphs?.map(
-        (read) => (): Float64Array => transformPoints([...placement.slice(0, 12), 0, 0, 0, 1], read()),
-      ),
+      morphs: morphs?.map((read) => (): Float64Array => transformPoints(turn, read())),
     };
   });
   return { character: { name, meshes, joints, nodes: scene.nodes, clips: scene.clips, notes: [] }, placements };

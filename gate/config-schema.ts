@@ -32,7 +32,12 @@ const pose = optional({
 const level = z.number().min(0).nullable();
 const limits = optional(
   each(CODE_ORDER, (code) =>
-    z.union([z.number().min(0), optional({ warning: level, error: level })]).describe(MEASURED_CODES[code].measures),
+    z
+      .union(
+        [z.number().min(0), optional({ warning: level, error: level })],
+        'It must be a number, or have "warning" and "error"',
+      )
+      .describe(MEASURED_CODES[code].measures),
   ),
 );
 const scope = {

@@ -146,13 +146,20 @@ function distinctTriangles(
 /**
  * Joins the copies of a vertex along borders that continue one surface. Closed lips, and whole surfaces that merely
  * touch, stay apart. Different parts (`partOf`, by vertex) are joined only along shared border edges.
+ * `known` are pairs that the file itself says are one vertex.
  */
-export function weld(mesh: TriangleMesh, tolerance: number, partOf: Uint32Array): Welding {
+export function weld(
+  mesh: TriangleMesh,
+  tolerance: number,
+  partOf: Uint32Array,
+  known: readonly (readonly [number, number])[] = [],
+): Welding {
   const place = findCoincident(mesh.positions, tolerance);
   const shared = new Uint8Array(place.length);
   for (let v = 0; v < place.length; v++) if (place[v] !== v) shared[place[v]] = 1;
   const sets = new DisjointSets(place.length);
   if (shared.includes(1)) joinLeftovers(mesh, place, partOf, joinSeams(mesh, place, shared, sets), sets);
+  for (const [copy, first] of known) sets.join(copy, first);
   const { labels: weldedOf, count } = sets.label();
   const firstCopy = new Uint32Array(count);
   for (let v = weldedOf.length - 1; v >= 0; v--) firstCopy[weldedOf[v]] = v;

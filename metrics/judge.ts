@@ -1,7 +1,17 @@
 import { beginStage, type Work } from '../geometry/work.ts';
+import { POSE_LIBRARY } from '../poses/angles.ts';
 import { type PoseOptions, planPoses, type SkippedPose } from '../poses/plan.ts';
 import type { Character } from '../rig/character.ts';
-import { applyRules, type Finding, groupVerdicts, type Limits, type Rules, type Verdict } from './findings/verdicts.ts';
+import { unknownName } from '../rig/choices.ts';
+import {
+  applyRules,
+  type Finding,
+  groupVerdicts,
+  type Limits,
+  matchesPattern,
+  type Rules,
+  type Verdict,
+} from './findings/verdicts.ts';
 import { Subject, type SubjectOptions } from './subject.ts';
 import { observeAtRest, type SetTrial, trySet } from './trial.ts';
 
@@ -21,6 +31,8 @@ export interface Judgement {
   readonly skipped: readonly SkippedPose[];
   readonly verdicts: readonly Verdict[];
   readonly findings: Finding[];
+  /** Overrides and accepted findings that name something which the character does not have. */
+  readonly idleRules: string[];
 }
 
 function withBudgets({ budgets = {}, limits }: JudgeOptions): Limits {
@@ -30,6 +42,27 @@ function withBudgets({ budgets = {}, limits }: JudgeOptions): Limits {
     ...(budgets.bonesPerMesh === undefined ? {} : { 'over-budget': only(budgets.bonesPerMesh) }),
     ...limits,
   };
+}
+
+function findIdleRules(
+  { character }: Subject,
+  { overrides = [], accepted = [], ownPoses = [] }: JudgeOptions,
+): string[] {
+  const known = {
+    pose: ['rest', ...[...POSE_LIBRARY, ...ownPoses].map(({ name }) => name)],
+    bone: character.joints.map(({ name }) => name),
+    mesh: character.meshes.map(({ name }) => name),
+  };
+  return [...overrides, ...accepted].flatMap((scope) =>
+    (['pose', 'bone', 'mesh'] as const).flatMap((kind) => {
+      const pattern = scope[kind];
+      const matches =
+        pattern === undefined ||
+        (kind === 'pose' && /^(joint|clip)/.test(pattern)) ||
+        known[kind].some((name) => matchesPattern(pattern, name));
+      return matches ? [] : [`A rule of the config does not apply. ${unknownName(kind, pattern, known[kind]).message}`];
+    }),
+  );
 }
 
 /** Poses a character, measures it and draws the findings. */
@@ -47,5 +80,12 @@ export function judge(character: Character, options: JudgeOptions = {}): Judgeme
     trials.flatMap((trial) => trial.poses),
     { ...options, limits: withBudgets(options) },
   );
-  return { subject, trials, skipped, verdicts, findings: groupVerdicts(subject, verdicts) };
+  return {
+    subject,
+    trials,
+    skipped,
+    verdicts,
+    findings: groupVerdicts(subject, verdicts),
+    idleRules: findIdleRules(subject, options),
+  };
 }

@@ -1,6 +1,7 @@
 import { best } from '../geometry/numbers.ts';
 import type { Character, Clip } from '../rig/character.ts';
-import { unknownName } from '../rig/choices.ts';
+import { nearestName, unknownName } from '../rig/choices.ts';
+import { InputError } from '../rig/input-error.ts';
 import type { Rig } from '../rig/rig.ts';
 import { POSE_LIBRARY, type PoseAngles } from './angles.ts';
 import { buildPosture, obstacleTo } from './body-posing.ts';
@@ -69,6 +70,8 @@ function singlePose(
   const clip = clips.find((candidate) => `clip:${candidate.name}` === stem);
   if (clip && /^\d+(\.\d+)?s?$/.test(last)) {
     const typed = Number.parseFloat(last);
+    if (typed > clip.duration + 0.005)
+      throw new InputError(`The clip "${clip.name}" is ${clip.duration.toFixed(2)} s long. Choose a moment within it.`);
     const sampled = best(sampleTimes(clip), (time) => -Math.abs(time - typed)) as number;
     return {
       name,
@@ -110,11 +113,10 @@ export function planPoses(character: Character, rig: Rig, options: PoseOptions =
     // A pose for another skeleton is skipped; one that only misspells a bone is an error.
     const foreign = absent.length > 0 && absent.length === Object.keys(angles?.bones ?? {}).length && !options.poses;
     const reason = foreign
-      ? unknownName(
-          'bone',
+      ? `the rig has no bone "${absent[0]}" (the nearest is "${nearestName(
           absent[0],
           rig.bones.map((bone) => bone.name),
-        ).message
+        )}")`
       : angles && obstacleTo(rig, angles);
     if (reason) plan.skipped.push({ name, reason });
     else if (angles)

@@ -23,6 +23,8 @@ export interface Mesh {
   /** In bind-pose world space, in metres, Y up. */
   readonly positions: Float64Array;
   readonly triangles: Uint32Array;
+  /** Where the format says which vertices are copies of one point: the first copy of each. */
+  readonly firstCopies?: Uint32Array;
   readonly materials: readonly string[];
   /** The index in `materials` for each triangle. */
   readonly triangleMaterials: Uint16Array;

@@ -60,7 +60,12 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
   });
   const strayMeshes = findStrays(meshes);
   const bounds = boundsOf(...meshes.filter((_, index) => !strayMeshes.includes(index)).map((mesh) => mesh.positions));
-  const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy);
+  const known = meshes.flatMap(({ firstCopies = [] }, index) =>
+    Array.from(firstCopies, (first, copy) => [meshStart[index] + copy, meshStart[index] + first] as const).filter(
+      ([copy, first]) => copy !== first,
+    ),
+  );
+  const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, known);
   const triangleMaterials = new Uint16Array(welding.sourceTriangles.length);
   for (let t = 0; t < triangleMaterials.length; t++) triangleMaterials[t] = materials[welding.sourceTriangles[t]];
   return {

@@ -36,7 +36,7 @@ export const MEASURED_CODES = {
     warning: 4,
     error: 8,
     cause: 'Engines drop the weakest influences past their limit, and the skin then moves differently.',
-    remedy: 'skinproof weights limit FILE -o FILE',
+    remedy: 'skinproof weights limit FILE --max-influences LIMIT -o FILE',
   },
   'over-budget': {
     measures: 'bones that one mesh uses',

@@ -164,7 +164,12 @@ function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], sym
     .map((v) => distance(pointAt(surface.positions, v), centre as Vec3))
     .filter((gap) => gap < 0.15 * surface.size);
   const part = worst.code === 'rigid-bend' ? shellName(character, surface, surface.shellOf[worst.vertices[0]]) : mesh;
-  const fill: Record<string, string> = { FILE: character.name, MESH: part, BONE: bones[0] ?? '' };
+  const fill: Record<string, string> = {
+    FILE: character.name,
+    MESH: part,
+    BONE: bones[0] ?? '',
+    LIMIT: String(Math.min(8, worst.limit)),
+  };
   const unbound = worst.code === 'unweighted' && worst.bones.length === 0;
   return {
     code: worst.code,
@@ -172,9 +177,14 @@ function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], sym
     pose: worst.pose,
     mesh,
     bones,
-    message: worst.message + also,
+    message:
+      worst.message +
+      also +
+      (['too-many-influences', 'over-budget'].includes(worst.code) ? ` The limit is ${worst.limit}.` : ''),
     cause: unbound ? 'The mesh has no skin, and no bone carries it.' : cause,
-    remedy: (unbound ? 'skinproof bind FILE -o FILE' : remedy).replace(/FILE|MESH|BONE/g, (word) => quoted(fill[word])),
+    remedy: (unbound ? 'skinproof bind FILE -o FILE' : remedy).replace(/FILE|MESH|BONE|LIMIT/g, (word) =>
+      quoted(fill[word]),
+    ),
     value: worst.value,
     limit: worst.limit,
     place: centre && { centre, radius: spread.reduce((a, b) => Math.max(a, b), 0.01 * surface.size) },

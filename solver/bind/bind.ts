@@ -231,6 +231,7 @@ export async function bindCharacter(
 /** Takes the skin off meshes. They stay where they are. */
 export function unbind(character: Character, meshes: string | readonly string[]): Character {
   const chosen = [meshes].flat().map((name) => meshNamed(character, name));
+  if (chosen.length === 0) throw new InputError('unbind needs to know which mesh. Name it with --mesh.');
   const bare = chosen.find((index) => !character.meshes[index].weights);
   if (bare !== undefined) throw new InputError(`The mesh "${character.meshes[bare].name}" has no skin to take off.`);
   return {

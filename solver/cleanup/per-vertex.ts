@@ -35,9 +35,11 @@ export function prune(space: Workspace, { threshold }: { threshold: number }): C
   return space.edit((row) => dropBelow(row.normalize(), threshold), { byBone: true, limit: Infinity });
 }
 
-function requireBone({ character, options }: Workspace, bone: string | undefined, operation: string): number {
+function requireBone({ character, options, locked }: Workspace, bone: string | undefined, operation: string): number {
   const name = bone ?? (options.bones?.length === 1 ? options.bones[0] : undefined);
   if (name === undefined) throw new InputError(`${operation} works on one bone. Name it with --bone.`);
+  if (locked[boneNamed(character.joints, name)])
+    throw new InputError(`${operation} would change "${name}", which is locked. Take it out of --lock.`);
   return boneNamed(character.joints, name);
 }
 

@@ -73,6 +73,14 @@ export function importTable(space: Workspace, given: WeightTable | undefined): C
         row.add(joints[bone], value);
       }
     },
-    { binds: true, limit: space.options.maxInfluences ?? Infinity },
+    {
+      binds: true,
+      limit:
+        space.options.maxInfluences ??
+        table.meshes.reduce(
+          (most, { weights }) => weights.reduce((own, pairs) => Math.max(own, pairs?.length ?? 0), most),
+          space.limit,
+        ),
+    },
   );
 }

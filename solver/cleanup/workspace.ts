@@ -69,6 +69,8 @@ export class Workspace {
       const indices = names.map((name) => boneNamed(joints, name));
       return joints.map((_, index) => indices.includes(index));
     };
+    if (parts?.length === 0 || bones?.length === 0)
+      throw new InputError('The list of meshes or bones is empty. Name at least one, or leave the option out.');
     this.surface = surfaceOf(meshes);
     this.chosen = bones && flags(bones);
     this.locked = flags(lock ?? []);
@@ -199,7 +201,7 @@ export class Workspace {
   }
 }
 
-/** What an operation did to one mesh. `largest` is the greatest L1 distance of a vertex from its old weights. */
+/** What an operation did to one mesh. `largest` is the greatest share of a vertex's weight that moved, from 0 to 1. */
 export interface MeshChange {
   readonly mesh: string;
   readonly vertices: number;
@@ -213,7 +215,10 @@ export function listChanges(before: Character, after: Character): MeshChange[] {
     if (!weights || weights === old) return [];
     let [changed, largest] = [0, 0];
     for (let v = 0; v + 1 < weights.offsets.length; v++) {
-      const gap = old && before.joints === after.joints ? weightDistance(old, v, weights, v) : 1;
+      const gap =
+        old && before.joints === after.joints
+          ? weightDistance(old, v, weights, v) / (influenceCount(old, v) > 0 ? 2 : 1)
+          : 1;
       if (gap > 0 || !old || influenceCount(old, v) !== influenceCount(weights, v)) changed++;
       largest = Math.max(largest, gap);
     }

@@ -26,6 +26,7 @@ export interface HandRegion {
 function spreadLabels(
   { patch, axes, gaps, across, along }: Omit<HandRegion, 'labels'>,
   fingerShare: (v: number) => number,
+  owning: (v: number) => number,
 ): Int8Array {
   const count = patch.vertexCount;
   const nearest = new Int8Array(count).map((_, v) =>
@@ -62,10 +63,13 @@ function spreadLabels(
       return nearest[from] === nearest[to] ? length : 4 * length + across;
     },
   });
-  return nearest.map(
-    (digit, v) =>
-      seedLabel.get(seedOf[v]) ??
-      (isBeyondPalm(v) || least(v) < (fingerShare(v) > 0.1 ? 15 : 9) * across ? digit : PALM),
+  // A coarse hand has too few vertices to spread over, so there each goes with the finger whose skin it is.
+  const isCoarse = Math.sqrt(patch.totalArea / count) > 9 * across;
+  return nearest.map((digit, v) =>
+    isCoarse && owning(v) >= 0
+      ? owning(v)
+      : (seedLabel.get(seedOf[v]) ??
+        (isBeyondPalm(v) || least(v) < (fingerShare(v) > 0.1 ? 15 : 9) * across ? digit : PALM)),
   );
 }
 
@@ -99,5 +103,12 @@ export function findHandRegion(whole: Patch, rig: Rig, weights: Weights, hand: H
   const patch = subPatch(whole, vertices);
   const gaps = axes.map((axis) => Float64Array.from(vertices, (v) => axis.distanceTo(pointAt(whole.positions, v))));
   const region = { patch, vertices, axes, gaps, across, along };
-  return { ...region, labels: spreadLabels(region, (v) => shareOf(weights, vertices[v], isFinger)) };
+  return {
+    ...region,
+    labels: spreadLabels(
+      region,
+      (v) => shareOf(weights, vertices[v], isFinger),
+      (v) => hand.digits.findIndex(({ bones }) => bones.includes(owner[vertices[v]])),
+    ),
+  };
 }

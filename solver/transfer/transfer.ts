@@ -176,7 +176,11 @@ export function transfer(source: Character, target: Character, options: Transfer
     0,
   );
   const bounds = boundsOf(patch.positions);
-  const apart = gapBetween(from.bounds, bounds) > 0.02 * donor.size || bounds.size > 5 * donor.size;
+  const apart =
+    gapBetween(from.bounds, bounds) > 0.02 * donor.size ||
+    bounds.size > 5 * donor.size ||
+    (tree.nearest(bounds.centre)?.distance ?? 0) > bounds.size + 0.05 * donor.size ||
+    donor.size > 60 * surface.size;
   return {
     ...result,
     changes: listChanges(target, result),

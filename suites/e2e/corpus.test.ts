@@ -7,6 +7,7 @@ import { readCharacter } from '../../commands/character-files.ts';
 import { fingers } from '../../commands/solve.ts';
 import { unweighted } from '../../commands/weights.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
+import { digest } from '../../gate/baseline.ts';
 import { range } from '../../geometry/numbers.ts';
 import { judge } from '../../metrics/judge.ts';
 import { Subject } from '../../metrics/subject.ts';
@@ -18,6 +19,7 @@ import { scaling } from '../../rig/transform.ts';
 import { weightDistance } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BIND_METHODS } from '../../solver/bind/options.ts';
+import { editWeights } from '../../solver/cleanup/operations.ts';
 import { jsonOfGlb, readBytesAsCharacter, testWith, validatorErrors } from '../support/files.ts';
 import { onlyMeshes } from '../support/rigs.ts';
 import { humanoid, maxOf, meanOf, moved, renamed } from '../support/shapes.ts';
@@ -30,7 +32,7 @@ const errorsOf = (character, options?) =>
     .map(({ code }) => code);
 
 async function expectNoNewError(file, bytes) {
-  const had = await validatorErrors(readFileSync(file), file);
+  const had = file.endsWith('.fbx') ? [] : await validatorErrors(readFileSync(file), file);
   expect((await validatorErrors(bytes)).filter((code) => !had.includes(code))).toEqual([]);
 }
 
@@ -61,6 +63,29 @@ describe.runIf(CORPUS)('the corpus', () => {
       const bytes = await writeGlb(await bindCharacter(character, { overwrite: true }));
       await expectNoNewError(file, bytes);
       expect(errorsOf(await readBytesAsCharacter(bytes))).toEqual([]);
+    },
+  );
+
+  test.each(withNames(corpusFiles('**/*.{glb,gltf,vrm}')))(
+    '%s: normalize changes nothing but the skin',
+    async (_, file) => {
+      const character = await readCharacter(file);
+      const written = await readBytesAsCharacter(
+        await writeGlb(
+          character.meshes.some(({ weights }) => weights) ? editWeights(character, 'normalize') : character,
+        ),
+      );
+      const shapes = ({ meshes, joints, clips }) =>
+        digest(
+          JSON.stringify(joints),
+          ...meshes.flatMap(({ positions, triangles }) => [positions, triangles]),
+          ...clips.flatMap(({ tracks }) => tracks.map(({ values }) => values)),
+        );
+      const described = ({ source }) =>
+        ['nodes', 'skins', 'materials', 'textures', 'scenes', 'extensions', 'extras'].map((key) =>
+          JSON.stringify(source.file.json[key]),
+        );
+      expect([shapes(written), described(written)]).toEqual([shapes(character), described(character)]);
     },
   );
 

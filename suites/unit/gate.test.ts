@@ -83,6 +83,18 @@ describe('the gate', () => {
     expect(await baselineCodes(await heatHumanoid(), { golden })).toEqual(['stale-baseline']);
   });
 
+  test('keeps the images of the poses that an update leaves out', async () => {
+    const golden = await goldenOf(await heatHumanoid(), { poses: ['squat', 'fist'] });
+    const { characters } = await update(await heatHumanoid(), { golden, poses, images: false });
+    expect(Object.keys(contentsOf(join(golden, 'humanoid'))).sort()).toEqual(['baseline.json', 'fist.png']);
+    expect(characters[0].notes).toEqual([expect.stringContaining('Removed 1 golden image')]);
+  });
+
+  test('says when a rule names a pose that does not exist', async () => {
+    const { characters } = await check(await heatHumanoid(), { poses, overrides: [{ pose: 'sqat', limits: {} }] });
+    expect(characters[0].notes).toEqual([expect.stringContaining('Did you mean "squat"')]);
+  });
+
   test('fails for a lost image, a pose that the baseline lacks, and a run with no pose', async () => {
     const golden = await goldenOf(await heatHumanoid());
     expect(await baselineCodes(await heatHumanoid(), { golden, poses: ['fist'] })).toEqual(['missing-baseline']);

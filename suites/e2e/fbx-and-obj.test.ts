@@ -1,0 +1,203 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
+import { describe, expect, test } from 'vitest';
+import { blenderVersion, runBlender } from '../../bench/blender.ts';
+import { CORPUS, corpusFiles } from '../../bench/corpus.ts';
+import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
+import { writeFbx } from '../../formats/fbx/write.ts';
+import { writeGlb } from '../../formats/gltf/write.ts';
+import { boundsOf } from '../../geometry/bounds.ts';
+import { range, seededRandom, sum } from '../../geometry/numbers.ts';
+import { PointTree } from '../../geometry/point-tree.ts';
+import { judge } from '../../metrics/judge.ts';
+import { Subject } from '../../metrics/subject.ts';
+import { poseAt } from '../../poses/clips.ts';
+import { InputError } from '../../rig/input-error.ts';
+import { surfaceOf } from '../../rig/surface.ts';
+import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
+import { editWeights } from '../../solver/cleanup/operations.ts';
+import { readBytesAsCharacter, scratch, testWith, validatorErrors } from '../support/files.ts';
+import { distances, humanoid, maxOf, quadruped, verticesOf } from '../support/shapes.ts';
+
+const withBlender = testWith('Blender', blenderVersion());
+
+function converted(path, ending) {
+  const target = join(scratch(), `converted.${ending}`);
+  runBlender('convert_fbx.py', path, target);
+  return target;
+}
+
+async function throughBlender(character, from, to) {
+  const path = join(scratch(), `source.${from}`);
+  await writeCharacter(path, character);
+  return converted(path, to);
+}
+
+/** The largest distance, and the largest difference of a weight, between each vertex and the best match in another character. */
+function mismatch(a, b) {
+  const theirs = verticesOf(b);
+  const tree = new PointTree(Float64Array.from(theirs.flatMap(({ point }) => point)), range(theirs.length));
+  const gaps = verticesOf(a).map(({ point, weights }) =>
+    Math.min(
+      ...tree
+        .nearest(point, 8)
+        .map(
+          ({ index, distance }) =>
+            100 * distance +
+            Math.max(
+              ...Object.entries(weights).map(([bone, value]) => Math.abs(value - (theirs[index].weights[bone] ?? 0))),
+            ),
+        ),
+    ),
+  );
+  return maxOf(gaps);
+}
+
+/** Seeded damage may be read or refused, but may not crash. */
+async function fuzz(bytes) {
+  for (const seed of range(Number(process.env.SKINPROOF_FUZZ ?? 60))) {
+    const random = seededRandom(seed);
+    const copy = Buffer.from(bytes).subarray(0, seed % 5 === 0 ? Math.floor(random() * bytes.length) : undefined);
+    for (const _ of range(1 + (seed % 4)))
+      copy[Math.floor(random() ** 2 * copy.length)] =
+        seed % 2 ? 48 + Math.floor(10 * random()) : Math.floor(256 * random());
+    await readBytesAsCharacter(copy).catch((error) => expect(error, `seed ${seed}`).toBeInstanceOf(InputError));
+  }
+}
+
+const OBJ = [
+  '# a concave face, then a triangle',
+  'o Wall',
+  'v 0 0 0',
+  'v 2 0 0',
+  'v 2 2 0',
+  'v 1 0.5 0',
+  'v 0 2 0',
+  'vt 0 0.25',
+  'usemtl stone',
+  'f 3/1 4/1 5/1 1/1 2/1',
+  'g Roof',
+  'v 0 0 1',
+  'f -1 -5 -6',
+].join('\r\n');
+
+const ASCII = `; FBX 7.4.0 project file
+FBXHeaderExtension: { FBXVersion: 7400 }
+GlobalSettings: { Properties70: {
+  P: "UpAxis", "int", "Integer", "",2
+  P: "FrontAxis", "int", "Integer", "",1
+  P: "FrontAxisSign", "int", "Integer", "",-1
+  P: "UnitScaleFactor", "double", "Number", "",10 } }
+Objects: {
+  Geometry: 1, "Geometry::", "Mesh" { Vertices: *12 { a: 0,0,0, 1,0,0, 1,1,0, 0,1,0 } PolygonVertexIndex: *4 { a: 0,1,2,-4 } }
+  Model: 2, "Model::Quad", "Mesh" { Properties70: {
+    P: "PreRotation", "Vector3D", "Vector", "",0,0,90
+    P: "RotationPivot", "Vector3D", "Vector", "",1,0,0
+    P: "GeometricTranslation", "Vector3D", "Vector", "",0,0,5 } } }
+Connections: { C: "OO",2,0 C: "OO",1,2 }`;
+
+test('OBJ: groups, a concave n-gon, negative indices and CRLF', async () => {
+  const character = await readBytesAsCharacter(Buffer.from(OBJ));
+  expect(character.meshes.map(({ name, triangles, materials }) => [name, triangles.length / 3, ...materials])).toEqual([
+    ['Wall', 3, 'stone'],
+    ['Roof', 1, 'stone'],
+  ]);
+  expect(surfaceOf(character.meshes).totalArea).toBeCloseTo(2.5 + 1);
+  expect(character.meshes[0].look.uvs[1]).toBe(0.75);
+  expect(
+    await validatorErrors(await writeGlb(await bindCharacter(character, { method: 'heat', skeleton: humanoid() }))),
+  ).toEqual([]);
+});
+
+test('ASCII FBX: units, the up axis, a pivot, a pre-rotation and a geometric transform', async () => {
+  const { low, high } = boundsOf((await readBytesAsCharacter(Buffer.from(ASCII))).meshes[0].positions);
+  expect([...low, ...high].map((value) => Math.round(10 * value) + 0)).toEqual([0, 5, 0, 1, 5, 1]);
+  await expect(readBytesAsCharacter(Buffer.from(ASCII.replace('7400', '6100')))).rejects.toThrow('version 6.1');
+});
+
+test('FBX is not written from glTF or from ASCII', async () => {
+  expect(() => writeFbx(humanoid())).toThrow('Write a .glb instead');
+  await expect(readBytesAsCharacter(Buffer.from(ASCII)).then(writeFbx)).rejects.toThrow('Save it as binary');
+});
+
+test('damaged glTF, ASCII FBX and OBJ never crash', async () => {
+  for (const bytes of [await writeGlb(await bindCharacter(quadruped(), { method: 'envelope' })), ASCII, OBJ])
+    await fuzz(bytes);
+});
+
+withBlender(
+  "Blender's FBX of a sample reads as the sample, and Blender reads the weights that we write into it",
+  async () => {
+    const dog = await bindCharacter(quadruped(), { method: 'heat' });
+    const path = await throughBlender(dog, 'glb', 'fbx');
+    const read = await readCharacter(path);
+    expect(mismatch(dog, read)).toBeLessThan(1e-3);
+    const stretch = (character) =>
+      maxOf(judge(character, { poses: ['clips'] }).trials.map(({ results }) => results[0].metrics.stretchRms));
+    expect(stretch(read) / stretch(dog)).toBeCloseTo(1, 1);
+    expect(await validatorErrors(await writeGlb(read))).toEqual([]);
+    const bare = await readBytesAsCharacter(writeFbx(unbind(read, read.meshes[0].name)));
+    const rebound = await bindCharacter(bare, { method: 'envelope', maxInfluences: 6 });
+    expect(mismatch(rebound, await readCharacter(await throughBlender(rebound, 'fbx', 'glb')))).toBeLessThan(1e-3);
+    await expect(bindCharacter(bare, { method: 'blank', skeleton: dog }).then(writeFbx)).rejects.toThrow(
+      'new skeleton',
+    );
+    await fuzz(readFileSync(path));
+  },
+);
+
+describe.runIf(CORPUS)('the FBX files of the corpus', () => {
+  test.each(corpusFiles('conformance/*_ascii*.fbx').filter((file) => !file.includes('6100')))(
+    '%s reads as its binary twin',
+    async (file) => {
+      const [ascii, binary] = await Promise.all(
+        [file, file.replace('ascii', 'binary')].map((path) => readCharacter(path)),
+      );
+      const posed = (character) => {
+        const subject = new Subject(character);
+        return [...subject.pose(poseAt(character, subject.rig, character.clips[0], 0.3))];
+      };
+      expect(mismatch(ascii, binary)).toBeLessThan(1e-4);
+      expect(maxOf(posed(ascii).map((value, i) => Math.abs(value - posed(binary)[i])))).toBeLessThan(1e-4);
+    },
+  );
+
+  test.each(corpusFiles('**/{rocketbox*,*_binary*}.fbx'))(
+    '%s is written back whole, and converts to valid glTF',
+    async (file) => {
+      const character = await readCharacter(file);
+      const original = readFileSync(file);
+      expect(
+        Buffer.compare(
+          writeFbx(character).subarray(0, original.length - 200),
+          original.subarray(0, original.length - 200),
+        ),
+      ).toBe(0);
+      const bound = await bindCharacter(character, { method: 'heat', overwrite: true });
+      expect(maxOf(distances(bound, await readBytesAsCharacter(writeFbx(bound))))).toBeLessThan(1e-5);
+      expect(await validatorErrors(await writeGlb(editWeights(bound, 'normalize')))).toEqual([]);
+    },
+  );
+
+  for (const file of corpusFiles('characters/*.fbx')) {
+    withBlender(`${file} checks as its Blender conversion does, and its default bind passes`, async () => {
+      const character = await readCharacter(file);
+      const figures = (one) =>
+        ['stretchRms', 'collapse', 'crease', 'volumeLoss'].map((key) =>
+          sum(judge(one).trials.map(({ results }) => results[0].metrics[key])),
+        );
+      const theirs = figures(await readCharacter(converted(file, 'glb')));
+      expect(maxOf(figures(character).map((value, i) => Math.abs(value / theirs[i] - 1)))).toBeLessThan(0.02);
+      const bound = await bindCharacter(character, { overwrite: true });
+      expect(judge(bound).findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+      expect(mismatch(bound, await readCharacter(await throughBlender(bound, 'fbx', 'glb')))).toBeLessThan(2e-3);
+    });
+  }
+
+  test.each(corpusFiles('conformance/maya_game*binary*.fbx'))('three.js loads what we write into %s', async (file) => {
+    const bytes = writeFbx(await bindCharacter(await readCharacter(file), { method: 'blank', overwrite: true }));
+    const [mesh] = new FBXLoader().parse(Uint8Array.from(bytes).buffer, '').getObjectsByProperty('isSkinnedMesh', true);
+    expect(new Set(mesh.geometry.attributes.skinWeight.array)).toEqual(new Set([0, 1]));
+  });
+});
