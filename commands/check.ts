@@ -1,5 +1,5 @@
-import { stat } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
+import { readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
 import { range } from '../geometry/numbers.ts';
 import { beginStage, type Work } from '../geometry/work.ts';
@@ -54,9 +54,9 @@ async function listFiles(patterns: readonly string[], from: string): Promise<str
 }
 
 async function findOrphans(project: Project, golden: string): Promise<string[]> {
-  const { glob } = await import('tinyglobby');
   const orphans: string[] = [];
-  for (const path of (await exists(golden)) ? await glob(`**/${BASELINE_NAME}`, { cwd: golden, dot: true }) : []) {
+  const paths = await readdir(golden, { recursive: true }).catch(() => []);
+  for (const path of paths.filter((each) => basename(each) === BASELINE_NAME)) {
     const baseline = await readBaseline(join(golden, dirname(path))).catch(() => undefined);
     if (baseline && !(await exists(resolve(project.root, String(baseline.file)))))
       orphans.push(join(golden, dirname(path)));

@@ -12,6 +12,7 @@ export interface CutCost {
 
 function costOf(subject: Subject, poses: readonly Pose[], limit: number, steps?: number): CutCost {
   const { surface, character, skinning } = subject;
+  if (poses.length === 0) return { worst: 0, mean: 0, pose: 'rest' };
   const cut = new Skinner(
     surface.positions,
     mapWeights(subject.weights, (row) => fitForFile(row, limit, steps)),

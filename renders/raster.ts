@@ -26,7 +26,7 @@ export function toModel(positions: Points, triangles: Uint32Array, origin: Vec3,
 }
 
 /** What is seen in each pixel: the triangle or -1, and its depth toward the viewer in pixels. */
-export interface Coverage {
+interface Coverage {
   readonly faces: Int32Array;
   readonly depths: Float32Array;
   readonly screen: Float64Array;
@@ -48,11 +48,16 @@ function project({ positions, origin }: Model, camera: Camera, size: number): Fl
   return screen;
 }
 
-export function cover(model: Model, camera: Camera, size: number): Coverage {
+/** Kept from one view to the next: a check draws over a hundred, and fresh memory is slow. */
+const buffers = { faces: new Int32Array(0), depths: new Float32Array(0) };
+
+function cover(model: Model, camera: Camera, size: number): Coverage {
   const { triangles } = model;
   const screen = project(model, camera, size);
-  const faces = new Int32Array(size * size).fill(-1);
-  const depths = new Float32Array(size * size).fill(-Infinity);
+  if (buffers.faces.length !== size * size)
+    Object.assign(buffers, { faces: new Int32Array(size * size), depths: new Float32Array(size * size) });
+  const faces = buffers.faces.fill(-1);
+  const depths = buffers.depths.fill(-Infinity);
   const clip = (camera.clip * size) / camera.span;
   for (let i = 0; i < triangles.length; i += 3) {
     const a = 3 * triangles[i],
@@ -80,8 +85,24 @@ export function cover(model: Model, camera: Camera, size: number): Coverage {
     for (let y = top; y <= bottom; y++) {
       let u = sign * ((left - ax) * (cy - ay) - (y - ay) * (cx - ax));
       let v = sign * ((bx - ax) * (y - ay) - (by - ay) * (left - ax));
+      // Jumps to where the row can first be inside. One pixel is spared, so that the exact test still decides.
+      const skip =
+        right - left < 8
+          ? 0
+          : Math.max(
+              0,
+              Math.floor(
+                Math.max(
+                  stepU > 0 ? -u / stepU : 0,
+                  stepV < 0 ? v / stepV : 0,
+                  stepU < stepV ? (u + v - whole) / (stepV - stepU) : 0,
+                ),
+              ) - 1,
+            );
+      u += skip * stepU;
+      v -= skip * stepV;
       let entered = false;
-      for (let pixel = y * size + left, end = y * size + right; pixel <= end; pixel++, u += stepU, v -= stepV) {
+      for (let pixel = y * size + left + skip, end = y * size + right; pixel <= end; pixel++, u += stepU, v -= stepV) {
         if (u < 0 || v < 0 || u + v > whole) {
           if (entered) break;
           continue;
@@ -108,7 +129,7 @@ function openness(depths: Float32Array, pixel: number, size: number): number {
 }
 
 /** A low key light from the upper left, a fill from the right and a highlight: slopes change brightness quickly. */
-export function brightness(x: number, y: number, z: number): number {
+function brightness(x: number, y: number, z: number): number {
   const key = Math.max(0, -0.55 * x + 0.6 * y + 0.58 * z);
   const gloss = Math.max(0, -0.31 * x + 0.34 * y + 0.888 * z);
   const squared = gloss * gloss * gloss * gloss;
@@ -146,17 +167,16 @@ export function drawModel(model: Model, camera: Camera, size: number): Image {
       red = 0,
       green = 0,
       blue = 0;
+    const faceX = faceNormals[face],
+      faceY = faceNormals[face + 1],
+      faceZ = faceNormals[face + 2];
     for (let corner = 0; corner < 3; corner++) {
       const at = 3 * triangles[face + corner];
       const share = shares[corner];
-      const smooth =
-        normals[at] * faceNormals[face] +
-          normals[at + 1] * faceNormals[face + 1] +
-          normals[at + 2] * faceNormals[face + 2] >
-        SMOOTH_COSINE;
-      x += share * (smooth ? normals[at] : faceNormals[face]);
-      y += share * (smooth ? normals[at + 1] : faceNormals[face + 1]);
-      z += share * (smooth ? normals[at + 2] : faceNormals[face + 2]);
+      const smooth = normals[at] * faceX + normals[at + 1] * faceY + normals[at + 2] * faceZ > SMOOTH_COSINE;
+      x += share * (smooth ? normals[at] : faceX);
+      y += share * (smooth ? normals[at + 1] : faceY);
+      z += share * (smooth ? normals[at + 2] : faceZ);
       red += share * colours[at];
       green += share * colours[at + 1];
       blue += share * colours[at + 2];

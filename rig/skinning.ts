@@ -20,7 +20,8 @@ export class Skinner {
   ) {
     const { arena } = this;
     this.rest = new Float32Array(positions.length);
-    for (let i = 0; i < positions.length; i++) this.rest[i] = positions[i] - origin[i % 3];
+    for (let axis = 0; axis < 3; axis++)
+      for (let i = axis; i < positions.length; i += 3) this.rest[i] = positions[i] - origin[axis];
     this.at = {
       rest: arena.put(this.rest),
       offsets: arena.put(weights.offsets),

@@ -47,7 +47,8 @@ function thinnestLevel(begin: i32, end: i32): i32 {
   for (let level = 1; level < levelCount - 1; level++) {
     const before = <f64>(int(levelStart, level) - begin);
     const after = <f64>(end - int(levelStart, level + 1));
-    const cost = (<f64>(end - begin) - before - after) / (before * after);
+    const ring = <f64>(end - begin) - before - after;
+    const cost = ring / sqrt(before * after * min(before, after));
     if (cost < bestCost) {
       bestCost = cost;
       best = level;
@@ -60,6 +61,22 @@ function copyInts(to: usize, toIndex: i32, from: usize, fromIndex: i32, count: i
   memory.copy(to + ((<usize>toIndex) << 2), from + ((<usize>fromIndex) << 2), (<usize>count) << 2);
 }
 
+/** Moves to the front those of a ring's vertices that touch nothing beyond it, and returns where the others start. */
+function trimRing(begin: i32, end: i32, nextEnd: i32): i32 {
+  const beyond = ++stamp;
+  for (let i = end; i < nextEnd; i++) setInt(mark, int(queue, i), beyond);
+  let first = begin;
+  for (let i = begin; i < end; i++) {
+    const vertex = int(queue, i);
+    let e = int(offsets, vertex);
+    while (e < int(offsets, vertex + 1) && int(mark, int(neighbours, e)) != beyond) e++;
+    if (e < int(offsets, vertex + 1)) continue;
+    setInt(queue, i, int(queue, first));
+    setInt(queue, first++, vertex);
+  }
+  return first;
+}
+
 /** Splits one connected piece, whose vertices carry the mark `label`, into two sides and the ring between them. */
 function splitPiece(begin: i32, end: i32, label: i32): void {
   setInt(startsBlock, begin, 1);
@@ -67,8 +84,8 @@ function splitPiece(begin: i32, end: i32, label: i32): void {
   sweep(int(order, end - 1), label, ++stamp, begin);
   if (levelCount < 3) return;
   const level = thinnestLevel(begin, end);
-  const ringBegin = int(levelStart, level);
   const ringEnd = int(levelStart, level + 1);
+  const ringBegin = trimRing(int(levelStart, level), ringEnd, int(levelStart, level + 2));
   const sidesEnd = end - (ringEnd - ringBegin);
   copyInts(order, begin, queue, begin, ringBegin - begin);
   copyInts(order, ringBegin, queue, ringEnd, end - ringEnd);

@@ -44,13 +44,12 @@ export function prepareForHeat(vertexCount: number, { pool }: Work): void {
 function startLooking(input: SightInput, { pool }: Work): () => Promise<Sight> {
   if (!pool || pool.size === 0 || input.to < THREADED_FROM) return async (): Promise<Sight> => findNearestBones(input);
   // The caller orders the matrix first, and so takes a smaller share.
-  const cut = (part: number): number => Math.min(input.to, Math.floor((input.to * part) / (pool.size + 0.4)));
+  const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
   const slice = (part: number): SightInput => ({ ...input, from: cut(part), to: cut(part + 1) });
   const parts = Promise.all(range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, slice(part))));
   return async (): Promise<Sight> => {
     const sight = { seen: new Int16Array(MOST_TIES * input.to), distances: new Float32Array(input.to) };
-    const own = findNearestBones(slice(pool.size));
-    [...(await parts), own].forEach(({ seen, distances }, part) => {
+    (await parts).forEach(({ seen, distances }, part) => {
       sight.seen.set(seen, MOST_TIES * cut(part));
       sight.distances.set(distances, cut(part));
     });
