@@ -63,7 +63,7 @@ export function addCommand(parent: Command, usage: string, about: string): Comma
     .option('--allow-outside', "read buffers and pictures outside the model's folder");
 }
 
-export function clearProgress(): void {
+function clearProgress(): void {
   if (process.stderr.isTTY) process.stderr.write('\r\u001b[K');
 }
 

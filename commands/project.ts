@@ -6,7 +6,7 @@ import type { JudgeOptions } from '../metrics/judge.ts';
 import { aboutFile } from '../rig/input-error.ts';
 import { exists, readBytes } from './disk.ts';
 
-export const CONFIG_NAME = 'skinproof.config.json';
+const CONFIG_NAME = 'skinproof.config.json';
 
 export interface Project {
   /** The folder from which baselines are keyed and the config's paths start. */
@@ -59,7 +59,7 @@ export async function openProject({ config: given, poseFile }: ProjectOptions): 
   return { root, config: { ...config, poses } };
 }
 
-export function withoutUndefined<Options extends object>(options: Options): Options {
+function withoutUndefined<Options extends object>(options: Options): Options {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
 }
 

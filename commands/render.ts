@@ -16,7 +16,7 @@ import { boneNamed } from '../rig/rig.ts';
 import { openProject, type ProjectOptions, settingsFor } from './project.ts';
 import { openRenderer, type RendererName } from './renderers.ts';
 
-export const VIEWS = ['front', 'back', 'close-up'] as const;
+const VIEWS = ['front', 'back', 'close-up'] as const;
 
 export interface RenderOptions
   extends Pick<JudgeOptions, 'skinning' | 'roles' | 'ranges' | 'ownPoses'>,

@@ -1,7 +1,7 @@
 import { InputError } from '../rig/input-error.ts';
 
 /** Well above real use. A file past one of these is refused before memory is set aside for it. */
-export const LIMITS = {
+const LIMITS = {
   'bytes in a file': 2 ** 30,
   'bytes after unpacking': 2 ** 31,
   vertices: 10_000_000,

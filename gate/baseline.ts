@@ -5,7 +5,7 @@ import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
 import { MEASURES_VERSION, type PoseMetrics } from '../metrics/measure.ts';
 import { InputError } from '../rig/input-error.ts';
 
-export const BASELINE_VERSION = 1;
+const BASELINE_VERSION = 1;
 
 export interface Baseline {
   readonly version: number;
@@ -24,7 +24,7 @@ export interface Baseline {
 }
 
 /** A figure may move by this share of its baseline, plus its own small amount, before it counts as changed. */
-export const DEFAULT_TOLERANCE = 0.02;
+const DEFAULT_TOLERANCE = 0.02;
 const NOISE: PoseMetrics = {
   stretchRms: 2e-4,
   stretchMax: 0.02,

@@ -35,7 +35,7 @@ export function previousCorner(corner: number): number {
 }
 
 /** Turns counts, stored one place to the right, into offsets. */
-export function accumulate(counts: Uint32Array): Uint32Array {
+function accumulate(counts: Uint32Array): Uint32Array {
   for (let i = 1; i < counts.length; i++) counts[i] += counts[i - 1];
   return counts;
 }
@@ -55,7 +55,7 @@ export function neighboursOf({ offsets, neighbours }: Graph, vertex: number): Ui
 }
 
 /** The graph of edges given as pairs of vertices, with the edge that each entry came from. */
-export function graphOfEdges(vertexCount: number, edges: Uint32Array): Graph & { neighbourEdges: Uint32Array } {
+function graphOfEdges(vertexCount: number, edges: Uint32Array): Graph & { neighbourEdges: Uint32Array } {
   const { offsets, neighbours: neighbourEdges } = groupByKey(edges, vertexCount);
   const neighbours = new Uint32Array(edges.length);
   for (let i = 0; i < edges.length; i++) {

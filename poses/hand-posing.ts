@@ -21,7 +21,7 @@ function signedDegrees(from: Vec3, to: Vec3, axis: Vec3): number {
 }
 
 /** The axis that a finger curls about. */
-export function fingerHinge(hand: Hand, course: Vec3): Vec3 {
+function fingerHinge(hand: Hand, course: Vec3): Vec3 {
   return normalize(cross(squareTo(hand.palm, course, hand.along), hand.palm));
 }
 

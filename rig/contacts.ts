@@ -17,7 +17,7 @@ export const TOUCH_DISTANCE = 0.005;
 const LAYER_DISTANCE = 0.02;
 
 /** Whether two vertices belong to one part of the body. Limbs and fingers that merely meet do not. */
-export function samePartTest(patch: Patch, rig: Rig): (a: number, b: number) => boolean {
+function samePartTest(patch: Patch, rig: Rig): (a: number, b: number) => boolean {
   const { owner } = territoryOf(patch, rig);
   const [hops, digits] = [hopsOf(rig), digitsOf(rig)];
   return (a: number, b: number): boolean => {

@@ -1,7 +1,6 @@
 // What a bone's name says, in the styles of Rigify, Mixamo, Unreal, Auto-Rig Pro, Character Creator, Biped, VRoid and WebXR.
 
 export type Side = 'left' | 'right';
-export const SIDES: readonly Side[] = ['left', 'right'];
 
 export const DIGITS = ['thumb', 'index', 'middle', 'ring', 'little'] as const;
 export type DigitName = (typeof DIGITS)[number];

@@ -15,7 +15,7 @@ const TIE = 1e-4;
 export const MOST_TIES = 3;
 
 /** What a vertex is to the search for its bone. */
-export const VERTEX_KINDS = { solid: 0, sheet: 1, blind: 2 } as const;
+const VERTEX_KINDS = { solid: 0, sheet: 1, blind: 2 } as const;
 
 export interface SightInput extends TriangleMesh {
   readonly normals: Float32Array;

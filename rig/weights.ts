@@ -173,13 +173,6 @@ export function mapWeights(weights: Weights, change: (row: Influences, vertex: n
   return buildWeights(weights.offsets.length - 1, (row, vertex) => change(row.addVertex(weights, vertex), vertex));
 }
 
-/** The weights of some vertices, in the order given. */
-export function selectWeights(weights: Weights, vertices: ArrayLike<number>): Weights {
-  const builder = new WeightsBuilder(vertices.length);
-  for (let i = 0; i < vertices.length; i++) builder.copy(weights, vertices[i]);
-  return builder.finish();
-}
-
 export function weightOf({ offsets, joints, values }: Weights, vertex: number, joint: number): number {
   let total = 0;
   for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) if (joints[i] === joint) total += values[i];

@@ -8,7 +8,7 @@ import { territoryOf } from '../rig/territory.ts';
 import { mapWeights, type Weights } from '../rig/weights.ts';
 import type { Settings, Values } from './settings.ts';
 
-export const PRESETS = ['default', 'gentle', 'aggressive'] as const;
+const PRESETS = ['default', 'gentle', 'aggressive'] as const;
 
 /** The bones of each section, and its feather in each preset. Half the feather is what a bone keeps outside its limb. */
 const SECTIONS = {

@@ -43,7 +43,7 @@ export function prepareForHeat(vertexCount: number, { pool }: Work): void {
 
 function startLooking(input: SightInput, { pool }: Work): () => Promise<Sight> {
   if (!pool || pool.size === 0 || input.to < THREADED_FROM) return async (): Promise<Sight> => findNearestBones(input);
-  // The caller orders the matrix first, and so takes a smaller share.
+  // The caller takes no share: it orders the matrix meanwhile.
   const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
   const slice = (part: number): SightInput => ({ ...input, from: cut(part), to: cut(part + 1) });
   const parts = Promise.all(range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, slice(part))));

@@ -21,7 +21,7 @@ import { addAtPlace } from '../sampling.ts';
 import type { Piece } from './pieces.ts';
 
 /** Shells this near, as a share of the size, are layers of each other. */
-export const LAYER_REACH = 0.025;
+const LAYER_REACH = 0.025;
 
 /** A finger holds its neighbour's skin only in the web at their base. */
 function fingerCapsOf(patch: Patch, rig: Rig): (vertex: number, joint: number) => number {

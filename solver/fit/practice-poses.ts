@@ -11,7 +11,7 @@ import type { Character } from '../../rig/character.ts';
 import type { Rig } from '../../rig/rig.ts';
 import { NO_ROTATION, slerp } from '../../rig/transform.ts';
 
-export const PRACTICE_COUNT = 96;
+const PRACTICE_COUNT = 96;
 
 /** Numbers that fill [0, 1) evenly over the poses, in another order for each thing that asks. */
 function evenDraws(): (pose: number, slot: number) => number {

@@ -15,7 +15,7 @@ import { chain, decompose, type Matrix, multiply, scaling, translation } from '.
 const NEARLY_TORN = 2.5;
 
 /** The kernels see a character ten units high round the origin, which keeps fourth powers of short edges in range. */
-export const UNITS = 10;
+const UNITS = 10;
 
 export function toUnitSpace(patch: Patch, size: number): Matrix {
   return multiply(

@@ -67,7 +67,7 @@ export function byVolume(donor: Donor, target: Patch, radius: number, samples: n
 }
 
 /** The weights of the nearest surface where that is near and faces the same way, and none elsewhere. */
-export function matchSurface(donor: Donor, target: Patch, far: number): Weights {
+function matchSurface(donor: Donor, target: Patch, far: number): Weights {
   const tree = weightedTree(donor.patch, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
     const hit = tree.nearest(pointAt(target.positions, v), { far });
