@@ -33,7 +33,7 @@ export const FIT_SETTINGS: FitSettings = {
   crease: 0.6,
   slip: 0.06,
   tear: 3,
-  loyalty: 2,
+  loyalty: 4,
   pace: 0.35,
 };
 
@@ -92,7 +92,7 @@ export class Descent {
     const areas = Float32Array.from(patch.areas).map((area) => Math.max(area / patch.totalArea, 1e-3 / count));
     // Where the mesh is fine against the limb's thickness, neighbours differ little, and so must each step.
     const paces = new Float32Array(count).map((_, v) =>
-      input.isFree(v) ? settings.pace * clamp(Math.sqrt(patch.areas[v]) / depth[v] || 0, 0.1, 0.6) : 0,
+      input.isFree(v) ? settings.pace * clamp(Math.sqrt(patch.areas[v]) / depth[v] || 0, 0.1, 0.3) : 0,
     );
     const slots = (words: number): number => arena.reserve(4 * words * SLOTS * count);
     this.edgeCount = edges.length / 10;

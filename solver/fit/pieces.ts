@@ -62,8 +62,11 @@ function guessKind(patch: Patch, rig: Rig, shell: number, vertices: Uint32Array,
   const isOnBone = rig.bones.some(
     ({ head, tail, deforms }) => deforms && distanceToSegment(centre, head, tail) < 0.25 * size,
   );
-  // A phalanx or a ball joint of a robot: small, and threaded on its bone.
-  if (isOnBone && openness < 0.1 && size < (isSegment ? 0.06 : 0.025) * rig.size) return 'rigid';
+  // A phalanx or a ball joint of a robot: small, and threaded on its bone. A glove is as small, but has many bones.
+  const isOnePart = owners.sort().values[0] > 0.6 || area > 1.5 * size * size;
+  const spansFingers = owners.count > 3 && owners.values[3] > 0.01;
+  if (isOnBone && isOnePart && !spansFingers && openness < 0.1 && size < (isSegment ? 0.06 : 0.025) * rig.size)
+    return 'rigid';
   if (size < 0.025 * rig.size && !isSegment) return 'trinket';
   for (const { head, hips, legs, frame } of rig.humanoids) {
     const inHead = carriedBy(rig, head ?? -1);

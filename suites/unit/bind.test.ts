@@ -2,10 +2,12 @@ import { describe, expect, test, vi } from 'vitest';
 import { fingers } from '../../commands/solve.ts';
 import { Cholesky } from '../../geometry/cholesky.ts';
 import { range, seededRandom, sum } from '../../geometry/numbers.ts';
+import { selectTriangles } from '../../geometry/patch.ts';
 import { judge } from '../../metrics/judge.ts';
 import { translation } from '../../rig/transform.ts';
 import { weightDistance } from '../../rig/weights.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
+import { keepFaces } from '../../samples/cage.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { throughFile } from '../support/files.ts';
 import { onlyMeshes, withJoints, withMesh } from '../support/rigs.ts';
@@ -265,6 +267,25 @@ describe('fit', () => {
     expect(bonesOf(dressed, 'A').filter((bone) => bone.startsWith('thigh'))).toEqual([]);
     expect(bonesOf(dressed, 'B')).toEqual(['head']);
     expect(figure(dressed, 'tornEdges', { poses: ['stride'] })).toBe(0);
+  });
+
+  test('does not take a small separate hand for a rigid piece', async () => {
+    const [body] = humanoid().meshes;
+    const inHand = (t) =>
+      [0, 1, 2].every(
+        (corner) =>
+          body.positions[3 * body.triangles[3 * t + corner]] > 0.745 &&
+          body.positions[3 * body.triangles[3 * t + corner]] < 0.84,
+      );
+    const faces = range(body.triangles.length / 3)
+      .filter(inHand)
+      .map((t) => [...body.triangles.subarray(3 * t, 3 * t + 3)]);
+    const glove = keepFaces({ points: verticesOf(humanoid(), 'Body').map(({ point }) => point), faces });
+    const arm = { ...humanoid(), meshes: [{ ...body, triangles: selectTriangles(body.triangles, (t) => !inHand(t)) }] };
+    const lifted = { ...glove, points: glove.points.map(([x, y, z]) => [x, y + 0.0005, z]) };
+    expect(bonesOf(await bindCharacter(withMesh(arm, 'A', lifted)), 'A')).toEqual(
+      expect.arrayContaining(['hand.L', 'index.01.L', 'ring.01.L']),
+    );
   });
 
   test('gives twist bones a ramp', async () => {
