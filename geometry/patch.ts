@@ -5,7 +5,7 @@ import { buildTopology, labelComponents, type Topology, type TriangleMesh } from
 /** A connected piece of a mesh. */
 export interface Shell {
   readonly area: number;
-  /** The share of its edges that lie on a border. */
+  /** The share of its edges that lie on a border, not counting pinholes. */
   readonly openness: number;
   readonly vertexCount: number;
   readonly firstVertex: number;
@@ -24,6 +24,9 @@ export interface Patch extends TriangleMesh {
   readonly shellOf: Uint32Array;
   readonly shells: readonly Shell[];
 }
+
+/** A hole with no more edges than this is a missing face or two, not an opening. */
+const PINHOLE_EDGES = 5;
 
 function turnOver(triangles: Uint32Array, flipped: Uint8Array): Uint32Array {
   const turned = triangles.slice();
@@ -46,7 +49,22 @@ function describeShells(shellOf: Uint32Array, count: number, areas: Float64Array
   for (let edge = 0; edge < topology.edgeCount; edge++) {
     const shell = shellOf[topology.edges[2 * edge]];
     edges[shell]++;
-    if (topology.edgeUses[edge] === 1) borders[shell]++;
+  }
+  const borderEnds = topology.edgeUses.includes(1)
+    ? topology.edges.filter((_, end) => topology.edgeUses[end >> 1] === 1)
+    : new Uint32Array(0);
+  const { labels: rimOf } = labelComponents(borderEnds.length > 0 ? shellOf.length : 0, borderEnds);
+  const rims = new Map<number, { shell: number; edges: number; vertices: Set<number> }>();
+  for (const vertex of borderEnds) {
+    const rim = rims.get(rimOf[vertex]) ?? { shell: shellOf[vertex], edges: 0, vertices: new Set() };
+    rim.edges += 0.5;
+    rim.vertices.add(vertex);
+    rims.set(rimOf[vertex], rim);
+  }
+  for (const rim of rims.values()) {
+    // Holes that touch at their corners share one rim, which then has more edges than vertices.
+    const holes = 1 + rim.edges - rim.vertices.size;
+    if (rim.edges / holes > PINHOLE_EDGES || rim.edges > 0.3 * edges[rim.shell]) borders[rim.shell] += rim.edges;
   }
   return Array.from(shellAreas, (area, shell) => ({
     area,

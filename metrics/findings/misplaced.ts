@@ -84,7 +84,8 @@ function observeAllowance(subject: Subject, allowance: Allowance): Observation[]
     const [a, b, c] = [...surface.triangles.subarray(3 * hit.triangle, 3 * hit.triangle + 3)].map((corner) =>
       shareOf(weights, corner, twins),
     );
-    return a * (1 - hit.u - hit.v) + b * hit.u + c * hit.v;
+    // Where the two sides are cut differently, one blend may sit an edge further along, so the highest corner counts.
+    return Math.max(...[a, b, c].filter((_, corner) => [1 - hit.u - hit.v, hit.u, hit.v][corner] > 0.02));
   };
   const excess = new Map<number, number>();
   for (let v = 0; v < surface.vertexCount; v++) {

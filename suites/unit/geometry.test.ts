@@ -182,3 +182,10 @@ test('voxels fill a ball that has a hole in it', () => {
   );
   expect((sum(solid) * cell ** 3) / ((4 * Math.PI) / 3)).toBeCloseTo(1.05, 1);
 });
+
+test('missing faces do not make a shell open, but a rim does', () => {
+  const shape = ball();
+  const pitted = patchOf({ ...shape, faces: shape.faces.filter((_, face) => face % 97 !== 0) });
+  expect([pitted.topology.edgeUses.includes(1), pitted.shells[0].openness]).toEqual([true, 0]);
+  expect(patchOf(tubeShape({ rings: 2 })).shells[0].openness).toBe(0.5);
+});
