@@ -12,7 +12,7 @@ import { smoothWeights } from '../smoothing.ts';
 import { Descent, FIT_SETTINGS, type FitSettings, SLOTS } from './descent.ts';
 import { applyCaps, capsOf, firstWeights, settlePieces, withoutIslands } from './first-weights.ts';
 import { findPieces, type TypeOf } from './pieces.ts';
-import { limitSymmetrically } from './symmetry.ts';
+import { evenShouldersAndHips, limitSymmetrically } from './symmetry.ts';
 
 /** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
 const PROXY_FROM = 30_000;
@@ -95,7 +95,7 @@ async function fitDirectly(
   const limited = limitSymmetrically(patch, rig, rough, limit);
   descent.load(limited, widenCandidates(patch, limited, isFree, limit));
   const fitted = descent.run(LIMITED_STEPS, 0.4, 0.02, work);
-  return settle(first.follow(fitted), 0.015);
+  return settle(first.follow(evenShouldersAndHips(patch, rig, fitted)), 0.015);
 }
 
 /** Solves a character as a whole, and fits its weights to how it deforms. */
