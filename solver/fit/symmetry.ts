@@ -1,4 +1,6 @@
+import { range } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
+import { neighboursOf } from '../../geometry/topology.ts';
 import { pointAt } from '../../geometry/vector.ts';
 import { reflect } from '../../rig/anatomy/symmetry.ts';
 import { hasSymmetricSkeleton, mirrorPlane, mirrorVertices } from '../../rig/mirror-map.ts';
@@ -38,6 +40,11 @@ const BEYOND_TWIN = 0.17;
 
 /** Keeps the fit from giving one shoulder or hip much more of the trunk than the other, where no vertices pair up. */
 export function evenShouldersAndHips(patch: Patch, rig: Rig, weights: Weights): Weights {
+  // Lowering one side lowers what the other may hold, and can leave a neighbour standing as a peak.
+  return range(3).reduce((current) => evenOnce(patch, rig, current), weights);
+}
+
+function evenOnce(patch: Patch, rig: Rig, weights: Weights): Weights {
   if (rig.humanoids.length === 0 || !hasSymmetricSkeleton(rig)) return weights;
   const { owner } = territoryOf(patch, rig);
   const opposite = new Influences();
@@ -45,12 +52,16 @@ export function evenShouldersAndHips(patch: Patch, rig: Rig, weights: Weights): 
     const { role, twin } = rig.bones[joint];
     const onTrunk =
       (role === 'thigh' || role === 'upper-arm') && ['hips', 'spine', 'chest'].includes(rig.bones[owner[vertex]].role);
-    if (!onTrunk || weightOf(weights, vertex, joint) <= BEYOND_TWIN) return 1;
+    if (!onTrunk || patch.areas[vertex] === 0 || weightOf(weights, vertex, joint) <= BEYOND_TWIN) return 1;
     const hit = treeOf(patch).nearest(reflect(pointAt(patch.positions, vertex), mirrorPlane(rig)), {
       far: 0.015 * rig.size,
       onlyGroup: patch.shellOf[vertex],
     });
-    const cap = hit ? addAtPlace(opposite.clear(), weights, patch.triangles, hit).get(twin) + BEYOND_TWIN : 1;
+    const byTwin = hit ? addAtPlace(opposite.clear(), weights, patch.triangles, hit).get(twin) + BEYOND_TWIN : 1;
+    const cap = Math.min(
+      byTwin,
+      Math.max(...[...neighboursOf(patch.topology, vertex)].map((next) => weightOf(weights, next, joint))) + 0.08,
+    );
     return cap < weightOf(weights, vertex, joint) ? Math.min(cap, 0.84) : 1;
   });
 }
