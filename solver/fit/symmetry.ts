@@ -48,14 +48,15 @@ function evenOnce(patch: Patch, rig: Rig, weights: Weights): Weights {
   if (rig.humanoids.length === 0 || !hasSymmetricSkeleton(rig)) return weights;
   const { owner } = territoryOf(patch, rig);
   const opposite = new Influences();
-  // The rim of the limb counts too: on which side of the line a vertex falls there is close to chance.
+  const isUneven = mirrorVertices(patch, rig).filter((image) => image >= 0).length < 0.9 * patch.vertexCount;
+  // On an uneven mesh the rim of the limb counts too: on which side of the line a vertex falls there is close to chance.
   const isTrunk = (vertex: number): boolean => ['hips', 'spine', 'chest'].includes(rig.bones[owner[vertex]].role);
   return applyCaps(patch, rig, weights, (vertex, joint) => {
     const { role, twin } = rig.bones[joint];
     const onTrunk =
       (role === 'thigh' || role === 'upper-arm') &&
       (isTrunk(vertex) ||
-        (weightOf(weights, vertex, joint) < 0.5 && neighboursOf(patch.topology, vertex).some(isTrunk)));
+        (isUneven && weightOf(weights, vertex, joint) < 0.5 && neighboursOf(patch.topology, vertex).some(isTrunk)));
     if (!onTrunk || patch.areas[vertex] === 0 || weightOf(weights, vertex, joint) <= BEYOND_TWIN) return 1;
     const hit = treeOf(patch).nearest(reflect(pointAt(patch.positions, vertex), mirrorPlane(rig)), {
       far: 0.015 * rig.size,
