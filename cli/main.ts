@@ -2,12 +2,15 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { InputError } from '../rig/input-error.ts';
+import { optimiseKernelsEarly } from './engine.ts';
 import { addGateCommands } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { printError } from './session.ts';
 import { addSolveCommands } from './solve-commands.ts';
 import { addWeightsCommands } from './weights-commands.ts';
+
+optimiseKernelsEarly();
 
 const program = new Command('skinproof')
   .description(manifest.description)

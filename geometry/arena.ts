@@ -1,25 +1,4 @@
-import { KERNEL_BINARY } from './kernel-binary.ts';
-
-type KernelName =
-  | 'addCollapse'
-  | 'gatherSlopes'
-  | 'poseSkin'
-  | 'pullEdges'
-  | 'pullTies'
-  | 'stepWeights'
-  | 'useSkin'
-  | 'buildTree'
-  | 'castRay'
-  | 'dissect'
-  | 'factorBlocks'
-  | 'fitBoxes'
-  | 'listSegments'
-  | 'measureSegments'
-  | 'nearestPoint'
-  | 'skinLinear'
-  | 'solveEight'
-  | 'useFactor'
-  | 'useTree';
+import { KERNEL_BYTES, KERNEL_WORDS, type KernelName } from './kernel-binary.ts';
 
 /** The functions of `assembly/`, where their arguments are described. */
 type Kernels = Record<KernelName, (...values: number[]) => number>;
@@ -30,11 +9,13 @@ let compiled: WebAssembly.Module | undefined;
 /** The kernels with a memory of their own, which is handed out once and freed with the arena. */
 export class Arena {
   readonly kernels: Kernels;
-  private readonly memory: WebAssembly.Memory;
+  readonly memory: WebAssembly.Memory;
   private top: number = PAGE_BYTES;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(KERNEL_BINARY), (letter) => letter.charCodeAt(0)));
+    compiled ??= new WebAssembly.Module(
+      new Uint8Array(new Int32Array(JSON.parse(KERNEL_WORDS)).buffer, 0, KERNEL_BYTES),
+    );
     const { exports } = new WebAssembly.Instance(compiled);
     this.kernels = exports as unknown as Kernels;
     this.memory = exports.memory as WebAssembly.Memory;

@@ -1,3 +1,4 @@
+import { asDoubles, compute } from './compute.ts';
 import { mix, type Vec3 } from './vector.ts';
 
 export interface Bounds {
@@ -10,7 +11,8 @@ export interface Bounds {
 
 export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
   let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
-  for (const points of pointSets) {
+  for (const set of pointSets) {
+    const points = set.length > 600 ? compute('findBox', [asDoubles(set)], Float64Array)[0] : set;
     for (let i = 0; i < points.length; i += 3) {
       const x = points[i],
         y = points[i + 1],
@@ -35,4 +37,9 @@ export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
 /** The widest gap between two boxes along an axis; zero or less where they overlap. */
 export function gapBetween(a: Bounds, b: Bounds): number {
   return Math.max(...[0, 1, 2].map((axis) => Math.max(a.low[axis] - b.high[axis], b.low[axis] - a.high[axis])));
+}
+
+/** The centre and size, as the kernels take them. */
+export function frameOf({ centre, size }: Bounds): Float64Array {
+  return Float64Array.of(...centre, size);
 }

@@ -1,6 +1,5 @@
-import { areaNormals, triangleAreas, vertexNormals } from './normals.ts';
-import { findFlipped } from './orient.ts';
-import { buildTopology, labelComponents, type Topology, type TriangleMesh } from './topology.ts';
+import { asDoubles, asInts, compute } from './compute.ts';
+import { buildTopology, type Topology, type TriangleMesh } from './topology.ts';
 
 /** A connected piece of a mesh. */
 export interface Shell {
@@ -25,82 +24,39 @@ export interface Patch extends TriangleMesh {
   readonly shells: readonly Shell[];
 }
 
-/** A hole with no more edges than this is a missing face or two, not an opening. */
-const PINHOLE_EDGES = 5;
-
-function turnOver(triangles: Uint32Array, flipped: Uint8Array): Uint32Array {
-  const turned = triangles.slice();
-  for (let t = 0; t < flipped.length; t++) {
-    if (!flipped[t]) continue;
-    turned[3 * t + 1] = triangles[3 * t + 2];
-    turned[3 * t + 2] = triangles[3 * t + 1];
-  }
-  return turned;
-}
-
-function describeShells(shellOf: Uint32Array, count: number, areas: Float64Array, topology: Topology): Shell[] {
-  const shellAreas = new Float64Array(count);
-  const [vertices, firsts, edges, borders] = [0, 1, 2, 3].map(() => new Uint32Array(count));
-  for (let v = shellOf.length - 1; v >= 0; v--) {
-    shellAreas[shellOf[v]] += areas[v];
-    vertices[shellOf[v]]++;
-    firsts[shellOf[v]] = v;
-  }
-  for (let edge = 0; edge < topology.edgeCount; edge++) {
-    const shell = shellOf[topology.edges[2 * edge]];
-    edges[shell]++;
-  }
-  const borderEnds = topology.edgeUses.includes(1)
-    ? topology.edges.filter((_, end) => topology.edgeUses[end >> 1] === 1)
-    : new Uint32Array(0);
-  const { labels: rimOf } = labelComponents(borderEnds.length > 0 ? shellOf.length : 0, borderEnds);
-  const rims = new Map<number, { shell: number; edges: number; vertices: Set<number> }>();
-  for (const vertex of borderEnds) {
-    const rim = rims.get(rimOf[vertex]) ?? { shell: shellOf[vertex], edges: 0, vertices: new Set() };
-    rim.edges += 0.5;
-    rim.vertices.add(vertex);
-    rims.set(rimOf[vertex], rim);
-  }
-  for (const rim of rims.values()) {
-    // Holes that touch at their corners share one rim, which then has more edges than vertices.
-    const holes = 1 + rim.edges - rim.vertices.size;
-    if (rim.edges / holes > PINHOLE_EDGES || rim.edges > 0.3 * edges[rim.shell]) borders[rim.shell] += rim.edges;
-  }
-  return Array.from(shellAreas, (area, shell) => ({
-    area,
-    openness: borders[shell] / (edges[shell] || 1),
-    vertexCount: vertices[shell],
-    firstVertex: firsts[shell],
-  }));
-}
-
 export function buildPatch(positions: Float64Array, anyWinding: Uint32Array): Patch {
   const vertexCount = positions.length / 3;
-  let topology = buildTopology(vertexCount, anyWinding);
-  const flipped = findFlipped({ positions, triangles: anyWinding }, topology);
-  const triangles = flipped.includes(1) ? turnOver(anyWinding, flipped) : anyWinding;
-  if (triangles !== anyWinding) topology = buildTopology(vertexCount, triangles);
-  const faces = areaNormals({ positions, triangles });
-  const faceAreas = triangleAreas(faces);
-  const areas = new Float64Array(vertexCount);
-  let totalArea = 0;
-  for (let t = 0; t < faceAreas.length; t++) {
-    totalArea += faceAreas[t];
-    for (let corner = 3 * t; corner < 3 * t + 3; corner++) areas[triangles[corner]] += faceAreas[t] / 3;
-  }
-  const { labels: shellOf, count } = labelComponents(vertexCount, topology.edges);
-  return {
-    positions,
-    triangles,
-    vertexCount,
-    topology,
-    normals: vertexNormals({ positions, triangles }, faces),
-    triangleAreas: faceAreas,
-    areas,
-    totalArea,
-    shellOf,
-    shells: describeShells(shellOf, count, areas, topology),
-  };
+  const given = buildTopology(vertexCount, anyWinding);
+  const [turned] = compute(
+    'turnOutward',
+    [positions, anyWinding, given.cornerEdges, given.edgeCorners, given.edgeUses],
+    Uint32Array,
+  );
+  const [triangles, topology] = turned.length > 0 ? [turned, buildTopology(vertexCount, turned)] : [anyWinding, given];
+  const [normals, triangleAreas, areas, [totalArea]] = compute(
+    'measurePatch',
+    [positions, triangles],
+    Float32Array,
+    Float64Array,
+    Float64Array,
+    Float64Array,
+  );
+  const [shellOf, firsts, sizes, shellAreas, openness] = compute(
+    'findShells',
+    [areas, topology.edges, topology.edgeUses],
+    Uint32Array,
+    Uint32Array,
+    Uint32Array,
+    Float64Array,
+    Float64Array,
+  );
+  const shells = Array.from(firsts, (firstVertex, shell) => ({
+    area: shellAreas[shell],
+    openness: openness[shell],
+    vertexCount: sizes[shell],
+    firstVertex,
+  }));
+  return { positions, triangles, vertexCount, topology, normals, triangleAreas, areas, totalArea, shellOf, shells };
 }
 
 export function selectTriangles(triangles: Uint32Array, keep: (triangle: number) => unknown): Uint32Array {
@@ -116,27 +72,18 @@ export function selectTriangles(triangles: Uint32Array, keep: (triangle: number)
 }
 
 export function selectPoints(positions: ArrayLike<number>, vertices: ArrayLike<number>): Float64Array {
-  const chosen = new Float64Array(3 * vertices.length);
-  for (let i = 0; i < vertices.length; i++) {
-    for (let axis = 0; axis < 3; axis++) chosen[3 * i + axis] = positions[3 * vertices[i] + axis];
+  // A few points are not worth copying all of them for.
+  if (vertices.length < positions.length / 100) {
+    const chosen = new Float64Array(3 * vertices.length);
+    for (let i = 0; i < chosen.length; i++) chosen[i] = positions[3 * vertices[Math.floor(i / 3)] + (i % 3)];
+    return chosen;
   }
-  return chosen;
+  return compute('selectPoints', [asDoubles(positions), asInts(vertices)], Float64Array)[0];
 }
 
 /** Some vertices of a patch, with the triangles among them, as a patch of their own, in the order given. */
-export function subPatch(patch: Patch, vertices: readonly number[]): Patch {
+export function subPatch(patch: Patch, vertices: ArrayLike<number>): Patch {
   if (vertices.length === patch.vertexCount) return patch;
-  const localOf = new Int32Array(patch.vertexCount).fill(-1);
-  vertices.forEach((vertex, local) => {
-    localOf[vertex] = local;
-  });
-  const { triangles } = patch;
-  const kept = selectTriangles(
-    triangles,
-    (t) => localOf[triangles[3 * t]] >= 0 && localOf[triangles[3 * t + 1]] >= 0 && localOf[triangles[3 * t + 2]] >= 0,
-  );
-  return buildPatch(
-    selectPoints(patch.positions, vertices),
-    kept.map((vertex) => localOf[vertex]),
-  );
+  const [triangles] = compute('trianglesAmong', [patch.triangles, asInts(vertices), patch.vertexCount], Uint32Array);
+  return buildPatch(selectPoints(patch.positions, vertices), triangles);
 }

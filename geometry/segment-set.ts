@@ -9,6 +9,23 @@ export interface Segment {
 
 const PACK_FLOATS = 28;
 
+/** Segments in a unit cube, four to a pack, as `assembly/segments.ts` reads them. */
+export function packSegments(segments: readonly Segment[]): { packs: Float32Array; bounds: Bounds } {
+  const bounds = boundsOf(segments.flatMap(({ head, tail }) => [...head, ...tail]));
+  const packCount = Math.ceil(segments.length / 4);
+  const packs = new Float32Array(PACK_FLOATS * packCount);
+  for (let i = 0; i < 4 * packCount; i++) {
+    const segment = segments[i];
+    // The lanes that fill up the last pack hold a point too far away to be chosen.
+    const start = segment ? scale(subtract(segment.head, bounds.centre), 1 / bounds.size) : [1e15, 0, 0];
+    const span = segment ? scale(subtract(segment.tail, segment.head), 1 / bounds.size) : ORIGIN;
+    [...start, ...span, 1 / Math.max(dot(span, span), 1e-20)].forEach((value, row) => {
+      packs[PACK_FLOATS * (i >> 2) + 4 * row + (i & 3)] = value;
+    });
+  }
+  return { packs, bounds };
+}
+
 /** Measures a point against many segments at once. The other methods speak of the last point measured. */
 export class SegmentSet {
   private readonly arena: Arena = new Arena();
@@ -19,19 +36,10 @@ export class SegmentSet {
   private readonly list: Int32Array;
 
   constructor(segments: readonly Segment[]) {
-    this.bounds = boundsOf(segments.flatMap(({ head, tail }) => [...head, ...tail]));
-    this.packCount = Math.ceil(segments.length / 4);
-    const { arena, packCount, bounds } = this;
-    const packs = new Float32Array(PACK_FLOATS * packCount);
-    for (let i = 0; i < 4 * packCount; i++) {
-      const segment = segments[i];
-      // The lanes that fill up the last pack hold a point too far away to be chosen.
-      const start = segment ? scale(subtract(segment.head, bounds.centre), 1 / bounds.size) : [1e15, 0, 0];
-      const span = segment ? scale(subtract(segment.tail, segment.head), 1 / bounds.size) : ORIGIN;
-      [...start, ...span, 1 / Math.max(dot(span, span), 1e-20)].forEach((value, row) => {
-        packs[PACK_FLOATS * (i >> 2) + 4 * row + (i & 3)] = value;
-      });
-    }
+    const { packs, bounds } = packSegments(segments);
+    this.bounds = bounds;
+    this.packCount = packs.length / PACK_FLOATS;
+    const { arena, packCount } = this;
     this.at = {
       packs: arena.put(packs),
       distances: arena.reserve(16 * packCount),

@@ -1,4 +1,4 @@
-import { DisjointSets } from './disjoint-sets.ts';
+import { asInts, compute } from './compute.ts';
 import type { Points } from './vector.ts';
 
 export interface TriangleMesh {
@@ -26,27 +26,13 @@ export interface Topology extends Graph {
   readonly edgeUses: Uint8Array;
 }
 
-export function nextCorner(corner: number): number {
-  return corner % 3 === 2 ? corner - 2 : corner + 1;
-}
-
 export function previousCorner(corner: number): number {
   return corner % 3 === 0 ? corner + 2 : corner - 1;
 }
 
-/** Turns counts, stored one place to the right, into offsets. */
-function accumulate(counts: Uint32Array): Uint32Array {
-  for (let i = 1; i < counts.length; i++) counts[i] += counts[i - 1];
-  return counts;
-}
-
 /** Lists the items of each key, in their own order: those of key k are the neighbours of k. */
 export function groupByKey(keys: ArrayLike<number>, keyCount: number): Graph {
-  const offsets = new Uint32Array(keyCount + 1);
-  for (let i = 0; i < keys.length; i++) offsets[keys[i] + 1]++;
-  const cursor = accumulate(offsets).slice();
-  const neighbours = new Uint32Array(keys.length);
-  for (let i = 0; i < keys.length; i++) neighbours[cursor[keys[i]]++] = i;
+  const [offsets, neighbours] = compute('groupByKey', [asInts(keys), keyCount], Uint32Array, Uint32Array);
   return { offsets, neighbours };
 }
 
@@ -54,62 +40,28 @@ export function neighboursOf({ offsets, neighbours }: Graph, vertex: number): Ui
   return neighbours.subarray(offsets[vertex], offsets[vertex + 1]);
 }
 
-/** The graph of edges given as pairs of vertices, with the edge that each entry came from. */
-function graphOfEdges(vertexCount: number, edges: Uint32Array): Graph & { neighbourEdges: Uint32Array } {
-  const { offsets, neighbours: neighbourEdges } = groupByKey(edges, vertexCount);
-  const neighbours = new Uint32Array(edges.length);
-  for (let i = 0; i < edges.length; i++) {
-    neighbours[i] = edges[neighbourEdges[i] ^ 1];
-    neighbourEdges[i] >>>= 1;
-  }
-  return { offsets, neighbours, neighbourEdges };
-}
-
 export function buildTopology(vertexCount: number, triangles: Uint32Array): Topology {
-  const lowEnds = new Uint32Array(triangles.length);
-  const highEnds = new Uint32Array(triangles.length);
-  for (let corner = 0; corner < triangles.length; corner++) {
-    const from = triangles[corner];
-    const to = triangles[nextCorner(corner)];
-    lowEnds[corner] = Math.min(from, to);
-    highEnds[corner] = Math.max(from, to);
-  }
-  const { neighbours: sortedCorners } = groupByKey(lowEnds, vertexCount);
-  const ends = new Uint32Array(2 * triangles.length);
-  const edgeCorners = new Int32Array(2 * triangles.length);
-  const edgeUses = new Uint8Array(triangles.length);
-  const cornerEdges = new Uint32Array(triangles.length);
-  const lastEdgeTo = new Int32Array(vertexCount).fill(-1);
-  let edgeCount = 0;
-  for (let i = 0; i < sortedCorners.length; i++) {
-    const corner = sortedCorners[i];
-    let edge = lastEdgeTo[highEnds[corner]];
-    if (edge < 0 || ends[2 * edge] !== lowEnds[corner]) {
-      edge = edgeCount++;
-      lastEdgeTo[highEnds[corner]] = edge;
-      ends[2 * edge] = lowEnds[corner];
-      ends[2 * edge + 1] = highEnds[corner];
-      edgeCorners[2 * edge] = corner;
-      edgeCorners[2 * edge + 1] = -1;
-    } else if (edgeUses[edge] === 1) edgeCorners[2 * edge + 1] = corner;
-    if (edgeUses[edge] < 255) edgeUses[edge]++;
-    cornerEdges[corner] = edge;
-  }
-  const edges = ends.slice(0, 2 * edgeCount);
-  return {
-    ...graphOfEdges(vertexCount, edges),
-    edgeCount,
-    edges,
-    cornerEdges,
-    edgeCorners: edgeCorners.slice(0, 2 * edgeCount),
-    edgeUses: edgeUses.slice(0, edgeCount),
-  };
+  const [offsets, neighbours, neighbourEdges, edges, cornerEdges, edgeCorners, edgeUses] = compute(
+    'buildTopology',
+    [vertexCount, triangles],
+    Uint32Array,
+    Uint32Array,
+    Uint32Array,
+    Uint32Array,
+    Uint32Array,
+    Int32Array,
+    Uint8Array,
+  );
+  return { offsets, neighbours, neighbourEdges, edgeCount: edgeUses.length, edges, cornerEdges, edgeCorners, edgeUses };
 }
 
-export function labelComponents(vertexCount: number, edges: Uint32Array): { labels: Uint32Array; count: number } {
-  const sets = new DisjointSets(vertexCount);
-  for (let i = 0; i < edges.length; i += 2) sets.join(edges[i], edges[i + 1]);
-  return sets.label();
+/** `values[index]` for each of the indices. */
+export function pickIndices(values: ArrayLike<number>, indices: ArrayLike<number>): Uint32Array {
+  return compute('pickIndices', [asInts(values), asInts(indices)], Uint32Array)[0];
+}
+
+export function sumByKey(keys: ArrayLike<number>, values: Float64Array, keyCount: number): Float64Array {
+  return compute('sumByKey', [asInts(keys), values, keyCount], Float64Array)[0];
 }
 
 /** Splits some vertices into the patches that they form. */

@@ -1,5 +1,6 @@
 import { Arena } from './arena.ts';
-import { type Bounds, boundsOf } from './bounds.ts';
+import { type Bounds, boundsOf, frameOf } from './bounds.ts';
+import { asDoubles, compute } from './compute.ts';
 import type { TriangleMesh } from './topology.ts';
 import type { Points, Vec3 } from './vector.ts';
 
@@ -78,13 +79,8 @@ export class TriangleTree {
 
   /** The kernels work in single precision, so they see the mesh in a unit cube round the origin. */
   private storePoints(positions: Points): void {
-    const { centre, size } = this.bounds;
-    const points = this.arena.floats(this.at.points, (4 * positions.length) / 3);
-    for (let from = 0, to = 0; from < positions.length; from += 3, to += 4) {
-      points[to] = (positions[from] - centre[0]) / size;
-      points[to + 1] = (positions[from + 1] - centre[1]) / size;
-      points[to + 2] = (positions[from + 2] - centre[2]) / size;
-    }
+    const [points] = compute('toUnitCube', [asDoubles(positions), frameOf(this.bounds)], Float32Array);
+    this.arena.floats(this.at.points, points.length).set(points);
   }
 
   /** Follows the same triangles into another pose. */

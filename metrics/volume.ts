@@ -1,11 +1,29 @@
 // The skin round a joint and the joint itself enclose a cone. The rim of that skin lies halfway along the bones and
 // turns rigidly about the joint, so the cone changes by what the limb loses. No closed mesh is needed.
-import { coneVolume } from '../geometry/orient.ts';
+import type { Points } from '../geometry/vector.ts';
 import { pointAt, subtract } from '../geometry/vector.ts';
 import { remembered } from '../rig/surface.ts';
 import { carried, movesAsOne, type Posed } from './posed.ts';
 import type { Subject } from './subject.ts';
 import { Tally } from './tally.ts';
+
+/** Six times the signed volume between a triangle and a point. */
+function coneVolume(points: Points, triangles: Uint32Array, t: number, x: number, y: number, z: number): number {
+  const a = 3 * triangles[3 * t],
+    b = 3 * triangles[3 * t + 1],
+    c = 3 * triangles[3 * t + 2];
+  const bx = points[b] - x,
+    by = points[b + 1] - y,
+    bz = points[b + 2] - z;
+  const cx = points[c] - x,
+    cy = points[c + 1] - y,
+    cz = points[c + 2] - z;
+  return (
+    (points[a] - x) * (by * cz - bz * cy) +
+    (points[a + 1] - y) * (bz * cx - bx * cz) +
+    (points[a + 2] - z) * (bx * cy - by * cx)
+  );
+}
 
 /** The volume round each joint at rest, as a tube: half the skin's area times its depth. */
 export const jointVolumesOf: (subject: Subject) => Float64Array = remembered(

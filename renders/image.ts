@@ -11,9 +11,13 @@ export const BACKGROUND: Colour = [38, 41, 48];
 
 const GUTTER: Colour = [16, 17, 20];
 
+function pack(colour: Colour): number {
+  return new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
+}
+
 export function blankImage(width: number, height: number, colour: Colour = BACKGROUND): Image {
   const data = new Uint8Array(4 * width * height);
-  new Uint32Array(data.buffer).fill(new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0]);
+  new Uint32Array(data.buffer).fill(pack(colour));
   return { width, height, data };
 }
 
@@ -25,9 +29,10 @@ export function fillRectangle(
   height: number,
   colour: Colour,
 ): void {
-  for (let y = top; y < Math.min(top + height, image.height); y++) {
-    for (let x = left; x < Math.min(left + width, image.width); x++) image.data.set(colour, 4 * (y * image.width + x));
-  }
+  const pixels = new Uint32Array(image.data.buffer, image.data.byteOffset, image.width * image.height);
+  const [right, packed] = [Math.min(left + width, image.width), pack(colour)];
+  for (let y = top; y < Math.min(top + height, image.height); y++)
+    pixels.fill(packed, y * image.width + left, y * image.width + right);
 }
 
 /** Lays equal tiles out in rows. */

@@ -9,7 +9,7 @@ import { decompose, degreesOf, invert, multiply } from '../rig/transform.ts';
 import { type Camera, closeUps, jointViews, overview } from './cameras.ts';
 import { halveImage, type Image, tileImages } from './image.ts';
 import { paintClay } from './paints.ts';
-import { drawModel, toModel } from './raster.ts';
+import { drawModel } from './raster.ts';
 
 /** Draws one pose from several cameras. */
 export interface Renderer {
@@ -70,15 +70,13 @@ export function drawPose(
   smooth: boolean = false,
 ): Image[] {
   const { surface, character } = subject;
-  const model = toModel(
-    subject.pose(pose),
-    drawnTriangles(surface),
-    surface.bounds.centre,
-    colours ?? paintClay(character, surface),
-  );
-  return cameras.map((camera) =>
-    smooth ? halveImage(drawModel(model, camera, 2 * size)) : drawModel(model, camera, size),
-  );
+  const model = {
+    positions: subject.pose(pose),
+    triangles: drawnTriangles(surface),
+    origin: surface.bounds.centre,
+    colours: colours ?? paintClay(character, surface),
+  };
+  return smooth ? drawModel(model, cameras, 2 * size).map(halveImage) : drawModel(model, cameras, size);
 }
 
 /** One mesh by itself, so that what lies under clothes can be seen. */
@@ -92,7 +90,9 @@ export function drawMesh(
 ): Image {
   const { triangles, meshOf, bounds } = subject.surface;
   const own = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
-  return halveImage(drawModel(toModel(subject.pose(pose), own, bounds.centre, colours), camera, 2 * size));
+  return halveImage(
+    drawModel({ positions: subject.pose(pose), triangles: own, origin: bounds.centre, colours }, [camera], 2 * size)[0],
+  );
 }
 
 export function rasterRenderer(subject: Subject): Renderer {

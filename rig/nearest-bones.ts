@@ -1,17 +1,15 @@
+import { boundsOf, frameOf } from '../geometry/bounds.ts';
+import { asDoubles, compute } from '../geometry/compute.ts';
 import type { Patch } from '../geometry/patch.ts';
 import { selectTriangles } from '../geometry/patch.ts';
-import { type Segment, SegmentSet } from '../geometry/segment-set.ts';
-import type { TriangleMesh } from '../geometry/topology.ts';
-import { TriangleTree } from '../geometry/triangle-tree.ts';
-import { length, nearestOnSegment, pointAt, scale, subtract } from '../geometry/vector.ts';
+import { packSegments, type Segment } from '../geometry/segment-set.ts';
+import { pickIndices, type TriangleMesh } from '../geometry/topology.ts';
 import type { Task } from '../geometry/work.ts';
 
 /** Shells smaller than this share of the surface are specks: they hide nothing, and follow the surface round them. */
 const SPECK_AREA = 2e-5;
 /** A shell with more of its edges than this on a border is a sheet, whose outside cannot be told. */
 const SHEET_OPENNESS = 0.25;
-/** Bones whose distances agree to this share are equally near. */
-const TIE = 1e-4;
 export const MOST_TIES = 3;
 
 /** What a vertex is to the search for its bone. */
@@ -48,8 +46,8 @@ export function sightInput(patch: Patch, segments: readonly Segment[], size: num
   const shellKinds = shells.map(({ openness }, shell) =>
     isSpeck(patch, shell) ? VERTEX_KINDS.blind : openness > SHEET_OPENNESS ? VERTEX_KINDS.sheet : VERTEX_KINDS.solid,
   );
-  const kinds = new Uint8Array(patch.vertexCount);
-  for (let v = 0; v < kinds.length; v++) kinds[v] = patch.areas[v] > 0 ? shellKinds[shellOf[v]] : VERTEX_KINDS.blind;
+  const kinds = new Uint8Array(pickIndices(shellKinds, shellOf));
+  for (let v = patch.areas.indexOf(0); v >= 0; v = patch.areas.indexOf(0, v + 1)) kinds[v] = VERTEX_KINDS.blind;
   const walls = shellKinds.includes(VERTEX_KINDS.blind)
     ? selectTriangles(triangles, (t) => kinds[triangles[3 * t]] !== VERTEX_KINDS.blind)
     : triangles;
@@ -68,25 +66,27 @@ export function sightInput(patch: Patch, segments: readonly Segment[], size: num
 
 /** A bone is hidden when the way to it enters a surface from outside. */
 export function findNearestBones(input: SightInput): Sight {
-  const { positions, normals, kinds, segments, from, to } = input;
-  const tree = new TriangleTree(input);
-  const set = new SegmentSet(segments);
-  const seen = new Int16Array(MOST_TIES * (to - from)).fill(-1);
-  const distances = new Float32Array(to - from);
-  const near = 1e-5 * input.size;
-  for (let v = from; v < to; v++) {
-    const point = pointAt(positions, v);
-    const least = set.measure(point, pointAt(normals, v), kinds[v] !== VERTEX_KINDS.solid);
-    distances[v - from] = least;
-    if (kinds[v] === VERTEX_KINDS.blind) continue;
-    let count = 0;
-    for (const segment of set.within(least * (1 + TIE))) {
-      const way = subtract(nearestOnSegment(point, segments[segment].head, segments[segment].tail), point);
-      const far = length(way);
-      const hidden = far > near && tree.cast(point, scale(way, 1 / far), { near, far, facing: 'front', skipVertex: v });
-      if (!hidden && count < MOST_TIES) seen[MOST_TIES * (v - from) + count++] = segment;
-    }
-  }
+  const { positions, triangles, normals, kinds, segments, size, from, to } = input;
+  const { packs, bounds } = packSegments(segments);
+  const ends = asDoubles(segments.flatMap(({ head, tail }) => [...head, ...tail]));
+  const [seen, distances] = compute(
+    'lookForBones',
+    [
+      asDoubles(positions),
+      triangles,
+      frameOf(boundsOf(positions)),
+      normals,
+      kinds,
+      ends,
+      packs,
+      frameOf(bounds),
+      1e-5 * size,
+      from,
+      to,
+    ],
+    Int16Array,
+    Float32Array,
+  );
   return { seen, distances };
 }
 

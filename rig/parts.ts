@@ -1,5 +1,6 @@
 // The parts of a character that a user can name, and what kind of thing each is.
 import { best, indicesWhere } from '../geometry/numbers.ts';
+import { pickIndices } from '../geometry/topology.ts';
 import type { Character } from './character.ts';
 import { requireChoice, unknownName } from './choices.ts';
 import { wordsOf } from './names.ts';
@@ -114,15 +115,16 @@ export function partTypes(
     const tooLarge = shell === largest || (type !== 'hair' && shells[shell].area > 0.15 * surface.totalArea);
     return tooLarge && type !== 'clothing' && type !== 'body' ? undefined : type;
   });
-  const types: PartTypes = {
-    ofVertex: new Uint8Array(surface.vertexCount),
-    stated: new Uint8Array(surface.vertexCount),
-  };
   const indices = guesses.map((type, shell) => MESH_TYPES.indexOf(type ?? (shell === largest ? 'body' : 'clothing')));
-  for (let v = 0; v < surface.vertexCount; v++) {
-    types.ofVertex[v] = indices[shellOf[v]];
-    types.stated[v] = guesses[shellOf[v]] ? 1 : 0;
-  }
+  const types: PartTypes = {
+    ofVertex: new Uint8Array(pickIndices(indices, shellOf)),
+    stated: new Uint8Array(
+      pickIndices(
+        guesses.map((type) => (type ? 1 : 0)),
+        shellOf,
+      ),
+    ),
+  };
   for (const [name, type] of Object.entries(given)) {
     const index = MESH_TYPES.indexOf(requireChoice('mesh type', type, MESH_TYPES));
     for (const v of verticesOfPart(character, surface, name)) [types.ofVertex[v], types.stated[v]] = [index, 1];

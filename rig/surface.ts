@@ -1,9 +1,12 @@
 import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
+import { compute } from '../geometry/compute.ts';
 import { best } from '../geometry/numbers.ts';
 import { buildPatch, type Patch, selectPoints } from '../geometry/patch.ts';
+import { pickIndices } from '../geometry/topology.ts';
 import { TriangleTree } from '../geometry/triangle-tree.ts';
 import { weld } from '../geometry/weld.ts';
 import { type Character, type Mesh, vertexCountOf } from './character.ts';
+import { pickWeights } from './weight-sets.ts';
 import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
 
 const WELD_TOLERANCE = 1e-5;
@@ -56,18 +59,17 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
     positions.set(mesh.positions, 3 * meshStart[index]);
     materials.set(mesh.triangleMaterials, corner / 3);
     meshOfCopy.fill(index, meshStart[index], meshStart[index + 1]);
-    for (let i = 0; i < mesh.triangles.length; i++) triangles[corner++] = mesh.triangles[i] + meshStart[index];
+    triangles.set(compute('shiftIndices', [mesh.triangles, meshStart[index]], Uint32Array)[0], corner);
+    corner += mesh.triangles.length;
   });
   const strayMeshes = findStrays(meshes);
   const bounds = boundsOf(...meshes.filter((_, index) => !strayMeshes.includes(index)).map((mesh) => mesh.positions));
-  const known = meshes.flatMap(({ firstCopies = [] }, index) =>
-    Array.from(firstCopies, (first, copy) => [meshStart[index] + copy, meshStart[index] + first] as const).filter(
-      ([copy, first]) => copy !== first,
-    ),
-  );
+  const known: number[] = [];
+  meshes.forEach(({ firstCopies = [] }, index) => {
+    for (let copy = 0; copy < firstCopies.length; copy++)
+      if (firstCopies[copy] !== copy) known.push(meshStart[index] + copy, meshStart[index] + firstCopies[copy]);
+  });
   const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, known);
-  const triangleMaterials = new Uint16Array(welding.sourceTriangles.length);
-  for (let t = 0; t < triangleMaterials.length; t++) triangleMaterials[t] = materials[welding.sourceTriangles[t]];
   return {
     ...buildPatch(selectPoints(positions, welding.firstCopy), welding.triangles),
     bounds,
@@ -76,8 +78,8 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
     meshStart,
     weldedOf: welding.weldedOf,
     firstCopy: welding.firstCopy,
-    meshOf: welding.firstCopy.map((copy) => meshOfCopy[copy]),
-    triangleMaterials,
+    meshOf: pickIndices(meshOfCopy, welding.firstCopy),
+    triangleMaterials: new Uint16Array(pickIndices(materials, welding.sourceTriangles)),
   };
 }
 
@@ -131,11 +133,13 @@ export function scatterWeights(
 ): Character {
   const meshes = character.meshes.map((mesh, index): Mesh => {
     if (!takes(mesh, index)) return mesh;
-    const builder = new WeightsBuilder(vertexCountOf(mesh));
-    for (let v = 0; v < vertexCountOf(mesh); v++) {
-      const welded = surface.weldedOf[surface.meshStart[index] + v];
-      const old = touched && mesh.weights;
-      if (old && (!touched(welded) || alreadyIs(old, v, weights, welded))) builder.copy(old, v);
+    const old = mesh.weights;
+    const copies = surface.weldedOf.subarray(surface.meshStart[index], surface.meshStart[index + 1]);
+    if (!old || !touched) return { ...mesh, weights: pickWeights(weights, copies), parentJoint: undefined };
+    const builder = new WeightsBuilder(copies.length);
+    for (let v = 0; v < copies.length; v++) {
+      const welded = copies[v];
+      if (!touched(welded) || alreadyIs(old, v, weights, welded)) builder.copy(old, v);
       else builder.copy(weights, welded);
     }
     return { ...mesh, weights: builder.finish(), parentJoint: undefined };

@@ -11,6 +11,14 @@ export async function buildKernels() {
     },
   });
   if (error) throw new Error(`The kernels did not compile:\n${stderr}`);
-  const text = Buffer.from(binary).toString('base64');
-  writeFileSync('geometry/kernel-binary.ts', `export const KERNEL_BINARY: string = '${text}';\n`);
+  const names = WebAssembly.Module.exports(new WebAssembly.Module(binary))
+    .filter(({ kind }) => kind === 'function')
+    .map(({ name }) => `'${name}'`);
+  // As 32-bit words, which the engine turns into bytes far sooner than a loop decodes text.
+  const words = new Int32Array(Math.ceil(binary.length / 4));
+  new Uint8Array(words.buffer).set(binary);
+  writeFileSync(
+    'geometry/kernel-binary.ts',
+    `export type KernelName = ${names.join(' | ')};\nexport const KERNEL_WORDS: string = '[${words}]';\nexport const KERNEL_BYTES: number = ${binary.length};\n`,
+  );
 }

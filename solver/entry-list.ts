@@ -1,8 +1,7 @@
 import type { Entries } from '../geometry/cholesky.ts';
-import { groupByKey } from '../geometry/topology.ts';
-import { buildWeights, type Influences, type Weights } from '../rig/weights.ts';
+import type { Influences } from '../rig/weights.ts';
 
-/** A growing list of (vertex, joint, value), in any order: what goes into a sparse solve and what comes out. */
+/** A growing list of (vertex, joint, value), in any order: what goes into a sparse solve. */
 export class EntryList implements Entries {
   private vertices: Uint32Array = new Uint32Array(1024);
   private joints: Uint16Array = new Uint16Array(1024);
@@ -38,14 +37,5 @@ export class EntryList implements Entries {
 
   get values(): Float64Array {
     return this.amounts.subarray(0, this.count);
-  }
-
-  toWeights(vertexCount: number, finish: (row: Influences, vertex: number) => unknown): Weights {
-    const { offsets, neighbours: entries } = groupByKey(this.rows, vertexCount);
-    return buildWeights(vertexCount, (row, vertex) => {
-      for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++)
-        row.add(this.joints[entries[i]], this.amounts[entries[i]]);
-      finish(row, vertex);
-    });
   }
 }

@@ -1,9 +1,10 @@
 // Abdrashitov et al. 2023, "Robust Skin Weights Transfer via Weight Inpainting": minimise wᵀ(L + L·M⁻¹·L)w over the gaps.
-import { Cholesky } from '../geometry/cholesky.ts';
+import { solveSparse } from '../geometry/cholesky.ts';
 import { cotangentWeights, laplacianOf, type SparseMatrix } from '../geometry/laplacian.ts';
 import { indicesWhere } from '../geometry/numbers.ts';
 import type { Patch } from '../geometry/patch.ts';
 import { remembered } from '../rig/surface.ts';
+import { weightsOfEntries } from '../rig/weight-sets.ts';
 import { Influences, influenceCount, mapWeights, type Weights } from '../rig/weights.ts';
 import { EntryList } from './entry-list.ts';
 
@@ -68,9 +69,7 @@ export function inpaint(patch: Patch, known: Weights, stiffness: number): Weight
     values: Float64Array.from(values),
     diagonal: Float64Array.from(diagonal),
   };
-  const solved = new EntryList();
-  new Cholesky(matrix).solve(sides, 0.002, (local, joint, value) => solved.add(local, joint, value));
-  const filled = solved.toWeights(gaps.length, (row) => row.map((value) => value).normalize());
+  const filled = weightsOfEntries(solveSparse(matrix, sides, 0.002), gaps.length);
   return mapWeights(
     known,
     (row, vertex) => localOf.has(vertex) && row.addVertex(filled, localOf.get(vertex) as number),

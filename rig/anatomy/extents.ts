@@ -1,19 +1,17 @@
+import { frameOf } from '../../geometry/bounds.ts';
+import { asDoubles, asInts, compute } from '../../geometry/compute.ts';
 // Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
 import { best, indicesWhere, quantile, range } from '../../geometry/numbers.ts';
-import { SegmentSet } from '../../geometry/segment-set.ts';
+import { packSegments } from '../../geometry/segment-set.ts';
 import {
   addScaled,
   degreesBetween,
   direction,
   distance,
   dot,
-  length,
   mean,
   normalize,
-  pointAt,
-  reject,
   scale,
-  subtract,
   type Vec3,
 } from '../../geometry/vector.ts';
 import { type Joint, lineage } from '../character.ts';
@@ -118,27 +116,21 @@ function measureReach(
 ): number[] {
   const { heads, parents } = tree;
   const body = indicesWhere(heads.length, (joint) => !tree.helper[joint]);
-  const segments = new SegmentSet(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
+  const { packs, bounds } = packSegments(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
   const isOpen = new Set(open);
-  const beyond: number[][] = heads.map(() => []);
   // A head is wrapped in its face bones, so an open bone also counts what is nearest to the bones that it carries.
-  const claimants = body.map((joint) =>
-    lineage(parents, joint)
-      .slice(0, 4)
-      .filter((above) => isOpen.has(above)),
+  const claims = body.flatMap((joint) => {
+    const line = lineage(parents, joint);
+    return [0, 1, 2, 3].map((step) => (isOpen.has(line[step]) ? line[step] : -1));
+  });
+  const ends = asDoubles(heads.flatMap((head, joint) => [...head, ...courses[joint]]));
+  const [offsets, reaches] = compute(
+    'measureAhead',
+    [asDoubles(points), packs, frameOf(bounds), asInts(claims), ends, tree.size],
+    Uint32Array,
+    Float64Array,
   );
-  for (let v = 0; v < points.length / 3; v++) {
-    const point = pointAt(points, v);
-    for (const slot of segments.within(segments.measure(point) * 1.0001)) {
-      for (const joint of claimants[slot]) {
-        const offset = subtract(point, heads[joint]);
-        const ahead = dot(offset, courses[joint]);
-        if (ahead > 0 && ahead < tree.size && length(reject(offset, courses[joint])) < 0.6 * ahead + 0.01 * tree.size)
-          beyond[joint].push(ahead);
-      }
-    }
-  }
-  return beyond.map((reaches) => quantile(reaches, 0.98));
+  return heads.map((_, joint) => quantile(reaches.subarray(offsets[joint], offsets[joint + 1]), 0.98));
 }
 
 export function findExtents(

@@ -9,9 +9,18 @@ import { rigOf } from '../../rig/anatomy/analyse.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
 import { unknownName } from '../../rig/choices.ts';
 import { InputError } from '../../rig/input-error.ts';
-import { type MeshType, type PartTypes, partTypes, typeAt, typeOfMesh, verticesOfMesh } from '../../rig/parts.ts';
+import {
+  MESH_TYPES,
+  type MeshType,
+  type PartTypes,
+  partTypes,
+  typeAt,
+  typeOfMesh,
+  verticesOfMesh,
+} from '../../rig/parts.ts';
 import { deformingBones, type Rig } from '../../rig/rig.ts';
 import { type Surface, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+import { joinWeights, limitWeights, pickWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
 import { fitWeights } from '../fit/fit.ts';
@@ -186,12 +195,20 @@ export async function bindCharacter(
 
   beginStage(work, 'limiting', 0.95);
   const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, carrierOfStray(surface, rig, mesh)]));
+  const limited = limitWeights(weights, settings.maxInfluences);
+  const rowOf = (v: number): number => (solvedFor[v] ? local++ : members.length + surface.meshOf[v]);
   let local = 0;
-  const welded = buildWeights(surface.vertexCount, (row, v) => {
-    if (solvedFor[v]) row.addVertex(weights, local++).limitSmoothly(settings.maxInfluences).normalize();
-    else row.add(carriers.get(surface.meshOf[v]) ?? 0, 1);
-  });
-  const partlySkipped = types.ofVertex.some((_, v) => typeAt(types, v) === 'skip');
+  const welded =
+    members.length === surface.vertexCount
+      ? limited
+      : pickWeights(
+          joinWeights(
+            limited,
+            buildWeights(plan.length, (row, mesh) => row.add(carriers.get(mesh) ?? 0, 1)),
+          ),
+          surface.meshOf.map((_, v) => rowOf(v)),
+        );
+  const partlySkipped = types.ofVertex.includes(MESH_TYPES.indexOf('skip'));
   const bound = scatterWeights(
     character,
     surface,

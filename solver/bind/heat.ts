@@ -1,3 +1,4 @@
+import { asInts, compute } from '../../geometry/compute.ts';
 // Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
 import { planElimination } from '../../geometry/elimination.ts';
 import { cotangentLaplacian, type SparseMatrix } from '../../geometry/laplacian.ts';
@@ -16,7 +17,8 @@ import {
   sightInput,
 } from '../../rig/nearest-bones.ts';
 import type { Bone } from '../../rig/rig.ts';
-import { Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+import { joinWeights, pickWeights } from '../../rig/weight-sets.ts';
+import { Influences, type Weights } from '../../rig/weights.ts';
 import { diffuse } from '../diffusion.ts';
 import { EntryList } from '../entry-list.ts';
 import { addAtPlace, fillFromNearest, weightedTree } from '../sampling.ts';
@@ -66,8 +68,7 @@ function dropDoubtful(patch: Patch, bones: readonly Bone[], { seen }: Sight): vo
 }
 
 function findSighted(patch: Patch, { seen }: Sight, leastSight: number): boolean[] {
-  const seeing = patch.shells.map(() => 0);
-  for (let v = 0; v < patch.vertexCount; v++) if (seen[MOST_TIES * v] >= 0) seeing[patch.shellOf[v]] += patch.areas[v];
+  const seeing = [...compute('seeingAreas', [seen, patch.areas, patch.shellOf, patch.shells.length], Float64Array)[0]];
   const sighted = seeing.map((area, shell) => area > leastSight * patch.shells[shell].area);
   return sighted.includes(true) ? sighted : seeing.map((area) => area > 0);
 }
@@ -77,12 +78,14 @@ function coverBlindShells(
   patch: Patch,
   laplacian: SparseMatrix,
   solved: Weights,
-  blind: readonly number[],
+  blind: Int32Array,
   size: number,
-  finish: (row: Influences) => unknown,
 ): Weights {
   const tree = weightedTree(patch, solved);
-  const localOf = new Map(blind.map((vertex, local) => [vertex, local]));
+  const localOf = new Int32Array(patch.vertexCount);
+  blind.forEach((vertex, local) => {
+    localOf[vertex] = local;
+  });
   const offsets = new Uint32Array(blind.length + 1);
   const [neighbours, values]: number[][] = [[], []];
   const holds = new Float64Array(blind.length);
@@ -90,7 +93,7 @@ function coverBlindShells(
   const row = new Influences();
   blind.forEach((vertex, local) => {
     for (let i = laplacian.offsets[vertex]; i < laplacian.offsets[vertex + 1]; i++) {
-      neighbours.push(localOf.get(laplacian.neighbours[i]) as number);
+      neighbours.push(localOf[laplacian.neighbours[i]]);
       values.push(laplacian.values[i]);
     }
     offsets[local + 1] = neighbours.length;
@@ -105,11 +108,10 @@ function coverBlindShells(
     values: Float64Array.from(values),
     diagonal: Float64Array.from(blind, (vertex) => laplacian.diagonal[vertex]),
   };
-  const covered = diffuse(matrix, { holds, sources, floor: 0.005, finish });
-  return mapWeights(
-    solved,
-    (own, vertex) => localOf.has(vertex) && own.addVertex(covered, localOf.get(vertex) as number),
-  );
+  const covered = diffuse(matrix, { holds, sources, fade: 0.01 });
+  const rowOf = new Int32Array(patch.vertexCount);
+  for (let v = 0, next = 0; v < rowOf.length; v++) rowOf[v] = blind[next] === v ? rowOf.length + next++ : v;
+  return pickWeights(joinWeights(solved, covered), rowOf);
 }
 
 /** Weights for every vertex of a patch, with any number of influences. */
@@ -129,35 +131,33 @@ export async function heatWeights(
 
   beginStage(work, 'spreading heat', 0.5);
   const sighted = findSighted(patch, sight, settings.leastSight);
-  const holds = new Float64Array(patch.vertexCount);
-  const sources = new EntryList();
-  const blind: number[] = [];
-  for (let v = 0; v < patch.vertexCount; v++) {
-    if (!sighted[patch.shellOf[v]]) {
-      blind.push(v);
-      holds[v] = 1;
-      continue;
-    }
-    const hold = (settings.heat * patch.areas[v]) / Math.max(sight.distances[v], 1e-5 * size) ** 2;
-    for (let i = MOST_TIES * v; i < MOST_TIES * (v + 1) && sight.seen[i] >= 0; i++) {
-      holds[v] += hold;
-      sources.add(v, bones[sight.seen[i]].index, hold);
-    }
-  }
-  const fade = (value: number): number => Math.min(value, 2 * value - settings.fade);
-  let weights = diffuse(laplacian, {
-    holds,
-    sources,
-    plan,
-    floor: settings.fade / 2,
-    finish: (row) => row.map(fade).normalize(),
-  });
-  if (blind.length > 0)
-    weights = coverBlindShells(patch, laplacian, weights, blind, size, (row) =>
-      row.map((value) => Math.min(value, 2 * value - 0.01)).normalize(),
-    );
-  const segments = new SegmentSet(bones);
-  return fillFromNearest(patch, weights, (row, v) =>
-    row.add(bones[segments.nearest(pointAt(patch.positions, v))].index, 1),
+  const joints = asInts(bones.map(({ index }) => index));
+  const [holds, rows, columns, values, blind] = compute(
+    'heatSources',
+    [
+      sight.seen,
+      sight.distances,
+      patch.areas,
+      patch.shellOf,
+      Uint8Array.from(sighted, Number),
+      joints,
+      settings.heat,
+      1e-5 * size,
+    ],
+    Float64Array,
+    Int32Array,
+    Int32Array,
+    Float64Array,
+    Int32Array,
+  );
+  const solved = diffuse(laplacian, { holds, sources: { rows, columns, values }, plan, fade: settings.fade });
+  let segments: SegmentSet | undefined;
+  return fillFromNearest(
+    patch,
+    blind.length > 0 ? coverBlindShells(patch, laplacian, solved, blind, size) : solved,
+    (row, v) => {
+      segments ??= new SegmentSet(bones);
+      row.add(bones[segments.nearest(pointAt(patch.positions, v))].index, 1);
+    },
   );
 }

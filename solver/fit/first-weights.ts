@@ -136,8 +136,7 @@ function followLayers(
     const followed = diffuse(gentleLaplacian(patch), {
       holds,
       sources,
-      floor: 0.01,
-      finish: (own) => own.map((value) => Math.min(value, 2 * value - 0.02)).normalize(),
+      fade: 0.02,
     });
     weights = mapWeights(
       heat,

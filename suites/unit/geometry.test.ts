@@ -1,7 +1,7 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Ray, Vector3 } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import { describe, expect, test } from 'vitest';
-import { Cholesky } from '../../geometry/cholesky.ts';
+import { solveSparse } from '../../geometry/cholesky.ts';
 import { planElimination } from '../../geometry/elimination.ts';
 import { cotangentLaplacian } from '../../geometry/laplacian.ts';
 import { range, seededRandom, sum } from '../../geometry/numbers.ts';
@@ -73,9 +73,8 @@ describe('the sparse Cholesky', () => {
     const matrix = { ...laplacian, diagonal: laplacian.diagonal.map((value) => value + hold) };
     const rows = range(19).map(() => Math.floor(random() * vertexCount));
     const solved = rows.map(() => new Float64Array(vertexCount));
-    new Cholesky(matrix).solve({ rows, columns: range(19), values: rows.map(() => 1) }, floor, (row, column, value) => {
-      solved[column][row] = value;
-    });
+    const found = solveSparse(matrix, { rows, columns: range(19), values: rows.map(() => 1) }, floor);
+    for (const i of range(found.rows.length)) solved[found.columns[i]][found.rows[i]] = found.values[i];
     const errors = solved.flatMap((x, column) =>
       times(matrix, x).map((value, v) => Math.abs(value - Number(v === rows[column]))),
     );
@@ -88,9 +87,13 @@ describe('the sparse Cholesky', () => {
   });
 
   test('refuses a matrix that is not positive definite', () => {
-    expect(() => new Cholesky({ ...laplacian, diagonal: laplacian.diagonal.map((value) => value - 1) })).toThrow(
-      RangeError,
-    );
+    expect(() =>
+      solveSparse(
+        { ...laplacian, diagonal: laplacian.diagonal.map((value) => value - 1) },
+        { rows: [0], columns: [0], values: [1] },
+        0,
+      ),
+    ).toThrow(RangeError);
   });
 });
 

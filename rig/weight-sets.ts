@@ -1,0 +1,40 @@
+// Work on all vertices of a set of weights at once, as kernels.
+import type { Entries } from '../geometry/cholesky.ts';
+import { asDoubles, asInts, compute } from '../geometry/compute.ts';
+import type { KernelName } from '../geometry/kernel-binary.ts';
+import type { Weights } from './weights.ts';
+
+function computeWeights(name: KernelName, inputs: Parameters<typeof compute>[1]): Weights {
+  const [offsets, joints, values] = compute(name, inputs, Uint32Array, Uint16Array, Float32Array);
+  return { offsets, joints, values };
+}
+
+/** Normalised weights from (vertex, joint, value). A value under `fade` shrinks, and is gone at half of it. */
+export function weightsOfEntries({ rows, columns, values }: Entries, vertexCount: number, fade: number = 0): Weights {
+  return computeWeights('weightsOfEntries', [asInts(rows), asInts(columns), asDoubles(values), vertexCount, fade]);
+}
+
+/** `limitSmoothly` and `normalize` on every vertex. The joints must be valid, and each at most once in a vertex. */
+export function limitWeights({ offsets, joints, values }: Weights, limit: number): Weights {
+  return computeWeights('limitWeights', [offsets, joints, values, limit]);
+}
+
+/** The weights of some vertices, bit for bit, in the order given. A vertex of -1 gets none. */
+export function pickWeights({ offsets, joints, values }: Weights, vertices: ArrayLike<number>): Weights {
+  return computeWeights('pickWeights', [offsets, joints, values, asInts(vertices)]);
+}
+
+/** The vertices of one set, and then those of another. */
+export function joinWeights(first: Weights, second: Weights): Weights {
+  const [count, entries] = [first.offsets.length - 1, first.joints.length];
+  const joined = {
+    offsets: new Uint32Array(count + second.offsets.length),
+    joints: new Uint16Array(entries + second.joints.length),
+    values: new Float32Array(entries + second.joints.length),
+  };
+  for (const key of ['offsets', 'joints', 'values'] as const) joined[key].set(first[key]);
+  joined.offsets.set(compute('shiftIndices', [second.offsets, entries], Uint32Array)[0], count);
+  joined.joints.set(second.joints, entries);
+  joined.values.set(second.values, entries);
+  return joined;
+}
