@@ -153,12 +153,12 @@ export function addSolveCommands(program: Command): void {
   })
     .option('--bones-file <file>', 'only the bones in this file deform, a name a line')
     .option('--skeleton <file>', 'bind to the skeleton in this file')
-    .action((file: string, flags: Flags) =>
-      editFile(
+    .action(async (file: string, flags: Flags) => {
+      const { bind } = await import('../commands/solve.ts');
+      await editFile(
         file,
         flags,
         async (character, options) => {
-          const { bind } = await import('../commands/solve.ts');
           const skeleton = flags.skeleton === undefined ? undefined : await readCharacter(flags.skeleton, options);
           return bind(character, {
             ...flags,
@@ -176,8 +176,8 @@ export function addSolveCommands(program: Command): void {
               `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}`,
           ),
         }),
-      ),
-    );
+      );
+    });
 
   addEditCommand(program, 'unbind <file>', 'take the skin off a mesh')
     .requiredOption('--mesh <a,b>', 'the mesh', commaList)

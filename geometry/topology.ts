@@ -60,8 +60,13 @@ export function pickIndices(values: ArrayLike<number>, indices: ArrayLike<number
   return compute('pickIndices', [asInts(values), asInts(indices)], Uint32Array)[0];
 }
 
-export function sumByKey(keys: ArrayLike<number>, values: Float64Array, keyCount: number): Float64Array {
-  return compute('sumByKey', [asInts(keys), values, keyCount], Float64Array)[0];
+/** The indices whose key is chosen, looking at every `stride`th only. */
+export function indicesOfKeys(
+  keys: ArrayLike<number>,
+  chosen: ArrayLike<number | boolean>,
+  stride: number = 1,
+): Uint32Array {
+  return compute('indicesOfKeys', [asInts(keys), asInts(Array.from(chosen, Number)), stride], Uint32Array)[0];
 }
 
 /** Splits some vertices into the patches that they form. */

@@ -1,3 +1,4 @@
+import { compute } from '../geometry/compute.ts';
 // The parts of a character that a user can name, and what kind of thing each is.
 import { best, indicesWhere } from '../geometry/numbers.ts';
 import { pickIndices } from '../geometry/topology.ts';
@@ -134,7 +135,12 @@ export function partTypes(
 
 /** The type of most of a mesh. */
 export function typeOfMesh(surface: Surface, types: PartTypes, mesh: number): MeshType {
-  const areas = MESH_TYPES.map(() => 0);
-  for (const v of verticesOfMesh(surface, mesh)) areas[types.ofVertex[v]] += surface.areas[v] + 1e-30;
+  const areas = [
+    ...compute(
+      'areaOfKinds',
+      [verticesOfMesh(surface, mesh), types.ofVertex, surface.areas, MESH_TYPES.length],
+      Float64Array,
+    )[0],
+  ];
   return areas[0] > 0.2 * Math.max(...areas) ? 'body' : MESH_TYPES[areas.indexOf(Math.max(...areas))];
 }

@@ -38,3 +38,15 @@ export function joinWeights(first: Weights, second: Weights): Weights {
   joined.values.set(second.values, entries);
   return joined;
 }
+
+/** The weights with new ones for some vertices: the first of `rows` for the first of `vertices`, and so on. */
+export function replaceWeights(weights: Weights, vertices: ArrayLike<number>, rows: Weights): Weights {
+  const rowOf = new Int32Array(weights.offsets.length - 1);
+  for (let v = 0; v < rowOf.length; v++) rowOf[v] = v;
+  for (let i = 0; i < vertices.length; i++) rowOf[vertices[i]] = rowOf.length + i;
+  return pickWeights(joinWeights(weights, rows), rowOf);
+}
+
+export function hasBareVertex({ offsets }: Weights): boolean {
+  return compute('findBareVertex', [offsets], Int32Array)[0].length > 0;
+}

@@ -1,6 +1,7 @@
 import { type Patch, selectTriangles } from '../geometry/patch.ts';
 import { type MeshPlace, TriangleTree } from '../geometry/triangle-tree.ts';
 import { pointAt } from '../geometry/vector.ts';
+import { hasBareVertex } from '../rig/weight-sets.ts';
 import { type Influences, influenceCount, mapWeights, type Weights } from '../rig/weights.ts';
 
 /** Adds the weights at a place inside a triangle. */
@@ -32,7 +33,7 @@ export function fillFromNearest(
   weights: Weights,
   otherwise: (row: Influences, vertex: number) => unknown,
 ): Weights {
-  if (!weights.offsets.some((offset, v) => v > 0 && offset === weights.offsets[v - 1])) return weights;
+  if (!hasBareVertex(weights)) return weights;
   const tree = weightedTree(patch, weights);
   return mapWeights(weights, (row, vertex) => {
     if (row.count > 0) return;

@@ -5,15 +5,15 @@ export { addHolds, assembleLaplacian, cotangentWeights, edgeLengths } from './la
 export { beginCall } from './list';
 export { findAreaNormals, findVertexNormals, normalizeAll } from './normals';
 export { turnOutward } from './orient';
-export { findShells, measurePatch, sumByKey } from './patch';
+export { areaOfKinds, findShells, measurePatch } from './patch';
 export { findBox, findCoincident, selectPoints, toUnitCube } from './points';
 export { drawViews } from './raster';
 export { listSegments, measureSegments } from './segments';
 export { heatSources, lookForBones, measureAhead, seeingAreas } from './sight';
 export { skinLinear } from './skinning';
 export { solveSparse } from './solve';
-export { buildTopology, pickIndices, shiftIndices, trianglesAmong } from './topology';
+export { buildTopology, indicesOfKeys, pickIndices, shiftIndices, trianglesAmong } from './topology';
 export { buildTree, fitBoxes } from './tree-build';
 export { castRay, nearestPoint, useTree } from './tree-query';
-export { limitWeights, pickWeights, weightsOfEntries } from './weight-rows';
+export { findBareVertex, limitWeights, pickWeights, weightsOfEntries } from './weight-rows';
 export { weld } from './weld';

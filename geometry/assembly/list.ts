@@ -58,8 +58,10 @@ export function uncleared<T>(length: i32): List<T> {
 }
 
 export function zeros<T>(length: i32): List<T> {
+  const fresh = (<usize>memory.size()) << 16;
   const list = uncleared<T>(length);
-  memory.fill(list.start, 0, (<usize>length) << alignof<T>());
+  // Memory that has just been added is zero already.
+  if (list.start < fresh) memory.fill(list.start, 0, min((<usize>length) << alignof<T>(), fresh - list.start));
   return list;
 }
 

@@ -74,9 +74,9 @@ export function findShells(areas: Doubles, edges: Ints, edgeUses: Bytes): void {
   give(opennessOf(shellOf, firsts.length, edges, edgeUses));
 }
 
-/** The sum of the values of each key. */
-export function sumByKey(keys: Ints, values: Doubles, keyCount: i32): void {
-  const sums = zeros<f64>(keyCount);
-  for (let i = 0, end = keys.length; i < end; i++) sums[keys[i]] += values[i];
+/** The area of each kind among some vertices. A vertex in no triangle still counts for a trace. */
+export function areaOfKinds(vertices: Ints, kinds: Bytes, areas: Doubles, kindCount: i32): void {
+  const sums = zeros<f64>(kindCount);
+  for (let i = 0, end = vertices.length; i < end; i++) sums[kinds[vertices[i]]] += areas[vertices[i]] + 1e-30;
   give(sums);
 }

@@ -54,9 +54,9 @@ export function solveSparse(
   const entries = sortByKey(groupOf, groupStart);
   const work = zeros<f64>(LANES * order.length + 2);
   const live = zeros<i32>(blockCount);
-  let foundRows = uncleared<i32>(0);
-  let foundColumns = uncleared<i32>(0);
-  let found = uncleared<f64>(0);
+  let foundRows = uncleared<i32>(6 * order.length);
+  let foundColumns = uncleared<i32>(6 * order.length);
+  let found = uncleared<f64>(6 * order.length);
   let count = 0;
   for (let group = 0; group < groupCount; group++) {
     if (groupStart[group] == groupStart[group + 1]) continue;
@@ -66,12 +66,13 @@ export function solveSparse(
       live[blockOf[place]] = 1;
     }
     solveEight(blockCount, work.start, live.start, floor / 8);
-    foundRows = withRoom(foundRows, count, count + work.length);
-    foundColumns = withRoom(foundColumns, count, count + work.length);
-    found = withRoom(found, count, count + work.length);
     for (let block = 0; block < blockCount; block++) {
       if (!live[block]) continue;
       live[block] = 0;
+      const needed = count + LANES * (blockStart[block + 1] - blockStart[block]);
+      foundRows = withRoom(foundRows, count, needed);
+      foundColumns = withRoom(foundColumns, count, needed);
+      found = withRoom(found, count, needed);
       for (let at = LANES * blockStart[block], end = LANES * blockStart[block + 1]; at < end; at++) {
         if (abs(work[at]) > floor) {
           foundRows[count] = order[at >>> 3];

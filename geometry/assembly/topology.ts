@@ -75,3 +75,11 @@ export function pickIndices(values: Ints, indices: Ints): void {
   for (let i = 0, end = indices.length; i < end; i++) indices[i] = values[indices[i]];
   give(indices);
 }
+
+/** Every `stride`th index whose key is chosen. */
+export function indicesOfKeys(keys: Ints, chosen: Ints, stride: i32): void {
+  const found = uncleared<i32>(keys.length);
+  let count = 0;
+  for (let i = 0, end = keys.length; i < end; i += stride) if (chosen[keys[i]]) found[count++] = i;
+  give(found.cut(count));
+}

@@ -90,3 +90,10 @@ export function pickWeights(starts: Ints, allJoints: Joints, allValues: Ints, ch
   }
   giveWeights(offsets, joints, changetype<Floats>(values));
 }
+
+/** The first vertex without weights, if there is one. */
+export function findBareVertex(offsets: Ints): void {
+  let v = 0;
+  while (v + 1 < offsets.length && offsets[v] != offsets[v + 1]) v++;
+  give(uncleared<i32>(v + 1 < offsets.length ? 1 : 0).fill(v));
+}

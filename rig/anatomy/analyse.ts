@@ -1,6 +1,7 @@
 import { boundsOf } from '../../geometry/bounds.ts';
 import { indicesWhere } from '../../geometry/numbers.ts';
 import { selectPoints } from '../../geometry/patch.ts';
+import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
 import { placeOnMesh } from '../../geometry/triangle-tree.ts';
 import {
   cross,
@@ -39,14 +40,14 @@ const SAMPLE_COUNT = 30_000;
 
 function samplePoints(character: Character, surface: Surface): Float64Array {
   const stride = Math.ceil(surface.vertexCount / SAMPLE_COUNT);
-  const counts = (v: number): boolean => {
-    const mesh = surface.meshOf[v];
-    const isSpeck = surface.shells[surface.shellOf[v]].area < 1e-5 * surface.totalArea;
-    return !isSpeck && character.meshes[mesh].parentJoint === undefined && !surface.strayMeshes.includes(mesh);
-  };
+  const solid = surface.shells.map(({ area }) => area >= 1e-5 * surface.totalArea);
+  const skinned = character.meshes.map(
+    ({ parentJoint }, mesh) => parentJoint === undefined && !surface.strayMeshes.includes(mesh),
+  );
+  const onSolid = indicesOfKeys(surface.shellOf, solid, stride);
   return selectPoints(
     surface.positions,
-    indicesWhere(surface.vertexCount, (v) => v % stride === 0 && counts(v)),
+    pickIndices(onSolid, indicesOfKeys(pickIndices(surface.meshOf, onSolid), skinned)),
   );
 }
 

@@ -2,6 +2,7 @@ import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { best, indicesWhere, sum } from '../../geometry/numbers.ts';
 import { type Patch, subPatch } from '../../geometry/patch.ts';
 import { PointTree } from '../../geometry/point-tree.ts';
+import { indicesOfKeys } from '../../geometry/topology.ts';
 import { beginStage, type Work } from '../../geometry/work.ts';
 import { farPieceNote } from '../../metrics/inspection.ts';
 import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
@@ -88,6 +89,8 @@ function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions
 interface PatchJob {
   readonly character: Character;
   readonly typeOf: TypeOf;
+  /** `body` wherever the type was only assumed. */
+  readonly statedTypeOf: (vertex: number) => MeshType;
   readonly ranges: BindOptions['ranges'];
 }
 
@@ -126,9 +129,7 @@ async function solvePatch(
   const finish = (weights: Weights): Weights =>
     settings.method === 'blank'
       ? weights
-      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), (v) =>
-          job.typeOf(v).stated ? job.typeOf(v).type : 'body',
-        );
+      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), job.statedTypeOf);
   try {
     if (settings.method === 'fit')
       return { weights: refine(patch, rig, await fitPatch(patch, rig, job, settings, work), settings) };
@@ -177,16 +178,17 @@ export async function bindCharacter(
           plan[mesh].type !== 'skip' &&
           character.meshes[mesh].parentJoint === undefined)),
   );
-  const solvedFor = new Uint8Array(surface.vertexCount);
-  for (const mesh of indicesWhere(plan.length, (index) => takesPart[index]))
+  const solvedFor = new Uint8Array(surface.vertexCount).fill(takesPart.every(Boolean) ? 1 : 0);
+  for (const mesh of indicesWhere(plan.length, (index) => takesPart[index] && !takesPart.every(Boolean)))
     for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
-  const members = indicesWhere(surface.vertexCount, (v) => solvedFor[v]);
+  const members = indicesOfKeys(solvedFor, [false, true]);
   const { weights, failure } = await solvePatch(
     subPatch(surface, members),
     rig,
     {
       character,
       ranges: options.ranges,
+      statedTypeOf: (v) => (types.stated[members[v]] ? typeAt(types, members[v]) : 'body'),
       typeOf: (v) => ({ type: typeAt(types, members[v]), stated: types.stated[members[v]] === 1 }),
     },
     settings,

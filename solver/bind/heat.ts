@@ -17,7 +17,7 @@ import {
   sightInput,
 } from '../../rig/nearest-bones.ts';
 import type { Bone } from '../../rig/rig.ts';
-import { joinWeights, pickWeights } from '../../rig/weight-sets.ts';
+import { replaceWeights } from '../../rig/weight-sets.ts';
 import { Influences, type Weights } from '../../rig/weights.ts';
 import { diffuse } from '../diffusion.ts';
 import { EntryList } from '../entry-list.ts';
@@ -108,10 +108,7 @@ function coverBlindShells(
     values: Float64Array.from(values),
     diagonal: Float64Array.from(blind, (vertex) => laplacian.diagonal[vertex]),
   };
-  const covered = diffuse(matrix, { holds, sources, fade: 0.01 });
-  const rowOf = new Int32Array(patch.vertexCount);
-  for (let v = 0, next = 0; v < rowOf.length; v++) rowOf[v] = blind[next] === v ? rowOf.length + next++ : v;
-  return pickWeights(joinWeights(solved, covered), rowOf);
+  return replaceWeights(solved, blind, diffuse(matrix, { holds, sources, fade: 0.01 }));
 }
 
 /** Weights for every vertex of a patch, with any number of influences. */

@@ -6,7 +6,9 @@ import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../.
 import { FACE_ROLES, type Role } from '../../rig/names.ts';
 import type { MeshType } from '../../rig/parts.ts';
 import { type Bone, carriedBy, deformingBones, type Rig } from '../../rig/rig.ts';
-import { Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+import { remembered } from '../../rig/surface.ts';
+import { replaceWeights } from '../../rig/weight-sets.ts';
+import { buildWeights, Influences, shareOf, type Weights } from '../../rig/weights.ts';
 
 /** The bone with the most weight over some vertices, by area. */
 export function dominantBone(patch: Patch, weights: Weights, vertices: Iterable<number>): number {
@@ -15,11 +17,14 @@ export function dominantBone(patch: Patch, weights: Weights, vertices: Iterable<
   return total.sort().joints[0];
 }
 
+const bonesByRole = remembered((rig: Rig) => {
+  const byRole = new Map<Role, Bone[]>();
+  for (const bone of deformingBones(rig)) byRole.set(bone.role, [...(byRole.get(bone.role) ?? []), bone]);
+  return byRole;
+});
+
 function nearestOfRole(rig: Rig, role: Role, point: Vec3): Bone | undefined {
-  return best(
-    deformingBones(rig).filter((bone) => bone.role === role),
-    (bone) => -distanceToSegment(point, bone.head, bone.tail),
-  );
+  return best(bonesByRole(rig).get(role) ?? [], (bone) => -distanceToSegment(point, bone.head, bone.tail));
 }
 
 /** The one bone of each piece that moves as a whole, by vertex. */
@@ -27,11 +32,12 @@ function soleBones(
   patch: Patch,
   rig: Rig,
   weights: Weights,
+  ruled: readonly number[],
   typeOf: (vertex: number) => MeshType,
 ): Map<number, number> {
   const sole = new Map<number, number>();
   for (const type of ['rigid', 'eyes', 'teeth', 'tongue'] as const) {
-    const members = indicesWhere(patch.vertexCount, (v) => typeOf(v) === type);
+    const members = ruled.filter((v) => typeOf(v) === type);
     const middle = mean(members.map((v) => pointAt(patch.positions, v)));
     for (const piece of patchesOf(patch.topology, members)) {
       const centre = mean(piece.map((v) => pointAt(patch.positions, v)));
@@ -56,23 +62,27 @@ export function applyTypeRules(
   weights: Weights,
   typeOf: (vertex: number) => MeshType,
 ): Weights {
-  if (patch.shellOf.every((_, v) => typeOf(v) === 'body')) return weights;
-  const sole = soleBones(patch, rig, weights, typeOf);
+  const ruled = indicesWhere(patch.vertexCount, (v) => typeOf(v) !== 'body');
+  if (ruled.length === 0) return weights;
+  const sole = soleBones(patch, rig, weights, ruled, typeOf);
   const inHead = carriedBy(rig, ...rig.bones.filter(({ role }) => role === 'head').map(({ index }) => index));
   const isFace = ({ role }: Bone): boolean => FACE_ROLES.includes(role);
-  const allowed: Partial<Record<MeshType, { takes: boolean[]; otherwise: Role }>> = {
-    clothing: { takes: rig.bones.map((bone) => !isFace(bone)), otherwise: 'head' },
+  const allowed: Partial<Record<MeshType, { bars: boolean[]; otherwise: Role }>> = {
+    clothing: { bars: rig.bones.map(isFace), otherwise: 'head' },
     hair: {
-      takes: rig.bones.map((bone) => bone.role === 'hair' || (inHead[bone.index] && !isFace(bone))),
+      bars: rig.bones.map((bone) => bone.role !== 'hair' && (!inHead[bone.index] || isFace(bone))),
       otherwise: 'head',
     },
-    tongue: { takes: rig.bones.map(({ role }) => role === 'tongue'), otherwise: 'tongue' },
+    tongue: { bars: rig.bones.map(({ role }) => role !== 'tongue'), otherwise: 'tongue' },
   };
-  return mapWeights(weights, (row, v) => {
-    if (sole.has(v)) return row.clear().add(sole.get(v) as number, 1);
+  const changed = ruled.filter((v) => sole.has(v) || shareOf(weights, v, allowed[typeOf(v)]?.bars ?? []) > 0);
+  const rows = buildWeights(changed.length, (row, index) => {
+    const v = changed[index];
     const rule = allowed[typeOf(v)];
-    const barred = rule ? row.total((joint) => !rule.takes[joint]) : 0;
-    const heir = rule && barred > 0 ? nearestOfRole(rig, rule.otherwise, pointAt(patch.positions, v)) : undefined;
-    return rule && heir && row.map((value, joint) => (rule.takes[joint] ? value : 0)).add(heir.index, barred);
+    if (sole.has(v) || !rule) return row.add(sole.get(v) as number, 1);
+    const barred = row.addVertex(weights, v).total((joint) => rule.bars[joint]);
+    const heir = nearestOfRole(rig, rule.otherwise, pointAt(patch.positions, v));
+    return heir && row.map((value, joint) => (rule.bars[joint] ? 0 : value)).add(heir.index, barred);
   });
+  return replaceWeights(weights, changed, rows);
 }
