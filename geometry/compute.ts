@@ -19,8 +19,10 @@ export const asDoubles = (numbers: ArrayLike<number>): Converted => ({ kind: Flo
 export const asInts = (numbers: ArrayLike<number>): Converted => ({ kind: Int32Array, numbers });
 
 const PAGE_BYTES = 65536;
+/** Growing is slow however little is added, and pages cost nothing until they are used. */
+const SPARE_PAGES = 512;
 /** A memory never shrinks, so one that has grown beyond this is let go. */
-const KEPT_BYTES = 128 * 2 ** 20;
+const KEPT_BYTES = 256 * 2 ** 20;
 let scratch: Arena | undefined;
 
 /**
@@ -42,7 +44,7 @@ export function compute<const Kinds extends readonly ArrayKind[]>(
     const start = top + 16;
     top = start + 16 * Math.ceil((numbers.length * kind.BYTES_PER_ELEMENT) / 16);
     const missing = Math.ceil((top + 64 - memory.buffer.byteLength) / PAGE_BYTES);
-    if (missing > 0) memory.grow(missing);
+    if (missing > 0) memory.grow(missing + SPARE_PAGES);
     new Int32Array(memory.buffer, start - 4, 1)[0] = numbers.length;
     new kind(memory.buffer, start, numbers.length).set(numbers);
     return start;

@@ -35,3 +35,16 @@ export function laplacianOf(
 export function cotangentLaplacian(positions: Points, topology: Topology): SparseMatrix {
   return laplacianOf(topology, cotangentWeights(positions, topology));
 }
+
+/** The matrix of some unknowns, in rising order, that have no neighbours but each other. */
+export function subMatrix(matrix: SparseMatrix, chosen: Int32Array): SparseMatrix {
+  const [offsets, neighbours, diagonal, values] = compute(
+    'subMatrix',
+    [matrix.offsets, matrix.neighbours, matrix.diagonal, matrix.values, chosen],
+    Uint32Array,
+    Uint32Array,
+    Float64Array,
+    Float64Array,
+  );
+  return { offsets, neighbours, diagonal, values };
+}

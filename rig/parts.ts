@@ -1,4 +1,4 @@
-import { compute } from '../geometry/compute.ts';
+import { asInts, compute } from '../geometry/compute.ts';
 // The parts of a character that a user can name, and what kind of thing each is.
 import { best, indicesWhere } from '../geometry/numbers.ts';
 import { pickIndices } from '../geometry/topology.ts';
@@ -105,11 +105,19 @@ export function partTypes(
   );
   const anyNamed = named.flat().some(Boolean);
   const votes = shells.map(() => new Map<MeshType | undefined, number>());
-  for (let t = 0; t < surface.triangleAreas.length && anyNamed; t++) {
+  const [runs, runAreas] = anyNamed
+    ? compute(
+        'materialRuns',
+        [triangles, surface.triangleAreas, asInts(surface.triangleMaterials), shellOf, meshOf],
+        Int32Array,
+        Float64Array,
+      )
+    : [];
+  runs?.forEach((t, run) => {
     const type = named[meshOf[triangles[3 * t]]][surface.triangleMaterials[t]];
     const tally = votes[shellOf[triangles[3 * t]]];
-    tally.set(type, (tally.get(type) ?? 0) + surface.triangleAreas[t]);
-  }
+    tally.set(type, (tally.get(type) ?? 0) + (runAreas?.[run] ?? 0));
+  });
   const guesses = votes.map((tally, shell) => {
     const type = best(tally, ([, area]) => area)?.[0];
     // A material such as "hair" is often shared by a whole body, and no eye or plate is that large.

@@ -50,3 +50,8 @@ export function replaceWeights(weights: Weights, vertices: ArrayLike<number>, ro
 export function hasBareVertex({ offsets }: Weights): boolean {
   return compute('findBareVertex', [offsets], Int32Array)[0].length > 0;
 }
+
+/** The triangles whose corners all have weights. */
+export function weightedTriangles(triangles: Uint32Array, { offsets }: Weights): Uint32Array {
+  return compute('weightedTriangles', [triangles, offsets], Uint32Array)[0];
+}

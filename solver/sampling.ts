@@ -1,8 +1,8 @@
-import { type Patch, selectTriangles } from '../geometry/patch.ts';
+import type { Patch } from '../geometry/patch.ts';
 import { type MeshPlace, TriangleTree } from '../geometry/triangle-tree.ts';
 import { pointAt } from '../geometry/vector.ts';
-import { hasBareVertex } from '../rig/weight-sets.ts';
-import { type Influences, influenceCount, mapWeights, type Weights } from '../rig/weights.ts';
+import { hasBareVertex, weightedTriangles } from '../rig/weight-sets.ts';
+import { type Influences, mapWeights, type Weights } from '../rig/weights.ts';
 
 /** Adds the weights at a place inside a triangle. */
 export function addAtPlace(
@@ -18,13 +18,8 @@ export function addAtPlace(
     .addVertex(weights, triangles[3 * triangle + 2], share * Math.max(0, v));
 }
 
-/** The tree of the triangles whose corners all have weights. */
 export function weightedTree({ positions, triangles }: Patch, weights: Weights): TriangleTree {
-  const has = (corner: number): boolean => influenceCount(weights, triangles[corner]) > 0;
-  return new TriangleTree({
-    positions,
-    triangles: selectTriangles(triangles, (t) => has(3 * t) && has(3 * t + 1) && has(3 * t + 2)),
-  });
+  return new TriangleTree({ positions, triangles: weightedTriangles(triangles, weights) });
 }
 
 /** Gives each vertex without weights those of the nearest surface that has some, or else whatever `otherwise` adds. */

@@ -59,3 +59,23 @@ export function addHolds(diagonal: Doubles, holds: Doubles): void {
   }
   give(diagonal);
 }
+
+/** The matrix of some unknowns that have no neighbours but each other. */
+export function subMatrix(offsets: Ints, neighbours: Ints, diagonal: Doubles, values: Doubles, chosen: Ints): void {
+  const localOf = uncleared<i32>(diagonal.length);
+  for (let local = 0; local < chosen.length; local++) localOf[chosen[local]] = local;
+  const starts = zeros<i32>(chosen.length + 1);
+  // The chosen are in rising order, so they can move up within the same arrays.
+  for (let local = 0, end = 0; local < chosen.length; local++) {
+    for (let i = offsets[chosen[local]]; i < offsets[chosen[local] + 1]; i++, end++) {
+      neighbours[end] = localOf[neighbours[i]];
+      values[end] = values[i];
+    }
+    diagonal[local] = diagonal[chosen[local]];
+    starts[local + 1] = end;
+  }
+  give(starts);
+  give(neighbours.cut(starts[chosen.length]));
+  give(diagonal.cut(chosen.length));
+  give(values.cut(neighbours.length));
+}

@@ -2,11 +2,14 @@
 
 let top: usize = 0;
 let results: usize = 0;
+/** Memory from here on has never been used, and is zero. */
+let fresh: usize = 0;
 
 /** Starts a call: the arrays that it gives back are listed at `start`, and its own memory follows. */
 export function beginCall(start: usize): void {
   results = start;
   top = start + 64;
+  fresh = max(fresh, top);
 }
 
 @unmanaged
@@ -53,15 +56,16 @@ export function uncleared<T>(length: i32): List<T> {
   const start = top + 16;
   top = (start + ((<usize>length) << alignof<T>()) + 15) & ~15;
   const missing = <i32>(top >>> 16) + 1 - memory.size();
-  if (missing > 0 && memory.grow(missing) < 0) unreachable();
+  // Growing is slow however little is added.
+  if (missing > 0 && memory.grow(missing + 512) < 0) unreachable();
+  fresh = max(fresh, top);
   return changetype<List<T>>(start).cut(length);
 }
 
 export function zeros<T>(length: i32): List<T> {
-  const fresh = (<usize>memory.size()) << 16;
+  const used = fresh;
   const list = uncleared<T>(length);
-  // Memory that has just been added is zero already.
-  if (list.start < fresh) memory.fill(list.start, 0, min((<usize>length) << alignof<T>(), fresh - list.start));
+  if (list.start < used) memory.fill(list.start, 0, min((<usize>length) << alignof<T>(), used - list.start));
   return list;
 }
 

@@ -80,3 +80,19 @@ export function areaOfKinds(vertices: Ints, kinds: Bytes, areas: Doubles, kindCo
   for (let i = 0, end = vertices.length; i < end; i++) sums[kinds[vertices[i]]] += areas[vertices[i]] + 1e-30;
   give(sums);
 }
+
+/** Runs of triangles with one shell, mesh and material: the first triangle of each, and its area. */
+export function materialRuns(triangles: Ints, areas: Doubles, materials: Ints, shellOf: Ints, meshOf: Ints): void {
+  const firsts = uncleared<i32>(areas.length);
+  const sums = zeros<f64>(areas.length);
+  let count = 0;
+  for (let t = 0, end = areas.length; t < end; t++) {
+    const v = triangles[3 * t];
+    const before = triangles[3 * max(0, t - 1)];
+    if (t == 0 || materials[t] != materials[t - 1] || shellOf[v] != shellOf[before] || meshOf[v] != meshOf[before])
+      firsts[count++] = t;
+    sums[count - 1] += areas[t];
+  }
+  give(firsts.cut(count));
+  give(sums.cut(count));
+}

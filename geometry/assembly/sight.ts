@@ -1,6 +1,6 @@
 // Points against bones. A `frame` is the centre and size that brings a tree's or a segment set's points into a unit cube.
 import { sortByKey } from './groups';
-import { Bytes, Doubles, Floats, give, Ints, List, uncleared, withRoom, zeros } from './list';
+import { Bytes, Doubles, Floats, give, Ints, uncleared, withRoom, zeros } from './list';
 import { unitPoints } from './points';
 import { listSegments, measureSegments } from './segments';
 import { buildTree, fitBoxes, NODE_BYTES } from './tree-build';
@@ -8,15 +8,16 @@ import { castRay, useTree } from './tree-query';
 
 const SOLID = 0;
 const BLIND = 2;
-const MOST_TIES = 3;
+export const MOST_TIES = 3;
 /** Bones whose distances agree to this share are equally near. */
 const TIE = 1e-4;
 
-function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles): f32 {
+export function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles): f32 {
   return <f32>((points[3 * vertex + axis] - frame[axis]) / frame[3]);
 }
 
-function plantTree(points: Doubles, triangles: Ints, frame: Doubles): void {
+/** Makes the tree that the next queries use, and returns where they leave their answers. */
+export function plantTree(points: Doubles, triangles: Ints, frame: Doubles): Floats {
   const count = triangles.length / 3;
   const quads = unitPoints(points, frame).start;
   const groups = zeros<i32>(count).start;
@@ -24,7 +25,9 @@ function plantTree(points: Doubles, triangles: Ints, frame: Doubles): void {
   const nodes = uncleared<u8>(2 * <i32>NODE_BYTES * count).start;
   const nodeCount = buildTree(quads, triangles.start, groups, count, items, nodes, zeros<u8>(16 * count + 4100).start);
   fitBoxes(quads, items, nodes, nodeCount);
-  useTree(quads, items, nodes, groups, uncleared<u8>(1024).start);
+  const answer = uncleared<f32>(256);
+  useTree(quads, items, nodes, groups, answer.start);
+  return answer;
 }
 
 /** Whether the way from a vertex to a segment enters a surface from outside. */
@@ -106,53 +109,6 @@ export function lookForBones(
   }
   give(seen);
   give(distances);
-}
-
-/** The area of each shell that sees a bone. */
-export function seeingAreas(seen: List<i16>, areas: Doubles, shellOf: Ints, shellCount: i32): void {
-  const seeing = zeros<f64>(shellCount);
-  for (let v = 0, end = areas.length; v < end; v++) if (seen[MOST_TIES * v] >= 0) seeing[shellOf[v]] += areas[v];
-  give(seeing);
-}
-
-/** How firmly each vertex is held, its sources as entries, and the vertices of shells that are not `sighted`. */
-export function heatSources(
-  seen: List<i16>,
-  distances: Floats,
-  areas: Doubles,
-  shellOf: Ints,
-  sighted: Bytes,
-  joints: Ints,
-  heat: f64,
-  near: f64,
-): void {
-  const holds = zeros<f64>(areas.length);
-  const rows = uncleared<i32>(seen.length);
-  const columns = uncleared<i32>(seen.length);
-  const values = uncleared<f64>(seen.length);
-  const blind = uncleared<i32>(areas.length);
-  let count = 0;
-  let blindCount = 0;
-  for (let v = 0, end = areas.length; v < end; v++) {
-    if (!sighted[shellOf[v]]) {
-      blind[blindCount++] = v;
-      holds[v] = 1;
-      continue;
-    }
-    const distance = max(<f64>distances[v], near);
-    const hold = (heat * areas[v]) / (distance * distance);
-    for (let i = MOST_TIES * v; i < MOST_TIES * (v + 1) && seen[i] >= 0; i++) {
-      holds[v] += hold;
-      rows[count] = v;
-      columns[count] = joints[seen[i]];
-      values[count++] = hold;
-    }
-  }
-  give(holds);
-  give(rows.cut(count));
-  give(columns.cut(count));
-  give(values.cut(count));
-  give(blind.cut(blindCount));
 }
 
 /**

@@ -97,3 +97,18 @@ export function findBareVertex(offsets: Ints): void {
   while (v + 1 < offsets.length && offsets[v] != offsets[v + 1]) v++;
   give(uncleared<i32>(v + 1 < offsets.length ? 1 : 0).fill(v));
 }
+
+/** The triangles whose corners all have weights. */
+export function weightedTriangles(triangles: Ints, offsets: Ints): void {
+  let count = 0;
+  for (let i = 0, end = triangles.length; i < end; i += 3) {
+    let weighted = true;
+    for (let corner = 0; corner < 3; corner++) {
+      const v = triangles[i + corner];
+      triangles[count + corner] = v;
+      if (offsets[v] == offsets[v + 1]) weighted = false;
+    }
+    if (weighted) count += 3;
+  }
+  give(triangles.cut(count));
+}

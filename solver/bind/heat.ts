@@ -1,7 +1,8 @@
+import { boundsOf, frameOf } from '../../geometry/bounds.ts';
 import { asInts, compute } from '../../geometry/compute.ts';
 // Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
 import { planElimination } from '../../geometry/elimination.ts';
-import { cotangentLaplacian, type SparseMatrix } from '../../geometry/laplacian.ts';
+import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
 import { range } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
@@ -17,11 +18,10 @@ import {
   sightInput,
 } from '../../rig/nearest-bones.ts';
 import type { Bone } from '../../rig/rig.ts';
-import { replaceWeights } from '../../rig/weight-sets.ts';
-import { Influences, type Weights } from '../../rig/weights.ts';
+import { replaceWeights, weightedTriangles } from '../../rig/weight-sets.ts';
+import type { Weights } from '../../rig/weights.ts';
 import { diffuse } from '../diffusion.ts';
-import { EntryList } from '../entry-list.ts';
-import { addAtPlace, fillFromNearest, weightedTree } from '../sampling.ts';
+import { fillFromNearest } from '../sampling.ts';
 
 export interface HeatSettings {
   /** A vertex at distance d is held to its bone by `heat` / d². More makes the joints sharper. */
@@ -81,34 +81,30 @@ function coverBlindShells(
   blind: Int32Array,
   size: number,
 ): Weights {
-  const tree = weightedTree(patch, solved);
-  const localOf = new Int32Array(patch.vertexCount);
-  blind.forEach((vertex, local) => {
-    localOf[vertex] = local;
-  });
-  const offsets = new Uint32Array(blind.length + 1);
-  const [neighbours, values]: number[][] = [[], []];
-  const holds = new Float64Array(blind.length);
-  const sources = new EntryList();
-  const row = new Influences();
-  blind.forEach((vertex, local) => {
-    for (let i = laplacian.offsets[vertex]; i < laplacian.offsets[vertex + 1]; i++) {
-      neighbours.push(localOf[laplacian.neighbours[i]]);
-      values.push(laplacian.values[i]);
-    }
-    offsets[local + 1] = neighbours.length;
-    const hit = tree.nearest(pointAt(patch.positions, vertex));
-    if (!hit) return;
-    holds[local] = (4 * patch.areas[vertex]) / (hit.distance + 0.01 * size) ** 2;
-    sources.addRow(local, addAtPlace(row.clear(), solved, tree.triangles, hit), holds[local]);
-  });
-  const matrix = {
-    offsets,
-    neighbours: Uint32Array.from(neighbours),
-    values: Float64Array.from(values),
-    diagonal: Float64Array.from(blind, (vertex) => laplacian.diagonal[vertex]),
-  };
-  return replaceWeights(solved, blind, diffuse(matrix, { holds, sources, fade: 0.01 }));
+  const { positions, triangles, areas } = patch;
+  const [holds, rows, columns, values] = compute(
+    'borrowedSources',
+    [
+      positions,
+      weightedTriangles(triangles, solved),
+      frameOf(boundsOf(positions)),
+      areas,
+      blind,
+      solved.offsets,
+      solved.joints,
+      solved.values,
+      0.01 * size,
+    ],
+    Float64Array,
+    Int32Array,
+    Int32Array,
+    Float64Array,
+  );
+  return replaceWeights(
+    solved,
+    blind,
+    diffuse(subMatrix(laplacian, blind), { holds, sources: { rows, columns, values }, fade: 0.01 }),
+  );
 }
 
 /** Weights for every vertex of a patch, with any number of influences. */

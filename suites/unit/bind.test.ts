@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { fingers } from '../../commands/solve.ts';
-import { Cholesky } from '../../geometry/cholesky.ts';
+import * as cholesky from '../../geometry/cholesky.ts';
 import { range, seededRandom, sum } from '../../geometry/numbers.ts';
 import { selectTriangles } from '../../geometry/patch.ts';
 import { judge } from '../../metrics/judge.ts';
@@ -172,7 +172,7 @@ describe('options', () => {
   });
 
   test('a method that fails falls back to the envelope, and says so', async () => {
-    const spy = vi.spyOn(Cholesky.prototype, 'solve').mockImplementation(() => {
+    const spy = vi.spyOn(cholesky, 'solveSparse').mockImplementation(() => {
       throw new RangeError('out of memory');
     });
     const result = await bound({}).finally(() => spy.mockRestore());

@@ -1,0 +1,41 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { hasBareVertex, limitWeights, pickWeights, replaceWeights, weightsOfEntries } from '../../rig/weight-sets.ts';
+import { buildWeights, mapWeights } from '../../rig/weights.ts';
+
+const row = fc.uniqueArray(
+  fc.tuple(
+    fc.nat(20),
+    fc.integer({ min: 1, max: 12 }).map((step) => step / 12),
+  ),
+  { selector: ([joint]) => joint, maxLength: 9 },
+);
+const rows = fc.array(row, { minLength: 1, maxLength: 30 });
+const weightsOf = (all) => buildWeights(all.length, (own, v) => all[v].map(([joint, value]) => own.add(joint, value)));
+const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 200 });
+
+test('limiting a whole set is limiting each vertex', () =>
+  holds(rows, fc.integer({ min: 1, max: 8 }), (all, limit) => {
+    expect(limitWeights(weightsOf(all), limit)).toEqual(
+      mapWeights(weightsOf(all), (own) => own.limitSmoothly(limit).normalize()),
+    );
+  }));
+
+test('entries become faded, normalised weights', () =>
+  holds(rows, (all) => {
+    const entries = all.flatMap((own, v) => own.map(([joint, value]) => [v, joint, value]));
+    const [vertices, columns, values] = [0, 1, 2].map((part) => entries.map((entry) => entry[part]));
+    const expected = buildWeights(all.length, (own, v) => {
+      for (const [joint, value] of all[v]) own.add(joint, value);
+      own.map((value) => Math.min(value, 2 * value - 0.3)).normalize();
+    });
+    expect(weightsOfEntries({ rows: vertices, columns, values }, all.length, 0.3)).toEqual(expected);
+  }));
+
+test('vertices are picked and replaced bit for bit', () =>
+  holds(rows, row, fc.nat(), (all, other, place) => {
+    const at = place % all.length;
+    expect(pickWeights(weightsOf(all), [at, -1, 0])).toEqual(weightsOf([all[at], [], all[0]]));
+    expect(replaceWeights(weightsOf(all), [at], weightsOf([other]))).toEqual(weightsOf(all.with(at, other)));
+    expect(hasBareVertex(weightsOf(all))).toBe(all.some((own) => own.length === 0));
+  }));
