@@ -19,3 +19,4 @@ export type { Weights } from './rig/weights.ts';
 export { unbind } from './solver/bind/bind.ts';
 export { editWeights as weights, type OperationName, type OperationOptions } from './solver/cleanup/operations.ts';
 export { type TransferOptions, transfer } from './solver/transfer/transfer.ts';
+export { type Studio, type StudioOptions, studio } from './studio/server.ts';

@@ -11,6 +11,7 @@ import type { Pose } from '../poses/pose.ts';
 import { deformingBones } from '../rig/rig.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { blenderWeights, runBlender } from './blender.ts';
+import { timeDab } from './brush.ts';
 import { corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
 import { loadInThree } from './three-peer.ts';
 
@@ -124,6 +125,14 @@ export function benchSpeed(): Promise<void> {
     ours(['update', usual.file, '--golden', join(folder, 'golden')], 1);
     const three = await loadInThree(dense.subject.character);
     const pose = planPoses(dense.subject.character, dense.subject.rig, { poses: ['run'] }).sets[0].poses()[0];
+    const skinning = timed(() => dense.subject.pose(pose), 51);
+    const threeSkinning = timed(
+      () =>
+        dense.subject.character.meshes
+          .flatMap((_, mesh) => three.skinnedOf(mesh))
+          .map((mesh) => three.skin(pose, mesh)),
+      11,
+    );
     const rows: [string, number, string, number][] = [
       [`heat, solve time, ${shortName(dense.file)}`, dense.solve, "Blender's operator", dense.theirs],
       [
@@ -158,24 +167,13 @@ export function benchSpeed(): Promise<void> {
         'the same',
         wholeJob,
       ],
+      [`skinning 100 poses, ${shortName(dense.file)}`, 100 * skinning, 'three.js on the CPU', 100 * threeSkinning],
+      ['the same', 100 * skinning, 'that loop in plain JavaScript', 100 * timed(plainSkinner(dense.subject, pose), 51)],
       [
-        `skinning 100 poses, ${shortName(dense.file)}`,
-        100 * timed(() => dense.subject.pose(pose), 51),
-        'three.js on the CPU',
-        100 *
-          timed(
-            () =>
-              dense.subject.character.meshes
-                .flatMap((_, mesh) => three.skinnedOf(mesh))
-                .map((mesh) => three.skin(pose, mesh)),
-            11,
-          ),
-      ],
-      [
-        'the same',
-        100 * timed(() => dense.subject.pose(pose), 51),
-        'that loop in plain JavaScript',
-        100 * timed(plainSkinner(dense.subject, pose), 51),
+        `100 brush dabs with their updates, ${shortName(dense.file)}`,
+        100 * timeDab(dense.subject, pose),
+        'three.js skinning 100 poses',
+        100 * threeSkinning,
       ],
     ];
     printTable(

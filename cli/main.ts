@@ -8,6 +8,7 @@ import { addLookCommands } from './look-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { printError } from './session.ts';
 import { addSolveCommands } from './solve-commands.ts';
+import { addStudioCommand } from './studio-command.ts';
 import { addWeightsCommands } from './weights-commands.ts';
 
 optimiseKernelsEarly();
@@ -25,7 +26,14 @@ const program = new Command('skinproof')
           .replaceAll('\n', ' '),
       ),
   });
-for (const add of [addGateCommands, addSolveCommands, addRepairCommands, addWeightsCommands, addLookCommands])
+for (const add of [
+  addGateCommands,
+  addSolveCommands,
+  addRepairCommands,
+  addWeightsCommands,
+  addLookCommands,
+  addStudioCommand,
+])
   add(program);
 
 // A reader that has seen enough, such as `head`, is no error.

@@ -37,7 +37,11 @@ export async function findConfig(folder: string = process.cwd()): Promise<string
   return dirname(folder) === folder ? undefined : findConfig(dirname(folder));
 }
 
-export async function openProject({ config: given, poseFile }: ProjectOptions): Promise<Project> {
+/** With `posesMayCome`, a pose file that does not exist yet is no error. */
+export async function openProject(
+  { config: given, poseFile }: ProjectOptions,
+  posesMayCome: boolean = false,
+): Promise<Project> {
   const root = typeof given === 'string' ? dirname(resolve(given)) : process.cwd();
   if (given === undefined && poseFile === undefined) return { root, config: {} };
   const [{ CONFIG_SCHEMA, POSE_FILE_SCHEMA }, { parseUserJson, requireShape }] = await Promise.all([
@@ -50,7 +54,7 @@ export async function openProject({ config: given, poseFile }: ProjectOptions): 
       : requireShape(CONFIG_SCHEMA, given ?? {});
   const poses = [...(config.poses ?? [])];
   for (const path of [config.poseFile && pathIn(root, config.poseFile), poseFile]) {
-    if (path)
+    if (path && (!posesMayCome || (await exists(path))))
       poses.push(
         ...(await aboutFile(path, async () => requireShape(POSE_FILE_SCHEMA, parseUserJson(await readBytes(path)))))
           .poses,

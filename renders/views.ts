@@ -1,14 +1,14 @@
 // Pictures for people: heat maps of a pose, and close-ups of a place.
 
 import { nearestCorner } from '../geometry/triangle-tree.ts';
-import { add, addScaled, direction, pointAt, type Vec3 } from '../geometry/vector.ts';
+import { add, addScaled, direction, distance, pointAt, type Vec3 } from '../geometry/vector.ts';
 import { strike } from '../metrics/posed.ts';
 import { measureStretch } from '../metrics/stretch.ts';
 import type { Subject } from '../metrics/subject.ts';
 import { jointVolumesOf, measureCollapse, measureVolume } from '../metrics/volume.ts';
 import { type Pose, Posture } from '../poses/pose.ts';
 import { treeOf } from '../rig/surface.ts';
-import { transformDirection } from '../rig/transform.ts';
+import { transformDirection, transformPoint } from '../rig/transform.ts';
 import { type Camera, lookAt } from './cameras.ts';
 import { paintStretch, paintVolume, paintWeights, type Show } from './paints.ts';
 
@@ -43,6 +43,16 @@ export function placeView(subject: Subject, pose: Pose, place: { centre: Vec3; r
     0.7 * surface.size,
     Math.max(3 * place.radius, 7 * territory.radius[bone.index], 0.08 * surface.size),
   );
-  const centre = add(pointAt(subject.pose(pose), vertex), surface.bounds.centre);
-  return lookAt(centre, transformDirection(pose.matrices[bone.index], outward), rig.frame.up, span, 0.5 * span);
+  const posed = add(pointAt(subject.pose(pose), vertex), surface.bounds.centre);
+  // Skin that is torn far away says little by itself, so the view is then on where it belongs, and wider.
+  const home = transformPoint(pose.matrices[bone.index], pointAt(surface.positions, vertex));
+  const isTorn = distance(home, posed) > span / 2;
+  const width = isTorn ? Math.min(0.7 * surface.size, 2.4 * distance(home, posed)) : span;
+  return lookAt(
+    isTorn ? home : posed,
+    transformDirection(pose.matrices[bone.index], outward),
+    rig.frame.up,
+    width,
+    width / 2,
+  );
 }

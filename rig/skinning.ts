@@ -1,4 +1,5 @@
 import { Arena } from '../geometry/arena.ts';
+import { compute } from '../geometry/compute.ts';
 import { ORIGIN, type Points, scale, type Vec3 } from '../geometry/vector.ts';
 import type { Skinning } from './character.ts';
 import { chain, decompose, type Matrix, multiply, reverse, rotationMatrix, translation } from './transform.ts';
@@ -51,6 +52,24 @@ export class Skinner {
     if (morph) start.set(rest);
     return posed;
   }
+}
+
+/** Poses points once, for weights that keep changing. */
+export function skinOnce(
+  rest: Float32Array,
+  weights: Weights,
+  matrices: readonly Matrix[],
+  skinning: Skinning,
+): Float32Array {
+  if (skinning === 'linear')
+    return compute(
+      'skinPoints',
+      [rest, weights.offsets, weights.joints, weights.values, Float32Array.from(matrices.flat())],
+      Float32Array,
+    )[0];
+  const posed = new Float32Array(rest.length);
+  skinDualQuaternion(rest, weights, matrices, posed);
+  return posed;
 }
 
 /** Kavan et al. 2008. Scale is blended linearly first, as they propose. */

@@ -25,11 +25,15 @@ await build({
 await build({
   ...shared,
   format: 'iife',
-  entryPoints: ['renders/webgl-page.ts'],
+  entryPoints: {
+    'webgl-page': 'renders/webgl-page.ts',
+    'studio-helper': 'studio/helper/main.ts',
+  },
   outdir: 'dist',
   minify: true,
   define: { 'import.meta.url': '"file:///"' },
 });
+await build({ ...shared, entryPoints: { 'studio-page': 'studio/page/main.tsx' }, outdir: 'dist', minify: true });
 chmodSync('dist/cli.js', 0o755);
 
 const { CONFIG_SCHEMA, POSE_FILE_SCHEMA } = await import('../dist/config-schema.js');

@@ -11,7 +11,7 @@ export { findBox, findCoincident, selectPoints, toUnitCube } from './points';
 export { drawViews } from './raster';
 export { listSegments, measureSegments } from './segments';
 export { lookForBones, measureAhead } from './sight';
-export { skinLinear } from './skinning';
+export { skinLinear, skinPoints } from './skinning';
 export { solveSparse } from './solve';
 export { buildTopology, indicesOfKeys, pickIndices, shiftIndices, trianglesAmong } from './topology';
 export { buildTree, fitBoxes } from './tree-build';

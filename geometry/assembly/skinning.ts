@@ -1,3 +1,4 @@
+import { Floats, give, uncleared } from './list';
 import { float, int, quad } from './memory';
 
 /**
@@ -28,4 +29,11 @@ export function skinLinear(
     }
     v128.store(posed + at, sum);
   }
+}
+
+/** The same for `compute`, which hands in copies. */
+export function skinPoints(rest: Floats, offsets: usize, joints: usize, values: usize, matrices: usize): void {
+  const posed = uncleared<f32>(rest.length + 1);
+  skinLinear(rest.length / 3, rest.start, offsets, joints, values, matrices, posed.start);
+  give(posed.cut(rest.length));
 }

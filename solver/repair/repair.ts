@@ -28,10 +28,12 @@ const MASKING: readonly MeasuredCode[] = ['unweighted', 'weight-sum', 'seam-spli
 const IMPROVED = 0.7;
 const GROWN = 1.02;
 
+type Concern = (verdict: Verdict) => boolean;
+
 const keyOf = ({ code, severity }: Verdict): string => `${code} ${severity}`;
 
 /** For each code, the sum over its bones of the worst value in any pose. */
-function burdens({ verdicts }: Judgement, only?: Verdict['severity']): Map<MeasuredCode, number> {
+function burdens(verdicts: readonly Verdict[], only?: Verdict['severity']): Map<MeasuredCode, number> {
   const worst = new Map<string, Verdict>();
   for (const verdict of verdicts.filter(({ accepted, severity }) => !accepted && (!only || severity === only))) {
     const key = `${verdict.code} ${verdict.bones[0]} ${verdict.mesh}`;
@@ -42,7 +44,12 @@ function burdens({ verdicts }: Judgement, only?: Verdict['severity']): Map<Measu
   return totals;
 }
 
-function isBetter(before: Judgement, after: Judgement, { code, severity }: Verdict): boolean {
+function isBetter(
+  before: readonly Verdict[],
+  after: readonly Verdict[],
+  { code, severity }: Verdict,
+  concerns: Concern,
+): boolean {
   const noneGrew = (only?: Verdict['severity']): boolean => {
     const was = burdens(before, only);
     return [...burdens(after, only)].every(
@@ -50,12 +57,14 @@ function isBetter(before: Judgement, after: Judgement, { code, severity }: Verdi
     );
   };
   const level = severity === 'error' ? severity : undefined;
-  const improved = (burdens(after, level).get(code) ?? 0) <= IMPROVED * (burdens(before, level).get(code) ?? 0);
+  const improved =
+    (burdens(after.filter(concerns), level).get(code) ?? 0) <=
+    IMPROVED * (burdens(before.filter(concerns), level).get(code) ?? 0);
   // Broken skin cannot show its milder faults, so mending it may bring back a warning that it had before it broke.
   return improved && noneGrew('error') && (noneGrew() || (severity === 'error' && MASKING.includes(code)));
 }
 
-function targetsOf({ verdicts }: Judgement, warnings: boolean | undefined): Verdict[][] {
+function targetsOf(verdicts: readonly Verdict[], warnings: boolean | undefined): Verdict[][] {
   const open = verdicts.filter(
     ({ code, accepted, bones }) => !accepted && !BEYOND_WEIGHTS.includes(code) && bones.length > 0,
   );
@@ -74,11 +83,12 @@ function targetsOf({ verdicts }: Judgement, warnings: boolean | undefined): Verd
   return groups.sort((a, b) => rank(a) - rank(b));
 }
 
-/** Mends each finding in the smallest region that works, and keeps a change only if it measures better. */
+/** Mends each finding in the smallest region that works, and keeps a change only if it measures better. With `only`, just that one. */
 export async function repair(
   character: Character,
   options: RepairOptions = {},
   work: Work = {},
+  only?: Finding,
 ): Promise<RepairedCharacter> {
   if (!character.meshes.some(({ weights }) => weights))
     throw new InputError('There are no weights to mend. Bind it first, with "skinproof bind".');
@@ -94,12 +104,17 @@ export async function repair(
     ).then(({ meshes }) => gatherWeights(meshes, first.subject.surface));
     return fresh;
   };
+  const concerns: Concern = ({ code, bones }) =>
+    !only || (code === only.code && bones.some((bone) => only.bones.includes(character.joints[bone].name)));
   const mendOne = async (from: Judgement, verdicts: Verdict[]): Promise<Judgement | undefined> => {
     let partly: Judgement | undefined;
     for (const propose of proposalsFor(from.subject, verdicts, reference)) {
       const tried = measure(await propose());
-      if (!isBetter(from, tried, verdicts[0])) continue;
-      if (!tried.verdicts.some((verdict) => keyOf(verdict) === keyOf(verdicts[0]) && !verdict.accepted)) return tried;
+      if (!isBetter(from.verdicts, tried.verdicts, verdicts[0], concerns)) continue;
+      if (
+        !tried.verdicts.filter(concerns).some((verdict) => keyOf(verdict) === keyOf(verdicts[0]) && !verdict.accepted)
+      )
+        return tried;
       partly ??= tried;
     }
     return partly;
@@ -109,7 +124,10 @@ export async function repair(
   // It ends only when no finding can be improved, so a second run finds nothing to do.
   for (let mended = true; mended; ) {
     mended = false;
-    for (const [index, verdicts] of targetsOf(current, options.warnings).entries()) {
+    for (const [index, verdicts] of targetsOf(
+      current.verdicts.filter(concerns),
+      options.warnings || only?.severity === 'warning',
+    ).entries()) {
       beginStage(work, `mending ${verdicts[0].code}`, index / (index + 2));
       const better = await mendOne(current, verdicts);
       if (!better) continue;

@@ -16,11 +16,12 @@ const LAYERS = [
   'gate',
   'commands',
   'adapters',
+  'studio',
   'cli',
 ];
 
 const sources = LAYERS.flatMap((layer) =>
-  globSync(`${layer}/**/*.ts`, { cwd: ROOT }).map((file) => ({
+  globSync(`${layer}/**/*.{ts,tsx}`, { cwd: ROOT }).map((file) => ({
     layer,
     file,
     text: readFileSync(join(ROOT, file), 'utf8'),

@@ -1,0 +1,28 @@
+import { spawn } from 'node:child_process';
+import type { Command } from 'commander';
+import { addCommand, commonOptions, type Flags, numberFlag, print } from './session.ts';
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ['open'],
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
+
+/** Where there is no desktop, the printed address is all that is needed. */
+function openInBrowser(url: string): void {
+  const [opener, ...words] = OPENERS[process.platform] ?? ['xdg-open'];
+  spawn(opener, [...words, url], { stdio: 'ignore', detached: true })
+    .on('error', () => undefined)
+    .unref();
+}
+
+export function addStudioCommand(program: Command): void {
+  addCommand(program, 'studio <file>', 'pose, check and paint a character in the browser')
+    .option('--port <n>', 'the port on 127.0.0.1 [any that is free]', numberFlag)
+    .option('--no-open', 'only print the address')
+    .action(async (file: string, flags: Flags) => {
+      const { studio } = await import('../studio/server.ts');
+      const { url } = await studio(file, { ...(await commonOptions(flags)), port: flags.port });
+      print(flags, { ok: true, url }, [`The studio is at ${url}`, 'Press Ctrl-C to stop it.']);
+      if (flags.open) openInBrowser(url);
+    });
+}

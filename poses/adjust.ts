@@ -1,0 +1,128 @@
+// Posing by hand: turns on top of a pose, two-bone reaching, and the result as angles that can be stored.
+import { clamp } from '../geometry/numbers.ts';
+import {
+  addScaled,
+  cross,
+  degreesBetween,
+  distance,
+  dot,
+  length,
+  normalize,
+  scale,
+  subtract,
+  type Vec3,
+} from '../geometry/vector.ts';
+import { parentsFirst } from '../rig/character.ts';
+import type { Limb, Rig } from '../rig/rig.ts';
+import {
+  chain,
+  decompose,
+  degreesOf,
+  IDENTITY,
+  invert,
+  type Matrix,
+  multiply,
+  NO_ROTATION,
+  type Rotation,
+  reverse,
+  rotate,
+  rotationAbout,
+  rotationAround,
+  rotationBetween,
+  slerp,
+  transformDirection,
+  transformPoint,
+} from '../rig/transform.ts';
+import type { PoseAngles } from './angles.ts';
+import type { Pose } from './pose.ts';
+
+/** Turns by bone, each about the bone's head in the directions of the bind pose. */
+export type Turns = Readonly<Record<number, Rotation>>;
+
+function ownMotion({ bones }: Rig, { matrices }: Pose, bone: number): Matrix {
+  const { parent } = bones[bone];
+  return parent < 0
+    ? matrices[bone]
+    : matrices[parent] === matrices[bone]
+      ? IDENTITY
+      : multiply(invert(matrices[parent]), matrices[bone]);
+}
+
+/** A pose with more turns. With a `share` below one, it is first taken only that far from rest. */
+export function adjustPose(rig: Rig, base: Pose, turns: Turns, share: number = 1): Pose {
+  const matrices: Matrix[] = [];
+  for (const index of parentsFirst(rig.bones.map((bone) => bone.parent))) {
+    const { parent, head } = rig.bones[index];
+    const whole = ownMotion(rig, base, index);
+    const own =
+      share === 1 || whole === IDENTITY
+        ? whole
+        : rotationAround(slerp(NO_ROTATION, decompose(whole).rotation, share), head);
+    const steps = [
+      parent < 0 ? IDENTITY : matrices[parent],
+      own,
+      turns[index] ? rotationAround(turns[index], head) : IDENTITY,
+    ];
+    const moving = steps.filter((step) => step !== IDENTITY);
+    matrices[index] = moving.length > 0 ? multiply(...moving) : IDENTITY;
+  }
+  return { ...base, matrices };
+}
+
+/** The turns after a bone of the pose, which has them already, is turned as seen from outside. */
+export function turnInWorld(pose: Pose, turns: Turns, bone: number, rotation: Rotation): Turns {
+  const carried = decompose(pose.matrices[bone]).rotation;
+  return { ...turns, [bone]: chain(turns[bone] ?? NO_ROTATION, reverse(carried), rotation, carried) };
+}
+
+/** Gives the twins of some bones the mirror image of their turns. */
+export function mirrorTurns({ bones, frame }: Rig, turns: Turns, changed: readonly number[]): Turns {
+  const mirrored = { ...turns };
+  for (const bone of changed.filter((index) => bones[index].twin !== index)) {
+    const [x, y, z, w] = turns[bone] ?? NO_ROTATION;
+    mirrored[bones[bone].twin] = [...addScaled([-x, -y, -z], frame.left, 2 * dot([x, y, z], frame.left)), w];
+  }
+  return mirrored;
+}
+
+/** A limb that is straighter than this does not show which way it bends. */
+const STRAIGHT_DEGREES = 20;
+
+/** The turns that bring a wrist or an ankle to a point, or as near as the limb reaches. */
+export function reachFor(rig: Rig, pose: Pose, turns: Turns, { upper, lower, end }: Limb, target: Vec3): Turns {
+  const [root, middle, tip] = [upper, lower, end].map((bone) =>
+    transformPoint(pose.matrices[bone], rig.bones[bone].head),
+  );
+  const [first, second] = [subtract(middle, root), subtract(tip, middle)];
+  const isLeg = rig.humanoids.some(({ legs }) => legs.some((leg) => leg.upper === upper));
+  const bendsToward = scale(rig.frame.forward, isLeg ? -1 : 1);
+  const natural = transformDirection(
+    pose.matrices[upper],
+    cross(subtract(rig.bones[end].head, rig.bones[upper].head), bendsToward),
+  );
+  const [a, b] = [length(first), length(second)];
+  const wanted =
+    (Math.acos(clamp((distance(root, target) ** 2 - a * a - b * b) / (2 * a * b), -0.97, 1)) * 180) / Math.PI;
+  const hinge = normalize(
+    degreesBetween(first, second) < STRAIGHT_DEGREES
+      ? addScaled(natural, first, -dot(natural, first) / (a * a))
+      : cross(first, second),
+  );
+  const bend = rotationBetween(second, rotate(rotationAbout(hinge, wanted), first));
+  const swing = rotationBetween(addScaled(first, rotate(bend, second), 1), subtract(target, root));
+  return turnInWorld(pose, turnInWorld(pose, turns, lower, bend), upper, swing);
+}
+
+/** A pose as a pose file holds it. What a clip moves or scales is left out: only turns are kept. */
+export function anglesOfPose(rig: Rig, pose: Pose, name: string): PoseAngles {
+  const { left, up, forward } = rig.frame;
+  const handedness = Math.sign(dot(cross(left, up), forward));
+  const turned = rig.bones.flatMap((bone) => {
+    const turn = decompose(ownMotion(rig, pose, bone.index)).rotation;
+    const axis = normalize(scale([turn[0], turn[1], turn[2]], turn[3] < 0 ? -handedness : handedness));
+    const [x, y, z] = [left, up, forward].map((toward) => Number(dot(axis, toward).toFixed(4)) + 0);
+    const degrees = Number(degreesOf(turn).toFixed(2));
+    return degrees < 0.05 ? [] : [[bone.name, { axis: [x, y, z], degrees }]];
+  });
+  return { name, bones: Object.fromEntries(turned) };
+}

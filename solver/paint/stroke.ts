@@ -1,0 +1,175 @@
+import { clamp, indicesWhere } from '../../geometry/numbers.ts';
+import type { Patch } from '../../geometry/patch.ts';
+import { shortestPaths } from '../../geometry/shortest-paths.ts';
+import { neighboursOf } from '../../geometry/topology.ts';
+import { type MeshPlace, placeOnMesh } from '../../geometry/triangle-tree.ts';
+import { reflect } from '../../rig/anatomy/symmetry.ts';
+import { mirrorPlane } from '../../rig/mirror-map.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { treeOf } from '../../rig/surface.ts';
+import { replaceWeights } from '../../rig/weight-sets.ts';
+import { buildWeights, Influences, type Weights } from '../../rig/weights.ts';
+import { type Brush, coverageOf } from './brush.ts';
+
+export interface StrokeRules {
+  readonly bone: number;
+  readonly locked: readonly number[];
+  readonly normalize: boolean;
+  /** Paint the mirror image too, with the bone's twin. */
+  readonly mirror: boolean;
+  readonly maxInfluences: number;
+  readonly paintable?: (vertex: number) => unknown;
+}
+
+/** Less than this is taken for none, so that a bone can be painted away for good. */
+const FAINT = 1e-3;
+
+/**
+ * One stroke of a brush. Going over a place again adds nothing until the next stroke, so the result does not depend on
+ * how fast the hand moves. Only blurring builds up.
+ */
+export class Stroke {
+  private readonly rows: Map<number, Influences> = new Map();
+  /** The bone and, with a mirror, its twin; and how far each has been painted on each vertex. */
+  private readonly bones: number[];
+  private readonly covered: Map<number, number>[];
+  private nearestOther: Int32Array | undefined;
+
+  constructor(
+    private readonly patch: Patch,
+    private readonly rig: Rig,
+    private readonly before: Weights,
+    private readonly brush: Brush,
+    private readonly rules: StrokeRules,
+  ) {
+    const { twin } = rig.bones[rules.bone];
+    this.bones = rules.mirror && twin !== rules.bone ? [rules.bone, twin] : [rules.bone];
+    this.covered = this.bones.map(() => new Map());
+  }
+
+  /** Paints once, and returns the vertices that changed. */
+  dab(place: MeshPlace): number[] {
+    const { patch, brush, rules } = this;
+    const image =
+      rules.mirror &&
+      treeOf(patch).nearest(reflect(placeOnMesh(patch.positions, patch.triangles, place), mirrorPlane(this.rig)), {
+        far: brush.radius,
+      });
+    const changed = new Map<number, number>();
+    (image ? [place, image] : [place]).forEach((at, side) => {
+      const covered = this.covered[side % this.bones.length];
+      for (const [vertex, amount] of coverageOf(patch, at, brush)) {
+        if (rules.paintable?.(vertex) === false) continue;
+        if (brush.kind !== 'blur' && amount <= (covered.get(vertex) ?? 0)) continue;
+        covered.set(vertex, amount);
+        changed.set(vertex, Math.max(amount, changed.get(vertex) ?? 0));
+      }
+    });
+    const rows = [...changed].map(([vertex, amount]): [number, Influences] => [
+      vertex,
+      this.limited(brush.kind === 'blur' ? this.blurred(vertex, amount) : this.painted(vertex)),
+    ]);
+    for (const [vertex, row] of rows) this.rows.set(vertex, row);
+    return [...changed.keys()];
+  }
+
+  touches(vertex: number): boolean {
+    return this.rows.has(vertex);
+  }
+
+  get isEmpty(): boolean {
+    return this.rows.size === 0;
+  }
+
+  /** The weights of some vertices as they are now. */
+  weightsOf(vertices: readonly number[]): Weights {
+    return buildWeights(vertices.length, (row, index) => this.addCurrent(row, vertices[index], 1));
+  }
+
+  /** The weights of all vertices as they are now. */
+  finish(): Weights {
+    const vertices = [...this.rows.keys()];
+    return replaceWeights(this.before, vertices, this.weightsOf(vertices));
+  }
+
+  private addCurrent(row: Influences, vertex: number, share: number): Influences {
+    const own = this.rows.get(vertex);
+    if (!own) return row.addVertex(this.before, vertex, share);
+    for (let i = 0; i < own.count; i++) row.add(own.joints[i], share * own.values[i]);
+    return row;
+  }
+
+  private readonly isLocked = (joint: number): boolean => this.rules.locked.includes(joint);
+
+  private painted(vertex: number): Influences {
+    const { kind, weight } = this.brush;
+    const row = new Influences().addVertex(this.before, vertex);
+    const painted = this.bones.filter((bone, side) => this.covered[side].has(vertex) && !this.isLocked(bone));
+    for (const bone of painted) {
+      const [was, amount] = [row.get(bone), this.covered[this.bones.indexOf(bone)].get(vertex) ?? 0];
+      const value = clamp(was + amount * (kind === 'add' ? 1 : kind === 'subtract' ? -1 : weight - was), 0, 1);
+      row.set(bone, value < FAINT ? 0 : value);
+    }
+    if (!this.rules.normalize || painted.length === 0) return row.map((value) => value);
+    const isFree = (joint: number): boolean => !painted.includes(joint) && !this.isLocked(joint);
+    const room = Math.max(0, 1 - row.total(this.isLocked));
+    const taken = row.total((joint) => painted.includes(joint));
+    if (taken < room && row.total(isFree) === 0) this.addHeirs(row, vertex, isFree);
+    const free = row.total(isFree);
+    const share = free > 0 ? Math.min(room, taken) : room;
+    if (free === 0 && taken === 0) return row.clear().addVertex(this.before, vertex);
+    return row.map((value, joint) =>
+      this.isLocked(joint) ? value : isFree(joint) ? (value * (room - share)) / free : (value * share) / taken,
+    );
+  }
+
+  /** Weight that no other bone of a vertex can take goes to the bones of the nearest skin that has others. */
+  private addHeirs(row: Influences, vertex: number, isFree: (joint: number) => boolean): void {
+    this.nearestOther ??= this.findNearestOther();
+    const donor = this.nearestOther[vertex];
+    const heirs = donor < 0 ? new Influences() : new Influences().addVertex(this.before, donor);
+    for (let i = 0; i < heirs.count; i++) if (isFree(heirs.joints[i])) row.add(heirs.joints[i], heirs.values[i]);
+  }
+
+  private findNearestOther(): Int32Array {
+    const { positions, topology, vertexCount } = this.patch;
+    const { offsets, joints } = this.before;
+    const isOther = this.rig.bones.map(({ index }) => !this.bones.includes(index) && !this.isLocked(index));
+    const hasOther = new Uint8Array(vertexCount);
+    for (let v = 0; v < vertexCount; v++)
+      for (let i = offsets[v]; i < offsets[v + 1]; i++) if (isOther[joints[i]]) hasOther[v] = 1;
+    const rim = indicesWhere(vertexCount, (v) => !hasOther[v]).flatMap((v) =>
+      [...neighboursOf(topology, v)].filter((next) => hasOther[next]),
+    );
+    return shortestPaths(positions, topology, rim, { cost: (_from, to, length) => (hasOther[to] ? Infinity : length) })
+      .seedOf;
+  }
+
+  private blurred(vertex: number, amount: number): Influences {
+    const own = this.addCurrent(new Influences(), vertex, 1);
+    const neighbours = neighboursOf(this.patch.topology, vertex);
+    const row = this.addCurrent(new Influences(), vertex, 1 - amount / 2);
+    for (const next of neighbours) this.addCurrent(row, next, amount / 2 / neighbours.length);
+    row.map((value, joint) => (this.isLocked(joint) || value < FAINT ? 0 : value));
+    if (row.count === 0) return own;
+    if (this.rules.normalize) row.normalize(Math.max(0, 1 - own.total(this.isLocked)));
+    for (const joint of this.rules.locked) row.add(joint, own.get(joint));
+    return row.map((value) => value);
+  }
+
+  /** The weakest go first, but never a locked bone, nor the one that is being painted on. */
+  private limited(row: Influences): Influences {
+    const { kind } = this.brush;
+    const total = row.total();
+    const locked = row.total(this.isLocked);
+    const mayGo = (joint: number): boolean => !this.isLocked(joint) && (kind === 'blur' || !this.bones.includes(joint));
+    while (row.sort().count > this.rules.maxInfluences) {
+      const unlocked = row.joints.slice(0, row.count).filter((joint) => !this.isLocked(joint));
+      const weakest = unlocked.findLast(mayGo) ?? unlocked.at(-1);
+      if (unlocked.length < 2) break;
+      row.map((value, joint) => (joint === weakest ? 0 : value));
+    }
+    const factor = (total - locked) / (row.total() - locked || 1);
+    return row.map((value, joint) => (this.isLocked(joint) ? value : value * factor));
+  }
+}

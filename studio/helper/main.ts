@@ -1,0 +1,33 @@
+// A worker of the page. It keeps the character, and is sent only what has changed.
+import type { JudgeOptions } from '../../metrics/judge.ts';
+import type { Character } from '../../rig/character.ts';
+import { fromPlain, type Shape, type Skin, withSkin } from '../skin.ts';
+import { type Context, TASKS } from './tasks.ts';
+
+export interface Request {
+  readonly task: keyof typeof TASKS;
+  readonly values: readonly unknown[];
+  readonly shape: Shape | undefined;
+  readonly skin: Skin | undefined;
+  readonly settings: JudgeOptions | undefined;
+}
+
+export type Reply =
+  { readonly stage: string; readonly done: number } | { readonly value: unknown } | { readonly error: string };
+
+let character: Character;
+let settings: JudgeOptions;
+const reply = (message: Reply): void => self.postMessage(message);
+
+self.addEventListener('message', async ({ data }: MessageEvent<Request>) => {
+  try {
+    if (data.skin)
+      character = data.shape ? fromPlain({ shape: data.shape, skin: data.skin }) : withSkin(character, data.skin);
+    settings = data.settings ?? settings;
+    const work = { onProgress: (stage: string, done: number): void => reply({ stage, done }) };
+    const task = TASKS[data.task] as (context: Context, ...values: unknown[]) => unknown;
+    reply({ value: await task({ character, settings, work }, ...data.values) });
+  } catch (error) {
+    reply({ error: (error as Error).message });
+  }
+});

@@ -1,0 +1,123 @@
+// The solver and the measures, as the page asks for them. Each task gets the character as it is now.
+import type { Work } from '../../geometry/work.ts';
+import type { Finding } from '../../metrics/findings/verdicts.ts';
+import { type JudgeOptions, judge } from '../../metrics/judge.ts';
+import { Subject } from '../../metrics/subject.ts';
+import type { Pose } from '../../poses/pose.ts';
+import type { Camera } from '../../renders/cameras.ts';
+import type { Show } from '../../renders/paints.ts';
+import { paintFor, placeView, restPose } from '../../renders/views.ts';
+import { rigOf } from '../../rig/anatomy/analyse.ts';
+import type { Character } from '../../rig/character.ts';
+import { type MeshType, partTypes, typeOfMesh } from '../../rig/parts.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { remembered, type Surface, surfaceOf } from '../../rig/surface.ts';
+import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
+import type { BindOptions } from '../../solver/bind/options.ts';
+import { type EditedCharacter, editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
+import { repair } from '../../solver/repair/repair.ts';
+import { type TransferOptions, transfer } from '../../solver/transfer/transfer.ts';
+import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
+
+export interface Context {
+  readonly character: Character;
+  readonly settings: JudgeOptions;
+  readonly work: Work;
+}
+
+export interface ShownFinding extends Finding {
+  readonly view: Camera | undefined;
+}
+
+export interface Edit {
+  /** Absent if nothing changed. */
+  readonly skin: Skin | undefined;
+  /** Absent for a character with no skeleton. */
+  readonly rig: Rig | undefined;
+  readonly says: string;
+}
+
+function rigIfAny(character: Character, settings: JudgeOptions): Rig | undefined {
+  return character.joints.length > 0 ? rigOf(character, settings) : undefined;
+}
+
+function editOf(result: Character, { settings }: Context, says: string): Edit {
+  return { skin: skinOf(result), rig: rigIfAny(result, settings), says: [says, ...result.notes].join(' ') };
+}
+
+function countedEdit(result: EditedCharacter, context: Context, otherwise: string = 'Nothing needed changing.'): Edit {
+  const changed = result.changes.reduce((count, change) => count + change.changed, 0);
+  if (changed === 0 && result.droppedJoints === context.character.droppedJoints)
+    return { skin: undefined, rig: undefined, says: otherwise };
+  return editOf(
+    { ...result, notes: result.notes === context.character.notes ? [] : result.notes },
+    context,
+    `Changed ${changed.toLocaleString('en')} vertices.`,
+  );
+}
+
+export const TASKS = {
+  survey: ({ character, settings }: Context): { surface: Surface; rig: Rig | undefined; types: MeshType[] } => {
+    const surface = surfaceOf(character.meshes);
+    const types = partTypes(character, surface, settings.meshTypes);
+    return {
+      surface,
+      rig: rigIfAny(character, settings),
+      types: character.meshes.map((_, mesh) => typeOfMesh(surface, types, mesh)),
+    };
+  },
+
+  findings: ({ character, settings, work }: Context): ShownFinding[] => {
+    const { subject, trials, findings } = judge(character, { ...settings, ...work });
+    const poses = trials.flatMap((trial) => trial.poses);
+    return findings.map((finding) => ({
+      ...finding,
+      view:
+        finding.place &&
+        placeView(subject, poses.find(({ name }) => name === finding.pose) ?? restPose(subject), finding.place),
+    }));
+  },
+
+  heatMap: ({ character, settings }: Context, pose: Pose, show: Show): Uint8Array | undefined =>
+    paintFor(subjectOf(character, settings), pose, show),
+
+  fix: async (context: Context, only?: Finding, warnings?: boolean): Promise<Edit> =>
+    countedEdit(
+      await repair(context.character, { ...context.settings, warnings }, context.work, only),
+      context,
+      'No change of weights measured better. Try the brush, or see the remedy.',
+    ),
+
+  bind: async (context: Context, options: BindOptions): Promise<Edit> => {
+    const { roles, meshTypes, ranges, skinning } = context.settings;
+    const preserveVolume = skinning && skinning === 'dual-quaternion';
+    const bound = await bindCharacter(
+      context.character,
+      { roles, meshTypes, ranges, preserveVolume, ...options },
+      context.work,
+    );
+    return editOf(
+      bound,
+      context,
+      `Bound ${bound.outcomes
+        .filter(({ outcome }) => outcome === 'bound')
+        .map(({ mesh }) => mesh)
+        .join(', ')}.`,
+    );
+  },
+
+  unbind: (context: Context, meshes: readonly string[]): Edit =>
+    editOf(unbind(context.character, meshes), context, `Took the skin off ${meshes.join(', ')}.`),
+
+  weights: (context: Context, name: OperationName, options: object): Edit =>
+    countedEdit(editWeights(context.character, name, { ...options, roles: context.settings.roles }), context),
+
+  transfer: (context: Context, source: PlainCharacter | undefined, options: TransferOptions): Edit =>
+    countedEdit(transfer(source ? fromPlain(source) : context.character, context.character, options), context),
+};
+
+/** A slider asks for many heat maps of one character. */
+const subjects = remembered((character: Character) =>
+  remembered((settings: JudgeOptions) => new Subject(character, settings)),
+);
+const subjectOf = (character: Character, settings: JudgeOptions): Subject => subjects(character)(settings);

@@ -1,0 +1,77 @@
+import type { JudgeOptions } from '../../metrics/judge.ts';
+import type { Character } from '../../rig/character.ts';
+import type { Reply, Request } from '../helper/main.ts';
+import type { Context, TASKS } from '../helper/tasks.ts';
+import { type Shape, skinOf } from '../skin.ts';
+import { withToken } from './server-link.ts';
+
+type Tasks = typeof TASKS;
+export type TaskName = keyof Tasks;
+export type ValuesOf<Name extends TaskName> = Tasks[Name] extends (context: Context, ...values: infer Values) => unknown
+  ? Values
+  : never;
+export type ResultOf<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
+
+export class Cancelled extends Error {}
+
+/** A worker that runs one task at a time. */
+export class Helper {
+  onProgress: ((stage: string, done: number) => void) | undefined;
+  private worker: Worker | undefined;
+  private sent: { character?: Character; settings?: JudgeOptions } = {};
+  private reject: ((reason: Error) => void) | undefined;
+
+  constructor(private readonly shape: Shape) {}
+
+  run<Name extends TaskName>(
+    character: Character,
+    settings: JudgeOptions,
+    task: Name,
+    ...values: ValuesOf<Name>
+  ): Promise<ResultOf<Name>> {
+    const request: Request = {
+      task,
+      values,
+      shape: this.worker ? undefined : this.shape,
+      skin: character === this.sent.character ? undefined : skinOf(character),
+      settings: settings === this.sent.settings ? undefined : settings,
+    };
+    this.worker ??= new Worker(withToken('/studio-helper.js'));
+    this.sent = { character, settings };
+    const { worker } = this;
+    return new Promise((resolve, reject) => {
+      this.reject = reject;
+      worker.onerror = (): void =>
+        this.cancel(new Error('The work stopped short. The character may be too large for this browser.'));
+      worker.onmessage = ({ data }: MessageEvent<Reply>): void => {
+        if ('stage' in data) this.onProgress?.(data.stage, data.done);
+        else if ('error' in data) reject(new Error(data.error));
+        else resolve(data.value as ResultOf<Name>);
+      };
+      worker.postMessage(request);
+    });
+  }
+
+  cancel(reason: Error = new Cancelled()): void {
+    this.worker?.terminate();
+    [this.worker, this.sent] = [undefined, {}];
+    this.reject?.(reason);
+  }
+}
+
+/** Runs jobs one after the other, and of those that come meanwhile, only the last. A job can ask whether it is still that. */
+export function latestOnly(): (job: (isLatest: () => boolean) => Promise<void>) => void {
+  let waiting: ((isLatest: () => boolean) => Promise<void>) | undefined;
+  let busy = false;
+  return async (job): Promise<void> => {
+    waiting = job;
+    if (busy) return;
+    busy = true;
+    while (waiting) {
+      const next = waiting;
+      waiting = undefined;
+      await next(() => waiting === undefined);
+    }
+    busy = false;
+  };
+}

@@ -1,0 +1,97 @@
+// What the mouse does in the viewport.
+import { signal } from '@preact/signals';
+import { best } from '../../geometry/numbers.ts';
+import { distanceToSegment } from '../../geometry/vector.ts';
+import type { Bone } from '../../rig/rig.ts';
+import { transformPoint } from '../../rig/transform.ts';
+import { leadingJoint } from '../../rig/weights.ts';
+import { type Pixel, panView, pixelOf, turnView, zoomView } from './camera.ts';
+import { beginGesture, endGesture, type Gesture, gesture, mouse } from './gestures.ts';
+import { strokeGesture, underBrush } from './painting.ts';
+import { pickAt } from './picking.ts';
+import { pose, posedHead } from './posing.ts';
+import { mode, rig, selectBone, shownBones, weights } from './state.ts';
+
+const CLICK_PIXELS = 4;
+
+export const hovering = signal(false);
+
+/** The bone that is drawn at a pixel, or else the one that holds the skin there. */
+function selectAt(pixel: Pixel): void {
+  const gap = (bone: Bone): number =>
+    distanceToSegment(
+      [...pixel, 0],
+      [...pixelOf(posedHead(bone)), 0],
+      [...pixelOf(transformPoint(pose.value.matrices[bone.index], bone.tail)), 0],
+    );
+  const drawn =
+    rig.value?.bones.filter((bone) => shownBones.value !== 'none' && bone.deforms && gap(bone) < CLICK_PIXELS) ?? [];
+  const hit = pickAt(pixel);
+  const bone =
+    best(drawn, (candidate) => -gap(candidate))?.index ?? (hit ? leadingJoint(weights.value, hit.vertex) : -1);
+  if (bone >= 0) selectBone(bone);
+}
+
+function navigation({ shiftKey, ctrlKey, button }: PointerEvent, onClick?: () => void): Gesture {
+  let travelled = 0;
+  return {
+    move: (at, before) => {
+      const [x, y] = [at[0] - before[0], at[1] - before[1]];
+      travelled += Math.hypot(x, y);
+      if (shiftKey || button === 2) panView([x, y]);
+      else if (ctrlKey) zoomView(Math.exp(y / 200));
+      else turnView(-x / 150, y / 150);
+    },
+    confirm: () => travelled < CLICK_PIXELS && onClick?.(),
+  };
+}
+
+function gestureFor(event: PointerEvent): Gesture | undefined {
+  const at = mouse.value;
+  if (event.button !== 0 || event.altKey) return navigation(event);
+  const paints = mode.value === 'paint' && !event.ctrlKey && !event.metaKey && underBrush(at);
+  return paints ? strokeGesture(at, event.shiftKey ? 'blur' : undefined) : navigation(event, () => selectAt(at));
+}
+
+export function followMouse(canvas: HTMLCanvasElement): void {
+  const stage = canvas.parentElement as HTMLElement;
+  const track = ({ clientX, clientY }: PointerEvent): void => {
+    const { left, top } = canvas.getBoundingClientRect();
+    mouse.value = [clientX - left, clientY - top];
+  };
+  addEventListener('pointermove', (event) => {
+    const before = mouse.value;
+    track(event);
+    hovering.value =
+      event.target === canvas || (event.target instanceof SVGGeometryElement && stage.contains(event.target));
+    gesture.value?.move(mouse.value, before);
+  });
+  addEventListener(
+    'pointerdown',
+    (event) => {
+      track(event);
+      if (!gesture.value) return;
+      endGesture(event.button === 0 ? 'confirm' : 'cancel');
+      event.stopPropagation();
+    },
+    { capture: true },
+  );
+  addEventListener('pointerup', () => gesture.value && !gesture.value.modal && endGesture('confirm'));
+  addEventListener('pointercancel', () => endGesture('cancel'));
+  stage.addEventListener('pointerdown', (event) => {
+    canvas.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
+    if (!event.defaultPrevented) beginGesture(gestureFor(event));
+    event.preventDefault();
+  });
+  stage.addEventListener('contextmenu', (event) => event.preventDefault());
+  stage.addEventListener(
+    'wheel',
+    (event) => {
+      event.preventDefault();
+      zoomView(
+        Math.exp(Math.sign(event.deltaY) * Math.min(0.15, Math.abs(event.deltaY) / (event.deltaMode ? 20 : 400))),
+      );
+    },
+    { passive: false },
+  );
+}

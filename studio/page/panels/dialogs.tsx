@@ -1,0 +1,95 @@
+import type { JSX } from 'preact';
+import { openedCharacter } from '../opened.ts';
+import { save, saveDialog } from '../saving.ts';
+import { SHORTCUTS, showsShortcuts } from '../shortcuts.ts';
+import { Dialog } from './controls.tsx';
+
+const CONFLICTS = {
+  exists: 'exists already. Replace it?',
+  changed: 'has changed on disk since the studio read it. Replacing it loses those changes.',
+};
+
+export function SaveDialog(): JSX.Element | null {
+  if (!saveDialog.value) return null;
+  const { name, conflict, error } = saveDialog.value;
+  const close = (): void => {
+    saveDialog.value = undefined;
+  };
+  return (
+    <Dialog title="Save" onClose={close}>
+      <form
+        class="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void save(name);
+        }}
+      >
+        <label class="stack">
+          A name in the folder of {openedCharacter.name}
+          <input
+            type="text"
+            value={name}
+            onInput={({ currentTarget }) => {
+              saveDialog.value = { name: currentTarget.value };
+            }}
+          />
+        </label>
+        {(conflict || error) && <p role="alert">{conflict ? `${name} ${CONFLICTS[conflict]}` : error}</p>}
+        <div class="row">
+          {!conflict && (
+            <button type="button" onClick={() => save(openedCharacter.name, 'exists')}>
+              Save over the original
+            </button>
+          )}
+          <button type="button" onClick={close}>
+            Cancel
+          </button>
+          {conflict ? (
+            <button key="replace" type="button" class="danger" onClick={() => save(name, conflict)}>
+              Replace
+            </button>
+          ) : (
+            <button key="save" type="submit" class="primary">
+              Save
+            </button>
+          )}
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+export function ShortcutsDialog(): JSX.Element | null {
+  if (!showsShortcuts.value) return null;
+  const close = (): void => {
+    showsShortcuts.value = false;
+  };
+  return (
+    <Dialog title="Keys" onClose={close}>
+      <div class="shortcuts">
+        {Object.entries(SHORTCUTS).map(([group, rows]) => (
+          <table key={group}>
+            <caption>{group}</caption>
+            <tbody>
+              {rows
+                .filter(([, about]) => about)
+                .map(([keys, about]) => (
+                  <tr key={about}>
+                    <th>
+                      {keys.map((key) => (
+                        <kbd key={key}>{key}</kbd>
+                      ))}
+                    </th>
+                    <td>{about}</td>
+                  </tr>
+                ))}
+            </tbody>
+          </table>
+        ))}
+      </div>
+      <button type="button" onClick={close}>
+        Close
+      </button>
+    </Dialog>
+  );
+}

@@ -1,0 +1,81 @@
+import type { JSX } from 'preact';
+import { BEYOND_WEIGHTS, counted } from '../../../metrics/findings/codes.ts';
+import type { ShownFinding } from '../../helper/tasks.ts';
+import { findings, keyOf, measuring, openFinding, unmeasured, visit } from '../findings.ts';
+import { character, earlier, showsEarlier, wantsEarlier } from '../state.ts';
+import { running, runTool } from '../tools.ts';
+import { Toggle } from './controls.tsx';
+
+const isMendable = ({ code, accepted }: ShownFinding): boolean =>
+  !accepted && !(BEYOND_WEIGHTS as readonly string[]).includes(code);
+
+function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.Element {
+  const isOpen = keyOf(finding) === openFinding.value;
+  const level = finding.accepted ? 'accepted' : finding.severity;
+  return (
+    <li class={`finding ${level}`}>
+      <button type="button" aria-expanded={isOpen} onClick={() => visit(finding)}>
+        <strong>{finding.code}</strong>{' '}
+        <small>
+          {level} in {finding.pose}
+        </small>
+        <span>{finding.message}</span>
+      </button>
+      {isOpen && (
+        <div>
+          <p>{finding.accepted ?? finding.cause}</p>
+          {!finding.remedy.startsWith('skinproof fix') && <p>{finding.remedy}</p>}
+          {isMendable(finding) && (
+            <button type="button" disabled={busy} onClick={() => runTool(`fixing ${finding.code}`, 'fix', finding)}>
+              Fix this
+            </button>
+          )}
+        </div>
+      )}
+    </li>
+  );
+}
+
+export function Findings(): JSX.Element {
+  const open = findings.value.filter(({ accepted }) => !accepted);
+  const errors = open.filter(({ severity }) => severity === 'error').length;
+  const busy = running.value !== undefined || showsEarlier.value;
+  const [tone, verdict] = measuring.value
+    ? ['', 'Measuring…']
+    : unmeasured.value
+      ? ['', '']
+      : errors > 0
+        ? ['fails', counted(errors, 'error')]
+        : ['passes', 'Passes'];
+  return (
+    <section class="findings" aria-label="Findings" aria-busy={measuring.value}>
+      <h2>
+        Findings <output class={`verdict ${tone}`}>{verdict}</output>
+      </h2>
+      <div class="row">
+        <button
+          type="button"
+          title={errors > 0 ? 'Mend the errors' : 'Mend the warnings'}
+          disabled={busy || !open.some(isMendable)}
+          onClick={() => runTool('fixing', 'fix', undefined, errors === 0)}
+        >
+          Fix all
+        </button>
+        <Toggle
+          label="Show before"
+          hint="The weights before their last change  \"
+          flag={wantsEarlier}
+          disabled={earlier.value?.joints !== character.value.joints}
+        />
+      </div>
+      <ul>
+        {findings.value.map((finding) => (
+          <Item key={keyOf(finding)} finding={finding} busy={busy} />
+        ))}
+        {findings.value.length === 0 && !measuring.value && (
+          <li class="empty">{unmeasured.value ?? 'Nothing is wrong in any pose.'}</li>
+        )}
+      </ul>
+    </section>
+  );
+}

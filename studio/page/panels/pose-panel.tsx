@@ -1,0 +1,165 @@
+import { useSignal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { Euler, Quaternion } from 'three';
+import { radians } from '../../../geometry/numbers.ts';
+import { ORIGIN } from '../../../geometry/vector.ts';
+import { SKINNINGS } from '../../../rig/character.ts';
+import type { Bone, Rig } from '../../../rig/rig.ts';
+import { chain, decompose, fromAxes, NO_ROTATION, reverse } from '../../../rig/transform.ts';
+import { AT_REST, commit, preview } from '../history.ts';
+import { openedCharacter } from '../opened.ts';
+import { axesOf, clearTurn, clip, poseNames, previewTurns, savePose, strike } from '../posing.ts';
+import { complain, mirror, rig, selectedBone, skinning, stance } from '../state.ts';
+import { IconButton, Segments, Slider, Toggle } from './controls.tsx';
+
+function Player({ seconds }: { seconds: number }): JSX.Element {
+  const playing = useSignal(false);
+  useEffect(() => {
+    if (!playing.value) return undefined;
+    const start = performance.now() / 1000 - stance.value.amount * seconds;
+    let frame = requestAnimationFrame(function advance(): void {
+      preview({ stance: { ...stance.value, amount: ((performance.now() / 1000 - start) / (seconds || 1)) % 1 } });
+      frame = requestAnimationFrame(advance);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [playing.value, seconds]);
+  return (
+    <IconButton
+      icon={playing.value ? 'pause' : 'play'}
+      label={playing.value ? 'Pause' : 'Play'}
+      onClick={() => {
+        playing.value = !playing.value;
+        if (!playing.value) commit('the pose');
+      }}
+    />
+  );
+}
+
+/** Under the viewport in every mode, as painting goes back and forth between poses. */
+export function PoseBar(): JSX.Element {
+  const { name, amount } = stance.value;
+  const seconds = clip.value?.duration;
+  return (
+    <fieldset class="pose-bar" aria-label="Pose" disabled={!rig.value}>
+      <select aria-label="Pose or clip" value={name} onChange={({ currentTarget }) => strike(currentTarget.value)}>
+        <optgroup label="Poses">
+          {[...new Set([...poseNames.value, ...(clip.value ? [] : [name])])].map((known) => (
+            <option key={known} value={known}>
+              {known}
+            </option>
+          ))}
+        </optgroup>
+        {openedCharacter.clips.length > 0 && (
+          <optgroup label="Clips">
+            {openedCharacter.clips.map((known) => (
+              <option key={known.name} value={`clip:${known.name}`}>
+                {known.name}
+              </option>
+            ))}
+          </optgroup>
+        )}
+      </select>
+      {seconds !== undefined && <Player seconds={seconds} />}
+      <Slider
+        label={seconds === undefined ? 'From rest' : 'Time'}
+        value={amount}
+        min={0}
+        max={1}
+        step={seconds ? 1 / Math.ceil(60 * seconds) : 0.01}
+        disabled={name === 'rest'}
+        shown={seconds === undefined ? `${Math.round(100 * amount)}%` : `${(amount * seconds).toFixed(2)} s`}
+        onInput={(value) => preview({ stance: { ...stance.value, amount: value } })}
+        onDone={() => commit('the pose')}
+      />
+      <Toggle label="X-mirror" hint="Pose and paint both sides  X" flag={mirror} />
+      <Segments
+        label="Skinning"
+        values={SKINNINGS}
+        value={skinning.value}
+        onPick={(value) => {
+          skinning.value = value;
+        }}
+      />
+    </fieldset>
+  );
+}
+
+function Angles({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
+  const [x, y, z] = axesOf(bones, bone);
+  const own = decompose(fromAxes(x, y, z, ORIGIN)).rotation;
+  const turn = chain(reverse(own), stance.value.turns[bone.index] ?? NO_ROTATION, own);
+  const euler = new Euler().setFromQuaternion(new Quaternion().fromArray(turn), 'XZY');
+  const set = (axis: 'x' | 'y' | 'z', degrees: number): void => {
+    const next = new Quaternion().setFromEuler(Object.assign(euler.clone(), { [axis]: radians(degrees) })).toArray();
+    previewTurns({ ...stance.value.turns, [bone.index]: chain(own, next, reverse(own)) }, [bone.index]);
+  };
+  return (
+    <>
+      {(
+        [
+          ['x', 'Bend (X)', 179],
+          ['y', 'Twist (Y)', 179],
+          ['z', 'Swing (Z)', 89],
+        ] as const
+      ).map(([axis, label, most]) => {
+        const degrees = Math.round((euler[axis] * 180) / Math.PI) + 0;
+        return (
+          <Slider
+            key={axis}
+            label={label}
+            value={degrees}
+            min={-most}
+            max={most}
+            step={1}
+            shown={`${degrees}°`}
+            onInput={(value) => set(axis, value)}
+            onDone={() => commit(`turning ${bone.name}`)}
+          />
+        );
+      })}
+    </>
+  );
+}
+
+export function PosePanel(): JSX.Element {
+  const [name, bone] = [useSignal(''), selectedBone.value];
+  if (!rig.value || !bone) return <p class="empty">There is no skeleton to pose.</p>;
+  return (
+    <>
+      <h2>
+        Joint <small>{bone.name}</small>
+      </h2>
+      <Angles bones={rig.value} bone={bone} />
+      <div class="row">
+        <button type="button" title="Alt R" onClick={() => clearTurn(bone.index)}>
+          Clear joint
+        </button>
+        <button type="button" onClick={() => commit('the pose', { stance: AT_REST })}>
+          Back to rest
+        </button>
+      </div>
+      <h2>Keep this pose</h2>
+      <form
+        class="row"
+        onSubmit={(event) => {
+          event.preventDefault();
+          savePose(name.value.trim()).catch(complain);
+        }}
+      >
+        <input
+          type="text"
+          aria-label="Name of the pose"
+          placeholder="Name"
+          value={name}
+          onInput={({ currentTarget }) => {
+            name.value = currentTarget.value;
+          }}
+        />
+        <button type="submit" disabled={name.value.trim() === ''}>
+          Save pose
+        </button>
+      </form>
+    </>
+  );
+}

@@ -1,0 +1,196 @@
+import { signal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { BIND_SETTINGS } from '../../../solver/bind/options.ts';
+import { OPERATIONS, type OperationName } from '../../../solver/cleanup/operations.ts';
+import { TRANSFER_SETTINGS } from '../../../solver/transfer/transfer.ts';
+import { opened } from '../opened.ts';
+import { ask } from '../server-link.ts';
+import { character, complain, excluded, locked, rig, selectedBone, showsEarlier } from '../state.ts';
+import { running, runTool } from '../tools.ts';
+import { Check, Choice, Segments, titled } from './controls.tsx';
+import { type FormValues, SettingsForm } from './settings-form.tsx';
+
+const namesOf = (meshes: readonly { name: string }[]): string[] => meshes.map(({ name }) => name);
+const included = (): string[] => namesOf(character.value.meshes.filter((_, index) => !excluded.value.includes(index)));
+/** Nothing, while all are included: the commands then make their own choice, and leave carried meshes alone. */
+const scope = (): string[] | undefined => (excluded.value.length > 0 ? included() : undefined);
+const lock = (): string[] => locked.value.map((bone) => character.value.joints[bone].name);
+
+const bindValues = signal<FormValues>({});
+const isBasic = (name: string): boolean => name === 'method' || name === 'maxInfluences';
+
+function Bind(): JSX.Element {
+  const bound = namesOf(character.value.meshes.filter(({ name, weights }) => weights && included().includes(name)));
+  return (
+    <>
+      <SettingsForm settings={BIND_SETTINGS} values={bindValues} only={isBasic} />
+      <details>
+        <summary>More options</summary>
+        <SettingsForm
+          settings={BIND_SETTINGS}
+          values={bindValues}
+          only={(name) => !isBasic(name) && name !== 'overwrite'}
+        />
+      </details>
+      <div class="row">
+        <button
+          type="button"
+          class="primary"
+          disabled={!rig.value}
+          onClick={() => runTool('binding', 'bind', { ...bindValues.value, overwrite: true, include: scope() })}
+        >
+          Bind
+        </button>
+        <button type="button" disabled={bound.length === 0} onClick={() => runTool('unbinding', 'unbind', bound)}>
+          Unbind
+        </button>
+      </div>
+    </>
+  );
+}
+
+const CLEANING = (Object.keys(OPERATIONS) as OperationName[]).filter(
+  (name) => !['import', 'attach', 'mirror'].includes(name),
+);
+const [cleaning, onlyBone] = [signal<OperationName>('cleanup'), signal(false)];
+const operationValues = Object.fromEntries(Object.keys(OPERATIONS).map((name) => [name, signal<FormValues>({})]));
+
+function Operation({ name }: { name: OperationName }): JSX.Element {
+  const bone = selectedBone.value?.name;
+  const options = {
+    ...operationValues[name].value,
+    bone,
+    bones: onlyBone.value ? [bone] : undefined,
+    mesh: scope(),
+    lock: lock(),
+  };
+  return (
+    <>
+      <p>
+        {titled(OPERATIONS[name].about.slice(0, 1))}
+        {OPERATIONS[name].about.slice(1)}.
+      </p>
+      <SettingsForm settings={OPERATIONS[name].settings} values={operationValues[name]} />
+      <Check
+        label="Only the selected bone"
+        checked={onlyBone.value}
+        onPick={(on) => {
+          onlyBone.value = on;
+        }}
+      />
+      <button type="button" class="primary" onClick={() => runTool(name, 'weights', name, options)}>
+        Run {name}
+      </button>
+    </>
+  );
+}
+
+function Clean(): JSX.Element {
+  return (
+    <>
+      <Choice
+        label="Operation"
+        values={CLEANING}
+        value={cleaning.value}
+        nameOf={titled}
+        onPick={(name) => {
+          cleaning.value = name;
+        }}
+      />
+      <Operation name={cleaning.value} />
+    </>
+  );
+}
+
+const attached = signal(character.value.meshes[0].name);
+
+function Attach(): JSX.Element {
+  const bone = selectedBone.value?.name;
+  return (
+    <>
+      <p>Give a mesh wholly to the selected bone.</p>
+      <Choice
+        label="Mesh"
+        values={namesOf(character.value.meshes)}
+        value={attached.value}
+        onPick={(name) => {
+          attached.value = name;
+        }}
+      />
+      <button
+        type="button"
+        class="primary"
+        disabled={!bone}
+        onClick={() => runTool('attaching', 'weights', 'attach', { bone, mesh: [attached.value] })}
+      >
+        Attach to {bone}
+      </button>
+    </>
+  );
+}
+
+const [source, transferValues] = [signal(`mesh:${character.value.meshes[0].name}`), signal<FormValues>({})];
+
+async function transferWeights(): Promise<void> {
+  const [isMesh, name] = [source.value.startsWith('mesh:'), source.value.slice(5)];
+  const to = scope()?.filter((mesh) => !isMesh || mesh !== name);
+  await runTool('transferring', 'transfer', isMesh ? undefined : await ask('neighbour', name), {
+    ...transferValues.value,
+    from: isMesh ? [name] : undefined,
+    to,
+  });
+}
+
+function Transfer(): JSX.Element {
+  const sources = [
+    ...namesOf(character.value.meshes).map((name) => `mesh:${name}`),
+    ...opened.neighbours.map((name) => `file:${name}`),
+  ];
+  return (
+    <>
+      <p>Copy weights to the included meshes, from a mesh or from a file in this folder.</p>
+      <Choice
+        label="From"
+        values={sources}
+        value={source.value}
+        nameOf={(value) => `${value.slice(5)} (${value.slice(0, 4)})`}
+        onPick={(value) => {
+          source.value = value;
+        }}
+      />
+      <SettingsForm settings={TRANSFER_SETTINGS} values={transferValues} />
+      <button type="button" class="primary" onClick={() => transferWeights().catch(complain)}>
+        Transfer weights
+      </button>
+    </>
+  );
+}
+
+const TOOLS = {
+  bind: Bind,
+  clean: Clean,
+  mirror: (): JSX.Element => <Operation name="mirror" />,
+  attach: Attach,
+  transfer: Transfer,
+};
+const tool = signal<keyof typeof TOOLS>('bind');
+
+export function ToolsPanel(): JSX.Element {
+  const Tool = TOOLS[tool.value];
+  return (
+    <>
+      <h2>Toolbox</h2>
+      <Segments
+        label="Tool"
+        values={Object.keys(TOOLS) as (keyof typeof TOOLS)[]}
+        value={tool.value}
+        onPick={(name) => {
+          tool.value = name;
+        }}
+      />
+      <fieldset class="stack" aria-label={tool.value} disabled={running.value !== undefined || showsEarlier.value}>
+        <Tool />
+      </fieldset>
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { boundsOf } from '../../geometry/bounds.ts';
+import { type Hit, nearestCorner, placeOnMesh } from '../../geometry/triangle-tree.ts';
+import { add, distance, mix, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
+import { transformPoint } from '../../rig/transform.ts';
+import { frameView, type Pixel, rayThrough } from './camera.ts';
+import { surface } from './opened.ts';
+import { pose, posedHead } from './posing.ts';
+import { skin } from './scene.ts';
+import { selectedBone } from './state.ts';
+
+export interface Pick extends Hit {
+  readonly point: Vec3;
+  readonly vertex: number;
+}
+
+export function pickAt(pixel: Pixel): Pick | undefined {
+  const { from, toward } = rayThrough(pixel);
+  const hit = skin.cast(subtract(from, surface.bounds.centre), toward);
+  return (
+    hit && {
+      ...hit,
+      point: add(placeOnMesh(skin.points, surface.triangles, hit), surface.bounds.centre),
+      vertex: nearestCorner(surface.triangles, hit),
+    }
+  );
+}
+
+/** The same, but a pixel just off the skin finds the skin beside it, as the rim of a brush does. */
+export function pickNear([x, y]: Pixel, pixels: number): Pick | undefined {
+  for (let step = 0; step <= 24; step++) {
+    // A spiral by the golden angle covers the disc evenly.
+    const hit = pickAt([
+      x + (step / 24) * pixels * Math.cos(2.4 * step),
+      y + (step / 24) * pixels * Math.sin(2.4 * step),
+    ]);
+    if (hit) return hit;
+  }
+  return undefined;
+}
+
+export function posedVertex(vertex: number): Vec3 {
+  return add(pointAt(skin.points, vertex), surface.bounds.centre);
+}
+
+export function frameAll(): void {
+  const { centre, size } = boundsOf(
+    skin.points.filter((_, i) => !surface.strayMeshes.includes(surface.meshOf[Math.floor(i / 3)])),
+  );
+  frameView(add(centre, surface.bounds.centre), 1.2 * size);
+}
+
+export function frameSelected(): void {
+  const bone = selectedBone.value;
+  if (!bone) return;
+  const [head, tail] = [posedHead(bone), transformPoint(pose.value.matrices[bone.index], bone.tail)];
+  frameView(mix(head, tail, 0.5), Math.max(3 * distance(head, tail), 0.1 * surface.size));
+}

@@ -1,0 +1,154 @@
+// Draws the skin with three.js, and only when something has changed.
+import { effect } from '@preact/signals';
+import {
+  BufferAttribute,
+  BufferGeometry,
+  DoubleSide,
+  GridHelper,
+  Mesh,
+  MeshBasicMaterial,
+  PerspectiveCamera,
+  Scene,
+  ShaderMaterial,
+  Vector3,
+  WebGLRenderer,
+} from 'three';
+import { dot, subtract } from '../../geometry/vector.ts';
+import { paintClay, paintWeights } from '../../renders/paints.ts';
+import { PosedSkin } from '../posed-skin.ts';
+import { bodyFrame, view, viewport } from './camera.ts';
+import { latestOnly } from './helper-link.ts';
+import { newHelper, openedCharacter, surface } from './opened.ts';
+import { pose } from './posing.ts';
+import {
+  complain,
+  hidden,
+  rig,
+  selected,
+  settings,
+  show,
+  shownCharacter,
+  skinning,
+  weights,
+  wireframe,
+} from './state.ts';
+
+export const skin = new PosedSkin(surface);
+
+const CLAY = new ShaderMaterial({
+  side: DoubleSide,
+  vertexColors: true,
+  polygonOffset: true,
+  polygonOffsetFactor: 1,
+  polygonOffsetUnits: 1,
+  vertexShader: `varying vec3 tint; varying vec3 facing;
+    void main() { tint = color; facing = normalMatrix * normal; gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0); }`,
+  fragmentShader: `varying vec3 tint; varying vec3 facing;
+    void main() {
+      vec3 n = normalize(gl_FrontFacing ? facing : -facing);
+      float light = 0.26 + 0.56 * max(0.0, dot(n, vec3(-0.45, 0.55, 0.70))) + 0.2 * max(0.0, dot(n, vec3(0.75, -0.2, 0.63)));
+      float shine = 0.1 * pow(max(0.0, dot(n, vec3(-0.31, 0.34, 0.888))), 24.0);
+      gl_FragColor = vec4((tint * light + shine) * (gl_FrontFacing ? 1.0 : 0.6), 1.0);
+    }`,
+});
+
+const geometry = new BufferGeometry()
+  .setAttribute('position', new BufferAttribute(skin.points, 3))
+  .setAttribute('normal', new BufferAttribute(skin.normals, 3))
+  .setAttribute('color', new BufferAttribute(skin.colours, 3, true));
+const wires = new Mesh(geometry, new MeshBasicMaterial({ color: 0, wireframe: true, transparent: true, opacity: 0.3 }));
+const floor = new GridHelper(2 * surface.size, 16, 0x4a505c, 0x363a44);
+const scene = new Scene().add(new Mesh(geometry, CLAY), wires, floor);
+const camera = new PerspectiveCamera();
+let renderer: WebGLRenderer | undefined;
+let drawing = false;
+
+function redraw(): void {
+  if (drawing) return;
+  drawing = true;
+  requestAnimationFrame(() => {
+    drawing = false;
+    renderer?.render(scene, camera);
+  });
+}
+
+/** Shows what was written into the buffers of the skin. */
+export function uploadSkin(): void {
+  for (const attribute of Object.values(geometry.attributes)) attribute.needsUpdate = true;
+  redraw();
+}
+
+function followCamera(): void {
+  const { eye, up, back, slope, distance } = view.value;
+  const { width, height } = viewport.value;
+  camera.position.set(...subtract(eye, surface.bounds.centre));
+  camera.up.set(...up);
+  camera.lookAt(camera.position.clone().sub(new Vector3(...back)));
+  Object.assign(camera, {
+    fov: (360 / Math.PI) * Math.atan(slope),
+    aspect: width / height,
+    near: Math.max(0.05 * distance, distance - 3 * surface.size),
+    far: distance + 6 * surface.size,
+  });
+  camera.updateProjectionMatrix();
+  redraw();
+}
+
+function placeFloor(): void {
+  const { up } = bodyFrame.value;
+  const lowest = [surface.bounds.low, surface.bounds.high].map((corner) =>
+    dot(subtract(corner, surface.bounds.centre), up),
+  );
+  floor.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), new Vector3(...up));
+  floor.position.set(...up).multiplyScalar(Math.min(...lowest));
+}
+
+const [heatMapHelper, queueHeatMap] = [newHelper(), latestOnly()];
+
+function followColours(): void {
+  const paint = (colours: Uint8Array | undefined): void => {
+    skin.colours.set(colours ?? paintClay(openedCharacter, surface));
+    uploadSkin();
+  };
+  const wanted = rig.value ? show.value : 'shaded';
+  if (wanted === 'shaded' || wanted === 'weights') {
+    paint(wanted === 'weights' ? paintWeights(weights.value, selected.value) : undefined);
+    return;
+  }
+  const [shown, options, posed] = [shownCharacter.value, settings.value, pose.value];
+  queueHeatMap(() =>
+    heatMapHelper
+      .run(shown, options, 'heatMap', posed, wanted)
+      .then((colours) => (show.peek() === wanted ? paint(colours) : undefined), complain),
+  );
+}
+
+export function startScene(canvas: HTMLCanvasElement): void {
+  renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+  for (const object of scene.children) object.frustumCulled = false;
+  const resize = (): void => {
+    const { clientWidth: width, clientHeight: height } = canvas;
+    renderer?.setDrawingBufferSize(width, height, Math.min(2, devicePixelRatio));
+    viewport.value = { width, height };
+  };
+  new ResizeObserver(resize).observe(canvas);
+  resize();
+  effect(followCamera);
+  effect(placeFloor);
+  effect(followColours);
+  effect(() => {
+    skin.pose(weights.value, pose.value.matrices, skinning.value);
+    uploadSkin();
+  });
+  effect(() => {
+    skin.hide(hidden.value);
+    // The wireframe's own index is made anew only for a geometry that has been let go.
+    geometry.dispose();
+    geometry.setIndex(new BufferAttribute(skin.triangles, 1));
+    redraw();
+  });
+  effect(() => {
+    wires.visible = wireframe.value;
+    redraw();
+  });
+}

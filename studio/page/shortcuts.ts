@@ -1,0 +1,207 @@
+import { signal } from '@preact/signals';
+import { SHOWS } from '../../renders/paints.ts';
+import { orbit, panView, turnView, viewFrom, viewport, zoomView } from './camera.ts';
+import { visitNext } from './findings.ts';
+import { arrowOf, beginGesture, endGesture, gesture, mouse } from './gestures.ts';
+import { commit } from './history.ts';
+import { surface } from './opened.ts';
+import { brush, brushGesture, setBrush, strokeGesture } from './painting.ts';
+import { frameAll, frameSelected, pickAt } from './picking.ts';
+import { reachGesture, turnGesture } from './pose-gestures.ts';
+import { clearTurn, limbsOf } from './posing.ts';
+import { saveAgain, saveAs } from './saving.ts';
+import {
+  complain,
+  hidden,
+  locked,
+  mirror,
+  mode,
+  rig,
+  selected,
+  selectedBone,
+  setMode,
+  show,
+  toggled,
+  wantsEarlier,
+  wireframe,
+} from './state.ts';
+import { cancelTool, redo, undo } from './tools.ts';
+
+export const showsShortcuts = signal(false);
+
+const QUARTER = Math.PI / 2;
+const STEP = Math.PI / 12;
+const flip = (flag: { value: boolean }) => (): void => {
+  flag.value = !flag.value;
+};
+const takeBrush = (kind: typeof brush.value.kind) => (): void => {
+  setMode('paint');
+  setBrush({ kind });
+};
+
+function reachSelected(): void {
+  const limb = rig.value && limbsOf(rig.value, selected.value).find(({ end }) => end === selected.value);
+  if (rig.value && limb) beginGesture(reachGesture(rig.value, limb, true));
+  else complain({ message: 'Select a hand or a foot to move it.' });
+}
+
+function hideUnderMouse(): void {
+  const hit = pickAt(mouse.value);
+  if (hit) hidden.value = [...hidden.value, surface.meshOf[hit.vertex]];
+}
+
+/** Keys, what they do, and what does it, one function for each key. */
+export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], string, ...(() => void)[]])[]>> = {
+  View: [
+    [['Middle drag'], 'Orbit; with Shift, pan. Alt and the left button do the same'],
+    [
+      ['1', '3', '7'],
+      'Front, side and top; with Ctrl, the opposite',
+      () => viewFrom(0, 0),
+      () => viewFrom(QUARTER, 0),
+      () => viewFrom(0, QUARTER),
+    ],
+    [
+      ['Ctrl 1', 'Ctrl 3', 'Ctrl 7'],
+      '',
+      () => viewFrom(Math.PI, 0),
+      () => viewFrom(-QUARTER, 0),
+      () => viewFrom(0, -QUARTER),
+    ],
+    [
+      ['4', '6', '8', '2', '9'],
+      'Orbit in steps, and half round',
+      () => turnView(-STEP, 0),
+      () => turnView(STEP, 0),
+      () => turnView(0, STEP),
+      () => turnView(0, -STEP),
+      () => turnView(Math.PI, 0),
+    ],
+    [
+      ['5'],
+      'Perspective or flat',
+      () => {
+        orbit.value = { ...orbit.value, flat: !orbit.value.flat };
+      },
+    ],
+    [['+', '-'], 'Zoom', () => zoomView(0.8), () => zoomView(1.25)],
+    [['Arrows'], 'Pan, while the viewport has the focus'],
+    [['.', 'Home'], 'Frame the bone, or everything', frameSelected, frameAll],
+    [
+      ['Z', 'Shift Z'],
+      'Next colouring; wireframe',
+      () => {
+        show.value = SHOWS[(SHOWS.indexOf(show.value) + 1) % SHOWS.length];
+      },
+      flip(wireframe),
+    ],
+    [
+      ['H', 'Alt H'],
+      'Hide the mesh under the mouse; show all',
+      hideUnderMouse,
+      () => {
+        hidden.value = [];
+      },
+    ],
+  ],
+  Pose: [
+    [
+      ['P', 'W', 'T'],
+      'Pose, weight paint, tools',
+      () => setMode('pose'),
+      () => setMode('paint'),
+      () => setMode('tools'),
+    ],
+    [['/'], 'Search the bones', () => document.getElementById('bone-search')?.focus()],
+    [
+      ['R', 'Alt R'],
+      'Turn the bone; clear its turn',
+      () => rig.value && selectedBone.value && beginGesture(turnGesture(rig.value, selectedBone.value, true)),
+      () => clearTurn(selected.value),
+    ],
+    [['G'], 'Move a hand or a foot', reachSelected],
+    [['X'], 'X-mirror', flip(mirror)],
+    [['N'], 'Next finding', visitNext],
+    [['\\'], 'Before or after', flip(wantsEarlier)],
+  ],
+  Paint: [
+    [
+      ['A', 'E', 'S', 'B'],
+      'Add, subtract, set, blur',
+      takeBrush('add'),
+      takeBrush('subtract'),
+      takeBrush('set'),
+      takeBrush('blur'),
+    ],
+    [['Shift drag'], 'Blur with any brush'],
+    [['Ctrl click'], 'Select a bone'],
+    [['Enter'], 'Dab the middle of the viewport, while it has the focus'],
+    [
+      ['F', 'Shift F'],
+      'Radius; strength',
+      () => beginGesture(brushGesture('radius')),
+      () => beginGesture(brushGesture('strength')),
+    ],
+    [
+      ['[', ']'],
+      'Smaller or larger',
+      () => setBrush({ radius: brush.value.radius / 1.2 }),
+      () => setBrush({ radius: brush.value.radius * 1.2 }),
+    ],
+    [['L'], 'Lock the bone', () => commit('a lock', { locked: toggled(locked.value, selected.value) })],
+  ],
+  File: [
+    [['Ctrl Z', 'Ctrl Shift Z', 'Ctrl Y'], 'Undo; redo', undo, redo, redo],
+    [['Ctrl S', 'Ctrl Shift S'], 'Save; save as', saveAgain, saveAs],
+    [['Escape'], 'Cancel', cancelTool],
+    [['?'], 'This list', flip(showsShortcuts)],
+  ],
+};
+
+function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
+  // Alt changes the letter on a Mac, and the number pad's keys have other names without Num Lock.
+  const plain =
+    altKey && code.startsWith('Key')
+      ? code.slice(3)
+      : (code.replace('Decimal', '.').match(/^Numpad([\d.])$/)?.[1] ?? key);
+  const isLetter = /^[a-z]$/i.test(plain);
+  return [
+    (ctrlKey || metaKey) && 'Ctrl',
+    altKey && 'Alt',
+    shiftKey && isLetter && 'Shift',
+    isLetter ? plain.toUpperCase() : plain,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** The keys that only the viewport takes, as the controls have their own use for them. */
+export function onViewportKey(event: KeyboardEvent): void {
+  const arrow = arrowOf(event.key);
+  if (gesture.value) return;
+  if (arrow) panView([-20 * arrow[0], -20 * arrow[1]]);
+  else if (event.key === 'Enter' && mode.value === 'paint')
+    strokeGesture([viewport.value.width / 2, viewport.value.height / 2])?.confirm?.();
+}
+
+export function onKey(event: KeyboardEvent): void {
+  const target = event.target as HTMLElement;
+  if (gesture.value) {
+    if (event.key === 'Enter' || event.key === 'Escape') endGesture(event.key === 'Enter' ? 'confirm' : 'cancel');
+    else gesture.value.press?.(event.key);
+    event.preventDefault();
+    return;
+  }
+  const name = nameOf(event);
+  const types =
+    target.matches('input[type=text], input[type=search], input[type=number]') && !/^Ctrl (Shift )?S$/.test(name);
+  if (types || target.closest('dialog') || (target.matches('input, select') && name === 'Home')) return;
+  const [keys = [], , ...actions] =
+    Object.values(SHORTCUTS)
+      .flat()
+      .find(([known]) => known.includes(name)) ?? [];
+  const action = actions[keys.indexOf(name)];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}

@@ -1,0 +1,72 @@
+// What the page shows, and what follows from it.
+import { computed, signal } from '@preact/signals';
+import type { JudgeOptions } from '../../metrics/judge.ts';
+import type { PoseAngles } from '../../poses/angles.ts';
+import type { Show } from '../../renders/paints.ts';
+import type { Character, Skinning } from '../../rig/character.ts';
+import type { Bone } from '../../rig/rig.ts';
+import { gatherWeights, remembered } from '../../rig/surface.ts';
+import { part } from './history.ts';
+import { opened, openedCharacter, surface, survey } from './opened.ts';
+
+export const character = part('character');
+export const earlier = part('earlier');
+export const rig = part('rig');
+export const stance = part('stance');
+export const meshTypes = part('meshTypes');
+export const excluded = part('excluded');
+export const locked = part('locked');
+
+export const MODES = ['pose', 'paint', 'tools'] as const;
+export type Mode = (typeof MODES)[number];
+export const mode = signal<Mode>(openedCharacter.meshes.some(({ weights }) => weights) ? 'pose' : 'tools');
+export const show = signal<Show>('shaded');
+export const wireframe = signal(false);
+export const shownBones = signal<'deforming' | 'all' | 'none'>('deforming');
+export const hidden = signal<readonly number[]>([]);
+export const mirror = signal(false);
+export const skinning = signal<Skinning>(opened.settings.skinning ?? openedCharacter.skinning ?? 'linear');
+export const ownPoses = signal<readonly PoseAngles[]>(opened.settings.ownPoses ?? []);
+export const selected = signal(survey.rig?.bones.find(({ deforms }) => deforms)?.index ?? 0);
+export const selectedBone = computed((): Bone | undefined => rig.value?.bones[selected.value]);
+
+/** Flips to the weights before their last change. */
+export const wantsEarlier = signal(false);
+export const showsEarlier = computed(() => wantsEarlier.value && earlier.value?.joints === character.value.joints);
+export const shownCharacter = computed(() => (showsEarlier.value && earlier.value) || character.value);
+const welded = remembered(({ meshes }: Character) => gatherWeights(meshes, surface));
+export const weights = computed(() => welded(shownCharacter.value));
+
+export const settings = computed(
+  (): JudgeOptions => ({
+    ...opened.settings,
+    skinning: skinning.value,
+    ownPoses: ownPoses.value,
+    meshTypes: { ...opened.settings.meshTypes, ...meshTypes.value },
+  }),
+);
+
+export const message = signal<{ text: string; isError?: boolean }>({ text: opened.notes.join(' ') });
+
+export function say(text: string): void {
+  message.value = { text };
+}
+
+export function complain({ message: text }: Pick<Error, 'message'>): void {
+  message.value = { text, isError: true };
+}
+
+export function selectBone(index: number): void {
+  selected.value = index;
+  if (show.value === 'shaded') show.value = 'weights';
+}
+
+export function setMode(next: Mode): void {
+  mode.value = next;
+  say('');
+  if (next === 'paint' && show.value === 'shaded') show.value = 'weights';
+}
+
+export function toggled(list: readonly number[], item: number): number[] {
+  return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+}

@@ -1,0 +1,70 @@
+// Long work on the character, one job at a time, with progress and a way to cancel it.
+import { signal } from '@preact/signals';
+import type { Edit } from '../helper/tasks.ts';
+import { withSkin } from '../skin.ts';
+import { Cancelled, type ResultOf, type TaskName, type ValuesOf } from './helper-link.ts';
+import { AT_REST, commit, type State, stepBack, stepForward } from './history.ts';
+import { toolHelper } from './opened.ts';
+import { character, complain, rig, say, settings, wantsEarlier } from './state.ts';
+
+type EditName = { [Name in TaskName]: ResultOf<Name> extends Edit ? Name : never }[TaskName];
+
+export const running = signal<{ label: string; stage: string; done: number } | undefined>(undefined);
+
+/** Runs a task on the character as it is. Gives nothing if it failed or was cancelled, and has then said so. */
+export async function runTask<Name extends TaskName>(
+  label: string,
+  task: Name,
+  ...values: ValuesOf<Name>
+): Promise<ResultOf<Name> | undefined> {
+  if (running.value) return undefined;
+  running.value = { label, stage: '', done: 0 };
+  toolHelper.onProgress = (stage, done): void => {
+    running.value = { label, stage, done };
+  };
+  try {
+    return await toolHelper.run(character.value, settings.value, task, ...values);
+  } catch (error) {
+    if (error instanceof Cancelled) say('Cancelled. Nothing was changed.');
+    else complain(error as Error);
+    return undefined;
+  } finally {
+    running.value = undefined;
+  }
+}
+
+export function applyEdit(label: string, edit: Edit, more: Partial<State> = {}): void {
+  say(edit.says);
+  if (!edit.skin) return;
+  const next = withSkin(character.value, edit.skin);
+  const sameBones = next.joints === character.value.joints;
+  wantsEarlier.value = false;
+  commit(label, {
+    character: next,
+    ...(sameBones ? { rig: rig.value } : { rig: edit.rig, stance: AT_REST, locked: [] }),
+    ...more,
+  });
+}
+
+export async function runTool<Name extends EditName>(
+  label: string,
+  task: Name,
+  ...values: ValuesOf<Name>
+): Promise<void> {
+  const edit = (await runTask(label, task, ...values)) as Edit | undefined;
+  if (edit) applyEdit(label, edit);
+}
+
+export function cancelTool(): void {
+  if (running.value) toolHelper.cancel();
+}
+
+export function undo(): void {
+  const label = running.value ? undefined : stepBack();
+  if (label) say(`Undid ${label}.`);
+}
+
+export function redo(): void {
+  const label = running.value ? undefined : stepForward();
+  if (label) say(`Redid ${label}.`);
+}

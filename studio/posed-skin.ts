@@ -1,0 +1,91 @@
+import { vertexNormals } from '../geometry/normals.ts';
+import type { Patch } from '../geometry/patch.ts';
+import { type Hit, TriangleTree } from '../geometry/triangle-tree.ts';
+import { add, cross, normalize, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../geometry/vector.ts';
+import { paintWeights } from '../renders/paints.ts';
+import type { Skinning } from '../rig/character.ts';
+import { skinOnce } from '../rig/skinning.ts';
+import type { Surface } from '../rig/surface.ts';
+import { type Matrix, multiply, translation } from '../rig/transform.ts';
+import type { Weights } from '../rig/weights.ts';
+
+/** The buffers that the viewport draws, relative to the centre of the character at rest. A brush updates a few vertices. */
+export class PosedSkin {
+  readonly points: Float32Array;
+  readonly normals: Float32Array;
+  readonly colours: Uint8Array;
+  /** Those of the meshes that are shown. */
+  triangles: Uint32Array;
+  private readonly rest: Float32Array;
+  private matrices: readonly Matrix[] = [];
+  private skinning: Skinning = 'linear';
+  private shown: Uint32Array | undefined;
+  private tree: TriangleTree | undefined;
+  private moved: boolean = false;
+
+  constructor(readonly surface: Surface) {
+    this.rest = Float32Array.from(surface.positions, (value, i) => value - surface.bounds.centre[i % 3]);
+    this.points = this.rest.slice();
+    this.normals = surface.normals.slice();
+    this.colours = new Uint8Array(this.rest.length);
+    this.triangles = surface.triangles;
+  }
+
+  pose(weights: Weights, matrices: readonly Matrix[], skinning: Skinning): void {
+    const { centre } = this.surface.bounds;
+    this.matrices = matrices.map((matrix) => multiply(translation(scale(centre, -1)), matrix, translation(centre)));
+    this.skinning = skinning;
+    this.points.set(skinOnce(this.rest, weights, this.matrices, skinning));
+    this.normals.set(vertexNormals({ positions: this.points, triangles: this.surface.triangles }));
+    this.moved = true;
+  }
+
+  /** Takes new weights for some vertices, and with a bone, shows its share of them. Rays still meet the skin as it was. */
+  repaint(vertices: readonly number[], rows: Weights, bone?: number): void {
+    const rest = new Float32Array(3 * vertices.length);
+    for (let i = 0; i < rest.length; i++) rest[i] = this.rest[3 * vertices[Math.floor(i / 3)] + (i % 3)];
+    const points = skinOnce(rest, rows, this.matrices, this.skinning);
+    const colours = bone === undefined ? undefined : paintWeights(rows, bone);
+    for (let i = 0; i < points.length; i++) {
+      const at = 3 * vertices[Math.floor(i / 3)] + (i % 3);
+      this.points[at] = points[i];
+      if (colours) this.colours[at] = colours[i];
+    }
+    for (const vertex of vertices) this.normals.set(normalAt(this.surface, this.points, vertex), 3 * vertex);
+  }
+
+  hide(meshes: readonly number[]): void {
+    const { triangles, meshOf, triangleAreas } = this.surface;
+    this.shown = Uint32Array.from(triangleAreas.keys()).filter((t) => !meshes.includes(meshOf[triangles[3 * t]]));
+    const { shown } = this;
+    this.triangles = new Uint32Array(3 * shown.length).map((_, i) => triangles[3 * shown[Math.floor(i / 3)] + (i % 3)]);
+    this.tree = undefined;
+  }
+
+  /** The first triangle of the surface along a ray, among the meshes that are shown. */
+  cast(from: Vec3, toward: Vec3): Hit | undefined {
+    if (this.moved) this.tree?.refit(this.points);
+    this.moved = false;
+    this.tree ??= new TriangleTree({ positions: this.points, triangles: this.triangles });
+    const hit = this.tree.cast(from, toward);
+    return hit && { ...hit, triangle: this.shown?.[hit.triangle] ?? hit.triangle };
+  }
+}
+
+function normalAt({ topology, triangles }: Patch, points: Float32Array, vertex: number): Vec3 {
+  let total = ORIGIN;
+  for (let i = topology.offsets[vertex]; i < topology.offsets[vertex + 1]; i++) {
+    for (let side = 0; side < 2; side++) {
+      const corner = topology.edgeCorners[2 * topology.neighbourEdges[i] + side];
+      // Each triangle has one edge that starts at the vertex.
+      if (corner < 0 || triangles[corner] !== vertex) continue;
+      const first = corner - (corner % 3);
+      const a = pointAt(points, triangles[first]);
+      total = add(
+        total,
+        cross(subtract(pointAt(points, triangles[first + 1]), a), subtract(pointAt(points, triangles[first + 2]), a)),
+      );
+    }
+  }
+  return normalize(total, [0, 1, 0]);
+}

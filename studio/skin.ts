@@ -1,0 +1,74 @@
+// A character as plain data, in two parts: its shape, which is sent once, and its skin, which every edit replaces.
+import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
+import { InputError } from '../rig/input-error.ts';
+import type { Weights } from '../rig/weights.ts';
+
+export interface Shape extends Pick<Character, 'name' | 'clips'> {
+  readonly meshes: readonly (Omit<Mesh, 'morphs' | 'look'> & {
+    readonly morphs?: readonly Float64Array[] | undefined;
+  })[];
+}
+
+export interface Skin extends Pick<Character, 'joints' | 'nodes' | 'skinning' | 'droppedJoints'> {
+  readonly meshes: readonly Pick<Mesh, 'weights' | 'parentJoint'>[];
+}
+
+export interface PlainCharacter {
+  readonly shape: Shape;
+  readonly skin: Skin;
+}
+
+export function skinOf({ joints, nodes, skinning, droppedJoints, meshes }: Character): Skin {
+  return {
+    joints,
+    nodes,
+    skinning,
+    droppedJoints,
+    meshes: meshes.map(({ weights, parentJoint }) => ({ weights, parentJoint })),
+  };
+}
+
+export function toPlain(character: Character): PlainCharacter {
+  const { name, clips } = character;
+  const morphed = new Set(
+    clips.flatMap(({ tracks }) => tracks.filter(({ path }) => path === 'weights').map(({ node }) => node)),
+  );
+  const meshes = character.meshes.map(({ look, weights, morphs, ...mesh }) => ({
+    ...mesh,
+    morphs: morphed.has(mesh.node) ? morphs?.map((read) => read()) : undefined,
+  }));
+  return { shape: { name, clips, meshes }, skin: skinOf(character) };
+}
+
+export function fromPlain({ shape, skin }: PlainCharacter): Character {
+  const meshes = shape.meshes.map(
+    ({ morphs, ...mesh }, index): Mesh => ({
+      ...mesh,
+      ...skin.meshes[index],
+      morphs: morphs?.map((offsets) => (): Float64Array => offsets),
+    }),
+  );
+  return { ...shape, ...skin, meshes, notes: [] };
+}
+
+/** A skeleton that is the character's own stays the same object, by which the writers and the caches know it. */
+export function withSkin(character: Character, skin: Skin): Character {
+  const same = skin.joints === character.joints || JSON.stringify(skin.joints) === JSON.stringify(character.joints);
+  const { joints, nodes } = same ? character : skin;
+  const meshes = character.meshes.map((mesh, index) => ({
+    ...mesh,
+    weights: skin.meshes[index].weights,
+    parentJoint: skin.meshes[index].parentJoint,
+  }));
+  return { ...character, joints, nodes, meshes, skinning: skin.skinning, droppedJoints: skin.droppedJoints };
+}
+
+export function requireFittingSkin({ meshes }: Character, skin: Skin): void {
+  const fits = (weights: Weights | undefined, mesh: Mesh): boolean =>
+    !weights ||
+    (weights.offsets?.length === vertexCountOf(mesh) + 1 &&
+      [weights.joints?.length, weights.values?.length].every((length) => length === weights.offsets.at(-1)));
+  const whole = Array.isArray(skin?.joints) && Array.isArray(skin.nodes) && skin.meshes?.length === meshes.length;
+  if (!whole || !meshes.every((mesh, index) => fits(skin.meshes[index].weights, mesh)))
+    throw new InputError('These weights are not for this character. Open it again.');
+}

@@ -1,0 +1,90 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { writeCharacter } from '../../commands/character-files.ts';
+import { skinOf } from '../../studio/skin.ts';
+import { pack, unpack } from '../../studio/wire.ts';
+import { commandIn, contentsOf, ROOT } from '../support/files.ts';
+import { humanoid } from '../support/shapes.ts';
+import { serve } from '../support/studio.ts';
+
+async function statusOf(url, path, headers = {}, method = 'GET') {
+  const [response] = await once(
+    request({ host: url.hostname, port: url.port, path, headers, method }).end(),
+    'response',
+  );
+  return response.resume().statusCode;
+}
+
+async function ask(url, route, ...values) {
+  const response = await fetch(`${url.origin}/${route}${url.search}`, { method: 'POST', body: pack(values) });
+  return unpack(new Uint8Array(await response.arrayBuffer()));
+}
+
+test('it wants its token, and refuses a foreign Host or Origin', async () => {
+  const [{ url }, other] = [await serve(humanoid()), await serve(humanoid())];
+  expect(url.hostname).toBe('127.0.0.1');
+  expect(await statusOf(url, `/${url.search}`, { origin: url.origin })).toBe(200);
+  const refused = [
+    statusOf(url, '/'),
+    statusOf(url, '/studio-page.js'),
+    statusOf(url, '/open', {}, 'POST'),
+    statusOf(url, `/${other.url.search}`),
+    statusOf(url, `/${url.search}`, { host: `example.test:${url.port}` }),
+    statusOf(url, `/open${url.search}`, { origin: 'http://example.test' }, 'POST'),
+    statusOf(url, `/open${url.search}`, { origin: other.url.origin }, 'POST'),
+  ];
+  expect(await Promise.all(refused)).toEqual(refused.map(() => 403));
+  expect(await statusOf(url, `/../package.json${url.search}`)).toBe(404);
+  expect(await statusOf(url, `/save${url.search}`, {}, 'POST')).toBe(400);
+});
+
+test('it reads and writes only in the folder of its file', async () => {
+  const { url, folder } = await serve(humanoid());
+  const outside = join(folder, '../outside.glb');
+  await writeCharacter(outside, humanoid());
+  symlinkSync(outside, join(folder, 'link.glb'));
+  const before = contentsOf(join(folder, '..'));
+  for (const name of ['../outside.glb', '..\\outside.glb', outside, 'link.glb', 'below/new.glb', '..', '']) {
+    expect((await ask(url, 'neighbour', name)).error).toContain('not in the folder');
+    expect((await ask(url, 'save', name, skinOf(humanoid()), 'exists')).error).toContain('not in the folder');
+  }
+  expect((await ask(url, 'save', 'run.sh', skinOf(humanoid()))).error).toContain('which format');
+  expect((await ask(url, 'save', 'new.glb', { ...skinOf(humanoid()), meshes: [] })).error).toContain('not for this');
+  expect((await ask(url, 'save', 'hero.glb', skinOf(humanoid()))).value).toEqual({ conflict: 'exists' });
+  expect(contentsOf(join(folder, '..'))).toEqual(before);
+});
+
+test('saving a pose keeps the comments and the other poses of the file', async () => {
+  const { url, folder } = await serve(humanoid());
+  const file = join(folder, 'skinproof.poses.json');
+  writeFileSync(file, '{ // ours\n "poses": [{ "name": "bow", "spine": { "bend": 30 } }] }');
+  for (const degrees of [10, 20])
+    await ask(url, 'savePose', { name: 'nod', bones: { head: { axis: [1, 0, 0], degrees } } });
+  expect(readFileSync(file, 'utf8')).toContain('// ours');
+  expect((await ask(url, 'open')).value.settings.ownPoses).toMatchObject([
+    { name: 'bow' },
+    { bones: { head: { degrees: 20 } } },
+  ]);
+});
+
+test('the command prints its address, and names a port in use or a missing file', async () => {
+  const { url, folder } = await serve(humanoid());
+  const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), 'studio', 'hero.glb', '--no-open', '--json'], {
+    cwd: folder,
+  });
+  onTestFinished(() => void child.kill());
+  const [printed] = await once(child.stdout, 'data');
+  expect((await fetch(JSON.parse(printed).url)).status).toBe(200);
+  expect(commandIn(folder)(`studio hero.glb --no-open --port ${url.port}`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('in use'),
+  });
+  expect(commandIn(folder)('studio none.glb --no-open')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no such file'),
+  });
+});

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { writeCharacter } from '../../commands/character-files.ts';
+import { launchChrome } from '../../renders/chrome.ts';
+import { studio } from '../../studio/server.ts';
+import { scratch } from './files.ts';
+
+export async function serve(character, options = (_folder) => ({})) {
+  const folder = join(scratch(), 'work');
+  await writeCharacter(join(folder, 'hero.glb'), character);
+  const server = await studio(join(folder, 'hero.glb'), options(folder));
+  onTestFinished(() => server.close());
+  return { folder, url: new URL(server.url) };
+}
+
+/** The page in Chromium at the size of a laptop. The test fails if it logs an error, or asks any other address. */
+export async function openPage(url) {
+  const browser = await launchChrome();
+  const page = await browser.newPage();
+  const errors = [];
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on(
+    'request',
+    (request) => /^https?:/.test(request.url()) && !request.url().startsWith(url.origin) && errors.push(request.url()),
+  );
+  onTestFinished(async () => {
+    const seen = [...errors];
+    await browser.close();
+    expect(seen).toEqual([]);
+  });
+  await page.setViewport({ width: 1280, height: 720 });
+  await page.goto(url.href);
+  await page.waitForSelector('canvas');
+  const textOf = (selector) => page.$eval(selector, (element) => element.textContent);
+  return {
+    page,
+    textOf,
+    click: (label) => page.locator(`::-p-aria([name=${JSON.stringify(label)}][role="button"])`).click(),
+    said: (text) =>
+      page.waitForFunction((part) => document.querySelector('footer').textContent.includes(part), {}, text),
+    verdict: async () => {
+      await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+      await page.waitForSelector('.findings[aria-busy=false]');
+      return textOf('.verdict');
+    },
+    press: async (keys) => {
+      const all = keys.split('+');
+      for (const key of all) await page.keyboard.down(key);
+      for (const key of all.reverse()) await page.keyboard.up(key);
+    },
+    middleOf: (selector) =>
+      page.$eval(selector, (element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return [x + width / 2, y + height / 2];
+      }),
+    drag: async ([x, y], [right, down]) => {
+      await page.mouse.move(x, y);
+      await page.mouse.down();
+      await page.mouse.move(x + right, y + down, { steps: 4 });
+      await page.mouse.up();
+    },
+  };
+}
