@@ -1,5 +1,5 @@
 import { asDoubles, compute } from './compute.ts';
-import { mix, type Vec3 } from './vector.ts';
+import { dot, mix, type Vec3 } from './vector.ts';
 
 export interface Bounds {
   readonly low: Vec3;
@@ -42,4 +42,10 @@ export function gapBetween(a: Bounds, b: Bounds): number {
 /** The centre and size, as the kernels take them. */
 export function frameOf({ centre, size }: Bounds): Float64Array {
   return Float64Array.of(...centre, size);
+}
+
+/** Where some points start along a direction, and how far they go. */
+export function extentOf(points: readonly Vec3[], toward: Vec3): { low: number; size: number } {
+  const values = points.map((point) => dot(point, toward)).sort((a, b) => a - b);
+  return { low: values[0], size: values[values.length - 1] - values[0] };
 }

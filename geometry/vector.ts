@@ -83,3 +83,13 @@ export function distanceBetween(points: Points, a: number, b: number): number {
   const z = points[3 * a + 2] - points[3 * b + 2];
   return Math.sqrt(x * x + y * y + z * z);
 }
+
+/** The direction in which points spread most, square to the unit vector `axis`. */
+export function widestWay(points: readonly Vec3[], axis: Vec3): Vec3 {
+  const [centre, first] = [mean(points), squareTo(axis)];
+  const second = cross(axis, first);
+  const moment = (a: Vec3, b: Vec3): number =>
+    points.reduce((total, point) => total + dot(subtract(point, centre), a) * dot(subtract(point, centre), b), 0);
+  const angle = Math.atan2(2 * moment(first, second), moment(first, first) - moment(second, second)) / 2;
+  return addScaled(scale(first, Math.cos(angle)), second, Math.sin(angle));
+}

@@ -7,9 +7,11 @@ export interface Voxels {
   /** Non-zero on or inside the mesh. The outermost layer is always empty. */
   readonly solid: Uint8Array;
   readonly strides: Vec3;
+  readonly counts: readonly number[];
   readonly cell: number;
   /** The voxel of a point, or -1 outside the grid. */
   indexOf(x: number, y: number, z: number): number;
+  centreOf(voxel: number): Vec3;
 }
 
 /** Counts, for each empty voxel, the axes along which it lies between a face that opens a solid and one that closes it. */
@@ -70,5 +72,29 @@ export function voxelise(mesh: TriangleMesh, resolution: number): Voxels {
   }
   const votes = new Uint8Array(faces.length);
   for (let axis = 0; axis < 3; axis++) voteAlong(axis, faces, votes, counts, strides);
-  return { solid: votes.map((count, voxel) => Number(count >= 2 || faces[voxel] !== 0)), strides, cell, indexOf };
+  const centreOf = (voxel: number): Vec3 => [
+    low[0] + ((voxel % counts[0]) - 1) * cell,
+    low[1] + ((Math.floor(voxel / strides[1]) % counts[1]) - 1) * cell,
+    low[2] + (Math.floor(voxel / strides[2]) - 1) * cell,
+  ];
+  for (let voxel = 0; voxel < votes.length; voxel++) votes[voxel] = votes[voxel] >= 2 || faces[voxel] !== 0 ? 1 : 0;
+  return { counts, centreOf, solid: votes, strides, cell, indexOf };
+}
+
+/** Also fills what cannot be seen along any axis, such as the hollows that layers of open clothes leave. */
+export function fillHidden(voxels: Voxels): Voxels {
+  const { solid, strides, counts } = voxels;
+  const hidden = new Uint8Array(solid.length);
+  for (let axis = 0; axis < 3; axis++) {
+    const [u, v, step] = [(axis + 1) % 3, (axis + 2) % 3, strides[axis]];
+    for (let line = 0; line < counts[u] * counts[v]; line++) {
+      let first = (line % counts[u]) * strides[u] + Math.floor(line / counts[u]) * strides[v];
+      let last = first + (counts[axis] - 1) * step;
+      while (first < last && !solid[first]) first += step;
+      while (last >= first && !solid[last]) last -= step;
+      for (let voxel = first; voxel <= last; voxel += step) hidden[voxel]++;
+    }
+  }
+  for (let voxel = 0; voxel < hidden.length; voxel++) hidden[voxel] = hidden[voxel] === 3 ? 1 : 0;
+  return { ...voxels, solid: hidden };
 }

@@ -1,0 +1,58 @@
+import { CostQueue } from './shortest-paths.ts';
+
+/** The steps to all neighbours in a grid of any dimension, each with its length in cells. */
+export function gridSteps(strides: readonly number[]): [step: number, length: number][] {
+  const steps = strides.reduce<[number, number][]>(
+    (known, stride) =>
+      known.flatMap(([step, axes]): [number, number][] => [
+        [step - stride, axes + 1],
+        [step, axes],
+        [step + stride, axes + 1],
+      ]),
+    [[0, 0]],
+  );
+  return steps.filter(([, axes]) => axes > 0).map(([step, axes]) => [step, Math.sqrt(axes)]);
+}
+
+/** The least cost from the seeds to each cell, or Infinity. `costs` is the cost of crossing a cell; zero bars it. */
+export function gridDistances(
+  costs: ArrayLike<number>,
+  strides: readonly number[],
+  seeds: Iterable<number>,
+  startOf: (seed: number) => number = () => 0,
+): Float64Array {
+  const distances = new Float64Array(costs.length).fill(Infinity);
+  const [queue, steps] = [new CostQueue(), gridSteps(strides)];
+  for (const seed of seeds) {
+    distances[seed] = startOf(seed);
+    queue.push(seed, distances[seed]);
+  }
+  while (queue.size > 0) {
+    const sofar = queue.leastCost;
+    const from = queue.pop();
+    if (sofar > distances[from]) continue;
+    for (let i = 0; i < steps.length; i++) {
+      const to = from + steps[i][0];
+      const total = sofar + steps[i][1] * costs[to];
+      if (!(costs[to] > 0 && total < distances[to])) continue;
+      distances[to] = total;
+      queue.push(to, total);
+    }
+  }
+  return distances;
+}
+
+/** The cells from one down the steepest slope of a field to its bottom. */
+export function descend(field: ArrayLike<number>, strides: readonly number[], start: number): number[] {
+  const steps = gridSteps(strides);
+  const path = [start];
+  for (const cell of path) {
+    let [next, steepest] = [cell, 0];
+    for (const [step, length] of steps) {
+      const slope = (field[cell] - field[cell + step]) / length;
+      if (slope > steepest) [next, steepest] = [cell + step, slope];
+    }
+    if (next !== cell) path.push(next);
+  }
+  return path;
+}

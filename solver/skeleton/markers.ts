@@ -1,0 +1,133 @@
+// The few points on a body from which its skeleton is built.
+import { best } from '../../geometry/numbers.ts';
+import {
+  cross,
+  distance,
+  dot,
+  length,
+  mean,
+  normalize,
+  reject,
+  scale,
+  subtract,
+  type Vec3,
+} from '../../geometry/vector.ts';
+import { reflect } from '../../rig/anatomy/symmetry.ts';
+import { InputError } from '../../rig/input-error.ts';
+import { DIGITS, type Side } from '../../rig/names.ts';
+import type { BodyFrame } from '../../rig/rig.ts';
+
+export const CENTRE_MARKERS = ['chin', 'neck', 'spineRoot'] as const;
+export const NEEDED_SIDE_MARKERS = ['shoulder', 'wrist', 'ankle'] as const;
+/** Those named after a digit mark its tip. */
+export const SIDE_MARKERS = [...NEEDED_SIDE_MARKERS, 'elbow', 'hip', 'knee', ...DIGITS] as const;
+export const SIDES: readonly Side[] = ['left', 'right'];
+
+export type SideMarkers = { readonly [Name in (typeof SIDE_MARKERS)[number]]?: Vec3 | undefined };
+
+/** Points in the character's own space: metres, Y up. A marker that one side lacks is mirrored from the other. */
+export interface Markers extends Readonly<Record<(typeof CENTRE_MARKERS)[number], Vec3>> {
+  /** The directions of the body. By default they follow from the markers. */
+  readonly up?: Vec3 | undefined;
+  readonly forward?: Vec3 | undefined;
+  readonly left?: SideMarkers | undefined;
+  readonly right?: SideMarkers | undefined;
+}
+
+export type WholeSide = SideMarkers & Readonly<Record<(typeof NEEDED_SIDE_MARKERS)[number], Vec3>>;
+
+export interface WholeMarkers extends Markers {
+  readonly up: Vec3;
+  readonly forward: Vec3;
+  readonly left: WholeSide;
+  readonly right: WholeSide;
+}
+
+export const AXES: readonly Vec3[] = [
+  [0, 1, 0],
+  [0, 0, 1],
+  [0, 0, -1],
+  [0, -1, 0],
+  [1, 0, 0],
+  [-1, 0, 0],
+];
+
+function nearestAxis(toward: Vec3): Vec3 {
+  return best(AXES, (axis) => dot(axis, toward)) as Vec3;
+}
+
+export function frameOfMarkers({ up: givenUp, forward, neck, spineRoot, left = {}, right = {} }: Markers): BodyFrame {
+  const up = normalize(givenUp ?? nearestAxis(subtract(neck, spineRoot)));
+  const bothSides = left.shoulder && right.shoulder && reject(subtract(left.shoulder, right.shoulder), up);
+  const oneSide = nearestAxis(reject(subtract(left.shoulder ?? neck, right.shoulder ?? neck), up));
+  const toLeft = normalize(
+    forward
+      ? cross(up, forward)
+      : bothSides && dot(normalize(bothSides), oneSide) < 0.99
+        ? bothSides
+        : reject(oneSide, up),
+  );
+  if (length(toLeft) === 0) throw new InputError('"up" and "forward" must be two different directions.');
+  return { up, left: toLeft, forward: cross(toLeft, up), centre: mean([neck, spineRoot]) };
+}
+
+export function mapSide(side: SideMarkers, change: (point: Vec3) => Vec3): SideMarkers {
+  return Object.fromEntries(SIDE_MARKERS.flatMap((name) => (side[name] ? [[name, change(side[name])]] : [])));
+}
+
+export function mapMarkers<Given extends Markers>(markers: Given, change: (point: Vec3) => Vec3): Given {
+  const sides = SIDES.flatMap((side) => (markers[side] ? [[side, mapSide(markers[side], change)]] : []));
+  return {
+    ...markers,
+    ...Object.fromEntries([...CENTRE_MARKERS.map((name) => [name, change(markers[name])]), ...sides]),
+  };
+}
+
+function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, frame: BodyFrame): void {
+  const ahead = (a: Vec3, b: Vec3, toward: Vec3): number => dot(subtract(a, b), toward) / distance(neck, spineRoot);
+  const rules: [boolean, string][] = [
+    [ahead(neck, spineRoot, frame.up) > 0.5, 'The neck must be above the spine root.'],
+    [ahead(chin, neck, frame.up) > -0.15, 'The chin must not be below the neck.'],
+    ...[left, right].flatMap(({ shoulder, wrist, ankle }, side): [boolean, string][] => [
+      [ahead(spineRoot, ankle, frame.up) > 0.1, `The ${SIDES[side]} ankle must be below the spine root.`],
+      [
+        distance(shoulder, wrist) > 0.1 * distance(neck, spineRoot),
+        `The ${SIDES[side]} wrist must be apart from its shoulder.`,
+      ],
+      [
+        [shoulder, ankle].every((point) => ahead(point, frame.centre, scale(frame.left, side ? -1 : 1)) > 0),
+        `The ${SIDES[side]} shoulder and ankle must be on the character's own ${SIDES[side]}.`,
+      ],
+    ]),
+    [
+      ahead(chin, neck, frame.forward) > -0.03,
+      "The chin is behind the neck. Left and right are the character's own, and may be swapped.",
+    ],
+  ];
+  const broken = rules.find(([holds]) => !holds);
+  if (broken) throw new InputError(`The markers make no body. ${broken[1]}`);
+}
+
+/** Fills in the directions and the mirrored markers, and refuses those that make no body. */
+export function completeMarkers(markers: Markers): WholeMarkers {
+  const missing = NEEDED_SIDE_MARKERS.find((name) => !markers.left?.[name] && !markers.right?.[name]);
+  if (missing) throw new InputError(`The marker "${missing}" is missing. Give it under "left" or "right".`);
+  const frame = frameOfMarkers(markers);
+  const sideFrom = (own: SideMarkers = {}, other: SideMarkers = {}): WholeSide =>
+    ({
+      ...mapSide(other, (point) => reflect(point, { normal: frame.left, centre: frame.centre })),
+      ...mapSide(own, (point) => point),
+    }) as WholeSide;
+  const { chin, neck, spineRoot, left, right } = markers;
+  const whole = {
+    up: frame.up,
+    forward: frame.forward,
+    chin,
+    neck,
+    spineRoot,
+    left: sideFrom(left, right),
+    right: sideFrom(right, left),
+  };
+  requireBodyShape(whole, frame);
+  return whole;
+}
