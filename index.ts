@@ -6,6 +6,7 @@ export { type Inspection, type InspectOptions, inspect } from './commands/inspec
 export { type RecipeStep, run } from './commands/recipe.ts';
 export { type RenderOptions, render } from './commands/render.ts';
 export { merge } from './commands/report-folder.ts';
+export { type RiggedCharacter, type RigOptions, rig } from './commands/rig.ts';
 export { type BindOptions, bind, type FixOptions, fingers, fix } from './commands/solve.ts';
 export { bleeding, exportWeights, unweighted } from './commands/weights.ts';
 export type { Config } from './gate/config-schema.ts';
@@ -18,5 +19,6 @@ export { InputError } from './rig/input-error.ts';
 export type { Weights } from './rig/weights.ts';
 export { unbind } from './solver/bind/bind.ts';
 export { editWeights as weights, type OperationName, type OperationOptions } from './solver/cleanup/operations.ts';
+export type { Markers } from './solver/skeleton/markers.ts';
 export { type TransferOptions, transfer } from './solver/transfer/transfer.ts';
 export { type Studio, type StudioOptions, studio } from './studio/server.ts';

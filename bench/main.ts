@@ -4,6 +4,7 @@ import { benchCalibration } from './calibration.ts';
 import { CORPUS } from './corpus.ts';
 import { benchQuality } from './quality.ts';
 import { benchRepair } from './repair.ts';
+import { benchSkeleton } from './skeleton.ts';
 import { benchScale, benchSpeed } from './speed.ts';
 
 /** The limits were set with seeds 1 to 3; rates are measured on others. */
@@ -13,6 +14,7 @@ const blender = blenderVersion();
 const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void> }> = {
   speed: { needs: [blender, 'Blender'], run: benchSpeed },
   quality: { needs: [blender, 'Blender'], run: benchQuality },
+  skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
   scale: { run: benchScale },
   calibration: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchCalibration(SEEDS) },
   repair: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchRepair(SEEDS.slice(0, 1)) },

@@ -6,6 +6,7 @@ import { optimiseKernelsEarly } from './engine.ts';
 import { addGateCommands } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
+import { addRigCommand } from './rig-command.ts';
 import { printError } from './session.ts';
 import { addSolveCommands } from './solve-commands.ts';
 import { addStudioCommand } from './studio-command.ts';
@@ -28,6 +29,7 @@ const program = new Command('skinproof')
   });
 for (const add of [
   addGateCommands,
+  addRigCommand,
   addSolveCommands,
   addRepairCommands,
   addWeightsCommands,

@@ -5,9 +5,9 @@ import type { Character } from '../rig/character.ts';
 import { INFLUENCE_CAP } from '../solver/cleanup/workspace.ts';
 import type { FingeredCharacter } from '../solver/fingers/fingers.ts';
 import type { RepairedCharacter } from '../solver/repair/repair.ts';
+import { addEditCommand, describeChanges, editFile, type Summary } from './editing.ts';
 import { addPoseFlags } from './gate-commands.ts';
 import { addSettings, type Flags } from './session.ts';
-import { addEditCommand, describeChanges, editFile, type Summary } from './solve-commands.ts';
 
 function describeFingers(result: FingeredCharacter): Summary {
   const { before, after, changes } = result;

@@ -1,79 +1,14 @@
 import { basename, extname, join } from 'node:path';
 import type { Command } from 'commander';
-import { readCharacter, requireWritable, writeCharacter } from '../commands/character-files.ts';
+import { readCharacter } from '../commands/character-files.ts';
 import { readBytes } from '../commands/disk.ts';
 import type { Character } from '../rig/character.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
+import { InputError } from '../rig/input-error.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_SETTINGS } from '../solver/bind/options.ts';
-import type { MeshChange } from '../solver/cleanup/workspace.ts';
 import { TRANSFER_SETTINGS, transfer } from '../solver/transfer/transfer.ts';
+import { addEditCommand, describeChanges, editFile, type Summary, solveFile } from './editing.ts';
 import { addCommand, addSettings, commaList, commonOptions, type Flags, print, printError } from './session.ts';
-
-type Common = Awaited<ReturnType<typeof commonOptions>>;
-
-export interface Summary {
-  readonly json: object;
-  readonly lines: readonly string[];
-}
-
-export function addEditCommand(parent: Command, usage: string, about: string): Command {
-  return addCommand(parent, usage, about).requiredOption(
-    '-o, --output <file>',
-    'the file to write, which may be the input',
-  );
-}
-
-export function describeChanges({ changes }: { changes: readonly MeshChange[] }): Summary {
-  const lines = changes.map(
-    ({ mesh, changed, vertices, largest }) =>
-      `${mesh}: changed ${changed} of ${vertices} vertices, by up to ${largest.toFixed(3)}`,
-  );
-  return { json: { changes }, lines: lines.length > 0 ? lines : ['Nothing needed changing.'] };
-}
-
-async function solveFile<Result extends Character>(
-  file: string,
-  output: string,
-  options: Common,
-  solve: (character: Character, options: Common) => Result | Promise<Result>,
-  describe: (result: Result) => Summary,
-): Promise<Summary> {
-  requireWritable(output);
-  const character = await readCharacter(file, options);
-  const started = performance.now();
-  const stages: Record<string, number> = {};
-  let [stage, since] = ['starting', started];
-  const enter = (next: string): void => {
-    stages[stage] = (stages[stage] ?? 0) + (performance.now() - since) / 1000;
-    [stage, since] = [next, performance.now()];
-  };
-  const onProgress = (next: string, done: number): void => {
-    enter(next);
-    options.onProgress?.(next, done);
-  };
-  const result = await aboutFile(file, () => solve(character, { ...options, onProgress }));
-  enter('done');
-  const solveSeconds = (performance.now() - started) / 1000;
-  await writeCharacter(output, result);
-  const { json, lines } = describe(result);
-  return {
-    json: { ok: true, file, output, ...json, notes: result.notes, timings: { solveSeconds, stages } },
-    lines: [...lines, ...result.notes, `Wrote ${output}`],
-  };
-}
-
-/** Reads a character, changes it, writes it and says what happened. */
-export async function editFile<Result extends Character>(
-  file: string,
-  flags: Flags,
-  solve: (character: Character, options: Common) => Result | Promise<Result>,
-  describe: (result: Result) => Summary,
-): Promise<void> {
-  const options = await commonOptions(flags);
-  const { json, lines } = await solveFile(file, flags.output, options, solve, describe);
-  print(flags, json, lines);
-}
 
 const OUTCOMES: Record<MeshOutcome['outcome'], string> = {
   bound: 'bound',

@@ -8,8 +8,8 @@ import type { Character } from '../rig/character.ts';
 import { aboutFile, InputError } from '../rig/input-error.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import { SCOPE_SETTINGS } from '../solver/cleanup/workspace.ts';
+import { addEditCommand, describeChanges, editFile } from './editing.ts';
 import { addCommand, addSettings, aligned, commonOptions, type Flags, print } from './session.ts';
-import { addEditCommand, describeChanges, editFile } from './solve-commands.ts';
 
 async function scopeOf(file: string, flags: Flags): Promise<Flags> {
   const { roles } = settingsFor<JudgeOptions>(await openProject(await commonOptions(flags)), file, {});

@@ -15,7 +15,12 @@ import { RENDERERS } from './renderers.ts';
 import { writeReportFolder } from './report-folder.ts';
 import { withCache } from './result-cache.ts';
 
-export interface CheckOptions extends Omit<CheckJob, 'key' | 'update' | 'borrowedClips'>, ProjectOptions, RunOptions {
+export interface CheckOptions
+  extends Omit<CheckJob, 'key' | 'update' | 'borrowedClips' | 'golden'>,
+    ProjectOptions,
+    RunOptions {
+  /** The folder of baselines, or false for none even if the config names one. */
+  readonly golden?: string | false | undefined;
   /** Take only this part of the sorted files, counted from 1. */
   readonly shard?: { readonly index: number; readonly count: number } | undefined;
   /** A folder in which passing results are kept, so that unchanged files are skipped. */
@@ -105,7 +110,7 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
     cache: _cache,
     ...settings
   } = options;
-  const golden = options.golden ?? (config.golden && relative('', pathIn(root, config.golden)));
+  const golden = (options.golden ?? (config.golden && relative('', pathIn(root, config.golden)))) || undefined;
   if (update && golden === undefined)
     throw new InputError('There is no folder to write baselines to. Pass --golden DIR, or set "golden" in the config.');
   if (

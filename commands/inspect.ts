@@ -43,7 +43,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
   const noSkeleton: Issue = {
     code: 'no-skeleton',
     severity: 'warning',
-    message: 'It has no skeleton. Give it one with "skinproof bind --skeleton FILE".',
+    message: 'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".',
   };
   return {
     version: 1,

@@ -30,9 +30,10 @@ export function fillRectangle(
   colour: Colour,
 ): void {
   const pixels = new Uint32Array(image.data.buffer, image.data.byteOffset, image.width * image.height);
-  const [right, packed] = [Math.min(left + width, image.width), pack(colour)];
-  for (let y = top; y < Math.min(top + height, image.height); y++)
-    pixels.fill(packed, y * image.width + left, y * image.width + right);
+  const [from, to] = [left, left + width].map((x) => Math.max(0, Math.min(x, image.width)));
+  const packed = pack(colour);
+  for (let y = Math.max(0, top); y < Math.min(top + height, image.height); y++)
+    pixels.fill(packed, y * image.width + from, y * image.width + to);
 }
 
 /** Lays equal tiles out in rows. */

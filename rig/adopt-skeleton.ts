@@ -17,7 +17,19 @@ export function adoptSkeleton(character: Character, donor: Pick<Character, 'name
   return {
     ...character,
     meshes: character.meshes.map((mesh) => ({ ...mesh, weights: undefined, parentJoint: undefined })),
+    retiredNodes: [...(character.retiredNodes ?? []), ...character.joints.map(({ node }) => node)],
     joints: donor.joints.map((joint, index) => ({ ...joint, node: armature + 1 + index })),
     nodes: [...character.nodes, { name: 'Armature', parent: -1, ...decompose(IDENTITY) }, ...nodes],
   };
+}
+
+/** What is lost with the skeleton that a character has. */
+export function notesOnReplacing({ joints, clips }: Character): string[] {
+  const moved = clips.filter(({ tracks }) => tracks.some((track) => joints.some(({ node }) => node === track.node)));
+  return [
+    ...(moved.length > 0 ? [`The motion of the old skeleton is left out of the clips (${moved.length}).`] : []),
+    ...(joints.some(({ humanoidName }) => humanoidName)
+      ? ['The VRM data spoke of the old skeleton and is left out, so the result is plain glTF.']
+      : []),
+  ];
 }

@@ -91,6 +91,8 @@ export interface Character {
   readonly notes: readonly string[];
   /** Joints that writing leaves out of the skins. */
   readonly droppedJoints?: readonly number[];
+  /** The nodes of a skeleton that has been replaced, which writing takes out. */
+  readonly retiredNodes?: readonly number[];
   /** What the file held, kept so that writing changes the skin alone. Opaque outside `formats/`. */
   readonly source?: unknown;
 }

@@ -16,6 +16,7 @@ await build({
     three: 'adapters/three.ts',
     'gltf-transform': 'adapters/gltf-transform.ts',
     'config-schema': 'gate/config-schema.ts',
+    'marker-file': 'gate/marker-file.ts',
   },
   outdir: 'dist',
   platform: 'node',
@@ -37,7 +38,9 @@ await build({ ...shared, entryPoints: { 'studio-page': 'studio/page/main.tsx' },
 chmodSync('dist/cli.js', 0o755);
 
 const { CONFIG_SCHEMA, POSE_FILE_SCHEMA } = await import('../dist/config-schema.js');
-for (const [name, schema] of Object.entries({ config: CONFIG_SCHEMA, poses: POSE_FILE_SCHEMA })) {
+const { MARKER_FILE_SCHEMA } = await import('../dist/marker-file.js');
+const schemas = { config: CONFIG_SCHEMA, poses: POSE_FILE_SCHEMA, markers: MARKER_FILE_SCHEMA };
+for (const [name, schema] of Object.entries(schemas)) {
   writeFileSync(
     `dist/${name}.schema.json`,
     `${JSON.stringify(schema.toJSONSchema({ io: 'input', target: 'draft-7', reused: 'ref' }), null, 2)}\n`,

@@ -5,7 +5,9 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { type ReadOptions, readCharacter, writeCharacter } from '../commands/character-files.ts';
 import { exists, readBytes, writeAtomically } from '../commands/disk.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from '../commands/project.ts';
+import { markerStemOf, readMarkers } from '../commands/rig.ts';
 import { POSE_FILE_SCHEMA } from '../gate/config-schema.ts';
+import { markerFileOf, requireMarkers } from '../gate/marker-file.ts';
 import { decodeText, parseUserJson, requireShape } from '../gate/user-json.ts';
 import type { PoseAngles } from '../poses/angles.ts';
 import { aboutFile, InputError } from '../rig/input-error.ts';
@@ -60,6 +62,7 @@ export async function openFolder(file: string, options: ProjectOptions & ReadOpt
   const hasChanged = async (path: string): Promise<boolean> =>
     stamps.has(path) && stamps.get(path) !== (await stampOf(path));
   const written = new Set<string>();
+  const markerFile = (): Promise<string> => pathOf(folder, `${markerStemOf(basename(ownPath))}.json`);
   return {
     open: async () => {
       if (written.has(ownPath) || (await hasChanged(ownPath))) character = await read(ownPath);
@@ -94,6 +97,11 @@ export async function openFolder(file: string, options: ProjectOptions & ReadOpt
       stamps.set(path, await stampOf(path));
       written.add(path);
       return {};
+    },
+    markers: async () => ((await exists(await markerFile())) ? readMarkers(await markerFile()) : undefined),
+    saveMarkers: async (markers) => {
+      await writeAtomically(await markerFile(), markerFileOf(requireMarkers(markers)));
+      return basename(await markerFile());
     },
     savePose: async (pose) => {
       await addPose(poseFile ?? (await pathOf(folder, OWN_POSES)), pose);

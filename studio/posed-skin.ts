@@ -1,6 +1,6 @@
 import { vertexNormals } from '../geometry/normals.ts';
 import type { Patch } from '../geometry/patch.ts';
-import { type Hit, TriangleTree } from '../geometry/triangle-tree.ts';
+import { type Hit, type RayQuery, TriangleTree } from '../geometry/triangle-tree.ts';
 import { add, cross, normalize, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../geometry/vector.ts';
 import { paintWeights } from '../renders/paints.ts';
 import type { Skinning } from '../rig/character.ts';
@@ -63,11 +63,11 @@ export class PosedSkin {
   }
 
   /** The first triangle of the surface along a ray, among the meshes that are shown. */
-  cast(from: Vec3, toward: Vec3): Hit | undefined {
+  cast(from: Vec3, toward: Vec3, query?: RayQuery): Hit | undefined {
     if (this.moved) this.tree?.refit(this.points);
     this.moved = false;
     this.tree ??= new TriangleTree({ positions: this.points, triangles: this.triangles });
-    const hit = this.tree.cast(from, toward);
+    const hit = this.tree.cast(from, toward, query);
     return hit && { ...hit, triangle: this.shown?.[hit.triangle] ?? hit.triangle };
   }
 }

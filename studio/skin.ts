@@ -9,7 +9,7 @@ export interface Shape extends Pick<Character, 'name' | 'clips'> {
   })[];
 }
 
-export interface Skin extends Pick<Character, 'joints' | 'nodes' | 'skinning' | 'droppedJoints'> {
+export interface Skin extends Pick<Character, 'joints' | 'nodes' | 'skinning' | 'droppedJoints' | 'retiredNodes'> {
   readonly meshes: readonly Pick<Mesh, 'weights' | 'parentJoint'>[];
 }
 
@@ -18,12 +18,13 @@ export interface PlainCharacter {
   readonly skin: Skin;
 }
 
-export function skinOf({ joints, nodes, skinning, droppedJoints, meshes }: Character): Skin {
+export function skinOf({ joints, nodes, skinning, droppedJoints, retiredNodes, meshes }: Character): Skin {
   return {
     joints,
     nodes,
     skinning,
     droppedJoints,
+    retiredNodes,
     meshes: meshes.map(({ weights, parentJoint }) => ({ weights, parentJoint })),
   };
 }
@@ -54,13 +55,21 @@ export function fromPlain({ shape, skin }: PlainCharacter): Character {
 /** A skeleton that is the character's own stays the same object, by which the writers and the caches know it. */
 export function withSkin(character: Character, skin: Skin): Character {
   const same = skin.joints === character.joints || JSON.stringify(skin.joints) === JSON.stringify(character.joints);
-  const { joints, nodes } = same ? character : skin;
+  const { joints, nodes, retiredNodes } = same ? character : skin;
   const meshes = character.meshes.map((mesh, index) => ({
     ...mesh,
     weights: skin.meshes[index].weights,
     parentJoint: skin.meshes[index].parentJoint,
   }));
-  return { ...character, joints, nodes, meshes, skinning: skin.skinning, droppedJoints: skin.droppedJoints };
+  return {
+    ...character,
+    joints,
+    nodes,
+    retiredNodes,
+    meshes,
+    skinning: skin.skinning,
+    droppedJoints: skin.droppedJoints,
+  };
 }
 
 export function requireFittingSkin({ meshes }: Character, skin: Skin): void {

@@ -6,8 +6,7 @@ import { selectTriangles } from '../../geometry/patch.ts';
 import { type Character, type Clip, childrenOf, type Mesh, type SceneNode } from '../../rig/character.ts';
 import { decompose, IDENTITY, invert, transformPoints } from '../../rig/transform.ts';
 import { packGlb } from './container.ts';
-import { ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER, GltfEditor } from './editor.ts';
-import { nodeFields } from './patch.ts';
+import { ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER, GltfEditor, nodeFields } from './editor.ts';
 
 export function imageTypeOf(bytes: Uint8Array): string | undefined {
   if (bytes[0] === 0x89 && bytes[1] === 0x50) return 'image/png';

@@ -1,4 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
+import type { Placement } from '../../rig/transform.ts';
 import type { GltfFile } from './container.ts';
 import { storedRange } from './structure.ts';
 
@@ -17,6 +18,14 @@ function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
       : data instanceof Uint16Array
         ? 5123
         : 5121;
+}
+
+export function nodeFields({ translation, rotation, scale }: Placement): GLTF.INode {
+  return {
+    translation: translation.some((value) => value !== 0) ? [...translation] : undefined,
+    rotation: rotation[3] !== 1 ? [...rotation] : undefined,
+    scale: scale.some((value) => Math.abs(value - 1) > 1e-9) ? [...scale] : undefined,
+  };
 }
 
 /** Adds to a copy of a glTF file. Nothing is renumbered, because extensions that we do not know refer to things by index. */

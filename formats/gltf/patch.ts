@@ -1,11 +1,12 @@
 import type { GLTF } from '@gltf-transform/core';
 import { type Character, type Mesh, worldMatrices } from '../../rig/character.ts';
-import { decompose, IDENTITY, invert, multiply, nearlyEqual, type Placement } from '../../rig/transform.ts';
-import { ARRAY_BUFFER, GltfEditor } from './editor.ts';
+import { decompose, IDENTITY, invert, multiply, nearlyEqual } from '../../rig/transform.ts';
+import { ARRAY_BUFFER, GltfEditor, nodeFields } from './editor.ts';
 import { type EncodedSet, encodeWeights } from './encode-weights.ts';
 import type { GltfSource, MeshOrigin } from './read.ts';
+import { retireNodes } from './retire-nodes.ts';
 import { DRACO_EXTENSION } from './structure.ts';
-import { chooseSkin, type SkinChoice, writeSkins } from './write-skins.ts';
+import { chooseSkin, type SkinChoice, writeSkin, writeSkins } from './write-skins.ts';
 
 /** A node whose mesh needs other skin data: for each vertex block its sets, which are none if it lost its skin. */
 interface Change {
@@ -19,14 +20,6 @@ const sameBytes = (a: ArrayBufferView, b: ArrayBufferView): boolean =>
 const sameSets = (a: readonly EncodedSet[], b: readonly EncodedSet[]): boolean =>
   a.length === b.length &&
   a.every((set, i) => sameBytes(set.joints, b[i].joints) && sameBytes(set.weights, b[i].weights));
-
-export function nodeFields({ translation, rotation, scale }: Placement): GLTF.INode {
-  return {
-    translation: translation.some((value) => value !== 0) ? [...translation] : undefined,
-    rotation: rotation[3] !== 1 ? [...rotation] : undefined,
-    scale: scale.some((value) => Math.abs(value - 1) > 1e-9) ? [...scale] : undefined,
-  };
-}
 
 /** glTF ignores a node's transform only while it is skinned, so a mesh that loses its skin needs the right one. */
 function keepInPlace(editor: GltfEditor, character: Character, { mesh, placement }: MeshOrigin): void {
@@ -146,6 +139,10 @@ export function patchGltf(character: Character, source: GltfSource): GltfEditor 
   writeAttributes(editor, changes);
   writeSkins(editor, character, choices);
   for (const { origin } of changes) if (!choices.has(origin.mesh.node)) keepInPlace(editor, character, origin);
+  // Other programs know a skeleton that holds no mesh yet only by a skin that lists it.
+  if (character.retiredNodes && character.meshes.every(({ weights }) => !weights))
+    writeSkin(editor, editor.json.skins?.length ?? 0, character.joints, IDENTITY);
   writeSkinning(editor.json, character);
+  if (character.retiredNodes?.length) retireNodes(editor, character);
   return editor;
 }

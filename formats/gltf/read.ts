@@ -28,7 +28,7 @@ export class GltfSource {
   ) {}
 }
 
-function readNodes(json: GLTF.IGLTF): SceneNode[] {
+export function readNodes(json: GLTF.IGLTF): SceneNode[] {
   const parents = parentsOf(json);
   return (json.nodes ?? []).map((node, index) => ({
     name: String(node.name ?? ''),

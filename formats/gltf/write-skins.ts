@@ -1,7 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { indicesWhere, range } from '../../geometry/numbers.ts';
-import { type Character, lineage, type Mesh } from '../../rig/character.ts';
+import { type Character, type Joint, lineage, type Mesh } from '../../rig/character.ts';
 import { invert, type Matrix, multiply, nearlyEqual } from '../../rig/transform.ts';
 import { MISSING_JOINT, type Weights } from '../../rig/weights.ts';
 import type { GltfEditor } from './editor.ts';
@@ -65,6 +65,25 @@ function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): void {
   editor.addNode({ name: 'Armature', children: roots }, -1);
 }
 
+/** The inverse bind matrices of joints, for a mesh that stands at `placement`. */
+export function inverseBindsOf(joints: readonly Joint[], placement: Matrix): Float32Array<ArrayBuffer> {
+  return Float32Array.from(
+    joints.flatMap((joint) =>
+      multiply(invert(joint.bind), placement).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
+    ),
+  );
+}
+
+export function writeSkin(editor: GltfEditor, index: number, joints: readonly Joint[], placement: Matrix): void {
+  const { json } = editor;
+  json.skins ??= [];
+  const { inverseBindMatrices: old, skeleton: _skeleton, ...kept } = json.skins[index] ?? {};
+  json.skins[index] = { ...kept, joints: joints.map((joint) => joint.node) };
+  editor.release(old === undefined ? [] : [old]);
+  json.skins[index].inverseBindMatrices = editor.addAccessor(inverseBindsOf(joints, placement), 'MAT4');
+  ensureCommonRoot(editor, json.skins[index].joints);
+}
+
 /** Points each node at its skin. New skins take the places of those that no node uses any more. */
 export function writeSkins(editor: GltfEditor, character: Character, choices: ReadonlyMap<number, SkinChoice>): void {
   const { json } = editor;
@@ -79,17 +98,13 @@ export function writeSkins(editor: GltfEditor, character: Character, choices: Re
     if (existing !== undefined) continue;
     const key = JSON.stringify([placement, [...slotOf.keys()]]);
     if (!written.has(key)) {
-      json.skins ??= [];
-      const index = spare.shift() ?? json.skins.length;
-      const { inverseBindMatrices: old, skeleton: _skeleton, ...kept } = json.skins[index] ?? {};
-      const joints = [...slotOf.keys()].map((joint) => character.joints[joint]);
-      json.skins[index] = { ...kept, joints: joints.map((joint) => joint.node) };
-      editor.release(old === undefined ? [] : [old]);
-      const matrices = joints.flatMap((joint) =>
-        multiply(invert(joint.bind), placement).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
+      const index = spare.shift() ?? json.skins?.length ?? 0;
+      writeSkin(
+        editor,
+        index,
+        [...slotOf.keys()].map((joint) => character.joints[joint]),
+        placement,
       );
-      json.skins[index].inverseBindMatrices = editor.addAccessor(Float32Array.from(matrices), 'MAT4');
-      ensureCommonRoot(editor, json.skins[index].joints);
       written.set(key, index);
     }
     nodes[node].skin = written.get(key);

@@ -147,7 +147,9 @@ export function subtree(tree: Tree, root: number): number[] {
 export function buildTree(character: Character, size: number, roles: Readonly<Record<string, Role>>): Tree {
   const { joints } = character;
   if (joints.length === 0) {
-    throw new InputError('It has no skeleton. Give it one with "skinproof bind --skeleton FILE".');
+    throw new InputError(
+      'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".',
+    );
   }
   const { hints, certain } = readHints(character, roles);
   const helper = findHelpers(character, hints, certain);

@@ -5,7 +5,7 @@ import { PointTree } from '../../geometry/point-tree.ts';
 import { indicesOfKeys } from '../../geometry/topology.ts';
 import { beginStage, type Work } from '../../geometry/work.ts';
 import { farPieceNote } from '../../metrics/inspection.ts';
-import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
+import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import { rigOf } from '../../rig/anatomy/analyse.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
 import { unknownName } from '../../rig/choices.ts';
@@ -231,6 +231,7 @@ export async function bindCharacter(
       entry.outcome === 'bound' ? { ...entry, method: failure === undefined ? settings.method : 'envelope' } : entry,
     ),
     notes: [
+      ...(options.skeleton ? notesOnReplacing(given) : []),
       ...(failure === undefined
         ? []
         : [`The ${settings.method} method failed (${failure}), so the envelope method was used.`]),

@@ -21,6 +21,7 @@ import type { SideMarkers } from './markers.ts';
 const LEAST_DIGIT = 0.09;
 /** Flesh that is this much wider than it is thick is more than one finger. */
 const FUSED_ASPECT = 1.6;
+const GROOVE = 0.85;
 
 /** What is free of the rest of the hand, from its tip down to where it joins. */
 interface Branch {
@@ -72,6 +73,20 @@ function findBranches({ voxels, fromWrist, cells, length }: HandVolume): Branch[
   );
 }
 
+/** Fingers that touch leave places across the flesh where it is thinner than on both sides. */
+function countGrooves(section: readonly Vec3[], across: Vec3, flat: Vec3, cell: number): number {
+  const { low, size } = extentOf(section, across);
+  const strips = range(Math.round(size / cell) + 1).map((strip) =>
+    section.filter((point) => Math.abs(dot(point, across) - low - strip * cell) < 0.6 * cell),
+  );
+  let [grooves, peak, dip] = [0, 0, Infinity];
+  for (const thickness of strips.map((strip) => (strip.length > 0 ? extentOf(strip, flat).size + cell : 0))) {
+    if (dip < GROOVE * Math.min(peak, thickness)) [grooves, peak] = [grooves + 1, 0];
+    [peak, dip] = thickness >= peak ? [thickness, Infinity] : [peak, Math.min(dip, thickness)];
+  }
+  return grooves;
+}
+
 /** The thumb leaves the hand first, and points away from the others. */
 function findThumb(branches: readonly Branch[], length: number): Branch | undefined {
   const candidate = best(
@@ -97,10 +112,10 @@ export function guessFingertips(hand: HandVolume | undefined): SideMarkers {
   const wide = widestWay(sections.flat(), along);
   const thumbward = scale(wide, dot(wide, thumb ? subtract(thumb.tip, mean(sections.flat())) : [0, 0, 1]) < 0 ? -1 : 1);
   const spans = sections.map((section) => extentOf(section, thumbward));
-  const isFused = sections.map(
-    (section, i) => spans[i].size > FUSED_ASPECT * extentOf(section, cross(along, thumbward)).size,
-  );
-  const counts = fingers.map(() => 1);
+  const flat = cross(along, thumbward);
+  const counts = sections.map((section) => 1 + countGrooves(section, thumbward, flat, voxels.cell));
+  const isFused = sections.map((section, i) => spans[i].size / counts[i] > FUSED_ASPECT * extentOf(section, flat).size);
+  while (sum(counts) > 4) counts[best(counts.keys(), (i) => counts[i]) as number]--;
   while (isFused.includes(true) && sum(counts) < 4)
     counts[best(counts.keys(), (i) => (isFused[i] ? spans[i].size / counts[i] : 0)) as number]++;
   const tips = fingers.flatMap(({ tip, cells }, i) =>

@@ -107,7 +107,7 @@ export function guessArm(relief: Relief): Arm | undefined {
   let shoulder = near;
   for (
     let next = near;
-    next[0] > armpit[0] - 0.15 * radius && inset[relief.at(next[0], next[1])] > 0.6 * radius;
+    next[0] > armpit[0] - 0.4 * radius && inset[relief.at(next[0], next[1])] > 0.9 * radius;
     next = addScaled(next, inward, 0.5)
   )
     shoulder = next;
@@ -185,18 +185,16 @@ export function guessLeg(relief: Relief, { shoulder }: Arm): Leg | undefined {
   // A leg like a dog's has its ankle high up, at a hock that stands well behind both the foot and the knee.
   const hock = best(between(0.2, 0.45), ([, , z]) => -z) as Vec3;
   const bentKnee = best(between(0.45, 0.7), ([, , z]) => z) as Vec3;
-  const hasHock =
-    hock[2] < centreAt(aboveFoot)[2] - 1 && Math.min(bentKnee[2], sole.centre[2]) - hock[2] > 0.035 * relief.height;
+  const hasHock = Math.min(bentKnee[2] - hock[2], 2 * (sole.centre[2] - hock[2])) > 0.07 * relief.height;
   const ankleHeight = hasHock ? hock[1] : aboveFoot;
   const [ankleX, , ankleZ] = centreAt(ankleHeight + 0.03 * hipHeight);
   const thigh = centreAt(0.92 * crotch);
   const pelvis = relief.inside(thigh[0], hipHeight);
   return {
-    hip: [
-      Math.min(thigh[0], 0.6 * relief.halfWidth(hipHeight)),
-      hipHeight,
-      hasHock ? pelvis[2] : (thigh[2] + pelvis[2]) / 2,
-    ],
+    // A crouched thigh leans back, to above the hock.
+    hip: hasHock
+      ? [hock[0], hipHeight, hock[2]]
+      : [Math.min(thigh[0], 0.6 * relief.halfWidth(hipHeight)), hipHeight, (thigh[2] + pelvis[2]) / 2],
     knee: hasHock ? bentKnee : centreAt(Math.min((hipHeight + ankleHeight) / 2, 0.85 * crotch)),
     ankle: [ankleX, ankleHeight, ankleZ],
     footAhead: sole.centre[2] - ankleZ,

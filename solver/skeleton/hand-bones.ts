@@ -3,6 +3,7 @@ import { alongLine } from '../../geometry/polyline.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
 import { cross, direction, dot, mean, mix, scale, squareTo, subtract, type Vec3 } from '../../geometry/vector.ts';
 import { DIGITS } from '../../rig/names.ts';
+import { guessFingertips } from './fingertips.ts';
 import { type HandVolume, handVolume, sliceAt, traceDigit } from './hand-volume.ts';
 import type { SideMarkers } from './markers.ts';
 import { type BoneSketch, chainOf } from './sketch.ts';
@@ -39,14 +40,15 @@ function intoLanes(volume: HandVolume, fingers: readonly Vec3[][], along: Vec3, 
 /** `outward` is 1 for the left hand and -1 for the right. */
 export function handBones(
   mesh: TriangleMesh,
-  tips: SideMarkers,
+  marked: SideMarkers,
   shoulder: Vec3,
   elbow: Vec3,
   wrist: Vec3,
   outward: number,
 ): BoneSketch[] {
+  const volume = handVolume(mesh, elbow, wrist, shoulder);
+  const tips = DIGITS.some((name) => marked[name]) ? marked : guessFingertips(volume);
   const names = DIGITS.filter((name) => tips[name]);
-  const volume = names.length > 0 ? handVolume(mesh, elbow, wrist, shoulder) : undefined;
   const traces = names.map((name) => {
     const [{ starts, joints }, tip] = [DIGIT_SHAPES[name === 'thumb' ? name : 'finger'], tips[name] as Vec3];
     const traced = volume ? traceDigit(volume, tip, starts * volume.length) : [];

@@ -68,7 +68,22 @@ export function frameOfMarkers({ up: givenUp, forward, neck, spineRoot, left = {
         : reject(oneSide, up),
   );
   if (length(toLeft) === 0) throw new InputError('"up" and "forward" must be two different directions.');
-  return { up, left: toLeft, forward: cross(toLeft, up), centre: mean([neck, spineRoot]) };
+  return { up, left: toLeft, forward: cross(toLeft, up), centre: scale(toLeft, dot(mean([neck, spineRoot]), toLeft)) };
+}
+
+export interface ListedMarker {
+  readonly name: (typeof CENTRE_MARKERS | typeof SIDE_MARKERS)[number];
+  readonly side?: Side | undefined;
+  readonly point: Vec3;
+}
+
+export const isFingertip = (name: string): boolean => DIGITS.some((digit) => digit === name);
+
+export function listMarkers(markers: Partial<Markers>): ListedMarker[] {
+  return [
+    ...CENTRE_MARKERS.map((name) => ({ name, point: markers[name] })),
+    ...SIDES.flatMap((side) => SIDE_MARKERS.map((name) => ({ name, side, point: markers[side]?.[name] }))),
+  ].flatMap(({ point, ...marker }) => (point ? [{ ...marker, point }] : []));
 }
 
 export function mapSide(side: SideMarkers, change: (point: Vec3) => Vec3): SideMarkers {

@@ -1,33 +1,27 @@
 import { boundsOf } from '../../geometry/bounds.ts';
+import type { Patch } from '../../geometry/patch.ts';
 import { cross, direction, mix, squareTo } from '../../geometry/vector.ts';
-import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
+import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import type { Character, Joint } from '../../rig/character.ts';
 import { InputError } from '../../rig/input-error.ts';
 import { DIGITS } from '../../rig/names.ts';
-import { treeOf } from '../../rig/surface.ts';
+import type { BodyFrame } from '../../rig/rig.ts';
+import { remembered, treeOf } from '../../rig/surface.ts';
 import { fromAxes, invert, multiply, transformPoint } from '../../rig/transform.ts';
-import { type Given, resolveSettings, type Settings } from '../settings.ts';
+import { resolveSettings } from '../settings.ts';
 import { bodyOf, bodyToWorld, inBodySpace, withoutOneSided } from './body.ts';
-import { fleshOf, sketchBones } from './bones.ts';
+import { type Flesh, fleshOf, sketchBones } from './bones.ts';
 import {
-  CENTRE_MARKERS,
   completeMarkers,
   frameOfMarkers,
+  listMarkers,
   type Markers,
   mapMarkers,
-  SIDES,
   type WholeMarkers,
 } from './markers.ts';
-import { boneName, NAME_STYLES, type NameStyle, type Part } from './naming.ts';
+import { boneName, type NameStyle, type Part } from './naming.ts';
+import { SKELETON_SETTINGS, type SkeletonOptions } from './options.ts';
 import type { BoneSketch } from './sketch.ts';
-
-export const SKELETON_SETTINGS = {
-  names: { about: 'the style of the bone names', choices: NAME_STYLES, initial: 'mixamo' },
-  twist: { about: 'add a twist bone to each half of each limb', kind: 'switch' },
-  fingers: { about: 'build the fingers that have markers (the default)', kind: 'switch' },
-} as const satisfies Settings;
-
-export type SkeletonOptions = Given<typeof SKELETON_SETTINGS>;
 
 /** A marker farther than this share of the size from the skin, on either side of it, is not on this character. */
 const FARTHEST_MARKER = 0.22;
@@ -52,17 +46,22 @@ function withTwistBones(bones: readonly BoneSketch[], style: NameStyle): BoneSke
 function requireOnBody(character: Character, markers: WholeMarkers): void {
   const body = bodyOf(character);
   const far = FARTHEST_MARKER * boundsOf(body.positions).size;
-  const named = [
-    ...CENTRE_MARKERS.map((name) => [name, markers[name]] as const),
-    ...SIDES.flatMap((side) =>
-      Object.entries(markers[side]).map(([name, point]) => [`${side}.${name}`, point] as const),
-    ),
-  ];
-  const stray = named.find(([, point]) => point && !treeOf(body).nearest(point, { far }));
+  const stray = listMarkers(markers).find(({ point }) => !treeOf(body).nearest(point, { far }));
   if (stray)
     throw new InputError(
-      `The marker "${stray[0]}" is far from the mesh. Markers are in metres, with Y up, as in glTF.`,
+      `The marker "${stray.side ? `${stray.side}.` : ''}${stray.name}" is far from the mesh. Markers are in metres, with Y up, as in glTF.`,
     );
+}
+
+/** Dragging a marker builds many skeletons in one body. */
+const lastFlesh = remembered((_body: Patch): { frame?: string; flesh?: Flesh } => ({}));
+
+function fleshIn(body: Patch, frame: BodyFrame): Flesh {
+  const [last, key] = [lastFlesh(body), JSON.stringify(frame)];
+  if (!last.flesh || last.frame !== key)
+    last.flesh = fleshOf(inBodySpace(withoutOneSided(body, { normal: frame.left, centre: frame.centre }), frame));
+  last.frame = key;
+  return last.flesh;
 }
 
 /** Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X. */
@@ -72,9 +71,7 @@ export function buildSkeleton(character: Character, given: Markers, options: Ske
   requireOnBody(character, markers);
   const frame = frameOfMarkers(markers);
   const toWorld = bodyToWorld(frame);
-  const flesh = fleshOf(
-    inBodySpace(withoutOneSided(bodyOf(character), { normal: frame.left, centre: frame.centre }), frame),
-  );
+  const flesh = fleshIn(bodyOf(character), frame);
   const plain = sketchBones(
     flesh,
     mapMarkers(markers, (point) => transformPoint(invert(toWorld), point)),
@@ -99,5 +96,5 @@ export function buildSkeleton(character: Character, given: Markers, options: Ske
       node: -1,
     };
   });
-  return { ...adoptSkeleton(character, { name: character.name, joints }), notes: [] };
+  return { ...adoptSkeleton(character, { name: character.name, joints }), notes: notesOnReplacing(character) };
 }

@@ -16,6 +16,10 @@ import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import type { BindOptions } from '../../solver/bind/options.ts';
 import { type EditedCharacter, editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
 import { repair } from '../../solver/repair/repair.ts';
+import { type Guess, guessMarkers } from '../../solver/skeleton/guess.ts';
+import type { Markers } from '../../solver/skeleton/markers.ts';
+import type { SkeletonOptions } from '../../solver/skeleton/options.ts';
+import { buildSkeleton } from '../../solver/skeleton/skeleton.ts';
 import { type TransferOptions, transfer } from '../../solver/transfer/transfer.ts';
 import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
 
@@ -103,6 +107,23 @@ export const TASKS = {
         .filter(({ outcome }) => outcome === 'bound')
         .map(({ mesh }) => mesh)
         .join(', ')}.`,
+    );
+  },
+
+  guess: ({ character }: Context): Guess => guessMarkers(character),
+
+  sketch: ({ character }: Context, markers: Markers, options: SkeletonOptions): Rig =>
+    rigOf(buildSkeleton(character, markers, options)),
+
+  rig: async (context: Context, markers: Markers, options: SkeletonOptions, binds: boolean): Promise<Edit> => {
+    const built = buildSkeleton(context.character, markers, options);
+    const bound = binds
+      ? await bindCharacter(built, { meshTypes: context.settings.meshTypes }, context.work)
+      : { ...built, notes: [] };
+    return editOf(
+      { ...bound, notes: [...built.notes, ...bound.notes] },
+      context,
+      `Built ${built.joints.length} bones${binds ? ', and bound the meshes to them' : ''}.`,
     );
   },
 

@@ -16,8 +16,8 @@ export const bodyFrame = signal<Pick<BodyFrame, 'up' | 'forward'>>(
 );
 export const orbit = signal({
   target: surface.bounds.centre,
-  yaw: 0.35,
-  pitch: 0.08,
+  yaw: survey.rig ? 0.35 : 0,
+  pitch: survey.rig ? 0.08 : 0,
   span: 1.25 * surface.size,
   flat: false,
 });

@@ -4,7 +4,8 @@ import type { Turns } from '../../poses/adjust.ts';
 import type { Character } from '../../rig/character.ts';
 import type { MeshType } from '../../rig/parts.ts';
 import type { Rig } from '../../rig/rig.ts';
-import { openedCharacter, survey } from './opened.ts';
+import type { Markers } from '../../solver/skeleton/markers.ts';
+import { openedCharacter, openedMarkers, survey } from './opened.ts';
 
 export interface Stance {
   /** A pose or a clip, as the check names it. */
@@ -25,6 +26,8 @@ export interface State {
   /** Meshes that the tools and the brush leave alone. */
   readonly excluded: readonly number[];
   readonly locked: readonly number[];
+  /** As many as have been placed. */
+  readonly markers: Partial<Markers>;
 }
 
 interface Step {
@@ -44,6 +47,7 @@ let settled: State = {
   meshTypes: {},
   excluded: [],
   locked: [],
+  markers: openedMarkers ?? {},
 };
 const state = signal(settled);
 export const past = signal<readonly Step[]>([]);

@@ -1,4 +1,5 @@
 // What the mouse does in the viewport.
+
 import { signal } from '@preact/signals';
 import { best } from '../../geometry/numbers.ts';
 import { distanceToSegment } from '../../geometry/vector.ts';
@@ -7,6 +8,7 @@ import { transformPoint } from '../../rig/transform.ts';
 import { leadingJoint } from '../../rig/weights.ts';
 import { type Pixel, panView, pixelOf, turnView, zoomView } from './camera.ts';
 import { beginGesture, endGesture, type Gesture, gesture, mouse } from './gestures.ts';
+import { placeMarker } from './marking.ts';
 import { strokeGesture, underBrush } from './painting.ts';
 import { pickAt } from './picking.ts';
 import { pose, posedHead } from './posing.ts';
@@ -50,7 +52,9 @@ function gestureFor(event: PointerEvent): Gesture | undefined {
   const at = mouse.value;
   if (event.button !== 0 || event.altKey) return navigation(event);
   const paints = mode.value === 'paint' && !event.ctrlKey && !event.metaKey && underBrush(at);
-  return paints ? strokeGesture(at, event.shiftKey ? 'blur' : undefined) : navigation(event, () => selectAt(at));
+  return paints
+    ? strokeGesture(at, event.shiftKey ? 'blur' : undefined)
+    : navigation(event, () => (mode.value === 'skeleton' ? placeMarker(at) : selectAt(at)));
 }
 
 export function followMouse(canvas: HTMLCanvasElement): void {

@@ -14,3 +14,5 @@ export const newHelper = (): Helper => new Helper(opened.character.shape);
 export const toolHelper = newHelper();
 export const survey = await toolHelper.run(openedCharacter, opened.settings, 'survey').catch(stopWith);
 export const { surface } = survey;
+export const openingNotes = [...opened.notes];
+export const openedMarkers = await ask('markers').catch(({ message }: Error) => void openingNotes.push(message));

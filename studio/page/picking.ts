@@ -1,6 +1,6 @@
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Hit, nearestCorner, placeOnMesh } from '../../geometry/triangle-tree.ts';
-import { add, distance, mix, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
+import { add, addScaled, distance, dot, mix, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
 import { transformPoint } from '../../rig/transform.ts';
 import { frameView, type Pixel, rayThrough } from './camera.ts';
 import { surface } from './opened.ts';
@@ -36,6 +36,19 @@ export function pickNear([x, y]: Pixel, pixels: number): Pick | undefined {
     if (hit) return hit;
   }
   return undefined;
+}
+
+/** The middle of the first solid under a pixel. A point that is within the body at that pixel keeps its own depth. */
+export function pickInside(pixel: Pixel, point?: Vec3): Vec3 | undefined {
+  const { from, toward } = rayThrough(pixel);
+  const castFrom = (near: number, facing?: 'back'): number | undefined =>
+    skin.cast(subtract(from, surface.bounds.centre), toward, { near, facing })?.distance;
+  const entry = castFrom(0);
+  if (entry === undefined) return point;
+  const depth = point ? dot(subtract(point, from), toward) : 0;
+  return depth > entry && castFrom(depth, 'back') !== undefined
+    ? point
+    : addScaled(from, toward, (entry + (castFrom(entry, 'back') ?? entry)) / 2);
 }
 
 export function posedVertex(vertex: number): Vec3 {

@@ -3,17 +3,18 @@ import { add, cross, direction, squareTo, type Vec3 } from '../../geometry/vecto
 import { adjustPose, anglesOfPose, mirrorTurns, reachFor, type Turns, turnInWorld } from '../../poses/adjust.ts';
 import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
-import type { Pose } from '../../poses/pose.ts';
+import { type Pose, Posture } from '../../poses/pose.ts';
 import type { Clip } from '../../rig/character.ts';
 import type { Bone, Limb, Rig } from '../../rig/rig.ts';
 import { type Rotation, transformPoint } from '../../rig/transform.ts';
 import { AT_REST, commit, preview } from './history.ts';
 import { opened, openedCharacter } from './opened.ts';
 import { ask } from './server-link.ts';
-import { character, complain, mirror, ownPoses, rig, say, stance } from './state.ts';
+import { character, complain, mirror, mode, ownPoses, rig, say, stance } from './state.ts';
 
 const NO_POSE: Pose = { name: 'rest', matrices: [], stressed: [] };
 const poseOptions = computed(() => ({ ranges: opened.settings.ranges, ownPoses: ownPoses.value, clips: false }));
+const placesMarkers = computed(() => mode.value === 'skeleton');
 const poseName = computed(() => stance.value.name);
 export const clip = computed((): Clip | undefined =>
   openedCharacter.clips.find(({ name }) => `clip:${name}` === poseName.value),
@@ -44,9 +45,11 @@ function basePose(bones: Rig): Pose {
 
 export const pose = computed(
   (): Pose =>
-    rig.value
-      ? adjustPose(rig.value, basePose(rig.value), stance.value.turns, clip.value ? 1 : stance.value.amount)
-      : NO_POSE,
+    !rig.value
+      ? NO_POSE
+      : placesMarkers.value
+        ? new Posture(rig.value).toPose('rest')
+        : adjustPose(rig.value, basePose(rig.value), stance.value.turns, clip.value ? 1 : stance.value.amount),
 );
 
 export function posedHead({ index, head }: Bone): Vec3 {

@@ -14,6 +14,7 @@ import {
   complain,
   hidden,
   locked,
+  MODES,
   mirror,
   mode,
   rig,
@@ -105,13 +106,7 @@ export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], st
     ],
   ],
   Pose: [
-    [
-      ['P', 'W', 'T'],
-      'Pose, weight paint, tools',
-      () => setMode('pose'),
-      () => setMode('paint'),
-      () => setMode('tools'),
-    ],
+    [['P', 'W', 'T', 'K'], 'Pose, weight paint, tools, skeleton', ...MODES.map((name) => (): void => setMode(name))],
     [['/'], 'Search the bones', () => document.getElementById('bone-search')?.focus()],
     [
       ['R', 'Alt R'],

@@ -7,7 +7,7 @@ import type { Character, Skinning } from '../../rig/character.ts';
 import type { Bone } from '../../rig/rig.ts';
 import { gatherWeights, remembered } from '../../rig/surface.ts';
 import { part } from './history.ts';
-import { opened, openedCharacter, surface, survey } from './opened.ts';
+import { opened, openedCharacter, openingNotes, surface, survey } from './opened.ts';
 
 export const character = part('character');
 export const earlier = part('earlier');
@@ -15,11 +15,14 @@ export const rig = part('rig');
 export const stance = part('stance');
 export const meshTypes = part('meshTypes');
 export const excluded = part('excluded');
+export const markers = part('markers');
 export const locked = part('locked');
 
-export const MODES = ['pose', 'paint', 'tools'] as const;
+export const MODES = ['pose', 'paint', 'tools', 'skeleton'] as const;
 export type Mode = (typeof MODES)[number];
-export const mode = signal<Mode>(openedCharacter.meshes.some(({ weights }) => weights) ? 'pose' : 'tools');
+export const mode = signal<Mode>(
+  openedCharacter.meshes.some(({ weights }) => weights) ? 'pose' : survey.rig ? 'tools' : 'skeleton',
+);
 export const show = signal<Show>('shaded');
 export const wireframe = signal(false);
 export const shownBones = signal<'deforming' | 'all' | 'none'>('deforming');
@@ -46,7 +49,7 @@ export const settings = computed(
   }),
 );
 
-export const message = signal<{ text: string; isError?: boolean }>({ text: opened.notes.join(' ') });
+export const message = signal<{ text: string; isError?: boolean }>({ text: openingNotes.join(' ') });
 
 export function say(text: string): void {
   message.value = { text };

@@ -5,7 +5,7 @@ import { readCharacter, writeCharacter } from '../../commands/character-files.ts
 import { findChrome } from '../../renders/chrome.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { commandIn, testWith } from '../support/files.ts';
-import { forearmOnThigh, humanoid, weightFaults } from '../support/shapes.ts';
+import { forearmOnThigh, humanoid, meshOnly, weightFaults } from '../support/shapes.ts';
 import { openPage, serve } from '../support/studio.ts';
 
 const test = testWith('Chrome', findChrome());
@@ -137,4 +137,35 @@ test('the toolbox binds, cancels, mirrors, attaches and transfers, and names sta
   await press('Enter');
   await said('Saved');
   expect(weightFaults(await readCharacter(join(folder, 'hero.edited.glb')))).toEqual([]);
+});
+
+test('markers are clicked in and dragged, the skeleton follows, and the result passes', async () => {
+  const { folder, url } = await serve(meshOnly(humanoid()));
+  const { page, click, said, verdict, press, middleOf, drag } = await openPage(url);
+  const bones = () => page.$$eval('.armature .bone', (all) => all.map((bone) => bone.getAttribute('transform')).join());
+  await click('Guess');
+  await page.waitForSelector('.armature .bone');
+  const places = [];
+  for (const name of ['chin', 'neck', 'spine root', 'left shoulder', 'left wrist', 'left ankle'])
+    places.push(await middleOf(`[aria-label="Move the ${name}"]`));
+  await click('Clear');
+  await page.waitForSelector('.armature .bone', { hidden: true });
+  for (const [x, y] of places) await page.mouse.click(x, y + 2);
+  await page.waitForSelector('.armature .bone');
+  const before = await bones();
+  await drag(await middleOf('[aria-label="Move the right ankle"]'), [0, -6]);
+  await expect.poll(bones, { timeout: 20_000 }).not.toBe(before);
+  expect((await middleOf('[aria-label="Move the left ankle"]'))[1]).toBeCloseTo(places[5][1] - 4, -0.5);
+
+  await click('Save markers');
+  await said('Saved hero.markers.json');
+  await click('Build and bind');
+  await said('Built 52 bones');
+  expect(await verdict()).toBe('Passes');
+  await press('Control+s');
+  await page.waitForSelector('dialog[open]');
+  await press('Enter');
+  await said('Saved hero.edited');
+  expect(commandIn(folder)('check hero.edited.glb').status).toBe(0);
+  expect(commandIn(folder)('rig hero.glb --markers hero.markers.json --no-bind -o out.glb').status).toBe(0);
 });

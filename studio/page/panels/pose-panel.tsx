@@ -10,7 +10,7 @@ import { chain, decompose, fromAxes, NO_ROTATION, reverse } from '../../../rig/t
 import { AT_REST, commit, preview } from '../history.ts';
 import { openedCharacter } from '../opened.ts';
 import { axesOf, clearTurn, clip, poseNames, previewTurns, savePose, strike } from '../posing.ts';
-import { complain, mirror, rig, selectedBone, skinning, stance } from '../state.ts';
+import { complain, mirror, mode, rig, selectedBone, skinning, stance } from '../state.ts';
 import { IconButton, Segments, Slider, Toggle } from './controls.tsx';
 
 function Player({ seconds }: { seconds: number }): JSX.Element {
@@ -41,7 +41,7 @@ export function PoseBar(): JSX.Element {
   const { name, amount } = stance.value;
   const seconds = clip.value?.duration;
   return (
-    <fieldset class="pose-bar" aria-label="Pose" disabled={!rig.value}>
+    <fieldset class="pose-bar" aria-label="Pose" disabled={!rig.value || mode.value === 'skeleton'}>
       <select aria-label="Pose or clip" value={name} onChange={({ currentTarget }) => strike(currentTarget.value)}>
         <optgroup label="Poses">
           {[...new Set([...poseNames.value, ...(clip.value ? [] : [name])])].map((known) => (

@@ -25,6 +25,7 @@ import {
 } from '../state.ts';
 import { Choice, Segments, Toggle } from './controls.tsx';
 import { Armature } from './overlay.tsx';
+import { MarkerOverlay } from './skeleton-panel.tsx';
 
 function Legend(): JSX.Element | null {
   if (show.value === 'shaded' || !rig.value) return null;
@@ -129,7 +130,7 @@ export function Viewport(): JSX.Element {
   return (
     <div class={`stage ${mode.value}`}>
       <canvas ref={canvas} tabIndex={0} aria-label="The character" onKeyDown={onViewportKey} />
-      <Armature />
+      {mode.value === 'skeleton' ? <MarkerOverlay /> : <Armature />}
       <UnderMouse />
       <Legend />
       {showsEarlier.value && <strong class="before">Before</strong>}

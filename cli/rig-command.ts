@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import type { RiggedCharacter } from '../commands/rig.ts';
+import { textReport } from '../gate/reporters/text.ts';
+import { InputError } from '../rig/input-error.ts';
+import { BIND_SETTINGS } from '../solver/bind/options.ts';
+import { SKELETON_SETTINGS } from '../solver/skeleton/options.ts';
+import { addEditCommand, type Summary, solveFile } from './editing.ts';
+import { addSettings, commonOptions, type Flags, print, printText, USE_COLOUR } from './session.ts';
+
+async function rigFile(file: string, flags: Flags): Promise<void> {
+  if (/\.fbx$/i.test(flags.output))
+    throw new InputError('A new skeleton cannot be written as FBX. End the name in .glb.', flags.output);
+  const [{ rig, writeGuess }, { check }] = [await import('../commands/rig.ts'), await import('../commands/check.ts')];
+  const options = await commonOptions(flags);
+  const describe = async (rigged: RiggedCharacter): Promise<Summary> => {
+    const guess = flags.markers === undefined ? await writeGuess(flags.output, rigged) : undefined;
+    return {
+      json: {
+        bones: rigged.joints.map(({ name }) => name),
+        markers: rigged.markers,
+        markerFile: guess?.markers,
+        picture: guess?.picture,
+      },
+      lines: [
+        ...(guess
+          ? [
+              `Guessed the markers: see ${guess.picture}. To correct them, edit ${guess.markers} and pass it as --markers.`,
+            ]
+          : []),
+        `Built ${rigged.joints.length} bones${flags.bind ? ', and bound the meshes to them' : ''}.`,
+      ],
+    };
+  };
+  const { json, lines } = await solveFile(
+    file,
+    flags.output,
+    options,
+    (character, common) => rig(character, { ...flags, ...common, meshTypes: flags.mesh }),
+    describe,
+  );
+  const report = flags.bind
+    ? await check(flags.output, { ...options, report: flags.report, golden: false })
+    : undefined;
+  print(flags, { ...json, ok: report?.ok ?? true, report }, lines);
+  if (report && !flags.json) printText(textReport(report, USE_COLOUR));
+  if (report?.ok === false) process.exitCode = 1;
+}
+
+export function addRigCommand(program: Command): void {
+  const { method, maxInfluences, meshTypes } = BIND_SETTINGS;
+  const command = addEditCommand(program, 'rig <file>', 'build a humanoid skeleton, bind to it and check the result')
+    .option('--markers <file>', 'build from these markers instead of guessing them')
+    .option('--no-bind', 'stop at the skeleton')
+    .option('--overwrite', 'replace a skeleton that the file has')
+    .option('--report <dir>', 'write the report of the check, with its pictures');
+  addSettings(command, { ...SKELETON_SETTINGS, method, maxInfluences, meshTypes }, { meshTypes: 'mesh' }).action(
+    rigFile,
+  );
+}

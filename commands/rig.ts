@@ -1,0 +1,68 @@
+import { extname } from 'node:path';
+import { markerFileOf, requireMarkers } from '../gate/marker-file.ts';
+import { parseUserJson } from '../gate/user-json.ts';
+import { beginStage } from '../geometry/work.ts';
+import { drawMarkers } from '../renders/marker-sheet.ts';
+import { encodePng } from '../renders/png.ts';
+import type { Character } from '../rig/character.ts';
+import { aboutFile, InputError } from '../rig/input-error.ts';
+import { BIND_SETTINGS } from '../solver/bind/options.ts';
+import { resolveSettings } from '../solver/settings.ts';
+import { guessMarkers } from '../solver/skeleton/guess.ts';
+import type { Markers } from '../solver/skeleton/markers.ts';
+import { SKELETON_SETTINGS, type SkeletonOptions } from '../solver/skeleton/options.ts';
+import { buildSkeleton } from '../solver/skeleton/skeleton.ts';
+import { readBytes, writeAtomically } from './disk.ts';
+import { type BindOptions, bind } from './solve.ts';
+
+export interface RigOptions extends SkeletonOptions, Omit<BindOptions, 'skeleton' | 'bones'> {
+  /** Markers, or the path of a file of them. By default they are guessed. */
+  readonly markers?: Markers | string | undefined;
+  /** False stops at the skeleton. */
+  readonly bind?: boolean | undefined;
+}
+
+export interface RiggedCharacter extends Character {
+  /** What the skeleton was built from. */
+  readonly markers: Markers;
+}
+
+export function readMarkers(path: string): Promise<Markers> {
+  return aboutFile(path, async () => requireMarkers(parseUserJson(await readBytes(path))));
+}
+
+/** Builds a humanoid skeleton from markers, and binds. */
+export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
+  resolveSettings({ ...BIND_SETTINGS, ...SKELETON_SETTINGS }, options);
+  if (character.joints.length > 0 && !options.overwrite)
+    throw new InputError(
+      'It has a skeleton already. Pass --overwrite to replace it, or run "skinproof bind" to keep it.',
+    );
+  const path = typeof options.markers === 'string' ? options.markers : undefined;
+  const given = path === undefined ? options.markers && requireMarkers(options.markers) : await readMarkers(path);
+  beginStage(options, 'finding the markers', 0);
+  const { markers, doubts } = given ? { markers: given, doubts: [] } : guessMarkers(character);
+  beginStage(options, 'building the skeleton', 0);
+  const build = (): Character => buildSkeleton(character, markers, options);
+  const built = path === undefined ? build() : await aboutFile(path, build);
+  const bound = options.bind === false ? { ...built, notes: [] } : await bind(built, options);
+  return { ...bound, markers, notes: [...doubts, ...built.notes, ...bound.notes] };
+}
+
+/** The name, without its ending, of the marker file and the picture that go with a character's file. */
+export function markerStemOf(file: string): string {
+  return `${file.slice(0, file.length - extname(file).length)}.markers`;
+}
+
+/** Writes guessed markers and their picture beside a file. Markers that are there already may be someone's corrections, and stay. */
+export async function writeGuess(file: string, rigged: RiggedCharacter): Promise<{ markers: string; picture: string }> {
+  const text = markerFileOf(rigged.markers);
+  const taken = await readBytes(`${markerStemOf(file)}.json`).then(
+    (bytes) => Buffer.from(bytes).toString() !== text,
+    () => false,
+  );
+  const stem = `${markerStemOf(file)}${taken ? '.guess' : ''}`;
+  await writeAtomically(`${stem}.json`, text);
+  await writeAtomically(`${stem}.png`, encodePng(drawMarkers(rigged, rigged.markers)));
+  return { markers: `${stem}.json`, picture: `${stem}.png` };
+}

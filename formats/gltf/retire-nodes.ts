@@ -1,0 +1,89 @@
+// Takes a skeleton that has been replaced out of a file.
+import type { GLTF } from '@gltf-transform/core';
+import { type Character, childrenOf, parentsFirst, worldMatrices } from '../../rig/character.ts';
+import { decompose } from '../../rig/transform.ts';
+import { type GltfEditor, nodeFields } from './editor.ts';
+import { readNodes } from './read.ts';
+import { parentsOf } from './structure.ts';
+
+const OF_THE_SKELETON = /^(VRM|VRMC_(vrm|springBone|node_constraint).*)$/;
+/** Extensions that are known to hold no number of a node or a skin. */
+const NAMES_NO_NODE = /^(KHR_(materials|texture|lights|mesh|draco|xmp)|EXT_(texture|mesh)|VRMC_materials)/;
+
+/** The retired nodes, with the empty ones that only hung from them or only held them. */
+function findDead(json: GLTF.IGLTF, { retiredNodes = [], joints }: Character): boolean[] {
+  const [nodes, parents] = [json.nodes ?? [], parentsOf(json)];
+  const isEmpty = nodes.map(
+    ({ mesh, camera, extensions = {} }, node) =>
+      mesh === undefined &&
+      camera === undefined &&
+      Object.keys(extensions).length === 0 &&
+      !joints.some((joint) => joint.node === node),
+  );
+  const [order, children] = [parentsFirst(parents), childrenOf(parents)];
+  const dead = nodes.map(() => false);
+  for (const node of order) dead[node] = isEmpty[node] && (retiredNodes.includes(node) || dead[parents[node]] === true);
+  for (const node of order.reverse())
+    dead[node] ||= isEmpty[node] && children[node].length > 0 && children[node].every((child) => dead[child]);
+  return dead;
+}
+
+const orNone = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.length ? items : undefined);
+
+function dropMotion(json: GLTF.IGLTF, dead: readonly boolean[]): void {
+  const animations = json.animations?.map((animation) => {
+    const kept = animation.channels.filter(({ target }) => !dead[target.node ?? -1]);
+    return {
+      ...animation,
+      channels: kept.map((channel, sampler) => ({ ...channel, sampler })),
+      samplers: kept.map(({ sampler }) => animation.samplers[sampler]),
+    };
+  });
+  json.animations = orNone(animations?.filter(({ channels }) => channels.length > 0));
+}
+
+function dropSkins(json: GLTF.IGLTF, dead: readonly boolean[]): void {
+  const { skins = [], nodes = [] } = json;
+  const kept = skins.filter(({ joints }) => !joints.some((joint) => dead[joint]));
+  for (const node of nodes) if (node.skin !== undefined) node.skin = kept.indexOf(skins[node.skin]);
+  json.skins = orNone(kept);
+}
+
+function renumber(json: GLTF.IGLTF, dead: readonly boolean[]): void {
+  let count = 0;
+  const numbers = dead.map((isDead) => (isDead ? -1 : count++));
+  json.nodes = json.nodes?.filter((_, node) => !dead[node]);
+  for (const node of json.nodes ?? []) node.children &&= node.children.map((child) => numbers[child]);
+  for (const scene of json.scenes ?? []) scene.nodes &&= scene.nodes.map((node) => numbers[node]);
+  for (const skin of json.skins ?? [])
+    Object.assign(skin, { joints: skin.joints.map((joint) => numbers[joint]), skeleton: undefined });
+  for (const { target } of json.animations?.flatMap(({ channels }) => channels) ?? [])
+    if (target.node !== undefined) target.node = numbers[target.node];
+}
+
+export function retireNodes(editor: GltfEditor, character: Character): void {
+  const { json } = editor;
+  const nodes = json.nodes ?? [];
+  for (const owner of [json, ...nodes])
+    for (const name of Object.keys(owner.extensions ?? {}))
+      if (OF_THE_SKELETON.test(name)) delete owner.extensions?.[name];
+  for (const key of ['extensionsUsed', 'extensionsRequired'] as const)
+    json[key] = orNone(json[key]?.filter((name) => !OF_THE_SKELETON.test(name)));
+  const dead = findDead(json, character);
+  const world = worldMatrices(readNodes(json));
+  const orphans = nodes.flatMap(({ children = [] }, node) =>
+    dead[node] ? children.filter((child) => !dead[child]) : [],
+  );
+  for (const node of orphans) Object.assign(nodes[node], { matrix: undefined }, nodeFields(decompose(world[node])));
+  for (const node of nodes) node.children = orNone(node.children?.filter((child) => !dead[child]));
+  for (const [index, scene] of (json.scenes ?? []).entries())
+    scene.nodes = orNone([
+      ...(scene.nodes ?? []).filter((node) => !dead[node]),
+      ...(index === (json.scene ?? 0) ? orphans : []),
+    ]) as number[];
+  dropMotion(json, dead);
+  dropSkins(json, dead);
+  // An extension that we do not know may refer to nodes by number, so the dead ones then stay, blank and in no scene.
+  if ((json.extensionsUsed ?? []).every((name) => NAMES_NO_NODE.test(name))) renumber(json, dead);
+  else json.nodes = nodes.map((node, index) => (dead[index] ? {} : node));
+}

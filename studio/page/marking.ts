@@ -1,0 +1,137 @@
+// Placing and dragging markers, with the skeleton that they would give.
+import { computed, effect, signal } from '@preact/signals';
+import { add, addScaled, cross, dot, subtract, type Vec3 } from '../../geometry/vector.ts';
+import type { Rig } from '../../rig/rig.ts';
+import {
+  CENTRE_MARKERS,
+  completeMarkers,
+  frameOfMarkers,
+  isFingertip,
+  type ListedMarker,
+  listMarkers,
+  type Markers,
+  NEEDED_SIDE_MARKERS,
+} from '../../solver/skeleton/markers.ts';
+import { bodyFrame, offsetOnScreen, type Pixel, pixelOf, viewFrom } from './camera.ts';
+import { dragGesture, type Gesture } from './gestures.ts';
+import { latestOnly } from './helper-link.ts';
+import { commit, dropPreview, preview } from './history.ts';
+import { newHelper, openedCharacter, surface } from './opened.ts';
+import type { FormValues } from './panels/settings-form.tsx';
+import { frameAll, pickAt, pickInside } from './picking.ts';
+import { ask } from './server-link.ts';
+import { complain, markers, mode, say, setMode, settings } from './state.ts';
+import { applyEdit, runTask } from './tools.ts';
+
+type MarkerName = Omit<ListedMarker, 'point'>;
+
+export const skeletonValues = signal<FormValues>({});
+export const symmetric = signal(true);
+/** The skeleton that the markers give, or why they give none. */
+export const sketch = signal<Rig | string | undefined>(undefined);
+/** An optional marker that the next click places. */
+export const extraMarker = signal<MarkerName['name'] | undefined>(undefined);
+
+const NEEDED: readonly MarkerName[] = [
+  ...CENTRE_MARKERS.map((name) => ({ name })),
+  ...NEEDED_SIDE_MARKERS.map((name) => ({ name, side: 'left' as const })),
+];
+const missing = computed(() =>
+  NEEDED.find(({ name }) => !listMarkers(markers.value).some((placed) => placed.name === name)),
+);
+export const nextMarker = computed(
+  (): MarkerName | undefined => missing.value ?? (extraMarker.value && { name: extraMarker.value, side: 'left' }),
+);
+export const enoughMarkers = computed(() => (missing.value ? undefined : (markers.value as Markers)));
+
+/** With their mirror images, once they make a body. */
+export const shownMarkers = computed((): ListedMarker[] => {
+  try {
+    return listMarkers(completeMarkers(markers.value as Markers));
+  } catch {
+    return listMarkers(markers.value);
+  }
+});
+
+function withMarker(given: Partial<Markers>, { name, side }: MarkerName, point: Vec3): Partial<Markers> {
+  const frame = enoughMarkers.value && frameOfMarkers(given as Markers);
+  if (!side)
+    return {
+      ...given,
+      [name]:
+        frame && symmetric.value ? addScaled(point, frame.left, dot(subtract(frame.centre, point), frame.left)) : point,
+    };
+  const other = side === 'left' ? 'right' : 'left';
+  const image = symmetric.value
+    ? undefined
+    : shownMarkers.value.find((marker) => marker.name === name && marker.side === other)?.point;
+  // The directions are fixed, so that they do not turn with a shoulder that is dragged.
+  return {
+    ...(frame && { up: frame.up, forward: frame.forward }),
+    ...given,
+    [side]: { ...given[side], [name]: point },
+    [other]: { ...given[other], [name]: image },
+  };
+}
+
+export function placeMarker(pixel: Pixel): void {
+  const next = nextMarker.value;
+  const point = next?.name === 'chin' ? pickAt(pixel)?.point : pickInside(pixel);
+  if (!next || !point) return;
+  // A click is never exact, and the two sides are mirrored about the centre line.
+  const across = cross(bodyFrame.value.up, bodyFrame.value.forward);
+  const off = dot(subtract(surface.bounds.centre, point), across);
+  const snaps = !next.side && Math.abs(off) < 0.02 * surface.size;
+  commit('placing a marker', {
+    markers: withMarker(markers.value, next, snaps ? addScaled(point, across, off) : point),
+  });
+  extraMarker.value = undefined;
+}
+
+export function markerGesture(marker: ListedMarker, modal: boolean): Gesture {
+  const before = markers.value;
+  const follow = (offset: Pixel): void => {
+    const moved = add(marker.point, offsetOnScreen(marker.point, offset));
+    const onSkin = marker.name === 'chin' || isFingertip(marker.name);
+    preview({ markers: withMarker(before, marker, (!onSkin && pickInside(pixelOf(moved), moved)) || moved) });
+  };
+  return dragGesture('Move the marker', modal, follow, {
+    confirm: () => commit('moving a marker'),
+    cancel: dropPreview,
+  });
+}
+
+export async function guess(): Promise<void> {
+  const guessed = await runTask('guessing the markers', 'guess');
+  if (!guessed) return;
+  commit('guessing the markers', { markers: guessed.markers });
+  bodyFrame.value = frameOfMarkers(guessed.markers);
+  viewFrom(0, 0);
+  frameAll();
+  say(guessed.doubts.join(' '));
+}
+
+export async function buildRig(given: Markers, binds: boolean): Promise<void> {
+  const edit = await runTask('rigging', 'rig', given, skeletonValues.value, binds);
+  if (!edit) return;
+  setMode(binds ? 'pose' : 'tools');
+  applyEdit('rigging', edit);
+}
+
+export function saveMarkers(given: Markers): void {
+  ask('saveMarkers', given).then((name) => say(`Saved ${name}, which "skinproof rig" takes as --markers.`), complain);
+}
+
+export function followMarkers(): void {
+  const [helper, queue] = [newHelper(), latestOnly()];
+  effect(() => {
+    const [given, options] = [mode.value === 'skeleton' ? enoughMarkers.value : undefined, skeletonValues.value];
+    queue(async () => {
+      sketch.value =
+        given &&
+        (await helper
+          .run(openedCharacter, settings.peek(), 'sketch', given, options)
+          .catch(({ message }: Error) => message));
+    });
+  });
+}

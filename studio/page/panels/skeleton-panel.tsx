@@ -1,0 +1,113 @@
+import type { JSX } from 'preact';
+import { isFingertip, NEEDED_SIDE_MARKERS, SIDE_MARKERS } from '../../../solver/skeleton/markers.ts';
+import { SKELETON_SETTINGS } from '../../../solver/skeleton/options.ts';
+import { commit } from '../history.ts';
+import {
+  buildRig,
+  enoughMarkers,
+  extraMarker,
+  guess,
+  markerGesture,
+  nextMarker,
+  saveMarkers,
+  shownMarkers,
+  skeletonValues,
+  sketch,
+  symmetric,
+} from '../marking.ts';
+import { rig } from '../state.ts';
+import { running } from '../tools.ts';
+import { Check, Choice, titled } from './controls.tsx';
+import { BoneShape, Handle } from './overlay.tsx';
+import { SettingsForm } from './settings-form.tsx';
+
+const OPTIONAL = SIDE_MARKERS.slice(NEEDED_SIDE_MARKERS.length);
+const labelOf = (name: string, side: string = ''): string =>
+  `${side} ${titled(name).toLowerCase()}${isFingertip(name) ? ' tip' : ''}`.trim();
+
+export function MarkerOverlay(): JSX.Element {
+  const bones = typeof sketch.value === 'object' ? sketch.value.bones.filter(({ deforms }) => deforms) : [];
+  return (
+    <>
+      <svg class="armature skeleton" aria-hidden="true">
+        {bones.map(({ index, head, tail }) => (
+          <BoneShape key={index} {...{ head, tail }} kind="" />
+        ))}
+      </svg>
+      {shownMarkers.value.map((marker) => (
+        <Handle
+          key={labelOf(marker.name, marker.side)}
+          kind={isFingertip(marker.name) ? 'marker small' : 'marker'}
+          at={marker.point}
+          label={`Move the ${labelOf(marker.name, marker.side)}`}
+          start={(modal) => markerGesture(marker, modal)}
+        />
+      ))}
+      {nextMarker.value && (
+        <strong class="prompt">
+          Click the {labelOf(nextMarker.value.name, nextMarker.value.side && "character's own left")}
+        </strong>
+      )}
+    </>
+  );
+}
+
+export function SkeletonPanel(): JSX.Element {
+  const given = enoughMarkers.value;
+  const ready = given && typeof sketch.value !== 'string' ? given : undefined;
+  return (
+    <fieldset class="stack" aria-label="Skeleton" disabled={running.value !== undefined}>
+      <h2>Markers</h2>
+      <div class="row">
+        <button type="button" class={given ? '' : 'primary'} onClick={guess}>
+          Guess
+        </button>
+        <button
+          type="button"
+          disabled={shownMarkers.value.length === 0}
+          onClick={() => commit('clearing the markers', { markers: {} })}
+        >
+          Clear
+        </button>
+        <button type="button" disabled={!ready} onClick={() => ready && saveMarkers(ready)}>
+          Save markers
+        </button>
+      </div>
+      {given && (
+        <Choice
+          label="Place"
+          values={['', ...OPTIONAL]}
+          value={extraMarker.value ?? ''}
+          nameOf={(name) => labelOf(name || 'another marker…')}
+          onPick={(name) => {
+            extraMarker.value = name || undefined;
+          }}
+        />
+      )}
+      <Check
+        label="Keep both sides alike"
+        checked={symmetric.value}
+        onPick={(on) => {
+          symmetric.value = on;
+        }}
+      />
+      <h2>Skeleton</h2>
+      <SettingsForm settings={SKELETON_SETTINGS} values={skeletonValues} />
+      {typeof sketch.value === 'string' && <p role="alert">{sketch.value}</p>}
+      {rig.value && <p>Building replaces the skeleton and the weights that it has.</p>}
+      <div class="row">
+        <button
+          type="button"
+          class={ready ? 'primary' : ''}
+          disabled={!ready}
+          onClick={() => ready && buildRig(ready, true)}
+        >
+          Build and bind
+        </button>
+        <button type="button" disabled={!ready} onClick={() => ready && buildRig(ready, false)}>
+          Build only
+        </button>
+      </div>
+    </fieldset>
+  );
+}

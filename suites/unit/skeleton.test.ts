@@ -1,0 +1,186 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { fingersOutside, jointErrors, withoutSkeleton } from '../../bench/skeleton.ts';
+import { add, direction, distance, dot, pointAt } from '../../geometry/vector.ts';
+import { Subject } from '../../metrics/subject.ts';
+import { planPoses } from '../../poses/plan.ts';
+import { rigOf } from '../../rig/anatomy/analyse.ts';
+import { Skinner } from '../../rig/skinning.ts';
+import {
+  axisOf,
+  determinant,
+  multiply,
+  rotationAbout,
+  rotationMatrix,
+  scaling,
+  transformDirection,
+  transformPoint,
+  translation,
+} from '../../rig/transform.ts';
+import { guessMarkers } from '../../solver/skeleton/guess.ts';
+import { NAME_STYLES } from '../../solver/skeleton/naming.ts';
+import { buildSkeleton } from '../../solver/skeleton/skeleton.ts';
+import { fusedHand, heatHumanoid, humanoid, limb, moved, quadruped } from '../support/shapes.ts';
+
+const bare = withoutSkeleton(humanoid());
+const { markers } = guessMarkers(bare);
+const built = buildSkeleton(bare, markers);
+const headOf = (character, name) =>
+  pointAt(character.joints.find((joint) => joint.name === `mixamorig:${name}`).bind, 4);
+const reshaped = (change) => ({
+  ...bare,
+  meshes: bare.meshes.map((mesh) => ({
+    ...mesh,
+    positions: mesh.positions.map((_, i) => change(pointAt(mesh.positions, Math.floor(i / 3)))[i % 3]),
+  })),
+});
+
+describe('guessing', () => {
+  test('finds the joints that the sample was modelled round, and all its fingers', () => {
+    expect(Math.max(...jointErrors(humanoid(), built))).toBeLessThan(0.03);
+    expect(rigOf(built).hands.map(({ digits }) => digits.length)).toEqual([5, 5]);
+    expect(fingersOutside(built)).toEqual([]);
+  });
+
+  test('does not care which axis is up, where it faces and stands, or how large it is', () =>
+    fc.assert(
+      fc.property(
+        fc.constantFrom([1, 0, 0], [0, 0, 1]),
+        fc.nat(3),
+        fc.oneof(
+          fc.nat(3).map((quarters) => 90 * quarters),
+          fc.nat(359),
+        ),
+        fc.constantFrom(0.01, 1, 100),
+        (axis, quarters, yaw, size) => {
+          const matrix = multiply(
+            scaling([size, size, size]),
+            translation([3, -1, 2]),
+            rotationMatrix(rotationAbout(axis, 90 * quarters)),
+            rotationMatrix(rotationAbout([0, 1, 0], yaw)),
+          );
+          const guessed = guessMarkers(moved(bare, matrix)).markers;
+          expect(dot(guessed.forward, transformDirection(matrix, [0, 0, 1])) / size).toBeGreaterThan(0.999);
+          for (const name of ['shoulder', 'wrist', 'ankle', 'index'])
+            expect(distance(guessed.left[name], transformPoint(matrix, markers.left[name])) / size).toBeLessThan(0.025);
+        },
+      ),
+      { seed: 9, numRuns: 8 },
+    ));
+
+  test.each([30, 50, 65])('finds an arm that hangs at %i degrees from the body', async (raise) => {
+    const { character, rig } = new Subject(await heatHumanoid());
+    const [{ matrices }] = planPoses(character, rig, {
+      poses: ['a'],
+      ownPoses: [{ name: 'a', both: { arm: { raise } } }],
+    }).sets[0].poses();
+    const meshes = character.meshes.map((mesh) => ({
+      ...mesh,
+      positions: Float64Array.from(new Skinner(mesh.positions, mesh.weights, matrices.length).pose(matrices)),
+    }));
+    const posed = {
+      ...character,
+      meshes,
+      joints: character.joints.map((joint, index) => ({ ...joint, bind: multiply(matrices[index], joint.bind) })),
+    };
+    const rigged = buildSkeleton(withoutSkeleton(posed), guessMarkers(withoutSkeleton(posed)).markers);
+    expect(Math.max(...jointErrors(posed, rigged))).toBeLessThan(0.04);
+    expect(rigOf(rigged).hands.map(({ digits }) => digits.length)).toEqual([5, 5]);
+  });
+
+  test('gives fingers that are pressed into one slab a lane each', () => {
+    const squeezed = reshaped(([x, y, z]) => [
+      x,
+      y,
+      Math.abs(x) > 0.78 && z < 0.06 ? 0.55 * z + 0.45 * (z - Math.round((z - 0.013) / 0.026) * 0.026 - 0.013) : z,
+    ]);
+    const rigged = buildSkeleton(squeezed, guessMarkers(squeezed).markers);
+    const lanes = ['Index', 'Middle', 'Ring', 'Pinky'].map((name) => headOf(rigged, `LeftHand${name}2`)[2]);
+    for (const finger of [1, 2, 3]) expect(lanes[finger - 1] - lanes[finger]).toBeGreaterThan(0.008);
+    expect(fingersOutside(rigged)).toEqual([]);
+  });
+
+  test.each([
+    ['a quadruped', quadruped],
+    ['a hand', fusedHand],
+    ['a tube', limb],
+  ])('refuses %s, and points to bind --skeleton', (_, sample) => {
+    expect(() => guessMarkers(withoutSkeleton(sample()))).toThrow(/not look like a humanoid.*bind --skeleton/);
+  });
+});
+
+describe('the skeleton', () => {
+  const {
+    chin,
+    neck,
+    spineRoot,
+    left: { shoulder, wrist, ankle },
+  } = markers;
+  const few = { chin, neck, spineRoot, left: { shoulder, wrist, ankle } };
+
+  test('comes whole from the six markers that are needed, even if they are on the skin', () => {
+    const onSkin = {
+      ...few,
+      neck: add(neck, [0, 0, 0.06]),
+      left: { shoulder, wrist: add(wrist, [0, 0, 0.03]), ankle: add(ankle, [0, 0, -0.04]) },
+    };
+    const rigged = buildSkeleton(bare, onSkin);
+    expect(rigged.joints.map(({ name }) => name)).toEqual(built.joints.map(({ name }) => name));
+    expect(Math.max(...jointErrors(humanoid(), rigged))).toBeLessThan(0.035);
+    expect(Math.abs(headOf(rigged, 'LeftHand')[2])).toBeLessThan(0.01);
+  });
+
+  test('mirrors a marker unless both sides are given', () => {
+    const [x, y, z] = headOf(built, 'LeftForeArm');
+    expect(distance(headOf(built, 'RightForeArm'), [-x, y, z])).toBeLessThan(1e-9);
+    const own = [-wrist[0] + 0.05, wrist[1], wrist[2]];
+    expect(distance(headOf(buildSkeleton(bare, { ...few, right: { wrist: own } }), 'RightHand'), own)).toBeLessThan(
+      1e-9,
+    );
+  });
+
+  test('has elbows that point back and knees that point forward, and each bone has Y along it and bends about X', () => {
+    const offLine = (...names) =>
+      names.map((name) => headOf(built, name)[2]).reduce((total, z, i) => total + (i === 1 ? z : -z / 2), 0);
+    expect(offLine('LeftArm', 'LeftForeArm', 'LeftHand')).toBeLessThan(-0.004);
+    expect(offLine('LeftUpLeg', 'LeftLeg', 'LeftFoot')).toBeGreaterThan(0.004);
+    for (const bone of rigOf(built).bones.filter(({ next }) => next >= 0)) {
+      expect(dot(axisOf(built.joints[bone.index].bind, 1), direction(bone.head, bone.tail))).toBeCloseTo(1, 6);
+      expect(determinant(built.joints[bone.index].bind)).toBeCloseTo(1, 6);
+    }
+    const bendOf = (name) => axisOf(built.joints.find((joint) => joint.name === `mixamorig:${name}`).bind, 2);
+    for (const side of ['Left', 'Right'])
+      expect(
+        [bendOf(`${side}ForeArm`)[2], -bendOf(`${side}Leg`)[2], -bendOf(`${side}HandIndex2`)[1]].every(
+          (share) => share > 0.9,
+        ),
+      ).toBe(true);
+  });
+
+  test.each(NAME_STYLES)('is read back as a whole humanoid with its twist bones in the %s style', (names) => {
+    const { bones, humanoids, hands } = rigOf(buildSkeleton(bare, markers, { names, twist: true }));
+    const count = (role) => bones.filter((bone) => bone.role === role && bone.deforms).length;
+    expect([
+      humanoids.length,
+      hands.length,
+      count('twist'),
+      count('clavicle'),
+      count('toe'),
+      count('head'),
+      count('thumb'),
+    ]).toEqual([1, 2, 8, 2, 2, 1, 6]);
+    expect(bones.map(({ name }) => name)).toContain(
+      { mixamo: 'mixamorig:RightHandPinky3', unreal: 'pinky_03_r', rigify: 'DEF-f_pinky.03.R' }[names],
+    );
+  });
+
+  test.each([
+    [{ ...few, left: { shoulder, wrist } }, '"ankle" is missing'],
+    [{ ...few, left: undefined, right: few.left }, 'may be swapped'],
+    [{ ...few, up: [0, 1, 0], neck: spineRoot, spineRoot: neck }, 'neck must be above'],
+    [{ ...few, up: [0, 1, 0], forward: [0, 1, 0] }, 'two different directions'],
+    [{ ...few, left: { ...few.left, wrist: [69, 142, 0] } }, '"left.wrist" is far from the mesh'],
+  ])('refuses markers that make no body: %#', (given, message) => {
+    expect(() => buildSkeleton(bare, given)).toThrow(message);
+  });
+});
