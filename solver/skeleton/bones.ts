@@ -2,6 +2,7 @@
 import { boundsOf } from '../../geometry/bounds.ts';
 import { best, clamp, range } from '../../geometry/numbers.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
+import { TriangleTree } from '../../geometry/triangle-tree.ts';
 import {
   addScaled,
   direction,
@@ -24,6 +25,7 @@ import { type BoneSketch, chainOf } from './sketch.ts';
 /** The mesh in body space, and its inside. */
 export interface Flesh {
   readonly mesh: TriangleMesh;
+  readonly skin: TriangleTree;
   readonly voxels: Voxels;
   readonly floor: number;
 }
@@ -38,7 +40,12 @@ const [UP, DOWN, FORWARD, BACK]: Vec3[] = [
 const LEAST_BEND = 0.012;
 
 export function fleshOf(mesh: TriangleMesh): Flesh {
-  return { mesh, voxels: fillHidden(voxelise(mesh, 256)), floor: boundsOf(mesh.positions).low[1] };
+  return {
+    mesh,
+    skin: new TriangleTree(mesh),
+    voxels: fillHidden(voxelise(mesh, 256)),
+    floor: boundsOf(mesh.positions).low[1],
+  };
 }
 
 /** A marker that was set well inside its limb stays. One on the skin or outside goes to the middle. */
@@ -96,7 +103,7 @@ function armBones(flesh: Flesh, markers: WholeSide, neck: Vec3, outward: number)
   const collar: Vec3 = [mix(neck, shoulder, 0.2)[0], mix(neck, shoulder, 0.7)[1], mix(neck, shoulder, 0.5)[2]];
   return [
     ...chainOf(['clavicle', 'upperArm', 'forearm'], 'spine3', [collar, shoulder, elbow, wrist], FORWARD),
-    ...handBones(flesh.mesh, markers, shoulder, elbow, wrist, outward),
+    ...handBones(flesh, markers, shoulder, elbow, wrist, outward),
   ];
 }
 

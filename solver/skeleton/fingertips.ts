@@ -13,6 +13,7 @@ import {
   widestWay,
 } from '../../geometry/vector.ts';
 import { DIGITS } from '../../rig/names.ts';
+import { remembered } from '../../rig/surface.ts';
 import { transformPoint } from '../../rig/transform.ts';
 import type { HandVolume } from './hand-volume.ts';
 import type { SideMarkers } from './markers.ts';
@@ -22,6 +23,8 @@ const LEAST_DIGIT = 0.09;
 /** Flesh that is this much wider than it is thick is more than one finger. */
 const FUSED_ASPECT = 1.6;
 const GROOVE = 0.85;
+/** A mitten with fewer vertices than this for each finger cannot bend them apart, and gets one. */
+const FINGER_VERTICES = 16;
 
 /** What is free of the rest of the hand, from its tip down to where it joins. */
 interface Branch {
@@ -32,7 +35,7 @@ interface Branch {
 }
 
 /** Floods the hand from its far ends toward the wrist, and notes where two floods meet. */
-function findBranches({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
+function flood({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
   const owners = new Map<number, number>();
   const branches: (Branch & { into: number })[] = [];
   const rootOf = (branch: number): number =>
@@ -72,6 +75,8 @@ function findBranches({ voxels, fromWrist, cells, length }: HandVolume): Branch[
       }))
   );
 }
+
+const findBranches = remembered(flood);
 
 /** Fingers that touch leave places across the flesh where it is thinner than on both sides. */
 function countGrooves(section: readonly Vec3[], across: Vec3, flat: Vec3, cell: number): number {
@@ -116,7 +121,7 @@ export function guessFingertips(hand: HandVolume | undefined): SideMarkers {
   const counts = sections.map((section) => 1 + countGrooves(section, thumbward, flat, voxels.cell));
   const isFused = sections.map((section, i) => spans[i].size / counts[i] > FUSED_ASPECT * extentOf(section, flat).size);
   while (sum(counts) > 4) counts[best(counts.keys(), (i) => counts[i]) as number]--;
-  while (isFused.includes(true) && sum(counts) < 4)
+  while (isFused.includes(true) && sum(counts) < 4 && hand.detail >= 4 * FINGER_VERTICES)
     counts[best(counts.keys(), (i) => (isFused[i] ? spans[i].size / counts[i] : 0)) as number]++;
   const tips = fingers.flatMap(({ tip, cells }, i) =>
     range(counts[i]).map((lane) => {
@@ -135,4 +140,12 @@ export function guessFingertips(hand: HandVolume | undefined): SideMarkers {
       transformPoint(toBody, tip),
     ]),
   );
+}
+
+/** How far from the wrist the deepest gap between two fingers starts, as a share of the hand; nothing if there is none. */
+export function findWeb(hand: HandVolume): number | undefined {
+  const branches = findBranches(hand);
+  const thumb = findThumb(branches, hand.length);
+  const gaps = branches.slice(1).filter((branch) => branch !== thumb);
+  return gaps.length > 0 ? Math.min(...gaps.map(({ joinsAt }) => joinsAt)) / hand.length : undefined;
 }

@@ -104,10 +104,11 @@ export function guessArm(relief: Relief): Arm | undefined {
   ).reverse();
   const [near, far] = [alongLine(line, 0.15), alongLine(line, 0.6)];
   const inward = direction(far, near);
+  // A level arm goes a little way into the trunk. One that hangs would only climb over it.
   let shoulder = near;
   for (
     let next = near;
-    next[0] > armpit[0] - 0.4 * radius && inset[relief.at(next[0], next[1])] > 0.9 * radius;
+    next[0] > armpit[0] - 0.4 * radius * inward[0] ** 4 && inset[relief.at(next[0], next[1])] > 0.6 * radius;
     next = addScaled(next, inward, 0.5)
   )
     shoulder = next;
@@ -129,7 +130,7 @@ export function guessArm(relief: Relief): Arm | undefined {
   // The joint itself is where the hand starts to widen.
   const wrist =
     narrowest +
-    0.005 * (range(9).find((step) => girthAt(narrowest + 0.005 * (step + 1)) > 1.08 * girthAt(narrowest)) ?? 4);
+    0.005 * (range(5).find((step) => girthAt(narrowest + 0.005 * (step + 1)) > 1.08 * girthAt(narrowest)) ?? 4);
   const [hand, length] = [alongLine(whole, wrist), wrist * lengthOfLine(whole)];
   // An elbow is halfway, unless the arm is clearly bent somewhere near there.
   const elbow = best(

@@ -1,9 +1,23 @@
 import { extentOf } from '../../geometry/bounds.ts';
+import { clamp, range } from '../../geometry/numbers.ts';
 import { alongLine } from '../../geometry/polyline.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
-import { cross, direction, dot, mean, mix, scale, squareTo, subtract, type Vec3 } from '../../geometry/vector.ts';
+import type { TriangleTree } from '../../geometry/triangle-tree.ts';
+import {
+  addScaled,
+  cross,
+  direction,
+  dot,
+  mean,
+  mix,
+  scale,
+  squareTo,
+  subtract,
+  type Vec3,
+} from '../../geometry/vector.ts';
 import { DIGITS } from '../../rig/names.ts';
-import { guessFingertips } from './fingertips.ts';
+import { rotate, rotationAbout } from '../../rig/transform.ts';
+import { findWeb, guessFingertips } from './fingertips.ts';
 import { type HandVolume, handVolume, sliceAt, traceDigit } from './hand-volume.ts';
 import type { SideMarkers } from './markers.ts';
 import { type BoneSketch, chainOf } from './sketch.ts';
@@ -11,35 +25,66 @@ import { type BoneSketch, chainOf } from './sketch.ts';
 /** The share of the hand's length at which a digit starts, and the shares of its own length at which its joints lie. */
 const DIGIT_SHAPES = {
   thumb: { starts: 0.18, joints: [0, 0.4, 0.72, 1] },
-  finger: { starts: 0.5, joints: [0, 0.45, 0.74, 1] },
+  finger: { starts: 0.48, joints: [0, 0.45, 0.74, 1] },
 };
 
+const RAYS = 12;
+
+/** The middle of a finger at a point inside it, from the mesh itself. Nothing, if no skin closes round it within `reach`. */
+function middleOfFinger(skin: TriangleTree, start: Vec3, along: Vec3, reach: number): Vec3 | undefined {
+  const first = squareTo(along);
+  const ways = range(RAYS).map((ray) => rotate(rotationAbout(along, (360 * ray) / RAYS), first));
+  let middle = start;
+  for (let round = 0; round < 4; round++) {
+    const walls = ways.flatMap((way) =>
+      [skin.cast(middle, way, { facing: 'back', far: reach })].flatMap((hit) =>
+        hit ? [addScaled(middle, way, hit.distance)] : [],
+      ),
+    );
+    if (walls.length < (round < 2 ? 0.7 * RAYS : RAYS)) return undefined;
+    middle = mix(middle, mean(walls), 1.6);
+  }
+  return middle;
+}
+
 /**
- * Traces crowd together toward the wrist, so where fingers have no gap between them they are put into even lanes: the
- * knuckles across the palm, and fused joints on the way from there to the tip.
+ * Voxels blur fingers that nearly touch, and traces crowd together toward the wrist. So a joint is centred again on the
+ * mesh where its finger is free, and where it is fused it goes into an even lane between the knuckle and the tip.
  */
-function intoLanes(volume: HandVolume, fingers: readonly Vec3[][], along: Vec3, thumbward: Vec3): Vec3[][] {
+function intoLanes(
+  skin: TriangleTree,
+  volume: HandVolume,
+  fingers: readonly Vec3[][],
+  along: Vec3,
+  thumbward: Vec3,
+): Vec3[][] {
   const across = (point: Vec3): number => dot(point, thumbward);
-  const span = across(fingers[0][1]) - across(fingers[fingers.length - 1][1]);
-  const lane = span / (fingers.length - 1);
+  const span = across(fingers[0][3]) - across(fingers[fingers.length - 1][3]);
   const palm = extentOf(sliceAt(volume, mean(fingers.map(([knuckle]) => knuckle)), along), thumbward);
   // The root of the thumb can widen the slice, so the lanes count from the little finger's side.
-  const width = Math.min(palm.size / fingers.length, 1.15 * lane);
+  const width = Math.min(palm.size / fingers.length, (1.15 * span) / (fingers.length - 1));
+  const isPalm = palm.size > 0.5 * span;
   return fingers.map((points, finger) => {
-    const knuckle = palm.size > 0.8 * span ? palm.low + (fingers.length - finger - 0.5) * width : across(points[0]);
-    return points.map((point, joint) => {
-      const slice = joint < 3 ? sliceAt(volume, point, direction(point, points[joint + 1])) : [point];
-      if (extentOf(slice, thumbward).size < 1.5 * width) return joint < 3 ? mean(slice) : point;
-      const place = knuckle + (across(points[3]) - knuckle) * DIGIT_SHAPES.finger.joints[joint];
-      const inLane = slice.filter((other) => Math.abs(across(other) - place) < width / 4);
-      return inLane.length > 0 ? mean(inLane) : point;
+    const knuckle = isPalm ? palm.low + (fingers.length - finger - 0.5) * width : across(points[0]);
+    const inLane = (joint: number, place: number): Vec3 => {
+      const slice = sliceAt(volume, points[joint], direction(points[joint], points[joint + 1]));
+      const lane = slice.filter((other) => Math.abs(across(other) - place) < width / 4);
+      return extentOf(slice, thumbward).size < 1.5 * width ? mean(slice) : lane.length > 0 ? mean(lane) : points[joint];
+    };
+    const reach = isPalm ? width : palm.size;
+    const outer = [1, 2].map((joint) => {
+      const point = inLane(joint, knuckle + (across(points[3]) - knuckle) * DIGIT_SHAPES.finger.joints[joint]);
+      return middleOfFinger(skin, point, direction(points[joint - 1], points[joint + 1]), reach) ?? point;
     });
+    // A finger that is free near its root shows where its knuckle is.
+    const root = middleOfFinger(skin, mix(inLane(0, knuckle), outer[0], 0.6), direction(points[0], outer[0]), reach);
+    return [inLane(0, root ? across(mix(outer[0], root, 1.5)) : knuckle), ...outer, points[3]];
   });
 }
 
 /** `outward` is 1 for the left hand and -1 for the right. */
 export function handBones(
-  mesh: TriangleMesh,
+  { mesh, skin }: { mesh: TriangleMesh; skin: TriangleTree },
   marked: SideMarkers,
   shoulder: Vec3,
   elbow: Vec3,
@@ -49,9 +94,12 @@ export function handBones(
   const volume = handVolume(mesh, elbow, wrist, shoulder);
   const tips = DIGITS.some((name) => marked[name]) ? marked : guessFingertips(volume);
   const names = DIGITS.filter((name) => tips[name]);
+  // Knuckles lie a little inside the web. Fingers that part later than this are fused, and their web tells nothing.
+  const web = (volume && findWeb(volume)) ?? 1;
+  const knuckles = web < 0.7 ? clamp(web - 0.1, 0.38, 0.53) : DIGIT_SHAPES.finger.starts;
   const traces = names.map((name) => {
     const [{ starts, joints }, tip] = [DIGIT_SHAPES[name === 'thumb' ? name : 'finger'], tips[name] as Vec3];
-    const traced = volume ? traceDigit(volume, tip, starts * volume.length) : [];
+    const traced = volume ? traceDigit(volume, tip, (name === 'thumb' ? starts : knuckles) * volume.length) : [];
     return joints.map((share) => alongLine(traced.length > 2 ? traced : [mix(wrist, tip, starts), tip], share));
   });
   const [thumbs, traced] = [traces.slice(0, tips.thumb ? 1 : 0), traces.slice(tips.thumb ? 1 : 0)];
@@ -59,7 +107,10 @@ export function handBones(
   const along = direction(wrist, tail);
   const thumbward = squareTo(along, subtract(traced[0]?.[1] ?? tail, traced.at(-1)?.[1] ?? tail), [0, 0, 1]);
   const palm = scale(cross(along, thumbward), outward);
-  const digits = [...thumbs, ...(volume && traced.length > 1 ? intoLanes(volume, traced, along, thumbward) : traced)];
+  const digits = [
+    ...thumbs,
+    ...(volume && traced.length > 1 ? intoLanes(skin, volume, traced, along, thumbward) : traced),
+  ];
   return [
     ...chainOf(['hand'], 'forearm', [wrist, tail], palm),
     ...names.flatMap((name, i) =>

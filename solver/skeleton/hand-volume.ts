@@ -4,7 +4,17 @@ import { best, indicesWhere, sum } from '../../geometry/numbers.ts';
 import { selectPoints, selectTriangles } from '../../geometry/patch.ts';
 import { smoothLine } from '../../geometry/polyline.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
-import { cross, direction, distance, dot, mean, squareTo, subtract, type Vec3 } from '../../geometry/vector.ts';
+import {
+  cross,
+  direction,
+  distance,
+  dot,
+  mean,
+  pointAt,
+  squareTo,
+  subtract,
+  type Vec3,
+} from '../../geometry/vector.ts';
 import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
 import {
   fromAxes,
@@ -30,6 +40,8 @@ export interface HandVolume {
   /** The voxels of the hand, the farthest first. */
   readonly cells: readonly number[];
   readonly length: number;
+  /** How many vertices the mesh has in the outer half of the hand. */
+  readonly detail: number;
 }
 
 /** Nothing, if no flesh lies beyond the wrist. All points are in body space. */
@@ -71,7 +83,11 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   const cells = indicesWhere(flesh.length, (voxel) => fromWrist[voxel] < Infinity).sort(
     (a, b) => fromWrist[b] - fromWrist[a],
   );
-  return { voxels, toBody, fromWrist, cells, length: fromWrist[cells[0]] };
+  const length = fromWrist[cells[0]];
+  const detail = [...new Set(corners)].filter(
+    (v) => fromWrist[voxels.indexOf(...pointAt(points, v))] > length / 2,
+  ).length;
+  return { voxels, toBody, fromWrist, cells, length, detail };
 }
 
 /** The voxels of the hand that pass a test and hang together with the seed. */

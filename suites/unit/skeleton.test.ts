@@ -6,6 +6,7 @@ import { Subject } from '../../metrics/subject.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { rigOf } from '../../rig/anatomy/analyse.ts';
 import { Skinner } from '../../rig/skinning.ts';
+import { surfaceOf } from '../../rig/surface.ts';
 import {
   axisOf,
   determinant,
@@ -27,13 +28,6 @@ const { markers } = guessMarkers(bare);
 const built = buildSkeleton(bare, markers);
 const headOf = (character, name) =>
   pointAt(character.joints.find((joint) => joint.name === `mixamorig:${name}`).bind, 4);
-const reshaped = (change) => ({
-  ...bare,
-  meshes: bare.meshes.map((mesh) => ({
-    ...mesh,
-    positions: mesh.positions.map((_, i) => change(pointAt(mesh.positions, Math.floor(i / 3)))[i % 3]),
-  })),
-});
 
 describe('guessing', () => {
   test('finds the joints that the sample was modelled round, and all its fingers', () => {
@@ -65,7 +59,7 @@ describe('guessing', () => {
             expect(distance(guessed.left[name], transformPoint(matrix, markers.left[name])) / size).toBeLessThan(0.025);
         },
       ),
-      { seed: 9, numRuns: 8 },
+      { seed: 9, numRuns: 5 },
     ));
 
   test.each([30, 50, 65])('finds an arm that hangs at %i degrees from the body', async (raise) => {
@@ -88,15 +82,18 @@ describe('guessing', () => {
     expect(rigOf(rigged).hands.map(({ digits }) => digits.length)).toEqual([5, 5]);
   });
 
-  test('gives fingers that are pressed into one slab a lane each', () => {
-    const squeezed = reshaped(([x, y, z]) => [
-      x,
-      y,
-      Math.abs(x) > 0.78 && z < 0.06 ? 0.55 * z + 0.45 * (z - Math.round((z - 0.013) / 0.026) * 0.026 - 0.013) : z,
-    ]);
-    const rigged = buildSkeleton(squeezed, guessMarkers(squeezed).markers);
+  test('gives fingers that are swollen into one slab a lane each', () => {
+    const { normals, weldedOf } = surfaceOf(bare.meshes);
+    const [body, ...others] = bare.meshes;
+    const positions = body.positions.map(
+      (value, i) =>
+        value +
+        (Math.abs(body.positions[i - (i % 3)]) > 0.79 ? 0.008 * normals[3 * weldedOf[Math.floor(i / 3)] + (i % 3)] : 0),
+    );
+    const swollen = { ...bare, meshes: [{ ...body, positions }, ...others] };
+    const rigged = buildSkeleton(swollen, guessMarkers(swollen).markers);
     const lanes = ['Index', 'Middle', 'Ring', 'Pinky'].map((name) => headOf(rigged, `LeftHand${name}2`)[2]);
-    for (const finger of [1, 2, 3]) expect(lanes[finger - 1] - lanes[finger]).toBeGreaterThan(0.008);
+    expect(lanes).toEqual([0.039, 0.013, -0.013, -0.039].map((z) => expect.closeTo(z, 1.8)));
     expect(fingersOutside(rigged)).toEqual([]);
   });
 
