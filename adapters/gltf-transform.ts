@@ -4,7 +4,8 @@ import { sceneOfDocument } from '../formats/gltf/read-document.ts';
 import { toCharacter } from '../formats/scene.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import type { Character } from '../rig/character.ts';
-import { invert, multiply, nearlyEqual } from '../rig/transform.ts';
+import { inverseBindsOf } from '../rig/character.ts';
+import { multiply, nearlyEqual } from '../rig/transform.ts';
 import { bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions } from '../solver/bind/options.ts';
 import { editWeights, type OperationName, type OperationOptions } from '../solver/cleanup/operations.ts';
@@ -76,11 +77,7 @@ function transformOf(name: string, change: (character: Character) => Character |
       );
       if (stillFits) skins.set(key, node.getSkin() as Skin);
       if (!skins.has(key)) {
-        const matrices = Float32Array.from(
-          result.joints.flatMap(({ bind }) =>
-            multiply(invert(bind), placements[mesh]).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
-          ),
-        );
+        const matrices = inverseBindsOf(result.joints, placements[mesh]);
         const skin = document
           .createSkin(node.getSkin()?.getName())
           .setInverseBindMatrices(document.createAccessor('', buffer).setType('MAT4').setArray(matrices));

@@ -1,11 +1,12 @@
 // Faults that a rigger would send back, seeded into a bound character.
+
 import { indicesWhere, seededRandom } from '../geometry/numbers.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
 import { distance, distanceToSegment, dot, pointAt, subtract } from '../geometry/vector.ts';
 import type { FindingCode } from '../metrics/findings/codes.ts';
 import { Subject } from '../metrics/subject.ts';
 import type { Character, Mesh } from '../rig/character.ts';
-import { isDigit } from '../rig/names.ts';
+import { isDigit, TRUNK_ROLES } from '../rig/names.ts';
 import { type Bone, carriedBy, deformingBones } from '../rig/rig.ts';
 import { Influences, leadingJoint, WeightsBuilder } from '../rig/weights.ts';
 
@@ -35,7 +36,7 @@ function siteOf(subject: Subject, kind: FaultKind, pick: <Item>(items: readonly 
   const lead = (v: number): Bone => rig.bones[Math.max(0, leadingJoint(weights, v))];
   const point = (v: number): ReturnType<typeof pointAt> => pointAt(surface.positions, v);
   const body = rig.humanoids[0];
-  const trunk = (v: number): boolean => ['hips', 'spine', 'chest'].includes(lead(v).role);
+  const trunk = (v: number): boolean => TRUNK_ROLES.includes(lead(v).role);
   if (kind === 'far bone') {
     const chosen = new Map<number, number | undefined>();
     const far = (v: number): Bone[] =>

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import type { Report } from '../gate/report.ts';
+import { meshOnly } from '../samples/assemble.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { writeCharacter } from './character-files.ts';
 import { check } from './check.ts';
 import type { RunOptions } from './pool.ts';
 import { bind } from './solve.ts';
 
-/** Builds a sample character, binds it and checks it. The folder gets both files and the report. */
+/** Builds a sample character, binds it and checks it. The folder gets its bare mesh, both stages and the report. */
 export async function demo(folder: string = 'skinproof-demo', options: RunOptions = {}): Promise<Report> {
   const sample = humanoidSample();
+  await writeCharacter(join(folder, 'mesh.glb'), meshOnly(sample));
   await writeCharacter(join(folder, 'unbound.glb'), sample);
   await writeCharacter(join(folder, 'bound.glb'), await bind(sample, options));
   return check(join(folder, 'bound.glb'), { ...options, report: folder });

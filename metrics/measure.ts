@@ -1,6 +1,6 @@
 import { sum } from '../geometry/numbers.ts';
 import type { Pose } from '../poses/pose.ts';
-import { remembered } from '../rig/surface.ts';
+import { remembered } from '../rig/remembered.ts';
 import { measureCrease } from './crease.ts';
 import { measurePokeThrough, measureSelfIntersection, measureSlip, type Slip } from './layers.ts';
 import { type Posed, strike } from './posed.ts';

@@ -1,6 +1,6 @@
 import type { Patch } from '../geometry/patch.ts';
 import { distanceBetween } from '../geometry/vector.ts';
-import { remembered } from '../rig/surface.ts';
+import { remembered } from '../rig/remembered.ts';
 import { digitsOf } from '../rig/territory.ts';
 import { movesAsOne, type Posed } from './posed.ts';
 import { Tally } from './tally.ts';

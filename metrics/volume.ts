@@ -2,7 +2,7 @@
 // turns rigidly about the joint, so the cone changes by what the limb loses. No closed mesh is needed.
 import type { Points } from '../geometry/vector.ts';
 import { pointAt, subtract } from '../geometry/vector.ts';
-import { remembered } from '../rig/surface.ts';
+import { remembered } from '../rig/remembered.ts';
 import { carried, movesAsOne, type Posed } from './posed.ts';
 import type { Subject } from './subject.ts';
 import { Tally } from './tally.ts';

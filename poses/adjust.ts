@@ -1,4 +1,5 @@
 // Posing by hand: turns on top of a pose, two-bone reaching, and the result as angles that can be stored.
+
 import { clamp } from '../geometry/numbers.ts';
 import {
   addScaled,
@@ -14,6 +15,7 @@ import {
 } from '../geometry/vector.ts';
 import { parentsFirst } from '../rig/character.ts';
 import type { Limb, Rig } from '../rig/rig.ts';
+import { boneParents } from '../rig/rig.ts';
 import {
   chain,
   decompose,
@@ -51,7 +53,7 @@ function ownMotion({ bones }: Rig, { matrices }: Pose, bone: number): Matrix {
 /** A pose with more turns. With a `share` below one, it is first taken only that far from rest. */
 export function adjustPose(rig: Rig, base: Pose, turns: Turns, share: number = 1): Pose {
   const matrices: Matrix[] = [];
-  for (const index of parentsFirst(rig.bones.map((bone) => bone.parent))) {
+  for (const index of parentsFirst(boneParents(rig))) {
     const { parent, head } = rig.bones[index];
     const whole = ownMotion(rig, base, index);
     const own =

@@ -1,7 +1,8 @@
 import type { Vec3 } from '../geometry/vector.ts';
 import { parentsFirst } from '../rig/character.ts';
+import { remembered } from '../rig/remembered.ts';
 import type { Rig } from '../rig/rig.ts';
-import { remembered } from '../rig/surface.ts';
+import { boneParents } from '../rig/rig.ts';
 import {
   chain,
   degreesOf,
@@ -25,7 +26,7 @@ export interface Pose {
   readonly morphWeights?: ReadonlyMap<number, readonly number[]>;
 }
 
-const orderOf = remembered((rig: Rig) => parentsFirst(rig.bones.map((bone) => bone.parent)));
+const orderOf = remembered((rig: Rig) => parentsFirst(boneParents(rig)));
 
 /** A pose in the making: each bone's turn about its own head, in the directions of the bind pose. */
 export class Posture {

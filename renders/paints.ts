@@ -1,7 +1,8 @@
 // The colours of vertices: plain clay, or a heat map.
 import { clamp } from '../geometry/numbers.ts';
 import type { Character } from '../rig/character.ts';
-import { remembered, type Surface } from '../rig/surface.ts';
+import { remembered } from '../rig/remembered.ts';
+import type { Surface } from '../rig/surface.ts';
 import { influenceCount, type Weights, weightOf } from '../rig/weights.ts';
 import type { Colour } from './image.ts';
 

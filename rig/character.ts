@@ -1,5 +1,5 @@
 import type { Vec3 } from '../geometry/vector.ts';
-import { compose, type Matrix, multiply, type Placement } from './transform.ts';
+import { compose, invert, type Matrix, multiply, type Placement } from './transform.ts';
 import type { Weights } from './weights.ts';
 
 export interface Joint {
@@ -146,4 +146,13 @@ export function uniqueNames(names: readonly (string | undefined)[], fallback: st
     taken.add(name);
     return name;
   });
+}
+
+/** The inverse bind matrices of joints, for a mesh that stands at `placement`. */
+export function inverseBindsOf(joints: readonly Joint[], placement: Matrix): Float32Array<ArrayBuffer> {
+  return Float32Array.from(
+    joints.flatMap((joint) =>
+      multiply(invert(joint.bind), placement).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
+    ),
+  );
 }

@@ -1,9 +1,10 @@
 import type { Patch } from '../geometry/patch.ts';
-import { nearestCorner } from '../geometry/triangle-tree.ts';
+import { type MeshPlace, nearestCorner } from '../geometry/triangle-tree.ts';
 import { distance, dot, pointAt, type Vec3 } from '../geometry/vector.ts';
 import { type Plane, reflect } from './anatomy/symmetry.ts';
+import { remembered } from './remembered.ts';
 import type { Rig } from './rig.ts';
-import { remembered, treeOf } from './surface.ts';
+import { treeOf } from './surface.ts';
 
 /** A vertex this near to a reflected one, as a share of the size, is its mirror image. */
 const MATCH_DISTANCE = 2e-4;
@@ -44,4 +45,12 @@ const known = remembered((patch: Patch) => remembered((rig: Rig) => findImages(p
 /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
 export function mirrorVertices(patch: Patch, rig: Rig): Int32Array {
   return known(patch)(rig);
+}
+
+/** The place on a vertex's own shell that is nearest to its mirror image, on a body that is only nearly symmetric. */
+export function placeOpposite(patch: Patch, rig: Rig, vertex: number): MeshPlace | undefined {
+  return treeOf(patch).nearest(reflect(pointAt(patch.positions, vertex), mirrorPlane(rig)), {
+    far: 0.015 * rig.size,
+    onlyGroup: patch.shellOf[vertex],
+  });
 }

@@ -36,6 +36,7 @@ export const ROLES = [
 ] as const;
 export type Role = (typeof ROLES)[number];
 
+export const TRUNK_ROLES: readonly Role[] = ['hips', 'spine', 'chest'];
 export const FACE_ROLES: readonly Role[] = ['jaw', 'eye', 'tongue', 'teeth', 'face'];
 
 export function isDigit(role: Role | undefined): role is DigitName {

@@ -5,7 +5,8 @@ import { pickIndices } from '../geometry/topology.ts';
 import type { Character } from './character.ts';
 import { requireChoice, unknownName } from './choices.ts';
 import { wordsOf } from './names.ts';
-import { remembered, type Surface } from './surface.ts';
+import { remembered } from './remembered.ts';
+import type { Surface } from './surface.ts';
 
 export const MESH_TYPES = ['body', 'clothing', 'hair', 'rigid', 'eyes', 'teeth', 'tongue', 'skip'] as const;
 export type MeshType = (typeof MESH_TYPES)[number];

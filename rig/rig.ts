@@ -1,6 +1,7 @@
 import type { Vec3 } from '../geometry/vector.ts';
 import { unknownName } from './choices.ts';
 import type { DigitName, Role, Side } from './names.ts';
+import { remembered } from './remembered.ts';
 
 /** A joint with what follows from it. Bones and joints share their indices. */
 export interface Bone {
@@ -114,3 +115,8 @@ export function carriedBy({ bones }: Rig, ...roots: number[]): boolean[] {
 export function mainRole({ bones }: Rig, index: number): Role {
   return bones[bones[index].main].role;
 }
+
+/** The parent of each bone in the body. */
+export const boneParents: (rig: Rig) => readonly number[] = remembered(({ bones }: Rig) =>
+  bones.map(({ parent }) => parent),
+);

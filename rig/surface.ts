@@ -6,6 +6,7 @@ import { pickIndices } from '../geometry/topology.ts';
 import { TriangleTree } from '../geometry/triangle-tree.ts';
 import { weld } from '../geometry/weld.ts';
 import { type Character, type Mesh, vertexCountOf } from './character.ts';
+import { remembered } from './remembered.ts';
 import { pickWeights } from './weight-sets.ts';
 import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
 
@@ -80,15 +81,6 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
     firstCopy: welding.firstCopy,
     meshOf: pickIndices(meshOfCopy, welding.firstCopy),
     triangleMaterials: new Uint16Array(pickIndices(materials, welding.sourceTriangles)),
-  };
-}
-
-/** Remembers what `compute` gives for an object, for as long as that object lives. */
-export function remembered<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>();
-  return (key: Key): Value => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
   };
 }
 

@@ -1,5 +1,6 @@
 // Which bone each part of the skin belongs to, told from the shape alone: bad weights must not hide their own faults.
-import { indicesWhere, quantile } from '../geometry/numbers.ts';
+
+import { best, indicesWhere, quantile } from '../geometry/numbers.ts';
 import type { Patch } from '../geometry/patch.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
@@ -7,8 +8,8 @@ import { distance, distanceToSegment, pointAt } from '../geometry/vector.ts';
 import { lineage } from './character.ts';
 import { isDigit } from './names.ts';
 import { believableDetour, findNearestBones, MOST_TIES, sightInput } from './nearest-bones.ts';
-import { deformingBones, deformingParent, type Rig } from './rig.ts';
-import { remembered } from './surface.ts';
+import { remembered } from './remembered.ts';
+import { boneParents, deformingBones, deformingParent, type Rig } from './rig.ts';
 
 export interface Territory {
   /** For each vertex: its bone, its distance from that bone, and the nearest joint at either end of that bone. */
@@ -19,6 +20,8 @@ export interface Territory {
   readonly radius: readonly number[];
   readonly area: readonly number[];
 }
+
+const WHOLE_SEGMENT = 0.8;
 
 function findOwners(patch: Patch, rig: Rig): Uint16Array {
   const bones = deformingBones(rig);
@@ -42,7 +45,23 @@ function findOwners(patch: Patch, rig: Rig): Uint16Array {
     const believable = slot >= 0 && segments.distanceTo(slot) < believableDetour(patch) * segments.distanceTo(nearest);
     owner[v] = bones[believable ? slot : nearest].index;
   }
+  keepSegmentsWhole(patch, rig, owner);
   return owner;
+}
+
+/** A piece of a jointed finger belongs to that finger, also where it pokes into the next. */
+function keepSegmentsWhole({ shellOf, shells, positions }: Patch, rig: Rig, owner: Uint16Array): void {
+  const digits = digitsOf(rig);
+  const onDigits = indicesWhere(owner.length, (v) => digits[owner[v]] >= 0);
+  const counts = shells.map((): number[] => []);
+  for (const v of onDigits) counts[shellOf[v]][digits[owner[v]]] = (counts[shellOf[v]][digits[owner[v]]] ?? 0) + 1;
+  const digitOf = counts.map((ofShell, shell) =>
+    ofShell.findIndex((count) => count > WHOLE_SEGMENT * shells[shell].vertexCount),
+  );
+  for (const v of onDigits.filter((vertex) => ![-1, digits[owner[vertex]]].includes(digitOf[shellOf[vertex]]))) {
+    const own = deformingBones(rig).filter(({ index }) => digits[index] === digitOf[shellOf[v]]);
+    owner[v] = best(own, ({ head, tail }) => -distanceToSegment(pointAt(positions, v), head, tail))?.index ?? owner[v];
+  }
 }
 
 function findTerritory(patch: Patch, rig: Rig): Territory {
@@ -72,10 +91,7 @@ function findTerritory(patch: Patch, rig: Rig): Territory {
     }
   }
   const radius = bones.map((bone) => {
-    const measured = lineage(
-      bones.map(({ parent }) => parent),
-      bone.index,
-    ).find((above) => depths[above].length > 0);
+    const measured = lineage(boneParents(rig), bone.index).find((above) => depths[above].length > 0);
     return measured === undefined ? 0.02 * rig.size : quantile(depths[measured], 0.5);
   });
   return { owner, depth, joint, radius, area };
@@ -89,7 +105,7 @@ export function territoryOf(patch: Patch, rig: Rig): Territory {
 
 /** How many joints lie between two bones. Twist bones count as their limb bone; separate trees are far apart. */
 export const hopsOf: (rig: Rig) => (a: number, b: number) => number = remembered((rig: Rig) => {
-  const parents = rig.bones.map(({ parent }) => parent);
+  const parents = boneParents(rig);
   const lines = rig.bones.map(({ index }) =>
     [...new Set(lineage(parents, index).map((above) => rig.bones[above].main))].reverse(),
   );

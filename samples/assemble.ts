@@ -107,3 +107,15 @@ export function assemble(name: string, sketches: readonly JointSketch[], meshes:
     notes: [],
   };
 }
+
+/** A sample as a generator would give it: no skeleton, no weights and no other nodes. */
+export function meshOnly({ name, meshes, nodes }: Character): Character {
+  return {
+    name,
+    joints: [],
+    clips: [],
+    notes: [],
+    nodes: meshes.map(({ node }) => ({ ...nodes[node], parent: -1 })),
+    meshes: meshes.map((mesh, node) => ({ ...mesh, node, weights: undefined, parentJoint: undefined })),
+  };
+}

@@ -1,4 +1,5 @@
-// Makes the pictures of the docs from the samples. The one of the report needs Chrome.
+// Makes the pictures of the docs from the samples. Those of the report and the studio need Chrome.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -6,13 +7,16 @@ import { pathToFileURL } from 'node:url';
 import { seedFault } from '../bench/faults.ts';
 import { writeAtomically } from '../commands/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
-import { bind, type Character, check, fingers, fix, render } from '../index.ts';
+import { bind, type Character, check, fingers, fix, render, rig } from '../index.ts';
 import { POSE_LIBRARY } from '../poses/angles.ts';
 import { launchChrome } from '../renders/chrome.ts';
 import { tileImages } from '../renders/image.ts';
+import { drawMarkers } from '../renders/marker-sheet.ts';
 import { decodePng, encodePng } from '../renders/png.ts';
+import { meshOnly } from '../samples/assemble.ts';
 import { fusedHandSample } from '../samples/fused-hand.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
+import { pictureStudio } from './studio-pictures.ts';
 
 async function sheet(name: string, columns: number, size: number, views: [Character, RenderOptions][]): Promise<void> {
   const tiles = [];
@@ -62,6 +66,9 @@ await sheet(
   [hand, await fingers(hand)].map((character) => [character, { pose: 'point-little', show: 'stretch', ...close }]),
 );
 
+const rigged = await rig(meshOnly(hero), { bind: false });
+await writeAtomically('docs/pictures/markers.png', encodePng(drawMarkers(rigged, rigged.markers)));
+
 const folder = mkdtempSync(join(tmpdir(), 'skinproof-'));
 await check(faulty, { report: folder, poses: ['overhead', 'elbow-curl', 'squat', 'stride', 'fist'] });
 const browser = await launchChrome();
@@ -69,5 +76,6 @@ const page = await browser.newPage();
 await page.setViewport({ width: 1240, height: 700 });
 await page.goto(pathToFileURL(resolve(folder, 'index.html')).href);
 await writeAtomically('docs/pictures/report.png', await page.screenshot({ fullPage: true }));
+await pictureStudio(browser, folder, faulty, hero);
 await browser.close();
 rmSync(folder, { recursive: true });

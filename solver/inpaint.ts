@@ -3,7 +3,7 @@ import { solveSparse } from '../geometry/cholesky.ts';
 import { cotangentWeights, laplacianOf, type SparseMatrix } from '../geometry/laplacian.ts';
 import { indicesWhere } from '../geometry/numbers.ts';
 import type { Patch } from '../geometry/patch.ts';
-import { remembered } from '../rig/surface.ts';
+import { remembered } from '../rig/remembered.ts';
 import { weightsOfEntries } from '../rig/weight-sets.ts';
 import { Influences, influenceCount, mapWeights, type Weights } from '../rig/weights.ts';
 import { EntryList } from './entry-list.ts';

@@ -1,8 +1,8 @@
 import type { GLTF } from '@gltf-transform/core';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { indicesWhere, range } from '../../geometry/numbers.ts';
-import { type Character, type Joint, lineage, type Mesh } from '../../rig/character.ts';
-import { invert, type Matrix, multiply, nearlyEqual } from '../../rig/transform.ts';
+import { type Character, inverseBindsOf, type Joint, lineage, type Mesh } from '../../rig/character.ts';
+import { type Matrix, multiply, nearlyEqual } from '../../rig/transform.ts';
 import { MISSING_JOINT, type Weights } from '../../rig/weights.ts';
 import type { GltfEditor } from './editor.ts';
 import type { GltfSource, MeshOrigin } from './read.ts';
@@ -63,15 +63,6 @@ function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): void {
   if (roots.length < 2) return;
   for (const scene of editor.json.scenes ?? []) scene.nodes = scene.nodes?.filter((node) => !roots.includes(node));
   editor.addNode({ name: 'Armature', children: roots }, -1);
-}
-
-/** The inverse bind matrices of joints, for a mesh that stands at `placement`. */
-export function inverseBindsOf(joints: readonly Joint[], placement: Matrix): Float32Array<ArrayBuffer> {
-  return Float32Array.from(
-    joints.flatMap((joint) =>
-      multiply(invert(joint.bind), placement).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
-    ),
-  );
 }
 
 export function writeSkin(editor: GltfEditor, index: number, joints: readonly Joint[], placement: Matrix): void {

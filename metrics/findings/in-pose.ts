@@ -2,7 +2,7 @@
 import { best, sum } from '../../geometry/numbers.ts';
 import { direction, distance, distanceBetween, pointAt } from '../../geometry/vector.ts';
 import { shellName, typeAt } from '../../rig/parts.ts';
-import { remembered } from '../../rig/surface.ts';
+import { remembered } from '../../rig/remembered.ts';
 import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../rig/transform.ts';
 import { leadingJoint } from '../../rig/weights.ts';
 import { jointAreasOf, type Measurement, metricsAtJoint } from '../measure.ts';

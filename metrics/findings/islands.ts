@@ -1,9 +1,11 @@
 // A bone's weight should only fall on the way out from its own skin. What rises again is an island, and its height is
 // the weight above the highest pass that leads home.
+
 import { best, sum } from '../../geometry/numbers.ts';
 import { CostQueue } from '../../geometry/shortest-paths.ts';
 import { patchesOf } from '../../geometry/topology.ts';
 import { distanceToSegment, dot, pointAt, subtract } from '../../geometry/vector.ts';
+import { TRUNK_ROLES } from '../../rig/names.ts';
 import type { Bone } from '../../rig/rig.ts';
 import { hopsOf } from '../../rig/territory.ts';
 import type { Subject } from '../subject.ts';
@@ -83,11 +85,7 @@ function islandsOf(
     const opposite = isOpposite(subject, bone, v);
     // The root of a limb is at home on the limb alone, so that a rise on the trunk beside it shows.
     const isLimbRoot = rig.humanoids.length > 0 && (bone.role === 'upper-arm' || bone.role === 'thigh');
-    if (
-      isLimbRoot &&
-      ['hips', 'spine', 'chest'].includes(owner.role) &&
-      surface.shells[surface.shellOf[v]].area > 0.2 * subject.area
-    )
+    if (isLimbRoot && TRUNK_ROLES.includes(owner.role) && surface.shells[surface.shellOf[v]].area > 0.2 * subject.area)
       return false;
     // Bones that are no part of the anatomy, such as a belly or a plate, may lie anywhere among the others.
     const loose = owner.role === 'other' || bone.role === 'other' || !bone.deforms;

@@ -3,10 +3,8 @@
 import { indicesWhere, sum } from '../../geometry/numbers.ts';
 import { dot, pointAt, subtract } from '../../geometry/vector.ts';
 import { type Allowance, allowancesOf } from '../../rig/allowances.ts';
-import { reflect } from '../../rig/anatomy/symmetry.ts';
-import { hasSymmetricSkeleton, mirrorPlane } from '../../rig/mirror-map.ts';
+import { hasSymmetricSkeleton, placeOpposite } from '../../rig/mirror-map.ts';
 import { typeAt } from '../../rig/parts.ts';
-import { treeOf } from '../../rig/surface.ts';
 import { digitsOf, hopsOf } from '../../rig/territory.ts';
 import { shareOf } from '../../rig/weights.ts';
 import type { Subject } from '../subject.ts';
@@ -73,13 +71,7 @@ function observeAllowance(subject: Subject, allowance: Allowance): Observation[]
     // On top of the shoulder, a plate on one side is reason enough for the two to differ.
     const onTop =
       kind === 'torso-pull' && dot(subtract(pointAt(surface.positions, v), rig.bones[bone].head), rig.frame.up) > 0;
-    const hit =
-      comparable && !onTop
-        ? treeOf(surface).nearest(reflect(pointAt(surface.positions, v), mirrorPlane(rig)), {
-            far: 0.015 * rig.size,
-            onlyGroup: surface.shellOf[v],
-          })
-        : undefined;
+    const hit = comparable && !onTop ? placeOpposite(surface, rig, v) : undefined;
     if (!hit) return 1;
     const [a, b, c] = [...surface.triangles.subarray(3 * hit.triangle, 3 * hit.triangle + 3)].map((corner) =>
       shareOf(weights, corner, twins),

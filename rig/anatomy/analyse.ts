@@ -19,8 +19,9 @@ import {
 import { type Character, type Joint, lineage } from '../character.ts';
 import { InputError } from '../input-error.ts';
 import type { Role } from '../names.ts';
+import { remembered } from '../remembered.ts';
 import { type BodyFrame, type Bone, boneNamed, type Humanoid, type Rig } from '../rig.ts';
-import { remembered, type Surface, surfaceOf, treeOf } from '../surface.ts';
+import { type Surface, surfaceOf, treeOf } from '../surface.ts';
 import { findExtents } from './extents.ts';
 import { findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';

@@ -5,8 +5,8 @@ import { patchesOf } from '../../geometry/topology.ts';
 import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
 import { FACE_ROLES, type Role } from '../../rig/names.ts';
 import type { MeshType } from '../../rig/parts.ts';
+import { remembered } from '../../rig/remembered.ts';
 import { type Bone, carriedBy, deformingBones, type Rig } from '../../rig/rig.ts';
-import { remembered } from '../../rig/surface.ts';
 import { replaceWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, Influences, shareOf, type Weights } from '../../rig/weights.ts';
 

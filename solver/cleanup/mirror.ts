@@ -7,6 +7,7 @@ import { type Character, lineage } from '../../rig/character.ts';
 import { InputError } from '../../rig/input-error.ts';
 import { mirrorPlane, mirrorVertices } from '../../rig/mirror-map.ts';
 import type { Rig } from '../../rig/rig.ts';
+import { boneParents } from '../../rig/rig.ts';
 import { Influences, influenceCount, mapWeights } from '../../rig/weights.ts';
 import { addAtPlace } from '../sampling.ts';
 import type { Workspace } from './workspace.ts';
@@ -30,10 +31,7 @@ export function evenSides(row: Influences, rig: Rig, limit: number): Influences 
   }
   if (row.count > 0 || even.count === 0) return row.normalize();
   return row.add(
-    lineage(
-      bones.map(({ parent }) => parent),
-      even.joints[0],
-    ).find((above) => bones[above].twin === above) ?? even.joints[0],
+    lineage(boneParents(rig), even.joints[0]).find((above) => bones[above].twin === above) ?? even.joints[0],
     1,
   );
 }

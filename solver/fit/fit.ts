@@ -9,10 +9,11 @@ import { withoutGaps } from '../bind/methods.ts';
 import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
 import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../proxy.ts';
 import { smoothWeights } from '../smoothing.ts';
-import { Descent, FIT_SETTINGS, type FitSettings, SLOTS } from './descent.ts';
+import { Descent, FIT_SETTINGS, SLOTS } from './descent.ts';
+import { evenShouldersAndHips } from './even-sides.ts';
 import { applyCaps, capsOf, firstWeights, settlePieces, withoutIslands } from './first-weights.ts';
 import { findPieces, type TypeOf } from './pieces.ts';
-import { evenShouldersAndHips, limitSymmetrically } from './symmetry.ts';
+import { limitSymmetrically } from './symmetry.ts';
 
 /** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
 const PROXY_FROM = 30_000;
@@ -30,7 +31,6 @@ export interface FitInput {
   readonly splitParts?: boolean | undefined;
   /** By default, only a dense mesh gets one. */
   readonly proxy?: boolean | undefined;
-  readonly settings?: FitSettings;
 }
 
 /** The joints of each vertex and of those a few rings away, so that a blend can widen as well as narrow. */
@@ -52,7 +52,7 @@ const statedType =
 async function fitDirectly(
   patch: Patch,
   rig: Rig,
-  { typeOf, poses, limit, skinning, splitParts, settings = FIT_SETTINGS }: FitInput,
+  { typeOf, poses, limit, skinning, splitParts }: FitInput,
   work: Work,
 ): Promise<Weights> {
   const pieces = findPieces(patch, rig, typeOf);
@@ -84,7 +84,7 @@ async function fitDirectly(
     skinning,
     isFree,
     cap: withoutIslands(patch, rig, start, cap),
-    settings,
+    settings: FIT_SETTINGS,
   });
   // Each step saw only four poses, which leaves a little noise to smooth away.
   const rough = smoothWeights(patch.topology, descent.run(WIDE_STEPS, 1, 0.4, work), {

@@ -1,4 +1,5 @@
 // Packs a skin, its edges, ties and poses in the form that the fitting kernels read.
+
 import { boundsOf } from '../../geometry/bounds.ts';
 import { dihedralAngle } from '../../geometry/dihedral.ts';
 import type { Patch } from '../../geometry/patch.ts';
@@ -9,6 +10,7 @@ import type { Pose } from '../../poses/pose.ts';
 import { parentsFirst } from '../../rig/character.ts';
 import { type Contact, TOUCH_DISTANCE } from '../../rig/contacts.ts';
 import type { Rig } from '../../rig/rig.ts';
+import { boneParents } from '../../rig/rig.ts';
 import { chain, decompose, type Matrix, multiply, scaling, translation } from '../../rig/transform.ts';
 
 /** An edge is held back more firmly from this ratio on, well before it counts as torn. */
@@ -95,7 +97,7 @@ export function packPoses(
   const count = rig.bones.length;
   const groups = new Float32Array(20 * count * poses.length);
   const apart = new Float32Array(count * count);
-  const order = parentsFirst(rig.bones.map(({ parent }) => parent));
+  const order = parentsFirst(boneParents(rig));
   poses.forEach(({ matrices }, number) => {
     const turns: number[][] = [];
     for (const joint of order) {

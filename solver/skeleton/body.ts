@@ -24,8 +24,9 @@ import { type Plane, reflect } from '../../rig/anatomy/symmetry.ts';
 import type { Character } from '../../rig/character.ts';
 import { InputError } from '../../rig/input-error.ts';
 import { wordsOf } from '../../rig/names.ts';
+import { remembered } from '../../rig/remembered.ts';
 import type { BodyFrame } from '../../rig/rig.ts';
-import { remembered, surfaceOf, treeOf } from '../../rig/surface.ts';
+import { surfaceOf, treeOf } from '../../rig/surface.ts';
 import { fromAxes, invert, type Matrix, transformPoints } from '../../rig/transform.ts';
 
 const HELD = /\b(sword|shield|axe|gun|rifle|weapon|prop|staff|spear|dagger|hammer|cape|cloak)s?\b/;

@@ -13,7 +13,7 @@ import {
   widestWay,
 } from '../../geometry/vector.ts';
 import { DIGITS } from '../../rig/names.ts';
-import { remembered } from '../../rig/surface.ts';
+import { remembered } from '../../rig/remembered.ts';
 import { transformPoint } from '../../rig/transform.ts';
 import type { HandVolume } from './hand-volume.ts';
 import type { SideMarkers } from './markers.ts';

@@ -9,7 +9,7 @@ import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
 import { requireNumber } from '../../rig/choices.ts';
 import { InputError } from '../../rig/input-error.ts';
 import { readName } from '../../rig/names.ts';
-import { type Bone, deformingBones } from '../../rig/rig.ts';
+import { type Bone, boneParents, deformingBones, type Rig } from '../../rig/rig.ts';
 import { gatherWeights, scatterWeights, surfaceOf } from '../../rig/surface.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
@@ -62,18 +62,11 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
     bones.filter((other) => other.deforms && other.role === bone.role && other.side === bone.side);
   const byRole = (bone: Bone): number | undefined => {
     if (['other', 'face', 'hair', 'twist', 'palm'].includes(bone.role)) return undefined;
-    const depth =
-      (bones: readonly Bone[]) =>
-      (a: Bone, b: Bone): number =>
-        lineage(
-          bones.map(({ parent }) => parent),
-          a.index,
-        ).length -
-        lineage(
-          bones.map(({ parent }) => parent),
-          b.index,
-        ).length;
-    const [own, theirs] = [kin(from.bones, bone).sort(depth(from.bones)), kin(to.bones, bone).sort(depth(to.bones))];
+    const fromRoot = (rig: Rig): Bone[] =>
+      kin(rig.bones, bone).sort(
+        (a, b) => lineage(boneParents(rig), a.index).length - lineage(boneParents(rig), b.index).length,
+      );
+    const [own, theirs] = [fromRoot(from), fromRoot(to)];
     return (
       own.length === theirs.length
         ? theirs[own.indexOf(bone)]
@@ -82,10 +75,7 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
   };
   const direct = from.bones.map((bone) => named[bone.index] ?? byRole(bone));
   const jointOf = from.bones.map((bone) => {
-    const inherited = lineage(
-      from.bones.map(({ parent }) => parent),
-      bone.index,
-    )
+    const inherited = lineage(boneParents(from), bone.index)
       .map((above) => direct[above])
       .find((joint) => joint !== undefined);
     return (

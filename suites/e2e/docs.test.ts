@@ -1,22 +1,87 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../commands/recipe.ts';
 import { CONFIG_SCHEMA } from '../../gate/config-schema.ts';
+import { check, rig, writeCharacter } from '../../index.ts';
 import { MEASURED_CODES } from '../../metrics/findings/codes.ts';
+import { meshOnly } from '../../samples/assemble.ts';
 import { commandIn, ROOT, scratch } from '../support/files.ts';
-import { humanoid, weightFaults } from '../support/shapes.ts';
+import { fitHumanoid, humanoid, weightFaults } from '../support/shapes.ts';
 
 const page = (name) => readFileSync(join(ROOT, 'docs', name), 'utf8');
 const blocks = (name, language) =>
   [...page(name).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\n\`\`\``, 'gs'))].map(([, text]) => text);
 
-test("the rigger's walk through runs as it is written", () => {
-  const command = commandIn(scratch());
-  const lines = blocks('rigging.md', 'sh').flatMap((block) => block.split('\n'));
-  expect(lines.length).toBeGreaterThan(8);
-  for (const line of lines)
-    expect(command(line.replace('skinproof ', '')), line).toMatchObject({ status: 0, stderr: '' });
+const PAGES = ['../README.md', ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'))];
+
+/** A project with skinproof installed, and the files that the examples speak of. */
+async function project() {
+  const folder = scratch();
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(ROOT, join(folder, 'node_modules/skinproof'), 'junction');
+  for (const name of ['vitest', 'three', '@gltf-transform'])
+    symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
+  await writeCharacter(join(folder, 'hero.glb'), await fitHumanoid());
+  for (const name of ['mesh', 'coat', 'boots']) await writeCharacter(join(folder, `${name}.glb`), meshOnly(humanoid()));
+  return folder;
+}
+
+// The studio runs until it is stopped, and npm's own commands are how the tests got here; other suites have those.
+const commandsOf = (name) =>
+  blocks(name, 'sh')
+    .flatMap((block) => block.split('\n'))
+    .flatMap((line) => /^(?:npx )?skinproof (?!studio)(.*?)\s*(#.*)?$/.exec(line)?.[1] ?? []);
+
+test.each(PAGES.filter((name) => commandsOf(name).length > 0))(
+  'the commands of %s run as they are written',
+  async (name) => {
+    const command = commandIn(await project());
+    for (const line of commandsOf(name)) expect(command(line), line).toMatchObject({ status: 0, stderr: '' });
+  },
+);
+
+test('the examples of the library run as they are written', async () => {
+  const folder = await project();
+  const [matchers, transforms, three] = blocks('library.md', 'ts');
+  const examples = {
+    readme: `${blocks('../README.md', 'ts')[0]}\nconsole.log(report.ok);`,
+    transforms: `import { NodeIO } from '@gltf-transform/core';\nconst document = await new NodeIO().read('hero.glb');\n${transforms}\nconsole.log(document.getRoot().listSkins().length > 0);`,
+    three: `import { readFileSync } from 'node:fs';
+      import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+      const { scene } = await new GLTFLoader().parseAsync(new Uint8Array(readFileSync('hero.glb')).buffer, '');
+      const meshes = scene.getObjectsByProperty('isSkinnedMesh', true);\n${three}\nconsole.log(ok);`,
+  };
+  const node = (...words) => spawnSync(process.execPath, words, { cwd: folder, encoding: 'utf8' });
+  for (const [name, code] of Object.entries(examples)) {
+    writeFileSync(join(folder, `${name}.mjs`), code);
+    expect(node(`${name}.mjs`), name).toMatchObject({ stdout: 'true\n', stderr: '' });
+  }
+  writeFileSync(join(folder, 'hero.test.mjs'), matchers);
+  expect(node('node_modules/vitest/vitest.mjs', 'run', '-u')).toMatchObject({ status: 0 });
+});
+
+test('the markers build the sample a skeleton that passes', async () => {
+  const markers = JSON.parse(blocks('skeleton.md', 'json')[0]);
+  expect((await check(await rig(meshOnly(humanoid()), { markers }))).ok).toBe(true);
+});
+
+test('every link and picture leads somewhere', () => {
+  const broken = PAGES.flatMap((name) =>
+    [...page(name).matchAll(/\]\(([^)#:]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
+      const target = join(ROOT, 'docs', dirname(name), path || basename(name));
+      const headings = () =>
+        [...readFileSync(target, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, text]) =>
+          text
+            .toLowerCase()
+            .replace(/[^\w -]/g, '')
+            .replaceAll(' ', '-'),
+        );
+      return !existsSync(target) || (anchor && !headings().includes(anchor));
+    }),
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
 
 test('the configs are valid, and the recipe runs', async () => {

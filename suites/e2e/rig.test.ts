@@ -6,8 +6,9 @@ import { fingersOutside, jointErrors } from '../../bench/skeleton.ts';
 import { sum } from '../../geometry/numbers.ts';
 import { check, readCharacter, rig, writeCharacter } from '../../index.ts';
 import { rigOf } from '../../rig/anatomy/analyse.ts';
+import { meshOnly } from '../../samples/assemble.ts';
 import { commandIn, jsonOfGlb, scratch, validatorErrors } from '../support/files.ts';
-import { heatHumanoid, humanoid, meshOnly, quadruped } from '../support/shapes.ts';
+import { heatHumanoid, humanoid, quadruped } from '../support/shapes.ts';
 
 test('a bare mesh becomes a character that passes, and its markers give the same file again', async () => {
   const folder = scratch();

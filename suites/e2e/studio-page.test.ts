@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
 import { findChrome } from '../../renders/chrome.ts';
+import { meshOnly } from '../../samples/assemble.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { commandIn, testWith } from '../support/files.ts';
-import { forearmOnThigh, humanoid, meshOnly, weightFaults } from '../support/shapes.ts';
+import { forearmOnThigh, humanoid, weightFaults } from '../support/shapes.ts';
 import { openPage, serve } from '../support/studio.ts';
 
 const test = testWith('Chrome', findChrome());

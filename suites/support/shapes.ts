@@ -159,15 +159,3 @@ export function weightFaults(character, limit = 4) {
     ].flat();
   });
 }
-
-/** As a generator would give it: no skeleton, no weights and no other nodes. */
-export function meshOnly({ name, meshes, nodes }) {
-  return {
-    name,
-    joints: [],
-    clips: [],
-    notes: [],
-    nodes: meshes.map(({ node }) => ({ ...nodes[node], parent: -1 })),
-    meshes: meshes.map((mesh, node) => ({ ...mesh, node, weights: undefined, parentJoint: undefined })),
-  };
-}

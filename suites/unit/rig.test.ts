@@ -1,11 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { sum } from '../../geometry/numbers.ts';
+import { add } from '../../geometry/vector.ts';
 import { rigOf } from '../../rig/anatomy/analyse.ts';
 import { readName } from '../../rig/names.ts';
+import { surfaceOf } from '../../rig/surface.ts';
+import { territoryOf } from '../../rig/territory.ts';
 import { rotationAbout, rotationMatrix } from '../../rig/transform.ts';
 import { fitForFile, Influences } from '../../rig/weights.ts';
 import { withJoints } from '../support/rigs.ts';
-import { fusedHand, humanoid, moved, quadruped, renamed } from '../support/shapes.ts';
+import { fusedHand, humanoid, limb, moved, quadruped, renamed, tubeShape } from '../support/shapes.ts';
 
 const labels = (character) => rigOf(character).bones.map(({ role, side, deforms }) => `${role} ${side} ${deforms}`);
 const bone = (character, name, options?) => rigOf(character, options).bones.find((each) => each.name === name);
@@ -111,4 +114,16 @@ test.each([255, 65535])('weights for a file sum to exactly %d', (steps) => {
   const row = fitForFile(new Influences().add(0, 1).add(1, 1).add(2, 1).add(3, 0.7).add(4, 0.1), 4, steps);
   expect(row.joints.slice(0, row.count)).toEqual([0, 1, 2, 3]);
   expect(sum(row.values.slice(0, row.count).map((value) => Math.round(value * steps)))).toBe(steps);
+});
+
+test('a piece of a jointed finger stays with that finger where it pokes into the next', () => {
+  const [index, middle] = ['index.02.L', 'middle.02.L'].map((name) => bone(humanoid(), name));
+  const { points, faces } = tubeShape({ from: 0, to: 0.02, radius: 0.008, rings: 5, sides: 8 });
+  const placed = points.map(([x, y, z], v) =>
+    v === 18 ? add(middle.head, [0.01, 0.002, 0.006]) : add(index.head, [y, -x, z]),
+  );
+  const piece = { ...limb({ points: placed, faces }).meshes[0], name: 'Piece' };
+  const character = { ...humanoid(), meshes: [piece] };
+  const { owner } = territoryOf(surfaceOf(character.meshes), rigOf(humanoid()));
+  expect(new Set([...owner].map((joint) => rigOf(humanoid()).bones[joint].role))).toEqual(new Set(['index']));
 });
