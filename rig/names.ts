@@ -104,6 +104,7 @@ const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([
   ['右', 'right'],
 ]);
 
+/** Plain names are spared the pattern for all scripts, which takes milliseconds to compile. */
 export function wordsOf(name: string): string[] {
   return name
     .slice(0, 256)
@@ -112,7 +113,7 @@ export function wordsOf(name: string): string[] {
     .replace(/([A-Z])([A-Z][a-z])/g, '$1 $2')
     .replace(/(\d+|[左右])/g, ' $1 ')
     .toLowerCase()
-    .split(/[^\p{L}\p{N}]+/u)
+    .split(/^[ -~]*$/.test(name) ? /[^a-z\d]+/ : /[^\p{L}\p{N}]+/u)
     .filter(Boolean);
 }
 

@@ -1,5 +1,5 @@
-import { asInts, compute } from '../geometry/compute.ts';
 // The parts of a character that a user can name, and what kind of thing each is.
+import { asInts, compute } from '../geometry/compute.ts';
 import { best, indicesWhere } from '../geometry/numbers.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import type { Character } from './character.ts';

@@ -1,7 +1,7 @@
 import { Doubles, Floats, give, Ints, uncleared } from './list';
 
 /** The lowest x, y and z, then the highest. */
-export function boxOf(points: Doubles): Doubles {
+function boxOf(points: Doubles): Doubles {
   const box = uncleared<f64>(6);
   for (let axis = 0; axis < 3; axis++) {
     let low: f64 = Infinity;

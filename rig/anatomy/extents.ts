@@ -1,6 +1,6 @@
+// Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
 import { frameOf } from '../../geometry/bounds.ts';
 import { asDoubles, asInts, compute } from '../../geometry/compute.ts';
-// Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
 import { best, indicesWhere, quantile, range } from '../../geometry/numbers.ts';
 import { packSegments } from '../../geometry/segment-set.ts';
 import {

@@ -114,7 +114,10 @@ function feetDirection(tree: Tree, legs: LimbPair, points: ArrayLike<number>): V
 function findFrame(tree: Tree, arms: LimbPair, legs: LimbPair, points: ArrayLike<number>): BodyFrame {
   const pair = legs.length > 1 ? legs : arms;
   const stance = direction(centreOf(tree, legs, 2), centreOf(tree, arms, 0));
-  const across = direction(tree.heads[pair[pair.length - 1][0]], tree.heads[pair[0][0]], squareTo(stance, [1, 0, 0]));
+  const spanOf = (limbs: LimbPair): Vec3 =>
+    direction(tree.heads[limbs[limbs.length - 1][0]], tree.heads[limbs[0][0]], squareTo(stance, [1, 0, 0]));
+  // Hips that are not level would tilt the whole body.
+  const across = Math.abs(dot(spanOf(pair), stance)) < 0.05 ? spanOf(pair) : squareTo(stance, spanOf(pair));
   // A stooping character still stands on level ground, so a world axis that is close enough is the better up.
   const axes: Vec3[] = [
     [0, 1, 0],

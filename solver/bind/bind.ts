@@ -1,8 +1,8 @@
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { best, indicesWhere, sum } from '../../geometry/numbers.ts';
 import { type Patch, subPatch } from '../../geometry/patch.ts';
-import { PointTree } from '../../geometry/point-tree.ts';
 import { indicesOfKeys } from '../../geometry/topology.ts';
+import { TriangleTree } from '../../geometry/triangle-tree.ts';
 import { beginStage, type Work } from '../../geometry/work.ts';
 import { farPieceNote } from '../../metrics/inspection.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
@@ -148,9 +148,9 @@ async function solvePatch(
 }
 
 /** A piece far from the rest goes wholly with the bone that it comes nearest to. */
-function carrierOfStray(surface: Surface, rig: Rig, mesh: number): number {
-  const tree = new PointTree(surface.positions, verticesOfMesh(surface, mesh));
-  return best(deformingBones(rig), ({ head }) => -tree.nearest(head, 1)[0].distance)?.index ?? 0;
+function carrierOfStray({ meshes }: Character, rig: Rig, mesh: number): number {
+  const tree = new TriangleTree(meshes[mesh]);
+  return best(deformingBones(rig), ({ head }) => -(tree.nearest(head)?.distance ?? 0))?.index ?? 0;
 }
 
 /** Computes weights from the shape and the skeleton alone. Meshes that are kept still take part, as walls and as layers. */
@@ -196,7 +196,7 @@ export async function bindCharacter(
   );
 
   beginStage(work, 'limiting', 0.95);
-  const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, carrierOfStray(surface, rig, mesh)]));
+  const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, carrierOfStray(character, rig, mesh)]));
   const limited = limitWeights(weights, settings.maxInfluences);
   const rowOf = (v: number): number => (solvedFor[v] ? local++ : members.length + surface.meshOf[v]);
   let local = 0;

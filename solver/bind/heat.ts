@@ -1,6 +1,6 @@
+// Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
 import { boundsOf, frameOf } from '../../geometry/bounds.ts';
 import { asInts, compute } from '../../geometry/compute.ts';
-// Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
 import { planElimination } from '../../geometry/elimination.ts';
 import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
 import { range } from '../../geometry/numbers.ts';

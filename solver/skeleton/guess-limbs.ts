@@ -1,6 +1,6 @@
 // Where the joints of an arm and a leg are, in the relief of one half of a body.
 import { gridDistances } from '../../geometry/grid-paths.ts';
-import { best, clamp, indicesWhere, quantile, range, sum } from '../../geometry/numbers.ts';
+import { best, clamp, indicesWhere, quantile, range, smoothstep, sum } from '../../geometry/numbers.ts';
 import { alongLine, lengthOfLine, smoothLine } from '../../geometry/polyline.ts';
 import { addScaled, direction, distance, distanceToSegment, mix, type Vec3 } from '../../geometry/vector.ts';
 import type { Relief } from './relief.ts';
@@ -104,11 +104,14 @@ export function guessArm(relief: Relief): Arm | undefined {
   ).reverse();
   const [near, far] = [alongLine(line, 0.15), alongLine(line, 0.6)];
   const inward = direction(far, near);
-  // A level arm goes a little way into the trunk. One that hangs would only climb over it.
+  // A level arm goes a little way into the trunk. One that hangs touches the trunk early, and goes on up to near its top.
+  const isShort = ([x, y]: Vec3): boolean =>
+    x > armpit[0] - 0.4 * radius * inward[0] ** 4 ||
+    (inward[1] > 0.6 && x > 0.6 * armpit[0] && inset[relief.at(x + 0.5 * radius, y + 1.3 * radius)] > 0);
   let shoulder = near;
   for (
     let next = near;
-    next[0] > armpit[0] - 0.4 * radius * inward[0] ** 4 && inset[relief.at(next[0], next[1])] > 0.6 * radius;
+    isShort(next) && inset[relief.at(next[0], next[1])] > 0.6 * radius;
     next = addScaled(next, inward, 0.5)
   )
     shoulder = next;
@@ -162,14 +165,18 @@ export function guessLeg(relief: Relief, { shoulder }: Arm): Leg | undefined {
     parted(top) && parted(top - 1) && range(top).filter(parted).length > 0.75 * top;
   const found = range(Math.floor(0.72 * shoulder[1])).findLast(staysParted) ?? 0;
   const seen = found > 0.15 * shoulder[1];
-  const crotch = seen ? found : 0.57 * shoulder[1];
+  // A slender figure has long legs, however far down a tunic or touching thighs hide them.
+  const slender = smoothstep(0.2, 0.15, relief.halfWidth(0.72 * shoulder[1]) / shoulder[1]);
+  const crotch = seen ? Math.max(found, Math.round(0.54 * slender * shoulder[1])) : 0.57 * shoulder[1];
+  const isHidden = crotch > found + 0.08 * shoulder[1];
   const rows = range(Math.ceil(crotch)).map((y) => legAt(relief, y, reach + (seen ? crotch - y : 0)));
   if (rows.filter(({ thickness }) => thickness < 0.025 * relief.height).length > 0.25 * crotch) return undefined;
 
   // The hips are about where the underside of the trunk has rounded out.
   const pelvisRows = range(Math.ceil(0.35 * (shoulder[1] - crotch))).map((step) => relief.row(crotch + step)[0]);
   const roundsOut = pelvisRows.findIndex((thickness) => thickness >= 0.88 * Math.max(...pelvisRows));
-  const hipHeight = crotch + 0.07 * (shoulder[1] - crotch) + (seen ? 0.5 * roundsOut : 0.07 * (shoulder[1] - crotch));
+  const hipHeight =
+    crotch + 0.07 * (shoulder[1] - crotch) + (!isHidden ? 0.5 * roundsOut : 0.07 * (shoulder[1] - crotch));
   const low = rows.slice(0, Math.ceil(0.5 * hipHeight));
   const sole = best(low.slice(0, Math.ceil(0.12 * hipHeight)), ({ thickness }) => thickness) ?? rows[0];
   const slimmest = Math.min(...low.slice(low.indexOf(sole)).map(({ thickness }) => thickness));
@@ -178,7 +185,7 @@ export function guessLeg(relief: Relief, { shoulder }: Arm): Leg | undefined {
   );
   const centreAt = (y: number): Vec3 => {
     const [x, , z] = rows[Math.min(rows.length - 1, Math.round(y))].centre;
-    return [seen ? x : 0.5 * shoulder[0], y, z];
+    return [y > found && isHidden ? 0.5 * shoulder[0] : x, y, z];
   };
   const between = (from: number, to: number): Vec3[] =>
     range(Math.ceil((to - from) * hipHeight)).map((step) => centreAt(from * hipHeight + step));

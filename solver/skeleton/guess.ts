@@ -151,7 +151,10 @@ export function guessMarkers(character: Character): Guess {
   );
   const tipsOf = ({ shoulder, elbow, wrist }: SideMarkers): SideMarkers =>
     guessFingertips(handVolume(mesh, elbow as Vec3, wrist as Vec3, shoulder as Vec3));
-  const alike = pairs.every(([, a, b]) => distance(a, b) < ALIKE * (high[1] - low[1]));
+  // The ends of the limbs are plain to see. A difference at an armpit or the crotch is more likely one of the guess.
+  const alike = pairs.every(
+    ([name, a, b]) => (name !== 'wrist' && name !== 'ankle') || distance(a, b) < ALIKE * (high[1] - low[1]),
+  );
   const even: SideMarkers = Object.fromEntries(pairs.map(([name, a, b]) => [name, mix(a, b, 0.5)]));
   const sides = !alike
     ? { left: { ...left, ...tipsOf(left) }, right: { ...right, ...tipsOf(right) } }

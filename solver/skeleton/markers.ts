@@ -21,7 +21,7 @@ export const CENTRE_MARKERS = ['chin', 'neck', 'spineRoot'] as const;
 export const NEEDED_SIDE_MARKERS = ['shoulder', 'wrist', 'ankle'] as const;
 /** Those named after a digit mark its tip. */
 export const SIDE_MARKERS = [...NEEDED_SIDE_MARKERS, 'elbow', 'hip', 'knee', ...DIGITS] as const;
-export const SIDES: readonly Side[] = ['left', 'right'];
+const SIDES: readonly Side[] = ['left', 'right'];
 
 export type SideMarkers = { readonly [Name in (typeof SIDE_MARKERS)[number]]?: Vec3 | undefined };
 

@@ -12,7 +12,10 @@ export function isSolid(voxels: Voxels, point: Vec3): boolean {
   return voxels.solid[voxels.indexOf(...point)] > 0;
 }
 
-/** The cut across a limb that is nearest to a point. Nothing, if there is none or it runs on beyond `reach` into the body. */
+/**
+ * The cut across a limb that is nearest to a point in body space, on that point's own side, as legs may touch. Nothing, if
+ * there is none or it runs on beyond `reach` into the body.
+ */
 export function sectionAt(voxels: Voxels, point: Vec3, along: Vec3, reach: number): Section | undefined {
   const [first, half] = [squareTo(along), Math.ceil(reach / voxels.cell)];
   const [second, side] = [cross(along, first), 2 * half + 1];
@@ -22,7 +25,9 @@ export function sectionAt(voxels: Voxels, point: Vec3, along: Vec3, reach: numbe
       second,
       (Math.floor(cell / side) - half) * voxels.cell,
     );
-  const solid = new Set(range(side * side).filter((cell) => isSolid(voxels, pointOf(cell))));
+  const solid = new Set(
+    range(side * side).filter((cell) => isSolid(voxels, pointOf(cell)) && pointOf(cell)[0] * point[0] > 0),
+  );
   const seed = best(solid, (cell) => -distance(pointOf(cell), point));
   if (seed === undefined) return undefined;
   const found = new Set([seed]);

@@ -10,7 +10,7 @@ const POLL_MILLISECONDS = 2000;
 /** The file that was last saved, or else the one that was opened. */
 export const fileName = signal(openedCharacter.name);
 const saved = signal(openedCharacter);
-export const hasSaved = signal(false);
+const hasSaved = signal(false);
 export const unsaved = computed(() => character.value !== saved.value);
 export const changedOnDisk = signal(false);
 export const saveDialog = signal<{ name: string; conflict?: Conflict; error?: string } | undefined>(undefined);

@@ -21,7 +21,7 @@ import {
 import { guessMarkers } from '../../solver/skeleton/guess.ts';
 import { NAME_STYLES } from '../../solver/skeleton/naming.ts';
 import { buildSkeleton } from '../../solver/skeleton/skeleton.ts';
-import { fusedHand, heatHumanoid, humanoid, limb, moved, quadruped } from '../support/shapes.ts';
+import { fusedHand, heatHumanoid, humanoid, limb, moved, quadruped, tubeShape } from '../support/shapes.ts';
 
 const bare = withoutSkeleton(humanoid());
 const { markers } = guessMarkers(bare);
@@ -98,6 +98,17 @@ describe('guessing', () => {
   });
 
   test.each([
+    [0.5, []],
+    [0.02, [expect.stringContaining('legs cannot be told apart')]],
+  ])('finds the hips under a skirt that ends at %f m', (hem, doubts) => {
+    const skirt = { ...limb(tubeShape({ from: hem, to: 1, radius: 0.2 })).meshes[0], name: 'Skirt' };
+    const dressed = { ...bare, meshes: [...bare.meshes, skirt] };
+    const guess = guessMarkers(dressed);
+    expect(guess.doubts).toEqual(expect.arrayContaining(doubts));
+    expect(Math.max(...jointErrors(humanoid(), buildSkeleton(dressed, guess.markers)))).toBeLessThan(0.04);
+  });
+
+  test.each([
     ['a quadruped', quadruped],
     ['a hand', fusedHand],
     ['a tube', limb],
@@ -134,6 +145,26 @@ describe('the skeleton', () => {
     expect(distance(headOf(buildSkeleton(bare, { ...few, right: { wrist: own } }), 'RightHand'), own)).toBeLessThan(
       1e-9,
     );
+  });
+
+  test('keeps each knee in its own leg where the legs touch', () => {
+    const meshes = bare.meshes.map((mesh) => ({
+      ...mesh,
+      positions: mesh.positions.map((value, i) =>
+        i % 3 === 0 && mesh.positions[i + 1] < 0.7 ? value - 0.05 * Math.sign(value) : value,
+      ),
+    }));
+    const rigged = buildSkeleton(
+      { ...bare, meshes },
+      { ...few, left: { shoulder, wrist, ankle: add(ankle, [-0.05, 0, 0]) } },
+    );
+    expect(headOf(rigged, 'LeftLeg')[0]).toBeCloseTo(0.052, 1.7);
+  });
+
+  test('is read back upright and facing forward though its sides differ', () => {
+    const right = { hip: [-0.08, 0.8, 0], knee: [-0.08, 0.42, 0], shoulder: [-0.17, 1.45, 0] };
+    const { frame } = rigOf(buildSkeleton(bare, { ...markers, right }));
+    expect(Math.min(frame.up[1], frame.forward[2], frame.left[0])).toBeGreaterThan(0.99);
   });
 
   test('has elbows that point back and knees that point forward, and each bone has Y along it and bends about X', () => {
