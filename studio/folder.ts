@@ -1,4 +1,5 @@
 // All that the studio does on disk: in the folder of one file, and in the config's pose file.
+
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
@@ -10,9 +11,10 @@ import { POSE_FILE_SCHEMA } from '../gate/config-schema.ts';
 import { markerFileOf, requireMarkers } from '../gate/marker-file.ts';
 import { decodeText, parseUserJson, requireShape } from '../gate/user-json.ts';
 import type { PoseAngles } from '../poses/angles.ts';
+import type { Character } from '../rig/character.ts';
 import { aboutFile, InputError } from '../rig/input-error.ts';
-import type { Routes } from './protocol.ts';
-import { requireFittingSkin, toPlain, withSkin } from './skin.ts';
+import type { Routes, Stamp } from './protocol.ts';
+import { fitsCharacter, toPlain, withSkin } from './skin.ts';
 
 const CHARACTER_NAME = /\.(glb|gltf|vrm|fbx|obj)$/i;
 /** Beside the character, for a project whose config names no pose file. */
@@ -47,32 +49,32 @@ async function addPose(path: string, pose: PoseAngles): Promise<void> {
 }
 
 export async function openFolder(file: string, options: ProjectOptions & ReadOptions): Promise<Routes> {
-  const read = async (path: string): Promise<ReturnType<typeof readCharacter>> => {
-    const [stamp, found] = [await stampOf(path), await readCharacter(path, options)];
-    if (found.meshes.length === 0) throw new InputError('It has no mesh. Choose a file with a character in it.', path);
-    stamps.set(await realpath(path), stamp);
-    return found;
+  /** Each version that a page has opened, as a skin can only be written into its own. */
+  const versions = new Map<Stamp, Character>();
+  const read = async (): Promise<[Stamp, Character]> => {
+    const stamp = (await stampOf(file)) ?? '';
+    const character = versions.get(stamp) ?? (await readCharacter(file, options));
+    if (character.meshes.length === 0)
+      throw new InputError('It has no mesh. Choose a file with a character in it.', file);
+    versions.set(stamp, character);
+    return [stamp, character];
   };
-  const stamps = new Map<string, string | undefined>();
-  let character = await read(file);
+  await read();
   const ownPath = await realpath(file);
   const folder = dirname(ownPath);
   const { root, config } = await openProject({ config: options.config }, true);
   const poseFile = config.poseFile === undefined ? undefined : pathIn(root, config.poseFile);
-  const hasChanged = async (path: string): Promise<boolean> =>
-    stamps.has(path) && stamps.get(path) !== (await stampOf(path));
-  const written = new Set<string>();
   const markerFile = (): Promise<string> => pathOf(folder, `${markerStemOf(basename(ownPath))}.json`);
   return {
     open: async () => {
-      if (written.has(ownPath) || (await hasChanged(ownPath))) character = await read(ownPath);
-      written.delete(ownPath);
+      const [stamp, character] = await read();
       const project = await openProject(
         { config: options.config, poseFile: poseFile ? undefined : await pathOf(folder, OWN_POSES) },
         true,
       );
       return {
         character: toPlain({ ...character, name: basename(ownPath) }),
+        stamp,
         notes: character.notes,
         settings: settingsFor(project, file, {}),
         neighbours: (await readdir(folder))
@@ -81,22 +83,15 @@ export async function openFolder(file: string, options: ProjectOptions & ReadOpt
       };
     },
     neighbour: async (name) => toPlain({ ...(await readCharacter(await pathOf(folder, name))), name }),
-    changedOnDisk: async (name) => hasChanged(await pathOf(folder, name)),
-    save: async (name, skin, agreed) => {
-      const path = await pathOf(folder, name);
-      requireFittingSkin(character, skin);
-      const conflict = !(await exists(path))
-        ? undefined
-        : (await hasChanged(path))
-          ? 'changed'
-          : written.has(path)
-            ? undefined
-            : 'exists';
-      if (conflict && conflict !== agreed) return { conflict };
+    stampOf: async (name) => stampOf(await pathOf(folder, name)),
+    save: async (name, opened, skin, replaces) => {
+      const [path, character] = [await pathOf(folder, name), versions.get(opened)];
+      if (!character || !fitsCharacter(character, skin))
+        throw new InputError('These weights are not for this character. Open it again.');
+      const stamp = await stampOf(path);
+      if (stamp !== undefined && stamp !== replaces) return { saved: false, stamp };
       await writeCharacter(path, withSkin(character, skin));
-      stamps.set(path, await stampOf(path));
-      written.add(path);
-      return {};
+      return { saved: true, stamp: (await stampOf(path)) ?? '' };
     },
     markers: async () => ((await exists(await markerFile())) ? readMarkers(await markerFile()) : undefined),
     saveMarkers: async (markers) => {

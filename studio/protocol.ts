@@ -6,6 +6,7 @@ import type { PlainCharacter, Skin } from './skin.ts';
 
 export interface Opened {
   readonly character: PlainCharacter;
+  readonly stamp: Stamp;
   readonly notes: readonly string[];
   /** What the config says about this file. */
   readonly settings: JudgeOptions;
@@ -13,16 +14,16 @@ export interface Opened {
   readonly neighbours: readonly string[];
 }
 
-/** Why a file was not replaced: it is someone else's, or has changed since the studio read or wrote it. */
-export type Conflict = 'exists' | 'changed';
+/** Tells one version of a file from another. */
+export type Stamp = string;
 
 export interface Routes {
   open(): Promise<Opened>;
   /** Another character in the folder. */
   neighbour(name: string): Promise<PlainCharacter>;
-  changedOnDisk(name: string): Promise<boolean>;
-  /** Replaces a file only if the user has agreed to the conflict that that brings. */
-  save(name: string, skin: Skin, agreed?: Conflict): Promise<{ conflict?: Conflict }>;
+  stampOf(name: string): Promise<Stamp | undefined>;
+  /** Writes the character that was opened as `opened`, unless a file is there that is not the version `replaces`. */
+  save(name: string, opened: Stamp, skin: Skin, replaces?: Stamp): Promise<{ saved: boolean; stamp: Stamp }>;
   /** Those in the marker file that goes with the character, if it has one. */
   markers(): Promise<Markers | undefined>;
   /** Gives the name of that file. */

@@ -1,6 +1,5 @@
 // A character as plain data, in two parts: its shape, which is sent once, and its skin, which every edit replaces.
 import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
-import { InputError } from '../rig/input-error.ts';
 import type { Weights } from '../rig/weights.ts';
 
 export interface Shape extends Pick<Character, 'name' | 'clips'> {
@@ -72,12 +71,11 @@ export function withSkin(character: Character, skin: Skin): Character {
   };
 }
 
-export function requireFittingSkin({ meshes }: Character, skin: Skin): void {
+export function fitsCharacter({ meshes }: Character, skin: Skin): boolean {
   const fits = (weights: Weights | undefined, mesh: Mesh): boolean =>
     !weights ||
     (weights.offsets?.length === vertexCountOf(mesh) + 1 &&
       [weights.joints?.length, weights.values?.length].every((length) => length === weights.offsets.at(-1)));
   const whole = Array.isArray(skin?.joints) && Array.isArray(skin.nodes) && skin.meshes?.length === meshes.length;
-  if (!whole || !meshes.every((mesh, index) => fits(skin.meshes[index].weights, mesh)))
-    throw new InputError('These weights are not for this character. Open it again.');
+  return whole && meshes.every((mesh, index) => fits(skin.meshes[index].weights, mesh));
 }

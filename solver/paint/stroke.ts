@@ -50,11 +50,7 @@ export class Stroke {
   /** Paints once, and returns the vertices that changed. */
   dab(place: MeshPlace): number[] {
     const { patch, brush, rules } = this;
-    const image =
-      rules.mirror &&
-      treeOf(patch).nearest(reflect(placeOnMesh(patch.positions, patch.triangles, place), mirrorPlane(this.rig)), {
-        far: brush.radius,
-      });
+    const image = rules.mirror && this.imageOf(place);
     const changed = new Map<number, number>();
     (image ? [place, image] : [place]).forEach((at, side) => {
       const covered = this.covered[side % this.bones.length];
@@ -71,6 +67,19 @@ export class Stroke {
     ]);
     for (const [vertex, row] of rows) this.rows.set(vertex, row);
     return [...changed.keys()];
+  }
+
+  /** On the same shell, or else exactly opposite: a belt that has no other side must not paint the body under it. */
+  private imageOf(place: MeshPlace): MeshPlace | undefined {
+    const { positions, triangles, shellOf } = this.patch;
+    const [tree, point] = [
+      treeOf(this.patch),
+      reflect(placeOnMesh(positions, triangles, place), mirrorPlane(this.rig)),
+    ];
+    return (
+      tree.nearest(point, { far: 2e-4 * this.rig.size }) ??
+      tree.nearest(point, { far: this.brush.radius, onlyGroup: shellOf[triangles[3 * place.triangle]] })
+    );
   }
 
   touches(vertex: number): boolean {
@@ -157,17 +166,20 @@ export class Stroke {
     return row.map((value) => value);
   }
 
-  /** The weakest go first, but never a locked bone, nor the one that is being painted on. */
+  /**
+   * The weakest goes, but never a locked bone. A painted bone that is the weakest wears the next one down instead, so
+   * that faint strokes add up and no vertex jumps.
+   */
   private limited(row: Influences): Influences {
-    const { kind } = this.brush;
-    const total = row.total();
-    const locked = row.total(this.isLocked);
-    const mayGo = (joint: number): boolean => !this.isLocked(joint) && (kind === 'blur' || !this.bones.includes(joint));
+    const [total, locked] = [row.total(), row.total(this.isLocked)];
     while (row.sort().count > this.rules.maxInfluences) {
-      const unlocked = row.joints.slice(0, row.count).filter((joint) => !this.isLocked(joint));
-      const weakest = unlocked.findLast(mayGo) ?? unlocked.at(-1);
-      if (unlocked.length < 2) break;
-      row.map((value, joint) => (joint === weakest ? 0 : value));
+      const [weakest, next] = row.joints
+        .slice(0, row.count)
+        .filter((joint) => !this.isLocked(joint))
+        .reverse();
+      if (next === undefined) break;
+      const worn = this.brush.kind !== 'blur' && this.bones.includes(weakest) ? 0.99 * row.get(weakest) : 0;
+      row.map((value, joint) => (joint === weakest ? 0 : joint === next ? value - worn : value));
     }
     const factor = (total - locked) / (row.total() - locked || 1);
     return row.map((value, joint) => (this.isLocked(joint) ? value : value * factor));

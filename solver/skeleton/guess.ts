@@ -23,6 +23,9 @@ const ALIKE = 0.03;
 /** Sides that differ by this share are no pair of arms. */
 const UNLIKE = 0.1;
 
+const REMEDY =
+  'For any other shape, make a skeleton and run "skinproof bind --skeleton FILE". For a humanoid, give --markers, or place them in "skinproof studio".';
+
 export interface Guess {
   readonly markers: Markers;
   /** What the guess is unsure of. */
@@ -132,12 +135,11 @@ function handsMatch({ body, frame }: Figure, { positions }: TriangleMesh, wrist:
 }
 
 /** Finds the markers of a humanoid in a T- or A-pose, whichever axis is up and wherever it faces. */
-export function guessMarkers(character: Character): Guess {
+export function guessMarkers(character: Character, remedy: string = REMEDY): Guess {
   const figure = findFigure(bodyOf(character));
   if (!figure)
     throw new InputError(
-      'It does not look like a humanoid in a T- or A-pose: a symmetric body with a head, two legs and two arms held away from it. ' +
-        'For any other shape, make a skeleton and run "skinproof bind --skeleton FILE". For a humanoid, give --markers, or place them in "skinproof studio".',
+      `It does not look like a humanoid in a T- or A-pose: a symmetric body with a head, two legs and two arms held away from it. ${remedy}`,
     );
   const { frame, halves } = figure;
   const mesh = inBodySpace(figure.body, frame);

@@ -2,11 +2,12 @@
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { fromPlain, type Shape, type Skin, withSkin } from '../skin.ts';
-import { type Context, TASKS } from './tasks.ts';
+import { type Context, type Spared, TASKS } from './tasks.ts';
 
 export interface Request {
   readonly task: keyof typeof TASKS;
   readonly values: readonly unknown[];
+  readonly spared: Spared;
   readonly shape: Shape | undefined;
   readonly skin: Skin | undefined;
   readonly settings: JudgeOptions | undefined;
@@ -26,7 +27,7 @@ self.addEventListener('message', async ({ data }: MessageEvent<Request>) => {
     settings = data.settings ?? settings;
     const work = { onProgress: (stage: string, done: number): void => reply({ stage, done }) };
     const task = TASKS[data.task] as (context: Context, ...values: unknown[]) => unknown;
-    reply({ value: await task({ character, settings, work }, ...data.values) });
+    reply({ value: await task({ character, settings, work, spared: data.spared }, ...data.values) });
   } catch (error) {
     reply({ error: (error as Error).message });
   }

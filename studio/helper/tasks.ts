@@ -1,4 +1,6 @@
 // The solver and the measures, as the page asks for them. Each task gets the character as it is now.
+
+import { sum } from '../../geometry/numbers.ts';
 import type { Work } from '../../geometry/work.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../../metrics/judge.ts';
@@ -12,10 +14,11 @@ import type { Character } from '../../rig/character.ts';
 import { type MeshType, partTypes, typeOfMesh } from '../../rig/parts.ts';
 import { remembered } from '../../rig/remembered.ts';
 import type { Rig } from '../../rig/rig.ts';
-import { type Surface, surfaceOf } from '../../rig/surface.ts';
+import { gatherWeights, type Surface, surfaceOf } from '../../rig/surface.ts';
 import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import type { BindOptions } from '../../solver/bind/options.ts';
-import { type EditedCharacter, editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
+import { editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
+import { listChanges, Workspace } from '../../solver/cleanup/workspace.ts';
 import { repair } from '../../solver/repair/repair.ts';
 import { type Guess, guessMarkers } from '../../solver/skeleton/guess.ts';
 import type { Markers } from '../../solver/skeleton/markers.ts';
@@ -24,14 +27,25 @@ import { buildSkeleton } from '../../solver/skeleton/skeleton.ts';
 import { type TransferOptions, transfer } from '../../solver/transfer/transfer.ts';
 import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
 
+const MARKED_VERTICES = 60;
+
 export interface Context {
   readonly character: Character;
   readonly settings: JudgeOptions;
   readonly work: Work;
+  readonly spared: Spared;
+}
+
+/** What no tool may change. */
+export interface Spared {
+  readonly meshes: readonly number[];
+  readonly bones: readonly number[];
 }
 
 export interface ShownFinding extends Finding {
   readonly view: Camera | undefined;
+  /** The worst of those at fault. */
+  readonly vertices: readonly number[];
 }
 
 export interface Edit {
@@ -50,12 +64,36 @@ function editOf(result: Character, { settings }: Context, says: string): Edit {
   return { skin: skinOf(result), rig: rigIfAny(result, settings), says: [says, ...result.notes].join(' ') };
 }
 
-function countedEdit(result: EditedCharacter, context: Context, otherwise: string = 'Nothing needed changing.'): Edit {
-  const changed = result.changes.reduce((count, change) => count + change.changed, 0);
-  if (changed === 0 && result.droppedJoints === context.character.droppedJoints)
-    return { skin: undefined, rig: undefined, says: otherwise };
+/** A tool's result with the spared meshes and bones as they were. A new skeleton spares nothing. */
+function sparing(result: Character, { character, settings, spared }: Context): Character {
+  if (result.joints !== character.joints) return result;
+  const meshes = result.meshes.map((mesh, index) => (spared.meshes.includes(index) ? character.meshes[index] : mesh));
+  const redone = meshes.map(
+    (mesh, index) =>
+      mesh.weights !== character.meshes[index].weights && mesh.weights && character.meshes[index].weights,
+  );
+  if (spared.bones.length === 0 || !redone.some(Boolean)) return { ...result, meshes };
+  const space = new Workspace(character, {
+    roles: settings.roles,
+    lock: spared.bones.map((bone) => character.joints[bone].name),
+  });
+  const locked = space.adopt(gatherWeights(meshes, space.surface));
+  return { ...result, meshes: meshes.map((mesh, index) => (redone[index] ? locked.meshes[index] : mesh)) };
+}
+
+function countedEdit(whole: Character, context: Context, otherwise: string = 'Nothing needed changing.'): Edit {
+  const { character } = context;
+  const countIn = (edited: Character): number => sum(listChanges(character, edited).map(({ changed }) => changed));
+  const result = sparing(whole, context);
+  const changed = countIn(result);
+  if (changed === 0 && result.droppedJoints === character.droppedJoints)
+    return {
+      skin: undefined,
+      rig: undefined,
+      says: countIn(whole) > 0 ? 'Only locked bones and unticked meshes would have changed.' : otherwise,
+    };
   return editOf(
-    { ...result, notes: result.notes === context.character.notes ? [] : result.notes },
+    { ...result, notes: result.notes === character.notes ? [] : result.notes },
     context,
     `Changed ${changed.toLocaleString('en')} vertices.`,
   );
@@ -73,10 +111,14 @@ export const TASKS = {
   },
 
   findings: ({ character, settings, work }: Context): ShownFinding[] => {
-    const { subject, trials, findings } = judge(character, { ...settings, ...work });
+    const { subject, trials, findings, verdicts } = judge(character, { ...settings, ...work });
     const poses = trials.flatMap((trial) => trial.poses);
     return findings.map((finding) => ({
       ...finding,
+      vertices:
+        verdicts
+          .find(({ code, value }) => code === finding.code && value === finding.value)
+          ?.vertices.slice(0, MARKED_VERTICES) ?? [],
       view:
         finding.place &&
         placeView(subject, poses.find(({ name }) => name === finding.pose) ?? restPose(subject), finding.place),
@@ -102,7 +144,7 @@ export const TASKS = {
       context.work,
     );
     return editOf(
-      bound,
+      sparing(bound, context),
       context,
       `Bound ${bound.outcomes
         .filter(({ outcome }) => outcome === 'bound')
@@ -111,7 +153,7 @@ export const TASKS = {
     );
   },
 
-  guess: ({ character }: Context): Guess => guessMarkers(character),
+  guess: ({ character }: Context): Guess => guessMarkers(character, 'If it is one, click its markers in.'),
 
   sketch: ({ character }: Context, markers: Markers, options: SkeletonOptions): Rig =>
     rigOf(buildSkeleton(character, markers, options)),

@@ -57,3 +57,8 @@ export function dragGesture(
     press: (key) => shift(6 * (arrowOf(key)?.[0] ?? 0), 6 * (arrowOf(key)?.[1] ?? 0)),
   };
 }
+
+/** Takes the keys out of a text field. */
+export function focusViewport(): void {
+  document.querySelector('canvas')?.focus();
+}

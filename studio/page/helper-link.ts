@@ -1,7 +1,7 @@
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import type { Reply, Request } from '../helper/main.ts';
-import type { Context, TASKS } from '../helper/tasks.ts';
+import type { Context, Spared, TASKS } from '../helper/tasks.ts';
 import { type Shape, skinOf } from '../skin.ts';
 import { withToken } from './server-link.ts';
 
@@ -17,6 +17,7 @@ export class Cancelled extends Error {}
 /** A worker that runs one task at a time. */
 export class Helper {
   onProgress: ((stage: string, done: number) => void) | undefined;
+  spared: Spared = { meshes: [], bones: [] };
   private worker: Worker | undefined;
   private sent: { character?: Character; settings?: JudgeOptions } = {};
   private reject: ((reason: Error) => void) | undefined;
@@ -32,6 +33,7 @@ export class Helper {
     const request: Request = {
       task,
       values,
+      spared: this.spared,
       shape: this.worker ? undefined : this.shape,
       skin: character === this.sent.character ? undefined : skinOf(character),
       settings: settings === this.sent.settings ? undefined : settings,

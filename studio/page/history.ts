@@ -69,13 +69,21 @@ export function dropPreview(): void {
 
 /** Makes one step of a change, together with what was previewed. */
 export function commit(label: string, changes: Partial<State> = {}): void {
-  if (state.value === settled && Object.keys(changes).length === 0) return;
+  const next = { ...state.value, ...changes };
+  const isSame = (key: keyof State): boolean =>
+    next[key] === settled[key] || (key === 'stance' && JSON.stringify(next[key]) === JSON.stringify(settled[key]));
+  if ((Object.keys(next) as (keyof State)[]).every(isSame)) return;
   batch(() => {
     past.value = [...past.value, { label, state: settled }].slice(-MOST_STEPS);
     future.value = [];
     settled = { ...state.value, ...(changes.character && { earlier: settled.character }), ...changes };
     state.value = settled;
   });
+}
+
+/** Keeps what was previewed without making a step of it. */
+export function settle(): void {
+  settled = state.value;
 }
 
 function travel(from: typeof past, to: typeof past): string | undefined {

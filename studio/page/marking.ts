@@ -1,4 +1,5 @@
 // Placing and dragging markers, with the skeleton that they would give.
+
 import { computed, effect, signal } from '@preact/signals';
 import { add, addScaled, cross, dot, subtract, type Vec3 } from '../../geometry/vector.ts';
 import type { Rig } from '../../rig/rig.ts';
@@ -19,6 +20,7 @@ import { commit, dropPreview, preview } from './history.ts';
 import { newHelper, openedCharacter, surface } from './opened.ts';
 import type { FormValues } from './panels/settings-form.tsx';
 import { frameAll, pickAt, pickInside } from './picking.ts';
+import { savedMarkers } from './saving.ts';
 import { ask } from './server-link.ts';
 import { complain, markers, mode, say, setMode, settings } from './state.ts';
 import { applyEdit, runTask } from './tools.ts';
@@ -119,7 +121,10 @@ export async function buildRig(given: Markers, binds: boolean): Promise<void> {
 }
 
 export function saveMarkers(given: Markers): void {
-  ask('saveMarkers', given).then((name) => say(`Saved ${name}, which "skinproof rig" takes as --markers.`), complain);
+  ask('saveMarkers', given).then((name) => {
+    savedMarkers.value = given;
+    say(`Saved ${name}, which "skinproof rig" takes as --markers.`);
+  }, complain);
 }
 
 export function followMarkers(): void {

@@ -16,6 +16,7 @@ import {
   character,
   complain,
   excluded,
+  hidden,
   locked,
   mirror,
   rig,
@@ -63,7 +64,9 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
   const obstacle = first && whyNotPaint(kind, first.vertex);
   if (obstacle) complain({ message: obstacle });
   if (!first || !bone || !rig.value || obstacle) return undefined;
-  const takes = before.meshes.map((mesh, index) => mesh.weights !== undefined && !excluded.value.includes(index));
+  const takes = before.meshes.map(
+    (mesh, index) => mesh.weights !== undefined && ![...excluded.value, ...hidden.value].includes(index),
+  );
   const stroke = new Stroke(
     surface,
     rig.value,

@@ -5,7 +5,7 @@ import { transformPoint } from '../../rig/transform.ts';
 import { frameView, type Pixel, rayThrough } from './camera.ts';
 import { surface } from './opened.ts';
 import { pose, posedHead } from './posing.ts';
-import { skin } from './scene.ts';
+import { skin, uploaded } from './scene.ts';
 import { selectedBone } from './state.ts';
 
 export interface Pick extends Hit {
@@ -52,7 +52,7 @@ export function pickInside(pixel: Pixel, point?: Vec3): Vec3 | undefined {
 }
 
 export function posedVertex(vertex: number): Vec3 {
-  return add(pointAt(skin.points, vertex), surface.bounds.centre);
+  return add(pointAt(uploaded.value.points, vertex), surface.bounds.centre);
 }
 
 export function frameAll(): void {

@@ -1,6 +1,7 @@
 import { computed } from '@preact/signals';
 import { add, cross, direction, squareTo, type Vec3 } from '../../geometry/vector.ts';
 import { adjustPose, anglesOfPose, mirrorTurns, reachFor, type Turns, turnInWorld } from '../../poses/adjust.ts';
+import { POSE_LIBRARY } from '../../poses/angles.ts';
 import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { type Pose, Posture } from '../../poses/pose.ts';
@@ -73,7 +74,7 @@ export function strike(name: string): void {
       ? Number.parseFloat(name.slice(name.lastIndexOf(':') + 1)) / (played.duration || 1)
       : 1;
   const next = { name: played && !isClip ? `clip:${played.name}` : name, amount: Math.min(1, amount), turns: {} };
-  if (JSON.stringify(next) !== JSON.stringify(stance.value)) commit('the pose', { stance: next });
+  commit('the pose', { stance: next });
 }
 
 export function previewTurns(turns: Turns, changed: readonly number[]): void {
@@ -115,7 +116,7 @@ export async function savePose(name: string): Promise<void> {
   if (!rig.value) return;
   const angles = anglesOfPose(rig.value, pose.value, name);
   if (Object.keys(angles.bones ?? {}).length === 0) throw new Error('No joint is turned, so there is no pose to save.');
-  if (/^(rest|joints?|clips?)(:|$)/.test(name))
+  if (/^(rest|joints?|clips?)(:|$)/.test(name) || POSE_LIBRARY.some((known) => known.name === name))
     throw new Error(`The check has its own use for "${name}". Choose another name.`);
   say(await ask('savePose', angles));
   ownPoses.value = [...ownPoses.value.filter((known) => known.name !== name), angles];

@@ -1,5 +1,5 @@
 // Draws the skin with three.js, and only when something has changed.
-import { effect } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import {
   BufferAttribute,
   BufferGeometry,
@@ -34,6 +34,9 @@ import {
 } from './state.ts';
 
 export const skin = new PosedSkin(surface);
+
+/** The points of the skin, anew each time that they have moved. */
+export const uploaded = signal({ points: skin.points });
 
 const CLAY = new ShaderMaterial({
   side: DoubleSide,
@@ -75,6 +78,7 @@ function redraw(): void {
 /** Shows what was written into the buffers of the skin. */
 export function uploadSkin(): void {
   for (const attribute of Object.values(geometry.attributes)) attribute.needsUpdate = true;
+  uploaded.value = { points: skin.points };
   redraw();
 }
 

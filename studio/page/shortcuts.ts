@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import { SHOWS } from '../../renders/paints.ts';
 import { orbit, panView, turnView, viewFrom, viewport, zoomView } from './camera.ts';
 import { visitNext } from './findings.ts';
-import { arrowOf, beginGesture, endGesture, gesture, mouse } from './gestures.ts';
+import { arrowOf, beginGesture, endGesture, focusViewport, gesture, mouse } from './gestures.ts';
 import { commit } from './history.ts';
 import { surface } from './opened.ts';
 import { brush, brushGesture, setBrush, strokeGesture } from './painting.ts';
@@ -12,6 +12,7 @@ import { clearTurn, limbsOf } from './posing.ts';
 import { saveAgain, saveAs } from './saving.ts';
 import {
   complain,
+  flipEarlier,
   hidden,
   locked,
   MODES,
@@ -23,7 +24,6 @@ import {
   setMode,
   show,
   toggled,
-  wantsEarlier,
   wireframe,
 } from './state.ts';
 import { cancelTool, redo, undo } from './tools.ts';
@@ -41,7 +41,10 @@ const takeBrush = (kind: typeof brush.value.kind) => (): void => {
 };
 
 function reachSelected(): void {
-  const limb = rig.value && limbsOf(rig.value, selected.value).find(({ end }) => end === selected.value);
+  const limb =
+    mode.value !== 'skeleton' &&
+    rig.value &&
+    limbsOf(rig.value, selected.value).find(({ end }) => end === selected.value);
   if (rig.value && limb) beginGesture(reachGesture(rig.value, limb, true));
   else complain({ message: 'Select a hand or a foot to move it.' });
 }
@@ -111,13 +114,17 @@ export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], st
     [
       ['R', 'Alt R'],
       'Turn the bone; clear its turn',
-      () => rig.value && selectedBone.value && beginGesture(turnGesture(rig.value, selectedBone.value, true)),
+      () =>
+        mode.value !== 'skeleton' &&
+        rig.value &&
+        selectedBone.value &&
+        beginGesture(turnGesture(rig.value, selectedBone.value, true)),
       () => clearTurn(selected.value),
     ],
     [['G'], 'Move a hand or a foot', reachSelected],
     [['X'], 'X-mirror', flip(mirror)],
     [['N'], 'Next finding', visitNext],
-    [['\\'], 'Before or after', flip(wantsEarlier)],
+    [['\\'], 'Before or after', flipEarlier],
   ],
   Paint: [
     [
@@ -143,7 +150,11 @@ export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], st
       () => setBrush({ radius: brush.value.radius / 1.2 }),
       () => setBrush({ radius: brush.value.radius * 1.2 }),
     ],
-    [['L'], 'Lock the bone', () => commit('a lock', { locked: toggled(locked.value, selected.value) })],
+    [
+      ['L'],
+      'Lock the bone',
+      () => selectedBone.value && commit('a lock', { locked: toggled(locked.value, selected.value) }),
+    ],
   ],
   File: [
     [['Ctrl Z', 'Ctrl Shift Z', 'Ctrl Y'], 'Undo; redo', undo, redo, redo],
@@ -190,6 +201,7 @@ export function onKey(event: KeyboardEvent): void {
   const name = nameOf(event);
   const types =
     target.matches('input[type=text], input[type=search], input[type=number]') && !/^Ctrl (Shift )?S$/.test(name);
+  if (types && name === 'Escape' && !target.closest('dialog')) focusViewport();
   if (types || target.closest('dialog') || (target.matches('input, select') && name === 'Home')) return;
   const [keys = [], , ...actions] =
     Object.values(SHORTCUTS)

@@ -1,5 +1,5 @@
 // What the page shows, and what follows from it.
-import { computed, signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { PoseAngles } from '../../poses/angles.ts';
 import type { Show } from '../../renders/paints.ts';
@@ -35,8 +35,18 @@ export const selected = signal(survey.rig?.bones.find(({ deforms }) => deforms)?
 export const selectedBone = computed((): Bone | undefined => rig.value?.bones[selected.value]);
 
 /** Flips to the weights before their last change. */
-export const wantsEarlier = signal(false);
-export const showsEarlier = computed(() => wantsEarlier.value && earlier.value?.joints === character.value.joints);
+const flippedAt = signal<Character | undefined>(undefined);
+export const hasEarlier = computed(() => earlier.value?.joints === character.value.joints);
+/** Any change of the character flips back. */
+export const showsEarlier = computed(() => hasEarlier.value && flippedAt.value === character.value);
+
+export function flipEarlier(): void {
+  flippedAt.value = showsEarlier.value ? undefined : character.value;
+}
+
+effect(() => {
+  if (character.value !== flippedAt.peek()) flippedAt.value = undefined;
+});
 export const shownCharacter = computed(() => (showsEarlier.value && earlier.value) || character.value);
 const welded = remembered(({ meshes }: Character) => gatherWeights(meshes, surface));
 export const weights = computed(() => welded(shownCharacter.value));

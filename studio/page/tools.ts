@@ -5,7 +5,7 @@ import { withSkin } from '../skin.ts';
 import { Cancelled, type ResultOf, type TaskName, type ValuesOf } from './helper-link.ts';
 import { AT_REST, commit, type State, stepBack, stepForward } from './history.ts';
 import { toolHelper } from './opened.ts';
-import { character, complain, rig, say, settings, wantsEarlier } from './state.ts';
+import { character, complain, excluded, locked, rig, say, settings } from './state.ts';
 
 type EditName = { [Name in TaskName]: ResultOf<Name> extends Edit ? Name : never }[TaskName];
 
@@ -19,6 +19,7 @@ export async function runTask<Name extends TaskName>(
 ): Promise<ResultOf<Name> | undefined> {
   if (running.value) return undefined;
   running.value = { label, stage: '', done: 0 };
+  toolHelper.spared = { meshes: excluded.value, bones: locked.value };
   toolHelper.onProgress = (stage, done): void => {
     running.value = { label, stage, done };
   };
@@ -38,7 +39,6 @@ export function applyEdit(label: string, edit: Edit, more: Partial<State> = {}):
   if (!edit.skin) return;
   const next = withSkin(character.value, edit.skin);
   const sameBones = next.joints === character.value.joints;
-  wantsEarlier.value = false;
   commit(label, {
     character: next,
     ...(sameBones ? { rig: rig.value } : { rig: edit.rig, stance: AT_REST, locked: [] }),

@@ -41,6 +41,11 @@ test('a seeded fault is found, painted away, undone, redone and saved, and then 
   await press('Enter');
   await said('Saved hero.edited.glb');
   expect(await page.title()).toMatch(/^hero.edited/);
+  await page.reload();
+  await click('Save');
+  await page.waitForSelector('dialog[open]');
+  await press('Enter');
+  await page.waitForSelector('dialog [role=alert]');
   expect([commandIn(folder)('check hero.glb').status, commandIn(folder)('check hero.edited.glb').status]).toEqual([
     1, 0,
   ]);
@@ -50,6 +55,13 @@ test('a fix can be flipped, and the original is replaced only on request and wit
   const { folder, url } = await serve(forearmOnThigh(bound));
   const { page, click, verdict, said, textOf } = await openPage(url);
   await page.locator('.finding.error > button').click();
+  expect((await page.$$('.fault')).length).toBeGreaterThan(0);
+  await click('Lock thigh.L');
+  await click('Fix this');
+  await page.waitForFunction(() => /Changed|Only locked/.test(document.querySelector('footer').textContent));
+  expect(await verdict()).toBe('1 error');
+  await click('Unlock thigh.L');
+  await click('Paint');
   await click('Fix this');
   await said('Changed');
   expect(await verdict()).toBe('Passes');

@@ -47,14 +47,17 @@ test('it reads and writes only in the folder of its file', async () => {
   const outside = join(folder, '../outside.glb');
   await writeCharacter(outside, humanoid());
   symlinkSync(outside, join(folder, 'link.glb'));
+  const { stamp } = (await ask(url, 'open')).value;
   const before = contentsOf(join(folder, '..'));
   for (const name of ['../outside.glb', '..\\outside.glb', outside, 'link.glb', 'below/new.glb', '..', '']) {
     expect((await ask(url, 'neighbour', name)).error).toContain('not in the folder');
-    expect((await ask(url, 'save', name, skinOf(humanoid()), 'exists')).error).toContain('not in the folder');
+    expect((await ask(url, 'save', name, stamp, skinOf(humanoid()))).error).toContain('not in the folder');
   }
-  expect((await ask(url, 'save', 'run.sh', skinOf(humanoid()))).error).toContain('which format');
-  expect((await ask(url, 'save', 'new.glb', { ...skinOf(humanoid()), meshes: [] })).error).toContain('not for this');
-  expect((await ask(url, 'save', 'hero.glb', skinOf(humanoid()))).value).toEqual({ conflict: 'exists' });
+  expect((await ask(url, 'save', 'run.sh', stamp, skinOf(humanoid()))).error).toContain('which format');
+  expect((await ask(url, 'save', 'new.glb', stamp, { ...skinOf(humanoid()), meshes: [] })).error).toContain(
+    'not for this',
+  );
+  expect((await ask(url, 'save', 'hero.glb', stamp, skinOf(humanoid()))).value).toEqual({ saved: false, stamp });
   expect(contentsOf(join(folder, '..'))).toEqual(before);
 });
 

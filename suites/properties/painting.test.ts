@@ -11,7 +11,7 @@ import { boneNamed } from '../../rig/rig.ts';
 import { treeOf } from '../../rig/surface.ts';
 import { digitsOf } from '../../rig/territory.ts';
 import { nearlyEqual, transformPoint } from '../../rig/transform.ts';
-import { Influences, influenceCount, sameEntries, weightOf } from '../../rig/weights.ts';
+import { Influences, influenceCount, sameEntries, weightDistance, weightOf } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BRUSH_KINDS, coverageOf, FALLOFFS } from '../../solver/paint/brush.ts';
 import { Stroke } from '../../solver/paint/stroke.ts';
@@ -83,6 +83,19 @@ test('a mirrored stroke is symmetric, on the centre line too', () =>
     for (const v of touched.filter((vertex) => images[vertex] >= 0))
       expect(Math.abs(weightOf(after, v, arm.index) - weightOf(after, images[v], arm.twin))).toBeLessThan(0.1);
   }));
+
+test('a faint dab changes no vertex much, even one that has no room for another bone', () =>
+  holds(bone, place, (painted, at) => {
+    const { touched, after } = stroke({ ...FLAT, kind: 'add', strength: 0.01, radius: 0.2 }, { bone: painted }, [at]);
+    expect(Math.max(...touched.map((v) => weightDistance(weights, v, after, v)))).toBeLessThan(0.045);
+  }));
+
+test('a mirrored dab on a piece that only one side has stays on that piece', () => {
+  const plate = character.meshes.findIndex(({ name }) => name === 'Plate');
+  const triangle = range(surface.triangleAreas.length).find((t) => surface.meshOf[surface.triangles[3 * t]] === plate);
+  const { touched } = stroke({ ...FLAT, kind: 'add' }, { bone: 0, mirror: true }, [{ triangle, u: 0.3, v: 0.3 }]);
+  expect(new Set(touched.map((v) => surface.meshOf[v]))).toEqual(new Set([plate]));
+});
 
 test('a dab on a fingertip does not reach the next finger, though that is within its radius', () => {
   const [, index, middle] = rig.hands[0].digits.map(({ bones }) => rig.bones[bones.at(-1)]);

@@ -71,7 +71,7 @@ const HINTS: Record<Mode, string> = {
   pose: 'Click a bone, and drag its rings or press R. Drag a wrist or an ankle. Drag elsewhere to orbit.',
   paint: 'Drag to paint, with Shift to blur. Ctrl-click selects a bone. F sets the radius.',
   skeleton: 'Guess the markers or click them in, then drag them. The skeleton follows.',
-  tools: 'Tools work on the meshes that are ticked, and spare locked bones where they can.',
+  tools: 'Tools work on the meshes that are ticked, and leave locked bones as they are.',
 };
 
 export function StatusBar(): JSX.Element {

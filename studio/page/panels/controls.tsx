@@ -63,8 +63,9 @@ interface SliderProps {
 }
 
 export function Slider({ label, value, min, max, step, shown, disabled, onInput, onDone }: SliderProps): JSX.Element {
+  const placeOf = (at: number): string => `${(100 * (at - min)) / (max - min)}%`;
   return (
-    <label class="slider" style={{ '--filled': `${(100 * (value - min)) / (max - min)}%` }}>
+    <label class="slider" style={{ '--from': placeOf(Math.min(0, value)), '--to': placeOf(Math.max(0, value)) }}>
       <input
         type="range"
         aria-label={label}

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { openedCharacter } from '../opened.ts';
-import { save, saveDialog } from '../saving.ts';
+import { save, saveDialog, saveOverOriginal } from '../saving.ts';
 import { SHORTCUTS, showsShortcuts } from '../shortcuts.ts';
 import { Dialog } from './controls.tsx';
 
@@ -34,10 +34,10 @@ export function SaveDialog(): JSX.Element | null {
             }}
           />
         </label>
-        {(conflict || error) && <p role="alert">{conflict ? `${name} ${CONFLICTS[conflict]}` : error}</p>}
+        {(conflict || error) && <p role="alert">{conflict ? `${name} ${CONFLICTS[conflict.kind]}` : error}</p>}
         <div class="row">
           {!conflict && (
-            <button type="button" onClick={() => save(openedCharacter.name, 'exists')}>
+            <button type="button" onClick={saveOverOriginal}>
               Save over the original
             </button>
           )}
@@ -45,7 +45,7 @@ export function SaveDialog(): JSX.Element | null {
             Cancel
           </button>
           {conflict ? (
-            <button key="replace" type="button" class="danger" onClick={() => save(name, conflict)}>
+            <button key="replace" type="button" class="danger" onClick={() => save(name, conflict.stamp)}>
               Replace
             </button>
           ) : (

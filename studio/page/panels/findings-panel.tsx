@@ -2,9 +2,8 @@ import type { JSX } from 'preact';
 import { BEYOND_WEIGHTS, counted } from '../../../metrics/findings/codes.ts';
 import type { ShownFinding } from '../../helper/tasks.ts';
 import { findings, keyOf, measuring, openFinding, unmeasured, visit } from '../findings.ts';
-import { character, earlier, showsEarlier, wantsEarlier } from '../state.ts';
+import { flipEarlier, hasEarlier, showsEarlier } from '../state.ts';
 import { running, runTool } from '../tools.ts';
-import { Toggle } from './controls.tsx';
 
 const isMendable = ({ code, accepted }: ShownFinding): boolean =>
   !accepted && !(BEYOND_WEIGHTS as readonly string[]).includes(code);
@@ -24,7 +23,7 @@ function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.
       {isOpen && (
         <div>
           <p>{finding.accepted ?? finding.cause}</p>
-          {!finding.remedy.startsWith('skinproof fix') && <p>{finding.remedy}</p>}
+          {!finding.remedy.startsWith('skinproof ') && <p>{finding.remedy}</p>}
           {isMendable(finding) && (
             <button type="button" disabled={busy} onClick={() => runTool(`fixing ${finding.code}`, 'fix', finding)}>
               Fix this
@@ -61,12 +60,15 @@ export function Findings(): JSX.Element {
         >
           Fix all
         </button>
-        <Toggle
-          label="Show before"
-          hint="The weights before their last change  \"
-          flag={wantsEarlier}
-          disabled={earlier.value?.joints !== character.value.joints}
-        />
+        <button
+          type="button"
+          title="The weights before their last change"
+          disabled={!hasEarlier.value}
+          aria-pressed={showsEarlier.value}
+          onClick={flipEarlier}
+        >
+          Show before
+        </button>
       </div>
       <ul>
         {findings.value.map((finding) => (

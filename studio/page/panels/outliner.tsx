@@ -4,7 +4,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { childrenOf } from '../../../rig/character.ts';
 import { MESH_TYPES, type MeshType } from '../../../rig/parts.ts';
 import type { Bone } from '../../../rig/rig.ts';
-import { arrowOf } from '../gestures.ts';
+import { arrowOf, focusViewport } from '../gestures.ts';
 import { commit } from '../history.ts';
 import { survey } from '../opened.ts';
 import {
@@ -115,7 +115,7 @@ export function Bones(): JSX.Element {
     step(event);
     if (event.key !== 'Enter' && event.key !== 'Escape') return;
     if (event.key === 'Enter' && place < 0 && rows[0]) selectBone(rows[0].bone.index);
-    document.querySelector('canvas')?.focus();
+    focusViewport();
   };
   return (
     <section class="bones" aria-label="Bones">

@@ -7,10 +7,11 @@ import { ORIGIN } from '../../../geometry/vector.ts';
 import { SKINNINGS } from '../../../rig/character.ts';
 import type { Bone, Rig } from '../../../rig/rig.ts';
 import { chain, decompose, fromAxes, NO_ROTATION, reverse } from '../../../rig/transform.ts';
-import { AT_REST, commit, preview } from '../history.ts';
+import { focusViewport } from '../gestures.ts';
+import { AT_REST, commit, preview, settle } from '../history.ts';
 import { openedCharacter } from '../opened.ts';
 import { axesOf, clearTurn, clip, poseNames, previewTurns, savePose, strike } from '../posing.ts';
-import { complain, mirror, mode, rig, selectedBone, skinning, stance } from '../state.ts';
+import { complain, mirror, mode, ownPoses, rig, selectedBone, skinning, stance } from '../state.ts';
 import { IconButton, Segments, Slider, Toggle } from './controls.tsx';
 
 function Player({ seconds }: { seconds: number }): JSX.Element {
@@ -30,7 +31,7 @@ function Player({ seconds }: { seconds: number }): JSX.Element {
       label={playing.value ? 'Pause' : 'Play'}
       onClick={() => {
         playing.value = !playing.value;
-        if (!playing.value) commit('the pose');
+        if (!playing.value) settle();
       }}
     />
   );
@@ -144,7 +145,10 @@ export function PosePanel(): JSX.Element {
         class="row"
         onSubmit={(event) => {
           event.preventDefault();
-          savePose(name.value.trim()).catch(complain);
+          savePose(name.value.trim()).then(() => {
+            name.value = '';
+            focusViewport();
+          }, complain);
         }}
       >
         <input
@@ -157,7 +161,7 @@ export function PosePanel(): JSX.Element {
           }}
         />
         <button type="submit" disabled={name.value.trim() === ''}>
-          Save pose
+          {ownPoses.value.some((known) => known.name === name.value.trim()) ? 'Replace pose' : 'Save pose'}
         </button>
       </form>
     </>

@@ -1,4 +1,4 @@
-import { signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { BIND_SETTINGS } from '../../../solver/bind/options.ts';
 import { OPERATIONS, type OperationName } from '../../../solver/cleanup/operations.ts';
@@ -60,7 +60,7 @@ function Operation({ name }: { name: OperationName }): JSX.Element {
   const options = {
     ...operationValues[name].value,
     bone,
-    bones: onlyBone.value ? [bone] : undefined,
+    bones: onlyBone.value && name !== 'mirror' ? [bone] : undefined,
     mesh: scope(),
     lock: lock(),
   };
@@ -71,13 +71,15 @@ function Operation({ name }: { name: OperationName }): JSX.Element {
         {OPERATIONS[name].about.slice(1)}.
       </p>
       <SettingsForm settings={OPERATIONS[name].settings} values={operationValues[name]} />
-      <Check
-        label="Only the selected bone"
-        checked={onlyBone.value}
-        onPick={(on) => {
-          onlyBone.value = on;
-        }}
-      />
+      {name !== 'mirror' && (
+        <Check
+          label="Only the selected bone"
+          checked={onlyBone.value}
+          onPick={(on) => {
+            onlyBone.value = on;
+          }}
+        />
+      )}
       <button type="button" class="primary" onClick={() => runTool(name, 'weights', name, options)}>
         Run {name}
       </button>
@@ -129,7 +131,14 @@ function Attach(): JSX.Element {
   );
 }
 
-const [source, transferValues] = [signal(`mesh:${character.value.meshes[0].name}`), signal<FormValues>({})];
+const [chosenSource, transferValues] = [signal(''), signal<FormValues>({})];
+const sources = computed(() => [
+  ...character.value.meshes
+    .filter(({ weights }) => weights && character.value.meshes.length > 1)
+    .map(({ name }) => `mesh:${name}`),
+  ...opened.neighbours.map((name) => `file:${name}`),
+]);
+const source = computed(() => sources.value.find((known) => known === chosenSource.value) ?? sources.value[0]);
 
 async function transferWeights(): Promise<void> {
   const [isMesh, name] = [source.value.startsWith('mesh:'), source.value.slice(5)];
@@ -142,20 +151,17 @@ async function transferWeights(): Promise<void> {
 }
 
 function Transfer(): JSX.Element {
-  const sources = [
-    ...namesOf(character.value.meshes).map((name) => `mesh:${name}`),
-    ...opened.neighbours.map((name) => `file:${name}`),
-  ];
+  if (sources.value.length === 0) return <p>No other mesh has weights, and the folder holds no other character.</p>;
   return (
     <>
       <p>Copy weights to the included meshes, from a mesh or from a file in this folder.</p>
       <Choice
         label="From"
-        values={sources}
+        values={sources.value}
         value={source.value}
         nameOf={(value) => `${value.slice(5)} (${value.slice(0, 4)})`}
         onPick={(value) => {
-          source.value = value;
+          chosenSource.value = value;
         }}
       />
       <SettingsForm settings={TRANSFER_SETTINGS} values={transferValues} />
@@ -188,7 +194,11 @@ export function ToolsPanel(): JSX.Element {
           tool.value = name;
         }}
       />
-      <fieldset class="stack" aria-label={tool.value} disabled={running.value !== undefined || showsEarlier.value}>
+      <fieldset
+        class="stack"
+        aria-label={tool.value}
+        disabled={running.value !== undefined || showsEarlier.value || included().length === 0}
+      >
         <Tool />
       </fieldset>
     </>

@@ -3,6 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { SCALES, SHOWS } from '../../../renders/paints.ts';
 import { Influences } from '../../../rig/weights.ts';
 import { metresPerPixel, orbit, pixelOf } from '../camera.ts';
+import { findings, keyOf, openFinding } from '../findings.ts';
 import { gesture, mouse } from '../gestures.ts';
 import { followMouse, hovering } from '../mouse.ts';
 import { surface } from '../opened.ts';
@@ -42,6 +43,19 @@ function Legend(): JSX.Element | null {
         ))}
       </p>
     </figure>
+  );
+}
+
+/** The vertices of the finding that is open, seen through the skin, as a fault may be faint or under a layer. */
+function Faults(): JSX.Element {
+  const { vertices = [] } = findings.value.find((finding) => keyOf(finding) === openFinding.value) ?? {};
+  return (
+    <svg class="armature" aria-hidden="true">
+      {vertices.map((vertex) => {
+        const [cx, cy] = pixelOf(posedVertex(vertex));
+        return <circle key={vertex} class="fault" r={3} {...{ cx, cy }} />;
+      })}
+    </svg>
   );
 }
 
@@ -131,6 +145,7 @@ export function Viewport(): JSX.Element {
     <div class={`stage ${mode.value}`}>
       <canvas ref={canvas} tabIndex={0} aria-label="The character" onKeyDown={onViewportKey} />
       {mode.value === 'skeleton' ? <MarkerOverlay /> : <Armature />}
+      {mode.value !== 'skeleton' && <Faults />}
       <UnderMouse />
       <Legend />
       {showsEarlier.value && <strong class="before">Before</strong>}
