@@ -15,7 +15,7 @@ function describeFingers(result: FingeredCharacter): Summary {
   return { json: { changes, before, after }, lines: [...describeChanges(result).lines, figures] };
 }
 
-function describeRepair(result: RepairedCharacter): Summary {
+function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summary {
   const { before, after, changes } = result;
   const open = after.filter(({ accepted }) => accepted === undefined);
   const mended = before.filter(
@@ -28,7 +28,13 @@ function describeRepair(result: RepairedCharacter): Summary {
   const eased = ({ code, severity, value = 0 }: Finding): boolean =>
     before.some((was) => was.code === code && was.severity === severity && value < 0.99 * (was.value ?? 0));
   const reason = (finding: Finding): string[] => [
-    told(eased(finding) ? 'Reduced, but not mended:' : 'Not mended:')(finding),
+    told(
+      eased(finding)
+        ? 'Reduced, but not mended:'
+        : finding.severity === 'warning' && !triedWarnings
+          ? 'Not tried without --warnings:'
+          : 'Not mended:',
+    )(finding),
     ...(finding.remedy.startsWith('Weights') ? [`  ${finding.remedy}`] : []),
   ];
   return {
@@ -67,7 +73,7 @@ export function addRepairCommands(program: Command): void {
         file,
         flags,
         (character: Character, options: object) => fix(character, { ...flags, ...options }),
-        describeRepair,
+        (result) => describeRepair(result, flags.warnings === true),
       );
     });
 }

@@ -10,22 +10,21 @@ import { addSettings, commonOptions, type Flags, print, printText, USE_COLOUR } 
 async function rigFile(file: string, flags: Flags): Promise<void> {
   if (/\.fbx$/i.test(flags.output))
     throw new InputError('A new skeleton cannot be written as FBX. End the name in .glb.', flags.output);
-  const [{ rig, writeGuess }, { check }] = [await import('../commands/rig.ts'), await import('../commands/check.ts')];
+  if (flags.report !== undefined && !flags.bind)
+    throw new InputError('With --no-bind there is no check to report. Leave out one of --no-bind and --report.');
+  const [{ rig, writeMarkers }, { check }] = [await import('../commands/rig.ts'), await import('../commands/check.ts')];
   const options = await commonOptions(flags);
   const describe = async (rigged: RiggedCharacter): Promise<Summary> => {
-    const guess = flags.markers === undefined ? await writeGuess(flags.output, rigged) : undefined;
+    const { picture, markerFile, kept } = await writeMarkers(flags.output, rigged, flags.markers === undefined);
     return {
-      json: {
-        bones: rigged.joints.map(({ name }) => name),
-        markers: rigged.markers,
-        markerFile: guess?.markers,
-        picture: guess?.picture,
-      },
+      json: { bones: rigged.joints.map(({ name }) => name), markers: rigged.markers, markerFile, picture },
       lines: [
-        ...(guess
-          ? [
-              `Guessed the markers: see ${guess.picture}. To correct them, edit ${guess.markers} and pass it as --markers.`,
-            ]
+        markerFile
+          ? `Guessed the markers: see ${picture}. To correct them, edit ${markerFile} and pass it as --markers.`
+          : `The markers and the bones are drawn in ${picture}.`,
+        ...(kept ? [`${kept} holds other markers, which were not used. To use them, pass it as --markers.`] : []),
+        ...(/\.vrm$/i.test(flags.output)
+          ? ['No VRM humanoid map is written, so the file is plain glTF under that name.']
           : []),
         `Built ${rigged.joints.length} bones${flags.bind ? ', and bound the meshes to them' : ''}.`,
       ],

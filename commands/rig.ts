@@ -34,6 +34,7 @@ export function readMarkers(path: string): Promise<Markers> {
 /** Builds a humanoid skeleton from markers, and binds. */
 export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
   resolveSettings({ ...BIND_SETTINGS, ...SKELETON_SETTINGS }, options);
+  if (character.meshes.length === 0) throw new InputError('It has no mesh to rig.');
   if (character.joints.length > 0 && !options.overwrite)
     throw new InputError(
       'It has a skeleton already. Pass --overwrite to replace it, or run "skinproof bind" to keep it.',
@@ -54,15 +55,24 @@ export function markerStemOf(file: string): string {
   return `${file.slice(0, file.length - extname(file).length)}.markers`;
 }
 
-/** Writes guessed markers and their picture beside a file. Markers that are there already may be someone's corrections, and stay. */
-export async function writeGuess(file: string, rigged: RiggedCharacter): Promise<{ markers: string; picture: string }> {
-  const text = markerFileOf(rigged.markers);
-  const taken = await readBytes(`${markerStemOf(file)}.json`).then(
-    (bytes) => Buffer.from(bytes).toString() !== text,
-    () => false,
-  );
+export interface MarkerFiles {
+  readonly picture: string;
+  /** Where a guess went, and the other markers that it left in place. */
+  readonly markerFile?: string;
+  readonly kept?: string | undefined;
+}
+
+/** Writes the picture of the markers beside a file, and a guess too. Markers that are there may be someone's corrections, and stay. */
+export async function writeMarkers(file: string, rigged: RiggedCharacter, guessed: boolean): Promise<MarkerFiles> {
+  const [text, usual] = [markerFileOf(rigged.markers), `${markerStemOf(file)}.json`];
+  const taken =
+    guessed &&
+    (await readBytes(usual).then(
+      (bytes) => Buffer.from(bytes).toString() !== text,
+      () => false,
+    ));
   const stem = `${markerStemOf(file)}${taken ? '.guess' : ''}`;
-  await writeAtomically(`${stem}.json`, text);
   await writeAtomically(`${stem}.png`, encodePng(drawMarkers(rigged, rigged.markers)));
-  return { markers: `${stem}.json`, picture: `${stem}.png` };
+  if (guessed) await writeAtomically(`${stem}.json`, text);
+  return { picture: `${stem}.png`, ...(guessed && { markerFile: `${stem}.json`, kept: taken ? usual : undefined }) };
 }

@@ -74,5 +74,7 @@ export function requireShape<Schema extends z.ZodType>(schema: Schema, value: un
     throw new InputError(
       `"${place(issue.path)}" cannot be ${JSON.stringify(issue.input)}.${hint(String(issue.input), issue.values.map(String))}`,
     );
+  if (issue.code === 'invalid_type' && issue.input === undefined)
+    throw new InputError(`"${place(issue.path)}" is missing. Add it.`);
   throw new InputError(`"${place(issue.path)}" is wrong. ${issue.message}.`);
 }

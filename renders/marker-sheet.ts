@@ -64,7 +64,7 @@ export function drawMarkers(rigged: Character, markers: Markers): Image {
       const width = 2 * widthOfText(text);
       const isArm = view === 2 || name === 'shoulder' || name === 'elbow' || name === 'wrist';
       const [left, top] = isArm
-        ? [x - (width >> 1), y - (name === 'elbow' || name === 'ring' ? -9 : 19)]
+        ? [x - (name === 'little' ? width : width >> 1), y - (name === 'elbow' ? -9 : name === 'middle' ? 34 : 19)]
         : [x + 10, y - 5];
       fillRectangle(tile, left - 2, top - 2, width + 4, 14, COLOURS.label);
       drawText(tile, text, left, top, 2);

@@ -27,7 +27,9 @@ export function adoptSkeleton(character: Character, donor: Pick<Character, 'name
 export function notesOnReplacing({ joints, clips }: Character): string[] {
   const moved = clips.filter(({ tracks }) => tracks.some((track) => joints.some(({ node }) => node === track.node)));
   return [
-    ...(moved.length > 0 ? [`The motion of the old skeleton is left out of the clips (${moved.length}).`] : []),
+    ...(moved.length > 0
+      ? [`The clips that moved the old skeleton (${moved.length}) are left out, but for what else they move.`]
+      : []),
     ...(joints.some(({ humanoidName }) => humanoidName)
       ? ['The VRM data spoke of the old skeleton and is left out, so the result is plain glTF.']
       : []),

@@ -61,6 +61,9 @@ export function remarksOf({ skipped, cutCosts, notes }: CharacterReport): string
 
 export function verdictOf({ ok, characters }: Report): string {
   const passed = characters.filter((character) => character.ok).length;
+  if (ok && characters.length === 0) return 'Passed: this shard has no character.';
+  if (!ok && passed === characters.length)
+    return `Failed: the run is not whole, though ${counted(passed, 'character')} passed.`;
   return `${ok ? 'Passed' : 'Failed'}: ${passed} of ${counted(characters.length, 'character')} passed.`;
 }
 

@@ -154,7 +154,7 @@ export const MEASURED_CODES = {
     warning: 0.2,
     error: 0.6,
     cause: 'The twist is blended over a long stretch with no bone to carry it.',
-    remedy: `${FIX_ALL}; twist bones or dual-quaternion skinning cure it fully.`,
+    remedy: `${FIX_ALL} # Twist bones or dual-quaternion skinning cure it fully.`,
   },
   'volume-loss': {
     measures: 'share of the volume round the joint that is lost',
@@ -173,7 +173,7 @@ export const MEASURED_CODES = {
     measures: 'depth, as a share of the size',
     warning: 0.04,
     cause: 'The two sides of a bent joint pass through each other.',
-    remedy: `${FIX_ALL}; a thick limb at a deep bend needs a corrective shape as well.`,
+    remedy: `${FIX_ALL} # A thick limb at a deep bend needs a corrective shape as well.`,
   },
   asymmetry: {
     measures: 'share of the surface whose weights differ from its mirror image',

@@ -171,6 +171,8 @@ function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], sym
     LIMIT: String(Math.min(8, worst.limit)),
   };
   const unbound = worst.code === 'unweighted' && worst.bones.length === 0;
+  // Unless it is told to, `fix` leaves warnings alone.
+  const fitting = worst.severity === 'warning' ? remedy.replace('fix FILE -o', 'fix FILE --warnings -o') : remedy;
   return {
     code: worst.code,
     severity: worst.severity,
@@ -182,7 +184,7 @@ function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], sym
       also +
       (['too-many-influences', 'over-budget'].includes(worst.code) ? ` The limit is ${worst.limit}.` : ''),
     cause: unbound ? 'The mesh has no skin, and no bone carries it.' : cause,
-    remedy: (unbound ? 'skinproof bind FILE -o FILE' : remedy).replace(/FILE|MESH|BONE|LIMIT/g, (word) =>
+    remedy: (unbound ? 'skinproof bind FILE -o FILE' : fitting).replace(/FILE|MESH|BONE|LIMIT/g, (word) =>
       quoted(fill[word]),
     ),
     value: worst.value,

@@ -158,8 +158,9 @@ export function settlePieces(
     const { kind } = pieces[patch.shellOf[v]];
     return typeOf(v) ?? (kind === 'rigid' || kind === 'hair' ? kind : 'body');
   });
-  const means = pieces.map(({ kind, vertices }) => {
+  const means = pieces.map(({ kind, vertices, holder }) => {
     const mean = new Influences();
+    if (holder !== undefined) mean.add(holder, 1);
     if (kind === 'trinket') for (const v of vertices) mean.addVertex(typed, v);
     return mean.normalize();
   });

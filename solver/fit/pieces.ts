@@ -4,9 +4,17 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { best, sum } from '../../geometry/numbers.ts';
 import { type Patch, selectPoints } from '../../geometry/patch.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
-import { direction, distance, distanceToSegment, nearestOnSegment, pointAt, scale } from '../../geometry/vector.ts';
+import {
+  direction,
+  distance,
+  distanceToSegment,
+  mix,
+  nearestOnSegment,
+  pointAt,
+  scale,
+} from '../../geometry/vector.ts';
 import type { MeshType } from '../../rig/parts.ts';
-import { carriedBy, type Rig } from '../../rig/rig.ts';
+import { type Bone, carriedBy, deformingBones, type Rig } from '../../rig/rig.ts';
 import { treeOf } from '../../rig/surface.ts';
 import { territoryOf } from '../../rig/territory.ts';
 import { Influences } from '../../rig/weights.ts';
@@ -26,6 +34,8 @@ export interface Piece {
   readonly rank: number;
   /** The segments of a robot stand beside each other, and follow nothing. */
   readonly follows: boolean;
+  /** The wrist of the hand that holds it, if it is a prop. */
+  readonly holder?: number | undefined;
 }
 
 /** The type of a vertex, and whether a name or the user said so. */
@@ -111,6 +121,25 @@ function guessKind(patch: Patch, rig: Rig, shell: number, vertices: Uint32Array,
     : 'clothing';
 }
 
+/** A prop is a long, closed piece that stands mostly clear of the body, and comes nearest to it at a hand. */
+function holderOf(patch: Patch, rig: Rig, shell: number, vertices: Uint32Array): number | undefined {
+  const { area, openness } = patch.shells[shell];
+  const { depth } = territoryOf(patch, rig);
+  const clear = sum([...vertices].map((v) => (depth[v] > 0.07 * rig.size ? patch.areas[v] : 0)));
+  if (openness > 0.1 || area > 0.25 * patch.totalArea || !(clear > 0.5 * area)) return undefined;
+  const gapTo = ({ head, tail }: Bone): number =>
+    Math.min(
+      ...[0, 0.5, 1].map(
+        (share) => treeOf(patch).nearest(mix(head, tail, share), { onlyGroup: shell })?.distance ?? Infinity,
+      ),
+    );
+  const nearest = best(deformingBones(rig), (bone) => -gapTo(bone));
+  const wrists = rig.humanoids.flatMap(({ arms }) => arms.map(({ end }) => end));
+  return nearest && gapTo(nearest) < 0.05 * rig.size
+    ? wrists.find((wrist) => carriedBy(rig, wrist)[nearest.index] && rig.bones[wrist].deforms)
+    : undefined;
+}
+
 export function findPieces(patch: Patch, rig: Rig, typeOf: TypeOf): Piece[] {
   const { shells, totalArea } = patch;
   const members = groupByKey(patch.shellOf, shells.length);
@@ -124,6 +153,8 @@ export function findPieces(patch: Patch, rig: Rig, typeOf: TypeOf): Piece[] {
       (openness < CLOSED || area < 0.005 * totalArea) &&
       area < 0.3 * totalArea &&
       wrapsItsBones(patch, rig, shell, vertices);
+    const holder = !isSegment && (!stated || type === 'rigid') ? holderOf(patch, rig, shell, vertices) : undefined;
+    if (holder !== undefined) return { vertices, kind: 'rigid', follows: false, rank: -Infinity, holder };
     const isKnown = (stated && type !== 'clothing') || (shell === largest && !isSegment);
     const guessed = isKnown ? type : area === 0 ? 'trinket' : guessKind(patch, rig, shell, vertices, isSegment);
     const kind = stated && type === 'clothing' && guessed !== 'trinket' && guessed !== 'belt' ? type : guessed;

@@ -1,8 +1,9 @@
 // The body without what it holds, and the ways in which it may be standing.
+
 import { boundsOf } from '../../geometry/bounds.ts';
 import { best, quantile } from '../../geometry/numbers.ts';
 import { type Patch, subPatch } from '../../geometry/patch.ts';
-import { indicesOfKeys, type TriangleMesh } from '../../geometry/topology.ts';
+import { indicesOfKeys, previousCorner, type TriangleMesh } from '../../geometry/topology.ts';
 import { placeOnMesh } from '../../geometry/triangle-tree.ts';
 import {
   addScaled,
@@ -152,3 +153,23 @@ export function inBodySpace({ positions, triangles }: TriangleMesh, frame: BodyF
 
 /** The mirror image of a point in body space. */
 export const flipped = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
+
+/** Leaves out the shells that hang across both legs and do not go on to the head, as a skirt or a robe does. */
+export function withoutSkirts(body: Patch, frame: BodyFrame): Patch {
+  const { positions, triangles } = inBodySpace(body, frame);
+  const { low, high } = boundsOf(positions);
+  const shareUp = (vertex: number): number => (positions[3 * vertex + 1] - low[1]) / (high[1] - low[1]);
+  const [spansLegs, hasHead] = [body.shells.map(() => false), body.shells.map(() => false)];
+  triangles.forEach((from, corner) => {
+    const to = triangles[previousCorner(corner)];
+    spansLegs[body.shellOf[from]] ||= shareUp(from) < 0.3 && positions[3 * from] * positions[3 * to] <= 0;
+    hasHead[body.shellOf[from]] ||= shareUp(from) > 0.9;
+  });
+  return subPatch(
+    body,
+    indicesOfKeys(
+      body.shellOf,
+      spansLegs.map((spans, shell) => !spans || hasHead[shell]),
+    ),
+  );
+}

@@ -112,7 +112,8 @@ function findToeTip({ mesh: { positions }, floor }: Flesh, ankle: Vec3, reach: n
   const ofFoot: Vec3[] = [];
   for (let v = 0; v < positions.length / 3; v++) {
     const point = pointAt(positions, v);
-    if (point[1] < ankle[1] && point[0] * ankle[0] > 0 && distance(point, ankle) < reach) ofFoot.push(point);
+    if (point[1] < floor + 0.7 * (ankle[1] - floor) && point[0] * ankle[0] > 0 && distance(point, ankle) < reach)
+      ofFoot.push(point);
   }
   const front = Math.max(ankle[2] + 0.1 * reach, best(ofFoot, ([, , z]) => z)?.[2] ?? -Infinity);
   const toes = ofFoot.filter(([, , z]) => z > front - 0.3 * (front - ankle[2]));

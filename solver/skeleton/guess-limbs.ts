@@ -189,11 +189,11 @@ export function guessLeg(relief: Relief, { shoulder }: Arm): Leg | undefined {
   };
   const between = (from: number, to: number): Vec3[] =>
     range(Math.ceil((to - from) * hipHeight)).map((step) => centreAt(from * hipHeight + step));
-  const aboveFoot = clamp(footTop, 0.09 * hipHeight, 0.35 * hipHeight);
+  const aboveFoot = seen ? clamp(footTop, 0.09 * hipHeight, 0.35 * hipHeight) : 0.11 * hipHeight;
   // A leg like a dog's has its ankle high up, at a hock that stands well behind both the foot and the knee.
   const hock = best(between(0.2, 0.45), ([, , z]) => -z) as Vec3;
   const bentKnee = best(between(0.45, 0.7), ([, , z]) => z) as Vec3;
-  const hasHock = Math.min(bentKnee[2] - hock[2], 2 * (sole.centre[2] - hock[2])) > 0.07 * relief.height;
+  const hasHock = seen && Math.min(bentKnee[2] - hock[2], 2 * (sole.centre[2] - hock[2])) > 0.07 * relief.height;
   const ankleHeight = hasHock ? hock[1] : aboveFoot;
   const [ankleX, , ankleZ] = centreAt(ankleHeight + 0.03 * hipHeight);
   const thigh = centreAt(0.92 * crotch);

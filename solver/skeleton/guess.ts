@@ -10,7 +10,7 @@ import { InputError } from '../../rig/input-error.ts';
 import type { BodyFrame } from '../../rig/rig.ts';
 import { treeOf } from '../../rig/surface.ts';
 import { transformPoint } from '../../rig/transform.ts';
-import { bodyOf, bodyToWorld, flipped, inBodySpace, mirrorPlanes, withoutOneSided } from './body.ts';
+import { bodyOf, bodyToWorld, flipped, inBodySpace, mirrorPlanes, withoutOneSided, withoutSkirts } from './body.ts';
 import { guessFingertips } from './fingertips.ts';
 import { type Arm, guessArm, guessLeg, type Leg } from './guess-limbs.ts';
 import { handVolume } from './hand-volume.ts';
@@ -77,17 +77,25 @@ function feetAhead({ halves }: Figure): number {
 
 const CLEAR_FEET = 0.004;
 
+const showsLegs = (figure: Figure | undefined): boolean => figure?.halves.every(({ leg }) => leg.seen) === true;
+
+function facingForward(body: Patch, up: Vec3, plane: Plane): Figure | undefined {
+  const first = readFigure(body, up, plane);
+  // Feet that tell nothing leave glTF's convention, which is to face +Z.
+  const backward =
+    first && (Math.abs(feetAhead(first)) > CLEAR_FEET ? feetAhead(first) < 0 : first.frame.forward[2] < -0.5);
+  return backward ? readFigure(body, up, plane, -1) : first;
+}
+
 function findFigure(whole: Patch): Figure | undefined {
   let skirted: Figure | undefined;
   for (const up of AXES) {
     for (const plane of mirrorPlanes(whole, up)) {
-      const first = readFigure(whole, up, plane);
-      // Feet that tell nothing leave glTF's convention, which is to face +Z.
-      const backward =
-        first && (Math.abs(feetAhead(first)) > CLEAR_FEET ? feetAhead(first) < 0 : first.frame.forward[2] < -0.5);
-      const figure = backward ? readFigure(whole, up, plane, -1) : first;
-      if (figure?.halves.every(({ leg }) => leg.seen)) return figure;
-      if (up === AXES[0]) skirted ??= figure;
+      const dressed = facingForward(whole, up, plane);
+      const figure =
+        dressed && !showsLegs(dressed) ? facingForward(withoutSkirts(whole, dressed.frame), up, plane) : dressed;
+      if (showsLegs(figure)) return figure;
+      if (up === AXES[0]) skirted ??= dressed;
     }
   }
   return skirted;
@@ -173,7 +181,7 @@ export function guessMarkers(character: Character, remedy: string = REMEDY): Gue
   return {
     markers: mapMarkers(markers, (point) => rounded(transformPoint(bodyToWorld(frame), point))),
     doubts: [
-      ...(halves.every(({ leg }) => leg.seen)
+      ...(showsLegs(figure)
         ? []
         : ['The legs cannot be told apart, so their markers are placed by proportion. Check them.']),
       ...(Math.abs(feetAhead(figure)) > CLEAR_FEET

@@ -1,4 +1,5 @@
 // The few points on a body from which its skeleton is built.
+
 import { best } from '../../geometry/numbers.ts';
 import {
   cross,
@@ -9,6 +10,7 @@ import {
   normalize,
   reject,
   scale,
+  shareAlong,
   subtract,
   type Vec3,
 } from '../../geometry/vector.ts';
@@ -98,12 +100,20 @@ export function mapMarkers<Given extends Markers>(markers: Given, change: (point
   };
 }
 
+const isBetween = (point: Vec3 | undefined, start: Vec3, end: Vec3): boolean =>
+  !point || Math.abs(shareAlong(point, start, end) - 0.5) < 0.4;
+
 function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, frame: BodyFrame): void {
   const ahead = (a: Vec3, b: Vec3, toward: Vec3): number => dot(subtract(a, b), toward) / distance(neck, spineRoot);
   const rules: [boolean, string][] = [
-    [ahead(neck, spineRoot, frame.up) > 0.5, 'The neck must be above the spine root.'],
+    [
+      ahead(neck, spineRoot, frame.up) > 0.5,
+      'The neck must be above the spine root. Markers have Y up, unless "up" says otherwise.',
+    ],
     [ahead(chin, neck, frame.up) > -0.15, 'The chin must not be below the neck.'],
-    ...[left, right].flatMap(({ shoulder, wrist, ankle }, side): [boolean, string][] => [
+    ...[left, right].flatMap(({ shoulder, elbow, wrist, hip = spineRoot, knee, ankle }, side): [boolean, string][] => [
+      [isBetween(elbow, shoulder, wrist), `The ${SIDES[side]} elbow must be between its shoulder and its wrist.`],
+      [isBetween(knee, hip, ankle), `The ${SIDES[side]} knee must be between its hip and its ankle.`],
       [ahead(spineRoot, ankle, frame.up) > 0.1, `The ${SIDES[side]} ankle must be below the spine root.`],
       [
         distance(shoulder, wrist) > 0.1 * distance(neck, spineRoot),
@@ -111,7 +121,7 @@ function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, 
       ],
       [
         [shoulder, ankle].every((point) => ahead(point, frame.centre, scale(frame.left, side ? -1 : 1)) > 0),
-        `The ${SIDES[side]} shoulder and ankle must be on the character's own ${SIDES[side]}.`,
+        `The ${SIDES[side]} shoulder and ankle must be on the character's own ${SIDES[side]}. Check them, and "forward".`,
       ],
     ]),
     [

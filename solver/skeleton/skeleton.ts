@@ -7,7 +7,6 @@ import { InputError } from '../../rig/input-error.ts';
 import { DIGITS } from '../../rig/names.ts';
 import { remembered } from '../../rig/remembered.ts';
 import type { BodyFrame } from '../../rig/rig.ts';
-import { treeOf } from '../../rig/surface.ts';
 import { fromAxes, invert, multiply, transformPoint } from '../../rig/transform.ts';
 import { resolveSettings } from '../settings.ts';
 import { bodyOf, bodyToWorld, inBodySpace, withoutOneSided } from './body.ts';
@@ -22,10 +21,11 @@ import {
 } from './markers.ts';
 import { boneName, type NameStyle, type Part } from './naming.ts';
 import { SKELETON_SETTINGS, type SkeletonOptions } from './options.ts';
+import { isSolid } from './sections.ts';
 import type { BoneSketch } from './sketch.ts';
 
-/** A marker farther than this share of the size from the skin, on either side of it, is not on this character. */
-const FARTHEST_MARKER = 0.22;
+/** A marker outside the body, and farther than this share of the size from it, is not on this character. */
+const FARTHEST_MARKER = 0.05;
 const TWISTED = ['upperArm', 'forearm', 'thigh', 'shin'] as const;
 
 /** Rigify splits each bone in two; the others hang a twist bone beside the chain. */
@@ -44,13 +44,12 @@ function withTwistBones(bones: readonly BoneSketch[], style: NameStyle): BoneSke
   });
 }
 
-function requireOnBody(character: Character, markers: WholeMarkers): void {
-  const body = bodyOf(character);
-  const far = FARTHEST_MARKER * boundsOf(body.positions).size;
-  const stray = listMarkers(markers).find(({ point }) => !treeOf(body).nearest(point, { far }));
+function requireOnBody({ mesh, skin, voxels }: Flesh, markers: WholeMarkers): void {
+  const far = FARTHEST_MARKER * boundsOf(mesh.positions).size;
+  const stray = listMarkers(markers).find(({ point }) => !isSolid(voxels, point) && !skin.nearest(point, { far }));
   if (stray)
     throw new InputError(
-      `The marker "${stray.side ? `${stray.side}.` : ''}${stray.name}" is far from the mesh. Markers are in metres, with Y up, as in glTF.`,
+      `The marker "${stray.side ? `${stray.side}.` : ''}${stray.name}" is far from the mesh. Markers are in the mesh's own units and axes, as glTF has them.`,
     );
 }
 
@@ -65,18 +64,32 @@ function fleshIn(body: Patch, frame: BodyFrame): Flesh {
   return last.flesh;
 }
 
+function notesOnPlacement({ mesh, floor }: Flesh, { up }: BodyFrame): string[] {
+  const height = boundsOf(mesh.positions).high[1] - floor;
+  return [
+    ...(up[1] > 0.99
+      ? []
+      : [
+          'It does not stand along +Y, as glTF has it, and was left that way. Engines will show it lying down or upside down.',
+        ]),
+    ...(height > 0.1 && height < 30
+      ? []
+      : [`It is ${Number(height.toPrecision(3))} m tall, and was left that way. Check the units of its export.`]),
+  ];
+}
+
 /** Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X. */
 export function buildSkeleton(character: Character, given: Markers, options: SkeletonOptions = {}): Character {
   const { names, twist, fingers } = resolveSettings(SKELETON_SETTINGS, options);
   const markers = completeMarkers(given);
-  requireOnBody(character, markers);
   const frame = frameOfMarkers(markers);
   const toWorld = bodyToWorld(frame);
   const flesh = fleshIn(bodyOf(character), frame);
-  const plain = sketchBones(
-    flesh,
-    mapMarkers(markers, (point) => transformPoint(invert(toWorld), point)),
-  ).filter(({ part }) => fingers !== false || !DIGITS.some((digit) => part.startsWith(digit)));
+  const placed = mapMarkers(markers, (point) => transformPoint(invert(toWorld), point));
+  requireOnBody(flesh, placed);
+  const plain = sketchBones(flesh, placed).filter(
+    ({ part }) => fingers !== false || !DIGITS.some((digit) => part.startsWith(digit)),
+  );
   const [x, , z] = plain[0].head;
   const root: BoneSketch = {
     part: 'root',
@@ -97,5 +110,8 @@ export function buildSkeleton(character: Character, given: Markers, options: Ske
       node: -1,
     };
   });
-  return { ...adoptSkeleton(character, { name: character.name, joints }), notes: notesOnReplacing(character) };
+  return {
+    ...adoptSkeleton(character, { name: character.name, joints }),
+    notes: [...notesOnPlacement(flesh, frame), ...notesOnReplacing(character)],
+  };
 }

@@ -17,6 +17,7 @@ import {
   fusedHand,
   heatHumanoid,
   humanoid,
+  limb,
   maxOf,
   meanOf,
   moved,
@@ -333,4 +334,16 @@ describe('fingers', () => {
     );
     expect((await fingers(mixed)).after.fingerBleed).toBeLessThan(0.03);
   });
+});
+
+test('a staff goes with the hand that holds it, though most of it is nearer to other bones', async () => {
+  const staff = {
+    ...limb(tubeShape({ from: 0, to: 1.9, radius: 0.015, rings: 12, sides: 8, x: 0.75 })).meshes[0],
+    name: 'Cylinder',
+  };
+  const { meshes, joints } = await bindCharacter(
+    { ...humanoid(), meshes: [...humanoid().meshes, staff] },
+    { meshTypes: { Cylinder: 'rigid' } },
+  );
+  expect([...new Set(meshes.at(-1).weights.joints)].map((joint) => joints[joint].name)).toEqual(['hand.L']);
 });

@@ -98,13 +98,16 @@ describe('guessing', () => {
   });
 
   test.each([
-    [0.5, []],
-    [0.02, [expect.stringContaining('legs cannot be told apart')]],
-  ])('finds the hips under a skirt that ends at %f m', (hem, doubts) => {
-    const skirt = { ...limb(tubeShape({ from: hem, to: 1, radius: 0.2 })).meshes[0], name: 'Skirt' };
-    const dressed = { ...bare, meshes: [...bare.meshes, skirt] };
+    ['a tunic', 0.5, 1, []],
+    ['a long skirt', 0.02, 1, []],
+    ['a hooded robe', 0.02, 1.7, [expect.stringContaining('legs cannot be told apart')]],
+  ])('finds the legs under %s', (_, from, to, doubts) => {
+    const { points, faces } = tubeShape({ from, to, radius: 0.2 });
+    const cloth = limb({ points: points.map(([x, y, z]) => (y > 1.05 ? [0.3 * x, y, 0.3 * z] : [x, y, z])), faces })
+      .meshes[0];
+    const dressed = { ...bare, meshes: [...bare.meshes, cloth] };
     const guess = guessMarkers(dressed);
-    expect(guess.doubts).toEqual(expect.arrayContaining(doubts));
+    expect(guess.doubts.slice(0, 1)).toEqual(doubts);
     expect(Math.max(...jointErrors(humanoid(), buildSkeleton(dressed, guess.markers)))).toBeLessThan(0.04);
   });
 
@@ -204,6 +207,8 @@ describe('the skeleton', () => {
 
   test.each([
     [{ ...few, left: { shoulder, wrist } }, '"ankle" is missing'],
+    [{ ...few, left: { ...few.left, knee: ankle, ankle: markers.left.knee } }, 'knee must be between'],
+    [{ ...few, left: { ...few.left, elbow: [0.45, 1.42, 0.3] } }, '"left.elbow" is far from the mesh'],
     [{ ...few, left: undefined, right: few.left }, 'may be swapped'],
     [{ ...few, up: [0, 1, 0], neck: spineRoot, spineRoot: neck }, 'neck must be above'],
     [{ ...few, up: [0, 1, 0], forward: [0, 1, 0] }, 'two different directions'],
