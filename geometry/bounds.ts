@@ -1,4 +1,4 @@
-import { asDoubles, compute } from './compute.ts';
+import { asDoubles, compute, kernelsAreRunning } from './compute.ts';
 import { dot, mix, type Vec3 } from './vector.ts';
 
 export interface Bounds {
@@ -12,7 +12,8 @@ export interface Bounds {
 export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
   let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
   for (const set of pointSets) {
-    const points = set.length > 600 ? compute('findBox', [asDoubles(set)], Float64Array)[0] : set;
+    const points =
+      set.length > 600 && kernelsAreRunning() ? compute('findBox', [asDoubles(set)], Float64Array)[0] : set;
     for (let i = 0; i < points.length; i += 3) {
       const x = points[i],
         y = points[i + 1],

@@ -25,6 +25,11 @@ const SPARE_PAGES = 512;
 const KEPT_BYTES = 256 * 2 ** 20;
 let scratch: Arena | undefined;
 
+/** A short job is not worth starting them for. */
+export function kernelsAreRunning(): boolean {
+  return scratch !== undefined;
+}
+
 /**
  * Calls a kernel with copies of the arrays, and returns copies of those that it gives (see `assembly/list.ts`).
  * A kernel that gives too few has failed, and so has one that runs out of memory: both throw a RangeError.

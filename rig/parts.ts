@@ -91,6 +91,17 @@ export function typeAt({ ofVertex }: PartTypes, vertex: number): MeshType {
   return MESH_TYPES[ofVertex[vertex]];
 }
 
+/** The index of each vertex's type where that is stated, and elsewhere that of `body`. */
+export function statedTypesOf({ ofVertex, stated }: PartTypes): Uint8Array {
+  const types = new Uint8Array(ofVertex.length);
+  for (let from = stated.indexOf(1); from >= 0; ) {
+    const to = stated.includes(0, from) ? stated.indexOf(0, from) : stated.length;
+    types.set(ofVertex.subarray(from, to), from);
+    from = stated.indexOf(1, to);
+  }
+  return types;
+}
+
 /** Types from the names of meshes and materials, then from the user. Unnamed, the largest shell is a body and the rest clothing. */
 export function partTypes(
   character: Character,

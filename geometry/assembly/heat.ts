@@ -62,7 +62,7 @@ export function borrowedSources(
   weights: Floats,
   slack: f64,
 ): void {
-  const answer = plantTree(points, solved, frame);
+  const answer = plantTree(points, solved, frame, false);
   const holds = zeros<f64>(blind.length);
   let rows = uncleared<i32>(8 * blind.length);
   let columns = uncleared<i32>(8 * blind.length);

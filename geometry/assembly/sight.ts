@@ -3,8 +3,9 @@ import { sortByKey } from './groups';
 import { Bytes, Doubles, Floats, give, Ints, uncleared, withRoom, zeros } from './list';
 import { unitPoints } from './points';
 import { listSegments, measureSegments } from './segments';
+import { isBlocked, widenTree } from './shadow-rays';
 import { buildTree, fitBoxes, NODE_BYTES } from './tree-build';
-import { castRay, useTree } from './tree-query';
+import { useTree } from './tree-query';
 
 const SOLID = 0;
 const BLIND = 2;
@@ -17,7 +18,7 @@ export function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles)
 }
 
 /** Makes the tree that the next queries use, and returns where they leave their answers. */
-export function plantTree(points: Doubles, triangles: Ints, frame: Doubles): Floats {
+export function plantTree(points: Doubles, triangles: Ints, frame: Doubles, forShadows: bool): Floats {
   const count = triangles.length / 3;
   const quads = unitPoints(points, frame).start;
   const groups = zeros<i32>(count).start;
@@ -27,6 +28,7 @@ export function plantTree(points: Doubles, triangles: Ints, frame: Doubles): Flo
   fitBoxes(quads, items, nodes, nodeCount);
   const answer = uncleared<f32>(256);
   useTree(quads, items, nodes, groups, answer.start);
+  if (forShadows) widenTree(nodes, nodeCount);
   return answer;
 }
 
@@ -45,7 +47,7 @@ function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: D
   const unit = 1 / far;
   return (
     far > near &&
-    castRay(
+    isBlocked(
       inFrame(points, v, 0, frame),
       inFrame(points, v, 1, frame),
       inFrame(points, v, 2, frame),
@@ -54,11 +56,8 @@ function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: D
       <f32>(way[2] * unit),
       <f32>(near / frame[3]),
       <f32>(far / frame[3]),
-      1,
       v,
-      -1,
-      -1,
-    ) >= 0
+    )
   );
 }
 
@@ -77,7 +76,7 @@ export function lookForBones(
   to: i32,
 ): void {
   const hasWalls = triangles.length > 0;
-  if (hasWalls) plantTree(points, triangles, frame);
+  if (hasWalls) plantTree(points, triangles, frame, true);
   const packCount = packs.length / 28;
   const measured = uncleared<f32>(4 * packCount).start;
   const nearest = uncleared<i32>(4 * packCount);

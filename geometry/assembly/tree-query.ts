@@ -35,7 +35,7 @@ function cross(a: v128, b: v128): v128 {
   return v128.shuffle<f32>(turned, turned, 1, 2, 0, 3);
 }
 
-function vector(x: f32, y: f32, z: f32): v128 {
+export function vector(x: f32, y: f32, z: f32): v128 {
   return f32x4.replace_lane(f32x4.replace_lane(f32x4.replace_lane(f32x4.splat(0), 0, x), 1, y), 2, z);
 }
 
@@ -44,8 +44,37 @@ function passedOver(group: i32, skip: i32, only: i32): bool {
   return group >= 0 && (group == skip || (only >= 0 && group != only));
 }
 
-function nonZero(value: f32): f32 {
+export function nonZero(value: f32): f32 {
   return abs(value) < 1e-20 ? 1e-20 : value;
+}
+
+/** Whether a ray meets the item whose corners start at `i`. If so, the answer says where. */
+export function meetsItem(
+  i: i32,
+  origin: v128,
+  direction: v128,
+  near: f32,
+  reach: f32,
+  facing: f32,
+  skipVertex: i32,
+): bool {
+  if (int(items, i) == skipVertex || int(items, i + 1) == skipVertex || int(items, i + 2) == skipVertex) return false;
+  const corner = quad(points, int(items, i));
+  const first = f32x4.sub(quad(points, int(items, i + 1)), corner);
+  const second = f32x4.sub(quad(points, int(items, i + 2)), corner);
+  const across = cross(direction, second);
+  const determinant = dot(first, across);
+  if (determinant == 0 || determinant * facing < 0) return false;
+  const offset = f32x4.sub(origin, corner);
+  const u = dot(offset, across) / determinant;
+  if (u < -EDGE_OVERLAP || u > 1 + EDGE_OVERLAP) return false;
+  const lever = cross(offset, first);
+  const v = dot(direction, lever) / determinant;
+  const distance = dot(second, lever) / determinant;
+  if (v < -EDGE_OVERLAP || u + v > 1 + EDGE_OVERLAP || distance < near || distance >= reach) return false;
+  keepAnswer(distance, u, v);
+  setFloat(answer, 3, determinant);
+  return true;
 }
 
 /** `facing` is 1 for front faces only, -1 for back faces only and 0 for both. The direction has length one. */
@@ -88,25 +117,10 @@ export function castRay(
       continue;
     }
     for (let i = 4 * link, end = i + 4 * int(node, 9); i < end; i += 4) {
-      if (int(items, i) == skipVertex || int(items, i + 1) == skipVertex || int(items, i + 2) == skipVertex) continue;
-      const corner = quad(points, int(items, i));
-      const first = f32x4.sub(quad(points, int(items, i + 1)), corner);
-      const second = f32x4.sub(quad(points, int(items, i + 2)), corner);
-      const across = cross(direction, second);
-      const determinant = dot(first, across);
-      if (determinant == 0 || determinant * facing < 0) continue;
-      const offset = f32x4.sub(origin, corner);
-      const u = dot(offset, across) / determinant;
-      if (u < -EDGE_OVERLAP || u > 1 + EDGE_OVERLAP) continue;
-      const lever = cross(offset, first);
-      const v = dot(direction, lever) / determinant;
-      const distance = dot(second, lever) / determinant;
-      if (v < -EDGE_OVERLAP || u + v > 1 + EDGE_OVERLAP || distance < near || distance >= reach) continue;
-      if (passedOver(int(groups, int(items, i + 3)), skip, only)) continue;
-      reach = distance;
+      if ((skip & only) >= 0 && passedOver(int(groups, int(items, i + 3)), skip, only)) continue;
+      if (!meetsItem(i, origin, direction, near, reach, facing, skipVertex)) continue;
+      reach = float(answer, 0);
       found = int(items, i + 3);
-      keepAnswer(distance, u, v);
-      setFloat(answer, 3, determinant);
     }
   }
   return found;

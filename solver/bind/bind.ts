@@ -1,7 +1,7 @@
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { best, indicesWhere, sum } from '../../geometry/numbers.ts';
 import { type Patch, subPatch } from '../../geometry/patch.ts';
-import { indicesOfKeys } from '../../geometry/topology.ts';
+import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
 import { TriangleTree } from '../../geometry/triangle-tree.ts';
 import { beginStage, type Work } from '../../geometry/work.ts';
 import { farPieceNote } from '../../metrics/inspection.ts';
@@ -15,6 +15,7 @@ import {
   type MeshType,
   type PartTypes,
   partTypes,
+  statedTypesOf,
   typeAt,
   typeOfMesh,
   verticesOfMesh,
@@ -89,8 +90,8 @@ function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions
 interface PatchJob {
   readonly character: Character;
   readonly typeOf: TypeOf;
-  /** `body` wherever the type was only assumed. */
-  readonly statedTypeOf: (vertex: number) => MeshType;
+  /** An index into MESH_TYPES for each vertex: that of `body` wherever the type was only assumed. */
+  readonly statedTypes: ArrayLike<number>;
   readonly ranges: BindOptions['ranges'];
 }
 
@@ -129,7 +130,7 @@ async function solvePatch(
   const finish = (weights: Weights): Weights =>
     settings.method === 'blank'
       ? weights
-      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), job.statedTypeOf);
+      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), job.statedTypes);
   try {
     if (settings.method === 'fit')
       return { weights: refine(patch, rig, await fitPatch(patch, rig, job, settings, work), settings) };
@@ -188,7 +189,7 @@ export async function bindCharacter(
     {
       character,
       ranges: options.ranges,
-      statedTypeOf: (v) => (types.stated[members[v]] ? typeAt(types, members[v]) : 'body'),
+      statedTypes: pickIndices(statedTypesOf(types), members),
       typeOf: (v) => ({ type: typeAt(types, members[v]), stated: types.stated[members[v]] === 1 }),
     },
     settings,

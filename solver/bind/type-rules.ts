@@ -1,10 +1,10 @@
 // The bones that each type of mesh may use.
-import { best, indicesWhere } from '../../geometry/numbers.ts';
+import { best } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
-import { patchesOf } from '../../geometry/topology.ts';
+import { indicesOfKeys, patchesOf } from '../../geometry/topology.ts';
 import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
 import { FACE_ROLES, type Role } from '../../rig/names.ts';
-import type { MeshType } from '../../rig/parts.ts';
+import { MESH_TYPES, type MeshType } from '../../rig/parts.ts';
 import { remembered } from '../../rig/remembered.ts';
 import { type Bone, carriedBy, deformingBones, type Rig } from '../../rig/rig.ts';
 import { replaceWeights } from '../../rig/weight-sets.ts';
@@ -28,16 +28,15 @@ function nearestOfRole(rig: Rig, role: Role, point: Vec3): Bone | undefined {
 }
 
 /** The one bone of each piece that moves as a whole, by vertex. */
-function soleBones(
-  patch: Patch,
-  rig: Rig,
-  weights: Weights,
-  ruled: readonly number[],
-  typeOf: (vertex: number) => MeshType,
-): Map<number, number> {
+function soleBones(patch: Patch, rig: Rig, weights: Weights, types: ArrayLike<number>): Map<number, number> {
   const sole = new Map<number, number>();
   for (const type of ['rigid', 'eyes', 'teeth', 'tongue'] as const) {
-    const members = ruled.filter((v) => typeOf(v) === type);
+    const members = [
+      ...indicesOfKeys(
+        types,
+        MESH_TYPES.map((other) => other === type),
+      ),
+    ];
     const middle = mean(members.map((v) => pointAt(patch.positions, v)));
     for (const piece of patchesOf(patch.topology, members)) {
       const centre = mean(piece.map((v) => pointAt(patch.positions, v)));
@@ -56,15 +55,15 @@ function soleBones(
   return sole;
 }
 
-export function applyTypeRules(
-  patch: Patch,
-  rig: Rig,
-  weights: Weights,
-  typeOf: (vertex: number) => MeshType,
-): Weights {
-  const ruled = indicesWhere(patch.vertexCount, (v) => typeOf(v) !== 'body');
+/** `types` has an index into MESH_TYPES for each vertex. */
+export function applyTypeRules(patch: Patch, rig: Rig, weights: Weights, types: ArrayLike<number>): Weights {
+  const typeOf = (vertex: number): MeshType => MESH_TYPES[types[vertex]];
+  const ruled = indicesOfKeys(
+    types,
+    MESH_TYPES.map((type) => type !== 'body'),
+  );
   if (ruled.length === 0) return weights;
-  const sole = soleBones(patch, rig, weights, ruled, typeOf);
+  const sole = soleBones(patch, rig, weights, types);
   const inHead = carriedBy(rig, ...rig.bones.filter(({ role }) => role === 'head').map(({ index }) => index));
   const isFace = ({ role }: Bone): boolean => FACE_ROLES.includes(role);
   const allowed: Partial<Record<MeshType, { bars: boolean[]; otherwise: Role }>> = {

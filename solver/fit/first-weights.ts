@@ -7,7 +7,7 @@ import { distanceToSegment, pointAt, shareAlong } from '../../geometry/vector.ts
 import type { Work } from '../../geometry/work.ts';
 import { allowancesOf } from '../../rig/allowances.ts';
 import { type Contact, findTouching } from '../../rig/contacts.ts';
-import type { MeshType } from '../../rig/parts.ts';
+import { MESH_TYPES, type MeshType } from '../../rig/parts.ts';
 import { carriedBy, deformingBones, deformingParent, type Rig } from '../../rig/rig.ts';
 import { digitsOf, hopsOf, territoryOf } from '../../rig/territory.ts';
 import { Influences, mapWeights, type Weights, weightOf } from '../../rig/weights.ts';
@@ -154,10 +154,11 @@ export function settlePieces(
   weights: Weights,
   typeOf: (vertex: number) => MeshType | undefined,
 ): Weights {
-  const typed = applyTypeRules(patch, rig, weights, (v) => {
-    const { kind } = pieces[patch.shellOf[v]];
-    return typeOf(v) ?? (kind === 'rigid' || kind === 'hair' ? kind : 'body');
+  const types = patch.shellOf.map((shell, v) => {
+    const { kind } = pieces[shell];
+    return MESH_TYPES.indexOf(typeOf(v) ?? (kind === 'rigid' || kind === 'hair' ? kind : 'body'));
   });
+  const typed = applyTypeRules(patch, rig, weights, types);
   const means = pieces.map(({ kind, vertices, holder }) => {
     const mean = new Influences();
     if (holder !== undefined) mean.add(holder, 1);
