@@ -136,12 +136,6 @@ export function benchSpeed(): Promise<void> {
     const rows: [string, number, string, number][] = [
       [`heat, solve time, ${shortName(dense.file)}`, dense.solve, "Blender's operator", dense.theirs],
       [
-        'the same on one thread',
-        ours(['bind', dense.file, '--method', 'heat', '--threads', '1', ...out]).solve,
-        "Blender's operator",
-        dense.theirs,
-      ],
-      [
         'heat, solve time, over 5k vertices (geometric mean)',
         ...([
           geometricMean(heats.filter(({ count }) => count > 5000).map(({ solve }) => solve)),
@@ -210,12 +204,16 @@ export function benchScale(): Promise<void> {
     }
     printTable(['vertices', 'bind', 'check', 'transfer', 'cleanup', 'meshes with bare vertices'], rows);
     printTable(
-      ['characters checked', 'seconds each', 'peak GiB'],
-      [20, 200].map((count) => {
-        mkdirSync(join(folder, `${count}`));
+      ['characters checked', 'threads', 'seconds each', 'peak GiB'],
+      [
+        [20, 1],
+        [20, 2],
+        [200, 2],
+      ].map(([count, threads]) => {
+        mkdirSync(join(folder, `${count}`), { recursive: true });
         for (const copy of range(count)) copyFileSync(source, join(folder, `${count}`, `${copy}.glb`));
-        const { whole, gibibytes } = ours(['check', join(folder, `${count}`)], 1);
-        return [count, whole / count, gibibytes];
+        const { whole, gibibytes } = ours(['check', join(folder, `${count}`), '--threads', `${threads}`], 1);
+        return [count, threads, whole / count, gibibytes];
       }),
     );
   });

@@ -7,7 +7,7 @@ import { range } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
 import { pointAt } from '../../geometry/vector.ts';
-import { beginStage, type Work } from '../../geometry/work.ts';
+import { beginStage, type TaskPool, type Work } from '../../geometry/work.ts';
 import {
   believableDetour,
   findNearestBones,
@@ -36,15 +36,20 @@ export interface HeatSettings {
 
 export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, leastSight: 0.1 };
 
-/** Below this, starting a worker costs more than it saves. */
-const THREADED_FROM = 40_000;
+/** With fewer vertices or workers than this, starting and feeding them costs more than it saves. */
+const THREADED_FROM = { vertices: 40_000, workers: 2 };
 
-export function prepareForHeat(vertexCount: number, { pool }: Work): void {
-  if (vertexCount >= THREADED_FROM) pool?.prepare(NEAREST_BONES_TASK);
+function poolFor(vertexCount: number, { pool }: Work): TaskPool | undefined {
+  return pool && pool.size >= THREADED_FROM.workers && vertexCount >= THREADED_FROM.vertices ? pool : undefined;
 }
 
-function startLooking(input: SightInput, { pool }: Work): () => Promise<Sight> {
-  if (!pool || pool.size === 0 || input.to < THREADED_FROM) return async (): Promise<Sight> => findNearestBones(input);
+export function prepareForHeat(vertexCount: number, work: Work): void {
+  poolFor(vertexCount, work)?.prepare(NEAREST_BONES_TASK);
+}
+
+function startLooking(input: SightInput, work: Work): () => Promise<Sight> {
+  const pool = poolFor(input.to, work);
+  if (!pool) return async (): Promise<Sight> => findNearestBones(input);
   // The caller takes no share: it orders the matrix meanwhile.
   const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
   const slice = (part: number): SightInput => ({ ...input, from: cut(part), to: cut(part + 1) });
