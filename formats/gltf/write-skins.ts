@@ -19,8 +19,8 @@ export interface SkinChoice {
 function jointsUsedBy(weights: Weights | undefined): Set<number> {
   const flags = new Uint8Array(MISSING_JOINT + 1);
   for (let i = 0; weights && i < weights.joints.length; i++) flags[weights.joints[i]] = 1;
-  const used = new Set(indicesWhere(MISSING_JOINT, (joint) => flags[joint]));
-  return used;
+  flags[MISSING_JOINT] = 0;
+  return new Set(indicesWhere(flags.lastIndexOf(1) + 1, (joint) => flags[joint]));
 }
 
 /** Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses. */

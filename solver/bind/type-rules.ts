@@ -24,7 +24,8 @@ const bonesByRole = remembered((rig: Rig) => {
 });
 
 function nearestOfRole(rig: Rig, role: Role, point: Vec3): Bone | undefined {
-  return best(bonesByRole(rig).get(role) ?? [], (bone) => -distanceToSegment(point, bone.head, bone.tail));
+  const bones = bonesByRole(rig).get(role) ?? [];
+  return bones.length < 2 ? bones[0] : best(bones, (bone) => -distanceToSegment(point, bone.head, bone.tail));
 }
 
 /** The one bone of each piece that moves as a whole, by vertex. */
