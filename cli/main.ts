@@ -1,53 +1,8 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import manifest from '../package.json' with { type: 'json' };
-import { InputError } from '../rig/input-error.ts';
+import { compileKernels } from '../geometry/arena.ts';
 import { optimiseKernelsEarly } from './engine.ts';
-import { addGateCommands } from './gate-commands.ts';
-import { addLookCommands } from './look-commands.ts';
-import { addRepairCommands } from './repair-commands.ts';
-import { addRigCommand } from './rig-command.ts';
-import { printError } from './session.ts';
-import { addSolveCommands } from './solve-commands.ts';
-import { addStudioCommand } from './studio-command.ts';
-import { addWeightsCommands } from './weights-commands.ts';
 
 optimiseKernelsEarly();
-
-const program = new Command('skinproof')
-  .description(manifest.description)
-  .version(manifest.version)
-  .exitOverride()
-  .configureOutput({
-    outputError: (message) =>
-      printError(
-        message
-          .replace(/^error: /, '')
-          .trim()
-          .replaceAll('\n', ' '),
-      ),
-  });
-for (const add of [
-  addGateCommands,
-  addRigCommand,
-  addSolveCommands,
-  addRepairCommands,
-  addWeightsCommands,
-  addLookCommands,
-  addStudioCommand,
-])
-  add(program);
-
-// A reader that has seen enough, such as `head`, is no error.
-process.stdout.on('error', () => undefined);
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error instanceof InputError) {
-    printError(error.message);
-    if (process.argv.includes('--json')) console.log(JSON.stringify({ ok: false, error: error.message }));
-    process.exitCode = 2;
-  } else throw error;
-}
+// Another thread compiles the kernels while this one loads the rest, so that it is done before the work starts.
+const [, { runProgram }] = await Promise.all([compileKernels(), import('./program.ts')]);
+await runProgram();

@@ -6,6 +6,15 @@ type Kernels = Record<KernelName, (...values: number[]) => number>;
 const PAGE_BYTES = 65536;
 let compiled: WebAssembly.Module | undefined;
 
+function kernelBytes(): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(new Int32Array(JSON.parse(KERNEL_WORDS)).buffer, 0, KERNEL_BYTES);
+}
+
+/** Compiles in the background what the first arena would otherwise compile while its caller waits. */
+export async function compileKernels(): Promise<void> {
+  compiled ??= await WebAssembly.compile(kernelBytes());
+}
+
 /** The kernels with a memory of their own, which is handed out once and freed with the arena. */
 export class Arena {
   readonly kernels: Kernels;
@@ -13,9 +22,7 @@ export class Arena {
   private top: number = PAGE_BYTES;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(
-      new Uint8Array(new Int32Array(JSON.parse(KERNEL_WORDS)).buffer, 0, KERNEL_BYTES),
-    );
+    compiled ??= new WebAssembly.Module(kernelBytes());
     const { exports } = new WebAssembly.Instance(compiled);
     this.kernels = exports as unknown as Kernels;
     this.memory = exports.memory as WebAssembly.Memory;

@@ -1,16 +1,18 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildCommand } from './build-command.mjs';
 import { buildKernels } from './build-kernels.mjs';
 
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
 const shared = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning' };
+const forNode = { ...shared, outdir: 'dist', platform: 'node', packages: 'external', splitting: true };
+await buildCommand(forNode);
 await build({
-  ...shared,
+  ...forNode,
   entryPoints: {
     index: 'index.ts',
-    cli: 'cli/main.ts',
     worker: 'commands/worker.ts',
     vitest: 'adapters/vitest.ts',
     three: 'adapters/three.ts',
@@ -18,10 +20,6 @@ await build({
     'config-schema': 'gate/config-schema.ts',
     'marker-file': 'gate/marker-file.ts',
   },
-  outdir: 'dist',
-  platform: 'node',
-  packages: 'external',
-  splitting: true,
 });
 await build({
   ...shared,
@@ -35,7 +33,6 @@ await build({
   define: { 'import.meta.url': '"file:///"' },
 });
 await build({ ...shared, entryPoints: { 'studio-page': 'studio/page/main.tsx' }, outdir: 'dist', minify: true });
-chmodSync('dist/cli.js', 0o755);
 
 const { CONFIG_SCHEMA, POSE_FILE_SCHEMA } = await import('../dist/config-schema.js');
 const { MARKER_FILE_SCHEMA } = await import('../dist/marker-file.js');
