@@ -1,6 +1,7 @@
 import { measureJointShapes } from '../metrics/findings/joints.ts';
 import { axisName, type Issue, inspectSubject, meshIssues } from '../metrics/inspection.ts';
 import { Subject, type SubjectOptions } from '../metrics/subject.ts';
+import { NO_SKELETON } from '../rig/anatomy/tree.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
 import type { Role, Side } from '../rig/names.ts';
 import { MESH_TYPES, type MeshType, partTypes, shellName, typeOfMesh } from '../rig/parts.ts';
@@ -40,11 +41,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
   const types = partTypes(character, surface, settings.meshTypes);
   const subject = character.joints.length > 0 ? new Subject(character, settings) : undefined;
   const loops = new Map(subject ? measureJointShapes(subject).map((shape) => [shape.bone.index, shape.loops]) : []);
-  const noSkeleton: Issue = {
-    code: 'no-skeleton',
-    severity: 'warning',
-    message: 'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".',
-  };
+  const noSkeleton: Issue = { code: 'no-skeleton', severity: 'warning', message: NO_SKELETON };
   return {
     version: 1,
     file: character.name,

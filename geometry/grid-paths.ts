@@ -19,13 +19,12 @@ export function gridDistances(
   costs: ArrayLike<number>,
   strides: readonly number[],
   seeds: Iterable<number>,
-  startOf: (seed: number) => number = () => 0,
 ): Float64Array {
   const distances = new Float64Array(costs.length).fill(Infinity);
   const [queue, steps] = [new CostQueue(), gridSteps(strides)];
   for (const seed of seeds) {
-    distances[seed] = startOf(seed);
-    queue.push(seed, distances[seed]);
+    distances[seed] = 0;
+    queue.push(seed, 0);
   }
   while (queue.size > 0) {
     const sofar = queue.leastCost;

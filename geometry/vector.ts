@@ -5,6 +5,15 @@ export type Vec3 = readonly [number, number, number];
 export type Points = Float32Array | Float64Array;
 
 export const ORIGIN: Vec3 = [0, 0, 0];
+/** The six directions along the axes, the likeliest to be up first. */
+export const AXES: readonly Vec3[] = [
+  [0, 1, 0],
+  [0, 0, 1],
+  [0, 0, -1],
+  [0, -1, 0],
+  [1, 0, 0],
+  [-1, 0, 0],
+];
 
 export const add = (a: Vec3, b: Vec3): Vec3 => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
 export const subtract = (a: Vec3, b: Vec3): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];

@@ -14,8 +14,7 @@ import {
   type Vec3,
 } from '../geometry/vector.ts';
 import { parentsFirst } from '../rig/character.ts';
-import type { Limb, Rig } from '../rig/rig.ts';
-import { boneParents } from '../rig/rig.ts';
+import { boneParents, type Limb, type Rig } from '../rig/rig.ts';
 import {
   chain,
   decompose,

@@ -1,8 +1,7 @@
 import type { Vec3 } from '../geometry/vector.ts';
 import { parentsFirst } from '../rig/character.ts';
 import { remembered } from '../rig/remembered.ts';
-import type { Rig } from '../rig/rig.ts';
-import { boneParents } from '../rig/rig.ts';
+import { boneParents, type Rig } from '../rig/rig.ts';
 import {
   chain,
   degreesOf,

@@ -12,8 +12,8 @@ interface CodeEntry extends Limit {
   readonly remedy: string;
 }
 
-const FIX = 'skinproof fix FILE -o FILE';
-const FIX_ALL = 'skinproof fix FILE --warnings -o FILE';
+export const FIX = 'skinproof fix FILE -o FILE';
+export const FIX_ALL = 'skinproof fix FILE --warnings -o FILE';
 const FINGERS = 'skinproof fingers FILE -o FILE';
 const MISPLACED = 'weight out of place, times its share of the surface';
 

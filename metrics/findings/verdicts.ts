@@ -7,6 +7,8 @@ import { transformPoint } from '../../rig/transform.ts';
 import type { Subject } from '../subject.ts';
 import {
   CODE_ORDER,
+  FIX,
+  FIX_ALL,
   type FindingCode,
   type Limit,
   MEASURED_CODES,
@@ -172,7 +174,7 @@ function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], sym
   };
   const unbound = worst.code === 'unweighted' && worst.bones.length === 0;
   // Unless it is told to, `fix` leaves warnings alone.
-  const fitting = worst.severity === 'warning' ? remedy.replace('fix FILE -o', 'fix FILE --warnings -o') : remedy;
+  const fitting = worst.severity === 'warning' ? remedy.replace(FIX, FIX_ALL) : remedy;
   return {
     code: worst.code,
     severity: worst.severity,

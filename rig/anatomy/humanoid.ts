@@ -1,5 +1,6 @@
 import { best, range } from '../../geometry/numbers.ts';
 import {
+  AXES,
   add,
   cross,
   degreesBetween,
@@ -114,20 +115,11 @@ function feetDirection(tree: Tree, legs: LimbPair, points: ArrayLike<number>): V
 function findFrame(tree: Tree, arms: LimbPair, legs: LimbPair, points: ArrayLike<number>): BodyFrame {
   const pair = legs.length > 1 ? legs : arms;
   const stance = direction(centreOf(tree, legs, 2), centreOf(tree, arms, 0));
-  const spanOf = (limbs: LimbPair): Vec3 =>
-    direction(tree.heads[limbs[limbs.length - 1][0]], tree.heads[limbs[0][0]], squareTo(stance, [1, 0, 0]));
+  const span = direction(tree.heads[pair[pair.length - 1][0]], tree.heads[pair[0][0]], squareTo(stance, [1, 0, 0]));
   // Hips that are not level would tilt the whole body.
-  const across = Math.abs(dot(spanOf(pair), stance)) < 0.05 ? spanOf(pair) : squareTo(stance, spanOf(pair));
+  const across = Math.abs(dot(span, stance)) < 0.05 ? span : squareTo(stance, span);
   // A stooping character still stands on level ground, so a world axis that is close enough is the better up.
-  const axes: Vec3[] = [
-    [0, 1, 0],
-    [0, 0, 1],
-    [1, 0, 0],
-    [0, -1, 0],
-    [0, 0, -1],
-    [-1, 0, 0],
-  ];
-  const up = squareTo(across, axes.find((axis) => degreesBetween(axis, stance) < 20) ?? stance);
+  const up = squareTo(across, AXES.find((axis) => degreesBetween(axis, stance) < 20) ?? stance);
   const ahead = cross(across, up);
   const byName = Math.sign(dot(namedLeft(tree, [...arms, ...legs].flat()), across));
   const byFeet = dot(feetDirection(tree, legs, points), ahead);

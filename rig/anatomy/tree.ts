@@ -6,6 +6,9 @@ import { isDigit, type NameHints, type Role, readName } from '../names.ts';
 import { boneNamed } from '../rig.ts';
 import { axisOf, type Matrix, translationOf } from '../transform.ts';
 
+export const NO_SKELETON =
+  'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".';
+
 /** The skeleton while it is being understood: the joints of the body, linked as the body links them. */
 export interface Tree {
   readonly heads: readonly Vec3[];
@@ -146,11 +149,7 @@ export function subtree(tree: Tree, root: number): number[] {
 
 export function buildTree(character: Character, size: number, roles: Readonly<Record<string, Role>>): Tree {
   const { joints } = character;
-  if (joints.length === 0) {
-    throw new InputError(
-      'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".',
-    );
-  }
+  if (joints.length === 0) throw new InputError(NO_SKELETON);
   const { hints, certain } = readHints(character, roles);
   const helper = findHelpers(character, hints, certain);
   const fileParents = joints.map((joint) => joint.parent);

@@ -1,4 +1,5 @@
 // Geodesic voxel binding: Dionne and de Lasa 2013.
+import { gridSteps } from '../../geometry/grid-paths.ts';
 import { range } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
 import { distance, mix } from '../../geometry/vector.ts';
@@ -16,11 +17,9 @@ function spread(
   { solid, strides, cell, indexOf }: Voxels,
   bones: readonly Bone[],
 ): { idOf: Int32Array; slots: Uint16Array; costs: Uint16Array } {
-  const steps = range(27)
-    .map((i) => [(i % 3) - 1, (Math.floor(i / 3) % 3) - 1, Math.floor(i / 9) - 1])
-    .filter((step) => step.some(Boolean));
-  const offsets = Int32Array.from(steps, (step) => step[0] + step[1] * strides[1] + step[2] * strides[2]);
-  const prices = Uint8Array.from(steps, (step) => STEP - 1 + step.filter(Boolean).length);
+  const steps = gridSteps(strides.toReversed());
+  const offsets = Int32Array.from(steps, ([step]) => step);
+  const prices = Uint8Array.from(steps, ([, length]) => Math.round(STEP * length));
   const buckets: number[][] = range(6).map(() => []);
   bones.forEach(({ head, tail }, slot) => {
     const count = Math.ceil((2 * distance(head, tail)) / cell) || 1;

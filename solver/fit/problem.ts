@@ -9,8 +9,7 @@ import { edgeAreasOf } from '../../metrics/stretch.ts';
 import type { Pose } from '../../poses/pose.ts';
 import { parentsFirst } from '../../rig/character.ts';
 import { type Contact, TOUCH_DISTANCE } from '../../rig/contacts.ts';
-import type { Rig } from '../../rig/rig.ts';
-import { boneParents } from '../../rig/rig.ts';
+import { boneParents, type Rig } from '../../rig/rig.ts';
 import { chain, decompose, type Matrix, multiply, scaling, translation } from '../../rig/transform.ts';
 
 /** An edge is held back more firmly from this ratio on, well before it counts as torn. */

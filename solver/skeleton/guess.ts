@@ -2,7 +2,7 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { best, indicesWhere, range } from '../../geometry/numbers.ts';
 import type { Patch } from '../../geometry/patch.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
-import { cross, distance, mix, pointAt, scale, type Vec3 } from '../../geometry/vector.ts';
+import { AXES, cross, distance, mix, pointAt, scale, type Vec3 } from '../../geometry/vector.ts';
 import { fillHidden, voxelise } from '../../geometry/voxels.ts';
 import { type Plane, reflect } from '../../rig/anatomy/symmetry.ts';
 import type { Character } from '../../rig/character.ts';
@@ -15,7 +15,7 @@ import { guessFingertips } from './fingertips.ts';
 import { type Arm, guessArm } from './guess-arm.ts';
 import { guessLeg, type Leg } from './guess-leg.ts';
 import { handVolume } from './hand-volume.ts';
-import { AXES, type Markers, mapMarkers, mapSide, SIDE_MARKERS, type SideMarkers } from './markers.ts';
+import { type Markers, mapMarkers, mapSide, SIDE_MARKERS, type SideMarkers } from './markers.ts';
 import { Relief } from './relief.ts';
 
 const RESOLUTION = 200;

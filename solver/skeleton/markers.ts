@@ -2,6 +2,7 @@
 
 import { best } from '../../geometry/numbers.ts';
 import {
+  AXES,
   cross,
   distance,
   dot,
@@ -44,15 +45,6 @@ export interface WholeMarkers extends Markers {
   readonly left: WholeSide;
   readonly right: WholeSide;
 }
-
-export const AXES: readonly Vec3[] = [
-  [0, 1, 0],
-  [0, 0, 1],
-  [0, 0, -1],
-  [0, -1, 0],
-  [1, 0, 0],
-  [-1, 0, 0],
-];
 
 function nearestAxis(toward: Vec3): Vec3 {
   return best(AXES, (axis) => dot(axis, toward)) as Vec3;
