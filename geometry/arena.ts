@@ -10,9 +10,10 @@ function kernelBytes(): Uint8Array<ArrayBuffer> {
   return new Uint8Array(new Int32Array(JSON.parse(KERNEL_WORDS)).buffer, 0, KERNEL_BYTES);
 }
 
-/** Compiles in the background what the first arena would otherwise compile while its caller waits. */
-export async function compileKernels(): Promise<void> {
-  compiled ??= await WebAssembly.compile(kernelBytes());
+/** Synchronous, because a pending `WebAssembly.compile` does not keep the event loop of every Node alive. */
+export function compileKernels(): WebAssembly.Module {
+  compiled ??= new WebAssembly.Module(kernelBytes());
+  return compiled;
 }
 
 /** The kernels with a memory of their own, which is handed out once and freed with the arena. */
@@ -22,8 +23,7 @@ export class Arena {
   private top: number = PAGE_BYTES;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(kernelBytes());
-    const { exports } = new WebAssembly.Instance(compiled);
+    const { exports } = new WebAssembly.Instance(compileKernels());
     this.kernels = exports as unknown as Kernels;
     this.memory = exports.memory as WebAssembly.Memory;
   }
