@@ -1,10 +1,10 @@
 import type { Document, Node, Skin, Transform } from '@gltf-transform/core';
+import { multiply, nearlyEqual } from '../core/transform.ts';
 import { encodeWeights } from '../formats/gltf/encode-weights.ts';
 import { sceneOfDocument } from '../formats/gltf/read-document.ts';
 import { toCharacter } from '../formats/scene.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import { type Character, inverseBindsOf } from '../rig/character.ts';
-import { multiply, nearlyEqual } from '../rig/transform.ts';
 import { bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions } from '../solver/bind/options.ts';
 import { editWeights, type OperationName, type OperationOptions } from '../solver/cleanup/operations.ts';

@@ -1,13 +1,13 @@
 // Runs in a browser: nothing here touches a file or a worker.
 import { Float32BufferAttribute, type Object3D, type SkinnedMesh, Uint16BufferAttribute } from 'three';
+import { requireNumber } from '../core/choices.ts';
+import { InputError } from '../core/errors.ts';
+import { range } from '../core/numbers.ts';
+import { multiply } from '../core/transform.ts';
 import { type SceneMesh, toCharacter } from '../formats/scene.ts';
-import { range } from '../geometry/numbers.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../metrics/judge.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
-import { requireNumber } from '../rig/choices.ts';
-import { InputError } from '../rig/input-error.ts';
-import { multiply } from '../rig/transform.ts';
 import { buildWeights, fitForFile, Influences, type Weights } from '../rig/weights.ts';
 import { bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions } from '../solver/bind/options.ts';

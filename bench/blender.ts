@@ -2,11 +2,11 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Bone } from '../anatomy/rig.ts';
+import { indicesWhere } from '../core/numbers.ts';
+import { scale, subtract, type Vec3 } from '../core/vector.ts';
 import type { Bounds } from '../geometry/bounds.ts';
-import { indicesWhere } from '../geometry/numbers.ts';
-import type { Patch } from '../geometry/patch.ts';
-import { scale, subtract, type Vec3 } from '../geometry/vector.ts';
-import type { Bone } from '../rig/rig.ts';
+import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { buildWeights, influenceCount, type Weights } from '../rig/weights.ts';
 
 const BLENDER = process.env.SKINPROOF_BLENDER ?? 'blender';
@@ -44,7 +44,12 @@ export function runBlender(script: string, ...values: string[]): void {
  * Blender's automatic weights at their best: on the welded mesh with its normals outward, with the same bones, and
  * scaled up to `size` units, because its tolerances are absolute.
  */
-export function blenderWeights(patch: Patch, bones: readonly Bone[], bounds: Bounds, size: number = 20): BlenderResult {
+export function blenderWeights(
+  patch: WeldedMesh,
+  bones: readonly Bone[],
+  bounds: Bounds,
+  size: number = 20,
+): BlenderResult {
   const folder = mkdtempSync(join(tmpdir(), 'skinproof-blender-'));
   const factor = size / bounds.size;
   const place = (point: Vec3): Vec3 => scale(subtract(point, bounds.centre), factor);

@@ -1,5 +1,5 @@
 // How well the default limits tell shipped characters from faulty ones.
-import { readCharacter } from '../commands/character-files.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import { judge } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';

@@ -1,14 +1,14 @@
 // Faults that a rigger would send back, seeded into a bound character.
 
-import { indicesWhere, seededRandom } from '../geometry/numbers.ts';
+import { Analysis } from '../anatomy/analysis.ts';
+import { isDigit, TRUNK_ROLES } from '../anatomy/names.ts';
+import { type Bone, carriedBy, deformingBones } from '../anatomy/rig.ts';
+import { indicesWhere, seededRandom } from '../core/numbers.ts';
+import { distance, distanceToSegment, dot, pointAt, subtract } from '../core/vector.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
-import { distance, distanceToSegment, dot, pointAt, subtract } from '../geometry/vector.ts';
 import type { FindingCode } from '../metrics/findings/codes.ts';
-import { Subject } from '../metrics/subject.ts';
 import type { Character, Mesh } from '../rig/character.ts';
-import { isDigit, TRUNK_ROLES } from '../rig/names.ts';
-import { type Bone, carriedBy, deformingBones } from '../rig/rig.ts';
-import { Influences, leadingJoint, WeightsBuilder } from '../rig/weights.ts';
+import { dominantJoint, Influences, WeightsBuilder } from '../rig/weights.ts';
 
 /** Each kind of fault, with the errors that name it fittingly. */
 export const FAULTS = {
@@ -31,9 +31,9 @@ interface Site {
   readonly taker?: (start: number, vertex: number) => number | undefined;
 }
 
-function siteOf(subject: Subject, kind: FaultKind, pick: <Item>(items: readonly Item[]) => Item): Site | undefined {
-  const { rig, surface, weights } = subject;
-  const lead = (v: number): Bone => rig.bones[Math.max(0, leadingJoint(weights, v))];
+function siteOf(analysis: Analysis, kind: FaultKind, pick: <Item>(items: readonly Item[]) => Item): Site | undefined {
+  const { rig, surface, weights } = analysis;
+  const lead = (v: number): Bone => rig.bones[Math.max(0, dominantJoint(weights, v))];
   const point = (v: number): ReturnType<typeof pointAt> => pointAt(surface.positions, v);
   const body = rig.humanoids[0];
   const trunk = (v: number): boolean => TRUNK_ROLES.includes(lead(v).role);
@@ -89,20 +89,20 @@ function siteOf(subject: Subject, kind: FaultKind, pick: <Item>(items: readonly 
 export function seedFault(character: Character, kind: FaultKind, seed: number): Character | undefined {
   const random = seededRandom(seed);
   const pick = <Item>(items: readonly Item[]): Item => items[Math.floor(random() * items.length)];
-  const subject = new Subject(character);
-  const { surface, judged } = subject;
-  const site = siteOf(subject, kind, pick);
+  const analysis = new Analysis(character);
+  const { surface, judged } = analysis;
+  const site = siteOf(analysis, kind, pick);
   const [share, strength] = [0.001 * 20 ** random(), 0.3 + 0.7 * random()];
   const copies = new Uint8Array(surface.vertexCount);
   for (const vertex of surface.weldedOf) copies[vertex]++;
   const roomy = (v: number): boolean =>
-    surface.shells[surface.shellOf[v]].area >= 0.001 * subject.area && (kind !== 'seam split' || copies[v] > 1);
+    surface.shells[surface.shellOf[v]].area >= 0.001 * analysis.area && (kind !== 'seam split' || copies[v] > 1);
   const starts = indicesWhere(surface.vertexCount, (v) => judged[v] && roomy(v) && site?.starts(v));
   if (!site || starts.length === 0) return undefined;
-  let left = random() * subject.shareOf(starts);
+  let left = random() * analysis.areaFraction(starts);
   const start =
     starts.find((v) => {
-      left -= subject.shareOf([v]);
+      left -= analysis.areaFraction([v]);
       return left <= 0;
     }) ?? starts[0];
   const patch = new Set<number>();
@@ -110,12 +110,12 @@ export function seedFault(character: Character, kind: FaultKind, seed: number): 
   for (const v of shortestPaths(surface.positions, surface.topology, [start], { limit: 0.3 * surface.size }).reached) {
     if (covered >= share || (site.covers && !site.covers(v))) continue;
     patch.add(v);
-    covered += subject.shareOf([v]);
+    covered += analysis.areaFraction([v]);
   }
   if (covered < 0.001 || (site.taker && site.taker(start, start) === undefined)) return undefined;
 
   const spoil = (row: Influences, vertex: number, copy: number): void => {
-    const parent = subject.rig.bones[leadingJoint(subject.weights, vertex)]?.parent ?? -1;
+    const parent = analysis.rig.bones[dominantJoint(analysis.weights, vertex)]?.parent ?? -1;
     const taker =
       kind === 'seam split'
         ? surface.firstCopy[vertex] === copy

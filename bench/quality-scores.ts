@@ -1,14 +1,14 @@
-import { indicesWhere, sum } from '../geometry/numbers.ts';
-import { subPatch } from '../geometry/patch.ts';
-import { PointTree } from '../geometry/point-tree.ts';
-import { distance, pointAt } from '../geometry/vector.ts';
+import { Analysis } from '../anatomy/analysis.ts';
+import { deformingBones } from '../anatomy/rig.ts';
+import { indicesWhere, sum } from '../core/numbers.ts';
+import { distance, pointAt } from '../core/vector.ts';
+import { KdTree } from '../geometry/kd-tree.ts';
+import { subMesh } from '../geometry/welded-mesh.ts';
 import { measurePose } from '../metrics/measure.ts';
-import { Subject } from '../metrics/subject.ts';
 import { poseAt } from '../poses/clips.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import type { Character } from '../rig/character.ts';
-import { deformingBones } from '../rig/rig.ts';
 import { scatterWeights } from '../rig/surface.ts';
 import { buildWeights, influenceCount } from '../rig/weights.ts';
 import { type BlenderResult, blenderWeights } from './blender.ts';
@@ -17,7 +17,7 @@ export const SCORES = ['stretch', 'collapse', 'crease', 'slip', 'drift'] as cons
 export type Scores = Record<(typeof SCORES)[number], number>;
 
 /** Poses that the fit never sees: the library's, or each joint at its limits, and two frames of each of six clips. */
-export function benchmarkPoses({ character, rig }: Subject): Pose[] {
+export function benchmarkPoses({ character, rig }: Analysis): Pose[] {
   const library = planPoses(character, rig, { clips: false })
     .sets.filter(({ name }) => name !== 'rest')
     .flatMap((set) => set.poses());
@@ -37,11 +37,11 @@ export function withoutWeights(character: Character): Character {
  * their nearest neighbour's. Nothing if it leaves most of the character bare.
  */
 export function boundByBlender(
-  { character, surface, rig, judged }: Subject,
+  { character, surface, rig, judged }: Analysis,
   run: typeof blenderWeights = blenderWeights,
 ): Character | undefined {
   const members = indicesWhere(surface.vertexCount, (v) => judged[v]);
-  const patch = subPatch(surface, members);
+  const patch = subMesh(surface, members);
   let result: BlenderResult | undefined;
   for (const size of [20, 200, 2]) {
     const attempt = result?.bare === 0 ? result : run(patch, deformingBones(rig), surface.bounds, size);
@@ -50,7 +50,7 @@ export function boundByBlender(
   const weights = (result as BlenderResult).weights;
   const weighted = indicesWhere(members.length, (v) => influenceCount(weights, v) > 0);
   if (weighted.length < members.length / 2) return undefined;
-  const tree = new PointTree(patch.positions, weighted);
+  const tree = new KdTree(patch.positions, weighted);
   const localOf = new Map(members.map((vertex, local) => [vertex, local]));
   const filled = buildWeights(surface.vertexCount, (row, v) => {
     if (row.addVertex(weights, localOf.get(v) ?? weighted[0]).count === 0)
@@ -61,18 +61,18 @@ export function boundByBlender(
 }
 
 /** Means over the poses. Drift is the distance from where the authored weights put the skin. */
-export function score(character: Character, authored: Subject, poses: readonly Pose[]): Scores {
-  const subject = new Subject(character);
-  const { areas, size } = subject.surface;
+export function score(character: Character, authored: Analysis, poses: readonly Pose[]): Scores {
+  const analysis = new Analysis(character);
+  const { areas, size } = analysis.surface;
   const rows = poses.map((pose) => {
-    const { metrics, posed } = measurePose(subject, pose);
+    const { metrics, posed } = measurePose(analysis, pose);
     const wanted = authored.pose(pose);
     const drift =
       areas.reduce(
-        (total, area, v) => total + area * subject.judged[v] * distance(pointAt(posed.points, v), pointAt(wanted, v)),
+        (total, area, v) => total + area * analysis.judged[v] * distance(pointAt(posed.points, v), pointAt(wanted, v)),
         0,
       ) /
-      subject.area /
+      analysis.area /
       size;
     return {
       stretch: metrics.stretchRms,

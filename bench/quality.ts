@@ -1,8 +1,9 @@
 // Our default bind, Blender's automatic weights and the authored weights, on poses that the fit never sees.
-import { readCharacter } from '../commands/character-files.ts';
-import { writeAtomically } from '../commands/disk.ts';
+
+import { Analysis } from '../anatomy/analysis.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
+import { writeAtomically } from '../commands/io/disk.ts';
 import { bind, fingers } from '../commands/solve.ts';
-import { Subject } from '../metrics/subject.ts';
 import type { Pose } from '../poses/pose.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
 import { tileImages } from '../renders/image.ts';
@@ -10,8 +11,8 @@ import { encodePng } from '../renders/png.ts';
 import { drawPose } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
-import { measureHands } from '../solver/fingers/fingers.ts';
 import { fusedHands } from '../solver/fingers/hand-weights.ts';
+import { measureHands } from '../solver/repair/fingers.ts';
 import { corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
 import { benchmarkPoses, boundByBlender, SCORES, score, withoutWeights } from './quality-scores.ts';
 
@@ -32,13 +33,13 @@ function sideBySide(characters: readonly Character[], poses: readonly Pose[]): U
   const named = poses.filter(({ name }) => ['overhead', 'elbow-curl', 'squat', 'fist'].includes(name));
   const shown = named.length > 0 ? named : poses.slice(-4);
   const tiles = characters
-    .map((character) => new Subject(character))
-    .flatMap((subject) =>
+    .map((character) => new Analysis(character))
+    .flatMap((analysis) =>
       shown.flatMap((pose) =>
         drawPose(
-          subject,
+          analysis,
           pose,
-          [overview(subject.rig, pose), ...closeUps(subject.rig, pose, 1)].slice(-1),
+          [overview(analysis.rig, pose), ...closeUps(analysis.rig, pose, 1)].slice(-1),
           300,
           undefined,
           true,
@@ -54,7 +55,7 @@ export async function benchQuality(): Promise<void> {
   const hands = [];
   for (const file of files.length > 0 ? files : ['sample']) {
     const name = shortName(file);
-    const authored = new Subject(
+    const authored = new Analysis(
       files.length > 0 ? await readCharacter(file) : await bind(humanoidSample(), { method: 'heat' }),
     );
     const blender = boundByBlender(authored);
@@ -84,7 +85,7 @@ export async function benchQuality(): Promise<void> {
       fit: ours,
     };
     for (const [label, character] of Object.entries(variants)) {
-      const { tornEdges, fingerBleed } = measureHands(new Subject(character));
+      const { tornEdges, fingerBleed } = measureHands(new Analysis(character));
       hands.push([`${name}, ${label}`, tornEdges, `${(100 * fingerBleed).toFixed(1)}%`]);
     }
   }

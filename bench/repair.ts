@@ -1,5 +1,5 @@
 import { fix } from '../commands/solve.ts';
-import { sum } from '../geometry/numbers.ts';
+import { sum } from '../core/numbers.ts';
 import { judge } from '../metrics/judge.ts';
 import { vertexCountOf } from '../rig/character.ts';
 import { printRates, seededFaults } from './calibration.ts';

@@ -1,14 +1,14 @@
-import { readCharacter } from '../commands/character-files.ts';
+import type { Rig } from '../anatomy/rig.ts';
+import { rigOf } from '../anatomy/skeleton/analyse.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
+import { maxBy, range, sum } from '../core/numbers.ts';
+import { distance, dot, normalize, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
-import { best, range, sum } from '../geometry/numbers.ts';
-import type { Patch } from '../geometry/patch.ts';
-import { distance, dot, normalize, type Vec3 } from '../geometry/vector.ts';
-import { rigOf } from '../rig/anatomy/analyse.ts';
+import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Character } from '../rig/character.ts';
-import type { Rig } from '../rig/rig.ts';
 import { surfaceOf, treeOf } from '../rig/surface.ts';
-import { guessMarkers } from '../solver/skeleton/guess.ts';
-import { buildSkeleton } from '../solver/skeleton/skeleton.ts';
+import { guessMarkers } from '../solver/autorig/guess.ts';
+import { buildSkeleton } from '../solver/autorig/skeleton.ts';
 import { corpusFiles, printTable, shortName } from './corpus.ts';
 
 const JOINTS = ['shoulder', 'elbow', 'wrist', 'hip', 'knee', 'ankle'];
@@ -41,7 +41,7 @@ export function jointErrors(authored: Character, built: Character): number[] {
 }
 
 /** Whether most rays from a point leave more surfaces than they enter, which holds where shells overlap too. */
-function isInside(surface: Patch, point: Vec3): boolean {
+function isInside(surface: WeldedMesh, point: Vec3): boolean {
   const step = 1e-5 * boundsOf(surface.positions).size;
   const depthAlong = (toward: Vec3): number => {
     let depth = 0;
@@ -75,7 +75,7 @@ export async function benchSkeleton(): Promise<void> {
     if (rig.humanoids.length === 0) continue;
     const built = buildSkeleton(bare, guessMarkers(bare).markers);
     const errors = jointErrors(authored, built).map((error) => 100 * error);
-    const worst = best(errors.keys(), (joint) => errors[joint]) as number;
+    const worst = maxBy(errors.keys(), (joint) => errors[joint]) as number;
     const digits = [rigOf(built), rig].map(({ hands }) => hands[0]?.digits.length ?? 0);
     rows.push([
       shortName(file),

@@ -2,13 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readCharacter, writeCharacter } from '../commands/character-files.ts';
+import { Analysis } from '../anatomy/analysis.ts';
+import { deformingBones } from '../anatomy/rig.ts';
+import { readCharacter, writeCharacter } from '../commands/io/character-files.ts';
 import { unweighted } from '../commands/weights.ts';
-import { quantile, range } from '../geometry/numbers.ts';
-import { Subject } from '../metrics/subject.ts';
+import { quantile, range } from '../core/numbers.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
-import { deformingBones } from '../rig/rig.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { blenderWeights, runBlender } from './blender.ts';
 import { timeDab } from './brush.ts';
@@ -51,7 +51,7 @@ function ours(words: string[], runs: number = 3): { whole: number; solve: number
 }
 
 /** What the skinning kernel does, without WebAssembly or SIMD. */
-function plainSkinner({ skinner: { rest }, weights: { offsets, joints, values } }: Subject, pose: Pose): () => void {
+function plainSkinner({ skinner: { rest }, weights: { offsets, joints, values } }: Analysis, pose: Pose): () => void {
   const matrices = Float32Array.from(pose.matrices.flat());
   const posed = new Float32Array(rest.length);
   return (): void => {
@@ -95,13 +95,13 @@ export function benchSpeed(): Promise<void> {
     const out = ['--overwrite', '-o', join(folder, 'out.glb')];
     const heats = [];
     for (const file of files) {
-      const subject = new Subject(await readCharacter(file));
-      const { surface, rig } = subject;
+      const analysis = new Analysis(await readCharacter(file));
+      const { surface, rig } = analysis;
       if (surface.vertexCount < 4000) continue;
       const blender = blenderWeights(surface, deformingBones(rig), surface.bounds);
       heats.push({
         file,
-        subject,
+        analysis,
         count: surface.vertexCount,
         theirs: blender.seconds,
         bare: blender.bare,
@@ -123,12 +123,12 @@ export function benchSpeed(): Promise<void> {
     const usual = heats.reduce((a, b) => (Math.abs(b.count - 7200) < Math.abs(a.count - 7200) ? b : a));
     const wholeJob = timed(() => runBlender('whole_job.py', usual.file, join(folder, 'blender.glb')));
     ours(['update', usual.file, '--golden', join(folder, 'golden')], 1);
-    const three = await loadInThree(dense.subject.character);
-    const pose = planPoses(dense.subject.character, dense.subject.rig, { poses: ['run'] }).sets[0].poses()[0];
-    const skinning = timed(() => dense.subject.pose(pose), 51);
+    const three = await loadInThree(dense.analysis.character);
+    const pose = planPoses(dense.analysis.character, dense.analysis.rig, { poses: ['run'] }).sets[0].poses()[0];
+    const skinning = timed(() => dense.analysis.pose(pose), 51);
     const threeSkinning = timed(
       () =>
-        dense.subject.character.meshes
+        dense.analysis.character.meshes
           .flatMap((_, mesh) => three.skinnedOf(mesh))
           .map((mesh) => three.skin(pose, mesh)),
       11,
@@ -162,10 +162,15 @@ export function benchSpeed(): Promise<void> {
         wholeJob,
       ],
       [`skinning 100 poses, ${shortName(dense.file)}`, 100 * skinning, 'three.js on the CPU', 100 * threeSkinning],
-      ['the same', 100 * skinning, 'that loop in plain JavaScript', 100 * timed(plainSkinner(dense.subject, pose), 51)],
+      [
+        'the same',
+        100 * skinning,
+        'that loop in plain JavaScript',
+        100 * timed(plainSkinner(dense.analysis, pose), 51),
+      ],
       [
         `100 brush dabs with their updates, ${shortName(dense.file)}`,
-        100 * timeDab(dense.subject, pose),
+        100 * timeDab(dense.analysis, pose),
         'three.js skinning 100 poses',
         100 * threeSkinning,
       ],

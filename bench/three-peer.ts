@@ -1,10 +1,10 @@
 import { type Object3D, type SkinnedMesh, Vector3 } from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { multiply } from '../core/transform.ts';
 import { writeGlb } from '../formats/gltf/write.ts';
 import type { Pose } from '../poses/pose.ts';
 import type { Character } from '../rig/character.ts';
-import { multiply } from '../rig/transform.ts';
 
 /** A character's file as three.js loads it, and its CPU skinning of one of the meshes in a pose. */
 export async function loadInThree(character: Character): Promise<{

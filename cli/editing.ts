@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { readCharacter, requireWritable, writeCharacter } from '../commands/character-files.ts';
+import { readCharacter, requireWritable, writeCharacter } from '../commands/io/character-files.ts';
+import { aboutFile } from '../core/errors.ts';
 import type { Character } from '../rig/character.ts';
-import { aboutFile } from '../rig/input-error.ts';
-import type { MeshChange } from '../solver/cleanup/workspace.ts';
+import type { MeshChange } from '../solver/cleanup/edit-scope.ts';
 import { addCommand, commonOptions, type Flags, print } from './session.ts';
 
 type Common = Awaited<ReturnType<typeof commonOptions>>;

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CheckOptions } from '../commands/check.ts';
+import { requireChoice } from '../core/choices.ts';
 import type { Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
 import { counted } from '../metrics/findings/codes.ts';
-import { requireChoice } from '../rig/choices.ts';
 import {
   addCommand,
   commaList,
@@ -32,7 +32,7 @@ async function formatReport(report: Report, flags: Flags, folder: string | undef
   const reporter = reporterOf(flags);
   if (reporter === 'json') return `${JSON.stringify(report, null, 2)}\n`;
   if (reporter === 'junit') return (await import('../gate/reporters/junit.ts')).junitReport(report);
-  if (reporter === 'html') return (await import('../commands/report-folder.ts')).htmlOf(report, folder ?? '.');
+  if (reporter === 'html') return (await import('../commands/io/report-folder.ts')).htmlOf(report, folder ?? '.');
   if (reporter === 'text')
     return textReport(report, USE_COLOUR) + (folder === undefined ? '' : `Report: ${join(folder, 'index.html')}\n`);
   const { githubAnnotations, githubSummary } = await import('../gate/reporters/github.ts');
@@ -157,7 +157,7 @@ export function addGateCommands(program: Command): void {
     .requiredOption('-o, --output <dir>', 'the folder to write to')
     .option(...reporterFlag)
     .action(async (folders: string[], flags: Flags) => {
-      const { merge } = await import('../commands/report-folder.ts');
+      const { merge } = await import('../commands/io/report-folder.ts');
       reporterOf(flags);
       await finish(await merge(folders, flags.output), flags, flags.output);
     });

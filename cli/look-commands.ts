@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { readCharacter } from '../commands/character-files.ts';
 import type { Comparison } from '../commands/compare.ts';
-import { writeAtomically } from '../commands/disk.ts';
 import type { Inspection } from '../commands/inspect.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
+import { writeAtomically } from '../commands/io/disk.ts';
+import { aboutFile, InputError } from '../core/errors.ts';
 import { describeChange } from '../gate/baseline.ts';
 import { counted, percent } from '../metrics/findings/codes.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
 import { addPoseFlags } from './gate-commands.ts';
 import { addCommand, aligned, commonOptions, type Flags, numberFlag, print } from './session.ts';
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { compileKernels } from '../geometry/arena.ts';
+import { compileKernels } from '../kernels/arena.ts';
 import { optimiseKernelsEarly } from './engine.ts';
 
 optimiseKernelsEarly();

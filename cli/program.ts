@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
+import { InputError } from '../core/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
-import { InputError } from '../rig/input-error.ts';
 import { addGateCommands } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { percent } from '../metrics/findings/codes.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { Character } from '../rig/character.ts';
-import { INFLUENCE_CAP } from '../solver/cleanup/workspace.ts';
-import type { FingeredCharacter } from '../solver/fingers/fingers.ts';
+import { INFLUENCE_CAP } from '../solver/cleanup/edit-scope.ts';
+import type { FingeredCharacter } from '../solver/repair/fingers.ts';
 import type { RepairedCharacter } from '../solver/repair/repair.ts';
 import { addEditCommand, describeChanges, editFile, type Summary } from './editing.ts';
 import { addPoseFlags } from './gate-commands.ts';
-import { addSettings, type Flags } from './session.ts';
+import { addFlags, type Flags } from './session.ts';
 
 function describeFingers(result: FingeredCharacter): Summary {
   const { before, after, changes } = result;
@@ -51,7 +51,7 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
 }
 
 export function addRepairCommands(program: Command): void {
-  addSettings(
+  addFlags(
     addEditCommand(program, 'fingers <file>', 'solve the hands again and leave the rest alone'),
     INFLUENCE_CAP,
   ).action(async (file: string, flags: Flags) => {

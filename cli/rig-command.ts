@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { RiggedCharacter } from '../commands/rig.ts';
+import { InputError } from '../core/errors.ts';
 import { textReport } from '../gate/reporters/text.ts';
-import { InputError } from '../rig/input-error.ts';
-import { BIND_SETTINGS } from '../solver/bind/options.ts';
-import { SKELETON_SETTINGS } from '../solver/skeleton/options.ts';
+import { SKELETON_OPTIONS } from '../solver/autorig/options.ts';
+import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { addEditCommand, type Summary, solveFile } from './editing.ts';
-import { addSettings, commonOptions, type Flags, print, printText, USE_COLOUR } from './session.ts';
+import { addFlags, commonOptions, type Flags, print, printText, USE_COLOUR } from './session.ts';
 
 async function rigFile(file: string, flags: Flags): Promise<void> {
   if (/\.fbx$/i.test(flags.output))
@@ -46,13 +46,11 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
 }
 
 export function addRigCommand(program: Command): void {
-  const { method, maxInfluences, meshTypes } = BIND_SETTINGS;
+  const { method, maxInfluences, meshTypes } = BIND_OPTIONS;
   const command = addEditCommand(program, 'rig <file>', 'build a humanoid skeleton, bind to it and check the result')
     .option('--markers <file>', 'build from these markers instead of guessing them')
     .option('--no-bind', 'stop at the skeleton')
     .option('--overwrite', 'replace a skeleton that the file has')
     .option('--report <dir>', 'write the report of the check, with its pictures');
-  addSettings(command, { ...SKELETON_SETTINGS, method, maxInfluences, meshTypes }, { meshTypes: 'mesh' }).action(
-    rigFile,
-  );
+  addFlags(command, { ...SKELETON_OPTIONS, method, maxInfluences, meshTypes }, { meshTypes: 'mesh' }).action(rigFile);
 }

@@ -1,11 +1,11 @@
 // What every command shares: its common flags, its output and its progress line.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ReadOptions } from '../commands/character-files.ts';
-import type { RunOptions } from '../commands/pool.ts';
-import { findConfig, type ProjectOptions } from '../commands/project.ts';
+import type { ReadOptions } from '../commands/io/character-files.ts';
+import type { RunOptions } from '../commands/io/pool.ts';
+import { findConfig, type ProjectOptions } from '../commands/io/project.ts';
+import { requireNumber } from '../core/choices.ts';
+import { flagOf, type OptionSpecs } from '../core/options.ts';
 import { plain } from '../gate/reporters/text.ts';
-import { requireNumber } from '../rig/choices.ts';
-import { flagOf, type Settings } from '../solver/settings.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: commander's flags are untyped, and the functions that they go to check them.
 export type Flags = Record<string, any>;
@@ -30,7 +30,7 @@ function tableFlag(value: string, earlier: Record<string, string> = {}): Record<
 }
 
 /** A flag for each setting. `renamed` gives those whose flag is not their key. */
-export function addSettings(command: Command, settings: Settings, renamed: Record<string, string> = {}): Command {
+export function addFlags(command: Command, settings: OptionSpecs, renamed: Record<string, string> = {}): Command {
   for (const [key, setting] of Object.entries(settings)) {
     const flag = renamed[key] ?? flagOf(key);
     const usual =

@@ -1,14 +1,14 @@
 import { basename, extname, join } from 'node:path';
 import type { Command } from 'commander';
-import { readCharacter } from '../commands/character-files.ts';
-import { readBytes } from '../commands/disk.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
+import { readBytes } from '../commands/io/disk.ts';
+import { InputError } from '../core/errors.ts';
 import type { Character } from '../rig/character.ts';
-import { InputError } from '../rig/input-error.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
-import { BIND_SETTINGS } from '../solver/bind/options.ts';
-import { TRANSFER_SETTINGS, transfer } from '../solver/transfer/transfer.ts';
+import { BIND_OPTIONS } from '../solver/bind/options.ts';
+import { TRANSFER_OPTIONS, transfer } from '../solver/transfer/transfer.ts';
 import { addEditCommand, describeChanges, editFile, type Summary, solveFile } from './editing.ts';
-import { addCommand, addSettings, commaList, commonOptions, type Flags, print, printError } from './session.ts';
+import { addCommand, addFlags, commaList, commonOptions, type Flags, print, printError } from './session.ts';
 
 const OUTCOMES: Record<MeshOutcome['outcome'], string> = {
   bound: 'bound',
@@ -19,7 +19,7 @@ const OUTCOMES: Record<MeshOutcome['outcome'], string> = {
 
 async function boneNames(flags: Flags): Promise<string[] | undefined> {
   if (flags.bonesFile === undefined) return flags.bones;
-  const { decodeText } = await import('../gate/user-json.ts');
+  const { decodeText } = await import('../config/user-json.ts');
   return [
     ...(flags.bones ?? []),
     ...decodeText(await readBytes(flags.bonesFile))
@@ -82,7 +82,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
 }
 
 export function addSolveCommands(program: Command): void {
-  addSettings(addEditCommand(program, 'bind <file>', 'compute skin weights'), BIND_SETTINGS, {
+  addFlags(addEditCommand(program, 'bind <file>', 'compute skin weights'), BIND_OPTIONS, {
     meshTypes: 'mesh',
     sections: 'section',
   })
@@ -126,9 +126,9 @@ export function addSolveCommands(program: Command): void {
       );
     });
 
-  addSettings(
+  addFlags(
     addCommand(program, 'transfer <source> [targets...]', 'copy weights from one character or mesh to others'),
-    TRANSFER_SETTINGS,
+    TRANSFER_OPTIONS,
   )
     .requiredOption('-o, --output <path>', 'the file to write, or a folder for several targets')
     .action(transferFiles);

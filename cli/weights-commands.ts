@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
-import { readCharacter } from '../commands/character-files.ts';
-import { writeAtomically } from '../commands/disk.ts';
-import { openProject, settingsFor } from '../commands/project.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
+import { writeAtomically } from '../commands/io/disk.ts';
+import { openProject, settingsFor } from '../commands/io/project.ts';
+import { aboutFile, InputError } from '../core/errors.ts';
 import { counted, percent } from '../metrics/findings/codes.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
+import { SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
-import { SCOPE_SETTINGS } from '../solver/cleanup/workspace.ts';
 import { addEditCommand, describeChanges, editFile } from './editing.ts';
-import { addCommand, addSettings, aligned, commonOptions, type Flags, print } from './session.ts';
+import { addCommand, addFlags, aligned, commonOptions, type Flags, print } from './session.ts';
 
 async function scopeOf(file: string, flags: Flags): Promise<Flags> {
   const { roles } = settingsFor<JudgeOptions>(await openProject(await commonOptions(flags)), file, {});
@@ -24,9 +24,9 @@ function requireEnding(output: string | undefined, ending: string): void {
 export function addWeightsCommands(program: Command): void {
   const weights = program.command('weights').description('clean and edit the weights that a character has');
   for (const [name, { about, settings }] of Object.entries(OPERATIONS)) {
-    const command = addSettings(
+    const command = addFlags(
       addEditCommand(weights, `${name} <file>`, about),
-      { ...settings, ...SCOPE_SETTINGS },
+      { ...settings, ...SCOPE_OPTIONS },
       { sections: 'section' },
     );
     if (name === 'import') command.requiredOption('--from <json>', 'the file of weights');
@@ -52,12 +52,10 @@ export function addWeightsCommands(program: Command): void {
     about: string,
     act: (readers: Readers, character: Character, flags: Flags) => unknown,
   ): Command =>
-    addSettings(addCommand(weights, `${name} <file>`, about), SCOPE_SETTINGS).action(
-      async (file: string, flags: Flags) => {
-        const [readers, scope] = [await import('../commands/weights.ts'), await scopeOf(file, flags)];
-        await aboutFile(file, async () => act(readers, await readCharacter(file, flags), scope));
-      },
-    );
+    addFlags(addCommand(weights, `${name} <file>`, about), SCOPE_OPTIONS).action(async (file: string, flags: Flags) => {
+      const [readers, scope] = [await import('../commands/weights.ts'), await scopeOf(file, flags)];
+      await aboutFile(file, async () => act(readers, await readCharacter(file, flags), scope));
+    });
 
   addReader(
     'unweighted',

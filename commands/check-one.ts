@@ -1,21 +1,21 @@
 import { join } from 'node:path';
+import { aboutFile, InputError } from '../core/errors.ts';
+import type { Task, Work } from '../core/work.ts';
 import { baselineOf } from '../gate/baseline.ts';
 import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
-import type { Task, Work } from '../geometry/work.ts';
 import { measureCutCosts } from '../metrics/cut-cost.ts';
 import { measureFingerBleed } from '../metrics/findings/fingers.ts';
 import type { Severity } from '../metrics/findings/verdicts.ts';
-import { farPieceNote } from '../metrics/inspection.ts';
 import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
 import { borrowClips } from '../poses/clips.ts';
 import type { Image } from '../renders/image.ts';
 import { encodePng } from '../renders/png.ts';
 import { drawShot, planShot } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
-import { type ReadOptions, readCharacter } from './character-files.ts';
-import { exists, writeAtomically } from './disk.ts';
-import { BASELINE_NAME, compareGolden, folderOfKey, type SavePicture, writeGolden } from './golden-folder.ts';
+import { farPieceNote } from '../rig/surface.ts';
+import { type ReadOptions, readCharacter } from './io/character-files.ts';
+import { exists, writeAtomically } from './io/disk.ts';
+import { BASELINE_NAME, compareGolden, folderOfKey, type SavePicture, writeGolden } from './io/golden-folder.ts';
 import { openRenderer, type RendererName } from './renderers.ts';
 import { drawContactSheet, illustrate } from './report-pictures.ts';
 
@@ -43,12 +43,12 @@ async function holdAgainstGolden(
   save: SavePicture | undefined,
   notes: string[],
 ): Promise<ReportedFinding[]> {
-  const { subject, trials } = judgement;
-  const opened = await openRenderer(subject, job.renderer);
+  const { analysis, measuredSets } = judgement;
+  const opened = await openRenderer(analysis, job.renderer);
   notes.push(...opened.notes);
   const draw = (name: string): Promise<Image> => {
-    const { set, poses } = trials.find((trial) => trial.set.name === name) as Judgement['trials'][number];
-    return drawShot(opened.renderer, planShot(subject.rig, set, poses));
+    const { set, poses } = measuredSets.find((trial) => trial.set.name === name) as Judgement['measuredSets'][number];
+    return drawShot(opened.renderer, planShot(analysis.rig, set, poses));
   };
   try {
     const actual = baselineOf(job.key, judgement, job, job.renderer ?? 'raster', job.update?.images ?? true);
@@ -60,7 +60,7 @@ async function holdAgainstGolden(
         draw,
         save,
         tolerance: job.tolerance,
-        file: subject.character.name,
+        file: analysis.character.name,
         golden,
       });
     notes.push(...(await writeGolden(folder, actual, draw, job.poses !== undefined)));
@@ -72,21 +72,25 @@ async function holdAgainstGolden(
 
 /** Without golden images there is nothing to compare, so the pictures of the other renderer are kept for a look. */
 async function drawWithRenderer(
-  { subject, trials }: Judgement,
+  { analysis, measuredSets }: Judgement,
   report: CharacterReport,
   name: RendererName,
   save: SavePicture | undefined,
 ): Promise<void> {
-  const { renderer, notes } = await openRenderer(subject, name);
+  const { renderer, notes } = await openRenderer(analysis, name);
   report.notes.push(...notes);
   try {
     for (const entry of save ? (report.pictures ?? []) : []) {
-      const pose = trials.flatMap(({ poses }) => poses).find((candidate) => candidate.name === entry.pose);
+      const pose = measuredSets.flatMap(({ poses }) => poses).find((candidate) => candidate.name === entry.pose);
       if (pose && save)
         entry.shaded = await save(
           entry.shaded.replace(/^.*\/|\.png$/g, ''),
           (
-            await renderer.draw(pose, planShot(subject.rig, { kind: 'pose' }, [pose]).views[0].cameras.slice(0, 1), 260)
+            await renderer.draw(
+              pose,
+              planShot(analysis.rig, { kind: 'pose' }, [pose]).views[0].cameras.slice(0, 1),
+              260,
+            )
           )[0],
         );
     }
@@ -100,7 +104,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   const borrowedClips =
     job.clipsFrom === undefined ? job.borrowedClips : borrowClips(character, await readCharacter(job.clipsFrom, job));
   const judgement = judge(character, { ...job, ...work, borrowedClips });
-  const { subject, trials, skipped } = judgement;
+  const { analysis, measuredSets, skipped } = judgement;
   const { report: folder } = job;
   const save: SavePicture | undefined =
     folder === undefined
@@ -110,14 +114,15 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
           await writeAtomically(join(folder, path), encodePng(image));
           return path;
         };
-  const ranPoses = trials.some(({ set }) => set.name !== 'rest') || (trials.length > 0 && job.poses?.length === 1);
+  const ranPoses =
+    measuredSets.some(({ set }) => set.name !== 'rest') || (measuredSets.length > 0 && job.poses?.length === 1);
   const notes = [
     ...judgement.idleRules,
-    ...subject.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
+    ...analysis.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
     ...(ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.']),
   ];
   const findings: ReportedFinding[] =
-    job.golden === undefined || trials.length === 0
+    job.golden === undefined || measuredSets.length === 0
       ? []
       : await holdAgainstGolden(judgement, job, job.golden, save, notes);
   for (const [index, finding] of judgement.findings.entries())
@@ -129,15 +134,15 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   const report: CharacterReport = {
     file: character.name,
     ok: ranPoses && !findings.some((finding) => failsOn(finding, job.failOn)),
-    vertices: subject.surface.vertexCount,
+    vertices: analysis.surface.vertexCount,
     bones: character.joints.length,
-    skinning: subject.skinning,
-    fingerBleed: measureFingerBleed(subject),
+    skinning: analysis.skinning,
+    fingerBleed: measureFingerBleed(analysis),
     cutCosts: measureCutCosts(
-      subject,
-      trials.flatMap(({ poses }) => poses.slice(0, 1)),
+      analysis,
+      measuredSets.flatMap(({ poses }) => poses.slice(0, 1)),
     ),
-    poses: trials.flatMap(({ results }) => results),
+    poses: measuredSets.flatMap(({ results }) => results),
     skipped: [...skipped],
     findings,
     notes,

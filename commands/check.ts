@@ -1,19 +1,19 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { requireChoice } from '../core/choices.ts';
+import { InputError } from '../core/errors.ts';
+import { range } from '../core/numbers.ts';
+import { beginStage, type Work } from '../core/work.ts';
 import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
-import { range } from '../geometry/numbers.ts';
-import { beginStage, type Work } from '../geometry/work.ts';
 import { type Character, SKINNINGS } from '../rig/character.ts';
-import { requireChoice } from '../rig/choices.ts';
-import { InputError } from '../rig/input-error.ts';
 import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile } from './check-one.ts';
-import { exists } from './disk.ts';
-import { BASELINE_NAME, readBaseline } from './golden-folder.ts';
-import { type RunOptions, threadCount, withPool } from './pool.ts';
-import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './project.ts';
+import { exists } from './io/disk.ts';
+import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
+import { type RunOptions, threadCount, withPool } from './io/pool.ts';
+import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
+import { writeReportFolder } from './io/report-folder.ts';
+import { withCache } from './io/result-cache.ts';
 import { RENDERERS } from './renderers.ts';
-import { writeReportFolder } from './report-folder.ts';
-import { withCache } from './result-cache.ts';
 
 export interface CheckOptions
   extends Omit<CheckJob, 'key' | 'update' | 'borrowedClips' | 'golden'>,

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { InputError } from '../core/errors.ts';
+import { indicesWhere, maxBy, range } from '../core/numbers.ts';
+import { distance, pointAt } from '../core/vector.ts';
 import { changedFigures, type FigureChange, fileNameFor } from '../gate/baseline.ts';
 import { findDifference } from '../gate/image-comparison.ts';
-import { best, indicesWhere, range } from '../geometry/numbers.ts';
-import { distance, pointAt } from '../geometry/vector.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
 import type { PoseMetrics } from '../metrics/measure.ts';
@@ -10,10 +11,9 @@ import { tileImages } from '../renders/image.ts';
 import { encodePng } from '../renders/png.ts';
 import { drawShot, planShot, rasterRenderer } from '../renders/shots.ts';
 import type { Character, Mesh } from '../rig/character.ts';
-import { InputError } from '../rig/input-error.ts';
 import { MISSING_JOINT, weightDistance } from '../rig/weights.ts';
-import { writeAtomically } from './disk.ts';
-import { openProject, type ProjectOptions, settingsFor } from './project.ts';
+import { writeAtomically } from './io/disk.ts';
+import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
 export interface CompareOptions extends Omit<JudgeOptions, 'pool' | 'borrowedClips'>, ProjectOptions {
   /** A folder for pictures of the poses that differ: before, after and the difference. */
@@ -58,11 +58,11 @@ function withWeightsOf(a: Character, b: Character): Character {
 }
 
 async function drawDifferences(before: Judgement, after: Judgement, folder: string): Promise<void> {
-  for (const { set, poses } of before.trials) {
-    const shot = planShot(before.subject.rig, set, poses);
+  for (const { set, poses } of before.measuredSets) {
+    const shot = planShot(before.analysis.rig, set, poses);
     const [first, second] = [
-      await drawShot(rasterRenderer(before.subject), shot),
-      await drawShot(rasterRenderer(after.subject), shot),
+      await drawShot(rasterRenderer(before.analysis), shot),
+      await drawShot(rasterRenderer(after.analysis), shot),
     ];
     const diff = findDifference(first, second);
     if (diff)
@@ -77,19 +77,19 @@ async function drawDifferences(before: Judgement, after: Judgement, folder: stri
 export async function compare(a: Character, b: Character, options: CompareOptions = {}): Promise<Comparison> {
   const settings = settingsFor(await openProject(options), a.name, options);
   const [before, after] = [judge(a, settings), judge(withWeightsOf(a, b), settings)];
-  const { surface } = before.subject;
+  const { surface } = before.analysis;
   const vertices = range(surface.vertexCount);
-  const gaps = vertices.map((v) => weightDistance(before.subject.weights, v, after.subject.weights, v));
-  const poses = before.trials.flatMap(({ figures, poses: frames }, trial) =>
+  const gaps = vertices.map((v) => weightDistance(before.analysis.weights, v, after.analysis.weights, v));
+  const poses = before.measuredSets.flatMap(({ figures, poses: frames }, trial) =>
     Object.keys(figures).map((name) => {
       const moves = frames
         .filter((pose) => pose.name === name || name.startsWith('clip:'))
         .map((pose) => {
-          const [first, second] = [before.subject.pose(pose), after.subject.pose(pose)];
+          const [first, second] = [before.analysis.pose(pose), after.analysis.pose(pose)];
           const gap = (v: number): number => (gaps[v] > 0 ? distance(pointAt(first, v), pointAt(second, v)) : 0);
-          return gap(best(vertices, gap) as number) / surface.size;
+          return gap(maxBy(vertices, gap) as number) / surface.size;
         });
-      const now = after.trials[trial].figures[name];
+      const now = after.measuredSets[trial].figures[name];
       return {
         name,
         before: figures[name],

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import type { Report } from '../gate/report.ts';
 import { meshOnly } from '../samples/assemble.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
-import { writeCharacter } from './character-files.ts';
 import { check } from './check.ts';
-import type { RunOptions } from './pool.ts';
+import { writeCharacter } from './io/character-files.ts';
+import type { RunOptions } from './io/pool.ts';
 import { bind } from './solve.ts';
 
 /** Builds a sample character, binds it and checks it. The folder gets its bare mesh, both stages and the report. */

@@ -1,13 +1,13 @@
+import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
+import type { Role, Side } from '../anatomy/names.ts';
+import { MESH_TYPES, type MeshType, partTypes, shellName, typeOfMesh } from '../anatomy/parts.ts';
+import { NO_SKELETON } from '../anatomy/skeleton/joint-tree.ts';
 import { measureJointShapes } from '../metrics/findings/joints.ts';
-import { axisName, type Issue, inspectSubject, meshIssues } from '../metrics/inspection.ts';
-import { Subject, type SubjectOptions } from '../metrics/subject.ts';
-import { NO_SKELETON } from '../rig/anatomy/tree.ts';
+import { axisName, type Issue, inspectAnalysis, meshIssues } from '../metrics/inspection.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
-import type { Role, Side } from '../rig/names.ts';
-import { MESH_TYPES, type MeshType, partTypes, shellName, typeOfMesh } from '../rig/parts.ts';
 import { surfaceOf } from '../rig/surface.ts';
-import { mostInfluences } from '../rig/weights.ts';
-import { openProject, type ProjectOptions, settingsFor } from './project.ts';
+import { maxInfluenceCount } from '../rig/weights.ts';
+import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
 export interface Inspection {
   version: 1;
@@ -32,35 +32,35 @@ export interface Inspection {
   issues: Issue[];
 }
 
-export interface InspectOptions extends SubjectOptions, ProjectOptions {}
+export interface InspectOptions extends AnalysisOptions, ProjectOptions {}
 
 /** Lists a character's meshes and bones, and what is wrong with them before binding. */
 export async function inspect(character: Character, options: InspectOptions = {}): Promise<Inspection> {
   const settings = settingsFor(await openProject(options), character.name, options);
   const surface = surfaceOf(character.meshes);
   const types = partTypes(character, surface, settings.meshTypes);
-  const subject = character.joints.length > 0 ? new Subject(character, settings) : undefined;
-  const loops = new Map(subject ? measureJointShapes(subject).map((shape) => [shape.bone.index, shape.loops]) : []);
+  const analysis = character.joints.length > 0 ? new Analysis(character, settings) : undefined;
+  const loops = new Map(analysis ? measureJointShapes(analysis).map((shape) => [shape.bone.index, shape.loops]) : []);
   const noSkeleton: Issue = { code: 'no-skeleton', severity: 'warning', message: NO_SKELETON };
   return {
     version: 1,
     file: character.name,
-    size: subject?.rig.size ?? surface.size,
-    kind: !subject
+    size: analysis?.rig.size ?? surface.size,
+    kind: !analysis
       ? 'no skeleton'
-      : subject.rig.humanoids.length > 0
+      : analysis.rig.humanoids.length > 0
         ? 'humanoid'
-        : subject.rig.hands.length > 0
+        : analysis.rig.hands.length > 0
           ? 'hand'
           : 'other',
-    facing: subject && axisName(subject.rig.frame.forward),
+    facing: analysis && axisName(analysis.rig.frame.forward),
     meshes: character.meshes.map((mesh, index) => ({
       name: mesh.name,
       type: mesh.parentJoint === undefined ? typeOfMesh(surface, types, index) : 'rigid',
       bound: mesh.weights !== undefined,
       carriedBy: character.joints[mesh.parentJoint ?? -1]?.name,
       vertices: vertexCountOf(mesh),
-      influences: mesh.weights ? mostInfluences(mesh.weights) : 0,
+      influences: mesh.weights ? maxInfluenceCount(mesh.weights) : 0,
       materials: mesh.materials.filter(Boolean),
       shells: surface.shells.flatMap(({ firstVertex, vertexCount, area }, shell) =>
         surface.meshOf[firstVertex] === index && area > 0
@@ -74,7 +74,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
           : [],
       ),
     })),
-    bones: (subject?.rig.bones ?? []).map(({ index, name, parent, role, side, deforms }) => ({
+    bones: (analysis?.rig.bones ?? []).map(({ index, name, parent, role, side, deforms }) => ({
       name,
       parent: character.joints[parent]?.name,
       role,
@@ -83,6 +83,6 @@ export async function inspect(character: Character, options: InspectOptions = {}
       loops: loops.get(index),
     })),
     clips: character.clips.map(({ name }) => name),
-    issues: subject ? inspectSubject(subject) : [noSkeleton, ...meshIssues({ character, surface })],
+    issues: analysis ? inspectAnalysis(analysis) : [noSkeleton, ...meshIssues({ character, surface })],
   };
 }

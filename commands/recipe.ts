@@ -1,18 +1,18 @@
-import { parseUserJson } from '../gate/user-json.ts';
+import { parseUserJson } from '../config/user-json.ts';
+import { requireChoice } from '../core/choices.ts';
+import { aboutFile, InputError } from '../core/errors.ts';
+import { type OptionSpecs, parseOptions, refuseUnknown } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
-import { requireChoice } from '../rig/choices.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
 import { unbind } from '../solver/bind/bind.ts';
-import { BIND_SETTINGS } from '../solver/bind/options.ts';
+import { BIND_OPTIONS } from '../solver/bind/options.ts';
+import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import type { WeightTable } from '../solver/cleanup/weight-table.ts';
-import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_SETTINGS } from '../solver/cleanup/workspace.ts';
-import { refuseUnknown, resolveSettings, type Settings } from '../solver/settings.ts';
-import { TRANSFER_SETTINGS, transfer } from '../solver/transfer/transfer.ts';
-import { type ReadOptions, readCharacter } from './character-files.ts';
-import { readBytes } from './disk.ts';
-import type { RunOptions } from './pool.ts';
-import { openProject, type ProjectOptions, pathIn, settingsFor } from './project.ts';
+import { TRANSFER_OPTIONS, transfer } from '../solver/transfer/transfer.ts';
+import { type ReadOptions, readCharacter } from './io/character-files.ts';
+import { readBytes } from './io/disk.ts';
+import type { RunOptions } from './io/pool.ts';
+import { openProject, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
 import { bind, fingers, fix } from './solve.ts';
 
 /** The name of a command or of an operation on weights, with its options. Files are named from the config's folder. */
@@ -26,16 +26,16 @@ export interface CookedCharacter extends Character {
 
 const FILE = { about: 'a file', kind: 'name' } as const;
 
-const STEP_SETTINGS: Record<string, Settings> = {
-  bind: { ...BIND_SETTINGS, skeleton: FILE },
+const STEP_SETTINGS: Record<string, OptionSpecs> = {
+  bind: { ...BIND_OPTIONS, skeleton: FILE },
   fingers: INFLUENCE_CAP,
   fix: { warnings: { about: 'mend warnings too', kind: 'switch' } },
-  unbind: { mesh: SCOPE_SETTINGS.mesh },
-  transfer: { ...TRANSFER_SETTINGS, source: FILE },
+  unbind: { mesh: SCOPE_OPTIONS.mesh },
+  transfer: { ...TRANSFER_OPTIONS, source: FILE },
   ...Object.fromEntries(
     Object.entries(OPERATIONS).map(([name, { settings }]) => [
       name,
-      { ...SCOPE_SETTINGS, ...settings, ...(name === 'import' && { from: FILE }) },
+      { ...SCOPE_OPTIONS, ...settings, ...(name === 'import' && { from: FILE }) },
     ]),
   ),
 };
@@ -64,7 +64,7 @@ export async function run(
   for (const { step, ...given } of list) {
     const settings = STEP_SETTINGS[requireChoice('step', step, Object.keys(STEP_SETTINGS))];
     refuseUnknown(given, Object.keys(settings), step);
-    resolveSettings(settings, given);
+    parseOptions(settings, given);
   }
   const { roles } = settingsFor(project, character.name, {} as { roles?: undefined });
   const read = (path: unknown): Promise<Character> | undefined =>

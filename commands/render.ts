@@ -1,6 +1,9 @@
-import { best } from '../geometry/numbers.ts';
+import { Analysis } from '../anatomy/analysis.ts';
+import { boneNamed } from '../anatomy/rig.ts';
+import { requireChoice, requireNumber } from '../core/choices.ts';
+import { InputError } from '../core/errors.ts';
+import { maxBy } from '../core/numbers.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
-import { Subject } from '../metrics/subject.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
@@ -10,10 +13,7 @@ import { encodePng } from '../renders/png.ts';
 import { drawPose } from '../renders/shots.ts';
 import { paintFor } from '../renders/views.ts';
 import type { Character } from '../rig/character.ts';
-import { requireChoice, requireNumber } from '../rig/choices.ts';
-import { InputError } from '../rig/input-error.ts';
-import { boneNamed } from '../rig/rig.ts';
-import { openProject, type ProjectOptions, settingsFor } from './project.ts';
+import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 import { openRenderer, type RendererName } from './renderers.ts';
 
 const VIEWS = ['front', 'back', 'close-up'] as const;
@@ -45,8 +45,8 @@ export async function render(character: Character, options: RenderOptions = {}):
     throw new InputError('Weights are shown for one bone. Name it with --bone.');
   if (show !== 'shaded' && options.renderer === 'webgl')
     throw new InputError('The WebGL renderer draws only the shaded view. Leave out --renderer or --show.');
-  const subject = new Subject(character, settings);
-  const { rig } = subject;
+  const analysis = new Analysis(character, settings);
+  const { rig } = analysis;
   const { sets, skipped } = planPoses(character, rig, { ...settings, clips: false, poses: [options.pose ?? 'rest'] });
   if (sets.length === 0)
     throw new InputError(`It cannot take the pose ${skipped[0].name}: ${skipped[0].reason}. Choose another pose.`);
@@ -54,16 +54,16 @@ export async function render(character: Character, options: RenderOptions = {}):
     throw new InputError(
       `"${options.pose}" stands for several poses. Choose one, such as "${sets[0].poses()[0].name}".`,
     );
-  const pose = best(sets[0].poses(), ({ stressed }) => stressed.length) as Pose;
+  const pose = maxBy(sets[0].poses(), ({ stressed }) => stressed.length) as Pose;
   const camera =
     (view === 'close-up' ? closeUps(rig, pose, 1)[0] : undefined) ??
     overview(rig, pose, view === 'back' ? 'back' : 'front');
   if (options.renderer !== undefined && options.renderer !== 'raster') {
-    const { renderer } = await openRenderer(subject, options.renderer);
+    const { renderer } = await openRenderer(analysis, options.renderer);
     return encodePng((await renderer.draw(pose, [camera], size).finally(renderer.close))[0]);
   }
   const bone = options.bone === undefined ? 0 : boneNamed(rig.bones, options.bone);
-  const [image] = drawPose(subject, pose, [camera], size, paintFor(subject, pose, show, bone), true);
+  const [image] = drawPose(analysis, pose, [camera], size, paintFor(analysis, pose, show, bone), true);
   if (show !== 'shaded' && size >= 128) drawLegend(image, SCALES[show]);
   return encodePng(image);
 }

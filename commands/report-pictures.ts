@@ -1,21 +1,24 @@
+import { boneNamed } from '../anatomy/rig.ts';
+import { maxBy } from '../core/numbers.ts';
 import { fileNameFor } from '../gate/baseline.ts';
 import type { PosePictures, ReportedFinding } from '../gate/report.ts';
-import { best } from '../geometry/numbers.ts';
 import type { Judgement } from '../metrics/judge.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
 import { paintWeights, type Show } from '../renders/paints.ts';
 import { drawMesh, drawPose } from '../renders/shots.ts';
 import { paintFor, placeView, restPose } from '../renders/views.ts';
-import { boneNamed } from '../rig/rig.ts';
-import type { SavePicture } from './golden-folder.ts';
+import type { SavePicture } from './io/golden-folder.ts';
 
 const SIZE = 260;
 /** A rig with hundreds of single-joint poses shows only the most stretched. */
 const MOST_POSES = 40;
 
-export async function drawContactSheet({ subject, trials }: Judgement, save: SavePicture): Promise<PosePictures[]> {
-  const shown = trials.map(({ poses, results }) => {
-    const result = best(results, ({ metrics }) => metrics.stretchRms);
+export async function drawContactSheet(
+  { analysis, measuredSets }: Judgement,
+  save: SavePicture,
+): Promise<PosePictures[]> {
+  const shown = measuredSets.map(({ poses, results }) => {
+    const result = maxBy(results, ({ metrics }) => metrics.stretchRms);
     return {
       pose: poses.find(({ name }) => name === result?.name) ?? poses[0],
       stretch: result?.metrics.stretchRms ?? 0,
@@ -23,7 +26,7 @@ export async function drawContactSheet({ subject, trials }: Judgement, save: Sav
   });
   const least = shown.map(({ stretch }) => stretch).sort((a, b) => b - a)[MOST_POSES - 1] ?? 0;
   const sheet: PosePictures[] = [];
-  const { rig } = subject;
+  const { rig } = analysis;
   for (const { pose } of shown.filter(({ stretch }) => stretch >= least)) {
     const onlyHands =
       pose.stressed.length > 0 &&
@@ -34,7 +37,7 @@ export async function drawContactSheet({ subject, trials }: Judgement, save: Sav
     const draw = (show: Show): Promise<string> =>
       save(
         `${fileNameFor(pose.name)}-${show}`,
-        drawPose(subject, pose, [camera], SIZE, paintFor(subject, pose, show), true)[0],
+        drawPose(analysis, pose, [camera], SIZE, paintFor(analysis, pose, show), true)[0],
       );
     sheet.push({
       pose: pose.name,
@@ -48,27 +51,27 @@ export async function drawContactSheet({ subject, trials }: Judgement, save: Sav
 
 /** A close-up of a finding in its pose, and the weights of the bone at fault at rest. */
 export async function illustrate(
-  { subject, trials }: Judgement,
+  { analysis, measuredSets }: Judgement,
   finding: ReportedFinding,
   name: string,
   save: SavePicture,
 ): Promise<ReportedFinding> {
   if (!finding.place) return finding;
-  const rest = restPose(subject);
-  const pose = trials.flatMap(({ poses }) => poses).find((candidate) => candidate.name === finding.pose) ?? rest;
-  const mesh = subject.character.meshes.findIndex(({ name: own }) => own === finding.mesh);
+  const rest = restPose(analysis);
+  const pose = measuredSets.flatMap(({ poses }) => poses).find((candidate) => candidate.name === finding.pose) ?? rest;
+  const mesh = analysis.character.meshes.findIndex(({ name: own }) => own === finding.mesh);
   const colours = paintWeights(
-    subject.weights,
-    finding.bones.length > 0 ? boneNamed(subject.rig.bones, finding.bones[0]) : 0,
+    analysis.weights,
+    finding.bones.length > 0 ? boneNamed(analysis.rig.bones, finding.bones[0]) : 0,
   );
   const pictures = {
     closeUp: await save(
       `${name}-close-up`,
-      drawPose(subject, pose, [placeView(subject, pose, finding.place)], SIZE, undefined, true)[0],
+      drawPose(analysis, pose, [placeView(analysis, pose, finding.place)], SIZE, undefined, true)[0],
     ),
     weights: await save(
       `${name}-weights`,
-      drawMesh(subject, rest, placeView(subject, rest, finding.place), SIZE, mesh, colours),
+      drawMesh(analysis, rest, placeView(analysis, rest, finding.place), SIZE, mesh, colours),
     ),
   };
   return { ...finding, pictures };

@@ -1,18 +1,19 @@
 import { extname } from 'node:path';
-import { markerFileOf, requireMarkers } from '../gate/marker-file.ts';
-import { parseUserJson } from '../gate/user-json.ts';
-import { beginStage } from '../geometry/work.ts';
+import type { Markers } from '../anatomy/markers.ts';
+import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
+import { parseUserJson } from '../config/user-json.ts';
+import { aboutFile, InputError } from '../core/errors.ts';
+import { parseOptions } from '../core/options.ts';
+import { beginStage } from '../core/work.ts';
 import { drawMarkers } from '../renders/marker-sheet.ts';
 import { encodePng } from '../renders/png.ts';
 import type { Character } from '../rig/character.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
-import { BIND_SETTINGS } from '../solver/bind/options.ts';
-import { resolveSettings } from '../solver/settings.ts';
-import { guessMarkers } from '../solver/skeleton/guess.ts';
-import type { Markers } from '../solver/skeleton/markers.ts';
-import { SKELETON_SETTINGS, type SkeletonOptions } from '../solver/skeleton/options.ts';
-import { buildSkeleton } from '../solver/skeleton/skeleton.ts';
-import { readBytes, writeAtomically } from './disk.ts';
+import { bodyOf } from '../solver/autorig/body.ts';
+import { guessMarkers } from '../solver/autorig/guess.ts';
+import { SKELETON_OPTIONS, type SkeletonOptions } from '../solver/autorig/options.ts';
+import { buildSkeleton } from '../solver/autorig/skeleton.ts';
+import { BIND_OPTIONS } from '../solver/bind/options.ts';
+import { readBytes, writeAtomically } from './io/disk.ts';
 import { type BindOptions, bind } from './solve.ts';
 
 export interface RigOptions extends SkeletonOptions, Omit<BindOptions, 'skeleton' | 'bones'> {
@@ -33,7 +34,7 @@ export function readMarkers(path: string): Promise<Markers> {
 
 /** Builds a humanoid skeleton from markers, and binds. */
 export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
-  resolveSettings({ ...BIND_SETTINGS, ...SKELETON_SETTINGS }, options);
+  parseOptions({ ...BIND_OPTIONS, ...SKELETON_OPTIONS }, options);
   if (character.meshes.length === 0) throw new InputError('It has no mesh to rig.');
   if (character.joints.length > 0 && !options.overwrite)
     throw new InputError(
@@ -72,7 +73,7 @@ export async function writeMarkers(file: string, rigged: RiggedCharacter, guesse
       () => false,
     ));
   const stem = `${markerStemOf(file)}${taken ? '.guess' : ''}`;
-  await writeAtomically(`${stem}.png`, encodePng(drawMarkers(rigged, rigged.markers)));
+  await writeAtomically(`${stem}.png`, encodePng(drawMarkers(rigged, bodyOf(rigged), rigged.markers)));
   if (guessed) await writeAtomically(`${stem}.json`, text);
   return { picture: `${stem}.png`, ...(guessed && { markerFile: `${stem}.json`, kept: taken ? usual : undefined }) };
 }

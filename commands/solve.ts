@@ -5,10 +5,10 @@ import type { Character } from '../rig/character.ts';
 import { MAX_INFLUENCES } from '../rig/weights.ts';
 import { type BoundCharacter, bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions as SolverBindOptions } from '../solver/bind/options.ts';
-import type { FingeredCharacter, FingersOptions } from '../solver/fingers/fingers.ts';
+import type { FingeredCharacter, FingersOptions } from '../solver/repair/fingers.ts';
 import type { RepairedCharacter, RepairOptions } from '../solver/repair/repair.ts';
-import { type RunOptions, withPool } from './pool.ts';
-import { openProject, type ProjectOptions, settingsFor } from './project.ts';
+import { type RunOptions, withPool } from './io/pool.ts';
+import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
 export interface BindOptions extends SolverBindOptions, ProjectOptions, RunOptions {}
 
@@ -47,6 +47,6 @@ export async function fingers(
   character: Character,
   options: FingersOptions & ProjectOptions = {},
 ): Promise<FingeredCharacter> {
-  const solver = await import('../solver/fingers/fingers.ts');
+  const solver = await import('../solver/repair/fingers.ts');
   return solver.fingers(character, settingsFor(await openProject(options), character.name, options));
 }

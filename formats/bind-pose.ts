@@ -1,9 +1,6 @@
 // A file says where its joints stand now, and how far each has moved since binding. Neither is the bind pose in the
 // world, which has to be worked out.
-import { boundsOf } from '../geometry/bounds.ts';
-import { best, quantile, range, sum } from '../geometry/numbers.ts';
-import { dot, length, normalize, ORIGIN, scale, type Vec3 } from '../geometry/vector.ts';
-import { lineage, parentsFirst } from '../rig/character.ts';
+import { maxBy, quantile, range, sum } from '../core/numbers.ts';
 import {
   axisOf,
   determinant,
@@ -14,7 +11,10 @@ import {
   multiply,
   nearlyEqual,
   translationOf,
-} from '../rig/transform.ts';
+} from '../core/transform.ts';
+import { dot, length, normalize, ORIGIN, scale, type Vec3 } from '../core/vector.ts';
+import { boundsOf } from '../geometry/bounds.ts';
+import { lineage, parentsFirst } from '../rig/character.ts';
 
 export interface Skin {
   /** Node indices. */
@@ -60,7 +60,7 @@ function likeliestSpace(motions: readonly Matrix[], nearby: readonly Matrix[]): 
   const unit = (matrix: Matrix): Vec3[] => [0, 1, 2].map((axis) => normalize(axisOf(matrix, axis)));
   const agreement = (space: Matrix): number =>
     sum(motions.map((motion) => sum(unit(motion).map((axis, i) => dot(axis, unit(space)[i]))))) / motions.length;
-  const space = best(
+  const space = maxBy(
     [...nearby, ...quarterTurns()],
     (option) => agreement(option) + (nearby.includes(option) ? 0.8 : 0),
   ) as Matrix;

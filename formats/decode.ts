@@ -1,5 +1,5 @@
+import { InputError } from '../core/errors.ts';
 import type { Character } from '../rig/character.ts';
-import { InputError } from '../rig/input-error.ts';
 import { isGlb, type ReadResource } from './gltf/container.ts';
 import { readGltf } from './gltf/read.ts';
 import { requireWithin } from './limits.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../rig/input-error.ts';
+import { InputError } from '../core/errors.ts';
 
 /** Well above real use. A file past one of these is refused before memory is set aside for it. */
 const LIMITS = {

@@ -1,5 +1,5 @@
+import { decompose, IDENTITY } from '../core/transform.ts';
 import type { Character } from '../rig/character.ts';
-import { decompose, IDENTITY } from '../rig/transform.ts';
 import { damaged } from './limits.ts';
 import { type Corner, PolygonMesh } from './polygon-mesh.ts';
 import { toCharacter } from './scene.ts';

@@ -1,5 +1,5 @@
-import { selectPoints } from '../geometry/patch.ts';
 import { triangulatePolygon } from '../geometry/polygon.ts';
+import { selectPoints } from '../geometry/welded-mesh.ts';
 import type { Mesh } from '../rig/character.ts';
 import { damaged, requireWithin } from './limits.ts';
 

@@ -1,6 +1,16 @@
+import { InputError } from '../core/errors.ts';
+import { indicesWhere } from '../core/numbers.ts';
+import {
+  IDENTITY,
+  type Matrix,
+  multiply,
+  nearlyEqual,
+  transformPoint,
+  transformPoints,
+  translationOf,
+} from '../core/transform.ts';
+import { distance, pointAt } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
-import { indicesWhere } from '../geometry/numbers.ts';
-import { distance, pointAt } from '../geometry/vector.ts';
 import {
   type Character,
   type Clip,
@@ -12,16 +22,6 @@ import {
   uniqueNames,
   worldMatrices,
 } from '../rig/character.ts';
-import { InputError } from '../rig/input-error.ts';
-import {
-  IDENTITY,
-  type Matrix,
-  multiply,
-  nearlyEqual,
-  transformPoint,
-  transformPoints,
-  translationOf,
-} from '../rig/transform.ts';
 import { Influences, MISSING_JOINT, type Weights } from '../rig/weights.ts';
 import { type BindPose, findBindPose, type Skin } from './bind-pose.ts';
 import { requireWithin } from './limits.ts';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
+import { InputError } from '../core/errors.ts';
 import type { BaselineCode } from '../metrics/findings/codes.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
 import { MEASURES_VERSION, type PoseMetrics } from '../metrics/measure.ts';
-import { InputError } from '../rig/input-error.ts';
 
 const BASELINE_VERSION = 1;
 
@@ -59,16 +59,16 @@ export function fileNameFor(text: string): string {
 
 export function baselineOf(
   file: string,
-  { subject, trials }: Judgement,
+  { analysis, measuredSets }: Judgement,
   options: JudgeOptions,
   renderer: string,
   withImages: boolean,
 ): Baseline {
-  const { meshes, joints } = subject.character;
+  const { meshes, joints } = analysis.character;
   const places = joints.map(({ name, parent, bind }) => [
     name,
     parent,
-    ...bind.slice(12, 15).map((value) => Math.round((value / subject.surface.size) * 2000 + 0.31)),
+    ...bind.slice(12, 15).map((value) => Math.round((value / analysis.surface.size) * 2000 + 0.31)),
   ]);
   const { ranges, roles, ownPoses, bones } = options;
   return {
@@ -79,10 +79,12 @@ export function baselineOf(
       JSON.stringify(places),
       ...meshes.flatMap((mesh) => [Float32Array.from(mesh.positions), mesh.triangles]),
     ),
-    settingsHash: digest(sortedJson([subject.skinning, ranges ?? {}, roles ?? {}, ownPoses ?? [], bones ?? []])),
+    settingsHash: digest(sortedJson([analysis.skinning, ranges ?? {}, roles ?? {}, ownPoses ?? [], bones ?? []])),
     renderer,
-    poses: Object.assign({}, ...trials.map((trial) => trial.figures)),
-    images: Object.fromEntries(withImages ? trials.map(({ set }) => [set.name, `${fileNameFor(set.name)}.png`]) : []),
+    poses: Object.assign({}, ...measuredSets.map((trial) => trial.figures)),
+    images: Object.fromEntries(
+      withImages ? measuredSets.map(({ set }) => [set.name, `${fileNameFor(set.name)}.png`]) : [],
+    ),
   };
 }
 

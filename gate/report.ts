@@ -1,6 +1,6 @@
 import type { CutCost } from '../metrics/cut-cost.ts';
 import type { Finding, Severity } from '../metrics/findings/verdicts.ts';
-import type { PoseResult } from '../metrics/trial.ts';
+import type { PoseResult } from '../metrics/pose-results.ts';
 import type { SkippedPose } from '../poses/plan.ts';
 import type { Skinning } from '../rig/character.ts';
 

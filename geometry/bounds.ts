@@ -1,5 +1,6 @@
-import { asDoubles, compute, kernelsAreRunning } from './compute.ts';
-import { dot, mix, type Vec3 } from './vector.ts';
+import type { Vec3 } from '../core/vector.ts';
+import { dot, lerp } from '../core/vector.ts';
+import { asDoubles, compute, kernelsAreRunning } from '../kernels/compute.ts';
 
 export interface Bounds {
   readonly low: Vec3;
@@ -32,7 +33,7 @@ export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
   ];
   if (low[0] > high[0]) return { low: [0, 0, 0], high: [0, 0, 0], centre: [0, 0, 0], size: 1 };
   const size = Math.max(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
-  return { low, high, centre: mix(low, high, 0.5), size: size || 1 };
+  return { low, high, centre: lerp(low, high, 0.5), size: size || 1 };
 }
 
 /** The widest gap between two boxes along an axis; zero or less where they overlap. */

@@ -1,9 +1,9 @@
-import { asDoubles, asInts, compute } from './compute.ts';
-import { type Elimination, planElimination } from './elimination.ts';
+import { asDoubles, asInts, compute } from '../kernels/compute.ts';
 import type { SparseMatrix } from './laplacian.ts';
+import { factorSymbolically, type SymbolicFactor } from './symbolic-factor.ts';
 
-/** Entries of a sparse matrix, in any order. */
-export interface Entries {
+/** Triplets of a sparse matrix, in any order. */
+export interface Triplets {
   readonly rows: ArrayLike<number>;
   readonly columns: ArrayLike<number>;
   readonly values: ArrayLike<number>;
@@ -16,10 +16,10 @@ export interface Entries {
  */
 export function solveSparse(
   matrix: SparseMatrix,
-  sides: Entries,
+  sides: Triplets,
   floor: number,
-  plan: Elimination = planElimination(matrix),
-): Entries {
+  plan: SymbolicFactor = factorSymbolically(matrix),
+): Triplets {
   const [rows, columns, values] = compute(
     'solveSparse',
     [

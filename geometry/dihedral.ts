@@ -1,4 +1,4 @@
-import type { Points } from './vector.ts';
+import type { Points } from '../core/vector.ts';
 
 /** The signed angle, in radians, between the normals of the triangles a-b-c and b-a-d. Zero where they lie flat. */
 export function dihedralAngle(points: Points, a: number, b: number, c: number, d: number): number {

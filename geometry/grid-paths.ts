@@ -1,4 +1,4 @@
-import { CostQueue } from './shortest-paths.ts';
+import { MinHeap } from './shortest-paths.ts';
 
 /** The steps to all neighbours in a grid of any dimension, each with its length in cells. */
 export function gridSteps(strides: readonly number[]): [step: number, length: number][] {
@@ -21,7 +21,7 @@ export function gridDistances(
   seeds: Iterable<number>,
 ): Float64Array {
   const distances = new Float64Array(costs.length).fill(Infinity);
-  const [queue, steps] = [new CostQueue(), gridSteps(strides)];
+  const [queue, steps] = [new MinHeap(), gridSteps(strides)];
   for (const seed of seeds) {
     distances[seed] = 0;
     queue.push(seed, 0);

@@ -1,9 +1,9 @@
-import { asDoubles, compute } from './compute.ts';
-import type { Graph, Topology } from './topology.ts';
-import type { Points } from './vector.ts';
+import type { Points } from '../core/vector.ts';
+import { asDoubles, compute } from '../kernels/compute.ts';
+import type { CsrGraph, Topology } from './topology.ts';
 
 /** A symmetric matrix: its diagonal, and one value for each entry of `neighbours`. */
-export interface SparseMatrix extends Graph {
+export interface SparseMatrix extends CsrGraph {
   readonly diagonal: Float64Array;
   readonly values: Float64Array;
 }
@@ -19,7 +19,7 @@ export function cotangentWeights(positions: Points, topology: Topology): Float64
 
 /** The positive semi-definite Laplacian of a graph with weighted edges. */
 export function laplacianOf(
-  graph: Graph & { neighbourEdges: Uint32Array },
+  graph: CsrGraph & { neighbourEdges: Uint32Array },
   edgeWeights: ArrayLike<number>,
 ): SparseMatrix {
   const { offsets, neighbours, neighbourEdges } = graph;

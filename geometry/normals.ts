@@ -1,4 +1,4 @@
-import { asDoubles, compute } from './compute.ts';
+import { asDoubles, compute } from '../kernels/compute.ts';
 import type { TriangleMesh } from './topology.ts';
 
 /** Each triangle's normal, twice as long as the triangle's area. */

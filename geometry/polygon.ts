@@ -1,4 +1,4 @@
-import { add, cross, dot, ORIGIN, pointAt, subtract, type Vec3 } from './vector.ts';
+import { add, cross, dot, ORIGIN, pointAt, subtract, type Vec3 } from '../core/vector.ts';
 
 /** Past this many corners, looking for ears would take too long, and a fan has to do. */
 const MOST_CLIPPED = 256;

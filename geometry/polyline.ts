@@ -1,5 +1,6 @@
-import { sum } from './numbers.ts';
-import { distance, mean, mix, type Vec3 } from './vector.ts';
+import { sum } from '../core/numbers.ts';
+import type { Vec3 } from '../core/vector.ts';
+import { distance, lerp, mean } from '../core/vector.ts';
 
 export function lengthOfLine(line: readonly Vec3[]): number {
   return sum(line.slice(1).map((point, i) => distance(line[i], point)));
@@ -10,7 +11,7 @@ export function alongLine(line: readonly Vec3[], share: number): Vec3 {
   let left = share * lengthOfLine(line);
   for (let i = 1; i < line.length; i++) {
     const step = distance(line[i - 1], line[i]);
-    if (left < step) return mix(line[i - 1], line[i], left / step);
+    if (left < step) return lerp(line[i - 1], line[i], left / step);
     left -= step;
   }
   return line[line.length - 1];

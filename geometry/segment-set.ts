@@ -1,6 +1,6 @@
-import { Arena } from './arena.ts';
+import { dot, ORIGIN, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { Arena } from '../kernels/arena.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
-import { dot, ORIGIN, scale, subtract, type Vec3 } from './vector.ts';
 
 export interface Segment {
   readonly head: Vec3;

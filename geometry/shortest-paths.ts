@@ -1,8 +1,8 @@
-import type { Graph } from './topology.ts';
-import { distanceBetween, type Points } from './vector.ts';
+import { distanceBetween, type Points } from '../core/vector.ts';
+import type { CsrGraph } from './topology.ts';
 
 /** A binary heap of vertices by cost. A vertex may be in it more than once. */
-export class CostQueue {
+export class MinHeap {
   private readonly costs: number[] = [];
   private readonly items: number[] = [];
 
@@ -65,7 +65,7 @@ export interface Paths {
 /** Dijkstra's algorithm from many seeds, along the edges of a mesh. */
 export function shortestPaths(
   positions: Points,
-  { offsets, neighbours }: Graph,
+  { offsets, neighbours }: CsrGraph,
   seeds: Iterable<number>,
   options: PathOptions = {},
 ): Paths {
@@ -73,7 +73,7 @@ export function shortestPaths(
   const distances = new Float64Array(offsets.length - 1).fill(Infinity);
   const seedOf = new Int32Array(distances.length).fill(-1);
   const reached: number[] = [];
-  const queue = new CostQueue();
+  const queue = new MinHeap();
   for (const seed of seeds) {
     if (seedOf[seed] >= 0) continue;
     distances[seed] = start?.(seed) ?? 0;

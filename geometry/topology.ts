@@ -1,5 +1,5 @@
-import { asInts, compute } from './compute.ts';
-import type { Points } from './vector.ts';
+import type { Points } from '../core/vector.ts';
+import { asInts, compute } from '../kernels/compute.ts';
 
 export interface TriangleMesh {
   readonly positions: Points;
@@ -7,12 +7,12 @@ export interface TriangleMesh {
 }
 
 /** The neighbours of vertex v are `neighbours[offsets[v]]` up to `offsets[v + 1]`. */
-export interface Graph {
+export interface CsrGraph {
   readonly offsets: Uint32Array;
   readonly neighbours: Uint32Array;
 }
 
-export interface Topology extends Graph {
+export interface Topology extends CsrGraph {
   readonly edgeCount: number;
   /** Two vertices an edge, the lower first. */
   readonly edges: Uint32Array;
@@ -31,12 +31,12 @@ export function previousCorner(corner: number): number {
 }
 
 /** Lists the items of each key, in their own order: those of key k are the neighbours of k. */
-export function groupByKey(keys: ArrayLike<number>, keyCount: number): Graph {
+export function groupByKey(keys: ArrayLike<number>, keyCount: number): CsrGraph {
   const [offsets, neighbours] = compute('groupByKey', [asInts(keys), keyCount], Uint32Array, Uint32Array);
   return { offsets, neighbours };
 }
 
-export function neighboursOf({ offsets, neighbours }: Graph, vertex: number): Uint32Array {
+export function neighboursOf({ offsets, neighbours }: CsrGraph, vertex: number): Uint32Array {
   return neighbours.subarray(offsets[vertex], offsets[vertex + 1]);
 }
 
@@ -70,7 +70,7 @@ export function indicesOfKeys(
 }
 
 /** Splits some vertices into the patches that they form. */
-export function patchesOf(graph: Graph, vertices: readonly number[]): number[][] {
+export function connectedComponents(graph: CsrGraph, vertices: readonly number[]): number[][] {
   const waiting = new Set(vertices);
   const patches: number[][] = [];
   for (const seed of vertices) {
@@ -84,7 +84,7 @@ export function patchesOf(graph: Graph, vertices: readonly number[]): number[][]
 }
 
 /** The vertices with so many rings of neighbours round them. */
-export function growRings(graph: Graph, vertices: Iterable<number>, rings: number): number[] {
+export function growRings(graph: CsrGraph, vertices: Iterable<number>, rings: number): number[] {
   const reached = new Set(vertices);
   let front = [...reached];
   for (let ring = 0; ring < rings; ring++) {

@@ -1,7 +1,7 @@
+import { distanceBetween, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from './bounds.ts';
 import { areaNormals } from './normals.ts';
 import type { TriangleMesh } from './topology.ts';
-import { distanceBetween, type Vec3 } from './vector.ts';
 
 export interface Voxels {
   /** Non-zero on or inside the mesh. The outermost layer is always empty. */

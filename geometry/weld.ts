@@ -1,4 +1,4 @@
-import { asDoubles, asInts, compute } from './compute.ts';
+import { asDoubles, asInts, compute } from '../kernels/compute.ts';
 import type { TriangleMesh } from './topology.ts';
 
 export interface Welding {

@@ -1,7 +1,7 @@
+import type { Analysis } from '../anatomy/analysis.ts';
 import type { Pose } from '../poses/pose.ts';
 import { Skinner } from '../rig/skinning.ts';
-import { fitForFile, mapWeights, mostInfluences } from '../rig/weights.ts';
-import type { Subject } from './subject.ts';
+import { fitForFile, mapWeights, maxInfluenceCount } from '../rig/weights.ts';
 
 /** How far the skin moves from where it should be, as shares of the size, in the pose where it moves most. */
 export interface CutCost {
@@ -10,39 +10,39 @@ export interface CutCost {
   pose: string;
 }
 
-function costOf(subject: Subject, poses: readonly Pose[], limit: number, steps?: number): CutCost {
-  const { surface, character, skinning } = subject;
+function costOf(analysis: Analysis, poses: readonly Pose[], limit: number, steps?: number): CutCost {
+  const { surface, character, skinning } = analysis;
   if (poses.length === 0) return { worst: 0, mean: 0, pose: 'rest' };
   const cut = new Skinner(
     surface.positions,
-    mapWeights(subject.weights, (row) => fitForFile(row, limit, steps)),
+    mapWeights(analysis.weights, (row) => fitForFile(row, limit, steps)),
     character.joints.length,
     surface.bounds.centre,
   );
   let cost: CutCost = { worst: 0, mean: 0, pose: 'rest' };
   for (const { name, matrices } of poses) {
-    const [exact, rough] = [subject.skinner.pose(matrices, skinning), cut.pose(matrices, skinning)];
+    const [exact, rough] = [analysis.skinner.pose(matrices, skinning), cut.pose(matrices, skinning)];
     let [worst, total] = [0, 0];
     for (let v = 0; v < surface.vertexCount; v++) {
       const x = exact[3 * v] - rough[3 * v],
         y = exact[3 * v + 1] - rough[3 * v + 1],
         z = exact[3 * v + 2] - rough[3 * v + 2];
-      const gap = (subject.judged[v] * Math.sqrt(x * x + y * y + z * z)) / surface.size;
+      const gap = (analysis.judged[v] * Math.sqrt(x * x + y * y + z * z)) / surface.size;
       worst = Math.max(worst, gap);
       total += gap * surface.areas[v];
     }
-    if (worst > cost.worst) cost = { worst, mean: total / subject.area, pose: name };
+    if (worst > cost.worst) cost = { worst, mean: total / analysis.area, pose: name };
   }
   return cost;
 }
 
 /** What an engine would lose by keeping four influences a vertex, or eight bits a weight. */
 export function measureCutCosts(
-  subject: Subject,
+  analysis: Analysis,
   poses: readonly Pose[],
 ): { fourInfluences: CutCost; eightBits: CutCost } {
   return {
-    fourInfluences: costOf(subject, mostInfluences(subject.weights) > 4 ? poses : [], 4),
-    eightBits: costOf(subject, poses, Infinity, 255),
+    fourInfluences: costOf(analysis, maxInfluenceCount(analysis.weights) > 4 ? poses : [], 4),
+    eightBits: costOf(analysis, poses, Infinity, 255),
   };
 }

@@ -1,17 +1,18 @@
 // What is wrong with a mesh and its skeleton before any weights are made.
+
+import type { Analysis } from '../anatomy/analysis.ts';
+import { mirrorPlane } from '../anatomy/mirror-map.ts';
+import { shellName } from '../anatomy/parts.ts';
+import { deformingBones } from '../anatomy/rig.ts';
+import { reflect } from '../anatomy/skeleton/symmetry.ts';
+import { indicesWhere, range } from '../core/numbers.ts';
+import { axisOf, determinant, nearlyEqual } from '../core/transform.ts';
+import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, type Vec3 } from '../core/vector.ts';
 import { findCoincident } from '../geometry/coincident.ts';
-import { indicesWhere, range } from '../geometry/numbers.ts';
-import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, type Vec3 } from '../geometry/vector.ts';
-import { reflect } from '../rig/anatomy/symmetry.ts';
 import { worldMatrices } from '../rig/character.ts';
-import { mirrorPlane } from '../rig/mirror-map.ts';
-import { shellName } from '../rig/parts.ts';
-import { deformingBones } from '../rig/rig.ts';
-import { treeOf } from '../rig/surface.ts';
-import { axisOf, determinant, nearlyEqual } from '../rig/transform.ts';
+import { farPieceNote, treeOf } from '../rig/surface.ts';
 import { counted, MEASURED_CODES, percent } from './findings/codes.ts';
 import { observeJoints } from './findings/joints.ts';
-import type { Subject } from './subject.ts';
 
 export interface Issue {
   code: string;
@@ -32,7 +33,7 @@ export function axisName(toward: Vec3): string {
     : `${toward[axis] > 0 ? '+' : '-'}${'XYZ'[axis]}`;
 }
 
-function scaleIssues({ character, surface, rig }: Subject): Issue[] {
+function scaleIssues({ character, surface, rig }: Analysis): Issue[] {
   const scaled = character.nodes.filter((node) => node.scale.some((value) => Math.abs(Math.abs(value) - 1) > 0.01));
   const uneven = scaled.filter(({ scale: by }) => Math.max(...by.map(Math.abs)) > 1.01 * Math.min(...by.map(Math.abs)));
   const [least, most] = rig.humanoids.length > 0 ? [0.3, 4] : [0.03, 40];
@@ -64,7 +65,7 @@ function scaleIssues({ character, surface, rig }: Subject): Issue[] {
   ];
 }
 
-function skeletonIssues({ character, rig }: Subject): Issue[] {
+function skeletonIssues({ character, rig }: Analysis): Issue[] {
   const { up, forward } = rig.frame;
   const bones = deformingBones(rig);
   const links = bones.filter((bone) => bone.next >= 0);
@@ -128,7 +129,7 @@ function skeletonIssues({ character, rig }: Subject): Issue[] {
   ];
 }
 
-export function meshIssues({ character, surface }: Pick<Subject, 'character' | 'surface'>): Issue[] {
+export function meshIssues({ character, surface }: Pick<Analysis, 'character' | 'surface'>): Issue[] {
   const { topology, shells, shellOf, positions, normals, size } = surface;
   const edgesUsed = (test: (uses: number) => boolean): number =>
     topology.edgeUses.reduce((count, uses) => count + Number(test(uses)), 0);
@@ -203,14 +204,10 @@ export function meshIssues({ character, surface }: Pick<Subject, 'character' | '
   ];
 }
 
-export function farPieceNote(mesh: string): string {
-  return `${mesh} lies far from the rest of the character or dwarfs it, as a viewer shows it too. It is left out of the measures and pictures.`;
-}
-
-export function inspectSubject(subject: Subject): Issue[] {
-  const joints = observeJoints(subject).flatMap(({ code, value, message }) => {
+export function inspectAnalysis(analysis: Analysis): Issue[] {
+  const joints = observeJoints(analysis).flatMap(({ code, value, message }) => {
     const entry = MEASURED_CODES[code];
     return issue('warning' in entry && value > entry.warning, code, 'warning', `${message} ${entry.remedy}`);
   });
-  return [...scaleIssues(subject), ...skeletonIssues(subject), ...meshIssues(subject), ...joints];
+  return [...scaleIssues(analysis), ...skeletonIssues(analysis), ...meshIssues(analysis), ...joints];
 }

@@ -1,8 +1,9 @@
-import { beginStage, type Work } from '../geometry/work.ts';
+import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
+import { unknownName } from '../core/choices.ts';
+import { beginStage, type Work } from '../core/work.ts';
 import { POSE_LIBRARY } from '../poses/angles.ts';
 import { type PoseOptions, planPoses, type SkippedPose } from '../poses/plan.ts';
 import type { Character } from '../rig/character.ts';
-import { unknownName } from '../rig/choices.ts';
 import {
   applyRules,
   type Finding,
@@ -12,8 +13,7 @@ import {
   type Rules,
   type Verdict,
 } from './findings/verdicts.ts';
-import { Subject, type SubjectOptions } from './subject.ts';
-import { observeAtRest, type SetTrial, trySet } from './trial.ts';
+import { type MeasuredSet, measureSet, observeAtRest } from './pose-results.ts';
 
 /** What the target engine can take. Going over is an error. */
 export interface Budgets {
@@ -21,13 +21,13 @@ export interface Budgets {
   readonly bonesPerMesh?: number | undefined;
 }
 
-export interface JudgeOptions extends SubjectOptions, PoseOptions, Rules, Work {
+export interface JudgeOptions extends AnalysisOptions, PoseOptions, Rules, Work {
   readonly budgets?: Budgets | undefined;
 }
 
 export interface Judgement {
-  readonly subject: Subject;
-  readonly trials: readonly SetTrial[];
+  readonly analysis: Analysis;
+  readonly measuredSets: readonly MeasuredSet[];
   readonly skipped: readonly SkippedPose[];
   readonly verdicts: readonly Verdict[];
   readonly findings: Finding[];
@@ -45,7 +45,7 @@ function withBudgets({ budgets = {}, limits }: JudgeOptions): Limits {
 }
 
 function findIdleRules(
-  { character }: Subject,
+  { character }: Analysis,
   { overrides = [], accepted = [], ownPoses = [] }: JudgeOptions,
 ): string[] {
   const known = {
@@ -67,25 +67,25 @@ function findIdleRules(
 
 /** Poses a character, measures it and draws the findings. */
 export function judge(character: Character, options: JudgeOptions = {}): Judgement {
-  const subject = new Subject(character, options);
-  const { sets, skipped } = planPoses(character, subject.rig, options);
-  const trials = sets.map((set, index) => {
+  const analysis = new Analysis(character, options);
+  const { sets, skipped } = planPoses(character, analysis.rig, options);
+  const measuredSets = sets.map((set, index) => {
     beginStage(options, `posing ${set.name}`, index / sets.length);
-    return trySet(subject, set);
+    return measureSet(analysis, set);
   });
-  const observations = [...observeAtRest(subject), ...trials.flatMap((trial) => trial.observations)];
+  const observations = [...observeAtRest(analysis), ...measuredSets.flatMap((trial) => trial.observations)];
   const verdicts = applyRules(
-    subject,
+    analysis,
     observations,
-    trials.flatMap((trial) => trial.poses),
+    measuredSets.flatMap((trial) => trial.poses),
     { ...options, limits: withBudgets(options) },
   );
   return {
-    subject,
-    trials,
+    analysis,
+    measuredSets,
     skipped,
     verdicts,
-    findings: groupVerdicts(subject, verdicts),
-    idleRules: findIdleRules(subject, options),
+    findings: groupVerdicts(analysis, verdicts),
+    idleRules: findIdleRules(analysis, options),
   };
 }

@@ -1,54 +1,55 @@
 // How shells move against each other, and through each other.
-import { indicesWhere, sum } from '../geometry/numbers.ts';
+
+import type { Analysis } from '../anatomy/analysis.ts';
+import { type Contact, findCovered, findTouching } from '../anatomy/contacts.ts';
+import { indicesWhere, sum } from '../core/numbers.ts';
+import { remembered } from '../core/remembered.ts';
+import { add, cross, distance, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { Bvh, interpolateAt, nearestCorner } from '../geometry/bvh.ts';
 import { neighboursOf } from '../geometry/topology.ts';
-import { nearestCorner, placeOnMesh, TriangleTree } from '../geometry/triangle-tree.ts';
-import { add, cross, distance, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../geometry/vector.ts';
-import { type Contact, findCovered, findTouching } from '../rig/contacts.ts';
-import { remembered } from '../rig/remembered.ts';
 import { type Surface, treeOf } from '../rig/surface.ts';
+import { JointStatistic } from './joint-statistic.ts';
 import { movesAsOne, type Posed } from './posed.ts';
-import type { Subject } from './subject.ts';
-import { Tally } from './tally.ts';
 
 /** Rays are cast from no more than about this many vertices of a character. */
 const MOST_PROBES = 6000;
 
-const layersOf = remembered((subject: Subject) => {
-  const judged = (v: number): number => subject.judged[v];
-  const touching = findTouching(subject.surface, subject.rig, judged);
+const layersOf = remembered((analysis: Analysis) => {
+  const judged = (v: number): number => analysis.judged[v];
+  const touching = findTouching(analysis.surface, analysis.rig, judged);
   return {
     touching,
-    touchingArea: sum(touching.map(({ vertex }) => subject.surface.areas[vertex])),
-    covered: findCovered(subject.surface, subject.rig, judged),
+    touchingArea: sum(touching.map(({ vertex }) => analysis.surface.areas[vertex])),
+    covered: findCovered(analysis.surface, analysis.rig, judged),
   };
 });
 
 const posedTreeOf = remembered((surface: Surface) => {
   const { centre } = surface.bounds;
-  return new TriangleTree(
+  return new Bvh(
     { positions: surface.positions.map((value, i) => value - centre[i % 3]), triangles: surface.triangles },
     surface.shellOf,
   );
 });
 
-const treeIn = remembered(({ subject, points }: Posed): TriangleTree => {
-  const tree = posedTreeOf(subject.surface);
+const treeIn = remembered(({ analysis, points }: Posed): Bvh => {
+  const tree = posedTreeOf(analysis.surface);
   tree.refit(points);
   return tree;
 });
 
 function holdsTogether(posed: Posed, { vertex, triangle }: Contact): boolean {
-  const { triangles } = posed.subject.surface;
+  const { triangles } = posed.analysis.surface;
   return movesAsOne(posed, vertex, triangles[3 * triangle], triangles[3 * triangle + 1], triangles[3 * triangle + 2]);
 }
 
-function faceNormal({ subject, points }: Posed, triangle: number): Vec3 {
-  const [a, b, c] = [0, 1, 2].map((corner) => pointAt(points, subject.surface.triangles[3 * triangle + corner]));
+function faceNormal({ analysis, points }: Posed, triangle: number): Vec3 {
+  const [a, b, c] = [0, 1, 2].map((corner) => pointAt(points, analysis.surface.triangles[3 * triangle + corner]));
   return cross(subtract(b, a), subtract(c, a));
 }
 
 function posedNormal(posed: Posed, vertex: number): Vec3 {
-  const { offsets, neighbourEdges, edgeCorners } = posed.subject.surface.topology;
+  const { offsets, neighbourEdges, edgeCorners } = posed.analysis.surface.topology;
   let total: Vec3 = [0, 0, 0];
   for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
     for (const corner of edgeCorners.subarray(2 * neighbourEdges[i], 2 * neighbourEdges[i] + 2))
@@ -61,51 +62,51 @@ export interface Slip {
   /** The RMS over all touching points, as a share of the size. */
   readonly rms: number;
   /** Sums of area × slip², and the touching area, by joint. */
-  readonly tally: Tally;
+  readonly tally: JointStatistic;
   readonly areas: Float64Array;
 }
 
 export function measureSlip(posed: Posed): Slip {
-  const { subject, points } = posed;
-  const { surface, territory, rig } = subject;
-  const { touching, touchingArea } = layersOf(subject);
-  const tally = new Tally(rig.bones.length);
+  const { analysis, points } = posed;
+  const { surface, segmentation, rig } = analysis;
+  const { touching, touchingArea } = layersOf(analysis);
+  const tally = new JointStatistic(rig.bones.length);
   const areas = new Float64Array(rig.bones.length);
   for (const contact of touching) {
     const { vertex } = contact;
-    areas[territory.joint[vertex]] += surface.areas[vertex];
+    areas[segmentation.joint[vertex]] += surface.areas[vertex];
     if (holdsTogether(posed, contact)) continue;
     const slip =
-      Math.max(0, distance(pointAt(points, vertex), placeOnMesh(points, surface.triangles, contact)) - contact.gap) /
+      Math.max(0, distance(pointAt(points, vertex), interpolateAt(points, surface.triangles, contact)) - contact.gap) /
       surface.size;
-    tally.add(territory.joint[vertex], surface.areas[vertex] * slip * slip, slip, vertex);
+    tally.add(segmentation.joint[vertex], surface.areas[vertex] * slip * slip, slip, vertex);
   }
   return { rms: Math.sqrt(tally.total / (touchingArea || 1)), tally, areas };
 }
 
 /** Area that was under a layer and is now outside that same layer, with the height by which it stands out as the peak. */
-export function measurePokeThrough(posed: Posed): Tally {
-  const { subject, points } = posed;
-  const { surface, territory, rig } = subject;
-  const tally = new Tally(rig.bones.length);
-  for (const contact of layersOf(subject).covered) {
+export function measurePokeThrough(posed: Posed): JointStatistic {
+  const { analysis, points } = posed;
+  const { surface, segmentation, rig } = analysis;
+  const tally = new JointStatistic(rig.bones.length);
+  for (const contact of layersOf(analysis).covered) {
     if (holdsTogether(posed, contact)) continue;
     const { vertex, triangle } = contact;
     const point = pointAt(points, vertex);
     const outward = normalize(faceNormal(posed, triangle));
-    const height = dot(subtract(point, placeOnMesh(points, surface.triangles, contact)), outward);
+    const height = dot(subtract(point, interpolateAt(points, surface.triangles, contact)), outward);
     if (height < 5e-4 * surface.size) continue;
     const layer = { onlyGroup: surface.shellOf[surface.triangles[3 * triangle]], far: 0.05 * surface.size };
     const tree = treeIn(posed);
     const shows = tree.cast(point, scale(outward, -1), layer)?.front && !tree.cast(point, outward, layer);
-    if (shows) tally.add(territory.joint[vertex], surface.areas[vertex], height / surface.size, vertex);
+    if (shows) tally.add(segmentation.joint[vertex], surface.areas[vertex], height / surface.size, vertex);
   }
   return tally;
 }
 
 /** Vertices spread over the surface that are not inside their own shell at rest. */
-const probesOf = remembered((subject: Subject): number[] => {
-  const { surface } = subject;
+const probesOf = remembered((analysis: Analysis): number[] => {
+  const { surface } = analysis;
   const stride = Math.ceil(surface.vertexCount / MOST_PROBES);
   const isClear = (v: number): boolean =>
     treeOf(surface).cast(pointAt(surface.positions, v), pointAt(surface.normals, v), {
@@ -115,22 +116,22 @@ const probesOf = remembered((subject: Subject): number[] => {
     })?.front !== false;
   return indicesWhere(
     surface.vertexCount,
-    (v) => v % stride === 0 && subject.judged[v] && neighboursOf(surface.topology, v).length > 2 && isClear(v),
+    (v) => v % stride === 0 && analysis.judged[v] && neighboursOf(surface.topology, v).length > 2 && isClear(v),
   );
 });
 
 /** How deep a shell passes through itself at each joint that the pose works, as a share of the size. */
-export function measureSelfIntersection(posed: Posed): Tally {
-  const { subject, points, pose } = posed;
-  const { surface, territory, rig } = subject;
-  const tally = new Tally(rig.bones.length);
+export function measureSelfIntersection(posed: Posed): JointStatistic {
+  const { analysis, points, pose } = posed;
+  const { surface, segmentation, rig } = analysis;
+  const tally = new JointStatistic(rig.bones.length);
   const worked = new Set(pose.stressed.slice(0, 32));
-  for (const vertex of worked.size > 0 ? probesOf(subject) : []) {
-    const joint = territory.joint[vertex];
+  for (const vertex of worked.size > 0 ? probesOf(analysis) : []) {
+    const joint = segmentation.joint[vertex];
     if (!worked.has(joint)) continue;
-    const query = { onlyGroup: surface.shellOf[vertex], skipVertex: vertex, far: 2 * territory.radius[joint] };
+    const query = { onlyGroup: surface.shellOf[vertex], skipVertex: vertex, far: 2 * segmentation.radius[joint] };
     const hit = treeIn(posed).cast(pointAt(points, vertex), posedNormal(posed, vertex), query);
-    if (!hit || hit.front || territory.joint[nearestCorner(surface.triangles, hit)] !== joint) continue;
+    if (!hit || hit.front || segmentation.joint[nearestCorner(surface.triangles, hit)] !== joint) continue;
     // The ray leaves through the far side of what it is inside of, so the depth is to the nearer wall.
     const back = treeIn(posed).cast(pointAt(points, vertex), scale(posedNormal(posed, vertex), -1), query);
     const depth = Math.min(hit.distance, back?.distance ?? Infinity) / surface.size;

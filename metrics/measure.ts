@@ -1,12 +1,14 @@
-import { sum } from '../geometry/numbers.ts';
+import type { Analysis } from '../anatomy/analysis.ts';
+import { sum } from '../core/numbers.ts';
+import { remembered } from '../core/remembered.ts';
+import { edgeAreasOf } from '../geometry/welded-mesh.ts';
 import type { Pose } from '../poses/pose.ts';
-import { remembered } from '../rig/remembered.ts';
 import { measureCrease } from './crease.ts';
+import type { JointStatistic } from './joint-statistic.ts';
 import { measurePokeThrough, measureSelfIntersection, measureSlip, type Slip } from './layers.ts';
-import { type Posed, strike } from './posed.ts';
-import { edgeAreasOf, measureStretch, type Stretch } from './stretch.ts';
-import type { Subject } from './subject.ts';
-import type { Tally } from './tally.ts';
+import { applyPose, type Posed } from './posed.ts';
+import type { Stretch } from './stretch.ts';
+import { measureStretch } from './stretch.ts';
 import { jointVolumesOf, measureCollapse, measureVolume } from './volume.ts';
 
 /** Raised whenever a pose, measure or picture changes, so that older baselines read as stale and not as regressions. */
@@ -36,23 +38,23 @@ export interface Measurement {
   readonly metrics: PoseMetrics;
   readonly stretch: Stretch;
   readonly lost: Float64Array;
-  readonly collapse: { readonly tally: Tally; readonly field: Float32Array };
-  readonly crease: { readonly angles: Tally; readonly curvature: Tally };
+  readonly collapse: { readonly tally: JointStatistic; readonly field: Float32Array };
+  readonly crease: { readonly angles: JointStatistic; readonly curvature: JointStatistic };
   readonly slip: Slip;
-  readonly poke: Tally;
-  readonly intersection: Tally;
+  readonly poke: JointStatistic;
+  readonly intersection: JointStatistic;
 }
 
-export const jointAreasOf: (subject: Subject) => Float64Array = remembered(
-  ({ surface, territory, rig, judged }: Subject) => {
+export const jointAreasOf: (analysis: Analysis) => Float64Array = remembered(
+  ({ surface, segmentation, rig, judged }: Analysis) => {
     const areas = new Float64Array(rig.bones.length);
-    for (let v = 0; v < surface.vertexCount; v++) areas[territory.joint[v]] += judged[v] * surface.areas[v];
+    for (let v = 0; v < surface.vertexCount; v++) areas[segmentation.joint[v]] += judged[v] * surface.areas[v];
     return areas;
   },
 );
 
-export function measurePose(subject: Subject, pose: Pose): Measurement {
-  const posed = strike(subject, pose);
+export function measurePose(analysis: Analysis, pose: Pose): Measurement {
+  const posed = applyPose(analysis, pose);
   const stretch = measureStretch(posed);
   const lost = measureVolume(posed);
   const collapse = measureCollapse(posed);
@@ -60,21 +62,21 @@ export function measurePose(subject: Subject, pose: Pose): Measurement {
   const slip = measureSlip(posed);
   const poke = measurePokeThrough(posed);
   const intersection = measureSelfIntersection(posed);
-  const volume = sum(jointVolumesOf(subject)) || 1;
-  const edgeAreas = edgeAreasOf(subject.surface);
+  const volume = sum(jointVolumesOf(analysis)) || 1;
+  const edgeAreas = edgeAreasOf(analysis.surface);
   const metrics: PoseMetrics = {
-    stretchRms: Math.sqrt(stretch.tally.total / subject.area),
+    stretchRms: Math.sqrt(stretch.tally.total / analysis.area),
     stretchMax: Math.max(1, stretch.tally.peak),
     tornEdges: stretch.torn.length,
-    tornArea: sum(stretch.torn.map((edge) => edgeAreas[edge])) / subject.area,
+    tornArea: sum(stretch.torn.map((edge) => edgeAreas[edge])) / analysis.area,
     needles: stretch.needles,
     crossDigitTears: stretch.crossDigit.length,
     volumeLoss: sum(lost.map((loss) => Math.max(0, loss))) / volume,
     bulge: sum(lost.map((loss) => Math.max(0, -loss))) / volume,
-    collapse: collapse.tally.total / subject.area,
-    crease: Math.sqrt(crease.angles.total / subject.area),
+    collapse: collapse.tally.total / analysis.area,
+    crease: Math.sqrt(crease.angles.total / analysis.area),
     slip: slip.rms,
-    pokeThrough: poke.total / subject.area,
+    pokeThrough: poke.total / analysis.area,
     selfIntersection: intersection.peak,
   };
   return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection };
@@ -84,21 +86,21 @@ export type JointMetrics = Omit<PoseMetrics, 'tornArea' | 'needles' | 'crossDigi
 
 /** The same figures for the skin round one joint, as shares of that skin's area and volume. */
 export function metricsAtJoint(
-  { posed: { subject }, stretch, lost, collapse, crease, slip, poke, intersection }: Measurement,
+  { posed: { analysis }, stretch, lost, collapse, crease, slip, poke, intersection }: Measurement,
   joint: number,
 ): JointMetrics {
-  const area = jointAreasOf(subject)[joint] || 1;
-  const loss = lost[joint] / (jointVolumesOf(subject)[joint] || 1);
-  const { edges } = subject.surface.topology;
+  const area = jointAreasOf(analysis)[joint] || 1;
+  const loss = lost[joint] / (jointVolumesOf(analysis)[joint] || 1);
+  const { edges } = analysis.surface.topology;
   return {
     stretchRms: Math.sqrt(stretch.tally.sums[joint] / area),
     stretchMax: Math.max(1, stretch.tally.peaks[joint]),
-    tornEdges: stretch.torn.filter((edge) => subject.territory.joint[edges[2 * edge]] === joint).length,
+    tornEdges: stretch.torn.filter((edge) => analysis.segmentation.joint[edges[2 * edge]] === joint).length,
     volumeLoss: Math.max(0, loss),
     bulge: Math.max(0, -loss),
     collapse: collapse.tally.sums[joint] / area,
     crease: Math.sqrt(crease.angles.sums[joint] / area),
-    curvature: Math.sqrt(crease.curvature.sums[joint] / area) * subject.territory.radius[joint],
+    curvature: Math.sqrt(crease.curvature.sums[joint] / area) * analysis.segmentation.radius[joint],
     slip: Math.sqrt(slip.tally.sums[joint] / (slip.areas[joint] || 1)),
     pokeThrough: poke.sums[joint] / area,
     selfIntersection: intersection.peaks[joint],

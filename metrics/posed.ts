@@ -1,11 +1,11 @@
-import { subtract, type Vec3 } from '../geometry/vector.ts';
+import type { Analysis } from '../anatomy/analysis.ts';
+import { IDENTITY, type Matrix, transformPoint } from '../core/transform.ts';
+import { subtract, type Vec3 } from '../core/vector.ts';
 import type { Pose } from '../poses/pose.ts';
-import { IDENTITY, type Matrix, transformPoint } from '../rig/transform.ts';
-import type { Subject } from './subject.ts';
 
-/** A subject in one pose. Valid until the subject is posed again. */
+/** A analysis in one pose. Valid until the analysis is posed again. */
 export interface Posed {
-  readonly subject: Subject;
+  readonly analysis: Analysis;
   readonly pose: Pose;
   /** Both relative to the centre of the character at rest. */
   readonly rest: Float32Array;
@@ -14,13 +14,13 @@ export interface Posed {
   readonly bodies: Int32Array;
 }
 
-export function strike(subject: Subject, pose: Pose): Posed {
-  const { offsets, joints, values } = subject.weights;
+export function applyPose(analysis: Analysis, pose: Pose): Posed {
+  const { offsets, joints, values } = analysis.weights;
   const ids = new Map<Matrix, number>([[IDENTITY, 0]]);
   const bodyOf = pose.matrices.map((matrix) => ids.get(matrix) ?? ids.set(matrix, ids.size).size - 1);
-  const bodies = new Int32Array(subject.surface.vertexCount);
+  const bodies = new Int32Array(analysis.surface.vertexCount);
   for (let v = 0; v < bodies.length; v++) {
-    if (offsets[v] === offsets[v + 1] || !subject.judged[v]) continue;
+    if (offsets[v] === offsets[v + 1] || !analysis.judged[v]) continue;
     let body = bodyOf[joints[offsets[v]]];
     let total = 0;
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
@@ -29,7 +29,7 @@ export function strike(subject: Subject, pose: Pose): Posed {
     }
     bodies[v] = Math.abs(total - 1) < 1e-3 ? body : -1;
   }
-  return { subject, pose, rest: subject.skinner.rest, points: subject.pose(pose), bodies };
+  return { analysis, pose, rest: analysis.skinner.rest, points: analysis.pose(pose), bodies };
 }
 
 export function movesAsOne({ bodies }: Posed, a: number, b: number, c: number = a, d: number = a): boolean {
@@ -37,6 +37,6 @@ export function movesAsOne({ bodies }: Posed, a: number, b: number, c: number = 
 }
 
 /** A point of the bind pose as a bone carries it, in the coordinates of `Posed.points`. */
-export function carried({ subject, pose }: Pick<Posed, 'subject' | 'pose'>, bone: number, point: Vec3): Vec3 {
-  return subtract(transformPoint(pose.matrices[bone], point), subject.surface.bounds.centre);
+export function carried({ analysis, pose }: Pick<Posed, 'analysis' | 'pose'>, bone: number, point: Vec3): Vec3 {
+  return subtract(transformPoint(pose.matrices[bone], point), analysis.surface.bounds.centre);
 }

@@ -1,9 +1,8 @@
-import type { Patch } from '../geometry/patch.ts';
-import { distanceBetween } from '../geometry/vector.ts';
-import { remembered } from '../rig/remembered.ts';
-import { digitsOf } from '../rig/territory.ts';
+import { digitsOf } from '../anatomy/segmentation.ts';
+import { distanceBetween } from '../core/vector.ts';
+import { edgeAreasOf } from '../geometry/welded-mesh.ts';
+import { JointStatistic } from './joint-statistic.ts';
 import { movesAsOne, type Posed } from './posed.ts';
-import { Tally } from './tally.ts';
 
 /** An edge is torn when it is this many times its length, and has grown by this share of the character's size. */
 const TORN_RATIO = 5;
@@ -11,17 +10,9 @@ const TORN_GROWTH = 0.002;
 /** A triangle with a torn edge is a needle when that edge is this many times its height. */
 const NEEDLE_ASPECT = 10;
 
-/** A third of the triangles on each edge. */
-export const edgeAreasOf: (patch: Patch) => Float64Array = remembered(({ topology, triangleAreas }: Patch) => {
-  const areas = new Float64Array(topology.edgeCount);
-  for (let corner = 0; corner < topology.cornerEdges.length; corner++)
-    areas[topology.cornerEdges[corner]] += triangleAreas[(corner / 3) | 0] / 3;
-  return areas;
-});
-
 export interface Stretch {
   /** Sums of area × ln(ratio)², with the largest ratio as the peak. */
-  readonly tally: Tally;
+  readonly tally: JointStatistic;
   readonly torn: number[];
   /** Those of them between two fingers. */
   readonly crossDigit: number[];
@@ -30,8 +21,8 @@ export interface Stretch {
   readonly field: Float32Array;
 }
 
-function countNeedles({ subject, points }: Posed, torn: readonly number[]): number {
-  const { triangles, topology } = subject.surface;
+function countNeedles({ analysis, points }: Posed, torn: readonly number[]): number {
+  const { triangles, topology } = analysis.surface;
   const faces = new Set(
     torn
       .flatMap((edge) => [...topology.edgeCorners.subarray(2 * edge, 2 * edge + 2)])
@@ -48,11 +39,11 @@ function countNeedles({ subject, points }: Posed, torn: readonly number[]): numb
 }
 
 export function measureStretch(posed: Posed): Stretch {
-  const { subject, rest, points } = posed;
-  const { surface, rig, territory } = subject;
+  const { analysis, rest, points } = posed;
+  const { surface, rig, segmentation } = analysis;
   const { edges, edgeCount } = surface.topology;
   const areas = edgeAreasOf(surface);
-  const tally = new Tally(rig.bones.length);
+  const tally = new JointStatistic(rig.bones.length);
   const field = new Float32Array(surface.vertexCount);
   const torn: number[] = [];
   // Shorter edges than this are lost in single precision.
@@ -60,18 +51,21 @@ export function measureStretch(posed: Posed): Stretch {
   for (let edge = 0; edge < edgeCount; edge++) {
     const a = edges[2 * edge],
       b = edges[2 * edge + 1];
-    if (movesAsOne(posed, a, b) || !subject.judged[a]) continue;
+    if (movesAsOne(posed, a, b) || !analysis.judged[a]) continue;
     const before = Math.max(distanceBetween(rest, a, b), shortest);
     const after = Math.max(distanceBetween(points, a, b), shortest);
     const strain = Math.log(after / before);
-    tally.add(territory.joint[a], areas[edge] * strain * strain, after / before, a);
+    tally.add(segmentation.joint[a], areas[edge] * strain * strain, after / before, a);
     if (Math.abs(strain) > Math.abs(field[a])) field[a] = strain;
     if (Math.abs(strain) > Math.abs(field[b])) field[b] = strain;
     if (after > TORN_RATIO * before && after - before > TORN_GROWTH * surface.size) torn.push(edge);
   }
   const digits = digitsOf(rig);
   const crossDigit = torn.filter((edge) => {
-    const [first, second] = [digits[territory.owner[edges[2 * edge]]], digits[territory.owner[edges[2 * edge + 1]]]];
+    const [first, second] = [
+      digits[segmentation.owner[edges[2 * edge]]],
+      digits[segmentation.owner[edges[2 * edge + 1]]],
+    ];
     return first >= 0 && second >= 0 && first !== second;
   });
   return { tally, torn, crossDigit, needles: countNeedles(posed, torn), field };

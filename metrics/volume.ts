@@ -1,11 +1,12 @@
 // The skin round a joint and the joint itself enclose a cone. The rim of that skin lies halfway along the bones and
 // turns rigidly about the joint, so the cone changes by what the limb loses. No closed mesh is needed.
-import type { Points } from '../geometry/vector.ts';
-import { pointAt, subtract } from '../geometry/vector.ts';
-import { remembered } from '../rig/remembered.ts';
+
+import type { Analysis } from '../anatomy/analysis.ts';
+import { remembered } from '../core/remembered.ts';
+import type { Points } from '../core/vector.ts';
+import { pointAt, subtract } from '../core/vector.ts';
+import { JointStatistic } from './joint-statistic.ts';
 import { carried, movesAsOne, type Posed } from './posed.ts';
-import type { Subject } from './subject.ts';
-import { Tally } from './tally.ts';
 
 /** Six times the signed volume between a triangle and a point. */
 function coneVolume(points: Points, triangles: Uint32Array, t: number, x: number, y: number, z: number): number {
@@ -26,19 +27,19 @@ function coneVolume(points: Points, triangles: Uint32Array, t: number, x: number
 }
 
 /** The volume round each joint at rest, as a tube: half the skin's area times its depth. */
-export const jointVolumesOf: (subject: Subject) => Float64Array = remembered(
-  ({ surface, territory, rig, judged }: Subject) => {
+export const jointVolumesOf: (analysis: Analysis) => Float64Array = remembered(
+  ({ surface, segmentation, rig, judged }: Analysis) => {
     const volumes = new Float64Array(rig.bones.length);
     for (let v = 0; v < surface.vertexCount; v++)
-      volumes[territory.joint[v]] += (judged[v] * surface.areas[v] * territory.depth[v]) / 2;
+      volumes[segmentation.joint[v]] += (judged[v] * surface.areas[v] * segmentation.depth[v]) / 2;
     return volumes;
   },
 );
 
 /** The volume that each joint loses; negative where it gains. */
 export function measureVolume(posed: Posed): Float64Array {
-  const { subject, rest, points } = posed;
-  const { surface, rig, territory } = subject;
+  const { analysis, rest, points } = posed;
+  const { surface, rig, segmentation } = analysis;
   const { triangles } = surface;
   const before = rig.bones.flatMap((bone) => subtract(bone.head, surface.bounds.centre));
   const after = rig.bones.flatMap((bone) => carried(posed, bone.index, bone.head));
@@ -47,9 +48,9 @@ export function measureVolume(posed: Posed): Float64Array {
     const a = triangles[3 * t],
       b = triangles[3 * t + 1],
       c = triangles[3 * t + 2];
-    if (movesAsOne(posed, a, b, c) || !subject.judged[a]) continue;
+    if (movesAsOne(posed, a, b, c) || !analysis.judged[a]) continue;
     for (let corner = 3 * t; corner < 3 * t + 3; corner++) {
-      const j = territory.joint[triangles[corner]];
+      const j = segmentation.joint[triangles[corner]];
       const [x, y, z] = pointAt(before, j);
       lost[j] +=
         (coneVolume(rest, triangles, t, x, y, z) -
@@ -61,12 +62,12 @@ export function measureVolume(posed: Posed): Float64Array {
 }
 
 /** 1 − det of each vertex's blended 3×3 matrix, against the blend of the bones' own determinants, so that scale does not count. */
-export function measureCollapse({ subject, pose, bodies }: Posed): { tally: Tally; field: Float32Array } {
-  const { surface, territory } = subject;
-  const { offsets, joints, values } = subject.weights;
-  const tally = new Tally(pose.matrices.length);
+export function measureCollapse({ analysis, pose, bodies }: Posed): { tally: JointStatistic; field: Float32Array } {
+  const { surface, segmentation } = analysis;
+  const { offsets, joints, values } = analysis.weights;
+  const tally = new JointStatistic(pose.matrices.length);
   const field = new Float32Array(surface.vertexCount);
-  if (subject.skinning === 'dual-quaternion') return { tally, field };
+  if (analysis.skinning === 'dual-quaternion') return { tally, field };
   const volumeOf = (m: ArrayLike<number>): number =>
     m[0] * (m[5] * m[10] - m[6] * m[9]) - m[4] * (m[1] * m[10] - m[2] * m[9]) + m[8] * (m[1] * m[6] - m[2] * m[5]);
   const scales = pose.matrices.map(volumeOf);
@@ -81,7 +82,7 @@ export function measureCollapse({ subject, pose, bodies }: Posed): { tally: Tall
       expected += values[i] * scales[joints[i]];
     }
     field[v] = Math.abs(expected) > 1e-9 ? 1 - volumeOf(blend) / expected : 0;
-    tally.add(territory.joint[v], surface.areas[v] * field[v], field[v], v);
+    tally.add(segmentation.joint[v], surface.areas[v] * field[v], field[v], v);
   }
   return { tally, field };
 }

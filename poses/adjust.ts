@@ -1,6 +1,25 @@
 // Posing by hand: turns on top of a pose, two-bone reaching, and the result as angles that can be stored.
 
-import { clamp } from '../geometry/numbers.ts';
+import { boneParents, type Limb, type Rig } from '../anatomy/rig.ts';
+import { clamp } from '../core/numbers.ts';
+import type { Matrix, Rotation } from '../core/transform.ts';
+import {
+  conjugate,
+  decompose,
+  degreesOf,
+  IDENTITY,
+  invert,
+  multiply,
+  multiplyRotations,
+  NO_ROTATION,
+  rotate,
+  rotationAbout,
+  rotationAround,
+  rotationBetween,
+  slerp,
+  transformDirection,
+  transformPoint,
+} from '../core/transform.ts';
 import {
   addScaled,
   cross,
@@ -12,28 +31,8 @@ import {
   scale,
   subtract,
   type Vec3,
-} from '../geometry/vector.ts';
+} from '../core/vector.ts';
 import { parentsFirst } from '../rig/character.ts';
-import { boneParents, type Limb, type Rig } from '../rig/rig.ts';
-import {
-  chain,
-  decompose,
-  degreesOf,
-  IDENTITY,
-  invert,
-  type Matrix,
-  multiply,
-  NO_ROTATION,
-  type Rotation,
-  reverse,
-  rotate,
-  rotationAbout,
-  rotationAround,
-  rotationBetween,
-  slerp,
-  transformDirection,
-  transformPoint,
-} from '../rig/transform.ts';
 import type { PoseAngles } from './angles.ts';
 import type { Pose } from './pose.ts';
 
@@ -73,7 +72,7 @@ export function adjustPose(rig: Rig, base: Pose, turns: Turns, share: number = 1
 /** The turns after a bone of the pose, which has them already, is turned as seen from outside. */
 export function turnInWorld(pose: Pose, turns: Turns, bone: number, rotation: Rotation): Turns {
   const carried = decompose(pose.matrices[bone]).rotation;
-  return { ...turns, [bone]: chain(turns[bone] ?? NO_ROTATION, reverse(carried), rotation, carried) };
+  return { ...turns, [bone]: multiplyRotations(turns[bone] ?? NO_ROTATION, conjugate(carried), rotation, carried) };
 }
 
 /** Gives the twins of some bones the mirror image of their turns. */

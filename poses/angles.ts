@@ -1,4 +1,4 @@
-import type { Vec3 } from '../geometry/vector.ts';
+import type { Vec3 } from '../core/vector.ts';
 
 /** Degrees at the knuckle, the middle joint and the end joint. */
 export type FingerAngles = readonly [number, number, number];

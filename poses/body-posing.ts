@@ -1,17 +1,17 @@
-import { clamp } from '../geometry/numbers.ts';
-import { add, cross, dot, scale } from '../geometry/vector.ts';
-import { DIGITS, type Side } from '../rig/names.ts';
-import { type BodyFrame, boneNamed, type Rig } from '../rig/rig.ts';
+import { DIGITS, type Side } from '../anatomy/names.ts';
+import { type BodyFrame, boneNamed, type Rig } from '../anatomy/rig.ts';
+import { clamp } from '../core/numbers.ts';
+import { add, cross, dot, scale } from '../core/vector.ts';
 import type { PoseAngles, SideAngles, TrunkAngles } from './angles.ts';
 import { poseHand } from './hand-posing.ts';
 import { poseArm, poseLeg } from './limb-posing.ts';
-import { Posture } from './pose.ts';
+import { PoseBuilder } from './pose.ts';
 import type { JointRanges } from './ranges.ts';
 
 const BODY_KEYS: readonly (keyof SideAngles)[] = ['arm', 'elbow', 'forearmTwist', 'wrist', 'leg', 'knee', 'ankle'];
 
 function poseTrunk(
-  posture: Posture,
+  builder: PoseBuilder,
   frame: BodyFrame,
   bones: readonly number[],
   angles: TrunkAngles,
@@ -22,9 +22,9 @@ function poseTrunk(
   const share = (degrees: number | undefined, range: number): number =>
     clamp(degrees ?? 0, -range, range) / bones.length;
   for (const bone of bones) {
-    posture.turnAbout(bone, cross(forward, left), share(angles.turn, turnRange));
-    posture.turnAbout(bone, cross(up, forward), share(angles.bend, bendRange));
-    posture.turnAbout(bone, cross(up, left), share(angles.lean, bendRange));
+    builder.turnAbout(bone, cross(forward, left), share(angles.turn, turnRange));
+    builder.turnAbout(bone, cross(up, forward), share(angles.bend, bendRange));
+    builder.turnAbout(bone, cross(up, left), share(angles.lean, bendRange));
   }
 }
 
@@ -49,33 +49,33 @@ export function obstacleTo(rig: Rig, angles: PoseAngles): string | undefined {
   return missing && `the rig has no ${missing} finger`;
 }
 
-export function buildPosture(rig: Rig, angles: PoseAngles, ranges: JointRanges): Posture {
-  const posture = new Posture(rig);
+export function buildPose(rig: Rig, angles: PoseAngles, ranges: JointRanges): PoseBuilder {
+  const builder = new PoseBuilder(rig);
   const of = (side: Side): SideAngles => ({ ...angles.both, ...angles[side] });
   for (const { frame, arms, legs, spine, neck, head } of rig.humanoids) {
     for (const arm of arms)
       poseArm(
-        posture,
+        builder,
         frame,
         arm,
         rig.hands.find((hand) => hand.wrist === arm.end),
         of(arm.side),
         ranges,
       );
-    for (const leg of legs) poseLeg(posture, frame, leg, of(leg.side), ranges);
-    if (angles.spine) poseTrunk(posture, frame, spine, angles.spine, ranges.spineTurn, ranges.spineBend);
+    for (const leg of legs) poseLeg(builder, frame, leg, of(leg.side), ranges);
+    if (angles.spine) poseTrunk(builder, frame, spine, angles.spine, ranges.spineTurn, ranges.spineBend);
     if (angles.neck && head !== undefined)
-      poseTrunk(posture, frame, [...neck, head], angles.neck, ranges.neckTurn, ranges.neckBend);
+      poseTrunk(builder, frame, [...neck, head], angles.neck, ranges.neckTurn, ranges.neckBend);
   }
-  for (const hand of rig.hands) poseHand(posture, hand, of(hand.side), ranges);
+  for (const hand of rig.hands) poseHand(builder, hand, of(hand.side), ranges);
   const { left, up, forward } = rig.frame;
   const handedness = Math.sign(dot(cross(left, up), forward));
   for (const [name, { axis, degrees }] of Object.entries(angles.bones ?? {})) {
-    posture.turnAbout(
+    builder.turnAbout(
       boneNamed(rig.bones, name),
       add(scale(left, axis[0]), add(scale(up, axis[1]), scale(forward, axis[2]))),
       degrees * handedness,
     );
   }
-  return posture;
+  return builder;
 }

@@ -1,10 +1,10 @@
-import { range } from '../geometry/numbers.ts';
-import { pointAt } from '../geometry/vector.ts';
+import { wordsOf } from '../anatomy/names.ts';
+import type { Rig } from '../anatomy/rig.ts';
+import { InputError } from '../core/errors.ts';
+import { range } from '../core/numbers.ts';
+import { decompose, degreesOf, invert, multiply, slerp } from '../core/transform.ts';
+import { pointAt } from '../core/vector.ts';
 import { type Character, type Clip, type SceneNode, type Track, worldMatrices } from '../rig/character.ts';
-import { InputError } from '../rig/input-error.ts';
-import { wordsOf } from '../rig/names.ts';
-import type { Rig } from '../rig/rig.ts';
-import { decompose, degreesOf, invert, multiply, slerp } from '../rig/transform.ts';
 import { mostTurned, type Pose } from './pose.ts';
 
 const FRAMES_PER_SECOND = 8;

@@ -1,16 +1,17 @@
 // Each joint alone, at the ends of its range.
-import { cross, direction, dot, scale, squareTo, type Vec3 } from '../geometry/vector.ts';
-import { FACE_ROLES, type Role } from '../rig/names.ts';
-import { type Bone, boneNamed, carriedBy, deformingParent, type Rig } from '../rig/rig.ts';
+
+import { FACE_ROLES, type Role } from '../anatomy/names.ts';
+import { type Bone, boneNamed, carriedBy, deformingParent, type Rig } from '../anatomy/rig.ts';
+import { cross, direction, dot, perpendicularTo, scale, type Vec3 } from '../core/vector.ts';
 import type { SideAngles } from './angles.ts';
 import { poseFinger, thumbHinge } from './hand-posing.ts';
 import { poseArm, poseLeg } from './limb-posing.ts';
-import type { Posture } from './pose.ts';
+import type { PoseBuilder } from './pose.ts';
 import { DEFAULT_RANGES, type JointRanges, type RangeOptions } from './ranges.ts';
 
 export interface Motion {
   readonly name: string;
-  readonly apply: (posture: Posture) => void;
+  readonly apply: (builder: PoseBuilder) => void;
 }
 
 const limbMotions = (ranges: JointRanges): Partial<Record<Role, Record<string, SideAngles>>> => ({
@@ -42,27 +43,27 @@ function anatomicalMotions(rig: Rig, bone: Bone, ranges: JointRanges): Motion[] 
     const hand = rig.hands.find(({ wrist }) => wrist === limb.end);
     return Object.entries(limbMotions(ranges)[bone.role] ?? {}).map(([name, angles]) => ({
       name,
-      apply: (posture: Posture): void =>
+      apply: (builder: PoseBuilder): void =>
         arms.includes(limb)
-          ? poseArm(posture, frame, limb, hand, angles, ranges)
-          : poseLeg(posture, frame, limb, angles, ranges),
+          ? poseArm(builder, frame, limb, hand, angles, ranges)
+          : poseLeg(builder, frame, limb, angles, ranges),
     }));
   }
   for (const hand of rig.hands) {
     const digit = hand.digits.find(({ bones }) => bones.includes(bone.index));
     if (!digit) continue;
     const place = digit.bones.indexOf(bone.index);
-    const apply = (posture: Posture): void => {
+    const apply = (builder: PoseBuilder): void => {
       if (digit.name !== 'thumb')
         poseFinger(
-          posture,
+          builder,
           hand,
           digit,
           [0, 1, 2].map((i) => (i === place ? 180 : undefined)),
           ranges,
         );
       else
-        posture.turnAbout(
+        builder.turnAbout(
           bone.index,
           thumbHinge(hand, direction(bone.head, bone.tail)),
           [ranges.otherBend, ranges.thumbKnuckle, ranges.thumbEnd][place],
@@ -99,14 +100,16 @@ function bendDirections({ frame }: Rig, bone: Bone): { names: readonly [string, 
   const alignments = axes.map(({ toward }) => Math.round(100 * Math.abs(dot(toward, along))));
   return axes
     .filter((_, i) => i !== alignments.indexOf(Math.max(...alignments)))
-    .map((axis) => ({ ...axis, toward: squareTo(along, axis.toward) }));
+    .map((axis) => ({ ...axis, toward: perpendicularTo(along, axis.toward) }));
 }
 
 function freeMotions(rig: Rig, bone: Bone, options: RangeOptions): Motion[] {
   const { bend, twist } = freeRange(rig, bone, options);
   const along = direction(bone.head, bone.tail, rig.frame.up);
   const turn = (name: string, axis: Vec3, degrees: number): Motion[] =>
-    degrees === 0 ? [] : [{ name, apply: (posture: Posture): void => posture.turnAbout(bone.index, axis, degrees) }];
+    degrees === 0
+      ? []
+      : [{ name, apply: (builder: PoseBuilder): void => builder.turnAbout(bone.index, axis, degrees) }];
   const bends = bendDirections(rig, bone).flatMap(({ names, toward }) =>
     names.flatMap((name, i) => turn(name, cross(along, scale(toward, i === 0 ? 1 : -1)), bend)),
   );

@@ -1,5 +1,17 @@
 // Limbs are aimed along directions in the body's frame, so the bind pose and the bones' own axes do not matter.
-import { clamp, radians } from '../geometry/numbers.ts';
+
+import type { BodyFrame, Hand, Limb, Rig } from '../anatomy/rig.ts';
+import { clamp, radians } from '../core/numbers.ts';
+import {
+  conjugate,
+  multiplyRotations,
+  NO_ROTATION,
+  rotate,
+  rotationAbout,
+  rotationBetween,
+  rotationBetweenFrames,
+  twistOf,
+} from '../core/transform.ts';
 import {
   add,
   addScaled,
@@ -8,25 +20,14 @@ import {
   direction,
   dot,
   normalize,
+  parameterAlong,
+  perpendicularTo,
   reject,
   scale,
-  shareAlong,
-  squareTo,
   type Vec3,
-} from '../geometry/vector.ts';
-import type { BodyFrame, Hand, Limb, Rig } from '../rig/rig.ts';
-import {
-  chain,
-  NO_ROTATION,
-  reverse,
-  rotate,
-  rotationAbout,
-  rotationBetween,
-  rotationBetweenFrames,
-  twistOf,
-} from '../rig/transform.ts';
+} from '../core/vector.ts';
 import type { SideAngles } from './angles.ts';
-import type { Posture } from './pose.ts';
+import type { PoseBuilder } from './pose.ts';
 import type { JointRanges } from './ranges.ts';
 
 interface LimbAxes {
@@ -58,29 +59,29 @@ function elbowFold(frame: BodyFrame, { down, outward }: LimbAxes, arm: Vec3): Ve
 function restFold({ upper, lower }: LimbAxes, expected: Vec3): Vec3 {
   const bend = reject(lower, upper);
   const trust = dot(normalize(bend), expected) > 0 ? clamp((degreesBetween(upper, lower) - 12) / 20, 0, 1) : 0;
-  return squareTo(upper, add(scale(normalize(bend), trust), scale(expected, 1 - trust)));
+  return perpendicularTo(upper, add(scale(normalize(bend), trust), scale(expected, 1 - trust)));
 }
 
 /** Shares a twist at the root of a bone among its twist bones: none at the root, all of it at the far end. */
-function spreadRootTwist(posture: Posture, main: number, end: number): void {
-  const { bones } = posture.rig;
+function spreadRootTwist(builder: PoseBuilder, main: number, end: number): void {
+  const { bones } = builder.rig;
   const axis = direction(bones[main].head, bones[end].head);
-  const degrees = twistOf(posture.turns[main], axis);
+  const degrees = twistOf(builder.turns[main], axis);
   const twists = bones.filter((bone) => bone.main === main && bone.index !== main);
   const last = bones[end].parent;
   if (last !== main) {
-    posture.turns[main] = chain(posture.turns[main], rotationAbout(axis, -degrees / 2));
-    posture.turnAbout(last, axis, degrees / 2);
+    builder.turns[main] = multiplyRotations(builder.turns[main], rotationAbout(axis, -degrees / 2));
+    builder.turnAbout(last, axis, degrees / 2);
     return;
   }
   for (const { index, head, parent } of twists) {
-    const along = clamp(shareAlong(head, bones[main].head, bones[end].head), 0, 1);
-    if (parent === main) posture.turnAbout(index, axis, (-degrees * (1 - along)) / 2);
+    const along = clamp(parameterAlong(head, bones[main].head, bones[end].head), 0, 1);
+    if (parent === main) builder.turnAbout(index, axis, (-degrees * (1 - along)) / 2);
   }
 }
 
-function twistForearm(posture: Posture, limb: Limb, axis: Vec3, degrees: number): void {
-  const { bones } = posture.rig;
+function twistForearm(builder: PoseBuilder, limb: Limb, axis: Vec3, degrees: number): void {
+  const { bones } = builder.rig;
   const [elbow, wrist] = [bones[limb.lower].head, bones[limb.end].head];
   const twists = bones.filter((bone) => bone.main === limb.lower && bone.index !== limb.lower);
   // With no twist bone the forearm takes half, as animators do it.
@@ -88,28 +89,28 @@ function twistForearm(posture: Posture, limb: Limb, axis: Vec3, degrees: number)
     [limb.lower, twists.length === 0 ? 0.5 : 0],
     [limb.end, 1],
   ]);
-  for (const { index, head } of twists) shares.set(index, clamp(shareAlong(head, elbow, wrist), 0.25, 0.9));
+  for (const { index, head } of twists) shares.set(index, clamp(parameterAlong(head, elbow, wrist), 0.25, 0.9));
   for (const [bone, share] of shares) {
     const turn = rotationAbout(axis, degrees * (share - (shares.get(bones[bone].parent) ?? 0)));
-    posture.turns[bone] = chain(posture.turns[bone], turn);
+    builder.turns[bone] = multiplyRotations(builder.turns[bone], turn);
   }
 }
 
-function foldTo(posture: Posture, limb: Limb, { upper, lower }: LimbAxes, fold: Vec3, degrees: number): void {
+function foldTo(builder: PoseBuilder, limb: Limb, { upper, lower }: LimbAxes, fold: Vec3, degrees: number): void {
   const hinge = cross(upper, fold);
   const atRest = (Math.atan2(dot(lower, fold), dot(lower, upper)) * 180) / Math.PI;
-  posture.turnAbout(limb.lower, hinge, degrees - atRest);
+  builder.turnAbout(limb.lower, hinge, degrees - atRest);
 }
 
 export function poseArm(
-  posture: Posture,
+  builder: PoseBuilder,
   frame: BodyFrame,
   limb: Limb,
   hand: Hand | undefined,
   angles: SideAngles,
   ranges: JointRanges,
 ): void {
-  const axes = axesOf(posture.rig, frame, limb);
+  const axes = axesOf(builder.rig, frame, limb);
   const { down, outward, upper, lower } = axes;
   const fold = restFold(axes, elbowFold(frame, axes, upper));
   const outwardTwist = Math.sign(dot(cross(down, frame.forward), outward));
@@ -125,28 +126,37 @@ export function poseArm(
     const girdle =
       limb.girdle === undefined
         ? NO_ROTATION
-        : chain(rotationAbout(cross(outward, frame.forward), reach(target) - reach(upper)), shrug);
+        : multiplyRotations(rotationAbout(cross(outward, frame.forward), reach(target) - reach(upper)), shrug);
     const targetFold = rotate(rotationAbout(target, twist * outwardTwist), elbowFold(frame, axes, target));
-    if (limb.girdle !== undefined) posture.turn(limb.girdle, girdle);
-    posture.turn(limb.upper, chain(reverse(girdle), rotationBetweenFrames(upper, fold, target, targetFold)));
-    spreadRootTwist(posture, limb.upper, limb.lower);
+    if (limb.girdle !== undefined) builder.turn(limb.girdle, girdle);
+    builder.turn(
+      limb.upper,
+      multiplyRotations(conjugate(girdle), rotationBetweenFrames(upper, fold, target, targetFold)),
+    );
+    spreadRootTwist(builder, limb.upper, limb.lower);
   }
-  if (angles.elbow !== undefined) foldTo(posture, limb, axes, fold, Math.min(angles.elbow, ranges.elbow));
+  if (angles.elbow !== undefined) foldTo(builder, limb, axes, fold, Math.min(angles.elbow, ranges.elbow));
   if (angles.wrist !== undefined) {
     const palm = hand?.palm ?? scale(normalize(cross(lower, fold)), -outwardTwist);
-    posture.turnAbout(limb.end, cross(lower, palm), clamp(angles.wrist, -ranges.wristExtend, ranges.wristFlex));
+    builder.turnAbout(limb.end, cross(lower, palm), clamp(angles.wrist, -ranges.wristExtend, ranges.wristFlex));
   }
   if (angles.forearmTwist)
     twistForearm(
-      posture,
+      builder,
       limb,
       lower,
       outwardTwist * clamp(angles.forearmTwist, -ranges.forearmTwist, ranges.forearmTwist),
     );
 }
 
-export function poseLeg(posture: Posture, frame: BodyFrame, limb: Limb, angles: SideAngles, ranges: JointRanges): void {
-  const axes = axesOf(posture.rig, frame, limb);
+export function poseLeg(
+  builder: PoseBuilder,
+  frame: BodyFrame,
+  limb: Limb,
+  angles: SideAngles,
+  ranges: JointRanges,
+): void {
+  const axes = axesOf(builder.rig, frame, limb);
   const { down, outward, upper } = axes;
   const back = scale(frame.forward, -1);
   const fold = restFold(axes, rotate(rotationBetween(down, upper), back));
@@ -158,9 +168,9 @@ export function poseLeg(posture: Posture, frame: BodyFrame, limb: Limb, angles: 
       clamp(angles.leg.out ?? 0, -ranges.hipOut, ranges.hipOut),
     );
     const twist = rotationAbout(target, (angles.leg.twist ?? 0) * Math.sign(dot(cross(down, frame.forward), outward)));
-    posture.turn(limb.upper, rotationBetweenFrames(upper, fold, target, rotate(twist, tilt(back, down, forward))));
-    spreadRootTwist(posture, limb.upper, limb.lower);
+    builder.turn(limb.upper, rotationBetweenFrames(upper, fold, target, rotate(twist, tilt(back, down, forward))));
+    spreadRootTwist(builder, limb.upper, limb.lower);
   }
-  if (angles.knee !== undefined) foldTo(posture, limb, axes, fold, Math.min(angles.knee, ranges.knee));
-  if (angles.ankle) posture.turnAbout(limb.end, cross(fold, upper), clamp(angles.ankle, -ranges.ankle, ranges.ankle));
+  if (angles.knee !== undefined) foldTo(builder, limb, axes, fold, Math.min(angles.knee, ranges.knee));
+  if (angles.ankle) builder.turnAbout(limb.end, cross(fold, upper), clamp(angles.ankle, -ranges.ankle, ranges.ankle));
 }

@@ -1,13 +1,13 @@
-import { best } from '../geometry/numbers.ts';
+import type { Rig } from '../anatomy/rig.ts';
+import { nearestName, unknownName } from '../core/choices.ts';
+import { InputError } from '../core/errors.ts';
+import { maxBy } from '../core/numbers.ts';
 import type { Character, Clip } from '../rig/character.ts';
-import { nearestName, unknownName } from '../rig/choices.ts';
-import { InputError } from '../rig/input-error.ts';
-import type { Rig } from '../rig/rig.ts';
 import { POSE_LIBRARY, type PoseAngles } from './angles.ts';
-import { buildPosture, obstacleTo } from './body-posing.ts';
+import { buildPose, obstacleTo } from './body-posing.ts';
 import { poseAt, sampleTimes } from './clips.ts';
 import { motionsOf, movableJoints } from './joint-motions.ts';
-import { type Pose, Posture } from './pose.ts';
+import { type Pose, PoseBuilder } from './pose.ts';
 import { DEFAULT_RANGES, type RangeOptions } from './ranges.ts';
 
 export interface PoseOptions {
@@ -42,9 +42,9 @@ function jointSets(rig: Rig, ranges: RangeOptions): PoseSet[] {
     const motions = motionsOf(rig, bone, ranges);
     const poses = (): Pose[] =>
       motions.map(({ name, apply }) => {
-        const posture = new Posture(rig);
-        apply(posture);
-        return { ...posture.toPose(`joint:${bone.name}:${name}`), stressed: [bone.index] };
+        const builder = new PoseBuilder(rig);
+        apply(builder);
+        return { ...builder.toPose(`joint:${bone.name}:${name}`), stressed: [bone.index] };
       });
     return motions.length > 0 ? [{ name: `joint:${bone.name}`, kind: 'joint', poses }] : [];
   });
@@ -72,7 +72,7 @@ function singlePose(
     const typed = Number.parseFloat(last);
     if (typed > clip.duration + 0.005)
       throw new InputError(`The clip "${clip.name}" is ${clip.duration.toFixed(2)} s long. Choose a moment within it.`);
-    const sampled = best(sampleTimes(clip), (time) => -Math.abs(time - typed)) as number;
+    const sampled = maxBy(sampleTimes(clip), (time) => -Math.abs(time - typed)) as number;
     return {
       name,
       kind: 'pose',
@@ -123,7 +123,7 @@ export function planPoses(character: Character, rig: Rig, options: PoseOptions =
       plan.sets.push({
         name,
         kind: 'pose',
-        poses: (): Pose[] => [buildPosture(rig, angles, { ...DEFAULT_RANGES, ...ranges }).toPose(name)],
+        poses: (): Pose[] => [buildPose(rig, angles, { ...DEFAULT_RANGES, ...ranges }).toPose(name)],
       });
     else if (name === 'joints' || name === 'clips') {
       const sets = name === 'joints' ? joints : clipSets;

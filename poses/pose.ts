@@ -1,34 +1,30 @@
-import type { Vec3 } from '../geometry/vector.ts';
-import { parentsFirst } from '../rig/character.ts';
-import { remembered } from '../rig/remembered.ts';
-import { boneParents, type Rig } from '../rig/rig.ts';
+import { boneParents, type Rig } from '../anatomy/rig.ts';
+import { remembered } from '../core/remembered.ts';
+import type { Matrix, Rotation } from '../core/transform.ts';
 import {
-  chain,
   degreesOf,
   IDENTITY,
-  type Matrix,
   multiply,
+  multiplyRotations,
   NO_ROTATION,
-  type Rotation,
   rotationAbout,
   rotationAround,
   slerp,
-} from '../rig/transform.ts';
+} from '../core/transform.ts';
+import type { Vec3 } from '../core/vector.ts';
+import { parentsFirst } from '../rig/character.ts';
+import type { SkinPose } from '../rig/skinning.ts';
 
-export interface Pose {
+export interface Pose extends SkinPose {
   readonly name: string;
-  /** For each joint, what takes the bind pose to this one. Joints that move as one share the same array. */
-  readonly matrices: readonly Matrix[];
   /** The joints that it works hardest, the hardest first. */
   readonly stressed: readonly number[];
-  /** The weights of morph targets, by the node of their mesh. */
-  readonly morphWeights?: ReadonlyMap<number, readonly number[]>;
 }
 
 const orderOf = remembered((rig: Rig) => parentsFirst(boneParents(rig)));
 
 /** A pose in the making: each bone's turn about its own head, in the directions of the bind pose. */
-export class Posture {
+export class PoseBuilder {
   readonly turns: Rotation[];
 
   constructor(readonly rig: Rig) {
@@ -37,7 +33,7 @@ export class Posture {
 
   /** Adds a turn after those that the bone has. */
   turn(bone: number, rotation: Rotation): void {
-    this.turns[bone] = chain(rotation, this.turns[bone]);
+    this.turns[bone] = multiplyRotations(rotation, this.turns[bone]);
   }
 
   turnAbout(bone: number, axis: Vec3, degrees: number): void {

@@ -1,6 +1,8 @@
 // Cameras come from the posed skeleton and the character's size at rest, so a change of weights never moves them.
-import { boundsOf } from '../geometry/bounds.ts';
-import { clamp } from '../geometry/numbers.ts';
+
+import { type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../anatomy/rig.ts';
+import { clamp } from '../core/numbers.ts';
+import { decompose, IDENTITY, invert, multiply, transformDirection, transformPoint } from '../core/transform.ts';
 import {
   add,
   addScaled,
@@ -11,15 +13,14 @@ import {
   length,
   mean,
   normalize,
+  perpendicularTo,
   reject,
   scale,
-  squareTo,
   subtract,
   type Vec3,
-} from '../geometry/vector.ts';
+} from '../core/vector.ts';
+import { boundsOf } from '../geometry/bounds.ts';
 import type { Pose } from '../poses/pose.ts';
-import { type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../rig/rig.ts';
-import { decompose, IDENTITY, invert, multiply, transformDirection, transformPoint } from '../rig/transform.ts';
 
 /** An orthographic view of a square `span` wide. Nothing nearer than `clip` in front of its centre is drawn. */
 export interface Camera {
@@ -34,7 +35,7 @@ export interface Camera {
 
 export function lookAt(centre: Vec3, from: Vec3, upward: Vec3, span: number, clip: number = Infinity): Camera {
   const back = normalize(from, [0, 0, 1]);
-  const up = squareTo(back, upward);
+  const up = perpendicularTo(back, upward);
   return { centre, right: cross(up, back), up, back, span, clip };
 }
 
@@ -95,7 +96,7 @@ export function jointViews(rig: Rig, pose: Pose, bone: Bone): Camera[] {
     scale(left, Math.sign(Math.round((100 * dot(subtract(bone.head, rig.frame.centre), left)) / rig.size)) || 1),
     add(scale(forward, 1.1), scale(up, 0.9)),
   );
-  const axis = length(swing) > 0.5 ? normalize(swing) : squareTo(along, forward, left);
+  const axis = length(swing) > 0.5 ? normalize(swing) : perpendicularTo(along, forward, left);
   const limb = (member: Bone | undefined): number => (member?.deforms ? distance(member.head, member.tail) : 0);
   const span =
     clamp(1.6 * Math.max(limb(bone), limb(rig.bones[bone.parent])), 0.12 * rig.size, 0.4 * rig.size) + 0.06 * rig.size;

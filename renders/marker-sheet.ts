@@ -1,12 +1,13 @@
+import { completeMarkers, isFingertip, listMarkers, type Markers } from '../anatomy/markers.ts';
+import { isDigit } from '../anatomy/names.ts';
+import { deformingBones } from '../anatomy/rig.ts';
+import { rigOf } from '../anatomy/skeleton/analyse.ts';
+import type { Vec3 } from '../core/vector.ts';
+import { distance, lerp, mean, pointAt, scale } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
-import { selectTriangles } from '../geometry/patch.ts';
-import { distance, mean, mix, pointAt, scale, type Vec3 } from '../geometry/vector.ts';
-import { rigOf } from '../rig/anatomy/analyse.ts';
+import type { WeldedMesh } from '../geometry/welded-mesh.ts';
+import { selectTriangles } from '../geometry/welded-mesh.ts';
 import type { Character } from '../rig/character.ts';
-import { isDigit } from '../rig/names.ts';
-import { deformingBones } from '../rig/rig.ts';
-import { bodyOf } from '../solver/skeleton/body.ts';
-import { completeMarkers, isFingertip, listMarkers, type Markers } from '../solver/skeleton/markers.ts';
 import { lookAt } from './cameras.ts';
 import { type Colour, fillRectangle, halveImage, type Image, tileImages } from './image.ts';
 import { drawText, widthOfText } from './lettering.ts';
@@ -16,8 +17,8 @@ const SIZE = 520;
 const COLOURS = { bone: [110, 190, 255], marker: [255, 180, 60], label: [20, 22, 26] } satisfies Record<string, Colour>;
 
 /** A rigged character from the front and the side, and its left hand, with the markers that its bones came from. */
-export function drawMarkers(rigged: Character, markers: Markers): Image {
-  const [body, rig, whole] = [bodyOf(rigged), rigOf(rigged), completeMarkers(markers)];
+export function drawMarkers(rigged: Character, body: WeldedMesh, markers: Markers): Image {
+  const [rig, whole] = [rigOf(rigged), completeMarkers(markers)];
   const { centre, size } = boundsOf(body.positions);
   const listed = listMarkers(whole);
   const onHand = listed.filter(({ name, side }) => side === 'left' && (isFingertip(name) || name === 'wrist'));
@@ -27,7 +28,7 @@ export function drawMarkers(rigged: Character, markers: Markers): Image {
   if (hand)
     cameras.push(
       lookAt(
-        mix(whole.left.wrist, mean(onHand.map(({ point }) => point)), 0.65),
+        lerp(whole.left.wrist, mean(onHand.map(({ point }) => point)), 0.65),
         scale(hand.palm, -1),
         hand.along,
         1.7 * reach,
@@ -51,7 +52,7 @@ export function drawMarkers(rigged: Character, markers: Markers): Image {
       ({ role, side }) => view < 2 || (side === 'left' && (isDigit(role) || role === 'hand')),
     );
     for (const { head, tail } of bones) {
-      for (let step = 0; step < 200; step++) spot(mix(head, tail, step / 200), 3, COLOURS.bone);
+      for (let step = 0; step < 200; step++) spot(lerp(head, tail, step / 200), 3, COLOURS.bone);
       spot(head, 8, COLOURS.bone);
     }
     const shown = view < 2 ? listed.filter(({ name }) => !isFingertip(name)) : onHand;

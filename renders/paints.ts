@@ -1,7 +1,7 @@
 // The colours of vertices: plain clay, or a heat map.
-import { clamp } from '../geometry/numbers.ts';
+import { clamp } from '../core/numbers.ts';
+import { remembered } from '../core/remembered.ts';
 import type { Character } from '../rig/character.ts';
-import { remembered } from '../rig/remembered.ts';
 import type { Surface } from '../rig/surface.ts';
 import { influenceCount, type Weights, weightOf } from '../rig/weights.ts';
 import type { Colour } from './image.ts';

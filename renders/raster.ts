@@ -1,6 +1,6 @@
-import { asDoubles, compute } from '../geometry/compute.ts';
+import { dot, subtract, type Vec3 } from '../core/vector.ts';
 import type { TriangleMesh } from '../geometry/topology.ts';
-import { dot, subtract, type Vec3 } from '../geometry/vector.ts';
+import { asDoubles, compute } from '../kernels/compute.ts';
 import type { Camera } from './cameras.ts';
 import { blankImage, type Image } from './image.ts';
 

@@ -1,12 +1,12 @@
-import { best, sum } from '../geometry/numbers.ts';
-import { selectTriangles } from '../geometry/patch.ts';
-import type { Subject } from '../metrics/subject.ts';
+import type { Analysis } from '../anatomy/analysis.ts';
+import type { Rig } from '../anatomy/rig.ts';
+import { maxBy, sum } from '../core/numbers.ts';
+import { remembered } from '../core/remembered.ts';
+import { decompose, degreesOf, invert, multiply } from '../core/transform.ts';
+import { selectTriangles } from '../geometry/welded-mesh.ts';
 import type { PoseSet } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
-import { remembered } from '../rig/remembered.ts';
-import type { Rig } from '../rig/rig.ts';
 import type { Surface } from '../rig/surface.ts';
-import { decompose, degreesOf, invert, multiply } from '../rig/transform.ts';
 import { type Camera, closeUps, jointViews, overview } from './cameras.ts';
 import { halveImage, type Image, tileImages } from './image.ts';
 import { paintClay } from './paints.ts';
@@ -43,7 +43,7 @@ export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly P
     }));
     return { views: [{ pose: poses[0], cameras: [overview(rig, poses[0])] }, ...views], tileSize: 160 };
   }
-  const pose = best(poses, (frame) => (poses.length > 1 ? totalTurn(rig, frame) : 0)) as Pose;
+  const pose = maxBy(poses, (frame) => (poses.length > 1 ? totalTurn(rig, frame) : 0)) as Pose;
   const near = closeUps(rig, pose, set.kind === 'clip' ? 1 : 4);
   const [front, back] = [overview(rig, pose), overview(rig, pose, 'back')];
   const half = near.length > 2 ? 2 : 0;
@@ -63,16 +63,16 @@ const drawnTriangles = remembered(({ triangles, meshOf, strayMeshes }: Surface) 
 
 /** Views of a pose in any colours. `smooth` draws at twice the size and halves it, for pictures that people read. */
 export function drawPose(
-  subject: Subject,
+  analysis: Analysis,
   pose: Pose,
   cameras: readonly Camera[],
   size: number,
   colours?: Uint8Array,
   smooth: boolean = false,
 ): Image[] {
-  const { surface, character } = subject;
+  const { surface, character } = analysis;
   const model = {
-    positions: subject.pose(pose),
+    positions: analysis.pose(pose),
     triangles: drawnTriangles(surface),
     origin: surface.bounds.centre,
     colours: colours ?? paintClay(character, surface),
@@ -82,24 +82,28 @@ export function drawPose(
 
 /** One mesh by itself, so that what lies under clothes can be seen. */
 export function drawMesh(
-  subject: Subject,
+  analysis: Analysis,
   pose: Pose,
   camera: Camera,
   size: number,
   mesh: number,
   colours: Uint8Array,
 ): Image {
-  const { triangles, meshOf, bounds } = subject.surface;
+  const { triangles, meshOf, bounds } = analysis.surface;
   const own = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
   return halveImage(
-    drawModel({ positions: subject.pose(pose), triangles: own, origin: bounds.centre, colours }, [camera], 2 * size)[0],
+    drawModel(
+      { positions: analysis.pose(pose), triangles: own, origin: bounds.centre, colours },
+      [camera],
+      2 * size,
+    )[0],
   );
 }
 
-export function rasterRenderer(subject: Subject): Renderer {
+export function rasterRenderer(analysis: Analysis): Renderer {
   return {
     draw: async (pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]> =>
-      drawPose(subject, pose, cameras, size),
+      drawPose(analysis, pose, cameras, size),
     close: async (): Promise<void> => undefined,
   };
 }

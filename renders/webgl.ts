@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { Subject } from '../metrics/subject.ts';
+import type { Analysis } from '../anatomy/analysis.ts';
+import { InputError } from '../core/errors.ts';
+import { multiply } from '../core/transform.ts';
 import type { Pose } from '../poses/pose.ts';
-import { InputError } from '../rig/input-error.ts';
-import { multiply } from '../rig/transform.ts';
-import { mostInfluences } from '../rig/weights.ts';
+import { maxInfluenceCount } from '../rig/weights.ts';
 import type { Camera } from './cameras.ts';
 import { launchChrome } from './chrome.ts';
 import type { Image } from './image.ts';
@@ -15,8 +15,8 @@ import type { PageView, WebglPage } from './webgl-page.ts';
 declare const skinproof: WebglPage;
 
 /** Where three.js will show something other than what was measured. */
-export function webglDifferences({ weights, skinning }: Subject): string[] {
-  const most = mostInfluences(weights);
+export function webglDifferences({ weights, skinning }: Analysis): string[] {
+  const most = maxInfluenceCount(weights);
   return [
     ...(most > 4
       ? [`three.js draws the first four of up to ${most} influences, renormalised; the figures use all of them.`]
@@ -36,7 +36,7 @@ async function dracoDecoder(): Promise<Record<string, string>> {
 
 /** Draws the character's own file, given as binary glTF, in Chrome. `script` is the path of the built page. */
 export async function webglRenderer(
-  { character, surface }: Subject,
+  { character, surface }: Analysis,
   glb: Uint8Array,
   script: string,
 ): Promise<Renderer> {

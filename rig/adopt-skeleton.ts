@@ -1,6 +1,6 @@
+import { InputError } from '../core/errors.ts';
+import { decompose, IDENTITY, invert, multiply } from '../core/transform.ts';
 import type { Character, SceneNode } from './character.ts';
-import { InputError } from './input-error.ts';
-import { decompose, IDENTITY, invert, multiply } from './transform.ts';
 
 /**
  * Gives a character the skeleton of another in place of its own, standing in its bind pose under a new node. The meshes

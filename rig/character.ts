@@ -1,5 +1,5 @@
-import type { Vec3 } from '../geometry/vector.ts';
-import { compose, invert, type Matrix, multiply, type Placement } from './transform.ts';
+import { compose, invert, type Matrix, multiply, type Trs } from '../core/transform.ts';
+import type { Vec3 } from '../core/vector.ts';
 import type { Weights } from './weights.ts';
 
 export interface Joint {
@@ -55,7 +55,7 @@ export interface Texture {
 }
 
 /** A node of the file's scene. Only clips and writing need them: everything else works in the bind pose. */
-export interface SceneNode extends Placement {
+export interface SceneNode extends Trs {
   readonly name: string;
   readonly parent: number;
 }

@@ -1,9 +1,18 @@
-import { Arena } from '../geometry/arena.ts';
-import { compute } from '../geometry/compute.ts';
-import { ORIGIN, type Points, scale, type Vec3 } from '../geometry/vector.ts';
+import type { Matrix } from '../core/transform.ts';
+import { conjugate, decompose, multiply, multiplyRotations, rotationMatrix, translation } from '../core/transform.ts';
+import { ORIGIN, type Points, scale, type Vec3 } from '../core/vector.ts';
+import { Arena } from '../kernels/arena.ts';
+import { compute } from '../kernels/compute.ts';
 import type { Skinning } from './character.ts';
-import { chain, decompose, type Matrix, multiply, reverse, rotationMatrix, translation } from './transform.ts';
 import type { Weights } from './weights.ts';
+
+/** What an engine needs to draw one pose. */
+export interface SkinPose {
+  /** For each joint, what takes the bind pose to this one. Joints that move as one share the same array. */
+  readonly matrices: readonly Matrix[];
+  /** The weights of morph targets, by the node of their mesh. */
+  readonly morphWeights?: ReadonlyMap<number, readonly number[]>;
+}
 
 /** Moves the vertices of one mesh into many poses. A vertex with no weight stays at rest, where its tear shows. */
 export class Skinner {
@@ -82,8 +91,8 @@ function skinDualQuaternion(
   const duals = new Float64Array(8 * matrices.length);
   const stretches = matrices.map((matrix, joint) => {
     const { rotation, translation: shift } = decompose(matrix);
-    duals.set([...rotation, ...chain([shift[0] / 2, shift[1] / 2, shift[2] / 2, 0], rotation)], 8 * joint);
-    return multiply(rotationMatrix(reverse(rotation)), matrix);
+    duals.set([...rotation, ...multiplyRotations([shift[0] / 2, shift[1] / 2, shift[2] / 2, 0], rotation)], 8 * joint);
+    return multiply(rotationMatrix(conjugate(rotation)), matrix);
   });
   const blend = new Float64Array(8);
   for (let v = 0; v < rest.length / 3; v++) {

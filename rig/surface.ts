@@ -1,19 +1,19 @@
+import { maxBy } from '../core/numbers.ts';
+import { remembered } from '../core/remembered.ts';
 import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
-import { compute } from '../geometry/compute.ts';
-import { best } from '../geometry/numbers.ts';
-import { buildPatch, type Patch, selectPoints } from '../geometry/patch.ts';
+import { Bvh } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
-import { TriangleTree } from '../geometry/triangle-tree.ts';
 import { weld } from '../geometry/weld.ts';
+import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../geometry/welded-mesh.ts';
+import { compute } from '../kernels/compute.ts';
 import { type Character, type Mesh, vertexCountOf } from './character.ts';
-import { remembered } from './remembered.ts';
 import { pickWeights } from './weight-sets.ts';
 import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
 
 const WELD_TOLERANCE = 1e-5;
 
 /** All meshes of a character as one welded mesh. "Copies" are the vertices of the meshes, counted through. */
-export interface Surface extends Patch {
+export interface Surface extends WeldedMesh {
   /** Without the meshes that lie far from the rest, or dwarf it. */
   readonly bounds: Bounds;
   readonly size: number;
@@ -29,7 +29,7 @@ export interface Surface extends Patch {
 
 function findStrays(meshes: readonly Mesh[]): number[] {
   const boxes = meshes.map((mesh) => boundsOf(mesh.positions));
-  const largest = best(meshes.keys(), (index) => meshes[index].positions.length) ?? 0;
+  const largest = maxBy(meshes.keys(), (index) => meshes[index].positions.length) ?? 0;
   const strays = new Set(meshes.keys());
   let body = boxes[largest];
   for (let grew = true; grew; ) {
@@ -72,7 +72,7 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
   });
   const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, known);
   return {
-    ...buildPatch(selectPoints(positions, welding.firstCopy), welding.triangles),
+    ...buildWeldedMesh(selectPoints(positions, welding.firstCopy), welding.triangles),
     bounds,
     size: bounds.size,
     strayMeshes,
@@ -98,9 +98,7 @@ export function surfaceOf(meshes: readonly Mesh[]): Surface {
 }
 
 /** The tree of a mesh at rest, with its shells as groups. */
-export const treeOf: (patch: Patch) => TriangleTree = remembered(
-  (patch: Patch) => new TriangleTree(patch, patch.shellOf),
-);
+export const treeOf: (patch: WeldedMesh) => Bvh = remembered((patch: WeldedMesh) => new Bvh(patch, patch.shellOf));
 
 /** The weights as they act on the welded vertices: valid entries only, and a carried mesh wholly on its joint. */
 export function gatherWeights(meshes: readonly Mesh[], surface: Surface): Weights {
@@ -145,4 +143,8 @@ function alreadyIs(old: Weights, vertex: number, weights: Weights, welded: numbe
     count === weights.offsets[welded + 1] - weights.offsets[welded] &&
     weightDistance(old, vertex, weights, welded) < 2e-7 * count
   );
+}
+
+export function farPieceNote(mesh: string): string {
+  return `${mesh} lies far from the rest of the character or dwarfs it, as a viewer shows it too. It is left out of the measures and pictures.`;
 }

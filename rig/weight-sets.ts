@@ -1,7 +1,7 @@
 // Work on all vertices of a set of weights at once, as kernels.
-import type { Entries } from '../geometry/cholesky.ts';
-import { asDoubles, asInts, compute } from '../geometry/compute.ts';
-import type { KernelName } from '../geometry/kernel-binary.ts';
+import type { Triplets } from '../geometry/cholesky.ts';
+import { asDoubles, asInts, compute } from '../kernels/compute.ts';
+import type { KernelName } from '../kernels/kernel-binary.ts';
 import type { Weights } from './weights.ts';
 
 function computeWeights(name: KernelName, inputs: Parameters<typeof compute>[1]): Weights {
@@ -10,8 +10,8 @@ function computeWeights(name: KernelName, inputs: Parameters<typeof compute>[1])
 }
 
 /** Normalised weights from (vertex, joint, value). A value under `fade` shrinks, and is gone at half of it. */
-export function weightsOfEntries({ rows, columns, values }: Entries, vertexCount: number, fade: number = 0): Weights {
-  return computeWeights('weightsOfEntries', [asInts(rows), asInts(columns), asDoubles(values), vertexCount, fade]);
+export function weightsOfTriplets({ rows, columns, values }: Triplets, vertexCount: number, fade: number = 0): Weights {
+  return computeWeights('weightsOfTriplets', [asInts(rows), asInts(columns), asDoubles(values), vertexCount, fade]);
 }
 
 /** `limitSmoothly` and `normalize` on every vertex. The joints must be valid, and each at most once in a vertex. */
@@ -47,8 +47,8 @@ export function replaceWeights(weights: Weights, vertices: ArrayLike<number>, ro
   return pickWeights(joinWeights(weights, rows), rowOf);
 }
 
-export function hasBareVertex({ offsets }: Weights): boolean {
-  return compute('findBareVertex', [offsets], Int32Array)[0].length > 0;
+export function hasUnweightedVertex({ offsets }: Weights): boolean {
+  return compute('findUnweightedVertex', [offsets], Int32Array)[0].length > 0;
 }
 
 /** The triangles whose corners all have weights. */

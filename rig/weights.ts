@@ -1,4 +1,4 @@
-import type { NumberRange } from './choices.ts';
+import type { NumberRange } from '../core/choices.ts';
 
 /** Any number of influences a vertex: those of vertex v are the entries from `offsets[v]` up to `offsets[v + 1]`. */
 export interface Weights {
@@ -180,7 +180,7 @@ export function weightOf({ offsets, joints, values }: Weights, vertex: number, j
 }
 
 /** The share of a vertex that a set of joints holds, the set given as a flag for each joint. */
-export function shareOf(
+export function weightOfSet(
   { offsets, joints, values }: Weights,
   vertex: number,
   members: ArrayLike<number | boolean>,
@@ -191,7 +191,7 @@ export function shareOf(
 }
 
 /** The strongest joint of a vertex, or -1. */
-export function leadingJoint({ offsets, joints, values }: Weights, vertex: number): number {
+export function dominantJoint({ offsets, joints, values }: Weights, vertex: number): number {
   let lead = -1;
   for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) if (lead < 0 || values[i] > values[lead]) lead = i;
   return lead < 0 ? -1 : joints[lead];
@@ -201,7 +201,7 @@ export function influenceCount({ offsets }: Weights, vertex: number): number {
   return offsets[vertex + 1] - offsets[vertex];
 }
 
-export function mostInfluences(weights: Weights): number {
+export function maxInfluenceCount(weights: Weights): number {
   let most = 0;
   for (let v = 0; v + 1 < weights.offsets.length; v++) most = Math.max(most, influenceCount(weights, v));
   return most;

@@ -1,9 +1,9 @@
+import { NO_ROTATION, translation } from '../core/transform.ts';
+import { ORIGIN, subtract, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import { vertexNormals } from '../geometry/normals.ts';
-import { buildPatch } from '../geometry/patch.ts';
-import { ORIGIN, subtract, type Vec3 } from '../geometry/vector.ts';
+import { buildWeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Character, Joint, Mesh, SceneNode } from '../rig/character.ts';
-import { NO_ROTATION, translation } from '../rig/transform.ts';
 
 /** Polygons on shared points, in any winding. */
 export interface Shape {
@@ -45,7 +45,7 @@ export function triangulate({ points, faces }: Shape): Uint32Array {
 
 /** Unwraps the front and the back as two islands, which doubles the vertices along the seam between them. */
 function toMesh({ name, shape, colour }: MeshSketch, node: number): Mesh {
-  const patch = buildPatch(Float64Array.from(shape.points.flat(), Math.fround), triangulate(shape));
+  const patch = buildWeldedMesh(Float64Array.from(shape.points.flat(), Math.fround), triangulate(shape));
   const smooth = vertexNormals(patch);
   const { low, size } = boundsOf(patch.positions);
   const copies = new Map<number, number>();

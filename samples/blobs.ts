@@ -1,7 +1,9 @@
 // One shell round a set of capsules, as a scanner or a generator would give it (surface nets: Gibson 1998).
+
+import { clamp, range } from '../core/numbers.ts';
+import type { Vec3 } from '../core/vector.ts';
+import { distanceToSegment, lerp, mean, parameterAlong } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
-import { clamp, range } from '../geometry/numbers.ts';
-import { distanceToSegment, mean, mix, shareAlong, type Vec3 } from '../geometry/vector.ts';
 import type { Shape } from './assemble.ts';
 
 /** Its two ends, and its radius at each. */
@@ -33,7 +35,7 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
     for (const [a, b, from, to] of capsules) {
       const gap = distanceToSegment(point, a, b);
       if (gap < Math.max(from, to) + 3 * blend + 2 * cell)
-        total += Math.exp((-4 * (gap - from - (to - from) * clamp(shareAlong(point, a, b), 0, 1))) / blend);
+        total += Math.exp((-4 * (gap - from - (to - from) * clamp(parameterAlong(point, a, b), 0, 1))) / blend);
     }
     return -Math.log(total + 1e-30);
   });
@@ -46,7 +48,7 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
     const crossed = CELL_EDGES.map((ends) => ends.map(corner)).filter(([a, b]) => field[a] < 0 !== field[b] < 0);
     pointOfCell.set(node, shape.points.length);
     return (
-      shape.points.push(mean(crossed.map(([a, b]) => mix(place(a), place(b), field[a] / (field[a] - field[b]))))) - 1
+      shape.points.push(mean(crossed.map(([a, b]) => lerp(place(a), place(b), field[a] / (field[a] - field[b]))))) - 1
     );
   };
   for (let node = strides[2]; node < field.length - strides[2]; node++) {

@@ -1,6 +1,6 @@
 // Box modelling: rings of points bridged into tubes, then rounded by subdivision (Catmull and Clark 1978).
-import { best, range, sum } from '../geometry/numbers.ts';
-import { add, addScaled, distance, mean, scale, type Vec3 } from '../geometry/vector.ts';
+import { maxBy, range, sum } from '../core/numbers.ts';
+import { add, addScaled, distance, mean, scale, type Vec3 } from '../core/vector.ts';
 import type { Shape } from './assemble.ts';
 
 export class Cage implements Shape {
@@ -25,7 +25,7 @@ export class Cage implements Shape {
       const turns = [loop, [...loop].reverse()].flatMap((order) =>
         range(order.length).map((shift) => order.map((_, i) => order[(i + shift) % order.length])),
       );
-      const to = best(
+      const to = maxBy(
         turns,
         (turn) => -sum(turn.map((point, i) => distance(this.points[point], this.points[from[i]]) ** 2)),
       ) as number[];

@@ -1,5 +1,5 @@
-import { range } from '../geometry/numbers.ts';
-import type { Vec3 } from '../geometry/vector.ts';
+import { range } from '../core/numbers.ts';
+import type { Vec3 } from '../core/vector.ts';
 import type { Character } from '../rig/character.ts';
 import { assemble, type JointSketch } from './assemble.ts';
 import { type Capsule, meltCapsules } from './blobs.ts';

@@ -1,6 +1,7 @@
-import { range } from '../geometry/numbers.ts';
-import { buildPatch } from '../geometry/patch.ts';
-import { add, addScaled, cross, direction, mix, pointAt, scale, squareTo, type Vec3 } from '../geometry/vector.ts';
+import { range } from '../core/numbers.ts';
+import type { Vec3 } from '../core/vector.ts';
+import { add, addScaled, cross, direction, lerp, perpendicularTo, pointAt, scale } from '../core/vector.ts';
+import { buildWeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Character } from '../rig/character.ts';
 import { assemble, type JointSketch, type Shape, triangulate, withRightSide } from './assemble.ts';
 import { Cage, keepFaces, subdivide } from './cage.ts';
@@ -84,13 +85,13 @@ const mirrored = ([x, y, z]: Vec3, side: number): Vec3 => [x * side, y, z];
 
 function addDigit(cage: Cage, base: number[], joints: readonly Vec3[], first: number, radius: number): void {
   const along = direction(joints[0], joints[3]);
-  const up = squareTo(along, [0, 1, 0]);
+  const up = perpendicularTo(along, [0, 1, 0]);
   const stops = [first, 0.8, 1.2, 1.8, 2.2, 2.8, 3.05].filter((stop) => stop >= first);
   const rings = [...new Set(stops)].map((stop) => {
     const bone = Math.min(2, Math.floor(stop));
     const thickness = radius * (1 - 0.07 * stop);
     return cage.ring(
-      mix(joints[bone], joints[bone + 1], stop - bone),
+      lerp(joints[bone], joints[bone + 1], stop - bone),
       scale(up, thickness),
       scale(cross(along, up), thickness),
       4,
@@ -184,14 +185,14 @@ function shirt(cage: Cage, detail: number): Shape {
       (point) => cage.points[point][1] > 0.95 && cage.points[point][1] < 1.52 && Math.abs(cage.points[point][0]) < 0.36,
     );
   const cloth = subdivide(keepFaces(cage, covers), detail);
-  const { normals } = buildPatch(Float64Array.from(cloth.points.flat()), triangulate(cloth));
+  const { normals } = buildWeldedMesh(Float64Array.from(cloth.points.flat()), triangulate(cloth));
   return { ...cloth, points: cloth.points.map((point, v) => addScaled(point, pointAt(normals, v), 0.007)) };
 }
 
 /** A closed shell through rings given as height and radius along an axis. */
 function turned(centre: Vec3, axis: Vec3, profile: readonly (readonly [number, number])[], detail: number): Shape {
   const cage = new Cage();
-  const across = squareTo(axis);
+  const across = perpendicularTo(axis);
   const rings = profile.map(([height, radius]) =>
     cage.ring(addScaled(centre, axis, height), scale(across, radius), scale(cross(axis, across), radius), 8),
   );

@@ -1,6 +1,6 @@
-import type { Vec3 } from '../geometry/vector.ts';
+import { rotationAbout } from '../core/transform.ts';
+import type { Vec3 } from '../core/vector.ts';
 import type { Character, Clip } from '../rig/character.ts';
-import { rotationAbout } from '../rig/transform.ts';
 import { assemble, type JointSketch, withRightSide } from './assemble.ts';
 import { type Capsule, meltCapsules } from './blobs.ts';
 

@@ -5,7 +5,7 @@ import asc from 'assemblyscript/asc';
 export async function buildKernels() {
   let binary;
   const flags = ['-O3', '--runtime', 'stub', '--enable', 'simd', '--noAssert', '--use', 'abort='];
-  const { error, stderr } = await asc.main(['geometry/assembly/index.ts', '--outFile', 'kernels.wasm', ...flags], {
+  const { error, stderr } = await asc.main(['kernels/assembly/index.ts', '--outFile', 'kernels.wasm', ...flags], {
     writeFile: (_name, contents) => {
       binary = contents;
     },
@@ -18,7 +18,7 @@ export async function buildKernels() {
   const words = new Int32Array(Math.ceil(binary.length / 4));
   new Uint8Array(words.buffer).set(binary);
   writeFileSync(
-    'geometry/kernel-binary.ts',
+    'kernels/kernel-binary.ts',
     `export type KernelName = ${names.join(' | ')};\nexport const KERNEL_WORDS: string = '[${words}]';\nexport const KERNEL_BYTES: number = ${binary.length};\n`,
   );
 }

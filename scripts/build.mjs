@@ -13,12 +13,12 @@ await build({
   ...forNode,
   entryPoints: {
     index: 'index.ts',
-    worker: 'commands/worker.ts',
+    worker: 'commands/io/worker.ts',
     vitest: 'adapters/vitest.ts',
     three: 'adapters/three.ts',
     'gltf-transform': 'adapters/gltf-transform.ts',
-    'config-schema': 'gate/config-schema.ts',
-    'marker-file': 'gate/marker-file.ts',
+    'config-schema': 'config/config-schema.ts',
+    'marker-file': 'config/marker-file.ts',
   },
 });
 await build({

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { seedFault } from '../bench/faults.ts';
-import { writeAtomically } from '../commands/disk.ts';
+import { writeAtomically } from '../commands/io/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
 import { bind, type Character, check, fingers, fix, render, rig } from '../index.ts';
 import { POSE_LIBRARY } from '../poses/angles.ts';
@@ -16,6 +16,7 @@ import { decodePng, encodePng } from '../renders/png.ts';
 import { meshOnly } from '../samples/assemble.ts';
 import { fusedHandSample } from '../samples/fused-hand.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
+import { bodyOf } from '../solver/autorig/body.ts';
 import { pictureStudio } from './studio-pictures.ts';
 
 async function sheet(name: string, columns: number, size: number, views: [Character, RenderOptions][]): Promise<void> {
@@ -67,7 +68,7 @@ await sheet(
 );
 
 const rigged = await rig(meshOnly(hero), { bind: false });
-await writeAtomically('docs/pictures/markers.png', encodePng(drawMarkers(rigged, rigged.markers)));
+await writeAtomically('docs/pictures/markers.png', encodePng(drawMarkers(rigged, bodyOf(rigged), rigged.markers)));
 
 const folder = mkdtempSync(join(tmpdir(), 'skinproof-'));
 await check(faulty, { report: folder, poses: ['overhead', 'elbow-curl', 'squat', 'stride', 'fist'] });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Browser, Page } from 'puppeteer-core';
-import { writeAtomically } from '../commands/disk.ts';
+import { writeAtomically } from '../commands/io/disk.ts';
 import { type Character, studio, writeCharacter } from '../index.ts';
 import { meshOnly } from '../samples/assemble.ts';
 

@@ -3,16 +3,16 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
-import { type ReadOptions, readCharacter, writeCharacter } from '../commands/character-files.ts';
-import { exists, readBytes, writeAtomically } from '../commands/disk.ts';
-import { openProject, type ProjectOptions, pathIn, settingsFor } from '../commands/project.ts';
+import { type ReadOptions, readCharacter, writeCharacter } from '../commands/io/character-files.ts';
+import { exists, readBytes, writeAtomically } from '../commands/io/disk.ts';
+import { openProject, type ProjectOptions, pathIn, settingsFor } from '../commands/io/project.ts';
 import { markerStemOf, readMarkers } from '../commands/rig.ts';
-import { POSE_FILE_SCHEMA } from '../gate/config-schema.ts';
-import { markerFileOf, requireMarkers } from '../gate/marker-file.ts';
-import { decodeText, parseUserJson, requireShape } from '../gate/user-json.ts';
+import { POSE_FILE_SCHEMA } from '../config/config-schema.ts';
+import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
+import { decodeText, parseUserJson, requireShape } from '../config/user-json.ts';
+import { aboutFile, InputError } from '../core/errors.ts';
 import type { PoseAngles } from '../poses/angles.ts';
 import type { Character } from '../rig/character.ts';
-import { aboutFile, InputError } from '../rig/input-error.ts';
 import type { Routes, Stamp } from './protocol.ts';
 import { fitsCharacter, toPlain, withSkin } from './skin.ts';
 

@@ -1,12 +1,12 @@
+import { type Matrix, multiply, translation } from '../core/transform.ts';
+import { add, cross, normalize, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { Bvh, type Hit, type RayQuery } from '../geometry/bvh.ts';
 import { vertexNormals } from '../geometry/normals.ts';
-import type { Patch } from '../geometry/patch.ts';
-import { type Hit, type RayQuery, TriangleTree } from '../geometry/triangle-tree.ts';
-import { add, cross, normalize, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../geometry/vector.ts';
+import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { paintWeights } from '../renders/paints.ts';
 import type { Skinning } from '../rig/character.ts';
 import { skinOnce } from '../rig/skinning.ts';
 import type { Surface } from '../rig/surface.ts';
-import { type Matrix, multiply, translation } from '../rig/transform.ts';
 import type { Weights } from '../rig/weights.ts';
 
 /** The buffers that the viewport draws, relative to the centre of the character at rest. A brush updates a few vertices. */
@@ -20,7 +20,7 @@ export class PosedSkin {
   private matrices: readonly Matrix[] = [];
   private skinning: Skinning = 'linear';
   private shown: Uint32Array | undefined;
-  private tree: TriangleTree | undefined;
+  private tree: Bvh | undefined;
   private moved: boolean = false;
 
   constructor(readonly surface: Surface) {
@@ -66,13 +66,13 @@ export class PosedSkin {
   cast(from: Vec3, toward: Vec3, query?: RayQuery): Hit | undefined {
     if (this.moved) this.tree?.refit(this.points);
     this.moved = false;
-    this.tree ??= new TriangleTree({ positions: this.points, triangles: this.triangles });
+    this.tree ??= new Bvh({ positions: this.points, triangles: this.triangles });
     const hit = this.tree.cast(from, toward, query);
     return hit && { ...hit, triangle: this.shown?.[hit.triangle] ?? hit.triangle };
   }
 }
 
-function normalAt({ topology, triangles }: Patch, points: Float32Array, vertex: number): Vec3 {
+function normalAt({ topology, triangles }: WeldedMesh, points: Float32Array, vertex: number): Vec3 {
   let total = ORIGIN;
   for (let i = topology.offsets[vertex]; i < topology.offsets[vertex + 1]; i++) {
     for (let side = 0; side < 2; side++) {

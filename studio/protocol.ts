@@ -1,7 +1,8 @@
 // What the page and the server say to each other. Every route is a POST, with a body as `wire.ts` packs it.
+
+import type { Markers } from '../anatomy/markers.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
 import type { PoseAngles } from '../poses/angles.ts';
-import type { Markers } from '../solver/skeleton/markers.ts';
 import type { PlainCharacter, Skin } from './skin.ts';
 
 export interface Opened {

@@ -1,7 +1,7 @@
-import { range } from '../../geometry/numbers.ts';
-import { pointAt } from '../../geometry/vector.ts';
+import { range } from '../../core/numbers.ts';
+import { decompose } from '../../core/transform.ts';
+import { pointAt } from '../../core/vector.ts';
 import { type Clip, type Track, uniqueNames } from '../../rig/character.ts';
-import { decompose } from '../../rig/transform.ts';
 import { damaged } from '../limits.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 import { numbersIn } from './record.ts';

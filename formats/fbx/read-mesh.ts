@@ -1,7 +1,7 @@
-import { range } from '../../geometry/numbers.ts';
-import { pointAt } from '../../geometry/vector.ts';
+import { range } from '../../core/numbers.ts';
+import { transformPoints } from '../../core/transform.ts';
+import { pointAt } from '../../core/vector.ts';
 import type { Mesh, Texture } from '../../rig/character.ts';
-import { transformPoints } from '../../rig/transform.ts';
 import { damaged } from '../limits.ts';
 import { type Corner, PolygonMesh } from '../polygon-mesh.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';

@@ -1,7 +1,7 @@
+import { InputError } from '../../core/errors.ts';
+import { decompose, invert, type Matrix, multiply } from '../../core/transform.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { type Character, type Mesh, type SceneNode, worldMatrices } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { decompose, invert, type Matrix, multiply } from '../../rig/transform.ts';
 import { type Weights, WeightsBuilder } from '../../rig/weights.ts';
 import { damaged, requireTree } from '../limits.ts';
 import { type Scene, type SceneMesh, toCharacter } from '../scene.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../rig/input-error.ts';
+import { InputError } from '../../core/errors.ts';
 
 /** One value of a record. `stored` is how a binary file had it, type code included, and is written back as it is. */
 export interface Field {

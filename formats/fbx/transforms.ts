@@ -1,16 +1,16 @@
-import { pointAt, scale, type Vec3 } from '../../geometry/vector.ts';
+import type { Matrix } from '../../core/transform.ts';
 import {
-  chain,
   determinant,
   IDENTITY,
   invert,
-  type Matrix,
   multiply,
+  multiplyRotations,
   rotationAbout,
   rotationMatrix,
   scaling,
   translation,
-} from '../../rig/transform.ts';
+} from '../../core/transform.ts';
+import { pointAt, scale, type Vec3 } from '../../core/vector.ts';
 import { damaged } from '../limits.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 
@@ -23,7 +23,7 @@ export type Motion = Partial<Record<(typeof MOVING)[number], Vec3>>;
 function euler(degrees: Vec3, order: string = 'XYZ'): Matrix {
   const axes = [...order].reverse().map((letter) => 'XYZ'.indexOf(letter));
   return rotationMatrix(
-    chain(
+    multiplyRotations(
       ...axes.map((axis) => rotationAbout([Number(axis === 0), Number(axis === 1), Number(axis === 2)], degrees[axis])),
     ),
   );

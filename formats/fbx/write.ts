@@ -1,7 +1,8 @@
 // Puts a character's weights into the clusters of the file that it came from. Every other record is copied as it is.
+
+import { InputError } from '../../core/errors.ts';
+import { invert, multiply } from '../../core/transform.ts';
 import type { Character } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { invert, multiply } from '../../rig/transform.ts';
 import { fitForFile, Influences, sameEntries, type Weights } from '../../rig/weights.ts';
 import { fieldOf, packBinary } from './binary.ts';
 import type { FbxObject } from './objects.ts';

@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import { InputError } from '../../rig/input-error.ts';
+import { InputError } from '../../core/errors.ts';
 import { damaged } from '../limits.ts';
 
 /** A glTF file with its buffers in memory. A buffer that only stands in for compressed data has no bytes. */

@@ -1,10 +1,10 @@
 // A new glTF file for a character that did not come from one. It has no skin: patching adds that, as for any file.
 import type { GLTF } from '@gltf-transform/core';
+import { decompose, IDENTITY, invert, transformPoints } from '../../core/transform.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { normalizeAll, vertexNormals } from '../../geometry/normals.ts';
-import { selectTriangles } from '../../geometry/patch.ts';
+import { selectTriangles } from '../../geometry/welded-mesh.ts';
 import { type Character, type Clip, childrenOf, type Mesh, type SceneNode } from '../../rig/character.ts';
-import { decompose, IDENTITY, invert, transformPoints } from '../../rig/transform.ts';
 import { packGlb } from './container.ts';
 import { ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER, GltfEditor, nodeFields } from './editor.ts';
 

@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Placement } from '../../rig/transform.ts';
+import type { Trs } from '../../core/transform.ts';
 import type { GltfFile } from './container.ts';
 import { storedRange } from './structure.ts';
 
@@ -20,7 +20,7 @@ function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
         : 5121;
 }
 
-export function nodeFields({ translation, rotation, scale }: Placement): GLTF.INode {
+export function nodeFields({ translation, rotation, scale }: Trs): GLTF.INode {
   return {
     translation: translation.some((value) => value !== 0) ? [...translation] : undefined,
     rotation: rotation[3] !== 1 ? [...rotation] : undefined,

@@ -1,6 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
+import { decompose, IDENTITY, invert, multiply, nearlyEqual } from '../../core/transform.ts';
 import { type Character, type Mesh, worldMatrices } from '../../rig/character.ts';
-import { decompose, IDENTITY, invert, multiply, nearlyEqual } from '../../rig/transform.ts';
 import { ARRAY_BUFFER, GltfEditor, nodeFields } from './editor.ts';
 import { type EncodedSet, encodeWeights } from './encode-weights.ts';
 import type { GltfSource, MeshOrigin } from './read.ts';

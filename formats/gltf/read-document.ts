@@ -1,5 +1,5 @@
 import type { Document, GLTF, Primitive } from '@gltf-transform/core';
-import { IDENTITY } from '../../rig/transform.ts';
+import { IDENTITY } from '../../core/transform.ts';
 import { findBareJoints, type Scene } from '../scene.ts';
 import { readMesh, type VertexBlock } from './read-mesh.ts';
 

@@ -1,8 +1,8 @@
 import type { Accessor, GLTF } from '@gltf-transform/core';
-import { pointAt } from '../../geometry/vector.ts';
+import { InputError } from '../../core/errors.ts';
+import { decompose, IDENTITY, type Matrix, NO_ROTATION } from '../../core/transform.ts';
+import { pointAt } from '../../core/vector.ts';
 import { type Character, type Clip, type Mesh, type SceneNode, type Track, uniqueNames } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { decompose, IDENTITY, type Matrix, NO_ROTATION } from '../../rig/transform.ts';
 import { damaged } from '../limits.ts';
 import { findBareJoints, type Scene, toCharacter } from '../scene.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';

@@ -1,7 +1,7 @@
 // Takes a skeleton that has been replaced out of a file.
 import type { GLTF } from '@gltf-transform/core';
+import { decompose } from '../../core/transform.ts';
 import { type Character, childrenOf, parentsFirst, worldMatrices } from '../../rig/character.ts';
-import { decompose } from '../../rig/transform.ts';
 import { type GltfEditor, nodeFields } from './editor.ts';
 import { readNodes } from './read.ts';
 import { parentsOf } from './structure.ts';

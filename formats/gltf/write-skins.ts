@@ -1,8 +1,8 @@
 import type { GLTF } from '@gltf-transform/core';
+import { indicesWhere, range } from '../../core/numbers.ts';
+import { type Matrix, multiply, nearlyEqual } from '../../core/transform.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { indicesWhere, range } from '../../geometry/numbers.ts';
 import { type Character, inverseBindsOf, type Joint, lineage, type Mesh } from '../../rig/character.ts';
-import { type Matrix, multiply, nearlyEqual } from '../../rig/transform.ts';
 import { MISSING_JOINT, type Weights } from '../../rig/weights.ts';
 import type { GltfEditor } from './editor.ts';
 import type { GltfSource, MeshOrigin } from './read.ts';

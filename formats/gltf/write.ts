@@ -1,6 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
+import { InputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
 import { packGlb } from './container.ts';
 import { createGltf, imageTypeOf } from './create.ts';
 import type { GltfEditor } from './editor.ts';

@@ -1,17 +1,18 @@
 // Weights that are valid and in place, but do not fit the rest of the rig.
-import { indicesWhere } from '../../geometry/numbers.ts';
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { mirrorVertices } from '../../anatomy/mirror-map.ts';
+import { isDigit, type Role } from '../../anatomy/names.ts';
+import { indicesWhere } from '../../core/numbers.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
-import { mirrorVertices } from '../../rig/mirror-map.ts';
-import { isDigit, type Role } from '../../rig/names.ts';
 import { Influences } from '../../rig/weights.ts';
-import type { Subject } from '../subject.ts';
 import { type Observation, percent } from './codes.ts';
 
 /** Mirror images may differ by this share of their weight. */
 const MIRROR_TOLERANCE = 0.25;
 
-export function observeAsymmetry(subject: Subject): Observation[] {
-  const { surface, rig, weights, judged, territory } = subject;
+export function observeAsymmetry(analysis: Analysis): Observation[] {
+  const { surface, rig, weights, judged, segmentation } = analysis;
   const images = mirrorVertices(surface, rig);
   const difference = new Influences();
   const gapAt = (v: number): number => {
@@ -25,8 +26,8 @@ export function observeAsymmetry(subject: Subject): Observation[] {
     (v) => judged[v] && images[v] >= 0 && judged[images[v]] && gapAt(v) > MIRROR_TOLERANCE,
   );
   if (uneven.length === 0) return [];
-  const bone = rig.bones[territory.owner[uneven[0]]];
-  const value = subject.shareOf(uneven);
+  const bone = rig.bones[segmentation.owner[uneven[0]]];
+  const value = analysis.areaFraction(uneven);
   return [
     {
       code: 'asymmetry',
@@ -38,18 +39,18 @@ export function observeAsymmetry(subject: Subject): Observation[] {
   ];
 }
 
-export function observeChains({ surface, rig, weights, territory }: Subject): Observation[] {
+export function observeChains({ surface, rig, weights, segmentation }: Analysis): Observation[] {
   const links: Role[] = ['upper-arm', 'forearm', 'thigh', 'shin'];
   const totals = rig.bones.map(() => 0);
   for (let v = 0; v < surface.vertexCount; v++) {
     for (let i = weights.offsets[v]; i < weights.offsets[v + 1]; i++)
       totals[rig.bones[weights.joints[i]].main] += weights.values[i] * surface.areas[v];
   }
-  const owned = groupByKey(territory.owner, rig.bones.length);
+  const owned = groupByKey(segmentation.owner, rig.bones.length);
   return rig.bones.flatMap(({ index, name, role, parent, next, deforms }): Observation[] => {
     const inChain = deforms && (links.includes(role) || isDigit(role)) && totals[parent] > 0 && totals[next] > 0;
-    if (!inChain || territory.area[index] === 0) return [];
-    const value = Math.max(0, 1 - totals[index] / territory.area[index]);
+    if (!inChain || segmentation.area[index] === 0) return [];
+    const value = Math.max(0, 1 - totals[index] / segmentation.area[index]);
     const message = `${name} holds almost none of its own skin, though the bones before and after it hold theirs.`;
     return [{ code: 'broken-chain', value, bones: [index], vertices: [...neighboursOf(owned, index)], message }];
   });

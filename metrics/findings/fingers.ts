@@ -1,11 +1,11 @@
-import { indicesWhere, smoothstep, sum } from '../../geometry/numbers.ts';
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { DigitAxis } from '../../anatomy/digit-axes.ts';
+import type { Hand } from '../../anatomy/rig.ts';
+import { digitsOf } from '../../anatomy/segmentation.ts';
+import { indicesWhere, smoothstep, sum } from '../../core/numbers.ts';
+import { pointAt } from '../../core/vector.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
-import { pointAt } from '../../geometry/vector.ts';
-import { DigitAxis } from '../../rig/digit-axes.ts';
-import type { Hand } from '../../rig/rig.ts';
-import { digitsOf } from '../../rig/territory.ts';
-import { leadingJoint, shareOf } from '../../rig/weights.ts';
-import type { Subject } from '../subject.ts';
+import { dominantJoint, weightOfSet } from '../../rig/weights.ts';
 import { type Observation, percent } from './codes.ts';
 
 interface FingerSkin {
@@ -16,7 +16,7 @@ interface FingerSkin {
   readonly foreign: boolean[];
 }
 
-function fingerSkins({ rig, territory, judged }: Subject, hand: Hand): FingerSkin[] {
+function fingerSkins({ rig, segmentation, judged }: Analysis, hand: Hand): FingerSkin[] {
   const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
   return axes.map((axis) => {
     const others = axes.filter((other) => other !== axis);
@@ -27,45 +27,45 @@ function fingerSkins({ rig, territory, judged }: Subject, hand: Hand): FingerSki
     return {
       axis,
       others,
-      vertices: indicesWhere(judged.length, (v) => judged[v] && own.includes(territory.owner[v])),
+      vertices: indicesWhere(judged.length, (v) => judged[v] && own.includes(segmentation.owner[v])),
       foreign: rig.bones.map(({ index }) => foreign.includes(index)),
     };
   });
 }
 
 /** The share of the fingers' weight that other fingers hold. */
-export function measureFingerBleed(subject: Subject): number {
-  const { areas } = subject.surface;
-  const skins = subject.rig.hands.flatMap((hand) => fingerSkins(subject, hand));
+export function measureFingerBleed(analysis: Analysis): number {
+  const { areas } = analysis.surface;
+  const skins = analysis.rig.hands.flatMap((hand) => fingerSkins(analysis, hand));
   const bled = sum(
-    skins.flatMap(({ vertices, foreign }) => vertices.map((v) => areas[v] * shareOf(subject.weights, v, foreign))),
+    skins.flatMap(({ vertices, foreign }) => vertices.map((v) => areas[v] * weightOfSet(analysis.weights, v, foreign))),
   );
   return bled / (sum(skins.flatMap(({ vertices }) => vertices.map((v) => areas[v]))) || 1);
 }
 
 /** How far along a finger its skin is joined to a neighbour's, as a share of its length. */
 function webLength(
-  { surface, territory, rig }: Subject,
+  { surface, segmentation, rig }: Analysis,
   { axis, vertices, foreign }: FingerSkin,
 ): { length: number; vertices: number[] } {
   const digits = digitsOf(rig);
   const isFinger = (bone: number): boolean => foreign[bone] && digits[bone] >= 0 && rig.bones[bone].role !== 'thumb';
   const joined = vertices.filter((v) =>
-    neighboursOf(surface.topology, v).some((next) => isFinger(territory.owner[next])),
+    neighboursOf(surface.topology, v).some((next) => isFinger(segmentation.owner[next])),
   );
   const shares = new Map(joined.map((v) => [v, axis.arcAt(pointAt(surface.positions, v)) / axis.length]));
   joined.sort((a, b) => (shares.get(b) as number) - (shares.get(a) as number));
   return { length: Math.min(1, shares.get(joined[0]) ?? 0), vertices: joined };
 }
 
-function observeFinger(subject: Subject, skin: FingerSkin): Observation[] {
-  const { surface, weights, rig } = subject;
+function observeFinger(analysis: Analysis, skin: FingerSkin): Observation[] {
+  const { surface, weights, rig } = analysis;
   const { axis, others, vertices, foreign } = skin;
   const bone = axis.digit.bones[0];
-  const web = webLength(subject, skin);
+  const web = webLength(analysis, skin);
   // Where two fingers are one skin the weights have to blend, so only what goes beyond that is bleed.
   const excess = (v: number): number => {
-    const held = shareOf(weights, v, foreign);
+    const held = weightOfSet(weights, v, foreign);
     if (held === 0) return 0;
     const point = pointAt(surface.positions, v);
     const own = axis.distanceTo(point);
@@ -84,7 +84,7 @@ function observeFinger(subject: Subject, skin: FingerSkin): Observation[] {
   if (bled.length > 0) {
     const [worst] = bled[0];
     const entries = [...weights.joints.subarray(weights.offsets[worst], weights.offsets[worst + 1])];
-    const culprit = entries.find((joint) => foreign[joint]) ?? leadingJoint(weights, worst);
+    const culprit = entries.find((joint) => foreign[joint]) ?? dominantJoint(weights, worst);
     observations.push({
       code: 'finger-bleed',
       value: bleed,
@@ -107,8 +107,8 @@ function observeFinger(subject: Subject, skin: FingerSkin): Observation[] {
   return observations;
 }
 
-export function observeFingers(subject: Subject): Observation[] {
-  return subject.rig.hands.flatMap((hand) =>
-    fingerSkins(subject, hand).flatMap((skin) => observeFinger(subject, skin)),
+export function observeFingers(analysis: Analysis): Observation[] {
+  return analysis.rig.hands.flatMap((hand) =>
+    fingerSkins(analysis, hand).flatMap((skin) => observeFinger(analysis, skin)),
   );
 }

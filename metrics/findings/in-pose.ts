@@ -1,14 +1,15 @@
 // What goes wrong in one pose.
-import { best, sum } from '../../geometry/numbers.ts';
-import { direction, distance, distanceBetween, pointAt } from '../../geometry/vector.ts';
-import { shellName, typeAt } from '../../rig/parts.ts';
-import { remembered } from '../../rig/remembered.ts';
-import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../rig/transform.ts';
-import { leadingJoint } from '../../rig/weights.ts';
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { shellName, typeAt } from '../../anatomy/parts.ts';
+import { maxBy, sum } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../core/transform.ts';
+import { direction, distance, distanceBetween, pointAt } from '../../core/vector.ts';
+import { edgeAreasOf } from '../../geometry/welded-mesh.ts';
+import { dominantJoint } from '../../rig/weights.ts';
+import type { JointStatistic } from '../joint-statistic.ts';
 import { jointAreasOf, type Measurement, metricsAtJoint } from '../measure.ts';
-import { edgeAreasOf } from '../stretch.ts';
-import type { Subject } from '../subject.ts';
-import type { Tally } from '../tally.ts';
 import { counted, type MeasuredCode, type Observation, percent } from './codes.ts';
 
 /** A joint with less of the surface than this has too few triangles for its figures to mean much. */
@@ -16,8 +17,8 @@ const LEAST_JOINT_AREA = 0.001;
 
 /** Torn edges, grouped by the pair of bones that lead at their two ends. */
 function observeTears({ posed, stretch }: Measurement): Observation[] {
-  const { subject, rest, points } = posed;
-  const { surface, weights, rig, territory } = subject;
+  const { analysis, rest, points } = posed;
+  const { surface, weights, rig, segmentation } = analysis;
   const { edges } = surface.topology;
   const crossDigit = new Set(stretch.crossDigit);
   const groups = new Map<string, { code: MeasuredCode; bones: number[]; torn: number[] }>();
@@ -25,10 +26,10 @@ function observeTears({ posed, stretch }: Measurement): Observation[] {
     const code = crossDigit.has(edge) ? 'cross-digit-tear' : 'tear';
     const ends = [edges[2 * edge], edges[2 * edge + 1]];
     const fingerOf = (v: number): number =>
-      rig.hands.flatMap((hand) => hand.digits).find((digit) => digit.bones.includes(territory.owner[v]))?.bones[0] ??
+      rig.hands.flatMap((hand) => hand.digits).find((digit) => digit.bones.includes(segmentation.owner[v]))?.bones[0] ??
       -1;
-    const leads = ends.map((v) => (code === 'tear' ? leadingJoint(weights, v) : fingerOf(v)));
-    const bones = [...new Set(leads.map((bone, i) => (bone < 0 ? territory.owner[ends[i]] : bone)))].sort(
+    const leads = ends.map((v) => (code === 'tear' ? dominantJoint(weights, v) : fingerOf(v)));
+    const bones = [...new Set(leads.map((bone, i) => (bone < 0 ? segmentation.owner[ends[i]] : bone)))].sort(
       (a, b) => b - a,
     );
     const group = groups.get(`${code} ${bones}`) ?? { code, bones, torn: [] };
@@ -43,7 +44,7 @@ function observeTears({ posed, stretch }: Measurement): Observation[] {
     const names = bones.map((bone) => rig.bones[bone].name);
     return {
       code,
-      value: sum(torn.map((edge) => edgeAreasOf(surface)[edge])) / subject.area,
+      value: sum(torn.map((edge) => edgeAreasOf(surface)[edge])) / analysis.area,
       bones,
       vertices: [...new Set(torn.flatMap((edge) => [edges[2 * edge], edges[2 * edge + 1]]))],
       message: `${counted(torn.length, 'edge tears', 'edges tear')} ${names.length > 1 ? `between ${names.join(' and ')}` : `on ${names[0]}`}, by up to ${ratio(torn[0]).toFixed(1)}×.`,
@@ -51,7 +52,7 @@ function observeTears({ posed, stretch }: Measurement): Observation[] {
   });
 }
 
-const rigidShellsOf = remembered(({ surface, types, judged }: Subject): Map<number, number[]> => {
+const rigidShellsOf = remembered(({ surface, types, judged }: Analysis): Map<number, number[]> => {
   const shells = new Map<number, number[]>();
   const { edges, edgeCount } = surface.topology;
   for (let edge = 0; edge < edgeCount; edge++) {
@@ -64,9 +65,9 @@ const rigidShellsOf = remembered(({ surface, types, judged }: Subject): Map<numb
 });
 
 function observeRigid({ posed, stretch }: Measurement): Observation[] {
-  const { subject } = posed;
-  const { surface, weights } = subject;
-  return [...rigidShellsOf(subject)].map(([shell, members]) => {
+  const { analysis } = posed;
+  const { surface, weights } = analysis;
+  return [...rigidShellsOf(analysis)].map(([shell, members]) => {
     const vertices = [
       ...new Set(members.flatMap((edge) => [surface.topology.edges[2 * edge], surface.topology.edges[2 * edge + 1]])),
     ];
@@ -74,21 +75,21 @@ function observeRigid({ posed, stretch }: Measurement): Observation[] {
       sum(vertices.map((v) => surface.areas[v] * stretch.field[v] ** 2)) /
         (sum(vertices.map((v) => surface.areas[v])) || 1),
     );
-    const leads = vertices.map((v) => leadingJoint(weights, v));
-    const bone = best(new Set(leads), (joint) => leads.filter((lead) => lead === joint).length) as number;
+    const leads = vertices.map((v) => dominantJoint(weights, v));
+    const bone = maxBy(new Set(leads), (joint) => leads.filter((lead) => lead === joint).length) as number;
     return {
       code: 'rigid-bend',
       value,
       bones: bone < 0 ? [] : [bone],
       vertices,
-      message: `The rigid piece ${shellName(subject.character, surface, shell)} bends, stretching by ${percent(value)}.`,
+      message: `The rigid piece ${shellName(analysis.character, surface, shell)} bends, stretching by ${percent(value)}.`,
     };
   });
 }
 
-function volumeCode({ posed: { subject, pose } }: Measurement, joint: number): MeasuredCode {
-  const bone = subject.rig.bones[joint];
-  if (bone.role === 'upper-arm' && subject.rig.humanoids.length > 0) return 'armpit-collapse';
+function volumeCode({ posed: { analysis, pose } }: Measurement, joint: number): MeasuredCode {
+  const bone = analysis.rig.bones[joint];
+  if (bone.role === 'upper-arm' && analysis.rig.humanoids.length > 0) return 'armpit-collapse';
   const { rotation } = decompose(multiply(invert(pose.matrices[bone.parent] ?? IDENTITY), pose.matrices[joint]));
   return Math.abs(twistOf(rotation, direction(bone.head, bone.tail))) > 0.8 * degreesOf(rotation) + 1
     ? 'twist-collapse'
@@ -96,16 +97,16 @@ function volumeCode({ posed: { subject, pose } }: Measurement, joint: number): M
 }
 
 function observeJoint(measurement: Measurement, joint: number): Observation[] {
-  const { subject } = measurement.posed;
-  const { name, parent, head } = subject.rig.bones[joint];
+  const { analysis } = measurement.posed;
+  const { name, parent, head } = analysis.rig.bones[joint];
   const figures = metricsAtJoint(measurement, joint);
   const bones = parent >= 0 ? [joint, parent] : [joint];
-  const at = (code: MeasuredCode, value: number, { peakVertices }: Tally, message: string): Observation[] =>
+  const at = (code: MeasuredCode, value: number, { peakVertices }: JointStatistic, message: string): Observation[] =>
     value > 0 && peakVertices[joint] >= 0 ? [{ code, value, bones, vertices: [peakVertices[joint]], message }] : [];
-  const poked = measurement.poke.sums[joint] / subject.area;
+  const poked = measurement.poke.sums[joint] / analysis.area;
   const worst = measurement.collapse.tally.peakVertices[joint];
   const nearJoint =
-    worst < 0 || distance(pointAt(subject.surface.positions, worst), head) < 0.25 * subject.surface.size;
+    worst < 0 || distance(pointAt(analysis.surface.positions, worst), head) < 0.25 * analysis.surface.size;
   return [
     ...(nearJoint && figures.volumeLoss > 0.01
       ? at(
@@ -138,10 +139,10 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
 }
 
 export function observePose(measurement: Measurement): Observation[] {
-  const { subject, pose } = measurement.posed;
-  const joints = [...jointAreasOf(subject).entries()].filter(
+  const { analysis, pose } = measurement.posed;
+  const joints = [...jointAreasOf(analysis).entries()].filter(
     ([joint, area]) =>
-      area > LEAST_JOINT_AREA * subject.area &&
+      area > LEAST_JOINT_AREA * analysis.area &&
       (measurement.stretch.tally.sums[joint] > 0 || measurement.slip.tally.sums[joint] > 0),
   );
   return [

@@ -1,14 +1,14 @@
 // A bone's weight should only fall on the way out from its own skin. What rises again is an island, and its height is
 // the weight above the highest pass that leads home.
 
-import { best, sum } from '../../geometry/numbers.ts';
-import { CostQueue } from '../../geometry/shortest-paths.ts';
-import { patchesOf } from '../../geometry/topology.ts';
-import { distanceToSegment, dot, pointAt, subtract } from '../../geometry/vector.ts';
-import { TRUNK_ROLES } from '../../rig/names.ts';
-import type { Bone } from '../../rig/rig.ts';
-import { hopsOf } from '../../rig/territory.ts';
-import type { Subject } from '../subject.ts';
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { TRUNK_ROLES } from '../../anatomy/names.ts';
+import type { Bone } from '../../anatomy/rig.ts';
+import { hopsOf } from '../../anatomy/segmentation.ts';
+import { maxBy, sum } from '../../core/numbers.ts';
+import { distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
+import { MinHeap } from '../../geometry/shortest-paths.ts';
+import { connectedComponents } from '../../geometry/topology.ts';
 
 /** Lower rises than this are the ordinary unevenness of painted weights. */
 const LEAST_HEIGHT = 0.12;
@@ -24,15 +24,15 @@ export interface Island {
 }
 
 /** Whether a vertex lies on the other side of the body from a bone that has a twin. */
-export function isOpposite({ rig, surface, territory }: Subject, bone: Bone, vertex: number): boolean {
+export function isOpposite({ rig, surface, segmentation }: Analysis, bone: Bone, vertex: number): boolean {
   if (bone.twin === bone.index) return false;
-  const { side } = rig.bones[territory.owner[vertex]];
+  const { side } = rig.bones[segmentation.owner[vertex]];
   const leftward = dot(subtract(pointAt(surface.positions, vertex), rig.frame.centre), rig.frame.left);
   return side ? side !== bone.side : leftward * (bone.side === 'left' ? -1 : 1) > 0.02 * rig.size;
 }
 
 /** The vertices that each limb bone holds, with its twist bones. */
-function holdings({ weights, rig, judged }: Subject): { vertices: number[]; values: number[] }[] {
+function holdings({ weights, rig, judged }: Analysis): { vertices: number[]; values: number[] }[] {
   const held = rig.bones.map((): { vertices: number[]; values: number[] } => ({ vertices: [], values: [] }));
   for (let v = 0; v < judged.length; v++) {
     for (let i = weights.offsets[v]; judged[v] && i < weights.offsets[v + 1]; i++) {
@@ -44,9 +44,9 @@ function holdings({ weights, rig, judged }: Subject): { vertices: number[]; valu
   return held;
 }
 
-function floodFromHome({ surface }: Subject, home: readonly number[], weight: Float32Array, pass: Float32Array): void {
+function floodFromHome({ surface }: Analysis, home: readonly number[], weight: Float32Array, pass: Float32Array): void {
   const { offsets, neighbours } = surface.topology;
-  const queue = new CostQueue();
+  const queue = new MinHeap();
   for (const v of home) pass[v] = weight[v];
   for (const v of home) {
     let onRim = false;
@@ -66,62 +66,62 @@ function floodFromHome({ surface }: Subject, home: readonly number[], weight: Fl
 }
 
 function islandsOf(
-  subject: Subject,
+  analysis: Analysis,
   bone: Bone,
   vertices: readonly number[],
   weight: Float32Array,
   pass: Float32Array,
 ): Island[] {
-  const { surface, territory, rig } = subject;
+  const { surface, segmentation, rig } = analysis;
   const hops = hopsOf(rig);
   const end = rig.bones.filter(({ main }) => main === bone.index);
   const beyond = (v: number): number =>
     Math.min(...end.map(({ head, tail }) => distanceToSegment(pointAt(surface.positions, v), head, tail))) -
-    territory.depth[v];
+    segmentation.depth[v];
   const isNear = (v: number): boolean => {
-    const apart = hops(territory.owner[v], bone.index);
+    const apart = hops(segmentation.owner[v], bone.index);
     if (apart === 0) return true;
-    const owner = rig.bones[territory.owner[v]];
-    const opposite = isOpposite(subject, bone, v);
+    const owner = rig.bones[segmentation.owner[v]];
+    const opposite = isOpposite(analysis, bone, v);
     // The root of a limb is at home on the limb alone, so that a rise on the trunk beside it shows.
     const isLimbRoot = rig.humanoids.length > 0 && (bone.role === 'upper-arm' || bone.role === 'thigh');
-    if (isLimbRoot && TRUNK_ROLES.includes(owner.role) && surface.shells[surface.shellOf[v]].area > 0.2 * subject.area)
+    if (isLimbRoot && TRUNK_ROLES.includes(owner.role) && surface.shells[surface.shellOf[v]].area > 0.2 * analysis.area)
       return false;
     // Bones that are no part of the anatomy, such as a belly or a plate, may lie anywhere among the others.
     const loose = owner.role === 'other' || bone.role === 'other' || !bone.deforms;
     return (
-      apart <= (loose ? 4 : 2) && !opposite && beyond(v) < (loose ? 0.6 : 0.3) * territory.depth[v] + 0.01 * rig.size
+      apart <= (loose ? 4 : 2) && !opposite && beyond(v) < (loose ? 0.6 : 0.3) * segmentation.depth[v] + 0.01 * rig.size
     );
   };
   const home = vertices.filter(isNear);
   const homeShells = new Set(home.map((v) => surface.shellOf[v]));
-  floodFromHome(subject, home, weight, pass);
+  floodFromHome(analysis, home, weight, pass);
   const height = (v: number): number => weight[v] - pass[v];
-  return patchesOf(
+  return connectedComponents(
     surface.topology,
     vertices.filter((v) => height(v) > LEAST_HEIGHT),
   ).flatMap((patch) => {
     const shell = surface.shellOf[patch[0]];
-    const remoteness = beyond(best(patch, (v) => -beyond(v)) as number) / rig.size;
+    const remoteness = beyond(maxBy(patch, (v) => -beyond(v)) as number) / rig.size;
     // A separate piece follows whatever it is fixed to. Only distance, or a patch in the middle of it, gives a fault away.
     const isPatch =
-      patch.length < 0.8 * surface.shells[shell].vertexCount && hops(territory.owner[patch[0]], bone.index) > 3;
+      patch.length < 0.8 * surface.shells[shell].vertexCount && hops(segmentation.owner[patch[0]], bone.index) > 3;
     if (!homeShells.has(shell) && remoteness < (isPatch ? 0.02 : 0.15)) return [];
-    const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / subject.area;
+    const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / analysis.area;
     return [{ bone: bone.index, vertices: patch.sort((a, b) => height(b) - height(a)), amount, remoteness }];
   });
 }
 
-export function findIslands(subject: Subject): Island[] {
-  const weight = new Float32Array(subject.surface.vertexCount);
+export function findIslands(analysis: Analysis): Island[] {
+  const weight = new Float32Array(analysis.surface.vertexCount);
   const pass = new Float32Array(weight.length);
-  return holdings(subject).flatMap(({ vertices, values }, bone) => {
+  return holdings(analysis).flatMap(({ vertices, values }, bone) => {
     vertices.forEach((v, i) => {
       weight[v] += values[i];
     });
     const islands = islandsOf(
-      subject,
-      subject.rig.bones[bone],
+      analysis,
+      analysis.rig.bones[bone],
       vertices.filter((v, i) => v !== vertices[i - 1]),
       weight,
       pass,

@@ -1,6 +1,9 @@
 // Joints that the mesh cannot serve, whatever its weights.
-import { quantile, radians, range } from '../../geometry/numbers.ts';
-import { nearestCorner } from '../../geometry/triangle-tree.ts';
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import type { Role } from '../../anatomy/names.ts';
+import { type Bone, deformingParent } from '../../anatomy/rig.ts';
+import { quantile, radians, range } from '../../core/numbers.ts';
 import {
   add,
   addScaled,
@@ -9,16 +12,14 @@ import {
   distance,
   dot,
   normalize,
+  perpendicularTo,
   pointAt,
   scale,
-  squareTo,
   subtract,
   type Vec3,
-} from '../../geometry/vector.ts';
-import type { Role } from '../../rig/names.ts';
-import { type Bone, deformingParent } from '../../rig/rig.ts';
+} from '../../core/vector.ts';
+import { nearestCorner } from '../../geometry/bvh.ts';
 import { treeOf } from '../../rig/surface.ts';
-import type { Subject } from '../subject.ts';
 import type { Observation } from './codes.ts';
 
 /** Joints in the middle of a tube, where a ring of skin surrounds the pivot. */
@@ -35,9 +36,9 @@ export interface JointShape {
   readonly vertices: number[];
 }
 
-function offCentre({ surface, territory }: Subject, bone: Bone, axis: Vec3): number {
-  const first = squareTo(axis, [0, 0, 1]);
-  const far = 6 * Math.max(territory.radius[bone.index], territory.radius[bone.parent]);
+function offCentre({ surface, segmentation }: Analysis, bone: Bone, axis: Vec3): number {
+  const first = perpendicularTo(axis, [0, 0, 1]);
+  const far = 6 * Math.max(segmentation.radius[bone.index], segmentation.radius[bone.parent]);
   const wall = (toward: Vec3): number | undefined =>
     treeOf(surface).cast(bone.head, toward, { facing: 'back', far })?.distance;
   const skews = range(6).map((step) => {
@@ -57,17 +58,17 @@ function offCentre({ surface, territory }: Subject, bone: Bone, axis: Vec3): num
   return measured.length > 0 ? quantile(measured, 0.7) : 1;
 }
 
-function shapeOf(subject: Subject, bone: Bone): JointShape {
-  const { surface, territory, rig } = subject;
+function shapeOf(analysis: Analysis, bone: Bone): JointShape {
+  const { surface, segmentation, rig } = analysis;
   const { edges } = surface.topology;
   const axis = normalize(
     add(direction(bone.head, bone.tail), direction(rig.bones[bone.parent].head, bone.head)),
     [0, 1, 0],
   );
-  const radius = (territory.radius[bone.index] + territory.radius[bone.parent]) / 2;
+  const radius = (segmentation.radius[bone.index] + segmentation.radius[bone.parent]) / 2;
   const along = (v: number): number => dot(subtract(pointAt(surface.positions, v), bone.head), axis) / radius;
   const adjoins = (v: number): boolean =>
-    [bone.index, rig.bones[bone.parent].main].includes(rig.bones[territory.owner[v]].main);
+    [bone.index, rig.bones[bone.parent].main].includes(rig.bones[segmentation.owner[v]].main);
   const [spans, vertices]: number[][] = [[], []];
   for (let i = 0; i < edges.length; i += 2) {
     if (!adjoins(edges[i]) && !adjoins(edges[i + 1])) continue;
@@ -86,13 +87,13 @@ function shapeOf(subject: Subject, bone: Bone): JointShape {
     bone,
     spacing,
     loops: spacing > 0 ? Math.floor(2 / spacing) + 1 : 0,
-    offCentre: offCentre(subject, bone, axis),
+    offCentre: offCentre(analysis, bone, axis),
     vertices: nearest ? [nearestCorner(surface.triangles, nearest), ...vertices] : vertices,
   };
 }
 
-export function measureJointShapes(subject: Subject): JointShape[] {
-  const { rig } = subject;
+export function measureJointShapes(analysis: Analysis): JointShape[] {
+  const { rig } = analysis;
   const isHinge = (bone: Bone): boolean => {
     if (rig.humanoids.length > 0 || rig.hands.length > 0) return HINGES.includes(bone.role);
     // In other rigs, the joints along a paired limb are taken for hinges.
@@ -105,11 +106,11 @@ export function measureJointShapes(subject: Subject): JointShape[] {
   };
   return rig.bones
     .filter((bone) => bone.deforms && deformingParent(rig, bone.index) >= 0 && isHinge(bone))
-    .map((bone) => shapeOf(subject, bone));
+    .map((bone) => shapeOf(analysis, bone));
 }
 
-export function observeJoints(subject: Subject): Observation[] {
-  return measureJointShapes(subject).flatMap(({ bone, spacing, offCentre: skew, vertices }): Observation[] => [
+export function observeJoints(analysis: Analysis): Observation[] {
+  return measureJointShapes(analysis).flatMap(({ bone, spacing, offCentre: skew, vertices }): Observation[] => [
     {
       code: 'too-few-loops',
       value: spacing,

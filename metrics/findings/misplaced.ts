@@ -1,13 +1,13 @@
 // Weight on skin that belongs to another part of the body.
 
-import { indicesWhere, sum } from '../../geometry/numbers.ts';
-import { dot, pointAt, subtract } from '../../geometry/vector.ts';
-import { type Allowance, allowancesOf } from '../../rig/allowances.ts';
-import { hasSymmetricSkeleton, placeOpposite } from '../../rig/mirror-map.ts';
-import { typeAt } from '../../rig/parts.ts';
-import { digitsOf, hopsOf } from '../../rig/territory.ts';
-import { shareOf } from '../../rig/weights.ts';
-import type { Subject } from '../subject.ts';
+import { type Allowance, allowancesOf } from '../../anatomy/allowances.ts';
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { hasSymmetricSkeleton, pointOpposite } from '../../anatomy/mirror-map.ts';
+import { typeAt } from '../../anatomy/parts.ts';
+import { digitsOf, hopsOf } from '../../anatomy/segmentation.ts';
+import { indicesWhere, sum } from '../../core/numbers.ts';
+import { dot, pointAt, subtract } from '../../core/vector.ts';
+import { weightOfSet } from '../../rig/weights.ts';
 import { type MeasuredCode, type Observation, percent } from './codes.ts';
 import { findIslands, type Island, isOpposite } from './islands.ts';
 
@@ -16,11 +16,11 @@ const REMOTE = 0.13;
 /** On a symmetric body, a limb may hold this much more of a vertex than its twin holds of the place opposite. */
 const BEYOND_TWIN = 0.2;
 
-function codeOfIsland(subject: Subject, allowances: readonly Allowance[], island: Island): MeasuredCode | undefined {
-  const { rig, territory } = subject;
-  const [bone, owner] = [rig.bones[island.bone], rig.bones[territory.owner[island.vertices[0]]]];
+function codeOfIsland(analysis: Analysis, allowances: readonly Allowance[], island: Island): MeasuredCode | undefined {
+  const { rig, segmentation } = analysis;
+  const [bone, owner] = [rig.bones[island.bone], rig.bones[segmentation.owner[island.vertices[0]]]];
   const digits = digitsOf(rig);
-  const opposite = isOpposite(subject, bone, island.vertices[0]);
+  const opposite = isOpposite(analysis, bone, island.vertices[0]);
   if (opposite && hopsOf(rig)(bone.twin, owner.index) <= 4) return 'cross-limb';
   // Between the fingers of one hand, finger bleed is the measure.
   if (digits[bone.index] >= 0 && digits[owner.index] >= 0 && !opposite && island.remoteness < REMOTE) return undefined;
@@ -32,32 +32,32 @@ function codeOfIsland(subject: Subject, allowances: readonly Allowance[], island
 }
 
 function describe(
-  subject: Subject,
+  analysis: Analysis,
   code: MeasuredCode,
   bone: number,
   vertices: readonly number[],
   value: number,
 ): Observation {
-  const { bones } = subject.rig;
-  const owner = subject.territory.owner[vertices[0]];
-  const message = `${bones[bone].name} holds ${percent(subject.shareOf(vertices))} of the surface on the skin of ${bones[owner].name}.`;
+  const { bones } = analysis.rig;
+  const owner = analysis.segmentation.owner[vertices[0]];
+  const message = `${bones[bone].name} holds ${percent(analysis.areaFraction(vertices))} of the surface on the skin of ${bones[owner].name}.`;
   return { code, value, bones: [bone, owner], vertices, message };
 }
 
 /** Separate pieces that move as one with a limb, such as a pauldron, a holster or long hair, are meant to. */
-function wholeShells({ surface, weights }: Subject, { members }: Allowance): boolean[] {
+function wholeShells({ surface, weights }: Analysis, { members }: Allowance): boolean[] {
   const held = surface.shells.map(() => 0);
   for (let v = 0; v < surface.vertexCount; v++)
-    held[surface.shellOf[v]] += surface.areas[v] * shareOf(weights, v, members);
+    held[surface.shellOf[v]] += surface.areas[v] * weightOfSet(weights, v, members);
   return held.map((area, shell) => area > 0.8 * surface.shells[shell].area);
 }
 
-function observeAllowance(subject: Subject, allowance: Allowance): Observation[] {
-  const { surface, territory, weights, judged, types, rig } = subject;
+function observeAllowance(analysis: Analysis, allowance: Allowance): Observation[] {
+  const { surface, segmentation, weights, judged, types, rig } = analysis;
   const { kind, members, guarded, bone } = allowance;
-  const whole = wholeShells(subject, allowance);
+  const whole = wholeShells(analysis, allowance);
   const reachesHome = new Set(
-    indicesWhere(surface.vertexCount, (v) => members[territory.owner[v]]).map((v) => surface.shellOf[v]),
+    indicesWhere(surface.vertexCount, (v) => members[segmentation.owner[v]]).map((v) => surface.shellOf[v]),
   );
   const exempt = (v: number): boolean =>
     (whole[surface.shellOf[v]] && reachesHome.has(surface.shellOf[v])) ||
@@ -71,17 +71,17 @@ function observeAllowance(subject: Subject, allowance: Allowance): Observation[]
     // On top of the shoulder, a plate on one side is reason enough for the two to differ.
     const onTop =
       kind === 'torso-pull' && dot(subtract(pointAt(surface.positions, v), rig.bones[bone].head), rig.frame.up) > 0;
-    const hit = comparable && !onTop ? placeOpposite(surface, rig, v) : undefined;
+    const hit = comparable && !onTop ? pointOpposite(surface, rig, v) : undefined;
     if (!hit) return 1;
     const [a, b, c] = [...surface.triangles.subarray(3 * hit.triangle, 3 * hit.triangle + 3)].map((corner) =>
-      shareOf(weights, corner, twins),
+      weightOfSet(weights, corner, twins),
     );
     // Where the two sides are cut differently, one blend may sit an edge further along, so the highest corner counts.
     return Math.max(...[a, b, c].filter((_, corner) => [1 - hit.u - hit.v, hit.u, hit.v][corner] > 0.02));
   };
   const excess = new Map<number, number>();
   for (let v = 0; v < surface.vertexCount; v++) {
-    const share = judged[v] && guarded[territory.owner[v]] ? shareOf(weights, v, nearRoot) : 0;
+    const share = judged[v] && guarded[segmentation.owner[v]] ? weightOfSet(weights, v, nearRoot) : 0;
     const over =
       share > 0.05 && !exempt(v)
         ? share - Math.min(allowance.at(v), share > BEYOND_TWIN ? twinShare(v) + BEYOND_TWIN : 1)
@@ -92,20 +92,20 @@ function observeAllowance(subject: Subject, allowance: Allowance): Observation[]
   const vertices = [...excess].sort(([, a], [, b]) => b - a).map(([v]) => v);
   return [
     describe(
-      subject,
+      analysis,
       kind,
       bone,
       vertices,
-      sum([...excess].map(([v, over]) => over * surface.areas[v])) / subject.area,
+      sum([...excess].map(([v, over]) => over * surface.areas[v])) / analysis.area,
     ),
   ];
 }
 
-export function observeMisplaced(subject: Subject): Observation[] {
-  const allowances = allowancesOf(subject.surface, subject.rig);
+export function observeMisplaced(analysis: Analysis): Observation[] {
+  const allowances = allowancesOf(analysis.surface, analysis.rig);
   const groups = new Map<string, { code: MeasuredCode; islands: Island[] }>();
-  for (const island of findIslands(subject).sort((a, b) => b.amount - a.amount)) {
-    const code = codeOfIsland(subject, allowances, island);
+  for (const island of findIslands(analysis).sort((a, b) => b.amount - a.amount)) {
+    const code = codeOfIsland(analysis, allowances, island);
     if (!code) continue;
     const group = groups.get(`${code} ${island.bone}`) ?? { code, islands: [] };
     group.islands.push(island);
@@ -113,12 +113,12 @@ export function observeMisplaced(subject: Subject): Observation[] {
   }
   const islands = [...groups.values()].map(({ code, islands: list }) =>
     describe(
-      subject,
+      analysis,
       code,
       list[0].bone,
       list.flatMap((island) => island.vertices),
       sum(list.map((island) => island.amount)),
     ),
   );
-  return [...islands, ...allowances.flatMap((allowance) => observeAllowance(subject, allowance))];
+  return [...islands, ...allowances.flatMap((allowance) => observeAllowance(analysis, allowance))];
 }

@@ -1,57 +1,39 @@
 // Faults in the stored weights themselves, read from every copy of every vertex.
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { FACE_ROLES } from '../../anatomy/names.ts';
+import { typeOfMesh, verticesOfMesh } from '../../anatomy/parts.ts';
+import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { best, indicesWhere } from '../../geometry/numbers.ts';
 import { type Mesh, vertexCountOf } from '../../rig/character.ts';
-import { FACE_ROLES } from '../../rig/names.ts';
-import { typeOfMesh, verticesOfMesh } from '../../rig/parts.ts';
+import { faultAt } from '../../rig/weight-faults.ts';
 import {
+  dominantJoint,
   Influences,
   influenceCount,
-  leadingJoint,
-  MISSING_JOINT,
-  mostInfluences,
+  maxInfluenceCount,
   type Weights,
   weightDistance,
 } from '../../rig/weights.ts';
-import type { Subject } from '../subject.ts';
 import { counted, type Observation, percent } from './codes.ts';
 
-/** Eight-bit weights that were rounded one by one miss by this much, and engines renormalise them. */
-const SUM_TOLERANCE = 0.01;
-
-export type WeightFault =
-  | 'no weight'
-  | 'a value that is not a number'
-  | 'a negative weight'
-  | 'a joint that the skin does not have'
-  | 'a joint twice'
-  | 'a sum that is not one';
-
-export function faultAt({ offsets, joints, values }: Weights, vertex: number): WeightFault | undefined {
-  let total = 0;
-  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
-    if (!Number.isFinite(values[i])) return 'a value that is not a number';
-    if (values[i] < 0) return 'a negative weight';
-    if (joints[i] === MISSING_JOINT) return 'a joint that the skin does not have';
-    for (let earlier = offsets[vertex]; earlier < i; earlier++)
-      if (joints[earlier] === joints[i]) return 'a joint twice';
-    total += values[i];
-  }
-  return total === 0 ? 'no weight' : Math.abs(total - 1) > SUM_TOLERANCE ? 'a sum that is not one' : undefined;
-}
-
-function observeMesh({ surface, territory }: Subject, { name }: Mesh, weights: Weights, mesh: number): Observation[] {
+function observeMesh(
+  { surface, segmentation }: Analysis,
+  { name }: Mesh,
+  weights: Weights,
+  mesh: number,
+): Observation[] {
   const welded = verticesOfMesh(surface, mesh);
   const about = (copies: readonly number[]): Pick<Observation, 'vertices' | 'bones' | 'mesh'> => ({
     vertices: [...new Set(copies.map((copy) => welded[copy]))],
-    bones: copies.length > 0 ? [territory.owner[welded[copies[0]]]] : [],
+    bones: copies.length > 0 ? [segmentation.owner[welded[copies[0]]]] : [],
     mesh,
   });
   const faulty = indicesWhere(welded.length, (v) => faultAt(weights, v));
   const bare = faulty.filter((v) => faultAt(weights, v) === 'no weight');
   const invalid = faulty.filter((v) => faultAt(weights, v) !== 'no weight');
   const kinds = [...new Set(invalid.map((v) => faultAt(weights, v)))].join(', or ');
-  const most = mostInfluences(weights);
+  const most = maxInfluenceCount(weights);
   const fullest = indicesWhere(welded.length, (v) => influenceCount(weights, v) === most);
   const used = new Set(weights.joints).size;
   const vertices = (count: number): string =>
@@ -70,7 +52,7 @@ function observeMesh({ surface, territory }: Subject, { name }: Mesh, weights: W
 }
 
 /** A mesh with no skin and no bone to carry it is scenery, unless it stands within the character. */
-function observeUnbound({ character, surface, types }: Subject): Observation[] {
+function observeUnbound({ character, surface, types }: Analysis): Observation[] {
   const skinned = character.meshes.filter((mesh) => mesh.weights);
   const { low, high } = boundsOf(...skinned.map((mesh) => mesh.positions));
   const margin = 0.02 * surface.size;
@@ -94,7 +76,7 @@ function observeUnbound({ character, surface, types }: Subject): Observation[] {
   });
 }
 
-function observeSeams({ character, surface, rig, weights: welded }: Subject): Observation[] {
+function observeSeams({ character, surface, rig, weights: welded }: Analysis): Observation[] {
   const splits = new Map<number, { gap: number; bone: number }>();
   const difference = new Influences();
   character.meshes.forEach(({ weights }, mesh) => {
@@ -117,17 +99,17 @@ function observeSeams({ character, surface, rig, weights: welded }: Subject): Ob
       if (!opens) splits.set(vertex, { gap, bone: bones[0] });
     });
   });
-  const worst = best(splits, ([, { gap }]) => gap);
+  const worst = maxBy(splits, ([, { gap }]) => gap);
   if (!worst) return [];
   const [vertex, { gap, bone }] = worst;
-  const bones = [...new Set([bone, leadingJoint(welded, vertex)])];
+  const bones = [...new Set([bone, dominantJoint(welded, vertex)])];
   const message = `The copies of ${counted(splits.size, 'seam vertex', 'seam vertices')} disagree, by up to ${percent(gap)} of their weight.`;
   return [{ code: 'seam-split', value: gap, bones, vertices: [vertex, ...splits.keys()], message }];
 }
 
-export function observeValidity(subject: Subject): Observation[] {
-  const meshes = subject.character.meshes.flatMap((mesh, index) =>
-    mesh.weights ? observeMesh(subject, mesh, mesh.weights, index) : [],
+export function observeValidity(analysis: Analysis): Observation[] {
+  const meshes = analysis.character.meshes.flatMap((mesh, index) =>
+    mesh.weights ? observeMesh(analysis, mesh, mesh.weights, index) : [],
   );
-  return [...meshes, ...observeUnbound(subject), ...observeSeams(subject)];
+  return [...meshes, ...observeUnbound(analysis), ...observeSeams(analysis)];
 }

@@ -1,10 +1,11 @@
 // From observations to the few findings that a rigger reads.
-import { best } from '../../geometry/numbers.ts';
-import { distance, pointAt, type Vec3 } from '../../geometry/vector.ts';
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { shellName } from '../../anatomy/parts.ts';
+import { maxBy } from '../../core/numbers.ts';
+import { transformPoint } from '../../core/transform.ts';
+import { distance, pointAt, type Vec3 } from '../../core/vector.ts';
 import type { Pose } from '../../poses/pose.ts';
-import { shellName } from '../../rig/parts.ts';
-import { transformPoint } from '../../rig/transform.ts';
-import type { Subject } from '../subject.ts';
 import {
   CODE_ORDER,
   FIX,
@@ -76,19 +77,19 @@ export function matchesPattern(pattern: string, name: string): boolean {
   ).test(name);
 }
 
-function meshOf({ character, surface }: Subject, { mesh, vertices }: Observation): string {
+function meshOf({ character, surface }: Analysis, { mesh, vertices }: Observation): string {
   return character.meshes[mesh ?? surface.meshOf[vertices[0]]]?.name ?? '';
 }
 
 /** A fault in the weights is shown in the pose that pulls its place farthest from where it belongs. */
 function tellingPose(
-  { surface, territory }: Subject,
+  { surface, segmentation }: Analysis,
   { vertices, bones, code }: Observation,
   poses: readonly Pose[],
 ): string {
   if (vertices.length === 0 || bones.length === 0) return 'rest';
   const point = pointAt(surface.positions, vertices[0]);
-  const [bone, other = territory.owner[vertices[0]]] = bones;
+  const [bone, other = segmentation.owner[vertices[0]]] = bones;
   const pull = ({ matrices, stressed }: Pose): number => {
     const gap = distance(
       transformPoint(matrices[bone], point),
@@ -96,11 +97,11 @@ function tellingPose(
     );
     return Math.round((1000 * gap) / surface.size) + (stressed.includes(bone) ? 0.5 : 0);
   };
-  return best(poses, pull)?.name ?? 'rest';
+  return maxBy(poses, pull)?.name ?? 'rest';
 }
 
 export function applyRules(
-  subject: Subject,
+  analysis: Analysis,
   observations: readonly Observation[],
   poses: readonly Pose[],
   rules: Rules,
@@ -121,12 +122,12 @@ export function applyRules(
   return observations.flatMap((observation): Verdict[] => {
     const { code, value } = observation;
     if (value <= (floors.get(code) as number)) return [];
-    const pose = observation.pose ?? tellingPose(subject, observation, poses);
+    const pose = observation.pose ?? tellingPose(analysis, observation, poses);
     const applies = (scope: Scope): boolean =>
       matchesPattern(scope.pose ?? '*', pose) &&
-      matchesPattern(scope.mesh ?? '*', meshOf(subject, observation)) &&
+      matchesPattern(scope.mesh ?? '*', meshOf(analysis, observation)) &&
       (scope.bone === undefined ||
-        observation.bones.some((bone) => matchesPattern(scope.bone as string, subject.rig.bones[bone].name)));
+        observation.bones.some((bone) => matchesPattern(scope.bone as string, analysis.rig.bones[bone].name)));
     let limit: Limit = MEASURED_CODES[code];
     for (const limits of [
       rules.limits,
@@ -146,10 +147,10 @@ export function quoted(name: string): string {
   return /^[\w./:@+-]+$/.test(name) && !name.startsWith('-') ? name : `'${name.replaceAll("'", `'\\''`)}'`;
 }
 
-function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], symptoms: readonly Verdict[]): Finding {
-  const { surface, rig, character } = subject;
+function toFinding(analysis: Analysis, [worst, ...others]: readonly Verdict[], symptoms: readonly Verdict[]): Finding {
+  const { surface, rig, character } = analysis;
   const { cause, remedy } = MEASURED_CODES[worst.code];
-  const mesh = meshOf(subject, worst);
+  const mesh = meshOf(analysis, worst);
   const bones = [...new Set([worst, ...others].flatMap((verdict) => verdict.bones))].map(
     (bone) => rig.bones[bone].name,
   );
@@ -199,8 +200,8 @@ function toFinding(subject: Subject, [worst, ...others]: readonly Verdict[], sym
 }
 
 /** Folds symptoms into the errors that cause them, then joins what shares a code; errors that are apart stay apart. */
-export function groupVerdicts(subject: Subject, verdicts: readonly Verdict[]): Finding[] {
-  const { bones } = subject.rig;
+export function groupVerdicts(analysis: Analysis, verdicts: readonly Verdict[]): Finding[] {
+  const { bones } = analysis.rig;
   const causes = verdicts.filter(
     ({ code, severity, accepted }) =>
       severity === 'error' &&
@@ -231,7 +232,7 @@ export function groupVerdicts(subject: Subject, verdicts: readonly Verdict[]): F
     .sort((a, b) => rank(a) - rank(b))
     .map((group) =>
       toFinding(
-        subject,
+        analysis,
         group,
         verdicts.filter((verdict) => group.includes(followers.get(verdict) as Verdict)),
       ),

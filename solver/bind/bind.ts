@@ -1,15 +1,3 @@
-import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
-import { best, indicesWhere, sum } from '../../geometry/numbers.ts';
-import { type Patch, subPatch } from '../../geometry/patch.ts';
-import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
-import { TriangleTree } from '../../geometry/triangle-tree.ts';
-import { beginStage, type Work } from '../../geometry/work.ts';
-import { farPieceNote } from '../../metrics/inspection.ts';
-import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
-import { type Character, vertexCountOf } from '../../rig/character.ts';
-import { unknownName } from '../../rig/choices.ts';
-import { InputError } from '../../rig/input-error.ts';
 import {
   MESH_TYPES,
   type MeshType,
@@ -19,20 +7,31 @@ import {
   typeAt,
   typeOfMesh,
   verticesOfMesh,
-} from '../../rig/parts.ts';
-import { deformingBones, type Rig } from '../../rig/rig.ts';
-import { type Surface, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+} from '../../anatomy/parts.ts';
+import type { TypeOf } from '../../anatomy/pieces.ts';
+import { deformingBones, type Rig } from '../../anatomy/rig.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { unknownName } from '../../core/choices.ts';
+import { InputError } from '../../core/errors.ts';
+import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
+import { parseOptions } from '../../core/options.ts';
+import { beginStage, type Work } from '../../core/work.ts';
+import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
+import { Bvh } from '../../geometry/bvh.ts';
+import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
+import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
+import { type Character, vertexCountOf } from '../../rig/character.ts';
+import { farPieceNote, type Surface, scatterWeights, surfaceOf } from '../../rig/surface.ts';
 import { joinWeights, limitWeights, pickWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
 import { fitWeights } from '../fit/fit.ts';
-import type { TypeOf } from '../fit/pieces.ts';
-import { practicePoses, withClipFrames } from '../fit/practice-poses.ts';
-import { resolveSettings } from '../settings.ts';
+import { trainingPoses, withClipFrames } from '../fit/training-poses.ts';
 import { envelopeWeights } from './envelope.ts';
 import { prepareForHeat } from './heat.ts';
 import { refine, solveByMethod } from './methods.ts';
-import { BIND_SETTINGS, type BindMethod, type BindOptions, type BindValues } from './options.ts';
+import { BIND_OPTIONS, type BindMethod, type BindOptions, type BindValues } from './options.ts';
 import { applyTypeRules } from './type-rules.ts';
 
 export interface MeshOutcome {
@@ -87,7 +86,7 @@ function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions
   return adoptSkeleton(character, skeleton);
 }
 
-interface PatchJob {
+interface BindJob {
   readonly character: Character;
   readonly typeOf: TypeOf;
   /** An index into MESH_TYPES for each vertex: that of `body` wherever the type was only assumed. */
@@ -95,14 +94,14 @@ interface PatchJob {
   readonly ranges: BindOptions['ranges'];
 }
 
-async function fitPatch(
-  patch: Patch,
+async function fitSurface(
+  patch: WeldedMesh,
   rig: Rig,
-  { character, typeOf, ranges }: PatchJob,
+  { character, typeOf, ranges }: BindJob,
   settings: BindValues,
   work: Work,
 ): Promise<Weights> {
-  const practice = practicePoses(rig, ranges);
+  const practice = trainingPoses(rig, ranges);
   const dual = settings.preserveVolume ?? character.skinning === 'dual-quaternion';
   const poses = settings.fitClips ? withClipFrames(practice, character, rig) : practice;
   return fitWeights(
@@ -120,10 +119,10 @@ async function fitPatch(
   );
 }
 
-async function solvePatch(
-  patch: Patch,
+async function solveSurface(
+  patch: WeldedMesh,
   rig: Rig,
-  job: PatchJob,
+  job: BindJob,
   settings: BindValues,
   work: Work,
 ): Promise<{ weights: Weights; failure?: string }> {
@@ -133,7 +132,7 @@ async function solvePatch(
       : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), job.statedTypes);
   try {
     if (settings.method === 'fit')
-      return { weights: refine(patch, rig, await fitPatch(patch, rig, job, settings, work), settings) };
+      return { weights: refine(patch, rig, await fitSurface(patch, rig, job, settings, work), settings) };
     const weights = await solveByMethod(patch, rig, settings, work);
     // Voxels are too coarse to keep fingers apart.
     return {
@@ -150,8 +149,8 @@ async function solvePatch(
 
 /** A piece far from the rest goes wholly with the bone that it comes nearest to. */
 function carrierOfStray({ meshes }: Character, rig: Rig, mesh: number): number {
-  const tree = new TriangleTree(meshes[mesh]);
-  return best(deformingBones(rig), ({ head }) => -(tree.nearest(head)?.distance ?? 0))?.index ?? 0;
+  const tree = new Bvh(meshes[mesh]);
+  return maxBy(deformingBones(rig), ({ head }) => -(tree.nearest(head)?.distance ?? 0))?.index ?? 0;
 }
 
 /** Computes weights from the shape and the skeleton alone. Meshes that are kept still take part, as walls and as layers. */
@@ -160,7 +159,7 @@ export async function bindCharacter(
   options: BindOptions = {},
   work: Work = {},
 ): Promise<BoundCharacter> {
-  const settings = resolveSettings(BIND_SETTINGS, options);
+  const settings = parseOptions(BIND_OPTIONS, options);
   const character = withSkeleton(given, options);
   if (settings.method.startsWith('heat')) prepareForHeat(sum(character.meshes.map(vertexCountOf)), work);
   beginStage(work, 'welding', 0);
@@ -183,8 +182,8 @@ export async function bindCharacter(
   for (const mesh of indicesWhere(plan.length, (index) => takesPart[index] && !takesPart.every(Boolean)))
     for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
   const members = indicesOfKeys(solvedFor, [false, true]);
-  const { weights, failure } = await solvePatch(
-    subPatch(surface, members),
+  const { weights, failure } = await solveSurface(
+    subMesh(surface, members),
     rig,
     {
       character,

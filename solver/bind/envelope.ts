@@ -1,17 +1,17 @@
-import type { Patch } from '../../geometry/patch.ts';
+import { deformingBones, type Rig } from '../../anatomy/rig.ts';
+import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { pointAt } from '../../core/vector.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
-import { pointAt } from '../../geometry/vector.ts';
-import { deformingBones, type Rig } from '../../rig/rig.ts';
-import { territoryOf } from '../../rig/territory.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 
 /** A bone's weight is gone this many of its radii beyond the capsule that a vertex is nearest to. */
 const FALLOFF = 0.6;
 
 /** Falloff from a capsule round each bone, as thick as the mesh measures there. It cannot fail. */
-export function envelopeWeights(patch: Patch, rig: Rig): Weights {
+export function envelopeWeights(patch: WeldedMesh, rig: Rig): Weights {
   const bones = deformingBones(rig);
-  const { radius, area } = territoryOf(patch, rig);
+  const { radius, area } = segmentationOf(patch, rig);
   const radii = bones.map(({ index }) => (area[index] > 0 ? radius[index] : 0) + 1e-4 * rig.size);
   const segments = new SegmentSet(bones);
   return buildWeights(patch.vertexCount, (row, vertex) => {

@@ -1,27 +1,28 @@
 // Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
-import { boundsOf, frameOf } from '../../geometry/bounds.ts';
-import { asInts, compute } from '../../geometry/compute.ts';
-import { planElimination } from '../../geometry/elimination.ts';
-import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
-import { range } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
-import { SegmentSet } from '../../geometry/segment-set.ts';
-import { pointAt } from '../../geometry/vector.ts';
-import { beginStage, type TaskPool, type Work } from '../../geometry/work.ts';
+
+import type { Bone } from '../../anatomy/rig.ts';
 import {
-  believableDetour,
   findNearestBones,
-  MOST_TIES,
+  MAX_TIES,
+  maxDetourRatio,
   NEAREST_BONES_TASK,
-  type Sight,
-  type SightInput,
-  sightInput,
-} from '../../rig/nearest-bones.ts';
-import type { Bone } from '../../rig/rig.ts';
+  type Visibility,
+  type VisibilityInput,
+  visibilityInput,
+} from '../../anatomy/visibility.ts';
+import { range } from '../../core/numbers.ts';
+import { pointAt } from '../../core/vector.ts';
+import { beginStage, type TaskPool, type Work } from '../../core/work.ts';
+import { boundsOf, frameOf } from '../../geometry/bounds.ts';
+import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
+import { SegmentSet } from '../../geometry/segment-set.ts';
+import { factorSymbolically } from '../../geometry/symbolic-factor.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { asInts, compute } from '../../kernels/compute.ts';
 import { replaceWeights, weightedTriangles } from '../../rig/weight-sets.ts';
 import type { Weights } from '../../rig/weights.ts';
-import { diffuse } from '../diffusion.ts';
-import { fillFromNearest } from '../sampling.ts';
+import { diffuse } from '../shared/diffusion.ts';
+import { fillFromNearest } from '../shared/sampling.ts';
 
 export interface HeatSettings {
   /** A vertex at distance d is held to its bone by `heat` / d². More makes the joints sharper. */
@@ -47,32 +48,32 @@ export function prepareForHeat(vertexCount: number, work: Work): void {
   poolFor(vertexCount, work)?.prepare(NEAREST_BONES_TASK);
 }
 
-function startLooking(input: SightInput, work: Work): () => Promise<Sight> {
+function startLooking(input: VisibilityInput, work: Work): () => Promise<Visibility> {
   const pool = poolFor(input.to, work);
-  if (!pool) return async (): Promise<Sight> => findNearestBones(input);
+  if (!pool) return async (): Promise<Visibility> => findNearestBones(input);
   // The caller takes no share: it orders the matrix meanwhile.
   const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
-  const slice = (part: number): SightInput => ({ ...input, from: cut(part), to: cut(part + 1) });
+  const slice = (part: number): VisibilityInput => ({ ...input, from: cut(part), to: cut(part + 1) });
   const parts = Promise.all(range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, slice(part))));
-  return async (): Promise<Sight> => {
-    const sight = { seen: new Int16Array(MOST_TIES * input.to), distances: new Float32Array(input.to) };
+  return async (): Promise<Visibility> => {
+    const sight = { seen: new Int16Array(MAX_TIES * input.to), distances: new Float32Array(input.to) };
     (await parts).forEach(({ seen, distances }, part) => {
-      sight.seen.set(seen, MOST_TIES * cut(part));
+      sight.seen.set(seen, MAX_TIES * cut(part));
       sight.distances.set(distances, cut(part));
     });
     return sight;
   };
 }
 
-function dropDoubtful(patch: Patch, bones: readonly Bone[], { seen }: Sight): void {
+function dropDoubtful(patch: WeldedMesh, bones: readonly Bone[], { seen }: Visibility): void {
   const segments = new SegmentSet(bones);
   for (let v = 0; v < patch.vertexCount; v++) {
-    const least = seen[MOST_TIES * v] < 0 ? Infinity : segments.measure(pointAt(patch.positions, v));
-    if (segments.distanceTo(seen[MOST_TIES * v]) > believableDetour(patch) * least) seen[MOST_TIES * v] = -1;
+    const least = seen[MAX_TIES * v] < 0 ? Infinity : segments.measure(pointAt(patch.positions, v));
+    if (segments.distanceTo(seen[MAX_TIES * v]) > maxDetourRatio(patch) * least) seen[MAX_TIES * v] = -1;
   }
 }
 
-function findSighted(patch: Patch, { seen }: Sight, leastSight: number): boolean[] {
+function findSighted(patch: WeldedMesh, { seen }: Visibility, leastSight: number): boolean[] {
   const seeing = [...compute('seeingAreas', [seen, patch.areas, patch.shellOf, patch.shells.length], Float64Array)[0]];
   const sighted = seeing.map((area, shell) => area > leastSight * patch.shells[shell].area);
   return sighted.includes(true) ? sighted : seeing.map((area) => area > 0);
@@ -80,7 +81,7 @@ function findSighted(patch: Patch, { seen }: Sight, leastSight: number): boolean
 
 /** Blind shells are held to the weights of the nearest solved surface, the more firmly the nearer it is. */
 function coverBlindShells(
-  patch: Patch,
+  patch: WeldedMesh,
   laplacian: SparseMatrix,
   solved: Weights,
   blind: Int32Array,
@@ -114,16 +115,16 @@ function coverBlindShells(
 
 /** Weights for every vertex of a patch, with any number of influences. */
 export async function heatWeights(
-  patch: Patch,
+  patch: WeldedMesh,
   bones: readonly Bone[],
   size: number,
   work: Work = {},
   settings: HeatSettings = HEAT_SETTINGS,
 ): Promise<Weights> {
   beginStage(work, 'looking for bones', 0);
-  const look = startLooking(sightInput(patch, bones, size), work);
+  const look = startLooking(visibilityInput(patch, bones, size), work);
   const laplacian = cotangentLaplacian(patch.positions, patch.topology);
-  const plan = planElimination(laplacian);
+  const plan = factorSymbolically(laplacian);
   const sight = await look();
   if (settings.doubts) dropDoubtful(patch, bones, sight);
 

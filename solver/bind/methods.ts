@@ -1,21 +1,21 @@
-import { range } from '../../geometry/numbers.ts';
-import { type Patch, subPatch } from '../../geometry/patch.ts';
+import { FACE_ROLES } from '../../anatomy/names.ts';
+import { deformingBones, deformingParent, type Rig } from '../../anatomy/rig.ts';
+import { range } from '../../core/numbers.ts';
+import type { Work } from '../../core/work.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
-import type { Work } from '../../geometry/work.ts';
-import { FACE_ROLES } from '../../rig/names.ts';
-import { deformingBones, deformingParent, type Rig } from '../../rig/rig.ts';
+import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, Influences, mapWeights, type Weights } from '../../rig/weights.ts';
-import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../proxy.ts';
-import { fillFromNearest } from '../sampling.ts';
-import { restoreBones, smoothWeights } from '../smoothing.ts';
-import { tightenWeights } from '../tightening.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
+import { fillFromNearest } from '../shared/sampling.ts';
+import { restoreBones, smoothWeights } from '../shared/smoothing.ts';
+import { tightenWeights } from '../shared/tightening.ts';
 import { envelopeWeights } from './envelope.ts';
 import { heatWeights } from './heat.ts';
 import type { BindValues } from './options.ts';
 import { voxelWeights } from './voxel.ts';
 
 /** Fills what a method leaves bare from the surface round it, or else from the envelopes. */
-export function withoutGaps(patch: Patch, rig: Rig, weights: Weights): Weights {
+export function withoutGaps(patch: WeldedMesh, rig: Rig, weights: Weights): Weights {
   let envelope: Weights | undefined;
   return fillFromNearest(patch, weights, (row, v) => {
     envelope ??= envelopeWeights(patch, rig);
@@ -23,7 +23,7 @@ export function withoutGaps(patch: Patch, rig: Rig, weights: Weights): Weights {
   });
 }
 
-async function solveWhole(patch: Patch, rig: Rig, settings: BindValues, work: Work): Promise<Weights> {
+async function solveWhole(patch: WeldedMesh, rig: Rig, settings: BindValues, work: Work): Promise<Weights> {
   const bones = deformingBones(rig);
   if (settings.method === 'envelope') return envelopeWeights(patch, rig);
   if (settings.method !== 'voxel') return heatWeights(patch, bones, rig.size, work);
@@ -33,11 +33,11 @@ async function solveWhole(patch: Patch, rig: Rig, settings: BindValues, work: Wo
   return withoutGaps(patch, rig, weights);
 }
 
-async function solveByShell(patch: Patch, rig: Rig, settings: BindValues, work: Work): Promise<Weights> {
+async function solveByShell(patch: WeldedMesh, rig: Rig, settings: BindValues, work: Work): Promise<Weights> {
   const members = groupByKey(patch.shellOf, patch.shells.length);
   const solved: Weights[] = [];
   for (const shell of range(patch.shells.length)) {
-    const part = subPatch(patch, [...neighboursOf(members, shell)]);
+    const part = subMesh(patch, [...neighboursOf(members, shell)]);
     const voxelResolution = Math.max(
       16,
       Math.round(settings.voxelResolution * Math.min(1, Math.sqrt(part.totalArea) / rig.size)),
@@ -55,7 +55,7 @@ async function solveByShell(patch: Patch, rig: Rig, settings: BindValues, work: 
 }
 
 /** The first weights of a method, before mesh types, tightening, smoothing and the limit. */
-export async function solveByMethod(patch: Patch, rig: Rig, settings: BindValues, work: Work): Promise<Weights> {
+export async function solveByMethod(patch: WeldedMesh, rig: Rig, settings: BindValues, work: Work): Promise<Weights> {
   if (settings.method === 'blank') {
     const root = deformingBones(rig).find(({ index }) => deformingParent(rig, index) < 0)?.index ?? 0;
     return buildWeights(patch.vertexCount, (row) => row.add(root, 1));
@@ -68,7 +68,7 @@ export async function solveByMethod(patch: Patch, rig: Rig, settings: BindValues
 }
 
 /** Tightening and smoothing, which face bones are kept out of. */
-export function refine(patch: Patch, rig: Rig, start: Weights, settings: BindValues): Weights {
+export function refine(patch: WeldedMesh, rig: Rig, start: Weights, settings: BindValues): Weights {
   const byDefault = settings.method === 'heat-map';
   let weights = start;
   if (settings.tighten ?? (byDefault || settings.preset || settings.sections))

@@ -1,14 +1,14 @@
+import type { RigOptions } from '../../anatomy/skeleton/analyse.ts';
+import type { Given, OptionSpecs, Values } from '../../core/options.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
-import type { RigOptions } from '../../rig/anatomy/analyse.ts';
 import type { Character } from '../../rig/character.ts';
 import { MAX_INFLUENCES } from '../../rig/weights.ts';
-import type { Given, Settings, Values } from '../settings.ts';
-import { TIGHTENING_SETTINGS } from '../tightening.ts';
+import { TIGHTENING_OPTIONS } from '../shared/tightening.ts';
 
 export const BIND_METHODS = ['fit', 'heat', 'heat-map', 'envelope', 'voxel', 'blank'] as const;
 export type BindMethod = (typeof BIND_METHODS)[number];
 
-export const BIND_SETTINGS = {
+export const BIND_OPTIONS = {
   method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
   maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
   overwrite: { about: 'replace weights that the meshes have', kind: 'switch' },
@@ -23,7 +23,7 @@ export const BIND_SETTINGS = {
   proxy: { about: 'bind a copy with a tenth of the triangles, and carry the weights back', kind: 'switch' },
   preserveVolume: { about: 'the weights are for dual-quaternion skinning', kind: 'switch' },
   tighten: { about: 'tighten the joints (heat-map does by default)', kind: 'switch' },
-  ...TIGHTENING_SETTINGS,
+  ...TIGHTENING_OPTIONS,
   smooth: { about: 'smooth the weights (heat-map does by default)', kind: 'switch' },
   smoothPasses: { about: 'passes of smoothing', min: 1, max: 20, initial: 3, whole: true },
   smoothFactor: { about: 'strength of each pass', min: 0, max: 1, initial: 0.3 },
@@ -33,12 +33,12 @@ export const BIND_SETTINGS = {
   },
   voxelResolution: { about: 'voxels along the longest side', min: 16, max: 512, initial: 256, whole: true },
   voxelFalloff: { about: 'α of the voxel method: more makes joints sharper', min: 0, max: 1, initial: 0.7 },
-} as const satisfies Settings;
+} as const satisfies OptionSpecs;
 
-export interface BindOptions extends Given<typeof BIND_SETTINGS>, Pick<RigOptions, 'roles'> {
+export interface BindOptions extends Given<typeof BIND_OPTIONS>, Pick<RigOptions, 'roles'> {
   /** Bind to the skeleton of this character instead of the mesh's own. */
   readonly skeleton?: Character | undefined;
   readonly ranges?: RangeOptions | undefined;
 }
 
-export type BindValues = Values<typeof BIND_SETTINGS>;
+export type BindValues = Values<typeof BIND_OPTIONS>;

@@ -1,17 +1,19 @@
 // The bones that each type of mesh may use.
-import { best } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
-import { indicesOfKeys, patchesOf } from '../../geometry/topology.ts';
-import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
-import { FACE_ROLES, type Role } from '../../rig/names.ts';
-import { MESH_TYPES, type MeshType } from '../../rig/parts.ts';
-import { remembered } from '../../rig/remembered.ts';
-import { type Bone, carriedBy, deformingBones, type Rig } from '../../rig/rig.ts';
+
+import { FACE_ROLES, type Role } from '../../anatomy/names.ts';
+import { MESH_TYPES, type MeshType } from '../../anatomy/parts.ts';
+import { type Bone, carriedBy, deformingBones, type Rig } from '../../anatomy/rig.ts';
+import { maxBy } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
+import { connectedComponents, indicesOfKeys } from '../../geometry/topology.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { replaceWeights } from '../../rig/weight-sets.ts';
-import { buildWeights, Influences, shareOf, type Weights } from '../../rig/weights.ts';
+import type { Weights } from '../../rig/weights.ts';
+import { buildWeights, Influences, weightOfSet } from '../../rig/weights.ts';
 
 /** The bone with the most weight over some vertices, by area. */
-export function dominantBone(patch: Patch, weights: Weights, vertices: Iterable<number>): number {
+export function dominantBone(patch: WeldedMesh, weights: Weights, vertices: Iterable<number>): number {
   const total = new Influences();
   for (const v of vertices) total.addVertex(weights, v, patch.areas[v] + 1e-12 * patch.totalArea);
   return total.sort().joints[0];
@@ -25,11 +27,11 @@ const bonesByRole = remembered((rig: Rig) => {
 
 function nearestOfRole(rig: Rig, role: Role, point: Vec3): Bone | undefined {
   const bones = bonesByRole(rig).get(role) ?? [];
-  return bones.length < 2 ? bones[0] : best(bones, (bone) => -distanceToSegment(point, bone.head, bone.tail));
+  return bones.length < 2 ? bones[0] : maxBy(bones, (bone) => -distanceToSegment(point, bone.head, bone.tail));
 }
 
 /** The one bone of each piece that moves as a whole, by vertex. */
-function soleBones(patch: Patch, rig: Rig, weights: Weights, types: ArrayLike<number>): Map<number, number> {
+function soleBones(patch: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Map<number, number> {
   const sole = new Map<number, number>();
   for (const type of ['rigid', 'eyes', 'teeth', 'tongue'] as const) {
     const members = [
@@ -39,7 +41,7 @@ function soleBones(patch: Patch, rig: Rig, weights: Weights, types: ArrayLike<nu
       ),
     ];
     const middle = mean(members.map((v) => pointAt(patch.positions, v)));
-    for (const piece of patchesOf(patch.topology, members)) {
+    for (const piece of connectedComponents(patch.topology, members)) {
       const centre = mean(piece.map((v) => pointAt(patch.positions, v)));
       const own = type === 'rigid' ? undefined : nearestOfRole(rig, type === 'eyes' ? 'eye' : type, centre);
       if (type === 'tongue' && own) continue;
@@ -57,7 +59,7 @@ function soleBones(patch: Patch, rig: Rig, weights: Weights, types: ArrayLike<nu
 }
 
 /** `types` has an index into MESH_TYPES for each vertex. */
-export function applyTypeRules(patch: Patch, rig: Rig, weights: Weights, types: ArrayLike<number>): Weights {
+export function applyTypeRules(patch: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Weights {
   const typeOf = (vertex: number): MeshType => MESH_TYPES[types[vertex]];
   const ruled = indicesOfKeys(
     types,
@@ -75,7 +77,7 @@ export function applyTypeRules(patch: Patch, rig: Rig, weights: Weights, types: 
     },
     tongue: { bars: rig.bones.map(({ role }) => role !== 'tongue'), otherwise: 'tongue' },
   };
-  const changed = ruled.filter((v) => sole.has(v) || shareOf(weights, v, allowed[typeOf(v)]?.bars ?? []) > 0);
+  const changed = ruled.filter((v) => sole.has(v) || weightOfSet(weights, v, allowed[typeOf(v)]?.bars ?? []) > 0);
   const rows = buildWeights(changed.length, (row, index) => {
     const v = changed[index];
     const rule = allowed[typeOf(v)];

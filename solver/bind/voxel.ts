@@ -1,12 +1,13 @@
 // Geodesic voxel binding: Dionne and de Lasa 2013.
+
+import type { Bone } from '../../anatomy/rig.ts';
+import { range } from '../../core/numbers.ts';
+import { distance, lerp } from '../../core/vector.ts';
 import { gridSteps } from '../../geometry/grid-paths.ts';
-import { range } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
-import { distance, mix } from '../../geometry/vector.ts';
 import { type Voxels, voxelise } from '../../geometry/voxels.ts';
-import type { Bone } from '../../rig/rig.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
-import { smoothWeights } from '../smoothing.ts';
+import { smoothWeights } from '../shared/smoothing.ts';
 
 /** Each voxel keeps its nearest few bones, and a step to a face, edge or corner neighbour costs 3, 4 or 5. */
 const NEAREST = 5;
@@ -24,7 +25,7 @@ function spread(
   bones.forEach(({ head, tail }, slot) => {
     const count = Math.ceil((2 * distance(head, tail)) / cell) || 1;
     for (const voxel of range(count + 1)
-      .map((i) => indexOf(...mix(head, tail, i / count)))
+      .map((i) => indexOf(...lerp(head, tail, i / count)))
       .filter((index) => index >= 0)) {
       solid[voxel] = 1;
       buckets[0].push(voxel, slot + 1);
@@ -66,7 +67,7 @@ function spread(
 
 /** Vertices that no bone reaches through the volume are left without weights. */
 export function voxelWeights(
-  patch: Patch,
+  patch: WeldedMesh,
   bones: readonly Bone[],
   size: number,
   resolution: number,

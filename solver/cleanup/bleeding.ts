@@ -1,10 +1,10 @@
-import { smoothstep } from '../../geometry/numbers.ts';
-import { distanceToSegment, pointAt } from '../../geometry/vector.ts';
+import { isDigit, type Role } from '../../anatomy/names.ts';
+import { mainRole } from '../../anatomy/rig.ts';
+import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { smoothstep } from '../../core/numbers.ts';
+import { distanceToSegment, pointAt } from '../../core/vector.ts';
 import type { Character } from '../../rig/character.ts';
-import { isDigit, type Role } from '../../rig/names.ts';
-import { mainRole } from '../../rig/rig.ts';
-import { territoryOf } from '../../rig/territory.ts';
-import type { Workspace } from './workspace.ts';
+import type { EditScope } from './edit-scope.ts';
 
 export const STRENGTHS = ['light', 'moderate', 'aggressive'] as const;
 
@@ -20,8 +20,8 @@ const TAKEN: Partial<Record<Role, number>> = {
 const [TAKEN_FROM_FINGERS, TAKEN_FROM_OTHERS] = [0.9, 0.3];
 
 /** How surely a bone's weight on a vertex is too far from it, from 0 to 1. */
-function bleedTest({ surface, rig }: Workspace): (vertex: number, joint: number) => number {
-  const { depth, radius } = territoryOf(surface, rig);
+function bleedTest({ surface, rig }: EditScope): (vertex: number, joint: number) => number {
+  const { depth, radius } = segmentationOf(surface, rig);
   return (vertex: number, joint: number): number => {
     const { head, tail } = rig.bones[joint];
     return smoothstep(
@@ -40,10 +40,10 @@ export interface Bleeding {
   readonly largest: number;
 }
 
-export function findBleeding(space: Workspace): Bleeding[] {
-  const { surface, rig, inScope, chosen, skinnedMeshes } = space;
-  const { offsets, joints, values } = space.weights;
-  const bleeds = bleedTest(space);
+export function findBleeding(scope: EditScope): Bleeding[] {
+  const { surface, rig, inScope, chosen, skinnedMeshes } = scope;
+  const { offsets, joints, values } = scope.weights;
+  const bleeds = bleedTest(scope);
   const tallies = rig.bones.map(() => ({ vertices: 0, far: 0, all: 0, largest: 0 }));
   for (let v = 0; v < surface.vertexCount; v++) {
     for (let i = offsets[v]; inScope[v] && i < offsets[v + 1] && skinnedMeshes.includes(surface.meshOf[v]); i++) {
@@ -63,10 +63,10 @@ export function findBleeding(space: Workspace): Bleeding[] {
   return found.sort((a, b) => b.share - a.share);
 }
 
-export function fixBleeding(space: Workspace, { strength }: { strength: (typeof STRENGTHS)[number] }): Character {
-  const { rig, surface } = space;
-  const bleeds = bleedTest(space);
-  const { owner } = territoryOf(surface, rig);
+export function fixBleeding(scope: EditScope, { strength }: { strength: (typeof STRENGTHS)[number] }): Character {
+  const { rig, surface } = scope;
+  const bleeds = bleedTest(scope);
+  const { owner } = segmentationOf(surface, rig);
   const power = [0.5, 1, 2.5][STRENGTHS.indexOf(strength)];
   const taken = rig.bones.map(
     ({ index }) =>
@@ -74,7 +74,7 @@ export function fixBleeding(space: Workspace, { strength }: { strength: (typeof 
       (1 - (isDigit(mainRole(rig, index)) ? TAKEN_FROM_FINGERS : (TAKEN[mainRole(rig, index)] ?? TAKEN_FROM_OTHERS))) **
         power,
   );
-  return space.edit(
+  return scope.edit(
     (row, v) => {
       const near = row.normalize().total((joint) => bleeds(v, joint) < 1);
       row.map((value, joint) => value * (1 - taken[joint] * bleeds(v, joint)));

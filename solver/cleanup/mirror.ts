@@ -1,15 +1,15 @@
+import { mirrorPlane, mirrorVertices } from '../../anatomy/mirror-map.ts';
+import { boneParents, type Rig } from '../../anatomy/rig.ts';
+import { reflect } from '../../anatomy/skeleton/symmetry.ts';
+import { InputError } from '../../core/errors.ts';
+import { distance, dot, pointAt, subtract } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { selectTriangles } from '../../geometry/patch.ts';
-import { TriangleTree } from '../../geometry/triangle-tree.ts';
-import { distance, dot, pointAt, subtract } from '../../geometry/vector.ts';
-import { reflect } from '../../rig/anatomy/symmetry.ts';
+import { Bvh } from '../../geometry/bvh.ts';
+import { selectTriangles } from '../../geometry/welded-mesh.ts';
 import { type Character, lineage } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { mirrorPlane, mirrorVertices } from '../../rig/mirror-map.ts';
-import { boneParents, type Rig } from '../../rig/rig.ts';
 import { Influences, influenceCount, mapWeights } from '../../rig/weights.ts';
-import { addAtPlace } from '../sampling.ts';
-import type { Workspace } from './workspace.ts';
+import { addInterpolated } from '../shared/sampling.ts';
+import type { EditScope } from './edit-scope.ts';
 
 export function swapSides(row: Influences, { bones }: Rig): Influences {
   for (let i = 0; i < row.count; i++) row.joints[i] = bones[row.joints[i]].twin;
@@ -35,8 +35,8 @@ export function evenSides(row: Influences, rig: Rig, limit: number): Influences 
   );
 }
 
-export function mirror(space: Workspace, { direction }: { direction: 'left-to-right' | 'right-to-left' }): Character {
-  const { surface, rig, limit, character } = space;
+export function mirror(scope: EditScope, { direction }: { direction: 'left-to-right' | 'right-to-left' }): Character {
+  const { surface, rig, limit, character } = scope;
   if (rig.bones.every((bone) => bone.twin === bone.index))
     throw new InputError('Its skeleton has no left and right bones that pair up, so there is nothing to mirror.');
   const plane = mirrorPlane(rig);
@@ -48,7 +48,7 @@ export function mirror(space: Workspace, { direction }: { direction: 'left-to-ri
       (direction === 'left-to-right' ? 1 : -1);
     return image === v || (image < 0 && Math.abs(offset) < 1e-4 * rig.size) ? 0 : Math.sign(offset);
   });
-  const source = mapWeights(space.weights, (row, v) =>
+  const source = mapWeights(scope.weights, (row, v) =>
     sides[v] === 0 ? evenSides(row, rig, limit) : row.limit(limit).normalize(),
   );
   const gives = (v: number): boolean =>
@@ -56,7 +56,7 @@ export function mirror(space: Workspace, { direction }: { direction: 'left-to-ri
   const triangles = selectTriangles(surface.triangles, (t) =>
     surface.triangles.subarray(3 * t, 3 * t + 3).every(gives),
   );
-  const tree = new TriangleTree({ positions: surface.positions, triangles }, surface.meshOf);
+  const tree = new Bvh({ positions: surface.positions, triangles }, surface.meshOf);
   const far = 0.03 * rig.size;
   // A left and a right glove may be two meshes: each has the other, whose box is the mirror image of its own.
   const boxes = character.meshes.map(({ positions }) => boundsOf(positions));
@@ -66,7 +66,7 @@ export function mirror(space: Workspace, { direction }: { direction: 'left-to-ri
     );
     return partner < 0 ? mesh : partner;
   });
-  return space.edit((row, v) => {
+  return scope.edit((row, v) => {
     if (sides[v] === 0) return row.clear().addVertex(source, v);
     if (sides[v] > 0) return undefined;
     if (images[v] >= 0 && gives(images[v])) return swapSides(row.clear().addVertex(source, images[v]), rig);
@@ -75,6 +75,6 @@ export function mirror(space: Workspace, { direction }: { direction: 'left-to-ri
       tree.nearest(image, { far, onlyGroup: surface.meshOf[v] }) ??
       tree.nearest(image, { far, onlyGroup: partners[surface.meshOf[v]] });
     // A piece with nothing opposite it, such as one shoulder plate, keeps its weights.
-    return hit && swapSides(addAtPlace(row.clear(), source, triangles, hit), rig);
+    return hit && swapSides(addInterpolated(row.clear(), source, triangles, hit), rig);
   });
 }

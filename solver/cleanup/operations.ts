@@ -1,22 +1,22 @@
+import { requireChoice } from '../../core/choices.ts';
+import { type Given, type OptionSpecs, parseOptions, type Values } from '../../core/options.ts';
 import type { Character } from '../../rig/character.ts';
-import { requireChoice } from '../../rig/choices.ts';
 import { MAX_INFLUENCES } from '../../rig/weights.ts';
-import { type Given, resolveSettings, type Settings, type Values } from '../settings.ts';
-import { TIGHTENING_SETTINGS, tightenWeights } from '../tightening.ts';
+import { TIGHTENING_OPTIONS, tightenWeights } from '../shared/tightening.ts';
 import { fixBleeding, STRENGTHS } from './bleeding.ts';
+import { EditScope, INFLUENCE_CAP, listChanges, type MeshChange, type ScopeOptions } from './edit-scope.ts';
 import { mirror } from './mirror.ts';
 import { attach, clamp, limit, normalize, prune, removeUnused, removeZero } from './per-vertex.ts';
 import { cleanup, smartSmooth, smooth, smoothTwist } from './smooth.ts';
 import { importTable, type WeightTable } from './weight-table.ts';
-import { INFLUENCE_CAP, listChanges, type MeshChange, type ScopeOptions, Workspace } from './workspace.ts';
 
-interface Operation<All extends Settings> {
+interface Operation<All extends OptionSpecs> {
   readonly about: string;
   readonly settings: All;
-  readonly run: (space: Workspace, settings: Values<All>) => Character;
+  readonly run: (scope: EditScope, settings: Values<All>) => Character;
 }
 
-function operation<const All extends Settings>(
+function operation<const All extends OptionSpecs>(
   about: string,
   settings: All,
   run: Operation<All>['run'],
@@ -26,14 +26,14 @@ function operation<const All extends Settings>(
 
 const LIMIT = { maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES } } as const;
 const BONE = { bone: { about: 'the bone', kind: 'name' } } as const;
-const passes = (max: number, initial: number): Settings[string] & typeof MAX_INFLUENCES => ({
+const passes = (max: number, initial: number): OptionSpecs[string] & typeof MAX_INFLUENCES => ({
   about: 'passes',
   min: 1,
   max,
   initial,
   whole: true,
 });
-const share = (about: string, initial: number): Settings[string] & typeof MAX_INFLUENCES => ({
+const share = (about: string, initial: number): OptionSpecs[string] & typeof MAX_INFLUENCES => ({
   about,
   min: 0,
   max: 1,
@@ -91,13 +91,13 @@ export const OPERATIONS = {
     { strength: { about: 'how much to take away', choices: STRENGTHS, initial: 'moderate' }, ...INFLUENCE_CAP },
     fixBleeding,
   ),
-  tighten: operation('keep bones within their limbs', TIGHTENING_SETTINGS, (space, settings) =>
-    space.adopt(tightenWeights(space.surface, space.rig, space.weights, settings), { byBone: true }),
+  tighten: operation('keep bones within their limbs', TIGHTENING_OPTIONS, (scope, settings) =>
+    scope.adopt(tightenWeights(scope.surface, scope.rig, scope.weights, settings), { byBone: true }),
   ),
   'remove-unused': operation('drop from the skin the joints that hold nothing', {}, removeUnused),
   attach: operation('give a mesh or shell wholly to one bone', BONE, attach),
-  import: operation('read weights that "weights export" wrote', INFLUENCE_CAP, (space) =>
-    importTable(space, (space.options as { table?: WeightTable }).table),
+  import: operation('read weights that "weights export" wrote', INFLUENCE_CAP, (scope) =>
+    importTable(scope, (scope.options as { table?: WeightTable }).table),
   ),
 };
 
@@ -120,8 +120,8 @@ export function editWeights<Name extends OperationName>(
 ): EditedCharacter {
   const { settings, run } = OPERATIONS[
     requireChoice('operation', name, Object.keys(OPERATIONS) as OperationName[])
-  ] as Operation<Settings>;
-  const values = resolveSettings(settings, options ?? {});
-  const edited = run(new Workspace(character, options ?? {}), values);
+  ] as Operation<OptionSpecs>;
+  const values = parseOptions(settings, options ?? {});
+  const edited = run(new EditScope(character, options ?? {}), values);
   return { ...edited, changes: listChanges(character, edited) };
 }

@@ -1,11 +1,12 @@
 // Operations that look at one vertex at a time.
-import { best } from '../../geometry/numbers.ts';
-import { distanceToSegment, pointAt } from '../../geometry/vector.ts';
+
+import { boneNamed, deformingBones, deformingParent } from '../../anatomy/rig.ts';
+import { InputError } from '../../core/errors.ts';
+import { maxBy } from '../../core/numbers.ts';
+import { distanceToSegment, pointAt } from '../../core/vector.ts';
 import type { Character } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { boneNamed, deformingBones, deformingParent } from '../../rig/rig.ts';
 import type { Influences } from '../../rig/weights.ts';
-import type { Workspace } from './workspace.ts';
+import type { EditScope } from './edit-scope.ts';
 
 export const NEARLY_ZERO = 0.001;
 
@@ -15,27 +16,27 @@ export function dropBelow(row: Influences, threshold: number): Influences {
   return row.map((value) => (value >= Math.min(threshold, strongest) ? value : 0));
 }
 
-export function normalize(space: Workspace): Character {
-  return space.edit(() => undefined, { limit: Infinity });
+export function normalize(scope: EditScope): Character {
+  return scope.edit(() => undefined, { limit: Infinity });
 }
 
-export function limit(space: Workspace, { maxInfluences }: { maxInfluences: number }): Character {
-  return space.edit(() => undefined, { limit: maxInfluences });
+export function limit(scope: EditScope, { maxInfluences }: { maxInfluences: number }): Character {
+  return scope.edit(() => undefined, { limit: maxInfluences });
 }
 
-export function removeZero(space: Workspace): Character {
-  const { chosen } = space;
-  return space.edit(
+export function removeZero(scope: EditScope): Character {
+  const { chosen } = scope;
+  return scope.edit(
     (row) => row.map((value, joint) => (value < NEARLY_ZERO && chosen?.[joint] !== false ? 0 : value)),
     { leaveSum: true, limit: Infinity },
   );
 }
 
-export function prune(space: Workspace, { threshold }: { threshold: number }): Character {
-  return space.edit((row) => dropBelow(row.normalize(), threshold), { byBone: true, limit: Infinity });
+export function prune(scope: EditScope, { threshold }: { threshold: number }): Character {
+  return scope.edit((row) => dropBelow(row.normalize(), threshold), { byBone: true, limit: Infinity });
 }
 
-function requireBone({ character, options, locked }: Workspace, bone: string | undefined, operation: string): number {
+function requireBone({ character, options, locked }: EditScope, bone: string | undefined, operation: string): number {
   const name = bone ?? (options.bones?.length === 1 ? options.bones[0] : undefined);
   if (name === undefined) throw new InputError(`${operation} works on one bone. Name it with --bone.`);
   if (locked[boneNamed(character.joints, name)])
@@ -43,18 +44,18 @@ function requireBone({ character, options, locked }: Workspace, bone: string | u
   return boneNamed(character.joints, name);
 }
 
-export function clamp(space: Workspace, { bone, max }: { bone: string | undefined; max: number }): Character {
-  const capped = requireBone(space, bone, 'clamp');
-  const { rig, surface, locked } = space;
+export function clamp(scope: EditScope, { bone, max }: { bone: string | undefined; max: number }): Character {
+  const capped = requireBone(scope, bone, 'clamp');
+  const { rig, surface, locked } = scope;
   const adjoining = deformingBones(rig).filter(
     ({ index }) => !locked[index] && (deformingParent(rig, index) === capped || deformingParent(rig, capped) === index),
   );
-  return space.edit((row, vertex) => {
+  return scope.edit((row, vertex) => {
     const excess = row.normalize().get(capped) - max;
     if (excess <= 0) return;
     const isFree = (joint: number): boolean => joint !== capped && !locked[joint];
     const others = row.total(isFree);
-    const heir = best(
+    const heir = maxBy(
       adjoining,
       ({ head, tail }) => -distanceToSegment(pointAt(surface.positions, vertex), head, tail),
     );
@@ -63,22 +64,22 @@ export function clamp(space: Workspace, { bone, max }: { bone: string | undefine
   });
 }
 
-export function attach(space: Workspace, { bone }: { bone: string | undefined }): Character {
-  const joint = requireBone(space, bone, 'attach');
-  if (!space.options.mesh && !space.options.region)
+export function attach(scope: EditScope, { bone }: { bone: string | undefined }): Character {
+  const joint = requireBone(scope, bone, 'attach');
+  if (!scope.options.mesh && !scope.options.region)
     throw new InputError('attach needs to know what to attach. Name it with --mesh or --region.');
-  return space.edit((row) => row.clear().add(joint, 1), { binds: true });
+  return scope.edit((row) => row.clear().add(joint, 1), { binds: true });
 }
 
-export function removeUnused(space: Workspace): Character {
-  const { character, locked, chosen } = space;
+export function removeUnused(scope: EditScope): Character {
+  const { character, locked, chosen } = scope;
   const used = new Set(character.meshes.flatMap(({ weights }) => [...new Set(weights?.joints)]));
   const droppedJoints = [...character.joints.keys()].filter(
     (joint) => !used.has(joint) && !locked[joint] && chosen?.[joint] !== false,
   );
   const names = droppedJoints.map((joint) => character.joints[joint].name);
   return {
-    ...space.edit(() => undefined, { leaveSum: true, limit: Infinity }),
+    ...scope.edit(() => undefined, { leaveSum: true, limit: Infinity }),
     droppedJoints,
     notes: [names.length > 0 ? `Dropped from the skin: ${names.join(', ')}.` : 'Every joint is used.'],
   };

@@ -1,43 +1,43 @@
-import { clamp } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
+import { DIGITS, FACE_ROLES, type Role } from '../../anatomy/names.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import { mainRole } from '../../anatomy/rig.ts';
+import { clamp } from '../../core/numbers.ts';
+import { distanceBetween, parameterAlong, pointAt } from '../../core/vector.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
-import { distanceBetween, pointAt, shareAlong } from '../../geometry/vector.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Character } from '../../rig/character.ts';
-import { DIGITS, FACE_ROLES, type Role } from '../../rig/names.ts';
-import type { Rig } from '../../rig/rig.ts';
-import { mainRole } from '../../rig/rig.ts';
 import { type Influences, mapWeights, type Weights, weightDistance, weightOf } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/methods.ts';
-import { smoothWeights } from '../smoothing.ts';
+import { smoothWeights } from '../shared/smoothing.ts';
+import type { EditScope } from './edit-scope.ts';
 import { dropBelow, NEARLY_ZERO } from './per-vertex.ts';
-import type { Workspace } from './workspace.ts';
 
 const SPARED_ROLES: readonly Role[] = [...FACE_ROLES, ...DIGITS, 'forearm', 'hand', 'palm'];
 /** Cleanup evens out a weight that stands out from all its neighbours by more than this. */
 const SPIKE = 0.15;
 
 /** Bones with fine detail are spared, unless they are asked for by name. */
-function sparedIn({ rig, chosen }: Workspace): (joint: number) => boolean {
+function sparedIn({ rig, chosen }: EditScope): (joint: number) => boolean {
   return (joint: number): boolean => !chosen?.[joint] && SPARED_ROLES.includes(mainRole(rig, joint));
 }
 
-export function smooth(space: Workspace, { passes, factor }: { passes: number; factor: number }): Character {
-  const weights = smoothWeights(space.surface.topology, space.weights, {
+export function smooth(scope: EditScope, { passes, factor }: { passes: number; factor: number }): Character {
+  const weights = smoothWeights(scope.surface.topology, scope.weights, {
     passes,
     factor,
-    moves: (v) => space.inScope[v],
+    moves: (v) => scope.inScope[v],
   });
-  return space.adopt(weights, { byBone: true, spared: sparedIn(space) });
+  return scope.adopt(weights, { byBone: true, spared: sparedIn(scope) });
 }
 
 /** Only spikes are smoothed, so once they are gone another cleanup changes nothing and the joints keep their shape. */
-export function cleanup(space: Workspace, { maxInfluences }: { maxInfluences: number }): Character {
-  const { surface, rig } = space;
-  const spared = sparedIn(space);
+export function cleanup(scope: EditScope, { maxInfluences }: { maxInfluences: number }): Character {
+  const { surface, rig } = scope;
+  const spared = sparedIn(scope);
   const valid = withoutGaps(
     surface,
     rig,
-    mapWeights(space.weights, (row) => dropBelow(row.normalize(), NEARLY_ZERO).limit(maxInfluences).normalize()),
+    mapWeights(scope.weights, (row) => dropBelow(row.normalize(), NEARLY_ZERO).limit(maxInfluences).normalize()),
   );
   const evened = mapWeights(valid, (row, v) => {
     const around = [...neighboursOf(surface.topology, v)];
@@ -51,7 +51,7 @@ export function cleanup(space: Workspace, { maxInfluences }: { maxInfluences: nu
     for (const next of around) row.addVertex(valid, next, removed / around.length);
     dropBelow(row, NEARLY_ZERO);
   });
-  return space.adopt(evened, { limit: maxInfluences });
+  return scope.adopt(evened, { limit: maxInfluences });
 }
 
 interface SmartSmoothing {
@@ -63,7 +63,7 @@ interface SmartSmoothing {
   keepMaterials: boolean | undefined;
 }
 
-function pinnedVertices({ surface }: Workspace, { keepBorders, keepSeams, keepMaterials }: SmartSmoothing): Uint8Array {
+function pinnedVertices({ surface }: EditScope, { keepBorders, keepSeams, keepMaterials }: SmartSmoothing): Uint8Array {
   const { edges, edgeUses, edgeCorners, edgeCount } = surface.topology;
   const pinned = new Uint8Array(surface.vertexCount);
   const materialAt = (corner: number): number => surface.triangleMaterials[Math.floor(corner / 3)];
@@ -81,9 +81,9 @@ function pinnedVertices({ surface }: Workspace, { keepBorders, keepSeams, keepMa
 }
 
 /** With edge flow, a neighbour counts by how fast the weights change toward it, so smoothing runs across the loops. */
-export function smartSmooth(space: Workspace, settings: SmartSmoothing): Character {
-  const { topology, positions, size } = space.surface;
-  const pinned = pinnedVertices(space, settings);
+export function smartSmooth(scope: EditScope, settings: SmartSmoothing): Character {
+  const { topology, positions, size } = scope.surface;
+  const pinned = pinnedVertices(scope, settings);
   const slope = (weights: Weights, a: number, b: number): number =>
     weightDistance(weights, a, weights, b) / (distanceBetween(positions, a, b) + 1e-6 * size);
   let steepest = 0;
@@ -94,14 +94,14 @@ export function smartSmooth(space: Workspace, settings: SmartSmoothing): Charact
       1 - settings.edgeFlow + settings.edgeFlow * Math.min(1, slope(weights, v, topology.neighbours[entry]) / steepest)
     );
   };
-  return space.adopt(
-    smoothWeights(topology, space.weights, { ...settings, pull, moves: (v) => space.inScope[v] && !pinned[v] }),
+  return scope.adopt(
+    smoothWeights(topology, scope.weights, { ...settings, pull, moves: (v) => scope.inScope[v] && !pinned[v] }),
     { byBone: true },
   );
 }
 
 /** Shares what a limb bone and its twist bones hold between them, in an even ramp along the limb. */
-export function twistRamp({ positions }: Patch, rig: Rig): (row: Influences, vertex: number) => void {
+export function twistRamp({ positions }: WeldedMesh, rig: Rig): (row: Influences, vertex: number) => void {
   const mains = [
     ...new Set(rig.bones.filter((bone) => bone.main !== bone.index && bone.deforms).map((bone) => bone.main)),
   ];
@@ -110,7 +110,8 @@ export function twistRamp({ positions }: Patch, rig: Rig): (row: Influences, ver
     const end =
       rig.bones.find((bone) => rig.bones[bone.parent]?.main === main && bone.main !== main && bone.role !== 'other')
         ?.head ?? rig.bones[main].tail;
-    const along = (point: Parameters<typeof shareAlong>[0]): number => shareAlong(point, rig.bones[main].head, end);
+    const along = (point: Parameters<typeof parameterAlong>[0]): number =>
+      parameterAlong(point, rig.bones[main].head, end);
     const inChain = members.some((bone) => bone.index !== main && bone.next >= 0 && rig.bones[bone.next].main !== main);
     // A twist bone at the root of a limb undoes its twist, and the limb bone itself then belongs at the far end.
     const atRoot = !inChain && members.some((bone) => bone.index !== main && along(bone.head) < 0.25);
@@ -150,7 +151,7 @@ export function twistRamp({ positions }: Patch, rig: Rig): (row: Influences, ver
   };
 }
 
-export function smoothTwist(space: Workspace): Character {
-  const hasTwist = space.rig.bones.some((bone) => bone.main !== bone.index);
-  return { ...space.edit(twistRamp(space.surface, space.rig)), notes: hasTwist ? [] : ['The rig has no twist bones.'] };
+export function smoothTwist(scope: EditScope): Character {
+  const hasTwist = scope.rig.bones.some((bone) => bone.main !== bone.index);
+  return { ...scope.edit(twistRamp(scope.surface, scope.rig)), notes: hasTwist ? [] : ['The rig has no twist bones.'] };
 }

@@ -1,11 +1,12 @@
 // Weights as plain data, to keep beside a mesh or to edit with other tools.
+
+import { verticesOfMesh } from '../../anatomy/parts.ts';
+import { boneNamed } from '../../anatomy/rig.ts';
+import { InputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { verticesOfMesh } from '../../rig/parts.ts';
-import { boneNamed } from '../../rig/rig.ts';
 import { Influences, type Weights } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
-import type { Workspace } from './workspace.ts';
+import type { EditScope } from './edit-scope.ts';
 
 export interface WeightTable {
   readonly version: 1;
@@ -17,10 +18,10 @@ export interface WeightTable {
   }[];
 }
 
-export function exportTable(space: Workspace): WeightTable {
-  const { character, surface, inScope, chosen } = space;
+export function exportTable(scope: EditScope): WeightTable {
+  const { character, surface, inScope, chosen } = scope;
   const row = new Influences();
-  const meshes = space.skinnedMeshes.map((index) => ({
+  const meshes = scope.skinnedMeshes.map((index) => ({
     name: character.meshes[index].name,
     weights: Array.from(verticesOfMesh(surface, index), (vertex, copy) => {
       row.clear().addVertex(character.meshes[index].weights as Weights, copy);
@@ -49,8 +50,8 @@ function requireTable(table: WeightTable | undefined): WeightTable {
   throw new InputError('The weights are not in the form that "skinproof weights export" writes. Export them again.');
 }
 
-export function importTable(space: Workspace, given: WeightTable | undefined): Character {
-  const { character, surface } = space;
+export function importTable(scope: EditScope, given: WeightTable | undefined): Character {
+  const { character, surface } = scope;
   const table = requireTable(given);
   const byMesh = new Map(
     table.meshes.map(({ name, weights }) => {
@@ -64,7 +65,7 @@ export function importTable(space: Workspace, given: WeightTable | undefined): C
     }),
   );
   const joints: number[] = [];
-  return space.edit(
+  return scope.edit(
     (row, _vertex, mesh, copy) => {
       const pairs = byMesh.get(mesh)?.[copy];
       row.clear();
@@ -76,10 +77,10 @@ export function importTable(space: Workspace, given: WeightTable | undefined): C
     {
       binds: true,
       limit:
-        space.options.maxInfluences ??
+        scope.options.maxInfluences ??
         table.meshes.reduce(
           (most, { weights }) => weights.reduce((own, pairs) => Math.max(own, pairs?.length ?? 0), most),
-          space.limit,
+          scope.limit,
         ),
     },
   );

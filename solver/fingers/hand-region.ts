@@ -1,18 +1,20 @@
 // The skin of one hand, and which digit each of its vertices belongs to.
-import { indicesWhere, quantile, sum } from '../../geometry/numbers.ts';
-import { type Patch, subPatch } from '../../geometry/patch.ts';
+
+import { DigitAxis } from '../../anatomy/digit-axes.ts';
+import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
+import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { indicesWhere, quantile, sum } from '../../core/numbers.ts';
+import { distance, pointAt } from '../../core/vector.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { distance, pointAt } from '../../geometry/vector.ts';
-import { DigitAxis } from '../../rig/digit-axes.ts';
-import { carriedBy, type Hand, type Rig } from '../../rig/rig.ts';
-import { territoryOf } from '../../rig/territory.ts';
-import { shareOf, type Weights } from '../../rig/weights.ts';
+import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
+import type { Weights } from '../../rig/weights.ts';
+import { weightOfSet } from '../../rig/weights.ts';
 
 export const PALM = -1;
 
 export interface HandRegion {
   /** The region as a mesh of its own, and the vertex of the character that each of its vertices is. */
-  readonly patch: Patch;
+  readonly patch: WeldedMesh;
   readonly vertices: readonly number[];
   readonly axes: readonly DigitAxis[];
   /** By digit, the distance of each vertex from its axis. */
@@ -74,8 +76,8 @@ function spreadLabels(
 }
 
 /** The vertices that the fingers hold or own, with a collar of 12 mm. */
-export function findHandRegion(whole: Patch, rig: Rig, weights: Weights, hand: Hand): HandRegion {
-  const { owner, depth } = territoryOf(whole, rig);
+export function findHandRegion(whole: WeldedMesh, rig: Rig, weights: Weights, hand: Hand): HandRegion {
+  const { owner, depth } = segmentationOf(whole, rig);
   const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
   const isFinger = rig.bones.map(({ index }) => hand.digits.some(({ bones }) => bones.includes(index)));
   const inHand = carriedBy(rig, hand.wrist);
@@ -95,19 +97,19 @@ export function findHandRegion(whole: Patch, rig: Rig, weights: Weights, hand: H
     inHand[owner[v]] && distance(pointAt(whole.positions, v), rig.bones[hand.wrist].head) < reach;
   const core = indicesWhere(
     whole.vertexCount,
-    (v) => isNear(v) && (isFinger[owner[v]] || shareOf(weights, v, isFinger) > 0),
+    (v) => isNear(v) && (isFinger[owner[v]] || weightOfSet(weights, v, isFinger) > 0),
   );
   const vertices = shortestPaths(whole.positions, whole.topology, core, { limit: 12 * along }).reached.sort(
     (a, b) => a - b,
   );
-  const patch = subPatch(whole, vertices);
+  const patch = subMesh(whole, vertices);
   const gaps = axes.map((axis) => Float64Array.from(vertices, (v) => axis.distanceTo(pointAt(whole.positions, v))));
   const region = { patch, vertices, axes, gaps, across, along };
   return {
     ...region,
     labels: spreadLabels(
       region,
-      (v) => shareOf(weights, vertices[v], isFinger),
+      (v) => weightOfSet(weights, vertices[v], isFinger),
       (v) => hand.digits.findIndex(({ bones }) => bones.includes(owner[vertices[v]])),
     ),
   };

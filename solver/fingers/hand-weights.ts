@@ -1,21 +1,21 @@
 // Weights along each finger by arc length, graded across the webs: one ring of edges cannot take the whole gap.
 
+import type { DigitAxis } from '../../anatomy/digit-axes.ts';
+import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
+import { digitsOf, segmentationOf } from '../../anatomy/segmentation.ts';
+import { clamp, indicesWhere, smoothstep } from '../../core/numbers.ts';
+import { distanceBetween, pointAt } from '../../core/vector.ts';
 import { edgeLengths } from '../../geometry/laplacian.ts';
-import { clamp, indicesWhere, smoothstep } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { growRings, neighboursOf, patchesOf } from '../../geometry/topology.ts';
-import { distanceBetween, pointAt } from '../../geometry/vector.ts';
+import { connectedComponents, growRings, neighboursOf } from '../../geometry/topology.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { SideAngles } from '../../poses/angles.ts';
 import { poseHand } from '../../poses/hand-posing.ts';
-import { Posture } from '../../poses/pose.ts';
+import { PoseBuilder } from '../../poses/pose.ts';
 import { DEFAULT_RANGES } from '../../poses/ranges.ts';
-import type { DigitAxis } from '../../rig/digit-axes.ts';
-import { carriedBy, type Hand, type Rig } from '../../rig/rig.ts';
 import { Skinner } from '../../rig/skinning.ts';
-import { digitsOf, territoryOf } from '../../rig/territory.ts';
 import { buildWeights, type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
-import { smoothWeights } from '../smoothing.ts';
+import { smoothWeights } from '../shared/smoothing.ts';
 import { findHandRegion, type HandRegion, PALM } from './hand-region.ts';
 
 /** In millimetres of an adult hand. */
@@ -28,8 +28,8 @@ const NEARLY_TORN = 3.8;
 const WORST_WEB = 8;
 
 /** The hands in which neighbouring fingers share their skin beyond the first joint. */
-export function fusedHands(patch: Patch, rig: Rig): Hand[] {
-  const { owner } = territoryOf(patch, rig);
+export function fusedHands(patch: WeldedMesh, rig: Rig): Hand[] {
+  const { owner } = segmentationOf(patch, rig);
   const digits = digitsOf(rig);
   const isOuter = rig.bones.map(
     ({ index, parent, role }) => digits[index] >= 0 && digits[parent] === digits[index] && role !== 'thumb',
@@ -138,13 +138,13 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
   const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
   const fist: SideAngles = { fingers: [180, 180, 180], thumb: 'across' };
   // With one finger left straight a web has to stretch, so there only the worst is eased.
-  const trials = [
+  const measuredSets = [
     fist,
     ...hand.digits.map(({ name }) => ({ ...fist, [name]: name === 'thumb' ? 'flat' : [0, 0, 0] })),
   ].map((angles, i) => {
-    const posture = new Posture(rig);
-    poseHand(posture, hand, angles, DEFAULT_RANGES);
-    return { matrices: posture.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
+    const builder = new PoseBuilder(rig);
+    poseHand(builder, hand, angles, DEFAULT_RANGES);
+    return { matrices: builder.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
   });
   const { edges } = patch.topology;
   const lengths = edgeLengths(patch.positions, patch.topology);
@@ -153,7 +153,7 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
   for (let round = 0; round < 32; round++) {
     const skinner = new Skinner(patch.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
     const strained: number[] = [];
-    for (const { matrices, most } of trials) {
+    for (const { matrices, most } of measuredSets) {
       const posed = skinner.pose(matrices);
       for (let edge = 0; edge < lengths.length; edge++) {
         if (distanceBetween(posed, edges[2 * edge], edges[2 * edge + 1]) > most * lengths[edge] + 1e-4 * rig.size)
@@ -164,7 +164,7 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
     // A sliver that smoothing cannot save gets the same weights at both ends.
     const slivers =
       round >= 16 && round % 2 === 1
-        ? patchesOf(patch.topology, [...new Set(strained)]).filter((ends) =>
+        ? connectedComponents(patch.topology, [...new Set(strained)]).filter((ends) =>
             ends.every((v) => distanceBetween(patch.positions, v, ends[0]) < sliver),
           )
         : [];
@@ -187,7 +187,13 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
 }
 
 /** New weights for some hands. Nothing changes outside their regions. */
-export function solveHands(patch: Patch, rig: Rig, start: Weights, hands: readonly Hand[], limit: number): Weights {
+export function solveHands(
+  patch: WeldedMesh,
+  rig: Rig,
+  start: Weights,
+  hands: readonly Hand[],
+  limit: number,
+): Weights {
   let weights = start;
   for (const hand of hands) {
     const region = findHandRegion(patch, rig, weights, hand);

@@ -1,14 +1,15 @@
 // Where no vertices pair up, the fit can give one shoulder or hip much more of the trunk than the other.
-import { range } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
+
+import { hasSymmetricSkeleton, mirrorVertices, pointOpposite } from '../../anatomy/mirror-map.ts';
+import { TRUNK_ROLES } from '../../anatomy/names.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { range } from '../../core/numbers.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
-import { hasSymmetricSkeleton, mirrorVertices, placeOpposite } from '../../rig/mirror-map.ts';
-import { TRUNK_ROLES } from '../../rig/names.ts';
-import type { Rig } from '../../rig/rig.ts';
-import { territoryOf } from '../../rig/territory.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { Influences, type Weights, weightOf } from '../../rig/weights.ts';
-import { addAtPlace } from '../sampling.ts';
-import { applyCaps } from './first-weights.ts';
+import { addInterpolated } from '../shared/sampling.ts';
+import { applyCaps } from './initial-weights.ts';
 
 /** How much more of the trunk a limb may hold than its twin holds opposite, and than it holds of any neighbour. */
 const BEYOND_TWIN = 0.17;
@@ -19,9 +20,9 @@ const HIGHEST_CAP = 0.84;
 const PASSES = 3;
 
 /** Caps what each thigh and upper arm holds of the trunk by what its twin holds. */
-export function evenShouldersAndHips(patch: Patch, rig: Rig, start: Weights): Weights {
+export function evenShouldersAndHips(patch: WeldedMesh, rig: Rig, start: Weights): Weights {
   if (rig.humanoids.length === 0 || !hasSymmetricSkeleton(rig)) return start;
-  const { owner } = territoryOf(patch, rig);
+  const { owner } = segmentationOf(patch, rig);
   const opposite = new Influences();
   const isUneven = mirrorVertices(patch, rig).filter((image) => image >= 0).length < 0.9 * patch.vertexCount;
   const isTrunk = (vertex: number): boolean => TRUNK_ROLES.includes(rig.bones[owner[vertex]].role);
@@ -31,8 +32,10 @@ export function evenShouldersAndHips(patch: Patch, rig: Rig, start: Weights): We
     const [held, neighbours] = [weightOf(weights, vertex, joint), [...neighboursOf(patch.topology, vertex)]];
     // On an uneven mesh the rim of the limb counts too: on which side of the line a vertex falls is close to chance.
     if (held <= BEYOND_TWIN || !(isTrunk(vertex) || (isUneven && held < 0.5 && neighbours.some(isTrunk)))) return 1;
-    const place = placeOpposite(patch, rig, vertex);
-    const byTwin = place ? addAtPlace(opposite.clear(), weights, patch.triangles, place).get(twin) + BEYOND_TWIN : 1;
+    const place = pointOpposite(patch, rig, vertex);
+    const byTwin = place
+      ? addInterpolated(opposite.clear(), weights, patch.triangles, place).get(twin) + BEYOND_TWIN
+      : 1;
     const cap = Math.min(
       byTwin,
       Math.max(...neighbours.map((next) => weightOf(weights, next, joint))) + BEYOND_NEIGHBOURS,

@@ -1,18 +1,18 @@
-import type { Patch } from '../../geometry/patch.ts';
-import { beginStage, type Work } from '../../geometry/work.ts';
+import type { MeshType } from '../../anatomy/parts.ts';
+import { findPieces, type TypeOf } from '../../anatomy/pieces.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import { beginStage, type Work } from '../../core/work.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Skinning } from '../../rig/character.ts';
-import type { MeshType } from '../../rig/parts.ts';
-import type { Rig } from '../../rig/rig.ts';
 import { mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/methods.ts';
 import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
-import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../proxy.ts';
-import { smoothWeights } from '../smoothing.ts';
-import { Descent, FIT_SETTINGS, SLOTS } from './descent.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
+import { smoothWeights } from '../shared/smoothing.ts';
 import { evenShouldersAndHips } from './even-sides.ts';
-import { applyCaps, capsOf, firstWeights, settlePieces, withoutIslands } from './first-weights.ts';
-import { findPieces, type TypeOf } from './pieces.ts';
+import { applyCaps, capsOf, initialWeights, settlePieces, withoutIslands } from './initial-weights.ts';
+import { FIT_SETTINGS, SLOTS, WeightOptimiser } from './optimiser.ts';
 import { limitSymmetrically } from './symmetry.ts';
 
 /** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
@@ -35,7 +35,7 @@ export interface FitInput {
 
 /** The joints of each vertex and of those a few rings away, so that a blend can widen as well as narrow. */
 export function widenCandidates(
-  patch: Patch,
+  patch: WeldedMesh,
   weights: Weights,
   isFree: (vertex: number) => unknown,
   count: number,
@@ -50,14 +50,14 @@ const statedType =
     typeOf(vertex).stated ? typeOf(vertex).type : undefined;
 
 async function fitDirectly(
-  patch: Patch,
+  patch: WeldedMesh,
   rig: Rig,
   { typeOf, poses, limit, skinning, splitParts }: FitInput,
   work: Work,
 ): Promise<Weights> {
   const pieces = findPieces(patch, rig, typeOf);
   const cap = capsOf(patch, rig, pieces);
-  const first = await firstWeights(patch, rig, pieces, splitParts === true, {
+  const first = await initialWeights(patch, rig, pieces, splitParts === true, {
     ...work,
     onProgress: (stage, done) => work.onProgress?.(stage, 0.4 * done),
   });
@@ -74,7 +74,7 @@ async function fitDirectly(
     ({ vertex, triangle }) =>
       pieces[patch.shellOf[vertex]].kind !== 'trinket' && isTied(vertex) && isTied(patch.triangles[3 * triangle]),
   );
-  const descent = new Descent({
+  const optimiser = new WeightOptimiser({
     patch,
     rig,
     start,
@@ -87,19 +87,19 @@ async function fitDirectly(
     settings: FIT_SETTINGS,
   });
   // Each step saw only four poses, which leaves a little noise to smooth away.
-  const rough = smoothWeights(patch.topology, descent.run(WIDE_STEPS, 1, 0.4, work), {
+  const rough = smoothWeights(patch.topology, optimiser.run(WIDE_STEPS, 1, 0.4, work), {
     passes: 1,
     factor: 0.35,
     moves: isFree,
   });
   const limited = limitSymmetrically(patch, rig, rough, limit);
-  descent.load(limited, widenCandidates(patch, limited, isFree, limit));
-  const fitted = descent.run(LIMITED_STEPS, 0.4, 0.02, work);
+  optimiser.load(limited, widenCandidates(patch, limited, isFree, limit));
+  const fitted = optimiser.run(LIMITED_STEPS, 0.4, 0.02, work);
   return settle(first.follow(evenShouldersAndHips(patch, rig, fitted)), 0.015);
 }
 
 /** Solves a character as a whole, and fits its weights to how it deforms. */
-export async function fitWeights(patch: Patch, rig: Rig, input: FitInput, work: Work): Promise<Weights> {
+export async function fitWeights(patch: WeldedMesh, rig: Rig, input: FitInput, work: Work): Promise<Weights> {
   let weights: Weights;
   if (input.proxy === false || patch.vertexCount <= (input.proxy ? LEAST_FOR_PROXY : PROXY_FROM))
     weights = await fitDirectly(patch, rig, input, work);

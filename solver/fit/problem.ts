@@ -1,16 +1,17 @@
 // Packs a skin, its edges, ties and poses in the form that the fitting kernels read.
 
+import { type Contact, TOUCH_DISTANCE } from '../../anatomy/contacts.ts';
+import { boneParents, type Rig } from '../../anatomy/rig.ts';
+import type { Matrix } from '../../core/transform.ts';
+import { decompose, multiply, multiplyRotations, scaling, translation } from '../../core/transform.ts';
+import { distanceBetween, scale } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { dihedralAngle } from '../../geometry/dihedral.ts';
-import type { Patch } from '../../geometry/patch.ts';
 import { previousCorner } from '../../geometry/topology.ts';
-import { distanceBetween, scale } from '../../geometry/vector.ts';
-import { edgeAreasOf } from '../../metrics/stretch.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { edgeAreasOf } from '../../geometry/welded-mesh.ts';
 import type { Pose } from '../../poses/pose.ts';
 import { parentsFirst } from '../../rig/character.ts';
-import { type Contact, TOUCH_DISTANCE } from '../../rig/contacts.ts';
-import { boneParents, type Rig } from '../../rig/rig.ts';
-import { chain, decompose, type Matrix, multiply, scaling, translation } from '../../rig/transform.ts';
 
 /** An edge is held back more firmly from this ratio on, well before it counts as torn. */
 const NEARLY_TORN = 2.5;
@@ -18,7 +19,7 @@ const NEARLY_TORN = 2.5;
 /** The kernels see a character ten units high round the origin, which keeps fourth powers of short edges in range. */
 const UNITS = 10;
 
-export function toUnitSpace(patch: Patch, size: number): Matrix {
+export function toUnitSpace(patch: WeldedMesh, size: number): Matrix {
   return multiply(
     scaling([UNITS / size, UNITS / size, UNITS / size]),
     translation(scale(boundsOf(patch.positions).centre, -1)),
@@ -33,7 +34,11 @@ function packRecords(records: readonly number[], width: number): Float32Array {
   return floats;
 }
 
-export function packEdges(patch: Patch, rest: Float32Array, deforms: (...vertices: number[]) => boolean): Float32Array {
+export function packEdges(
+  patch: WeldedMesh,
+  rest: Float32Array,
+  deforms: (...vertices: number[]) => boolean,
+): Float32Array {
   const { triangles, totalArea, triangleAreas } = patch;
   const { edges, edgeCount, edgeCorners, edgeUses } = patch.topology;
   const areas = edgeAreasOf(patch);
@@ -70,7 +75,7 @@ export function packEdges(patch: Patch, rest: Float32Array, deforms: (...vertice
   return packRecords(records, 10);
 }
 
-export function packTies(patch: Patch, size: number, contacts: readonly Contact[]): Float32Array {
+export function packTies(patch: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
   const records = contacts.flatMap(({ vertex, triangle, u, v, gap }) => {
     const looseness = Math.max(1, gap / (TOUCH_DISTANCE * size));
     return [
@@ -122,7 +127,7 @@ export function packPoses(
         m[10],
         m[14],
         ...turns[joint],
-        ...chain([...scale(shift, 0.5), 0], turns[joint]),
+        ...multiplyRotations([...scale(shift, 0.5), 0], turns[joint]),
       ];
       for (let i = 0; i < 20; i++) groups[80 * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
     }

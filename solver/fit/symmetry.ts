@@ -1,11 +1,11 @@
-import type { Patch } from '../../geometry/patch.ts';
-import { mirrorVertices } from '../../rig/mirror-map.ts';
-import type { Rig } from '../../rig/rig.ts';
+import { mirrorVertices } from '../../anatomy/mirror-map.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { mapWeights, type Weights } from '../../rig/weights.ts';
 import { evenSides, swapSides } from '../cleanup/mirror.ts';
 
 /** Limits the weights, and makes them exactly symmetric on each shell that mostly has a mirror image. */
-export function limitSymmetrically(patch: Patch, rig: Rig, weights: Weights, limit: number): Weights {
+export function limitSymmetrically(patch: WeldedMesh, rig: Rig, weights: Weights, limit: number): Weights {
   const exact = mirrorVertices(patch, rig);
   const paired = patch.shells.map(() => 0);
   for (let v = 0; v < exact.length; v++) if (exact[v] >= 0) paired[patch.shellOf[v]]++;

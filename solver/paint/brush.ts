@@ -1,7 +1,7 @@
-import type { Patch } from '../../geometry/patch.ts';
+import { distance, pointAt } from '../../core/vector.ts';
+import { interpolateAt, type SurfacePoint } from '../../geometry/bvh.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { type MeshPlace, placeOnMesh } from '../../geometry/triangle-tree.ts';
-import { distance, pointAt } from '../../geometry/vector.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 
 export const BRUSH_KINDS = ['add', 'subtract', 'set', 'blur'] as const;
 
@@ -27,9 +27,13 @@ export interface Brush {
 const EDGE_DETOUR = 1.42;
 
 /** How strongly a dab covers each vertex. It spreads along the surface, so it does not jump to the next finger. */
-export function coverageOf(patch: Patch, place: MeshPlace, { radius, strength, falloff }: Brush): Map<number, number> {
+export function coverageOf(
+  patch: WeldedMesh,
+  place: SurfacePoint,
+  { radius, strength, falloff }: Brush,
+): Map<number, number> {
   const { positions, triangles, topology } = patch;
-  const centre = placeOnMesh(positions, triangles, place);
+  const centre = interpolateAt(positions, triangles, place);
   const straight = (vertex: number): number => distance(pointAt(positions, vertex), centre);
   const corners = triangles.subarray(3 * place.triangle, 3 * place.triangle + 3);
   const { distances, reached } = shortestPaths(positions, topology, corners, {

@@ -1,11 +1,11 @@
-import { clamp, indicesWhere } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
+import { mirrorPlane } from '../../anatomy/mirror-map.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import { reflect } from '../../anatomy/skeleton/symmetry.ts';
+import { clamp, indicesWhere } from '../../core/numbers.ts';
+import { interpolateAt, type SurfacePoint } from '../../geometry/bvh.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
-import { type MeshPlace, placeOnMesh } from '../../geometry/triangle-tree.ts';
-import { reflect } from '../../rig/anatomy/symmetry.ts';
-import { mirrorPlane } from '../../rig/mirror-map.ts';
-import type { Rig } from '../../rig/rig.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { treeOf } from '../../rig/surface.ts';
 import { replaceWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, Influences, type Weights } from '../../rig/weights.ts';
@@ -36,7 +36,7 @@ export class Stroke {
   private nearestOther: Int32Array | undefined;
 
   constructor(
-    private readonly patch: Patch,
+    private readonly patch: WeldedMesh,
     private readonly rig: Rig,
     private readonly before: Weights,
     private readonly brush: Brush,
@@ -48,7 +48,7 @@ export class Stroke {
   }
 
   /** Paints once, and returns the vertices that changed. */
-  dab(place: MeshPlace): number[] {
+  dab(place: SurfacePoint): number[] {
     const { patch, brush, rules } = this;
     const image = rules.mirror && this.imageOf(place);
     const changed = new Map<number, number>();
@@ -70,11 +70,11 @@ export class Stroke {
   }
 
   /** On the same shell, or else exactly opposite: a belt that has no other side must not paint the body under it. */
-  private imageOf(place: MeshPlace): MeshPlace | undefined {
+  private imageOf(place: SurfacePoint): SurfacePoint | undefined {
     const { positions, triangles, shellOf } = this.patch;
     const [tree, point] = [
       treeOf(this.patch),
-      reflect(placeOnMesh(positions, triangles, place), mirrorPlane(this.rig)),
+      reflect(interpolateAt(positions, triangles, place), mirrorPlane(this.rig)),
     ];
     return (
       tree.nearest(point, { far: 2e-4 * this.rig.size }) ??

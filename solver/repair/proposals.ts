@@ -1,20 +1,21 @@
 // Ways to mend one finding, the gentlest first. Each changes only the place of the finding and a few rings round it.
-import { indicesWhere, smoothstep } from '../../geometry/numbers.ts';
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { findTouching } from '../../anatomy/contacts.ts';
+import { verticesOfMesh } from '../../anatomy/parts.ts';
+import { carriedBy } from '../../anatomy/rig.ts';
+import { digitsOf } from '../../anatomy/segmentation.ts';
+import { indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { growRings } from '../../geometry/topology.ts';
 import type { Verdict } from '../../metrics/findings/verdicts.ts';
-import type { Subject } from '../../metrics/subject.ts';
 import type { Character } from '../../rig/character.ts';
-import { findTouching } from '../../rig/contacts.ts';
-import { verticesOfMesh } from '../../rig/parts.ts';
-import { carriedBy } from '../../rig/rig.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import { digitsOf } from '../../rig/territory.ts';
 import {
   type Influences,
   influenceCount,
   mapWeights,
-  mostInfluences,
+  maxInfluenceCount,
   type Weights,
   weightDistance,
 } from '../../rig/weights.ts';
@@ -22,36 +23,36 @@ import { withoutGaps } from '../bind/methods.ts';
 import { dominantBone } from '../bind/type-rules.ts';
 import { editWeights } from '../cleanup/operations.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
-import { Descent, FIT_SETTINGS, SLOTS } from '../fit/descent.ts';
 import { widenCandidates } from '../fit/fit.ts';
-import { practicePoses } from '../fit/practice-poses.ts';
-import { inpaint } from '../inpaint.ts';
-import { addAtPlace } from '../sampling.ts';
-import { addNeighbours, smoothWeights } from '../smoothing.ts';
+import { FIT_SETTINGS, SLOTS, WeightOptimiser } from '../fit/optimiser.ts';
+import { trainingPoses } from '../fit/training-poses.ts';
+import { inpaint } from '../shared/inpaint.ts';
+import { addInterpolated } from '../shared/sampling.ts';
+import { addNeighbours, smoothWeights } from '../shared/smoothing.ts';
 
 export type Proposal = () => Character | Promise<Character>;
 
-/** The ways of one subject, for the verdicts that make up one finding. */
+/** The ways of one analysis, for the verdicts that make up one finding. */
 class Mender {
   private readonly limit: number;
   private readonly place: number[];
 
   constructor(
-    private readonly subject: Subject,
+    private readonly analysis: Analysis,
     private readonly verdicts: readonly Verdict[],
     private readonly reference: () => Promise<Weights>,
   ) {
-    this.limit = Math.max(4, mostInfluences(subject.weights));
+    this.limit = Math.max(4, maxInfluenceCount(analysis.weights));
     this.place = [...new Set(verdicts.flatMap(({ vertices }) => vertices))];
   }
 
   private region(rings: number): Set<number> {
-    return new Set(growRings(this.subject.surface.topology, this.place, rings));
+    return new Set(growRings(this.analysis.surface.topology, this.place, rings));
   }
 
   /** The character with new weights in a region; elsewhere, and where they are as they were, it keeps its stored values. */
   private within(region: ReadonlySet<number>, weights: Weights): Character {
-    const { character, surface, rig } = this.subject;
+    const { character, surface, rig } = this.analysis;
     const whole = withoutGaps(surface, rig, weights);
     const finished = mapWeights(whole, (row, v) => region.has(v) && row.limit(this.limit).normalize());
     return scatterWeights(
@@ -64,7 +65,7 @@ class Mender {
   }
 
   private change(region: ReadonlySet<number>, edit: (row: Influences, vertex: number) => unknown): Character {
-    const { surface, weights } = this.subject;
+    const { surface, weights } = this.analysis;
     return this.within(
       region,
       inpaint(
@@ -84,17 +85,17 @@ class Mender {
   }
 
   limitTo(count: number): Character {
-    return editWeights(this.subject.character, 'limit', { maxInfluences: Math.min(8, count) });
+    return editWeights(this.analysis.character, 'limit', { maxInfluences: Math.min(8, count) });
   }
 
   /** Takes the bones at fault off, which gives back what the artist had wherever something is left. */
   removeCulprits(rings: number): Character {
-    const { rig, territory } = this.subject;
+    const { rig, segmentation } = this.analysis;
     const digits = digitsOf(rig);
     const culprits = new Set(this.verdicts.map(({ bones }) => rig.bones[bones[0]].main));
     const bleeds = this.verdicts[0].code === 'finger-bleed';
     return this.change(this.region(rings), (row, v) => {
-      const own = territory.owner[v];
+      const own = segmentation.owner[v];
       row.map((value, joint) =>
         (
           bleeds
@@ -111,7 +112,7 @@ class Mender {
 
   /** Of the copies of each vertex, the one that agrees best with the surface round it. */
   closeSeams(): Character {
-    const { character, surface, weights } = this.subject;
+    const { character, surface, weights } = this.analysis;
     const region = this.region(0);
     const around = mapWeights(
       inpaint(
@@ -139,7 +140,7 @@ class Mender {
     const region = this.region(rings);
     return this.within(
       region,
-      smoothWeights(this.subject.surface.topology, this.subject.weights, {
+      smoothWeights(this.analysis.surface.topology, this.analysis.weights, {
         passes,
         factor: 0.5,
         moves: (v) => region.has(v),
@@ -148,7 +149,7 @@ class Mender {
   }
 
   attach(): Character {
-    const { surface, weights } = this.subject;
+    const { surface, weights } = this.analysis;
     const bones = new Map(
       this.verdicts.flatMap(({ vertices }) => {
         const bone = dominantBone(surface, weights, vertices);
@@ -160,8 +161,8 @@ class Mender {
 
   /** How much of each vertex lies within so many limb radii of the place, along the skin. */
   private nearness(radii: number): Map<number, number> {
-    const { surface, territory } = this.subject;
-    const reach = radii * territory.radius[territory.owner[this.place[0]]];
+    const { surface, segmentation } = this.analysis;
+    const reach = radii * segmentation.radius[segmentation.owner[this.place[0]]];
     const { distances, reached } = shortestPaths(surface.positions, surface.topology, this.place, { limit: reach });
     return new Map(reached.map((v) => [v, smoothstep(reach, 0.4 * reach, distances[v])]));
   }
@@ -181,22 +182,22 @@ class Mender {
 
   /** The smaller of two shells that touch takes the weights of the larger. */
   followLayer(): Character {
-    const { surface, rig, weights, judged, territory } = this.subject;
+    const { surface, rig, weights, judged, segmentation } = this.analysis;
     const joints = new Set(this.verdicts.map(({ bones }) => bones[0]));
     const areaAt = (v: number): number => surface.shells[surface.shellOf[v]].area;
     const contacts = findTouching(surface, rig, (v) => judged[v], 0.02).filter(
       ({ vertex, triangle }) =>
-        joints.has(territory.joint[vertex]) && areaAt(vertex) < areaAt(surface.triangles[3 * triangle]),
+        joints.has(segmentation.joint[vertex]) && areaAt(vertex) < areaAt(surface.triangles[3 * triangle]),
     );
     const seats = new Map(contacts.map((contact) => [contact.vertex, contact]));
     return this.change(new Set(growRings(surface.topology, seats.keys(), 1)), (row, v) => {
       const seat = seats.get(v);
-      return seat ? addAtPlace(row.clear(), weights, surface.triangles, seat) : row.clear();
+      return seat ? addInterpolated(row.clear(), weights, surface.triangles, seat) : row.clear();
     });
   }
 
   solveFingers(radii?: number): Character {
-    const { surface, rig, weights } = this.subject;
+    const { surface, rig, weights } = this.analysis;
     const hands = rig.hands.filter(({ wrist }) => this.verdicts.some(({ bones }) => carriedBy(rig, wrist)[bones[0]]));
     const solved = solveHands(surface, rig, weights, hands, this.limit);
     return radii === undefined
@@ -208,31 +209,31 @@ class Mender {
   }
 
   refit(radii: number, emphasis: Partial<typeof FIT_SETTINGS>): Character {
-    const { surface, rig, weights, skinning, judged } = this.subject;
+    const { surface, rig, weights, skinning, judged } = this.analysis;
     const region = new Set(this.nearness(radii).keys());
     const isFree = (v: number): boolean => region.has(v);
     const start = mapWeights(withoutGaps(surface, rig, weights), (row) => row.limit(SLOTS).normalize());
     const candidates = widenCandidates(surface, start, isFree, Math.min(SLOTS, this.limit));
     const contacts = findTouching(surface, rig, (v) => judged[v]);
-    const descent = new Descent({
+    const optimiser = new WeightOptimiser({
       patch: surface,
       rig,
       start,
       candidates,
       contacts,
-      poses: practicePoses(rig),
+      poses: trainingPoses(rig),
       skinning,
       isFree,
       cap: () => 1,
       settings: { ...FIT_SETTINGS, ...emphasis },
     });
-    return this.within(region, descent.run(72, 1, 0.05));
+    return this.within(region, optimiser.run(72, 1, 0.05));
   }
 
   mirror(direction: 'left-to-right' | 'right-to-left'): Character {
-    const { character, surface } = this.subject;
+    const { character, surface } = this.analysis;
     const mirrored = editWeights(character, 'mirror', { direction });
-    const weights = mapWeights(this.subject.weights, (row, v) => {
+    const weights = mapWeights(this.analysis.weights, (row, v) => {
       const from = mirrored.meshes[surface.meshOf[v]].weights;
       return from && row.clear().addVertex(from, surface.firstCopy[v] - surface.meshStart[surface.meshOf[v]]);
     });
@@ -241,11 +242,11 @@ class Mender {
 }
 
 export function proposalsFor(
-  subject: Subject,
+  analysis: Analysis,
   verdicts: readonly Verdict[],
   reference: () => Promise<Weights>,
 ): Proposal[] {
-  const mend = new Mender(subject, verdicts, reference);
+  const mend = new Mender(analysis, verdicts, reference);
   const rebinds = [() => mend.rebind(0.7), () => mend.rebind(1.5)];
   switch (verdicts[0].code) {
     case 'unweighted':

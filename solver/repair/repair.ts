@@ -1,14 +1,14 @@
-import { beginStage, type Work } from '../../geometry/work.ts';
+import { InputError } from '../../core/errors.ts';
+import { beginStage, type Work } from '../../core/work.ts';
 import { BEYOND_WEIGHTS, CODE_ORDER, type MeasuredCode, SYMPTOMS } from '../../metrics/findings/codes.ts';
 import type { Finding, Verdict } from '../../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judge } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
-import { InputError } from '../../rig/input-error.ts';
 import { gatherWeights } from '../../rig/surface.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
+import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
-import { listChanges } from '../cleanup/workspace.ts';
 import { proposalsFor } from './proposals.ts';
 
 export interface RepairOptions extends Omit<JudgeOptions, keyof Work> {
@@ -101,14 +101,14 @@ export async function repair(
       character,
       { overwrite: true, roles, meshTypes, ranges },
       { ...work, onProgress: undefined },
-    ).then(({ meshes }) => gatherWeights(meshes, first.subject.surface));
+    ).then(({ meshes }) => gatherWeights(meshes, first.analysis.surface));
     return fresh;
   };
   const concerns: Concern = ({ code, bones }) =>
     !only || (code === only.code && bones.some((bone) => only.bones.includes(character.joints[bone].name)));
   const mendOne = async (from: Judgement, verdicts: Verdict[]): Promise<Judgement | undefined> => {
     let partly: Judgement | undefined;
-    for (const propose of proposalsFor(from.subject, verdicts, reference)) {
+    for (const propose of proposalsFor(from.analysis, verdicts, reference)) {
       const tried = measure(await propose());
       if (!isBetter(from.verdicts, tried.verdicts, verdicts[0], concerns)) continue;
       if (
@@ -135,7 +135,7 @@ export async function repair(
       break;
     }
   }
-  const repaired = current.subject.character;
+  const repaired = current.analysis.character;
   return {
     ...repaired,
     notes: [],

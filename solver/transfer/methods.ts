@@ -1,15 +1,15 @@
+import { indicesWhere, radians } from '../../core/numbers.ts';
+import { addScaled, direction, dot, length, normalize, pointAt, subtract } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { indicesWhere, radians } from '../../geometry/numbers.ts';
-import type { Patch } from '../../geometry/patch.ts';
-import { PointTree } from '../../geometry/point-tree.ts';
-import { placeOnMesh } from '../../geometry/triangle-tree.ts';
-import { addScaled, direction, dot, length, normalize, pointAt, subtract } from '../../geometry/vector.ts';
+import { interpolateAt } from '../../geometry/bvh.ts';
+import { KdTree } from '../../geometry/kd-tree.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, influenceCount, mapWeights, type Weights } from '../../rig/weights.ts';
-import { inpaint } from '../inpaint.ts';
-import { addAtPlace, weightedTree } from '../sampling.ts';
+import { inpaint } from '../shared/inpaint.ts';
+import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
 
 export interface Donor {
-  readonly patch: Patch;
+  readonly patch: WeldedMesh;
   /** Empty for vertices that give nothing. */
   readonly weights: Weights;
   readonly size: number;
@@ -20,14 +20,14 @@ const MATCH_DISTANCE = 0.05;
 const MATCH_DEGREES = 30;
 const PROJECTED_POINTS = 32;
 
-function pointsOf({ patch, weights }: Donor): PointTree {
-  return new PointTree(
+function pointsOf({ patch, weights }: Donor): KdTree {
+  return new KdTree(
     patch.positions,
     indicesWhere(patch.vertexCount, (v) => influenceCount(weights, v) > 0),
   );
 }
 
-export function byNearest(donor: Donor, target: Patch, samples: number): Weights {
+export function byNearest(donor: Donor, target: WeldedMesh, samples: number): Weights {
   const points = pointsOf(donor);
   return buildWeights(target.vertexCount, (row, v) => {
     const near = points.nearest(pointAt(target.positions, v), samples + 3);
@@ -40,7 +40,7 @@ export function byNearest(donor: Donor, target: Patch, samples: number): Weights
   });
 }
 
-export function byProjection(donor: Donor, target: Patch, radius: number): Weights {
+export function byProjection(donor: Donor, target: WeldedMesh, radius: number): Weights {
   const points = pointsOf(donor);
   return buildWeights(target.vertexCount, (row, v) => {
     const [point, normal] = [pointAt(target.positions, v), pointAt(target.normals, v)];
@@ -53,35 +53,44 @@ export function byProjection(donor: Donor, target: Patch, radius: number): Weigh
   });
 }
 
-export function byVolume(donor: Donor, target: Patch, radius: number, samples: number): Weights {
-  const tree = weightedTree(donor.patch, donor.weights);
+export function byVolume(donor: Donor, target: WeldedMesh, radius: number, samples: number): Weights {
+  const tree = weightedBvh(donor.patch, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
     for (let sample = 0; sample < samples; sample++) {
       const offset = radius * ((2 * sample) / (samples - 1) - 1);
       const hit = tree.nearest(addScaled(pointAt(target.positions, v), pointAt(target.normals, v), offset));
       if (hit)
-        addAtPlace(row, donor.weights, tree.triangles, hit, 1 / (hit.distance + Math.abs(offset) + 0.1 * radius) ** 2);
+        addInterpolated(
+          row,
+          donor.weights,
+          tree.triangles,
+          hit,
+          1 / (hit.distance + Math.abs(offset) + 0.1 * radius) ** 2,
+        );
     }
     row.map((value) => value).normalize();
   });
 }
 
 /** The weights of the nearest surface where that is near and faces the same way, and none elsewhere. */
-function matchSurface(donor: Donor, target: Patch, far: number): Weights {
-  const tree = weightedTree(donor.patch, donor.weights);
+function matchSurface(donor: Donor, target: WeldedMesh, far: number): Weights {
+  const tree = weightedBvh(donor.patch, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
     const hit = tree.nearest(pointAt(target.positions, v), { far });
     if (!hit) return;
-    const agreement = dot(normalize(placeOnMesh(donor.patch.normals, tree.triangles, hit)), pointAt(target.normals, v));
+    const agreement = dot(
+      normalize(interpolateAt(donor.patch.normals, tree.triangles, hit)),
+      pointAt(target.normals, v),
+    );
     const isSheet = target.shells[target.shellOf[v]].openness > 0.25;
     if ((isSheet ? Math.abs(agreement) : agreement) >= Math.cos(radians(MATCH_DEGREES)))
-      addAtPlace(row, donor.weights, tree.triangles, hit)
+      addInterpolated(row, donor.weights, tree.triangles, hit)
         .map((value) => (value > 1e-6 ? value : 0))
         .normalize();
   });
 }
 
-export function byInpainting(donor: Donor, target: Patch): Weights {
+export function byInpainting(donor: Donor, target: WeldedMesh): Weights {
   const { low, high } = boundsOf(target.positions);
   const points = pointsOf(donor);
   const same = byNearest(donor, target, 1);

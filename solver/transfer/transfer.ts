@@ -1,25 +1,25 @@
+import { readName } from '../../anatomy/names.ts';
+import { type Bone, boneParents, deformingBones, type Rig } from '../../anatomy/rig.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { requireNumber } from '../../core/choices.ts';
+import { InputError } from '../../core/errors.ts';
+import { indicesWhere, maxBy } from '../../core/numbers.ts';
+import { type Given, type OptionSpecs, parseOptions, type Values } from '../../core/options.ts';
+import { distance, distanceToSegment, pointAt } from '../../core/vector.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
-import { best, indicesWhere } from '../../geometry/numbers.ts';
-import { type Patch, subPatch } from '../../geometry/patch.ts';
-import { distance, distanceToSegment, pointAt } from '../../geometry/vector.ts';
-import { faultAt } from '../../metrics/findings/validity.ts';
+import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
 import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
-import { requireNumber } from '../../rig/choices.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { readName } from '../../rig/names.ts';
-import { type Bone, boneParents, deformingBones, type Rig } from '../../rig/rig.ts';
 import { gatherWeights, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+import { faultAt } from '../../rig/weight-faults.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
+import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
-import { listChanges } from '../cleanup/workspace.ts';
-import { addAtPlace, weightedTree } from '../sampling.ts';
-import { type Given, resolveSettings, type Settings, type Values } from '../settings.ts';
+import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
 import { byInpainting, byNearest, byProjection, byVolume, type Donor } from './methods.ts';
 
-export const TRANSFER_SETTINGS = {
+export const TRANSFER_OPTIONS = {
   method: {
     about: 'how to find the weights',
     choices: ['inpaint', 'nearest', 'projection', 'volume'],
@@ -41,9 +41,9 @@ export const TRANSFER_SETTINGS = {
   },
   from: { about: 'take from these meshes of the source only', kind: 'names' },
   to: { about: 'give to these meshes of the target only', kind: 'names' },
-} as const satisfies Settings;
+} as const satisfies OptionSpecs;
 
-export type TransferOptions = Given<typeof TRANSFER_SETTINGS>;
+export type TransferOptions = Given<typeof TRANSFER_OPTIONS>;
 
 /** For each joint of the source, the target's: by name, else by role and side, else that of the nearest bone above it. */
 function matchJoints(source: Character, target: Character): { jointOf: number[]; notes: string[] } {
@@ -70,7 +70,7 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
     return (
       own.length === theirs.length
         ? theirs[own.indexOf(bone)]
-        : best(theirs, (other) => -distance(other.head, bone.head))
+        : maxBy(theirs, (other) => -distance(other.head, bone.head))
     )?.index;
   };
   const direct = from.bones.map((bone) => named[bone.index] ?? byRole(bone));
@@ -80,7 +80,7 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
       .find((joint) => joint !== undefined);
     return (
       inherited ??
-      (best(deformingBones(to), (other) => -distanceToSegment(bone.head, other.head, other.tail)) as Bone).index
+      (maxBy(deformingBones(to), (other) => -distanceToSegment(bone.head, other.head, other.tail)) as Bone).index
     );
   });
   const merged = from.bones.filter((bone) => bone.deforms && direct[bone.index] === undefined).map(({ name }) => name);
@@ -95,8 +95,8 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
 
 function sampleDonor(
   donor: Donor,
-  target: Patch,
-  { method, samples, radius }: Values<typeof TRANSFER_SETTINGS>,
+  target: WeldedMesh,
+  { method, samples, radius }: Values<typeof TRANSFER_OPTIONS>,
 ): Weights {
   const reach = Number.isNaN(radius) ? donor.size / 18 : radius;
   const count = (min: number, max: number, initial: number): number =>
@@ -113,7 +113,7 @@ function sampleDonor(
 
 /** Gives the meshes of `target` the weights of `source`, in world space. The two may be one character. */
 export function transfer(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
-  const settings = resolveSettings(TRANSFER_SETTINGS, options);
+  const settings = parseOptions(TRANSFER_OPTIONS, options);
   const within = source === target;
   if (within && !settings.from) throw new InputError('Within one file, say which mesh gives with --from.');
   const named = settings.to?.map((name) => meshNamed(target, name));
@@ -137,17 +137,17 @@ export function transfer(source: Character, target: Character, options: Transfer
   surface.weldedOf.forEach((vertex, copy) => {
     if (takes[surface.meshStart.findLastIndex((start) => start <= copy)]) taking[vertex] = 1;
   });
-  const patch = subPatch(
+  const patch = subMesh(
     surface,
     indicesWhere(surface.vertexCount, (v) => taking[v]),
   );
   const sampled = sampleDonor(donor, patch, settings);
-  const tree = weightedTree(from, donor.weights);
+  const tree = weightedBvh(from, donor.weights);
   let [local, nearest] = [0, undefined as Weights | undefined];
   const welded = buildWeights(surface.vertexCount, (row, v) => {
     if (!taking[v]) return;
     const hit = row.addVertex(sampled, local++).count === 0 ? tree.nearest(pointAt(surface.positions, v)) : undefined;
-    if (hit) addAtPlace(row, donor.weights, tree.triangles, hit);
+    if (hit) addInterpolated(row, donor.weights, tree.triangles, hit);
     if (row.count === 0) {
       nearest ??= byNearest(donor, patch, 1);
       row.addVertex(nearest, local - 1);

@@ -1,29 +1,29 @@
 // The solver and the measures, as the page asks for them. Each task gets the character as it is now.
 
-import { sum } from '../../geometry/numbers.ts';
-import type { Work } from '../../geometry/work.ts';
+import { Analysis } from '../../anatomy/analysis.ts';
+import type { Markers } from '../../anatomy/markers.ts';
+import { type MeshType, partTypes, typeOfMesh } from '../../anatomy/parts.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { sum } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import type { Work } from '../../core/work.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../../metrics/judge.ts';
-import { Subject } from '../../metrics/subject.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Camera } from '../../renders/cameras.ts';
 import type { Show } from '../../renders/paints.ts';
 import { paintFor, placeView, restPose } from '../../renders/views.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
 import type { Character } from '../../rig/character.ts';
-import { type MeshType, partTypes, typeOfMesh } from '../../rig/parts.ts';
-import { remembered } from '../../rig/remembered.ts';
-import type { Rig } from '../../rig/rig.ts';
 import { gatherWeights, type Surface, surfaceOf } from '../../rig/surface.ts';
+import { type Guess, guessMarkers } from '../../solver/autorig/guess.ts';
+import type { SkeletonOptions } from '../../solver/autorig/options.ts';
+import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
 import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import type { BindOptions } from '../../solver/bind/options.ts';
+import { EditScope, listChanges } from '../../solver/cleanup/edit-scope.ts';
 import { editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
-import { listChanges, Workspace } from '../../solver/cleanup/workspace.ts';
 import { repair } from '../../solver/repair/repair.ts';
-import { type Guess, guessMarkers } from '../../solver/skeleton/guess.ts';
-import type { Markers } from '../../solver/skeleton/markers.ts';
-import type { SkeletonOptions } from '../../solver/skeleton/options.ts';
-import { buildSkeleton } from '../../solver/skeleton/skeleton.ts';
 import { type TransferOptions, transfer } from '../../solver/transfer/transfer.ts';
 import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
 
@@ -73,11 +73,11 @@ function sparing(result: Character, { character, settings, spared }: Context): C
       mesh.weights !== character.meshes[index].weights && mesh.weights && character.meshes[index].weights,
   );
   if (spared.bones.length === 0 || !redone.some(Boolean)) return { ...result, meshes };
-  const space = new Workspace(character, {
+  const scope = new EditScope(character, {
     roles: settings.roles,
     lock: spared.bones.map((bone) => character.joints[bone].name),
   });
-  const locked = space.adopt(gatherWeights(meshes, space.surface));
+  const locked = scope.adopt(gatherWeights(meshes, scope.surface));
   return { ...result, meshes: meshes.map((mesh, index) => (redone[index] ? locked.meshes[index] : mesh)) };
 }
 
@@ -111,8 +111,8 @@ export const TASKS = {
   },
 
   findings: ({ character, settings, work }: Context): ShownFinding[] => {
-    const { subject, trials, findings, verdicts } = judge(character, { ...settings, ...work });
-    const poses = trials.flatMap((trial) => trial.poses);
+    const { analysis, measuredSets, findings, verdicts } = judge(character, { ...settings, ...work });
+    const poses = measuredSets.flatMap((trial) => trial.poses);
     return findings.map((finding) => ({
       ...finding,
       vertices:
@@ -121,12 +121,12 @@ export const TASKS = {
           ?.vertices.slice(0, MARKED_VERTICES) ?? [],
       view:
         finding.place &&
-        placeView(subject, poses.find(({ name }) => name === finding.pose) ?? restPose(subject), finding.place),
+        placeView(analysis, poses.find(({ name }) => name === finding.pose) ?? restPose(analysis), finding.place),
     }));
   },
 
   heatMap: ({ character, settings }: Context, pose: Pose, show: Show): Uint8Array | undefined =>
-    paintFor(subjectOf(character, settings), pose, show),
+    paintFor(analysisOf(character, settings), pose, show),
 
   fix: async (context: Context, only?: Finding, warnings?: boolean): Promise<Edit> =>
     countedEdit(
@@ -182,6 +182,6 @@ export const TASKS = {
 
 /** A slider asks for many heat maps of one character. */
 const subjects = remembered((character: Character) =>
-  remembered((settings: JudgeOptions) => new Subject(character, settings)),
+  remembered((settings: JudgeOptions) => new Analysis(character, settings)),
 );
-const subjectOf = (character: Character, settings: JudgeOptions): Subject => subjects(character)(settings);
+const analysisOf = (character: Character, settings: JudgeOptions): Analysis => subjects(character)(settings);

@@ -1,8 +1,9 @@
 // A turntable round a target, as in Blender. Points are in the world; pixels count from the viewport's top left.
+
 import { computed, signal } from '@preact/signals';
-import { clamp } from '../../geometry/numbers.ts';
-import { add, addScaled, cross, dot, normalize, scale, subtract, type Vec3 } from '../../geometry/vector.ts';
-import type { BodyFrame } from '../../rig/rig.ts';
+import type { BodyFrame } from '../../anatomy/rig.ts';
+import { clamp } from '../../core/numbers.ts';
+import { add, addScaled, cross, dot, normalize, scale, subtract, type Vec3 } from '../../core/vector.ts';
 import { surface, survey } from './opened.ts';
 
 export type Pixel = readonly [number, number];

@@ -3,7 +3,7 @@ import type { ShownFinding } from '../helper/tasks.ts';
 import { frameView } from './camera.ts';
 import { latestOnly } from './helper-link.ts';
 import { newHelper } from './opened.ts';
-import { strike } from './posing.ts';
+import { applyPose } from './posing.ts';
 import { hidden, rig, selectBone, settings, shownCharacter } from './state.ts';
 
 export const findings = signal<readonly ShownFinding[]>([]);
@@ -40,7 +40,7 @@ export function visit(finding: ShownFinding): void {
   batch(() => {
     openFinding.value = keyOf(finding);
     hidden.value = hidden.value.filter((mesh) => shownCharacter.value.meshes[mesh].name !== finding.mesh);
-    strike(finding.pose);
+    applyPose(finding.pose);
     if (bone) selectBone(bone.index);
     if (finding.view) frameView(finding.view.centre, 1.2 * finding.view.span, finding.view.back);
   });

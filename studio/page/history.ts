@@ -1,10 +1,10 @@
 // All that an edit can change, as one value, so that any edit can be undone.
 import { batch, computed, type ReadonlySignal, signal } from '@preact/signals';
+import type { Markers } from '../../anatomy/markers.ts';
+import type { MeshType } from '../../anatomy/parts.ts';
+import type { Rig } from '../../anatomy/rig.ts';
 import type { Turns } from '../../poses/adjust.ts';
 import type { Character } from '../../rig/character.ts';
-import type { MeshType } from '../../rig/parts.ts';
-import type { Rig } from '../../rig/rig.ts';
-import type { Markers } from '../../solver/skeleton/markers.ts';
 import { openedCharacter, openedMarkers, survey } from './opened.ts';
 
 export interface Stance {

@@ -1,8 +1,6 @@
 // Placing and dragging markers, with the skeleton that they would give.
 
 import { computed, effect, signal } from '@preact/signals';
-import { add, addScaled, cross, dot, subtract, type Vec3 } from '../../geometry/vector.ts';
-import type { Rig } from '../../rig/rig.ts';
 import {
   CENTRE_MARKERS,
   completeMarkers,
@@ -12,7 +10,9 @@ import {
   listMarkers,
   type Markers,
   NEEDED_SIDE_MARKERS,
-} from '../../solver/skeleton/markers.ts';
+} from '../../anatomy/markers.ts';
+import type { Rig } from '../../anatomy/rig.ts';
+import { add, addScaled, cross, dot, subtract, type Vec3 } from '../../core/vector.ts';
 import { bodyFrame, offsetOnScreen, type Pixel, pixelOf, viewFrom } from './camera.ts';
 import { dragGesture, type Gesture } from './gestures.ts';
 import { latestOnly } from './helper-link.ts';

@@ -1,11 +1,11 @@
 // What the mouse does in the viewport.
 
 import { signal } from '@preact/signals';
-import { best } from '../../geometry/numbers.ts';
-import { distanceToSegment } from '../../geometry/vector.ts';
-import type { Bone } from '../../rig/rig.ts';
-import { transformPoint } from '../../rig/transform.ts';
-import { leadingJoint } from '../../rig/weights.ts';
+import type { Bone } from '../../anatomy/rig.ts';
+import { maxBy } from '../../core/numbers.ts';
+import { transformPoint } from '../../core/transform.ts';
+import { distanceToSegment } from '../../core/vector.ts';
+import { dominantJoint } from '../../rig/weights.ts';
 import { type Pixel, panView, pixelOf, turnView, zoomView } from './camera.ts';
 import { beginGesture, endGesture, type Gesture, gesture, mouse } from './gestures.ts';
 import { placeMarker } from './marking.ts';
@@ -30,7 +30,7 @@ function selectAt(pixel: Pixel): void {
     rig.value?.bones.filter((bone) => shownBones.value !== 'none' && bone.deforms && gap(bone) < CLICK_PIXELS) ?? [];
   const hit = pickAt(pixel);
   const bone =
-    best(drawn, (candidate) => -gap(candidate))?.index ?? (hit ? leadingJoint(weights.value, hit.vertex) : -1);
+    maxBy(drawn, (candidate) => -gap(candidate))?.index ?? (hit ? dominantJoint(weights.value, hit.vertex) : -1);
   if (bone >= 0) selectBone(bone);
 }
 

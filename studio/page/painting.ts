@@ -1,8 +1,8 @@
 import { signal } from '@preact/signals';
-import { clamp } from '../../geometry/numbers.ts';
+import { clamp } from '../../core/numbers.ts';
 import { paintWeights } from '../../renders/paints.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import { MAX_INFLUENCES, mostInfluences } from '../../rig/weights.ts';
+import { MAX_INFLUENCES, maxInfluenceCount } from '../../rig/weights.ts';
 import type { Brush } from '../../solver/paint/brush.ts';
 import { Stroke } from '../../solver/paint/stroke.ts';
 import { metresPerPixel, orbit, type Pixel } from './camera.ts';
@@ -78,7 +78,7 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
       normalize: normalize.value,
       mirror: mirror.value,
       maxInfluences:
-        opened.settings.budgets?.influences ?? Math.max(MAX_INFLUENCES.initial, mostInfluences(weights.value)),
+        opened.settings.budgets?.influences ?? Math.max(MAX_INFLUENCES.initial, maxInfluenceCount(weights.value)),
       paintable: (vertex) => takes[surface.meshOf[vertex]],
     },
   );

@@ -1,7 +1,8 @@
+import { transformPoint } from '../../core/transform.ts';
+import type { Vec3 } from '../../core/vector.ts';
+import { add, addScaled, distance, dot, lerp, pointAt, subtract } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { type Hit, nearestCorner, placeOnMesh } from '../../geometry/triangle-tree.ts';
-import { add, addScaled, distance, dot, mix, pointAt, subtract, type Vec3 } from '../../geometry/vector.ts';
-import { transformPoint } from '../../rig/transform.ts';
+import { type Hit, interpolateAt, nearestCorner } from '../../geometry/bvh.ts';
 import { frameView, type Pixel, rayThrough } from './camera.ts';
 import { surface } from './opened.ts';
 import { pose, posedHead } from './posing.ts';
@@ -19,7 +20,7 @@ export function pickAt(pixel: Pixel): Pick | undefined {
   return (
     hit && {
       ...hit,
-      point: add(placeOnMesh(skin.points, surface.triangles, hit), surface.bounds.centre),
+      point: add(interpolateAt(skin.points, surface.triangles, hit), surface.bounds.centre),
       vertex: nearestCorner(surface.triangles, hit),
     }
   );
@@ -66,5 +67,5 @@ export function frameSelected(): void {
   const bone = selectedBone.value;
   if (!bone) return;
   const [head, tail] = [posedHead(bone), transformPoint(pose.value.matrices[bone.index], bone.tail)];
-  frameView(mix(head, tail, 0.5), Math.max(3 * distance(head, tail), 0.1 * surface.size));
+  frameView(lerp(head, tail, 0.5), Math.max(3 * distance(head, tail), 0.1 * surface.size));
 }

@@ -1,6 +1,6 @@
-import { dot, type Vec3 } from '../../geometry/vector.ts';
-import type { Bone, Limb, Rig } from '../../rig/rig.ts';
-import { rotationAbout, transformDirection } from '../../rig/transform.ts';
+import type { Bone, Limb, Rig } from '../../anatomy/rig.ts';
+import { rotationAbout, transformDirection } from '../../core/transform.ts';
+import { dot, type Vec3 } from '../../core/vector.ts';
 import { offsetOnScreen, type Pixel, pixelOf, view } from './camera.ts';
 import { arrowOf, dragGesture, type Gesture } from './gestures.ts';
 import { commit, dropPreview } from './history.ts';

@@ -1,13 +1,13 @@
 import { computed } from '@preact/signals';
-import { add, cross, direction, squareTo, type Vec3 } from '../../geometry/vector.ts';
+import type { Bone, Limb, Rig } from '../../anatomy/rig.ts';
+import { type Rotation, transformPoint } from '../../core/transform.ts';
+import { add, cross, direction, perpendicularTo, type Vec3 } from '../../core/vector.ts';
 import { adjustPose, anglesOfPose, mirrorTurns, reachFor, type Turns, turnInWorld } from '../../poses/adjust.ts';
 import { POSE_LIBRARY } from '../../poses/angles.ts';
 import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { type Pose, Posture } from '../../poses/pose.ts';
+import { type Pose, PoseBuilder } from '../../poses/pose.ts';
 import type { Clip } from '../../rig/character.ts';
-import type { Bone, Limb, Rig } from '../../rig/rig.ts';
-import { type Rotation, transformPoint } from '../../rig/transform.ts';
 import { AT_REST, commit, preview } from './history.ts';
 import { opened, openedCharacter } from './opened.ts';
 import { ask } from './server-link.ts';
@@ -49,7 +49,7 @@ export const pose = computed(
     !rig.value
       ? NO_POSE
       : placesMarkers.value
-        ? new Posture(rig.value).toPose('rest')
+        ? new PoseBuilder(rig.value).toPose('rest')
         : adjustPose(rig.value, basePose(rig.value), stance.value.turns, clip.value ? 1 : stance.value.amount),
 );
 
@@ -60,12 +60,12 @@ export function posedHead({ index, head }: Bone): Vec3 {
 /** A bone's own directions in the bind pose: across it, along it, and forward from it. */
 export function axesOf({ frame }: Rig, { head, tail }: Bone): Vec3[] {
   const along = direction(head, tail, frame.up);
-  const forward = squareTo(along, frame.forward, frame.up);
+  const forward = perpendicularTo(along, frame.forward, frame.up);
   return [cross(along, forward), along, forward];
 }
 
 /** Takes a pose of the library, a clip, or a moment of a clip as a finding names it. */
-export function strike(name: string): void {
+export function applyPose(name: string): void {
   const played = openedCharacter.clips.find((known) => `clip:${known.name}` === name.slice(0, name.lastIndexOf(':')));
   const isClip = openedCharacter.clips.some((known) => `clip:${known.name}` === name);
   const amount = isClip

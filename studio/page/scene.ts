@@ -1,4 +1,5 @@
 // Draws the skin with three.js, and only when something has changed.
+
 import { effect, signal } from '@preact/signals';
 import {
   BufferAttribute,
@@ -13,7 +14,7 @@ import {
   Vector3,
   WebGLRenderer,
 } from 'three';
-import { dot, subtract } from '../../geometry/vector.ts';
+import { dot, subtract } from '../../core/vector.ts';
 import { paintClay, paintWeights } from '../../renders/paints.ts';
 import { PosedSkin } from '../posed-skin.ts';
 import { bodyFrame, view, viewport } from './camera.ts';

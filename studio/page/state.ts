@@ -1,11 +1,12 @@
 // What the page shows, and what follows from it.
+
 import { computed, effect, signal } from '@preact/signals';
+import type { Bone } from '../../anatomy/rig.ts';
+import { remembered } from '../../core/remembered.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { PoseAngles } from '../../poses/angles.ts';
 import type { Show } from '../../renders/paints.ts';
 import type { Character, Skinning } from '../../rig/character.ts';
-import { remembered } from '../../rig/remembered.ts';
-import type { Bone } from '../../rig/rig.ts';
 import { gatherWeights } from '../../rig/surface.ts';
 import { part } from './history.ts';
 import { opened, openedCharacter, openingNotes, surface, survey } from './opened.ts';

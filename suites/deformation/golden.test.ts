@@ -9,7 +9,7 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { HEAT_SETTINGS } from '../../solver/bind/heat.ts';
 import { BIND_METHODS } from '../../solver/bind/options.ts';
 import { editWeights, OPERATIONS } from '../../solver/cleanup/operations.ts';
-import { FIT_SETTINGS } from '../../solver/fit/descent.ts';
+import { FIT_SETTINGS } from '../../solver/fit/optimiser.ts';
 import { transfer } from '../../solver/transfer/transfer.ts';
 import { ROOT } from '../support/files.ts';
 import { withJoints } from '../support/rigs.ts';

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
 import { corpusFiles } from '../../bench/corpus.ts';
-import { readCharacter } from '../../commands/character-files.ts';
 import { check, update } from '../../commands/check.ts';
+import { readCharacter } from '../../commands/io/character-files.ts';
 import { openRenderer } from '../../commands/renderers.ts';
-import { range } from '../../geometry/numbers.ts';
-import { Subject } from '../../metrics/subject.ts';
+import { range } from '../../core/numbers.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { overview } from '../../renders/cameras.ts';
 import { findChrome, launchChrome } from '../../renders/chrome.ts';
@@ -27,13 +27,13 @@ test('our skinning and rasteriser cover the pixels that WebGL covers', async () 
     corpusFiles('conformance/{Rigged*.glb,horse-meshopt.glb,*-draco/*.gltf}').map((file) => readCharacter(file)),
   );
   for (const character of [...samples, ...files]) {
-    const subject = new Subject(character);
-    const pose = planPoses(character, subject.rig).sets.at(-1).poses().at(-1);
-    const cameras = [overview(subject.rig, pose)];
-    const { renderer } = await openRenderer(subject, 'webgl');
+    const analysis = new Analysis(character);
+    const pose = planPoses(character, analysis.rig).sets.at(-1).poses().at(-1);
+    const cameras = [overview(analysis.rig, pose)];
+    const { renderer } = await openRenderer(analysis, 'webgl');
     const images = [
       ...(await renderer.draw(pose, cameras, SIZE).finally(renderer.close)),
-      ...drawPose(subject, pose, cameras, SIZE),
+      ...drawPose(analysis, pose, cameras, SIZE),
     ];
     const [theirs, ours] = images.map(({ data }) =>
       range(SIZE * SIZE).map((pixel) => BACKGROUND.some((value, i) => data[4 * pixel + i] !== value)),

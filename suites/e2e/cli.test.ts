@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
+import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { decodePng } from '../../renders/png.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
 import { commandIn, contentsOf, ROOT, scratch } from '../support/files.ts';

@@ -1,21 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { deformingBones } from '../../anatomy/rig.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { blenderVersion, blenderWeights } from '../../bench/blender.ts';
 import { CORPUS, corpusFiles, shortName } from '../../bench/corpus.ts';
 import { loadInThree } from '../../bench/three-peer.ts';
-import { readCharacter } from '../../commands/character-files.ts';
+import { readCharacter } from '../../commands/io/character-files.ts';
 import { fingers } from '../../commands/solve.ts';
 import { unweighted } from '../../commands/weights.ts';
+import { range } from '../../core/numbers.ts';
+import { scaling } from '../../core/transform.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { digest } from '../../gate/baseline.ts';
-import { range } from '../../geometry/numbers.ts';
 import { judge } from '../../metrics/judge.ts';
-import { Subject } from '../../metrics/subject.ts';
 import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
-import { deformingBones } from '../../rig/rig.ts';
-import { scaling } from '../../rig/transform.ts';
 import { weightDistance } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BIND_METHODS } from '../../solver/bind/options.ts';
@@ -41,7 +41,7 @@ testWith('Blender', blenderVersion())("heat is within 0.15 of Blender's weights"
     corpusFiles('characters/{female,bunny,horse,dragon}.glb').map((file) => readCharacter(file)),
   );
   for (const character of [onlyMeshes(humanoid(), 'Body'), ...characters]) {
-    const { surface, rig, weights } = new Subject(await bindCharacter(character, { method: 'heat', overwrite: true }));
+    const { surface, rig, weights } = new Analysis(await bindCharacter(character, { method: 'heat', overwrite: true }));
     const theirs = blenderWeights(surface, deformingBones(rig), surface.bounds).weights;
     expect(
       meanOf(range(surface.vertexCount).map((v) => weightDistance(weights, v, theirs, v))),
@@ -98,7 +98,7 @@ describe.runIf(CORPUS)('the corpus', () => {
       const names = (one) => planPoses(one, rigOf(one), { poses: CORE_POSES }).sets.map(({ name }) => name);
       expect(names(renamed(character)), file).toEqual(CORE_POSES.slice(0, rigOf(character).hands.length > 0 ? 5 : 4));
       const figures = (one) =>
-        judge(one, { poses: CORE_POSES }).trials.flatMap(({ results }) => Object.values(results[0].metrics));
+        judge(one, { poses: CORE_POSES }).measuredSets.flatMap(({ results }) => Object.values(results[0].metrics));
       const small = figures(moved(character, scaling([0.01, 0.01, 0.01])));
       expect(
         figures(character).filter((value, i) => Math.abs(small[i] - value) > 0.01 * value + 1e-6),
@@ -120,7 +120,7 @@ describe.runIf(CORPUS)('the corpus', () => {
     const solved = await fingers(character);
     expect(solved.after.tornEdges).toBeLessThan(0.45 * solved.before.tornEdges);
     expect(
-      judge(solved, { poses: ['fist', 'flat-hand'] }).trials.map(({ results }) => results[0].metrics.tornEdges),
+      judge(solved, { poses: ['fist', 'flat-hand'] }).measuredSets.map(({ results }) => results[0].metrics.tornEdges),
     ).toEqual([0, 0]);
   });
 
@@ -142,10 +142,10 @@ describe.runIf(CORPUS)('the corpus', () => {
       );
       // three.js decodes Draco only in a browser, where the WebGL test takes this file.
       if (name.includes('draco')) return;
-      const subject = new Subject(character);
-      const pose = poseAt(character, subject.rig, character.clips[0], 0.4 * (character.clips[0]?.duration ?? 0));
-      const [ours, three] = [subject.pose({ ...pose, morphWeights: undefined }), await loadInThree(character)];
-      const { weldedOf, meshStart, bounds } = subject.surface;
+      const analysis = new Analysis(character);
+      const pose = poseAt(character, analysis.rig, character.clips[0], 0.4 * (character.clips[0]?.duration ?? 0));
+      const [ours, three] = [analysis.pose({ ...pose, morphWeights: undefined }), await loadInThree(character)];
+      const { weldedOf, meshStart, bounds } = analysis.surface;
       const gaps = character.meshes.flatMap((_, mesh) =>
         three
           .skinnedOf(mesh)

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../commands/recipe.ts';
-import { CONFIG_SCHEMA } from '../../gate/config-schema.ts';
+import { CONFIG_SCHEMA } from '../../config/config-schema.ts';
 import { check, rig, writeCharacter } from '../../index.ts';
 import { MEASURED_CODES } from '../../metrics/findings/codes.ts';
 import { meshOnly } from '../../samples/assemble.ts';

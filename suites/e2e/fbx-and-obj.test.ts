@@ -2,18 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
 import { describe, expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
 import { blenderVersion, runBlender } from '../../bench/blender.ts';
 import { CORPUS, corpusFiles } from '../../bench/corpus.ts';
-import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
+import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
+import { InputError } from '../../core/errors.ts';
+import { range, seededRandom, sum } from '../../core/numbers.ts';
 import { writeFbx } from '../../formats/fbx/write.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { range, seededRandom, sum } from '../../geometry/numbers.ts';
-import { PointTree } from '../../geometry/point-tree.ts';
+import { KdTree } from '../../geometry/kd-tree.ts';
 import { judge } from '../../metrics/judge.ts';
-import { Subject } from '../../metrics/subject.ts';
 import { poseAt } from '../../poses/clips.ts';
-import { InputError } from '../../rig/input-error.ts';
 import { surfaceOf } from '../../rig/surface.ts';
 import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
@@ -37,7 +37,7 @@ async function throughBlender(character, from, to) {
 /** The largest distance, and the largest difference of a weight, between each vertex and the best match in another character. */
 function mismatch(a, b) {
   const theirs = verticesOf(b);
-  const tree = new PointTree(Float64Array.from(theirs.flatMap(({ point }) => point)), range(theirs.length));
+  const tree = new KdTree(Float64Array.from(theirs.flatMap(({ point }) => point)), range(theirs.length));
   const gaps = verticesOf(a).map(({ point, weights }) =>
     Math.min(
       ...tree
@@ -134,7 +134,7 @@ withBlender(
     const read = await readCharacter(path);
     expect(mismatch(dog, read)).toBeLessThan(1e-3);
     const stretch = (character) =>
-      maxOf(judge(character, { poses: ['clips'] }).trials.map(({ results }) => results[0].metrics.stretchRms));
+      maxOf(judge(character, { poses: ['clips'] }).measuredSets.map(({ results }) => results[0].metrics.stretchRms));
     expect(stretch(read) / stretch(dog)).toBeCloseTo(1, 1);
     expect(await validatorErrors(await writeGlb(read))).toEqual([]);
     const bare = await readBytesAsCharacter(writeFbx(unbind(read, read.meshes[0].name)));
@@ -155,8 +155,8 @@ describe.runIf(CORPUS)('the FBX files of the corpus', () => {
         [file, file.replace('ascii', 'binary')].map((path) => readCharacter(path)),
       );
       const posed = (character) => {
-        const subject = new Subject(character);
-        return [...subject.pose(poseAt(character, subject.rig, character.clips[0], 0.3))];
+        const analysis = new Analysis(character);
+        return [...analysis.pose(poseAt(character, analysis.rig, character.clips[0], 0.3))];
       };
       expect(mismatch(ascii, binary)).toBeLessThan(1e-4);
       expect(maxOf(posed(ascii).map((value, i) => Math.abs(value - posed(binary)[i])))).toBeLessThan(1e-4);
@@ -185,7 +185,7 @@ describe.runIf(CORPUS)('the FBX files of the corpus', () => {
       const character = await readCharacter(file);
       const figures = (one) =>
         ['stretchRms', 'collapse', 'crease', 'volumeLoss'].map((key) =>
-          sum(judge(one).trials.map(({ results }) => results[0].metrics[key])),
+          sum(judge(one).measuredSets.map(({ results }) => results[0].metrics[key])),
         );
       const theirs = figures(await readCharacter(converted(file, 'glb')));
       expect(maxOf(figures(character).map((value, i) => Math.abs(value / theirs[i] - 1)))).toBeLessThan(0.02);

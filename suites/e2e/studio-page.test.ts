@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
+import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { findChrome } from '../../renders/chrome.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';

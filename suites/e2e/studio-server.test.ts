@@ -4,7 +4,7 @@ import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { writeCharacter } from '../../commands/character-files.ts';
+import { writeCharacter } from '../../commands/io/character-files.ts';
 import { skinOf } from '../../studio/skin.ts';
 import { pack, unpack } from '../../studio/wire.ts';
 import { commandIn, contentsOf, ROOT } from '../support/files.ts';

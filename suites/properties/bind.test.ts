@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '../../rig/transform.ts';
+import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '../../core/transform.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BIND_METHODS } from '../../solver/bind/options.ts';
 import { creatures, runs } from '../support/arbitraries.ts';

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { range } from '../../geometry/numbers.ts';
-import { nearestCorner } from '../../geometry/triangle-tree.ts';
-import { add, distance, mix, pointAt, scale } from '../../geometry/vector.ts';
-import { Subject } from '../../metrics/subject.ts';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { mirrorVertices } from '../../anatomy/mirror-map.ts';
+import { boneNamed } from '../../anatomy/rig.ts';
+import { digitsOf } from '../../anatomy/segmentation.ts';
+import { range } from '../../core/numbers.ts';
+import { nearlyEqual, transformPoint } from '../../core/transform.ts';
+import { add, distance, lerp, pointAt, scale } from '../../core/vector.ts';
+import { nearestCorner } from '../../geometry/bvh.ts';
 import { adjustPose, anglesOfPose, mirrorTurns, reachFor } from '../../poses/adjust.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { mirrorVertices } from '../../rig/mirror-map.ts';
-import { boneNamed } from '../../rig/rig.ts';
 import { treeOf } from '../../rig/surface.ts';
-import { digitsOf } from '../../rig/territory.ts';
-import { nearlyEqual, transformPoint } from '../../rig/transform.ts';
 import { Influences, influenceCount, sameEntries, weightDistance, weightOf } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BRUSH_KINDS, coverageOf, FALLOFFS } from '../../solver/paint/brush.ts';
@@ -18,8 +18,8 @@ import { Stroke } from '../../solver/paint/stroke.ts';
 import { PosedSkin } from '../../studio/posed-skin.ts';
 import { humanoid } from '../support/shapes.ts';
 
-const subject = new Subject(await bindCharacter(humanoid()));
-const { surface, rig, weights, character } = subject;
+const analysis = new Analysis(await bindCharacter(humanoid()));
+const { surface, rig, weights, character } = analysis;
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 8, numRuns: 60 });
 const poseNamed = (name, ownPoses = []) => planPoses(character, rig, { poses: [name], ownPoses }).sets[0].poses()[0];
 const share = fc.integer({ min: 1, max: 20 }).map((step) => step / 20);
@@ -101,7 +101,7 @@ test('a dab on a fingertip does not reach the next finger, though that is within
   const [, index, middle] = rig.hands[0].digits.map(({ bones }) => rig.bones[bones.at(-1)]);
   const radius = 1.5 * distance(index.tail, middle.tail);
   const covered = [...coverageOf(surface, treeOf(surface).nearest(index.tail), { ...FLAT, radius }).keys()];
-  expect([...new Set(covered.map((v) => digitsOf(rig)[subject.territory.owner[v]]))]).toEqual([
+  expect([...new Set(covered.map((v) => digitsOf(rig)[analysis.segmentation.owner[v]]))]).toEqual([
     digitsOf(rig)[index.index],
   ]);
 });
@@ -147,7 +147,7 @@ test('from straight, an elbow goes back and a knee forward, and a mirror does th
     [legs[0], 1],
   ]) {
     const [upper, lower, end] = [limb.upper, limb.lower, limb.end].map((joint) => rig.bones[joint]);
-    const turns = mirrorTurns(rig, reachFor(rig, rest, {}, limb, mix(upper.head, end.head, 0.7)), [
+    const turns = mirrorTurns(rig, reachFor(rig, rest, {}, limb, lerp(upper.head, end.head, 0.7)), [
       limb.upper,
       limb.lower,
     ]);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { range, seededRandom } from '../../geometry/numbers.ts';
+import { range, seededRandom } from '../../core/numbers.ts';
+import { add } from '../../core/vector.ts';
 import { buildTopology } from '../../geometry/topology.ts';
-import { add } from '../../geometry/vector.ts';
 import { assemble, triangulate, withRightSide } from '../../samples/assemble.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
 import { paint } from './shapes.ts';

@@ -1,4 +1,4 @@
-import { translationOf } from '../../rig/transform.ts';
+import { translationOf } from '../../core/transform.ts';
 import { assemble } from '../../samples/assemble.ts';
 
 function rebuilt(character, extraJoints, extraMeshes) {

@@ -1,9 +1,9 @@
-import { range } from '../../geometry/numbers.ts';
-import { pointAt } from '../../geometry/vector.ts';
-import { Subject } from '../../metrics/subject.ts';
-import { Posture } from '../../poses/pose.ts';
-import { boneNamed } from '../../rig/rig.ts';
-import { decompose, multiply, transformPoints } from '../../rig/transform.ts';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { boneNamed } from '../../anatomy/rig.ts';
+import { range } from '../../core/numbers.ts';
+import { decompose, multiply, transformPoints } from '../../core/transform.ts';
+import { pointAt } from '../../core/vector.ts';
+import { PoseBuilder } from '../../poses/pose.ts';
 import { buildWeights, weightDistance } from '../../rig/weights.ts';
 import { assemble } from '../../samples/assemble.ts';
 import { fusedHandSample } from '../../samples/fused-hand.ts';
@@ -85,10 +85,10 @@ export function paintPatch(character, centre, radius, weights) {
 export const forearmOnThigh = (character) => paintPatch(character, [0.56, 1.42, 0.04], 0.035, { 'thigh.L': 1 });
 
 export function turned(character, bone, axis, degrees, options = LIMB_BONES) {
-  const subject = new Subject(character, options);
-  const posture = new Posture(subject.rig);
-  posture.turnAbout(boneNamed(subject.rig.bones, bone), axis, degrees);
-  return [subject, posture.toPose('turned')];
+  const analysis = new Analysis(character, options);
+  const builder = new PoseBuilder(analysis.rig);
+  builder.turnAbout(boneNamed(analysis.rig.bones, bone), axis, degrees);
+  return [analysis, builder.toPose('turned')];
 }
 
 export function moved(character, matrix) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { writeCharacter } from '../../commands/character-files.ts';
+import { writeCharacter } from '../../commands/io/character-files.ts';
 import { launchChrome } from '../../renders/chrome.ts';
 import { studio } from '../../studio/server.ts';
 import { scratch } from './files.ts';

@@ -1,10 +1,10 @@
 import { describe, expect, test, vi } from 'vitest';
 import { fingers } from '../../commands/solve.ts';
+import { range, seededRandom, sum } from '../../core/numbers.ts';
+import { translation } from '../../core/transform.ts';
 import * as cholesky from '../../geometry/cholesky.ts';
-import { range, seededRandom, sum } from '../../geometry/numbers.ts';
-import { selectTriangles } from '../../geometry/patch.ts';
+import { selectTriangles } from '../../geometry/welded-mesh.ts';
 import { judge } from '../../metrics/judge.ts';
-import { translation } from '../../rig/transform.ts';
 import { weightDistance } from '../../rig/weights.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
 import { keepFaces } from '../../samples/cage.ts';
@@ -37,7 +37,7 @@ const softness = (character) =>
   meanOf(verticesOf(character, 'Body').map(({ weights }) => 1 - Math.max(...Object.values(weights))));
 const heldBy = (character, bone) => sum(verticesOf(character).map(({ weights }) => weights[bone] ?? 0));
 const figure = (character, metric, options = {}) =>
-  sum(judge(character, options).trials.flatMap(({ results }) => results.map(({ metrics }) => metrics[metric])));
+  sum(judge(character, options).measuredSets.flatMap(({ results }) => results.map(({ metrics }) => metrics[metric])));
 const ball = (centre, radius) => meltCapsules([[centre, centre, radius, radius]], radius / 10, radius / 2);
 
 describe('options', () => {
@@ -169,7 +169,7 @@ describe('options', () => {
   test('preserve volume is kept in the file, and chooses the skinning of the check', async () => {
     const result = await bound({ preserveVolume: true });
     expect(result.notes.join()).toContain('extras');
-    expect(judge(await throughFile(result), { poses: ['rest'] }).subject.skinning).toBe('dual-quaternion');
+    expect(judge(await throughFile(result), { poses: ['rest'] }).analysis.skinning).toBe('dual-quaternion');
   });
 
   test('a method that fails falls back to the envelope, and says so', async () => {

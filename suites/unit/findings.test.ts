@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { FAULTS, seedFault } from '../../bench/faults.ts';
 import { inspect } from '../../commands/inspect.ts';
 import { fix } from '../../commands/solve.ts';
-import { clamp, sum } from '../../geometry/numbers.ts';
+import { clamp, sum } from '../../core/numbers.ts';
+import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '../../core/transform.ts';
 import { judge } from '../../metrics/judge.ts';
-import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '../../rig/transform.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { withMesh, withoutSkeleton } from '../support/rigs.ts';
 import {

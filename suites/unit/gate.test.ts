@@ -1,21 +1,21 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
 import { check, update } from '../../commands/check.ts';
-import { openProject, settingsFor } from '../../commands/project.ts';
+import { openProject, settingsFor } from '../../commands/io/project.ts';
+import { range } from '../../core/numbers.ts';
+import { scaling } from '../../core/transform.ts';
 import { fileNameFor } from '../../gate/baseline.ts';
 import { mergeReports, toReport } from '../../gate/report.ts';
 import { githubAnnotations, githubSummary } from '../../gate/reporters/github.ts';
 import { htmlReport } from '../../gate/reporters/html.ts';
 import { junitReport } from '../../gate/reporters/junit.ts';
 import { textReport } from '../../gate/reporters/text.ts';
-import { range } from '../../geometry/numbers.ts';
-import { Subject } from '../../metrics/subject.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { overview } from '../../renders/cameras.ts';
 import { decodePng } from '../../renders/png.ts';
 import { pixelOf } from '../../renders/raster.ts';
-import { scaling } from '../../rig/transform.ts';
 import { contentsOf, scratch } from '../support/files.ts';
 import { fitHumanoid, forearmOnThigh, fusedHand, heatHumanoid, moved, paint, renamed } from '../support/shapes.ts';
 
@@ -53,7 +53,7 @@ describe('the gate', () => {
       'squat-diff.png',
     ]);
     const { data, width } = decodePng(readFileSync(join(report, pictures.diff)));
-    const { rig } = new Subject(body);
+    const { rig } = new Analysis(body);
     const camera = overview(rig, planPoses(body, rig, { poses }).sets[0].poses()[0]);
     const redNear = (point) => {
       const [x, y] = pixelOf(camera, point, 256).map(Math.round);

@@ -1,22 +1,22 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Ray, Vector3 } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import { describe, expect, test } from 'vitest';
+import { range, seededRandom, sum } from '../../core/numbers.ts';
+import { distance, distanceToSegment, dot, normalize, pointAt } from '../../core/vector.ts';
+import { Bvh } from '../../geometry/bvh.ts';
 import { solveSparse } from '../../geometry/cholesky.ts';
-import { planElimination } from '../../geometry/elimination.ts';
+import { KdTree } from '../../geometry/kd-tree.ts';
 import { cotangentLaplacian } from '../../geometry/laplacian.ts';
-import { range, seededRandom, sum } from '../../geometry/numbers.ts';
-import { buildPatch } from '../../geometry/patch.ts';
-import { PointTree } from '../../geometry/point-tree.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
-import { TriangleTree } from '../../geometry/triangle-tree.ts';
-import { distance, distanceToSegment, dot, normalize, pointAt } from '../../geometry/vector.ts';
+import { factorSymbolically } from '../../geometry/symbolic-factor.ts';
 import { voxelise } from '../../geometry/voxels.ts';
 import { weld } from '../../geometry/weld.ts';
+import { buildWeldedMesh } from '../../geometry/welded-mesh.ts';
 import { triangulate } from '../../samples/assemble.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
 import { maxOf, tubeShape } from '../support/shapes.ts';
 
-const patchOf = (shape) => buildPatch(Float64Array.from(shape.points.flat()), triangulate(shape));
+const patchOf = (shape) => buildWeldedMesh(Float64Array.from(shape.points.flat()), triangulate(shape));
 const ball = () => meltCapsules([[[0, 0, 0], [0, 0, 0], 1, 1]], 0.1, 0.12);
 const random = seededRandom(7);
 const somewhere = () => [0, 1, 2].map(() => 4 * random() - 2);
@@ -83,7 +83,7 @@ describe('the sparse Cholesky', () => {
 
   test('fills far less than a band would', () => {
     const grid = patchOf(tubeShape({ rings: 120, sides: 120 }));
-    expect(planElimination(grid.topology).panelStart.at(-1) / grid.vertexCount).toBeLessThan(80);
+    expect(factorSymbolically(grid.topology).panelStart.at(-1) / grid.vertexCount).toBeLessThan(80);
   });
 
   test('refuses a matrix that is not positive definite', () => {
@@ -106,7 +106,7 @@ describe('fast queries agree with slow ones', () => {
   );
   const triangles = Uint32Array.from(range(900));
   const oracle = new MeshBVH(new BufferGeometry().setAttribute('position', new BufferAttribute(positions, 3)));
-  const tree = new TriangleTree({ positions, triangles });
+  const tree = new Bvh({ positions, triangles });
 
   test('rays and nearest points', () => {
     for (const from of range(400).map(somewhere)) {
@@ -120,7 +120,7 @@ describe('fast queries agree with slow ones', () => {
   });
 
   test('nearest vertices and segments', () => {
-    const points = new PointTree(positions, range(900));
+    const points = new KdTree(positions, range(900));
     const segments = range(13).map(() => ({ head: somewhere(), tail: somewhere() }));
     const set = new SegmentSet(segments);
     for (const from of range(100).map(somewhere)) {

@@ -1,14 +1,14 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
 import { loadInThree } from '../../bench/three-peer.ts';
-import { readCharacter, writeCharacter } from '../../commands/character-files.ts';
+import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
+import { InputError } from '../../core/errors.ts';
+import { multiply, rotationAbout, rotationMatrix, scaling } from '../../core/transform.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { judge } from '../../metrics/judge.ts';
-import { Subject } from '../../metrics/subject.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { InputError } from '../../rig/input-error.ts';
-import { multiply, rotationAbout, rotationMatrix, scaling } from '../../rig/transform.ts';
 import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import {
@@ -57,11 +57,11 @@ test('a scaled and turned armature is read in world space, and poses as in three
   );
   const read = await throughFile(placed);
   expect(apart(placed, read)).toBeLessThan(1e-8);
-  const subject = new Subject(read);
-  const pose = planPoses(read, subject.rig, { poses: ['run'] }).sets[0].poses()[0];
+  const analysis = new Analysis(read);
+  const pose = planPoses(read, analysis.rig, { poses: ['run'] }).sets[0].poses()[0];
   const three = await loadInThree(read);
-  const ours = subject.pose(pose);
-  const { weldedOf, bounds } = subject.surface;
+  const ours = analysis.pose(pose);
+  const { weldedOf, bounds } = analysis.surface;
   expect(
     maxOf(
       [...three.skin(pose, three.skinnedOf(0)[0])].map((value, i) =>
@@ -158,7 +158,7 @@ test('a mesh on a bone is left so, and moves with it', async () => {
     ),
   );
   expect(read.meshes[2]).toMatchObject({ weights: undefined, parentJoint: 7 });
-  const { weights, surface } = new Subject(read);
+  const { weights, surface } = new Analysis(read);
   expect(weights.joints[weights.offsets[surface.weldedOf[surface.meshStart[2]]]]).toBe(7);
 });
 

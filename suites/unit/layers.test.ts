@@ -5,14 +5,18 @@ import { expect, test } from 'vitest';
 import { ROOT } from '../support/files.ts';
 
 const LAYERS = [
+  'core',
+  'kernels',
   'geometry',
   'rig',
+  'anatomy',
   'poses',
   'metrics',
   'solver',
   'renders',
   'formats',
   'samples',
+  'config',
   'gate',
   'commands',
   'adapters',
@@ -28,21 +32,35 @@ const sources = LAYERS.flatMap((layer) =>
   })),
 );
 
+const imports = sources.flatMap(({ layer, file, text }) =>
+  [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, path]) => ({
+    layer,
+    file,
+    target: join(dirname(file), path).split(/[\\/]/)[0],
+  })),
+);
+
 test('a folder imports only those above it', () => {
-  const upward = sources.flatMap(({ layer, file, text }) =>
-    [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)]
-      .map(([, path]) => join(dirname(file), path).split(/[\\/]/)[0])
-      .filter((target) => target !== 'package.json' && !LAYERS.slice(0, LAYERS.indexOf(layer) + 1).includes(target))
-      .map((target) => `${file} imports ${target}`),
-  );
-  expect(sources.length).toBeGreaterThan(LAYERS.length);
-  expect(upward).toEqual([]);
+  expect(new Set(sources.map(({ layer }) => layer)).size).toBe(LAYERS.length);
+  expect(
+    imports.filter(
+      ({ layer, target }) => target !== 'package.json' && !LAYERS.slice(0, LAYERS.indexOf(layer) + 1).includes(target),
+    ),
+  ).toEqual([]);
 });
 
-test('the first five touch no file, console, clock or chance', () => {
+test('the measures and the pictures never import the solver, and of the solver only repair imports the measures', () => {
+  const judgesItself = ({ layer, file, target }) =>
+    (['metrics', 'renders'].includes(layer) && target === 'solver') ||
+    (layer === 'solver' && target === 'metrics' && !file.startsWith('solver/repair/'));
+  expect(imports.filter(judgesItself)).toEqual([]);
+});
+
+test('the folders down to the solver touch no file, console, clock or chance', () => {
   const impure = sources.filter(
     ({ layer, text }) =>
-      LAYERS.indexOf(layer) < 5 && /'node:|console\.|process\.|performance\.|Date\.|Math\.random|Buffer\./.test(text),
+      LAYERS.indexOf(layer) <= LAYERS.indexOf('solver') &&
+      /'node:|console\.|process\.|performance\.|Date\.|Math\.random|Buffer\./.test(text),
   );
   expect(impure.map(({ file }) => file)).toEqual([]);
 });

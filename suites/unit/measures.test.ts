@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { clamp, radians, range, seededRandom } from '../../geometry/numbers.ts';
-import { distance, pointAt } from '../../geometry/vector.ts';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { clamp, radians, range, seededRandom } from '../../core/numbers.ts';
+import { IDENTITY, rotationAbout, rotationAround, scaling, transformPoint, translation } from '../../core/transform.ts';
+import { distance, pointAt } from '../../core/vector.ts';
 import { measureCutCosts } from '../../metrics/cut-cost.ts';
 import { measureFingerBleed } from '../../metrics/findings/fingers.ts';
 import { judge } from '../../metrics/judge.ts';
 import { measurePose } from '../../metrics/measure.ts';
-import { Subject } from '../../metrics/subject.ts';
 import { Skinner } from '../../rig/skinning.ts';
-import { IDENTITY, rotationAbout, rotationAround, scaling, transformPoint, translation } from '../../rig/transform.ts';
 import { buildWeights } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import {
@@ -26,7 +26,7 @@ const split = (share) => ({ lower: 1 - share, upper: share });
 const ramped = (from, to, character = limb()) =>
   paint(character, ([, y]) => split(clamp((y - from) / (to - from), 0, 1)));
 const slid = (character, by) =>
-  measurePose(new Subject(character, LIMB_BONES), {
+  measurePose(new Analysis(character, LIMB_BONES), {
     name: 'slid',
     matrices: [IDENTITY, translation(by)],
     stressed: [1],
@@ -143,19 +143,19 @@ test('a tube passes through itself when it is folded, by less than it is thick',
 
 test('fingers that are each given wholly to themselves tear between them, and bleed nothing', async () => {
   const hard = await bindCharacter(fusedHand(), { method: 'heat', maxInfluences: 1 });
-  const [together, apart] = judge(hard, { poses: ['rest', 'point-middle'] }).trials.map(
+  const [together, apart] = judge(hard, { poses: ['rest', 'point-middle'] }).measuredSets.map(
     ({ results }) => results[0].metrics.crossDigitTears,
   );
   expect(together).toBe(0);
   expect(apart).toBeGreaterThan(20);
-  expect(measureFingerBleed(new Subject(hard))).toBeLessThan(0.02);
+  expect(measureFingerBleed(new Analysis(hard))).toBeLessThan(0.02);
   // Every finger but the index is then held wholly by another.
-  expect(measureFingerBleed(new Subject(paint(hard, () => ({ 'index.01.L': 1 }))))).toBeCloseTo(0.77, 1);
+  expect(measureFingerBleed(new Analysis(paint(hard, () => ({ 'index.01.L': 1 }))))).toBeCloseTo(0.77, 1);
 });
 
 test('neither scale nor names move a figure', async () => {
   const figures = (character) =>
-    judge(character, { poses: ['overhead', 'squat', 'fist'] }).trials.flatMap(({ results }) =>
+    judge(character, { poses: ['overhead', 'squat', 'fist'] }).measuredSets.flatMap(({ results }) =>
       Object.values(results[0].metrics),
     );
   const usual = figures(await heatHumanoid());
@@ -165,7 +165,7 @@ test('neither scale nor names move a figure', async () => {
 });
 
 test('eight bits cost at most half a step of the way between two bones', () => {
-  const { eightBits, fourInfluences } = measureCutCosts(new Subject(ramped(0.03, 1.97), LIMB_BONES), [
+  const { eightBits, fourInfluences } = measureCutCosts(new Analysis(ramped(0.03, 1.97), LIMB_BONES), [
     { name: 'slid', matrices: [IDENTITY, translation([0, 2, 0])], stressed: [] },
   ]);
   expect(eightBits.worst * 255).toBeCloseTo(0.5, 1);

@@ -1,11 +1,11 @@
 // Files as exporters really write them, made by changing a sample with glTF-Transform.
 import { NodeIO } from '@gltf-transform/core';
 import { expect, test } from 'vitest';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { unweighted } from '../../commands/weights.ts';
+import { range, sum } from '../../core/numbers.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
-import { range, sum } from '../../geometry/numbers.ts';
 import { judge } from '../../metrics/judge.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
 import { surfaceOf } from '../../rig/surface.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { alteredGltf, jsonOfGlb, readBytesAsCharacter, validatorErrors } from '../support/files.ts';
@@ -135,8 +135,8 @@ test('a morph target survives a bind, and a clip plays it', async () => {
         );
     }),
   );
-  const { subject, trials } = judge(read, { poses: ['clip:grow:1'] });
-  expect(subject.pose(trials[0].poses[0])[1] + subject.surface.bounds.centre[1]).toBeCloseTo(
+  const { analysis, measuredSets } = judge(read, { poses: ['clip:grow:1'] });
+  expect(analysis.pose(measuredSets[0].poses[0])[1] + analysis.surface.bounds.centre[1]).toBeCloseTo(
     1.1 * read.meshes[0].positions[1],
     5,
   );

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { bleeding, exportWeights, unweighted } from '../../commands/weights.ts';
-import { sum } from '../../geometry/numbers.ts';
+import { sum } from '../../core/numbers.ts';
+import { translation } from '../../core/transform.ts';
 import { judge } from '../../metrics/judge.ts';
-import { translation } from '../../rig/transform.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
@@ -206,9 +206,9 @@ describe('transfer', () => {
     const dense = withoutSkeleton(onlyMeshes(humanoidSample(2), 'Body'));
     const stretch = async (method) =>
       sum(
-        judge(transfer(await coarse, dense, { method }), { poses: ['overhead', 'squat', 'elbow-curl'] }).trials.map(
-          ({ results }) => results[0].metrics.stretchRms,
-        ),
+        judge(transfer(await coarse, dense, { method }), {
+          poses: ['overhead', 'squat', 'elbow-curl'],
+        }).measuredSets.map(({ results }) => results[0].metrics.stretchRms),
       );
     expect(await stretch('inpaint')).toBeLessThan(0.9 * (await stretch('nearest')));
   });

@@ -1,10 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { degreesBetween, direction, distance } from '../../geometry/vector.ts';
-import { Subject } from '../../metrics/subject.ts';
-import { borrowClips, poseAt } from '../../poses/clips.ts';
-import { planPoses } from '../../poses/plan.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
-import { boneNamed } from '../../rig/rig.ts';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { boneNamed } from '../../anatomy/rig.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import {
   decompose,
   degreesOf,
@@ -14,7 +11,10 @@ import {
   scaling,
   transformDirection,
   transformPoint,
-} from '../../rig/transform.ts';
+} from '../../core/transform.ts';
+import { degreesBetween, direction, distance } from '../../core/vector.ts';
+import { borrowClips, poseAt } from '../../poses/clips.ts';
+import { planPoses } from '../../poses/plan.ts';
 import { fusedHand, heatHumanoid, humanoid, moved, quadruped, renamed } from '../support/shapes.ts';
 
 const poseOf = (character, name, options = {}) =>
@@ -71,9 +71,9 @@ describe('angles count from anatomical neutral', () => {
 test('an A-pose rig with other bone rolls takes the same poses', async () => {
   const bound = await heatHumanoid();
   const lowered = poseOf(bound, 'a', { ownPoses: [{ name: 'a', both: { arm: { raise: 45 } } }] });
-  const subject = new Subject(bound);
-  const points = subject.pose(lowered);
-  const { weldedOf, meshStart, bounds } = subject.surface;
+  const analysis = new Analysis(bound);
+  const points = analysis.pose(lowered);
+  const { weldedOf, meshStart, bounds } = analysis.surface;
   const aPose = {
     ...bound,
     joints: bound.joints.map((joint, j) => ({

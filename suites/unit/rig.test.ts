@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { sum } from '../../geometry/numbers.ts';
-import { add } from '../../geometry/vector.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
-import { readName } from '../../rig/names.ts';
+import { readName } from '../../anatomy/names.ts';
+import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { sum } from '../../core/numbers.ts';
+import { rotationAbout, rotationMatrix } from '../../core/transform.ts';
+import { add } from '../../core/vector.ts';
 import { surfaceOf } from '../../rig/surface.ts';
-import { territoryOf } from '../../rig/territory.ts';
-import { rotationAbout, rotationMatrix } from '../../rig/transform.ts';
 import { fitForFile, Influences } from '../../rig/weights.ts';
 import { withJoints } from '../support/rigs.ts';
 import { fusedHand, humanoid, limb, moved, quadruped, renamed, tubeShape } from '../support/shapes.ts';
@@ -124,6 +124,6 @@ test('a piece of a jointed finger stays with that finger where it pokes into the
   );
   const piece = { ...limb({ points: placed, faces }).meshes[0], name: 'Piece' };
   const character = { ...humanoid(), meshes: [piece] };
-  const { owner } = territoryOf(surfaceOf(character.meshes), rigOf(humanoid()));
+  const { owner } = segmentationOf(surfaceOf(character.meshes), rigOf(humanoid()));
   expect(new Set([...owner].map((joint) => rigOf(humanoid()).bones[joint].role))).toEqual(new Set(['index']));
 });

@@ -1,12 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { fingersOutside, jointErrors, withoutSkeleton } from '../../bench/skeleton.ts';
-import { add, direction, distance, dot, pointAt } from '../../geometry/vector.ts';
-import { Subject } from '../../metrics/subject.ts';
-import { planPoses } from '../../poses/plan.ts';
-import { rigOf } from '../../rig/anatomy/analyse.ts';
-import { Skinner } from '../../rig/skinning.ts';
-import { surfaceOf } from '../../rig/surface.ts';
 import {
   axisOf,
   determinant,
@@ -17,10 +13,14 @@ import {
   transformDirection,
   transformPoint,
   translation,
-} from '../../rig/transform.ts';
-import { guessMarkers } from '../../solver/skeleton/guess.ts';
-import { NAME_STYLES } from '../../solver/skeleton/naming.ts';
-import { buildSkeleton } from '../../solver/skeleton/skeleton.ts';
+} from '../../core/transform.ts';
+import { add, direction, distance, dot, pointAt } from '../../core/vector.ts';
+import { planPoses } from '../../poses/plan.ts';
+import { Skinner } from '../../rig/skinning.ts';
+import { surfaceOf } from '../../rig/surface.ts';
+import { guessMarkers } from '../../solver/autorig/guess.ts';
+import { NAME_STYLES } from '../../solver/autorig/naming.ts';
+import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
 import { fusedHand, heatHumanoid, humanoid, limb, moved, quadruped, tubeShape } from '../support/shapes.ts';
 
 const bare = withoutSkeleton(humanoid());
@@ -63,7 +63,7 @@ describe('guessing', () => {
     ));
 
   test.each([30, 50, 65])('finds an arm that hangs at %i degrees from the body', async (raise) => {
-    const { character, rig } = new Subject(await heatHumanoid());
+    const { character, rig } = new Analysis(await heatHumanoid());
     const [{ matrices }] = planPoses(character, rig, {
       poses: ['a'],
       ownPoses: [{ name: 'a', both: { arm: { raise } } }],

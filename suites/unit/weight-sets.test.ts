@@ -1,6 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { hasBareVertex, limitWeights, pickWeights, replaceWeights, weightsOfEntries } from '../../rig/weight-sets.ts';
+import {
+  hasUnweightedVertex,
+  limitWeights,
+  pickWeights,
+  replaceWeights,
+  weightsOfTriplets,
+} from '../../rig/weight-sets.ts';
 import { buildWeights, mapWeights } from '../../rig/weights.ts';
 
 const row = fc.uniqueArray(
@@ -29,7 +35,7 @@ test('entries become faded, normalised weights', () =>
       for (const [joint, value] of all[v]) own.add(joint, value);
       own.map((value) => Math.min(value, 2 * value - 0.3)).normalize();
     });
-    expect(weightsOfEntries({ rows: vertices, columns, values }, all.length, 0.3)).toEqual(expected);
+    expect(weightsOfTriplets({ rows: vertices, columns, values }, all.length, 0.3)).toEqual(expected);
   }));
 
 test('vertices are picked and replaced bit for bit', () =>
@@ -37,5 +43,5 @@ test('vertices are picked and replaced bit for bit', () =>
     const at = place % all.length;
     expect(pickWeights(weightsOf(all), [at, -1, 0])).toEqual(weightsOf([all[at], [], all[0]]));
     expect(replaceWeights(weightsOf(all), [at], weightsOf([other]))).toEqual(weightsOf(all.with(at, other)));
-    expect(hasBareVertex(weightsOf(all))).toBe(all.some((own) => own.length === 0));
+    expect(hasUnweightedVertex(weightsOf(all))).toBe(all.some((own) => own.length === 0));
   }));

@@ -1,9 +1,9 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { MESH_TYPES, type MeshType } from '../../../anatomy/parts.ts';
+import type { Bone } from '../../../anatomy/rig.ts';
 import { childrenOf } from '../../../rig/character.ts';
-import { MESH_TYPES, type MeshType } from '../../../rig/parts.ts';
-import type { Bone } from '../../../rig/rig.ts';
 import { arrowOf, focusViewport } from '../gestures.ts';
 import { commit } from '../history.ts';
 import { survey } from '../opened.ts';

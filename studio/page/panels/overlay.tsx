@@ -1,9 +1,9 @@
 // What is drawn in front of the skin: bones, the rings that turn one, and the handles that can be dragged.
 import type { JSX } from 'preact';
-import { range } from '../../../geometry/numbers.ts';
-import { addScaled, normalize, type Vec3 } from '../../../geometry/vector.ts';
-import type { Bone, Rig } from '../../../rig/rig.ts';
-import { transformDirection, transformPoint } from '../../../rig/transform.ts';
+import type { Bone, Rig } from '../../../anatomy/rig.ts';
+import { range } from '../../../core/numbers.ts';
+import { transformDirection, transformPoint } from '../../../core/transform.ts';
+import { addScaled, normalize, type Vec3 } from '../../../core/vector.ts';
 import { metresPerPixel, pixelOf } from '../camera.ts';
 import { beginGesture, type Gesture, gesture } from '../gestures.ts';
 import { reachGesture, turnGesture } from '../pose-gestures.ts';

@@ -2,15 +2,15 @@ import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Euler, Quaternion } from 'three';
-import { radians } from '../../../geometry/numbers.ts';
-import { ORIGIN } from '../../../geometry/vector.ts';
+import type { Bone, Rig } from '../../../anatomy/rig.ts';
+import { radians } from '../../../core/numbers.ts';
+import { conjugate, decompose, fromAxes, multiplyRotations, NO_ROTATION } from '../../../core/transform.ts';
+import { ORIGIN } from '../../../core/vector.ts';
 import { SKINNINGS } from '../../../rig/character.ts';
-import type { Bone, Rig } from '../../../rig/rig.ts';
-import { chain, decompose, fromAxes, NO_ROTATION, reverse } from '../../../rig/transform.ts';
 import { focusViewport } from '../gestures.ts';
 import { AT_REST, commit, preview, settle } from '../history.ts';
 import { openedCharacter } from '../opened.ts';
-import { axesOf, clearTurn, clip, poseNames, previewTurns, savePose, strike } from '../posing.ts';
+import { applyPose, axesOf, clearTurn, clip, poseNames, previewTurns, savePose } from '../posing.ts';
 import { complain, mirror, mode, ownPoses, rig, selectedBone, skinning, stance } from '../state.ts';
 import { IconButton, Segments, Slider, Toggle } from './controls.tsx';
 
@@ -43,7 +43,7 @@ export function PoseBar(): JSX.Element {
   const seconds = clip.value?.duration;
   return (
     <fieldset class="pose-bar" aria-label="Pose" disabled={!rig.value || mode.value === 'skeleton'}>
-      <select aria-label="Pose or clip" value={name} onChange={({ currentTarget }) => strike(currentTarget.value)}>
+      <select aria-label="Pose or clip" value={name} onChange={({ currentTarget }) => applyPose(currentTarget.value)}>
         <optgroup label="Poses">
           {[...new Set([...poseNames.value, ...(clip.value ? [] : [name])])].map((known) => (
             <option key={known} value={known}>
@@ -89,11 +89,11 @@ export function PoseBar(): JSX.Element {
 function Angles({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
   const [x, y, z] = axesOf(bones, bone);
   const own = decompose(fromAxes(x, y, z, ORIGIN)).rotation;
-  const turn = chain(reverse(own), stance.value.turns[bone.index] ?? NO_ROTATION, own);
+  const turn = multiplyRotations(conjugate(own), stance.value.turns[bone.index] ?? NO_ROTATION, own);
   const euler = new Euler().setFromQuaternion(new Quaternion().fromArray(turn), 'XZY');
   const set = (axis: 'x' | 'y' | 'z', degrees: number): void => {
     const next = new Quaternion().setFromEuler(Object.assign(euler.clone(), { [axis]: radians(degrees) })).toArray();
-    previewTurns({ ...stance.value.turns, [bone.index]: chain(own, next, reverse(own)) }, [bone.index]);
+    previewTurns({ ...stance.value.turns, [bone.index]: multiplyRotations(own, next, conjugate(own)) }, [bone.index]);
   };
   return (
     <>

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Setting, Settings } from '../../../solver/settings.ts';
+import type { OptionSpec, OptionSpecs } from '../../../core/options.ts';
 import { Choice, titled } from './controls.tsx';
 
 export type FormValues = Readonly<Record<string, string | number | boolean | undefined>>;
@@ -12,7 +12,7 @@ function Field({
   onPick,
 }: {
   name: string;
-  setting: Setting;
+  setting: OptionSpec;
   value: FormValues[string];
   onPick: (value: FormValues[string]) => void;
 }): JSX.Element | null {
@@ -59,7 +59,7 @@ export function SettingsForm({
   values,
   only,
 }: {
-  settings: Settings;
+  settings: OptionSpecs;
   values: { value: FormValues };
   only?: (name: string) => boolean;
 }): JSX.Element {

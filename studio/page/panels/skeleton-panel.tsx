@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { isFingertip, NEEDED_SIDE_MARKERS, SIDE_MARKERS } from '../../../solver/skeleton/markers.ts';
-import { SKELETON_SETTINGS } from '../../../solver/skeleton/options.ts';
+import { isFingertip, NEEDED_SIDE_MARKERS, SIDE_MARKERS } from '../../../anatomy/markers.ts';
+import { SKELETON_OPTIONS } from '../../../solver/autorig/options.ts';
 import { commit } from '../history.ts';
 import {
   buildRig,
@@ -92,7 +92,7 @@ export function SkeletonPanel(): JSX.Element {
         }}
       />
       <h2>Skeleton</h2>
-      <SettingsForm settings={SKELETON_SETTINGS} values={skeletonValues} />
+      <SettingsForm settings={SKELETON_OPTIONS} values={skeletonValues} />
       {typeof sketch.value === 'string' && <p role="alert">{sketch.value}</p>}
       {rig.value && <p>Building replaces the skeleton and the weights that it has.</p>}
       <div class="row">

@@ -1,8 +1,8 @@
 import { computed, signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { BIND_SETTINGS } from '../../../solver/bind/options.ts';
+import { BIND_OPTIONS } from '../../../solver/bind/options.ts';
 import { OPERATIONS, type OperationName } from '../../../solver/cleanup/operations.ts';
-import { TRANSFER_SETTINGS } from '../../../solver/transfer/transfer.ts';
+import { TRANSFER_OPTIONS } from '../../../solver/transfer/transfer.ts';
 import { opened } from '../opened.ts';
 import { ask } from '../server-link.ts';
 import { character, complain, excluded, locked, rig, selectedBone, showsEarlier } from '../state.ts';
@@ -23,11 +23,11 @@ function Bind(): JSX.Element {
   const bound = namesOf(character.value.meshes.filter(({ name, weights }) => weights && included().includes(name)));
   return (
     <>
-      <SettingsForm settings={BIND_SETTINGS} values={bindValues} only={isBasic} />
+      <SettingsForm settings={BIND_OPTIONS} values={bindValues} only={isBasic} />
       <details>
         <summary>More options</summary>
         <SettingsForm
-          settings={BIND_SETTINGS}
+          settings={BIND_OPTIONS}
           values={bindValues}
           only={(name) => !isBasic(name) && name !== 'overwrite'}
         />
@@ -164,7 +164,7 @@ function Transfer(): JSX.Element {
           chosenSource.value = value;
         }}
       />
-      <SettingsForm settings={TRANSFER_SETTINGS} values={transferValues} />
+      <SettingsForm settings={TRANSFER_OPTIONS} values={transferValues} />
       <button type="button" class="primary" onClick={() => transferWeights().catch(complain)}>
         Transfer weights
       </button>

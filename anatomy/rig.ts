@@ -1,0 +1,122 @@
+import { unknownName } from '../core/choices.ts';
+import { remembered } from '../core/remembered.ts';
+import type { Vec3 } from '../core/vector.ts';
+import type { DigitName, Role, Side } from './names.ts';
+
+/** A joint with what follows from it. Bones and joints share their indices. */
+export interface Bone {
+  readonly index: number;
+  readonly name: string;
+  readonly head: Vec3;
+  readonly tail: Vec3;
+  /** The bone that carries it in the body, which need not be its parent in the file; -1 for none. */
+  readonly parent: number;
+  /** The child that continues it, or -1. */
+  readonly next: number;
+  readonly deforms: boolean;
+  readonly role: Role;
+  readonly side: Side | undefined;
+  /** Its mirror image: itself for a bone on the centre line or with no partner. */
+  readonly twin: number;
+  /** For a twist bone, the limb bone whose twist it shares; for any other, itself. */
+  readonly main: number;
+}
+
+/** Unit directions of the body. A mirrored character's are left-handed. */
+export interface BodyFrame {
+  readonly left: Vec3;
+  readonly up: Vec3;
+  readonly forward: Vec3;
+  /** A point on the plane of symmetry. */
+  readonly centre: Vec3;
+}
+
+/** An arm or a leg. */
+export interface Limb {
+  readonly side: Side;
+  /** The clavicle or hip bone, if there is one. */
+  readonly girdle: number | undefined;
+  readonly upper: number;
+  readonly lower: number;
+  readonly end: number;
+}
+
+export interface Digit {
+  readonly name: DigitName;
+  /** From the knuckle outward; the thumb's start with its metacarpal. */
+  readonly bones: readonly number[];
+  readonly metacarpal: number | undefined;
+}
+
+export interface Hand {
+  readonly side: Side;
+  readonly wrist: number;
+  /** From the thumb to the little finger. */
+  readonly digits: readonly Digit[];
+  /** Unit directions: toward the fingertips, toward the thumb, and out of the palm. */
+  readonly along: Vec3;
+  readonly thumbward: Vec3;
+  readonly palm: Vec3;
+}
+
+export interface Humanoid {
+  readonly hips: number;
+  /** From above the hips to the chest. */
+  readonly spine: readonly number[];
+  readonly neck: readonly number[];
+  readonly head: number | undefined;
+  readonly arms: readonly Limb[];
+  readonly legs: readonly Limb[];
+  readonly frame: BodyFrame;
+}
+
+/** What a skeleton means, found from its joints, their names and the shape of the mesh, never from its weights. */
+export interface Rig {
+  readonly bones: readonly Bone[];
+  readonly frame: BodyFrame;
+  /** One for each upright two-legged body in the file. */
+  readonly humanoids: readonly Humanoid[];
+  readonly hands: readonly Hand[];
+  readonly size: number;
+}
+
+export function boneNamed(bones: readonly { name: string }[], name: string): number {
+  const index = bones.findIndex((bone) => bone.name === name);
+  if (index < 0)
+    throw unknownName(
+      'bone',
+      name,
+      bones.map((bone) => bone.name),
+    );
+  return index;
+}
+
+export function deformingBones(rig: Rig): Bone[] {
+  return rig.bones.filter((bone) => bone.deforms);
+}
+
+/** The nearest deforming bone above this one, or -1. */
+export function deformingParent({ bones }: Rig, index: number): number {
+  let at = bones[index].parent;
+  while (at >= 0 && !bones[at].deforms) at = bones[at].parent;
+  return at;
+}
+
+/** For each bone, whether it is one of `roots` or is carried by one. */
+export function carriedBy({ bones }: Rig, ...roots: number[]): boolean[] {
+  return bones.map((bone) => {
+    let at = bone.index;
+    while (at >= 0 && !roots.includes(at)) at = bones[at].parent;
+    return at >= 0;
+  });
+}
+
+/** The role of a bone, or of the limb bone that a twist bone belongs to. */
+export function mainRole({ bones }: Rig, index: number): Role {
+  return bones[bones[index].main].role;
+}
+
+/** The parent of each bone in the body. */
+export const boneParents: (rig: Rig) => readonly number[] = remembered(({ bones }: Rig) =>
+  bones.map(({ parent }) => parent),
+);

@@ -1,0 +1,188 @@
+import { InputError } from '../../core/errors.ts';
+import { indicesWhere } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import type { Vec3 } from '../../core/vector.ts';
+import {
+  cross,
+  distance,
+  dot,
+  lerp,
+  mean,
+  normalize,
+  parameterAlong,
+  perpendicularTo,
+  scale,
+  subtract,
+} from '../../core/vector.ts';
+import { boundsOf } from '../../geometry/bounds.ts';
+import { interpolateAt } from '../../geometry/bvh.ts';
+import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
+import { selectPoints } from '../../geometry/welded-mesh.ts';
+import { type Character, type Joint, lineage } from '../../rig/character.ts';
+import { type Surface, surfaceOf, treeOf } from '../../rig/surface.ts';
+import type { Role } from '../names.ts';
+import { type BodyFrame, type Bone, boneNamed, type Humanoid, type Rig } from '../rig.ts';
+import { findExtents } from './extents.ts';
+import { findHands } from './hands.ts';
+import { findHumanoids } from './humanoid.ts';
+import { buildJointTree, type JointTree, subtree } from './joint-tree.ts';
+import { labelJoints } from './roles.ts';
+import { findPlane, findTwins, namedLeft, type Plane } from './symmetry.ts';
+
+export interface RigOptions {
+  /** Only these bones deform. */
+  readonly bones?: readonly string[] | undefined;
+  /** Roles by bone name, which override everything else. */
+  readonly roles?: Readonly<Record<string, Role>> | undefined;
+}
+
+/** Enough vertices to tell where a fingertip ends. */
+const SAMPLE_COUNT = 30_000;
+
+function samplePoints(character: Character, surface: Surface): Float64Array {
+  const stride = Math.ceil(surface.vertexCount / SAMPLE_COUNT);
+  const solid = surface.shells.map(({ area }) => area >= 1e-5 * surface.totalArea);
+  const skinned = character.meshes.map(
+    ({ parentJoint }, mesh) => parentJoint === undefined && !surface.strayMeshes.includes(mesh),
+  );
+  const onSolid = indicesOfKeys(surface.shellOf, solid, stride);
+  return selectPoints(
+    surface.positions,
+    pickIndices(onSolid, indicesOfKeys(pickIndices(surface.meshOf, onSolid), skinned)),
+  );
+}
+
+function frameOfAnyRig(tree: JointTree, plane: Plane | undefined): BodyFrame {
+  const centre = plane?.centre ?? mean(tree.heads);
+  const across = plane?.normal ?? normalize(namedLeft(tree), [1, 0, 0]);
+  const up = perpendicularTo(across, [0, 1, 0]);
+  const head = tree.hints.findIndex((hint) => hint.role === 'head');
+  const toHead = head < 0 ? 0 : dot(subtract(tree.heads[head], mean(tree.heads)), cross(across, up));
+  const left = scale(across, Math.sign(dot(namedLeft(tree), across)) || Math.sign(toHead) || Math.sign(across[0]) || 1);
+  return { left, up, forward: cross(left, up), centre };
+}
+
+function isOutside(surface: Surface, point: Vec3): boolean {
+  const hit = treeOf(surface).nearest(point);
+  return (
+    hit !== undefined &&
+    dot(
+      subtract(point, interpolateAt(surface.positions, surface.triangles, hit)),
+      interpolateAt(surface.normals, surface.triangles, hit),
+    ) > 0
+  );
+}
+
+/** A root that only carries the rig runs outside the body, from the ground or wherever the file's origin is. */
+function onlyCarries(tree: JointTree, joint: number, tail: Vec3, surface: Surface): boolean {
+  const { heads, children } = tree;
+  if (children[joint].length === 0) return false;
+  if (children[joint].length === 1 && distance(heads[joint], heads[children[joint][0]]) < 1e-4 * tree.size) return true;
+  const named = tree.hints[joint].role === 'root';
+  if (!named && subtree(tree, joint).length < 8) return false;
+  return (
+    (named && children[joint].length === 1) ||
+    [0.1, 0.3].every((share) => isOutside(surface, lerp(heads[joint], tail, share)))
+  );
+}
+
+function findCarriers(
+  tree: JointTree,
+  tails: readonly Vec3[],
+  humanoids: readonly Humanoid[],
+  anatomical: (joint: number) => boolean,
+  surface: Surface,
+): Set<number> {
+  const carriers = new Set(
+    humanoids
+      .flatMap(({ hips }) => lineage(tree.parents, hips).slice(1))
+      .filter((joint) => {
+        const hips = humanoids.find((body) => lineage(tree.parents, body.hips).includes(joint))?.hips as number;
+        const isPelvis =
+          tree.hints[joint].role === 'hips' && distance(tree.heads[joint], tree.heads[hips]) < 0.15 * tree.size;
+        return !isPelvis;
+      }),
+  );
+  const waiting = indicesWhere(tree.parents.length, (joint) => tree.parents[joint] < 0 && !tree.helper[joint]);
+  for (const joint of waiting) {
+    if (!carriers.has(joint) && (anatomical(joint) || !onlyCarries(tree, joint, tails[joint], surface))) continue;
+    carriers.add(joint);
+    waiting.push(...tree.children[joint].filter((child) => carriers.has(child) || tree.children[joint].length === 1));
+  }
+  return carriers;
+}
+
+function analyse(character: Character, surface: Surface, options: RigOptions): Rig {
+  const { joints } = character;
+  const points = samplePoints(character, surface);
+  const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
+  const tree = buildJointTree(character, size, options.roles ?? {});
+  const humanoids = findHumanoids(tree, points);
+  const plane =
+    humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);
+  const frame = humanoids[0]?.frame ?? frameOfAnyRig(tree, plane);
+  const twins = findTwins(tree, plane);
+  const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, points);
+  const hands = findHands(tree, humanoids, isTip);
+  const { roles, sides, mains } = labelJoints(tree, humanoids, hands);
+  const carriers = findCarriers(
+    tree,
+    tails,
+    humanoids,
+    (joint) => roles[joint] !== undefined && roles[joint] !== 'root',
+    surface,
+  );
+  // A twist bone beside the chain has no mesh beyond it to measure: it runs on along its limb.
+  const tailOf = (joint: number): Vec3 => {
+    const main = mains[joint];
+    if (main === joint || next[joint] >= 0) return tails[joint];
+    return parameterAlong(tree.heads[joint], tree.heads[main], tails[main]) < 0.25
+      ? lerp(tree.heads[main], tails[main], 0.5)
+      : tails[main];
+  };
+  const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(joints, name)));
+  if (chosen?.size === 0)
+    throw new InputError('The list of bones is empty. Name at least one, or leave the option out.');
+  const bones = joints.map(({ name }, index): Bone => {
+    const idle: Role | undefined = tree.helper[index]
+      ? 'helper'
+      : carriers.has(index)
+        ? 'root'
+        : isTip[index]
+          ? 'tip'
+          : undefined;
+    const role =
+      (Object.hasOwn(options.roles ?? {}, name) ? options.roles?.[name] : undefined) ??
+      idle ??
+      (roles[index] === 'root' ? 'other' : roles[index]) ??
+      'other';
+    const sideways = dot(subtract(mean([tree.heads[index], tails[index]]), frame.centre), frame.left);
+    return {
+      index,
+      name,
+      head: tree.heads[index],
+      tail: tailOf(index),
+      parent: tree.parents[index],
+      next: next[index],
+      deforms: chosen ? chosen.has(index) : !['helper', 'root', 'tip'].includes(role),
+      role,
+      side: sides[index] ?? (twins[index] === index ? undefined : sideways > 0 ? 'left' : 'right'),
+      twin: twins[index],
+      main: mains[index],
+    };
+  });
+  if (!bones.some((bone) => bone.deforms))
+    throw new InputError('None of its bones deforms. Name the ones that should with --bones.');
+  return { bones, frame, humanoids, hands, size };
+}
+
+const rigsOf = remembered((_surface: Surface) => remembered((_joints: readonly Joint[]) => new Map<string, Rig>()));
+
+/** Works out the bones of a character: their ends, roles and sides, and which of them deform. */
+export function rigOf(character: Character, options: RigOptions = {}): Rig {
+  const surface = surfaceOf(character.meshes);
+  const known = rigsOf(surface)(character.joints);
+  const key = JSON.stringify([options.bones, options.roles]);
+  if (!known.has(key)) known.set(key, analyse(character, surface, options));
+  return known.get(key) as Rig;
+}

@@ -1,0 +1,176 @@
+// Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
+import { indicesWhere, maxBy, quantile, range } from '../../core/numbers.ts';
+import { axisOf } from '../../core/transform.ts';
+import {
+  addScaled,
+  degreesBetween,
+  direction,
+  distance,
+  dot,
+  mean,
+  normalize,
+  scale,
+  type Vec3,
+} from '../../core/vector.ts';
+import { frameOf } from '../../geometry/bounds.ts';
+import { packSegments } from '../../geometry/segment-set.ts';
+import { asDoubles, asInts, compute } from '../../kernels/compute.ts';
+import { type Joint, lineage } from '../../rig/character.ts';
+import type { Humanoid } from '../rig.ts';
+import { type JointTree, longestChain } from './joint-tree.ts';
+
+export interface Extents {
+  readonly tails: Vec3[];
+  readonly next: number[];
+  readonly isTip: boolean[];
+}
+
+/** A leaf only marks a tip when the mesh goes on for less than this share of the bone before it. */
+const TIP_REACH = { named: 0.6, unnamed: 0.25 };
+
+/** The local axis that most bones run along, if the rig keeps to one. */
+function commonAxis(tree: JointTree, joints: readonly Joint[]): number | undefined {
+  const links = indicesWhere(
+    joints.length,
+    (joint) => !tree.helper[joint] && tree.children[joint].length === 1 && tree.parents[joint] >= 0,
+  );
+  const runsAlong = (joint: number, axis: number): boolean =>
+    Math.abs(
+      dot(
+        direction(tree.heads[joint], tree.heads[tree.children[joint][0]]),
+        normalize(axisOf(joints[joint].bind, axis)),
+      ),
+    ) > 0.98;
+  const turned = joints.some((joint) => degreesBetween(axisOf(joint.bind, 1), axisOf(joints[0].bind, 1)) > 5);
+  return turned
+    ? [0, 1, 2].find((axis) => links.filter((joint) => runsAlong(joint, axis)).length > 0.7 * links.length)
+    : undefined;
+}
+
+/** The way that each bone points before its end is known: along the rig's common axis, else on from its parent. */
+function findCourses(tree: JointTree, joints: readonly Joint[]): Vec3[] {
+  const { heads, parents, children } = tree;
+  const axis = commonAxis(tree, joints);
+  return heads.map((head, joint) => {
+    const line = lineage(parents, joint);
+    const before = line.find((above) => distance(heads[above], head) > 1e-4 * tree.size);
+    const onward = before === undefined ? ([0, 1, 0] as const) : direction(heads[before], head);
+    if (axis === undefined) return onward;
+    const own = (member: number): Vec3 => normalize(axisOf(joints[member].bind, axis));
+    const alignment = (member: number): number =>
+      children[member].length === 1 ? dot(own(member), direction(heads[member], heads[children[member][0]])) : 0;
+    const aligned = line.find((member) => Math.abs(alignment(member)) > 0.98);
+    return scale(own(joint), aligned !== undefined && alignment(aligned) < 0 ? -1 : 1);
+  });
+}
+
+function continuingChild(tree: JointTree, joint: number, course: Vec3, twins: readonly number[]): number {
+  const { heads, hints } = tree;
+  const apart = tree.children[joint].filter((child) => distance(heads[child], heads[joint]) > 1e-4 * tree.size);
+  if (apart.length === 1 && tree.children[joint].length === 1) return apart[0];
+  const fitting = apart.filter(
+    (child) =>
+      (twins[child] === child) === (twins[joint] === joint) && (hints[child].role !== 'twist' || tree.reach[child] > 0),
+  );
+  const alignment = (child: number): number => dot(direction(heads[joint], heads[child]), course);
+  const child = maxBy(
+    fitting,
+    (candidate) =>
+      (alignment(candidate) > 0.995 ? 2 : 0) + alignment(candidate) + tree.reach[candidate] / (tree.reach[joint] || 1),
+  );
+  return child !== undefined && (alignment(child) > 0.5 || tree.parents[joint] < 0) ? child : -1;
+}
+
+function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], courses: Vec3[]): void {
+  const link = (from: number, to: number): void => {
+    const line = lineage(tree.parents, to);
+    for (let i = line.indexOf(from); i > 0; i--)
+      if (distance(tree.heads[line[i]], tree.heads[line[i - 1]]) > 1e-4 * tree.size) next[line[i]] = line[i - 1];
+  };
+  const { head, frame } = humanoid;
+  link(humanoid.hips, head ?? humanoid.spine.at(-1) ?? humanoid.hips);
+  for (const limb of [...humanoid.arms, ...humanoid.legs]) link(limb.girdle ?? limb.upper, limb.end);
+  for (const { end, lower } of humanoid.legs) {
+    const last = longestChain(tree, end).at(-1) as number;
+    const pointsAhead = dot(courses[last], frame.forward) > 0.5;
+    if (!pointsAhead)
+      courses[last] =
+        last === end
+          ? normalize(addScaled(frame.forward, direction(tree.heads[lower], tree.heads[end]), 0.4))
+          : frame.forward;
+  }
+  if (head === undefined) return;
+  const crown =
+    tree.children[head].length === 1 && tree.reach[tree.children[head][0]] === 0 ? tree.children[head][0] : -1;
+  next[head] = crown >= 0 && dot(direction(tree.heads[head], tree.heads[crown]), frame.up) > 0.7 ? crown : -1;
+  if (dot(courses[head], frame.forward) < 0.7 && dot(courses[head], frame.up) < 0.7) courses[head] = frame.up;
+}
+
+/** How far the mesh goes beyond each open end, counting the points that no closed bone is nearer to. */
+function measureReach(
+  tree: JointTree,
+  tails: readonly Vec3[],
+  open: readonly number[],
+  courses: readonly Vec3[],
+  points: ArrayLike<number>,
+): number[] {
+  const { heads, parents } = tree;
+  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint]);
+  const { packs, bounds } = packSegments(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
+  const isOpen = new Set(open);
+  // A head is wrapped in its face bones, so an open bone also counts what is nearest to the bones that it carries.
+  const claims = body.flatMap((joint) => {
+    const line = lineage(parents, joint);
+    return [0, 1, 2, 3].map((step) => (isOpen.has(line[step]) ? line[step] : -1));
+  });
+  const ends = asDoubles(heads.flatMap((head, joint) => [...head, ...courses[joint]]));
+  const [offsets, reaches] = compute(
+    'measureAhead',
+    [asDoubles(points), packs, frameOf(bounds), asInts(claims), ends, tree.size],
+    Uint32Array,
+    Float64Array,
+  );
+  return heads.map((_, joint) => quantile(reaches.subarray(offsets[joint], offsets[joint + 1]), 0.98));
+}
+
+export function findExtents(
+  tree: JointTree,
+  joints: readonly Joint[],
+  humanoids: readonly Humanoid[],
+  twins: readonly number[],
+  points: ArrayLike<number>,
+): Extents {
+  const { heads, parents, children, hints } = tree;
+  const courses = findCourses(tree, joints);
+  const next = range(heads.length).map((joint) => continuingChild(tree, joint, courses[joint], twins));
+  for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, courses);
+  const tails = heads.map((head, joint) => (next[joint] < 0 ? head : heads[next[joint]]));
+  for (const { end } of humanoids.flatMap((humanoid) => humanoid.arms)) {
+    if (children[end].length < 2) continue;
+    const knuckles = children[end].map((child) => heads[child]);
+    const farthest = Math.max(...knuckles.map((knuckle) => distance(knuckle, heads[end])));
+    next[end] = -1;
+    tails[end] = mean(knuckles.filter((knuckle) => distance(knuckle, heads[end]) > 0.75 * farthest));
+  }
+  const open = indicesWhere(heads.length, (joint) => !tree.helper[joint] && tails[joint] === heads[joint]);
+  const reach = measureReach(tree, tails, open, courses, points);
+  const essential = new Set(
+    humanoids.flatMap((body) => [body.head, ...[...body.arms, ...body.legs].map((limb) => limb.end)]),
+  );
+  const isTip = heads.map(() => false);
+  for (const joint of open) {
+    const parent = parents[joint];
+    const before = parent < 0 ? 0 : distance(heads[parent], heads[joint]);
+    const mayBeTip =
+      children[joint].length === 0 &&
+      !essential.has(joint) &&
+      !tree.certain[joint] &&
+      (next[parent] === joint || hints[joint].marksEnd);
+    isTip[joint] = mayBeTip && reach[joint] < before * TIP_REACH[hints[joint].marksEnd ? 'named' : 'unnamed'];
+    tails[joint] = addScaled(heads[joint], courses[joint], Math.max(reach[joint], 0.002 * tree.size));
+  }
+  // Twins end alike, so that a symmetric character gets symmetric weights.
+  for (const joint of open)
+    if (isTip[joint] !== isTip[twins[joint]]) isTip[joint] = isTip[twins[joint]] = hints[joint].marksEnd;
+  return { tails, next, isTip };
+}

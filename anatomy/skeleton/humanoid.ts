@@ -1,0 +1,237 @@
+import { maxBy, range } from '../../core/numbers.ts';
+import {
+  AXES,
+  add,
+  cross,
+  degreesBetween,
+  direction,
+  distance,
+  dot,
+  length,
+  mean,
+  normalize,
+  ORIGIN,
+  perpendicularTo,
+  pointAt,
+  reject,
+  scale,
+  subtract,
+  type Vec3,
+} from '../../core/vector.ts';
+import { lineage } from '../../rig/character.ts';
+import type { BodyFrame, Humanoid, Limb } from '../rig.ts';
+import { type JointTree, longestChain, relink, subtree } from './joint-tree.ts';
+import { ARM_ROLES, LEG_ROLES, type LimbJoints, limbByShape, limbsByName } from './limbs.ts';
+import { findBranchPairs, namedLeft, type Plane } from './symmetry.ts';
+
+/** A body whose legs leave the line of its spine by more than this walks on four, or leans like a bird. */
+const UPRIGHT_DEGREES = 50;
+
+type LimbPair = readonly LimbJoints[];
+
+function commonAncestor({ parents }: JointTree, joints: readonly number[]): number | undefined {
+  const lines = joints.map((joint) => lineage(parents, parents[joint]));
+  return lines[0].find((above) => lines.every((line) => line.includes(above)));
+}
+
+const centreOf = (tree: JointTree, limbs: LimbPair, part: number): Vec3 =>
+  mean(limbs.map((limb) => tree.heads[limb[part]]));
+
+function standsUpright(tree: JointTree, arms: LimbPair, legs: LimbPair): boolean {
+  const spine = subtract(centreOf(tree, arms, 0), centreOf(tree, legs, 0));
+  const stance = subtract(centreOf(tree, legs, 0), centreOf(tree, legs, 2));
+  return length(stance) > 0.2 * length(spine) && degreesBetween(spine, stance) < UPRIGHT_DEGREES;
+}
+
+function pairsByShape(tree: JointTree, members: ReadonlySet<number>): LimbPair[] {
+  const pairs: LimbPair[] = [];
+  const taken = new Set<number>();
+  for (const [a, b] of findBranchPairs(tree)) {
+    if (!members.has(a) || taken.has(a) || taken.has(b)) continue;
+    const [first, second] = [a, b].map((root) => tree.heads[longestChain(tree, root)[1]]);
+    const plane: Plane = { normal: direction(second, first), centre: mean([first, second]) };
+    const limbs = [a, b].flatMap((root) => {
+      const limb = limbByShape(tree, root, plane);
+      return limb ? [limb] : [];
+    });
+    if (limbs.length < 2) continue;
+    pairs.push(limbs);
+    for (const joint of [...subtree(tree, a), ...subtree(tree, b)]) taken.add(joint);
+  }
+  return pairs.slice(0, 6);
+}
+
+/** Of the pairs of limbs, the two that make the likeliest arms and legs. */
+function chooseLimbs(tree: JointTree, members: ReadonlySet<number>): [LimbPair, LimbPair] | undefined {
+  const [namedArms, namedLegs] = [ARM_ROLES, LEG_ROLES].map((roles) =>
+    limbsByName(tree, roles).filter(([upper]) => members.has(upper)),
+  );
+  const shaped = pairsByShape(tree, members);
+  const options = (named: LimbPair): LimbPair[] =>
+    named.length >= 2 ? [named] : named.length ? [...shaped, named] : shaped;
+  const span = ([[a, b, c]]: LimbPair): number =>
+    distance(tree.heads[a], tree.heads[b]) + distance(tree.heads[b], tree.heads[c]);
+  const depth = (limbs: LimbPair): number =>
+    lineage(
+      tree.parents,
+      commonAncestor(
+        tree,
+        limbs.map(([upper]) => upper),
+      ) ?? -1,
+    ).length;
+  const fingered = ([[, , end]]: LimbPair): boolean => tree.children[end].length >= 3;
+  const bodies = options(namedArms).flatMap((arms) =>
+    options(namedLegs).map((legs): [LimbPair, LimbPair] => [arms, legs]),
+  );
+  const likely = maxBy(
+    bodies.filter(([arms, legs]) => arms[0][0] !== legs[0][0] && arms[0][0] !== legs.at(-1)?.[0]),
+    ([arms, legs]) => {
+      const higher = centreOf(tree, arms, 0)[1] > centreOf(tree, legs, 0)[1];
+      const bonus = (fingered(arms) ? 4 : 1) * (depth(arms) > depth(legs) ? 2 : 1) * (higher ? 1.5 : 1);
+      return span(arms) * span(legs) * bonus * (standsUpright(tree, arms, legs) ? 1.3 : 1);
+    },
+  );
+  return likely && standsUpright(tree, ...likely) ? likely : undefined;
+}
+
+/** Feet point forward: by their toes where the rig has them, else by the mesh round the ankles. */
+function feetDirection(tree: JointTree, legs: LimbPair, points: ArrayLike<number>): Vec3 {
+  let total = ORIGIN;
+  for (const [, knee, ankle] of legs) {
+    const here = tree.heads[ankle];
+    const shin = distance(tree.heads[knee], here);
+    const toes = longestChain(tree, ankle)
+      .slice(1)
+      .map((joint) => tree.heads[joint]);
+    const flesh = toes.length
+      ? toes
+      : range(points.length / 3)
+          .map((v) => pointAt(points, v))
+          .filter((point) => distance(point, here) < 0.6 * shin);
+    if (flesh.length) total = add(total, scale(subtract(mean(flesh), here), 1 / shin));
+  }
+  return total;
+}
+
+function findFrame(tree: JointTree, arms: LimbPair, legs: LimbPair, points: ArrayLike<number>): BodyFrame {
+  const pair = legs.length > 1 ? legs : arms;
+  const stance = direction(centreOf(tree, legs, 2), centreOf(tree, arms, 0));
+  const span = direction(
+    tree.heads[pair[pair.length - 1][0]],
+    tree.heads[pair[0][0]],
+    perpendicularTo(stance, [1, 0, 0]),
+  );
+  // Hips that are not level would tilt the whole body.
+  const across = Math.abs(dot(span, stance)) < 0.05 ? span : perpendicularTo(stance, span);
+  // A stooping character still stands on level ground, so a world axis that is close enough is the better up.
+  const up = perpendicularTo(across, AXES.find((axis) => degreesBetween(axis, stance) < 20) ?? stance);
+  const ahead = cross(across, up);
+  const byName = Math.sign(dot(namedLeft(tree, [...arms, ...legs].flat()), across));
+  const byFeet = dot(feetDirection(tree, legs, points), ahead);
+  const facing = Math.abs(byFeet) > 0.08 ? Math.sign(byFeet) : byName || Math.sign(ahead[2]) || 1;
+  return { left: scale(across, byName || facing), up, forward: scale(ahead, facing), centre: centreOf(tree, pair, 0) };
+}
+
+function findHead(tree: JointTree, top: number, limbRoots: readonly number[], frame: BodyFrame): number[] {
+  const { heads, hints } = tree;
+  const inLimb = new Set(limbRoots.flatMap((root) => subtree(tree, root)));
+  const above = subtree(tree, top).filter((joint) => joint !== top && !inLimb.has(joint));
+  const pathTo = (joint: number): number[] =>
+    lineage(tree.parents, joint).slice(0, -lineage(tree.parents, top).length).reverse();
+  const named = above.find((joint) => hints[joint].role === 'head');
+  if (named !== undefined) return pathTo(named);
+  const offset = (joint: number): Vec3 => subtract(heads[joint], heads[top]);
+  const central = above.filter((joint) => Math.abs(dot(offset(joint), frame.left)) < 0.02 * tree.size);
+  const crown = maxBy(central, (joint) => dot(offset(joint), frame.up) - 0.5 * length(reject(offset(joint), frame.up)));
+  if (crown === undefined) return [];
+  const path = pathTo(crown);
+  const fork = path.findIndex((joint) => tree.children[joint].length >= 2);
+  if (fork >= 0) return path.slice(0, fork + 1);
+  // The skull is longer than any bone of the neck, so a last joint after the longest step marks the crown.
+  const step = (i: number): number => distance(heads[path[i]], heads[path[i - 1]]);
+  return path.length > 2 && step(path.length - 1) > 1.3 * step(path.length - 2) ? path.slice(0, -1) : path;
+}
+
+function assemble(tree: JointTree, arms: LimbPair, legs: LimbPair, points: ArrayLike<number>): Humanoid | undefined {
+  const { heads, hints, parents } = tree;
+  const frame = findFrame(tree, arms, legs, points);
+  const sideways = (joint: number): number => dot(subtract(heads[joint], frame.centre), frame.left);
+  const carrier = (limbs: LimbPair): number | undefined =>
+    limbs.length > 1
+      ? commonAncestor(
+          tree,
+          limbs.map(([upper]) => upper),
+        )
+      : lineage(parents, limbs[0][0])
+          .slice(1)
+          .find((joint) => !hints[joint].side);
+  const [top, legCarrier] = [carrier(arms), carrier(legs)];
+  if (top === undefined || legCarrier === undefined) return undefined;
+  const rootOf = ([upper]: LimbJoints, from: number): number =>
+    lineage(parents, upper).find((joint) => parents[joint] === from) ?? upper;
+  const [armRoots, legRoots] = [arms.map((arm) => rootOf(arm, top)), legs.map((leg) => rootOf(leg, legCarrier))];
+
+  // Biped hangs the thighs from the spine and the clavicles from the neck.
+  const above = parents[legCarrier];
+  const height = (joint: number): number => dot(subtract(heads[joint], frame.centre), frame.up);
+  const pelvisAbove =
+    above >= 0 &&
+    hints[legCarrier].role !== 'hips' &&
+    hints[above].role !== 'root' &&
+    Math.abs(height(above)) < 0.5 * height(legCarrier);
+  const hips = pelvisAbove ? above : legCarrier;
+  const trunk = lineage(parents, top)
+    .filter((joint) => !lineage(parents, hips).includes(joint))
+    .reverse();
+  const beyond = findHead(tree, top, [...armRoots, ...legRoots], frame);
+  const neckCarriesArms =
+    trunk.length > 1 && (hints[top].role === 'neck' || (beyond.length === 1 && height(top) > height(arms[0][0])));
+  const spine = neckCarriesArms ? trunk.slice(0, -1) : trunk;
+  for (const root of legRoots) parents[root] = hips;
+  for (const root of armRoots) parents[root] = spine.at(-1) ?? hips;
+  relink(tree);
+
+  const toLimb =
+    (roots: number[]) =>
+    ([upper, lower, end]: LimbJoints, i: number): Limb => ({
+      side: sideways(lower) >= 0 ? 'left' : 'right',
+      girdle: roots[i] === upper ? undefined : roots[i],
+      upper,
+      lower,
+      end,
+    });
+  const leftFirst = (a: Limb, b: Limb): number => (a.side === b.side ? 0 : a.side === 'left' ? -1 : 1);
+  return {
+    hips,
+    spine,
+    neck: [...(neckCarriesArms ? [top] : []), ...beyond.slice(0, -1)],
+    head: beyond.at(-1),
+    arms: arms.map(toLimb(armRoots)).sort(leftFirst),
+    legs: legs.map(toLimb(legRoots)).sort(leftFirst),
+    frame: { ...frame, left: normalize(frame.left) },
+  };
+}
+
+/** The parts of the skeleton that could each be a body: its trees, split where one root carries several. */
+function candidateBodies(tree: JointTree): number[][] {
+  const hands = limbsByName(tree, ARM_ROLES).map(([upper]) => upper);
+  const feet = limbsByName(tree, LEG_ROLES).map(([upper]) => upper);
+  const holdsBody = (root: number): boolean =>
+    [hands, feet].every((limbs) => limbs.some((joint) => lineage(tree.parents, joint).includes(root)));
+  const split = (root: number): number[][] => {
+    const bodies = tree.children[root].filter(holdsBody);
+    const inner = bodies.flatMap(split);
+    return inner.length > 1 ? inner : [subtree(tree, root)];
+  };
+  return range(tree.parents.length)
+    .filter((joint) => tree.parents[joint] < 0 && !tree.helper[joint])
+    .flatMap(split);
+}
+
+/** Finds the upright bodies, and relinks the tree so that their legs hang from the hips and their arms from the chest. */
+export function findHumanoids(tree: JointTree, points: ArrayLike<number>): Humanoid[] {
+  return candidateBodies(tree).flatMap((members) => {
+    const limbs = members.length >= 13 ? chooseLimbs(tree, new Set(members)) : undefined;
+    return (limbs && assemble(tree, ...limbs, points)) ?? [];
+  });
+}

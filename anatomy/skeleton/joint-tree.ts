@@ -1,0 +1,175 @@
+import { InputError } from '../../core/errors.ts';
+import { maxBy, range } from '../../core/numbers.ts';
+import { axisOf, type Matrix, translationOf } from '../../core/transform.ts';
+import { distance, dot, normalize, type Vec3 } from '../../core/vector.ts';
+import { type Character, childrenOf, lineage, parentsFirst, worldMatrices } from '../../rig/character.ts';
+import { isDigit, type NameHints, type Role, readName } from '../names.ts';
+import { boneNamed } from '../rig.ts';
+
+export const NO_SKELETON =
+  'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".';
+
+/** The skeleton while it is being understood: the joints of the body, linked as the body links them. */
+export interface JointTree {
+  readonly heads: readonly Vec3[];
+  readonly hints: readonly NameHints[];
+  /** The role was given by the config or the file's humanoid map, not guessed. */
+  readonly certain: readonly boolean[];
+  /** Controls, sockets and the like. They have parents but are nobody's children. */
+  readonly helper: readonly boolean[];
+  readonly parents: number[];
+  children: number[][];
+  /** The length of the longest chain that starts at each joint. */
+  reach: number[];
+  readonly size: number;
+}
+
+function readHints(
+  character: Character,
+  roles: Readonly<Record<string, Role>>,
+): { hints: NameHints[]; certain: boolean[] } {
+  const { joints } = character;
+  const mapped = joints.some((joint) => joint.humanoidName);
+  const limbRoles: (Role | undefined)[] = ['upper-arm', 'forearm', 'hand', 'thigh', 'shin', 'foot', 'head'];
+  const hints = joints.map((joint): NameHints => {
+    const own = readName(joint.name);
+    if (joint.humanoidName) return { ...readName(joint.humanoidName), stem: own.stem };
+    return mapped && limbRoles.includes(own.role) ? { ...own, role: undefined } : own;
+  });
+  const certain = joints.map((joint) => joint.humanoidName !== undefined);
+  for (const [name, role] of Object.entries(roles)) {
+    const index = boneNamed(joints, name);
+    hints[index] = { ...hints[index], role };
+    certain[index] = true;
+  }
+  return { hints, certain };
+}
+
+function findHelpers(character: Character, hints: readonly NameHints[], certain: readonly boolean[]): boolean[] {
+  const { joints } = character;
+  const parents = joints.map((joint) => joint.parent);
+  const rigify =
+    hints.some(({ stem }) => stem.startsWith('def ')) && hints.some(({ stem }) => /^(org|mch) /.test(stem));
+  const leadsToBound = new Set(joints.flatMap((joint, index) => (joint.placeholder ? [] : lineage(parents, index))));
+  const helper = joints.map((joint, index) => {
+    if (hints[index].role === 'helper' || certain[index]) return hints[index].role === 'helper';
+    if (rigify && /^(root|torso|tweak|hips|chest|head|neck)\b|\b(fk|tweak|parent|master)\b/.test(hints[index].stem))
+      return !hints[index].stem.startsWith('def ');
+    const inChain = leadsToBound.has(index) && lineage(parents, index).some((above) => !joints[above].placeholder);
+    return joint.placeholder === true && !inChain;
+  });
+  return helper.includes(false) ? helper : joints.map(() => false);
+}
+
+function likeness(a: Matrix, b: Matrix): number {
+  return [0, 1, 2].reduce((total, axis) => total + dot(normalize(axisOf(a, axis)), normalize(axisOf(b, axis))), 0);
+}
+
+/** Rigify hangs a limb from a control, and drives the body's own bone to the same place: that bone is the true parent. */
+function linkThroughControls(character: Character, helper: readonly boolean[], parents: number[], size: number): void {
+  const { joints } = character;
+  const fileParents = joints.map((joint) => joint.parent);
+  const nodeWorld = worldMatrices(character.nodes);
+  const world = joints.map((joint) => nodeWorld[joint.node]);
+  for (const orphan of range(joints.length)) {
+    if (helper[orphan] || fileParents[orphan] < 0 || !helper[fileParents[orphan]]) continue;
+    for (const control of lineage(fileParents, orphan).slice(1)) {
+      if (!helper[control]) break;
+      const here = translationOf(world[control]);
+      const standIns = range(joints.length).filter(
+        (other) => !helper[other] && distance(translationOf(world[other]), here) < 2e-3 * size,
+      );
+      const standIn = maxBy(standIns, (other) => likeness(world[other], world[control]));
+      if (standIn === undefined || lineage(parents, standIn).includes(orphan)) continue;
+      parents[orphan] = standIn;
+      break;
+    }
+  }
+}
+
+const PHALANX_ORDER = ['metacarpal', 'proximal', 'intermediate', 'distal', 'tip'];
+const CARRIER: Partial<Record<Role, Role>> = {
+  foot: 'shin',
+  hand: 'forearm',
+  shin: 'thigh',
+  forearm: 'upper-arm',
+  toe: 'foot',
+};
+
+/** Chains for joints that the file does not link: flat hands, and feet that hang from their controls. */
+function linkByName({ hints, helper, parents, heads }: JointTree): void {
+  const body = range(hints.length).filter((index) => !helper[index]);
+  const rank = (index: number): number => {
+    const named = PHALANX_ORDER.findIndex((word) => hints[index].stem.includes(word));
+    return named >= 0 ? named : Number(hints[index].stem.match(/\d+/)?.[0] ?? (hints[index].marksEnd ? 9 : 0));
+  };
+  for (const index of body) {
+    const { role, side } = hints[index];
+    const carrier = isDigit(role) ? 'hand' : role && CARRIER[role];
+    if (!carrier || (parents[index] >= 0 && hints[parents[index]].role !== 'root')) continue;
+    const kin = body.filter((other) => hints[other].side === side && !lineage(parents, other).includes(index));
+    const earlier = isDigit(role) ? kin.filter((other) => hints[other].role === role && rank(other) < rank(index)) : [];
+    const carriers = kin.filter((other) => hints[other].role === carrier);
+    parents[index] =
+      maxBy(earlier, rank) ?? maxBy(carriers, (other) => -distance(heads[other], heads[index])) ?? parents[index];
+  }
+}
+
+/** Brings `children` and `reach` up to date with `parents`. */
+export function relink(tree: JointTree): void {
+  const { parents, helper, heads } = tree;
+  tree.children = childrenOf(parents).map((children) => children.filter((child) => !helper[child]));
+  tree.reach = parents.map(() => 0);
+  for (const index of parentsFirst(parents).reverse()) {
+    for (const child of tree.children[index]) {
+      tree.reach[index] = Math.max(tree.reach[index], distance(heads[index], heads[child]) + tree.reach[child]);
+    }
+  }
+}
+
+/** The joints from `start` to the end of its longest chain. */
+export function longestChain(
+  tree: JointTree,
+  start: number,
+  allowed: (joint: number) => boolean = () => true,
+): number[] {
+  const chain: number[] = [];
+  for (let at: number | undefined = start; at !== undefined; ) {
+    const here: number = at;
+    chain.push(here);
+    at = maxBy(
+      tree.children[here].filter(allowed),
+      (child) => distance(tree.heads[here], tree.heads[child]) + tree.reach[child],
+    );
+  }
+  return chain;
+}
+
+export function subtree(tree: JointTree, root: number): number[] {
+  const members = [root];
+  for (const member of members) members.push(...tree.children[member]);
+  return members;
+}
+
+export function buildJointTree(character: Character, size: number, roles: Readonly<Record<string, Role>>): JointTree {
+  const { joints } = character;
+  if (joints.length === 0) throw new InputError(NO_SKELETON);
+  const { hints, certain } = readHints(character, roles);
+  const helper = findHelpers(character, hints, certain);
+  const fileParents = joints.map((joint) => joint.parent);
+  const parents = fileParents.map((parent) => lineage(fileParents, parent).find((above) => !helper[above]) ?? -1);
+  linkThroughControls(character, helper, parents, size);
+  const tree: JointTree = {
+    heads: joints.map((joint) => translationOf(joint.bind)),
+    hints,
+    certain,
+    helper,
+    parents,
+    children: [],
+    reach: [],
+    size,
+  };
+  linkByName(tree);
+  relink(tree);
+  return tree;
+}

@@ -1,0 +1,93 @@
+import type { Task } from '../core/work.ts';
+import { boundsOf, frameOf } from '../geometry/bounds.ts';
+import { packSegments, type Segment } from '../geometry/segment-set.ts';
+import { pickIndices, type TriangleMesh } from '../geometry/topology.ts';
+import type { WeldedMesh } from '../geometry/welded-mesh.ts';
+import { selectTriangles } from '../geometry/welded-mesh.ts';
+import { asDoubles, compute } from '../kernels/compute.ts';
+
+/** Shells smaller than this share of the surface are specks: they hide nothing, and follow the surface round them. */
+const SPECK_AREA = 2e-5;
+/** A shell with more of its edges than this on a border is a sheet, whose outside cannot be told. */
+const SHEET_OPENNESS = 0.25;
+export const MAX_TIES = 3;
+
+/** What a vertex is to the search for its bone. */
+const VERTEX_KINDS = { solid: 0, sheet: 1, blind: 2 } as const;
+
+export interface VisibilityInput extends TriangleMesh {
+  readonly normals: Float32Array;
+  readonly kinds: Uint8Array;
+  readonly segments: readonly Segment[];
+  readonly size: number;
+  /** The vertices to look from. */
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface Visibility {
+  /** For each vertex, up to MAX_TIES nearest segments that it can see, then -1. */
+  readonly seen: Int16Array;
+  /** The distance to the nearest segment, seen or not, lengthened where the surface is turned toward it. */
+  readonly distances: Float32Array;
+}
+
+/** How many times farther than the nearest bone a vertex's own may be. Loose pieces have inner faces that mislead. */
+export function maxDetourRatio(patch: WeldedMesh): number {
+  return patch.shells.some((_, shell) => shell > 0 && !isSpeck(patch, shell)) ? 1.8 : 3;
+}
+
+function isSpeck(patch: WeldedMesh, shell: number): boolean {
+  return patch.shells[shell].area <= SPECK_AREA * patch.totalArea;
+}
+
+export function visibilityInput(patch: WeldedMesh, segments: readonly Segment[], size: number): VisibilityInput {
+  const { shells, shellOf, triangles } = patch;
+  const shellKinds = shells.map(({ openness }, shell) =>
+    isSpeck(patch, shell) ? VERTEX_KINDS.blind : openness > SHEET_OPENNESS ? VERTEX_KINDS.sheet : VERTEX_KINDS.solid,
+  );
+  const kinds = new Uint8Array(pickIndices(shellKinds, shellOf));
+  for (let v = patch.areas.indexOf(0); v >= 0; v = patch.areas.indexOf(0, v + 1)) kinds[v] = VERTEX_KINDS.blind;
+  const walls = shellKinds.includes(VERTEX_KINDS.blind)
+    ? selectTriangles(triangles, (t) => kinds[triangles[3 * t]] !== VERTEX_KINDS.blind)
+    : triangles;
+  const plain = segments.map(({ head, tail }) => ({ head, tail }));
+  return {
+    positions: patch.positions,
+    triangles: walls,
+    normals: patch.normals,
+    kinds,
+    segments: plain,
+    size,
+    from: 0,
+    to: patch.vertexCount,
+  };
+}
+
+/** A bone is hidden when the way to it enters a surface from outside. */
+export function findNearestBones(input: VisibilityInput): Visibility {
+  const { positions, triangles, normals, kinds, segments, size, from, to } = input;
+  const { packs, bounds } = packSegments(segments);
+  const ends = asDoubles(segments.flatMap(({ head, tail }) => [...head, ...tail]));
+  const [seen, distances] = compute(
+    'lookForBones',
+    [
+      asDoubles(positions),
+      triangles,
+      frameOf(boundsOf(positions)),
+      normals,
+      kinds,
+      ends,
+      packs,
+      frameOf(bounds),
+      1e-5 * size,
+      from,
+      to,
+    ],
+    Int16Array,
+    Float32Array,
+  );
+  return { seen, distances };
+}
+
+export const NEAREST_BONES_TASK: Task<VisibilityInput, Visibility> = { name: 'nearest-bones', run: findNearestBones };

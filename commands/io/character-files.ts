@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import { realpath, rm } from 'node:fs/promises';
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { aboutFile, InputError } from '../../core/errors.ts';
+import { decodeCharacter } from '../../formats/decode.ts';
+import type { ReadResource } from '../../formats/gltf/container.ts';
+import { writeGlb, writeGltfParts } from '../../formats/gltf/write.ts';
+import type { Character } from '../../rig/character.ts';
+import { exists, readBytes, writeAtomically } from './disk.ts';
+
+export interface ReadOptions {
+  /** Read buffers and pictures that lie outside the model's folder. URLs are never fetched. */
+  readonly allowOutside?: boolean | undefined;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+function pathOfUri(folder: string, uri: string): string {
+  const decoded = uri.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+  return resolve(folder, decoded.replaceAll('\\', '/'));
+}
+
+function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadResource {
+  const folder = resolve(dirname(model));
+  return async (uri: string): Promise<Uint8Array> => {
+    if (/^([a-z][a-z0-9+.-]+:|\/\/)/i.test(uri))
+      throw new InputError(
+        `It refers to the URL "${uri}", and nothing is ever fetched. Put that file beside the model and refer to it by name.`,
+      );
+    const path = pathOfUri(folder, uri);
+    const inside =
+      isInside(folder, path) && isInside(await realpath(folder), await realpath(path).catch(() => realpath(folder)));
+    if (!inside && !allowOutside)
+      throw new InputError(
+        `It refers to "${uri}", outside its own folder. Move that file in, or pass --allow-outside.`,
+      );
+    if (!(await exists(path)))
+      throw new InputError(`It refers to "${uri}", which is missing. Put that file beside the model.`);
+    return readBytes(path);
+  };
+}
+
+/** Reads a glTF, VRM, FBX or OBJ file. */
+export async function readCharacter(path: string, options: ReadOptions = {}): Promise<Character> {
+  const bytes = await readBytes(path);
+  return aboutFile(path, () => decodeCharacter(path, bytes, resourcesBeside(path, options)));
+}
+
+/**
+ * A `.gltf` and its buffer cannot be renamed in one step. So a buffer never replaces a different one: it gets a name
+ * of its own, and the `.gltf`, which is written last, switches over.
+ */
+async function writeLooseGltf(path: string, character: Character): Promise<void> {
+  const { json, binary, pictures } = await writeGltfParts(character);
+  const folder = resolve(dirname(path));
+  const stem = basename(path, extname(path));
+  const earlier = await readBytes(path)
+    .then((bytes) => String(JSON.parse(Buffer.from(bytes).toString()).buffers[0].uri))
+    .catch(() => '');
+  const taken = await readBytes(join(folder, `${stem}.bin`)).then(
+    (bytes) => Buffer.compare(bytes, binary) !== 0,
+    () => false,
+  );
+  const name = taken ? `${stem}.${createHash('sha256').update(binary).digest('hex').slice(0, 8)}.bin` : `${stem}.bin`;
+  if (json.buffers) {
+    json.buffers[0].uri = encodeURIComponent(name);
+    await writeAtomically(join(folder, name), binary);
+  }
+  for (const [uri, bytes] of pictures) {
+    const target = pathOfUri(folder, uri);
+    if (isInside(folder, target) && /\.(png|jpe?g|webp|ktx2|avif|dds)$/i.test(target) && !(await exists(target)))
+      await writeAtomically(target, bytes);
+  }
+  await writeAtomically(path, `${JSON.stringify(json, null, 2)}\n`);
+  const ours =
+    earlier.startsWith(`${encodeURIComponent(stem)}.`) &&
+    /^\.[0-9a-f]{8}\.bin$/.test(earlier.slice(encodeURIComponent(stem).length));
+  if (ours && earlier !== encodeURIComponent(name)) await rm(pathOfUri(folder, earlier), { force: true });
+}
+
+/** Refuses a name that `writeCharacter` could not serve, so that a command can say so before it starts work. */
+export function requireWritable(path: string): void {
+  if (!['.glb', '.gltf', '.vrm', '.fbx'].includes(extname(path).toLowerCase())) {
+    throw new InputError('The name does not say which format to write. End it in .glb, .gltf, .vrm or .fbx.', path);
+  }
+}
+
+/** Writes the file that the character came from, with only its skin changed. The name chooses the format. */
+export async function writeCharacter(path: string, character: Character): Promise<void> {
+  requireWritable(path);
+  if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character);
+  else if (extname(path).toLowerCase() === '.fbx')
+    await writeAtomically(
+      path,
+      await aboutFile(path, async () => (await import('../../formats/fbx/write.ts')).writeFbx(character)),
+    );
+  else await writeAtomically(path, await writeGlb(character));
+}

@@ -1,0 +1,96 @@
+// The config, and what it says about one file.
+import { dirname, relative, resolve, sep } from 'node:path';
+import type { Config } from '../../config/config-schema.ts';
+import { aboutFile } from '../../core/errors.ts';
+import { matchesPattern } from '../../metrics/findings/verdicts.ts';
+import type { JudgeOptions } from '../../metrics/judge.ts';
+import { exists, readBytes } from './disk.ts';
+
+const CONFIG_NAME = 'skinproof.config.json';
+
+export interface Project {
+  /** The folder from which baselines are keyed and the config's paths start. */
+  readonly root: string;
+  readonly config: Config;
+}
+
+export interface ProjectOptions {
+  /** The path of a config, or a config itself. The command line looks for `skinproof.config.json`; the library does not. */
+  readonly config?: string | Config | undefined;
+  /** A file of your own poses. */
+  readonly poseFile?: string | undefined;
+}
+
+/** A path from a config, which may have been written on Windows. */
+export function pathIn(root: string, path: string): string {
+  return resolve(root, path.replaceAll('\\', '/'));
+}
+
+export function keyOf({ root }: Project, file: string): string {
+  return relative(root, resolve(file)).split(sep).join('/');
+}
+
+/** The nearest config, from a folder upward. */
+export async function findConfig(folder: string = process.cwd()): Promise<string | undefined> {
+  const path = resolve(folder, CONFIG_NAME);
+  if (await exists(path)) return relative('', path);
+  return dirname(folder) === folder ? undefined : findConfig(dirname(folder));
+}
+
+/** With `posesMayCome`, a pose file that does not exist yet is no error. */
+export async function openProject(
+  { config: given, poseFile }: ProjectOptions,
+  posesMayCome: boolean = false,
+): Promise<Project> {
+  const root = typeof given === 'string' ? dirname(resolve(given)) : process.cwd();
+  if (given === undefined && poseFile === undefined) return { root, config: {} };
+  const [{ CONFIG_SCHEMA, POSE_FILE_SCHEMA }, { parseUserJson, requireShape }] = await Promise.all([
+    import('../../config/config-schema.ts'),
+    import('../../config/user-json.ts'),
+  ]);
+  const config =
+    typeof given === 'string'
+      ? await aboutFile(given, async () => requireShape(CONFIG_SCHEMA, parseUserJson(await readBytes(given))))
+      : requireShape(CONFIG_SCHEMA, given ?? {});
+  const poses = [...(config.poses ?? [])];
+  for (const path of [config.poseFile && pathIn(root, config.poseFile), poseFile]) {
+    if (path && (!posesMayCome || (await exists(path))))
+      poses.push(
+        ...(await aboutFile(path, async () => requireShape(POSE_FILE_SCHEMA, parseUserJson(await readBytes(path)))))
+          .poses,
+      );
+  }
+  return { root, config: { ...config, poses } };
+}
+
+function withoutUndefined<Options extends object>(options: Options): Options {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
+}
+
+/** The config's settings for one file, under those that the caller gives. */
+export function settingsFor<Options extends JudgeOptions>(project: Project, file: string, options: Options): Options {
+  const { config } = project;
+  const key = keyOf(project, file);
+  const applies = ({ file: pattern = '*' }: { file?: string }): boolean =>
+    matchesPattern(pattern.replaceAll('\\', '/').replace(/^\.\//, '').replaceAll('**/', '*'), key);
+  const overrides = (config.overrides ?? []).filter(applies);
+  const layers = [config, ...overrides, options];
+  const merged = (name: 'roles' | 'meshTypes' | 'ranges' | 'budgets'): object =>
+    Object.assign({}, ...layers.map((layer) => layer[name]));
+  return {
+    clips: config.clips,
+    ...withoutUndefined(options),
+    skinning: layers.findLast((layer) => layer.skinning)?.skinning,
+    roles: merged('roles'),
+    meshTypes: merged('meshTypes'),
+    ranges: merged('ranges'),
+    budgets: merged('budgets'),
+    limits: { ...config.limits, ...options.limits },
+    overrides: [
+      ...overrides.map(({ pose, bone, mesh, limits = {} }) => ({ pose, bone, mesh, limits })),
+      ...(options.overrides ?? []),
+    ],
+    accepted: [...(config.accepted ?? []).filter(applies), ...(options.accepted ?? [])],
+    ownPoses: [...(config.poses ?? []), ...(options.ownPoses ?? [])],
+  };
+}

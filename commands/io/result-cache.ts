@@ -1,0 +1,60 @@
+// Remembers passing results, so that a file need not be checked again while nothing that decides its result changes.
+import { readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { digest } from '../../gate/baseline.ts';
+import type { CharacterReport } from '../../gate/report.ts';
+import { MEASURES_VERSION } from '../../metrics/measure.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { type CheckJob, goldenFolderOf } from '../check-one.ts';
+import { readBytes, writeAtomically } from './disk.ts';
+
+/** A model with the buffers that it names. */
+async function modelParts(file: string): Promise<Uint8Array[]> {
+  const bytes = Buffer.from(await readBytes(file));
+  const json =
+    bytes.toString('latin1', 0, 4) === 'glTF'
+      ? bytes.subarray(20, 20 + bytes.readUInt32LE(12))
+      : /\.gltf$/i.test(file)
+        ? bytes
+        : '{}';
+  const buffers: { uri?: string }[] = JSON.parse(json.toString()).buffers ?? [];
+  const names = buffers.flatMap(({ uri }) =>
+    uri === undefined || uri.startsWith('data:') ? [] : [decodeURIComponent(uri)],
+  );
+  if (names.some((name) => /^[/\\]|:|\.\./.test(name)))
+    throw new RangeError('A buffer outside the folder is not followed.');
+  return [bytes, ...(await Promise.all(names.map((name) => readBytes(join(dirname(file), name)))))];
+}
+
+async function fingerprintOf(file: string, job: CheckJob): Promise<string> {
+  const folder = await goldenFolderOf(job);
+  const golden =
+    job.golden === undefined
+      ? []
+      : await Promise.all((await readdir(folder)).sort().map((name) => readBytes(join(folder, name))));
+  const lent = job.clipsFrom === undefined ? [] : await modelParts(job.clipsFrom);
+  return digest(
+    JSON.stringify([manifest.version, MEASURES_VERSION, { ...job, report: undefined }]),
+    ...(await modelParts(file)),
+    ...lent,
+    ...golden,
+  );
+}
+
+export async function withCache(
+  folder: string,
+  file: string,
+  job: CheckJob,
+  check: () => Promise<CharacterReport>,
+): Promise<CharacterReport> {
+  const path = join(folder, `${digest(job.key)}.json`);
+  const fingerprint = await fingerprintOf(file, job).catch(() => undefined);
+  const known = await readBytes(path)
+    .then((bytes) => JSON.parse(Buffer.from(bytes).toString()))
+    .catch(() => undefined);
+  if (fingerprint && known?.fingerprint === fingerprint) return { ...known.report, file, unchanged: true };
+  const report = await check();
+  const withoutPictures = (key: string, value: unknown): unknown => (key === 'pictures' ? undefined : value);
+  if (fingerprint && report.ok) await writeAtomically(path, JSON.stringify({ fingerprint, report }, withoutPictures));
+  return report;
+}

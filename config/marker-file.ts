@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { type Markers, SIDE_MARKERS } from '../anatomy/markers.ts';
+import { requireShape } from './user-json.ts';
+
+const VERSION = 1;
+const point = z.tuple([z.number(), z.number(), z.number()], 'It must be three numbers: x, y and z');
+const side = z.strictObject(Object.fromEntries(SIDE_MARKERS.map((name) => [name, point.optional()])));
+
+export const MARKER_FILE_SCHEMA = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(VERSION).optional(),
+  up: point.optional(),
+  forward: point.optional(),
+  chin: point,
+  neck: point,
+  spineRoot: point,
+  left: side.optional(),
+  right: side.optional(),
+});
+
+export function requireMarkers(value: unknown): Markers {
+  const { $schema, version, ...markers } = requireShape(MARKER_FILE_SCHEMA, value);
+  return markers;
+}
+
+/** One marker a line, for people to edit. */
+export function markerFileOf(markers: Markers): string {
+  return `${JSON.stringify({ version: VERSION, ...markers }, null, 2).replace(/\[[^\]]*\]/g, (list) => `[${JSON.parse(list).join(', ')}]`)}\n`;
+}

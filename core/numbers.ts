@@ -1,0 +1,57 @@
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(high, Math.max(low, value));
+}
+
+/** Eases from 0 at `from` to 1 at `to`. */
+export function smoothstep(from: number, to: number, value: number): number {
+  const share = clamp((value - from) / (to - from), 0, 1);
+  return share * share * (3 - 2 * share);
+}
+
+export function radians(degrees: number): number {
+  return (degrees * Math.PI) / 180;
+}
+
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+/** The indices below `count` that pass the test. */
+export function indicesWhere(count: number, test: (index: number) => unknown): number[] {
+  const found: number[] = [];
+  for (let index = 0; index < count; index++) if (test(index)) found.push(index);
+  return found;
+}
+
+export function quantile(values: ArrayLike<number>, share: number): number {
+  if (values.length === 0) return 0;
+  return Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
+}
+
+/** The first item with the highest score. */
+export function maxBy<Item>(items: Iterable<Item>, score: (item: Item) => number): Item | undefined {
+  let winner: Item | undefined;
+  let highest = -Infinity;
+  for (const item of items) {
+    const value = score(item);
+    if (value > highest) [winner, highest] = [item, value];
+  }
+  return winner;
+}
+
+/** Numbers in [0, 1) that are the same for a seed on every machine (a Weyl sequence through a 32-bit mixer). */
+export function seededRandom(seed: number): () => number {
+  let state = Math.imul(seed, 0x2c1b3c6d) | 0;
+  return (): number => {
+    state = (state + 0x9e3779b9) | 0;
+    let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
+  };
+}

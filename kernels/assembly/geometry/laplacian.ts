@@ -1,0 +1,81 @@
+// Cotangent weights from mollified edge lengths: Sharp and Crane 2020, "A Laplacian for Nonmanifold Triangle Meshes".
+import { Doubles, give, Ints, uncleared, zeros } from '../runtime/list';
+import { distanceBetween } from './points';
+
+/** Every triangle inequality gets this margin, as a share of the mean edge, so that slivers have finite weights. */
+const MOLLIFY_MARGIN = 1e-4;
+
+export function edgeLengths(points: Doubles, edges: Ints): void {
+  const lengths = uncleared<f64>(edges.length / 2);
+  for (let edge = 0, end = lengths.length; edge < end; edge++)
+    lengths[edge] = distanceBetween(points, edges[2 * edge], edges[2 * edge + 1]);
+  give(lengths);
+}
+
+export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): void {
+  const edgeCount = lengths.length;
+  let total = 0.0;
+  for (let edge = 0; edge < edgeCount; edge++) total += lengths[edge];
+  const margin = total > 0 ? (MOLLIFY_MARGIN * total) / edgeCount : 1;
+  let padding = 0.0;
+  for (let i = 0, end = cornerEdges.length; i < end; i += 3) {
+    const a = lengths[cornerEdges[i]];
+    const b = lengths[cornerEdges[i + 1]];
+    const c = lengths[cornerEdges[i + 2]];
+    padding = max(padding, margin - (a + b + c - 2 * max(a, max(b, c))));
+  }
+  const weights = zeros<f64>(edgeCount);
+  for (let i = 0, end = cornerEdges.length; i < end; i += 3) {
+    const a = lengths[cornerEdges[i]] + padding;
+    const b = lengths[cornerEdges[i + 1]] + padding;
+    const c = lengths[cornerEdges[i + 2]] + padding;
+    const eightAreas = 2 * sqrt((a + b + c) * (b + c - a) * (a + c - b) * (a + b - c));
+    weights[cornerEdges[i]] += (b * b + c * c - a * a) / eightAreas;
+    weights[cornerEdges[i + 1]] += (a * a + c * c - b * b) / eightAreas;
+    weights[cornerEdges[i + 2]] += (a * a + b * b - c * c) / eightAreas;
+  }
+  give(weights);
+}
+
+/** The diagonal, and the value for each neighbour. */
+export function assembleLaplacian(offsets: Ints, neighbourEdges: Ints, edgeWeights: Doubles): void {
+  const diagonal = zeros<f64>(offsets.length - 1);
+  const values = uncleared<f64>(neighbourEdges.length);
+  for (let v = 0, end = diagonal.length; v < end; v++) {
+    for (let i = offsets[v]; i < offsets[v + 1]; i++) {
+      values[i] = -edgeWeights[neighbourEdges[i]];
+      diagonal[v] -= values[i];
+    }
+  }
+  give(diagonal);
+  give(values);
+}
+
+/** The smallest term keeps a piece that nothing holds from making the matrix singular; it stays without weights. */
+export function addHolds(diagonal: Doubles, holds: Doubles): void {
+  for (let v = 0, end = diagonal.length; v < end; v++) {
+    const value = diagonal[v] * (1 + 1e-11) + holds[v];
+    diagonal[v] = abs(value) > 0 ? value : 1;
+  }
+  give(diagonal);
+}
+
+/** The matrix of some unknowns that have no neighbours but each other. */
+export function subMatrix(offsets: Ints, neighbours: Ints, diagonal: Doubles, values: Doubles, chosen: Ints): void {
+  const localOf = uncleared<i32>(diagonal.length);
+  for (let local = 0; local < chosen.length; local++) localOf[chosen[local]] = local;
+  const starts = zeros<i32>(chosen.length + 1);
+  // The chosen are in rising order, so they can move up within the same arrays.
+  for (let local = 0, end = 0; local < chosen.length; local++) {
+    for (let i = offsets[chosen[local]]; i < offsets[chosen[local] + 1]; i++, end++) {
+      neighbours[end] = localOf[neighbours[i]];
+      values[end] = values[i];
+    }
+    diagonal[local] = diagonal[chosen[local]];
+    starts[local + 1] = end;
+  }
+  give(starts);
+  give(neighbours.cut(starts[chosen.length]));
+  give(diagonal.cut(chosen.length));
+  give(values.cut(neighbours.length));
+}

@@ -1,0 +1,101 @@
+import { Doubles, Floats, give, Ints, uncleared } from '../runtime/list';
+
+/** The lowest x, y and z, then the highest. */
+function boxOf(points: Doubles): Doubles {
+  const box = uncleared<f64>(6);
+  for (let axis = 0; axis < 3; axis++) {
+    let low: f64 = Infinity;
+    let high: f64 = -Infinity;
+    for (let i = axis, end = points.length; i < end; i += 3) {
+      const value = points[i];
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+    box[axis] = low;
+    box[3 + axis] = high;
+  }
+  return box;
+}
+
+export function findBox(points: Doubles): void {
+  give(boxOf(points));
+}
+
+export function selectPoints(points: Doubles, chosen: Ints): void {
+  const selected = uncleared<f64>(3 * chosen.length);
+  for (let i = 0, end = chosen.length; i < end; i++) {
+    for (let axis = 0; axis < 3; axis++) selected[3 * i + axis] = points[3 * chosen[i] + axis];
+  }
+  give(selected);
+}
+
+/** The tree works in single precision, so it sees points in a unit cube. `frame` is the centre and the size. */
+export function unitPoints(points: Doubles, frame: Doubles): Floats {
+  const count = points.length / 3;
+  const quads = uncleared<f32>(4 * count);
+  for (let v = 0; v < count; v++) {
+    for (let axis = 0; axis < 3; axis++) quads[4 * v + axis] = <f32>((points[3 * v + axis] - frame[axis]) / frame[3]);
+    quads[4 * v + 3] = 0;
+  }
+  return quads;
+}
+
+export function toUnitCube(points: Doubles, frame: Doubles): void {
+  give(unitPoints(points, frame));
+}
+
+export function distanceBetween(points: Doubles, a: i32, b: i32): f64 {
+  const x = points[3 * a] - points[3 * b];
+  const y = points[3 * a + 1] - points[3 * b + 1];
+  const z = points[3 * a + 2] - points[3 * b + 2];
+  return sqrt(x * x + y * y + z * z);
+}
+
+function slotOf(x: i32, y: i32, z: i32, mask: i32): i32 {
+  return ((x * 73856093) ^ (y * 19349663) ^ (z * 83492791)) & mask;
+}
+
+/** For each point, the first point that lies within `tolerance` of it on every axis: itself, if none comes earlier. */
+export function coincident(points: Doubles, tolerance: f64): Ints {
+  const count = points.length / 3;
+  const low = boxOf(points);
+  // Cells are much wider than the tolerance, so most points look into one only. The odd shift keeps round
+  // coordinates off the cell walls.
+  const perCell = 1 / (32 * tolerance);
+  const slack = tolerance * perCell;
+  const mask = (1 << (32 - clz(2 * count + 1))) - 1;
+  const heads = uncleared<i32>(mask + 1).fill(-1);
+  const links = uncleared<i32>(count);
+  const first = uncleared<i32>(count);
+  for (let i = 0; i < count; i++) {
+    const px = points[3 * i];
+    const py = points[3 * i + 1];
+    const pz = points[3 * i + 2];
+    const x = (px - low[0]) * perCell + 1.37;
+    const y = (py - low[1]) * perCell + 1.37;
+    const z = (pz - low[2]) * perCell + 1.37;
+    let match = i;
+    // Cell numbers are 64 bits wide, as a stray piece can lie any number of cells away.
+    for (let cx = <i64>(x - slack), lastX = min(cx + 1, <i64>(x + slack)); cx <= lastX && cx >= 0; cx++) {
+      for (let cy = <i64>(y - slack), lastY = min(cy + 1, <i64>(y + slack)); cy <= lastY && cy >= 0; cy++) {
+        for (let cz = <i64>(z - slack), lastZ = min(cz + 1, <i64>(z + slack)); cz <= lastZ && cz >= 0; cz++) {
+          for (let other = heads[slotOf(<i32>cx, <i32>cy, <i32>cz, mask)]; other >= 0; other = links[other]) {
+            if (other > match || abs(points[3 * other] - px) > tolerance) continue;
+            if (abs(points[3 * other + 1] - py) <= tolerance && abs(points[3 * other + 2] - pz) <= tolerance)
+              match = other;
+          }
+        }
+      }
+    }
+    first[i] = match;
+    if (match != i) continue;
+    const slot = slotOf(<i32>(<i64>x), <i32>(<i64>y), <i32>(<i64>z), mask);
+    links[i] = heads[slot];
+    heads[slot] = i;
+  }
+  return first;
+}
+
+export function findCoincident(points: Doubles, tolerance: f64): void {
+  give(coincident(points, tolerance));
+}

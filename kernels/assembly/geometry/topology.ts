@@ -1,0 +1,85 @@
+import { give, Ints, uncleared, zeros } from '../runtime/list';
+import { sortByKey } from './groups';
+
+export function nextCorner(corner: i32): i32 {
+  return <u32>corner % 3 == 2 ? corner - 2 : corner + 1;
+}
+
+export function previousCorner(corner: i32): i32 {
+  return <u32>corner % 3 == 0 ? corner + 2 : corner - 1;
+}
+
+/** The arrays of a `Topology`. */
+export function buildTopology(vertexCount: i32, triangles: Ints): void {
+  const cornerCount = triangles.length;
+  const lowEnds = uncleared<i32>(cornerCount);
+  for (let corner = 0; corner < cornerCount; corner++)
+    lowEnds[corner] = min(triangles[corner], triangles[nextCorner(corner)]);
+  const sortedCorners = sortByKey(lowEnds, zeros<i32>(vertexCount + 1));
+  const edges = uncleared<i32>(2 * cornerCount);
+  const edgeCorners = uncleared<i32>(2 * cornerCount);
+  const edgeUses = zeros<u8>(cornerCount);
+  const cornerEdges = uncleared<i32>(cornerCount);
+  const lastEdgeTo = uncleared<i32>(vertexCount).fill(-1);
+  let edgeCount = 0;
+  for (let i = 0; i < cornerCount; i++) {
+    const corner = sortedCorners[i];
+    const high = max(triangles[corner], triangles[nextCorner(corner)]);
+    let edge = lastEdgeTo[high];
+    if (edge < 0 || edges[2 * edge] != lowEnds[corner]) {
+      edge = edgeCount++;
+      lastEdgeTo[high] = edge;
+      edges[2 * edge] = lowEnds[corner];
+      edges[2 * edge + 1] = high;
+      edgeCorners[2 * edge] = corner;
+      edgeCorners[2 * edge + 1] = -1;
+    } else if (edgeUses[edge] == 1) edgeCorners[2 * edge + 1] = corner;
+    if (edgeUses[edge] < 255) edgeUses[edge] += 1;
+    cornerEdges[corner] = edge;
+  }
+  const offsets = zeros<i32>(vertexCount + 1);
+  const neighbourEdges = sortByKey(edges.cut(2 * edgeCount), offsets);
+  const neighbours = uncleared<i32>(2 * edgeCount);
+  for (let i = 0; i < 2 * edgeCount; i++) {
+    neighbours[i] = edges[neighbourEdges[i] ^ 1];
+    neighbourEdges[i] >>>= 1;
+  }
+  give(offsets);
+  give(neighbours);
+  give(neighbourEdges);
+  give(edges);
+  give(cornerEdges);
+  give(edgeCorners.cut(2 * edgeCount));
+  give(edgeUses.cut(edgeCount));
+}
+
+/** The triangles among some vertices, which are numbered by their place in `vertices`. */
+export function trianglesAmong(triangles: Ints, vertices: Ints, vertexCount: i32): void {
+  const localOf = uncleared<i32>(vertexCount).fill(-1);
+  for (let local = 0, end = vertices.length; local < end; local++) localOf[vertices[local]] = local;
+  const kept = uncleared<i32>(triangles.length);
+  let count = 0;
+  for (let i = 0, end = triangles.length; i < end; i += 3) {
+    for (let corner = 0; corner < 3; corner++) kept[count + corner] = localOf[triangles[i + corner]];
+    if ((kept[count] | kept[count + 1] | kept[count + 2]) >= 0) count += 3;
+  }
+  give(kept.cut(count));
+}
+
+export function shiftIndices(indices: Ints, by: i32): void {
+  for (let i = 0, end = indices.length; i < end; i++) indices[i] += by;
+  give(indices);
+}
+
+export function pickIndices(values: Ints, indices: Ints): void {
+  for (let i = 0, end = indices.length; i < end; i++) indices[i] = values[indices[i]];
+  give(indices);
+}
+
+/** Every `stride`th index whose key is chosen. */
+export function indicesOfKeys(keys: Ints, chosen: Ints, stride: i32): void {
+  const found = uncleared<i32>(keys.length);
+  let count = 0;
+  for (let i = 0, end = keys.length; i < end; i += stride) if (chosen[keys[i]]) found[count++] = i;
+  give(found.cut(count));
+}

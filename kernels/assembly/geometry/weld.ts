@@ -1,0 +1,171 @@
+import { Bytes, Doubles, give, Ints, uncleared, zeros } from '../runtime/list';
+import { join, labelSets, rootOf, separateSets, sortByKey } from './groups';
+import { coincident } from './points';
+import { nextCorner, previousCorner } from './topology';
+
+/** Two borders whose triangles close to within about 14° lie on each other, like lips; they continue no surface. */
+const FOLDED_COSINE = 0.97;
+
+function scramble(id: i32): i32 {
+  const bits = (id + 1) * 0x9e3779b1;
+  return (bits ^ (bits >>> 15)) * 0x85ebca6b;
+}
+
+/** The dot product of the ways from one point to two others. */
+function dotFrom(points: Doubles, from: i32, a: i32, b: i32): f64 {
+  let total = 0.0;
+  for (let axis = 0; axis < 3; axis++)
+    total += (points[3 * a + axis] - points[3 * from + axis]) * (points[3 * b + axis] - points[3 * from + axis]);
+  return total;
+}
+
+function isFolded(points: Doubles, triangles: Ints, first: i32, second: i32): bool {
+  const start = triangles[first];
+  const end = triangles[nextCorner(first)];
+  const a = triangles[previousCorner(first)];
+  const b = triangles[previousCorner(second)];
+  const edge = dotFrom(points, start, end, end);
+  const alongA = dotFrom(points, start, end, a);
+  const alongB = dotFrom(points, start, end, b);
+  const wings =
+    (dotFrom(points, start, a, a) - (alongA * alongA) / edge) *
+    (dotFrom(points, start, b, b) - (alongB * alongB) / edge);
+  return wings > 0 && dotFrom(points, start, a, b) - (alongA * alongB) / edge > FOLDED_COSINE * sqrt(wings);
+}
+
+/** Joins border edges that lie on each other, and returns the vertices that were left apart as lips. */
+function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes, sets: Ints): Bytes {
+  const corners = uncleared<i32>(triangles.length);
+  const lows = uncleared<i32>(triangles.length);
+  const highs = uncleared<i32>(triangles.length);
+  const keys = uncleared<i32>(triangles.length);
+  let count = 0;
+  for (let corner = 0, end = triangles.length; corner < end; corner++) {
+    const from = triangles[corner];
+    const to = triangles[nextCorner(corner)];
+    if (place[from] == place[to] || !(shared[place[from]] | shared[place[to]])) continue;
+    corners[count] = corner;
+    lows[count] = place[from] < place[to] ? from : to;
+    highs[count] = from + to - lows[count];
+    keys[count] = place[highs[count]];
+    count++;
+  }
+  const byHigh = sortByKey(keys.cut(count), zeros<i32>(place.length + 1));
+  for (let i = 0; i < count; i++) keys[i] = place[lows[byHigh[i]]];
+  const sorted = sortByKey(keys, zeros<i32>(place.length + 1));
+  for (let i = 0; i < count; i++) sorted[i] = byHigh[sorted[i]];
+  const lips = zeros<u8>(place.length);
+  const open = byHigh;
+  for (let i = 0; i < count; ) {
+    const low = place[lows[sorted[i]]];
+    const high = place[highs[sorted[i]]];
+    let openCount = 0;
+    for (; i < count && place[lows[sorted[i]]] == low && place[highs[sorted[i]]] == high; i++) {
+      const edge = sorted[i];
+      let twin = 0;
+      while (twin < openCount && (lows[open[twin]] != lows[edge] || highs[open[twin]] != highs[edge])) twin++;
+      if (twin == openCount) open[openCount++] = edge;
+      // The same triangle given twice does not close its own border.
+      else if (triangles[previousCorner(corners[open[twin]])] != triangles[previousCorner(corners[edge])]) {
+        for (openCount--; twin < openCount; twin++) open[twin] = open[twin + 1];
+      }
+    }
+    for (let j = 1; j < openCount; j++) {
+      const first = open[0];
+      const other = open[j];
+      const doubled =
+        place[triangles[previousCorner(corners[first])]] == place[triangles[previousCorner(corners[other])]];
+      if (openCount == 2 && !doubled && isFolded(points, triangles, corners[first], corners[other])) {
+        lips[lows[first]] = 1;
+        lips[highs[first]] = 1;
+        lips[lows[other]] = 1;
+        lips[highs[other]] = 1;
+      } else {
+        join(sets, lows[first], lows[other]);
+        join(sets, highs[first], highs[other]);
+      }
+    }
+  }
+  return lips;
+}
+
+/** Joins what seams leave over, within one part: corners beside holes, doubled triangles and unused copies. */
+function joinLeftovers(triangles: Ints, place: Ints, partOf: Ints, lips: Bytes, sets: Ints): void {
+  const count = place.length;
+  // Non-zero for a vertex on a border: inside a surface, each neighbour appears in two triangles and cancels.
+  const border = zeros<i32>(count);
+  const used = zeros<u8>(count);
+  for (let i = 0, end = triangles.length; i < end; i += 3) {
+    const a = rootOf(sets, triangles[i]);
+    const b = rootOf(sets, triangles[i + 1]);
+    const c = rootOf(sets, triangles[i + 2]);
+    used[a] = 1;
+    used[b] = 1;
+    used[c] = 1;
+    if (a == b || b == c || a == c) continue;
+    border[a] ^= scramble(b) ^ scramble(c);
+    border[b] ^= scramble(a) ^ scramble(c);
+    border[c] ^= scramble(a) ^ scramble(b);
+  }
+  const open = uncleared<u8>(count);
+  for (let v = 0; v < count; v++) open[v] = border[rootOf(sets, v)] != 0 || !used[rootOf(sets, v)] ? 1 : 0;
+  for (let v = 0; v < count; v++) {
+    const first = place[v];
+    if (first != v && partOf[v] == partOf[first] && !lips[v] && open[v] | open[first]) join(sets, v, first);
+  }
+}
+
+function giveDistinctTriangles(triangles: Ints, weldedOf: Ints, vertexCount: i32): void {
+  const total = triangles.length / 3;
+  const sources = uncleared<i32>(total);
+  const links = uncleared<i32>(total);
+  const heads = uncleared<i32>(vertexCount).fill(-1);
+  const kept = triangles;
+  let count = 0;
+  for (let t = 0; t < total; t++) {
+    const a = weldedOf[triangles[3 * t]];
+    const b = weldedOf[triangles[3 * t + 1]];
+    const c = weldedOf[triangles[3 * t + 2]];
+    if (a == b || b == c || a == c) continue;
+    // The middle corner is the key, because the hub of a large fan is usually its first or last vertex.
+    const high = max(a, max(b, c));
+    const middle = a + b + c - high - min(a, min(b, c));
+    let other = heads[middle];
+    for (; other >= 0; other = links[other]) {
+      const x = kept[3 * other];
+      const y = kept[3 * other + 1];
+      const z = kept[3 * other + 2];
+      if (x + y + z == a + b + c && max(x, max(y, z)) == high) break;
+    }
+    if (other >= 0) continue;
+    kept[3 * count] = a;
+    kept[3 * count + 1] = b;
+    kept[3 * count + 2] = c;
+    links[count] = heads[middle];
+    heads[middle] = count;
+    sources[count++] = t;
+  }
+  give(kept.cut(3 * count));
+  give(sources.cut(count));
+}
+
+/** The arrays of a `Welding`. `known` holds pairs of vertices. */
+export function weld(points: Doubles, triangles: Ints, tolerance: f64, partOf: Ints, known: Ints): void {
+  const place = coincident(points, tolerance);
+  const count = place.length;
+  const shared = zeros<u8>(count);
+  let anyShared = false;
+  for (let v = 0; v < count; v++) {
+    if (place[v] == v) continue;
+    shared[place[v]] = 1;
+    anyShared = true;
+  }
+  const sets = separateSets(count);
+  if (anyShared) joinLeftovers(triangles, place, partOf, joinSeams(points, triangles, place, shared, sets), sets);
+  for (let i = 0; i < known.length; i += 2) join(sets, known[i], known[i + 1]);
+  const weldedOf = place;
+  const firstCopy = labelSets(sets, weldedOf);
+  give(weldedOf);
+  give(firstCopy);
+  giveDistinctTriangles(triangles, weldedOf, firstCopy.length);
+}

@@ -1,0 +1,114 @@
+// Whole sets of weights at once. Each kernel gives the offsets, joints and values of a `Weights`.
+import { sortByKey } from '../geometry/groups';
+import { Doubles, Floats, give, Ints, List, uncleared, zeros } from '../runtime/list';
+
+type Joints = List<u16>;
+
+/** Normalises a row into the output from `end` on, and returns the new end. */
+function pushRow(rowJoints: Joints, row: Doubles, count: i32, joints: Joints, values: Floats, end: i32): i32 {
+  let total = 0.0;
+  for (let i = 0; i < count; i++) total += row[i];
+  const factor = 1 / total;
+  let at = end;
+  for (let i = 0; i < count; i++) {
+    joints[at] = rowJoints[i];
+    values[at] = <f32>(row[i] * factor);
+    if (values[at] > 0) at++;
+  }
+  return at;
+}
+
+function giveWeights(offsets: Ints, joints: Joints, values: Floats): void {
+  give(offsets);
+  give(joints.cut(offsets[offsets.length - 1]));
+  give(values.cut(joints.length));
+}
+
+/** From entries that name no vertex and joint twice. A value under `fade` shrinks, and is gone at half of it. */
+export function weightsOfTriplets(vertices: Ints, columns: Ints, amounts: Doubles, vertexCount: i32, fade: f64): void {
+  const starts = zeros<i32>(vertexCount + 1);
+  const entries = sortByKey(vertices, starts);
+  const offsets = zeros<i32>(vertexCount + 1);
+  const joints = uncleared<u16>(entries.length);
+  const values = uncleared<f32>(entries.length);
+  const rowJoints = uncleared<u16>(65536);
+  const row = uncleared<f64>(65536);
+  for (let v = 0; v < vertexCount; v++) {
+    let count = 0;
+    for (let i = starts[v]; i < starts[v + 1]; i++) {
+      rowJoints[count] = <u16>columns[entries[i]];
+      row[count] = min(amounts[entries[i]], 2 * amounts[entries[i]] - fade);
+      if (row[count] > 0) count++;
+    }
+    offsets[v + 1] = pushRow(rowJoints, row, count, joints, values, offsets[v]);
+  }
+  giveWeights(offsets, joints, values);
+}
+
+/** `Influences.limitSmoothly` and `normalize` on every vertex of valid weights. */
+export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats, limit: i32): void {
+  const offsets = zeros<i32>(starts.length);
+  const joints = uncleared<u16>(allJoints.length);
+  const values = uncleared<f32>(allJoints.length);
+  const rowJoints = uncleared<u16>(65536);
+  const row = uncleared<f64>(65536);
+  for (let v = 0, end = starts.length - 1; v < end; v++) {
+    let count = 0;
+    for (let i = starts[v]; i < starts[v + 1]; i++) {
+      const value: f64 = allValues[i];
+      if (!(value > 0)) continue;
+      let at = count++;
+      for (; at > 0 && (row[at - 1] < value || (row[at - 1] == value && rowJoints[at - 1] > allJoints[i])); at--) {
+        rowJoints[at] = rowJoints[at - 1];
+        row[at] = row[at - 1];
+      }
+      rowJoints[at] = allJoints[i];
+      row[at] = value;
+    }
+    if (count > limit) {
+      const cut = min(row[limit], row[0] / 2);
+      for (count = 0; count < limit && row[count] > cut; count++) row[count] = min(row[count], 2 * (row[count] - cut));
+    }
+    offsets[v + 1] = pushRow(rowJoints, row, count, joints, values, offsets[v]);
+  }
+  giveWeights(offsets, joints, values);
+}
+
+/** The weights of the chosen vertices, bit for bit; none for a vertex of -1. */
+export function pickWeights(starts: Ints, allJoints: Joints, allValues: Ints, chosen: Ints): void {
+  const count = chosen.length;
+  const offsets = zeros<i32>(count + 1);
+  for (let v = 0; v < count; v++)
+    offsets[v + 1] = offsets[v] + (chosen[v] < 0 ? 0 : starts[chosen[v] + 1] - starts[chosen[v]]);
+  const joints = uncleared<u16>(offsets[count]);
+  const values = uncleared<i32>(offsets[count]);
+  for (let v = 0; v < count; v++) {
+    for (let i = offsets[v], from = starts[chosen[v]]; i < offsets[v + 1]; i++, from++) {
+      joints[i] = allJoints[from];
+      values[i] = allValues[from];
+    }
+  }
+  giveWeights(offsets, joints, changetype<Floats>(values));
+}
+
+/** The first vertex without weights, if there is one. */
+export function findUnweightedVertex(offsets: Ints): void {
+  let v = 0;
+  while (v + 1 < offsets.length && offsets[v] != offsets[v + 1]) v++;
+  give(uncleared<i32>(v + 1 < offsets.length ? 1 : 0).fill(v));
+}
+
+/** The triangles whose corners all have weights. */
+export function weightedTriangles(triangles: Ints, offsets: Ints): void {
+  let count = 0;
+  for (let i = 0, end = triangles.length; i < end; i += 3) {
+    let weighted = true;
+    for (let corner = 0; corner < 3; corner++) {
+      const v = triangles[i + corner];
+      triangles[count + corner] = v;
+      if (offsets[v] == offsets[v + 1]) weighted = false;
+    }
+    if (weighted) count += 3;
+  }
+  give(triangles.cut(count));
+}

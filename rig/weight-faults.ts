@@ -1,0 +1,26 @@
+import type { Weights } from './weights.ts';
+import { MISSING_JOINT } from './weights.ts';
+
+/** Eight-bit weights that were rounded one by one miss by this much, and engines renormalise them. */
+const SUM_TOLERANCE = 0.01;
+
+export type WeightFault =
+  | 'no weight'
+  | 'a value that is not a number'
+  | 'a negative weight'
+  | 'a joint that the skin does not have'
+  | 'a joint twice'
+  | 'a sum that is not one';
+
+export function faultAt({ offsets, joints, values }: Weights, vertex: number): WeightFault | undefined {
+  let total = 0;
+  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
+    if (!Number.isFinite(values[i])) return 'a value that is not a number';
+    if (values[i] < 0) return 'a negative weight';
+    if (joints[i] === MISSING_JOINT) return 'a joint that the skin does not have';
+    for (let earlier = offsets[vertex]; earlier < i; earlier++)
+      if (joints[earlier] === joints[i]) return 'a joint twice';
+    total += values[i];
+  }
+  return total === 0 ? 'no weight' : Math.abs(total - 1) > SUM_TOLERANCE ? 'a sum that is not one' : undefined;
+}

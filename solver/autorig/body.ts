@@ -1,0 +1,175 @@
+// The body without what it holds, and the ways in which it may be standing.
+
+import { wordsOf } from '../../anatomy/names.ts';
+import type { BodyFrame } from '../../anatomy/rig.ts';
+import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
+import { InputError } from '../../core/errors.ts';
+import { maxBy, quantile } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import { fromAxes, invert, type Matrix, transformPoints } from '../../core/transform.ts';
+import type { Vec3 } from '../../core/vector.ts';
+import {
+  addScaled,
+  cross,
+  dot,
+  lerp,
+  mean,
+  normalize,
+  ORIGIN,
+  perpendicularTo,
+  pointAt,
+  principalAxis,
+  reject,
+  scale,
+  subtract,
+} from '../../core/vector.ts';
+import { boundsOf } from '../../geometry/bounds.ts';
+import { interpolateAt } from '../../geometry/bvh.ts';
+import { indicesOfKeys, previousCorner, type TriangleMesh } from '../../geometry/topology.ts';
+import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
+import type { Character } from '../../rig/character.ts';
+import { surfaceOf, treeOf } from '../../rig/surface.ts';
+
+const HELD = /\b(sword|shield|axe|gun|rifle|weapon|prop|staff|spear|dagger|hammer|cape|cloak)s?\b/;
+const SAMPLES = 600;
+/** Skin within this share of the size of its mirror image has a match. */
+const MATCH = 0.02;
+const LEAST_SYMMETRY = 0.6;
+
+const bodies = remembered((meshes: Character['meshes']): WeldedMesh => {
+  const surface = surfaceOf(meshes);
+  const near = meshes.map((_, mesh) => !surface.strayMeshes.includes(mesh));
+  const worn = meshes.map(({ name }, mesh) => near[mesh] && !HELD.test(wordsOf(name).join(' ')));
+  const own = indicesOfKeys(surface.meshOf, worn);
+  return subMesh(surface, own.length > 0.2 * surface.vertexCount ? own : indicesOfKeys(surface.meshOf, near));
+});
+
+/** All meshes but those that lie far away, or are named as something held or hung on. */
+export function bodyOf({ meshes }: Character): WeldedMesh {
+  const body = meshes.length > 0 ? bodies(meshes) : undefined;
+  if (!body || !(body.totalArea > 0)) throw new InputError('It has no mesh to rig.');
+  return body;
+}
+
+/** Points spread evenly by area. */
+function samplesOf({ positions, triangles, triangleAreas, totalArea }: WeldedMesh): Vec3[] {
+  const samples: Vec3[] = [];
+  let passed = 0;
+  triangleAreas.forEach((area, triangle) => {
+    for (passed += area; samples.length + 0.5 < (SAMPLES * passed) / totalArea; )
+      samples.push(interpolateAt(positions, triangles, { triangle, u: 1 / 3, v: 1 / 3 }));
+  });
+  return samples;
+}
+
+function imageOn(body: WeldedMesh, point: Vec3, plane: Plane, far: number): Vec3 | undefined {
+  const hit = treeOf(body).nearest(reflect(point, plane), { far });
+  return hit && interpolateAt(body.positions, body.triangles, hit);
+}
+
+/** Moves a plane to halve the ways between points and their images, again and again. With `up`, it may turn about that. */
+function settlePlane(body: WeldedMesh, samples: readonly Vec3[], start: Vec3, up?: Vec3): Plane & { symmetry: number } {
+  const { size, centre: middle } = boundsOf(body.positions);
+  let plane = {
+    normal: start,
+    centre: scale(
+      start,
+      quantile(
+        samples.map((point) => dot(point, start)),
+        0.5,
+      ),
+    ),
+  };
+  const pairsWithin = (far: number): Vec3[][] =>
+    samples.flatMap((point) => [imageOn(body, point, plane, far)].flatMap((image) => (image ? [[point, image]] : [])));
+  for (const reach of [5, 5, 3, 3, 2, 2, 1, 1, 1, 0.5, 0.5, 0.25]) {
+    const pairs = pairsWithin(reach * MATCH * size);
+    const ways = pairs.map(([point, image]) => subtract(point, image));
+    const across = ways.reduce((total, way) => addScaled(total, way, dot(way, plane.normal)), ORIGIN);
+    if (pairs.length > 0)
+      plane = {
+        normal: up ? normalize(reject(across, up), plane.normal) : start,
+        centre: mean(pairs.map(([point, image]) => lerp(point, image, 0.5))),
+      };
+  }
+  // Stray details pull the plane off a little, so the origin or the middle is taken if it fits better.
+  const exactly = (centre: Vec3): number =>
+    samples.filter((point) => imageOn(body, point, { ...plane, centre }, 1e-4 * size)).length;
+  const near = [ORIGIN, middle].filter(
+    (centre) => Math.abs(dot(subtract(centre, plane.centre), plane.normal)) < MATCH * size,
+  );
+  const centre = maxBy([plane.centre, ...near], exactly) as Vec3;
+  plane = {
+    ...plane,
+    centre: addScaled(plane.centre, plane.normal, dot(subtract(centre, plane.centre), plane.normal)),
+  };
+  return {
+    ...plane,
+    symmetry: (pairsWithin(MATCH * size).length + 0.1 * pairsWithin(0.1 * MATCH * size).length) / samples.length,
+  };
+}
+
+/** The upright planes across which the body is roughly symmetric, the best first. One along an axis is preferred. */
+export function mirrorPlanes(body: WeldedMesh, up: Vec3): Plane[] {
+  const samples = samplesOf(body);
+  const first = perpendicularTo(up, [1, 0, 0]);
+  const turned = settlePlane(body, samples, principalAxis(samples, up), up);
+  return [
+    settlePlane(body, samples, first),
+    settlePlane(body, samples, cross(first, up)),
+    { ...turned, symmetry: turned.symmetry - 0.03 },
+  ]
+    .filter(({ symmetry }) => symmetry > LEAST_SYMMETRY)
+    .sort((a, b) => b.symmetry - a.symmetry);
+}
+
+/** Leaves out the shells that the other side has nothing like: an axe, a pouch, one shoulder pad. */
+export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
+  const far = 1.5 * MATCH * boundsOf(body.positions).size;
+  const [tried, matched] = [body.shells.map(() => 0), body.shells.map(() => 0)];
+  for (let v = 0; v < body.vertexCount; v++) {
+    const shell = body.shellOf[v];
+    if (v % Math.ceil(body.shells[shell].vertexCount / 100) > 0) continue;
+    tried[shell] += body.areas[v];
+    if (imageOn(body, pointAt(body.positions, v), plane, far)) matched[shell] += body.areas[v];
+  }
+  return subMesh(
+    body,
+    indicesOfKeys(
+      body.shellOf,
+      body.shells.map(({ area }, shell) => area > 0.3 * body.totalArea || matched[shell] >= 0.6 * tried[shell]),
+    ),
+  );
+}
+
+/** Body space has X to the character's left, Y up and Z forward. */
+export function bodyToWorld({ left, up, forward, centre }: BodyFrame): Matrix {
+  return fromAxes(left, up, forward, centre);
+}
+
+export function inBodySpace({ positions, triangles }: TriangleMesh, frame: BodyFrame): TriangleMesh {
+  return { positions: transformPoints(invert(bodyToWorld(frame)), positions), triangles };
+}
+
+/** The mirror image of a point in body space. */
+export const flipped = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
+
+/** Leaves out the shells that hang across both legs and do not go on to the head, as a skirt or a robe does. */
+export function withoutSkirts(body: WeldedMesh, frame: BodyFrame): WeldedMesh {
+  const { positions, triangles } = inBodySpace(body, frame);
+  const { low, high } = boundsOf(positions);
+  const shareUp = (vertex: number): number => (positions[3 * vertex + 1] - low[1]) / (high[1] - low[1]);
+  const [spansLegs, hasHead] = [body.shells.map(() => false), body.shells.map(() => false)];
+  triangles.forEach((from, corner) => {
+    const to = triangles[previousCorner(corner)];
+    spansLegs[body.shellOf[from]] ||= shareUp(from) < 0.3 && positions[3 * from] * positions[3 * to] <= 0;
+    hasHead[body.shellOf[from]] ||= shareUp(from) > 0.9;
+  });
+  return subMesh(
+    body,
+    indicesOfKeys(
+      body.shellOf,
+      spansLegs.map((spans, shell) => !spans || hasHead[shell]),
+    ),
+  );
+}

@@ -1,0 +1,151 @@
+import type { SideMarkers } from '../../anatomy/markers.ts';
+import { DIGITS } from '../../anatomy/names.ts';
+import { maxBy, range, sum } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import { transformPoint } from '../../core/transform.ts';
+import {
+  cross,
+  degreesBetween,
+  dot,
+  mean,
+  normalize,
+  principalAxis,
+  scale,
+  subtract,
+  type Vec3,
+} from '../../core/vector.ts';
+import { extentOf } from '../../geometry/bounds.ts';
+import { gridSteps } from '../../geometry/grid-paths.ts';
+import type { HandVolume } from './hand-volume.ts';
+
+/** A stump shorter than this share of the hand is a bump, not a digit. */
+const LEAST_DIGIT = 0.09;
+/** Flesh that is this much wider than it is thick is more than one finger. */
+const FUSED_ASPECT = 1.6;
+const GROOVE = 0.85;
+/** A mitten with fewer vertices than this for each finger cannot bend them apart, and gets one. */
+const FINGER_VERTICES = 16;
+
+/** What is free of the rest of the hand, from its tip down to where it joins. */
+interface Branch {
+  readonly tip: Vec3;
+  readonly reach: number;
+  readonly cells: number[];
+  joinsAt: number;
+}
+
+/** Floods the hand from its far ends toward the wrist, and notes where two floods meet. */
+function flood({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
+  const owners = new Map<number, number>();
+  const branches: (Branch & { into: number })[] = [];
+  const rootOf = (branch: number): number =>
+    branches[branch].into === branch ? branch : rootOf(branches[branch].into);
+  const steps = gridSteps(voxels.strides);
+  for (const voxel of cells) {
+    const level = fromWrist[voxel];
+    const met = [...new Set(steps.flatMap(([step]) => owners.get(voxel + step) ?? []).map(rootOf))].sort(
+      (a, b) => a - b,
+    );
+    if (met.length === 0)
+      met.push(
+        branches.push({ tip: voxels.centreOf(voxel), reach: level, cells: [], joinsAt: 0, into: branches.length }) - 1,
+      );
+    const [own, ...others] = met.map((branch) => branches[branch]);
+    for (const other of others) {
+      other.into = met[0];
+      other.joinsAt ||= level;
+      if (other.reach - level > LEAST_DIGIT * length) own.joinsAt ||= level;
+      else if (!own.joinsAt) own.cells.push(...other.cells);
+    }
+    owners.set(voxel, met[0]);
+    if (!own.joinsAt) own.cells.push(voxel);
+  }
+  return (
+    branches
+      .filter(
+        ({ reach, joinsAt }, index) => index === 0 || (reach - joinsAt > LEAST_DIGIT * length && reach > 0.4 * length),
+      )
+      // The farthest voxel of a square fingertip is one of its corners.
+      .map((branch) => ({
+        ...branch,
+        tip: mean([
+          branch.tip,
+          ...branch.cells.filter((voxel) => fromWrist[voxel] > branch.reach - 0.04 * length).map(voxels.centreOf),
+        ]),
+      }))
+  );
+}
+
+const findBranches = remembered(flood);
+
+/** Fingers that touch leave places across the flesh where it is thinner than on both sides. */
+function countGrooves(section: readonly Vec3[], across: Vec3, flat: Vec3, cell: number): number {
+  const { low, size } = extentOf(section, across);
+  const strips = range(Math.round(size / cell) + 1).map((strip) =>
+    section.filter((point) => Math.abs(dot(point, across) - low - strip * cell) < 0.6 * cell),
+  );
+  let [grooves, peak, dip] = [0, 0, Infinity];
+  for (const thickness of strips.map((strip) => (strip.length > 0 ? extentOf(strip, flat).size + cell : 0))) {
+    if (dip < GROOVE * Math.min(peak, thickness)) [grooves, peak] = [grooves + 1, 0];
+    [peak, dip] = thickness >= peak ? [thickness, Infinity] : [peak, Math.min(dip, thickness)];
+  }
+  return grooves;
+}
+
+/** The thumb leaves the hand first, and points away from the others. */
+function findThumb(branches: readonly Branch[], length: number): Branch | undefined {
+  const candidate = maxBy(
+    branches.slice(1),
+    ({ joinsAt, tip }) => degreesBetween(tip, branches[0].tip) / 90 - joinsAt / length,
+  );
+  return candidate && candidate.reach < 0.9 * length && candidate.joinsAt < 0.62 * length ? candidate : undefined;
+}
+
+/** The tips of the digits that a hand has. Fingers that are fused are shared out evenly across their width. */
+export function guessFingertips(hand: HandVolume | undefined): SideMarkers {
+  if (!hand) return {};
+  const { voxels, fromWrist, length, toBody } = hand;
+  const branches = findBranches(hand);
+  if (branches.length < 2) return {};
+  const thumb = findThumb(branches, length);
+  const fingers = branches.filter((branch) => branch !== thumb).slice(0, 4);
+  const sections = fingers.map(({ cells, reach, joinsAt }) => {
+    const level = Math.max(reach - 0.22 * length, joinsAt + 1.5 * voxels.cell);
+    return cells.filter((voxel) => Math.abs(fromWrist[voxel] - level) < 1.5 * voxels.cell).map(voxels.centreOf);
+  });
+  const along = normalize(mean(sections.flat()));
+  const wide = principalAxis(sections.flat(), along);
+  const thumbward = scale(wide, dot(wide, thumb ? subtract(thumb.tip, mean(sections.flat())) : [0, 0, 1]) < 0 ? -1 : 1);
+  const spans = sections.map((section) => extentOf(section, thumbward));
+  const flat = cross(along, thumbward);
+  const counts = sections.map((section) => 1 + countGrooves(section, thumbward, flat, voxels.cell));
+  const isFused = sections.map((section, i) => spans[i].size / counts[i] > FUSED_ASPECT * extentOf(section, flat).size);
+  while (sum(counts) > 4) counts[maxBy(counts.keys(), (i) => counts[i]) as number]--;
+  while (isFused.includes(true) && sum(counts) < 4 && hand.detail >= 4 * FINGER_VERTICES)
+    counts[maxBy(counts.keys(), (i) => (isFused[i] ? spans[i].size / counts[i] : 0)) as number]++;
+  const tips = fingers.flatMap(({ tip, cells }, i) =>
+    range(counts[i]).map((lane) => {
+      const width = spans[i].size / counts[i];
+      const inLane = (voxel: number): boolean =>
+        Math.abs(dot(voxels.centreOf(voxel), thumbward) - spans[i].low - (lane + 0.5) * width) <
+        Math.max(width / 5, voxels.cell);
+      const end = counts[i] > 1 ? maxBy(cells.filter(inLane), (voxel) => fromWrist[voxel]) : undefined;
+      return { tip: end === undefined ? tip : voxels.centreOf(end), place: spans[i].low + (lane + 0.5) * width };
+    }),
+  );
+  const named = tips.sort((a, b) => b.place - a.place).map(({ tip }, i) => [DIGITS[i + 1], tip] as const);
+  return Object.fromEntries(
+    [...(thumb ? [['thumb', thumb.tip] as const] : []), ...named].map(([name, tip]) => [
+      name,
+      transformPoint(toBody, tip),
+    ]),
+  );
+}
+
+/** How far from the wrist the deepest gap between two fingers starts, as a share of the hand; nothing if there is none. */
+export function findWeb(hand: HandVolume): number | undefined {
+  const branches = findBranches(hand);
+  const thumb = findThumb(branches, hand.length);
+  const gaps = branches.slice(1).filter((branch) => branch !== thumb);
+  return gaps.length > 0 ? Math.min(...gaps.map(({ joinsAt }) => joinsAt)) / hand.length : undefined;
+}

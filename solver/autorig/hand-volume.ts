@@ -1,0 +1,147 @@
+// A hand as fine voxels, each with its distance from the wrist through the flesh.
+import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
+import {
+  fromAxes,
+  invert,
+  type Matrix,
+  transformDirection,
+  transformPoint,
+  transformPoints,
+} from '../../core/transform.ts';
+import {
+  cross,
+  direction,
+  distance,
+  dot,
+  mean,
+  perpendicularTo,
+  pointAt,
+  subtract,
+  type Vec3,
+} from '../../core/vector.ts';
+import { gridDistances } from '../../geometry/grid-paths.ts';
+import { smoothLine } from '../../geometry/polyline.ts';
+import type { TriangleMesh } from '../../geometry/topology.ts';
+import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
+import { selectPoints, selectTriangles } from '../../geometry/welded-mesh.ts';
+
+/** A fist is far fuller than spread fingers, so the grid is as fine as this many solid voxels allow. */
+const SOLID_VOXELS = 50_000;
+const RESOLUTION = { trial: 40, most: 140 };
+/** As a share of the hand's length. */
+const FINGER_RADIUS = 0.05;
+
+export interface HandVolume {
+  /** In hand space, which has the wrist at its origin and Y along the forearm. */
+  readonly voxels: Voxels;
+  readonly toBody: Matrix;
+  /** In metres, or Infinity outside the hand. */
+  readonly fromWrist: Float64Array;
+  /** The voxels of the hand, the farthest first. */
+  readonly cells: readonly number[];
+  readonly length: number;
+  /** How many vertices the mesh has in the outer half of the hand. */
+  readonly detail: number;
+}
+
+/** Nothing, if no flesh lies beyond the wrist. All points are in body space. */
+export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulder: Vec3): HandVolume | undefined {
+  const along = direction(elbow, wrist);
+  const ahead = perpendicularTo(along, [0, 0, 1]);
+  const toBody = fromAxes(cross(along, ahead), along, ahead, wrist);
+  const points = transformPoints(invert(toBody), mesh.positions);
+  const reach = 0.8 * distance(shoulder, wrist);
+  const isNear = (v: number): boolean =>
+    points[3 * v + 1] > 0 &&
+    points[3 * v + 1] < reach &&
+    Math.hypot(points[3 * v], points[3 * v + 2]) < 0.3 * reach + 0.5 * points[3 * v + 1];
+  const corners = selectTriangles(
+    mesh.triangles,
+    (t) => isNear(mesh.triangles[3 * t]) || isNear(mesh.triangles[3 * t + 1]) || isNear(mesh.triangles[3 * t + 2]),
+  );
+  if (corners.length === 0) return undefined;
+  // What reaches back up the arm is flattened, which keeps the voxels small.
+  const positions = selectPoints(points, corners).map((value, i) =>
+    i % 3 === 1 ? Math.max(value, -0.02 * reach) : value,
+  );
+  const voxelsAt = (resolution: number): Voxels =>
+    fillHidden(voxelise({ positions, triangles: corners.map((_, corner) => corner) }, resolution));
+  const voxels = voxelsAt(
+    Math.min(
+      RESOLUTION.most,
+      Math.round(RESOLUTION.trial * Math.cbrt(SOLID_VOXELS / sum(voxelsAt(RESOLUTION.trial).solid))),
+    ),
+  );
+  const flesh = voxels.solid.map((solid, voxel) => (solid && voxels.centreOf(voxel)[1] > -voxels.cell ? 1 : 0));
+  const offCentre = (voxel: number): number => Math.hypot(...voxels.centreOf(voxel));
+  const start = maxBy(
+    indicesWhere(flesh.length, (voxel) => flesh[voxel]),
+    (voxel) => -offCentre(voxel),
+  );
+  if (start === undefined || offCentre(start) > 0.2 * reach) return undefined;
+  const fromWrist = gridDistances(flesh, voxels.strides, [start]).map((cells) => cells * voxels.cell);
+  const cells = indicesWhere(flesh.length, (voxel) => fromWrist[voxel] < Infinity).sort(
+    (a, b) => fromWrist[b] - fromWrist[a],
+  );
+  const length = fromWrist[cells[0]];
+  const detail = [...new Set(corners)].filter(
+    (v) => fromWrist[voxels.indexOf(...pointAt(points, v))] > length / 2,
+  ).length;
+  return { voxels, toBody, fromWrist, cells, length, detail };
+}
+
+/** The voxels of the hand that pass a test and hang together with the seed. */
+function fleshAround({ voxels, fromWrist }: HandVolume, seed: number, takes: (voxel: number) => boolean): number[] {
+  const found = new Set([seed]);
+  for (const voxel of found) {
+    for (const stride of voxels.strides) {
+      for (const next of [voxel - stride, voxel + stride])
+        if (fromWrist[next] < Infinity && !found.has(next) && takes(next)) found.add(next);
+    }
+  }
+  return [...found];
+}
+
+function nearestVoxel({ voxels }: HandVolume, point: Vec3, among: readonly number[]): number {
+  return maxBy(among, (voxel) => -distance(voxels.centreOf(voxel), point)) as number;
+}
+
+/** The thin slice of flesh at a point, square to `along`. All in body space. */
+export function sliceAt(hand: HandVolume, point: Vec3, along: Vec3): Vec3[] {
+  const { voxels, toBody, cells } = hand;
+  const [seed, normal] = [
+    nearestVoxel(hand, transformPoint(invert(toBody), point), cells),
+    transformDirection(invert(toBody), along),
+  ];
+  const slice = fleshAround(
+    hand,
+    seed,
+    (voxel) => Math.abs(dot(subtract(voxels.centreOf(voxel), voxels.centreOf(seed)), normal)) < 1.1 * voxels.cell,
+  );
+  return slice.map((voxel) => transformPoint(toBody, voxels.centreOf(voxel)));
+}
+
+/**
+ * The middle of a digit from near the wrist to its tip, as far down as `until` from the wrist. Each step looks only as far
+ * as a finger is wide, so a finger that is fused to the next keeps to its own lane.
+ */
+export function traceDigit(hand: HandVolume, tip: Vec3, until: number): Vec3[] {
+  const { voxels, fromWrist, cells, length, toBody } = hand;
+  const step = Math.max(0.025 * length, 1.5 * voxels.cell);
+  let seed = nearestVoxel(hand, transformPoint(invert(toBody), tip), cells);
+  const line = [voxels.centreOf(seed)];
+  for (let level = fromWrist[seed] - step; level > until - step / 2; level -= step) {
+    const last = line[line.length - 1];
+    const ring = fleshAround(
+      hand,
+      seed,
+      (voxel) => distance(voxels.centreOf(voxel), last) < step + FINGER_RADIUS * length,
+    ).filter((voxel) => Math.abs(fromWrist[voxel] - level) < step / 2);
+    if (ring.length === 0) break;
+    line.push(mean(ring.map(voxels.centreOf)));
+    seed = nearestVoxel(hand, line[line.length - 1], ring);
+  }
+  return smoothLine(line, 1)
+    .reverse()
+    .map((point) => transformPoint(toBody, point));
+}

@@ -1,0 +1,117 @@
+import {
+  completeMarkers,
+  frameOfMarkers,
+  listMarkers,
+  type Markers,
+  mapMarkers,
+  type WholeMarkers,
+} from '../../anatomy/markers.ts';
+import { DIGITS } from '../../anatomy/names.ts';
+import type { BodyFrame } from '../../anatomy/rig.ts';
+import { InputError } from '../../core/errors.ts';
+import { parseOptions } from '../../core/options.ts';
+import { remembered } from '../../core/remembered.ts';
+import { fromAxes, invert, multiply, transformPoint } from '../../core/transform.ts';
+import { cross, direction, lerp, perpendicularTo } from '../../core/vector.ts';
+import { boundsOf } from '../../geometry/bounds.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
+import type { Character, Joint } from '../../rig/character.ts';
+import { bodyOf, bodyToWorld, inBodySpace, withoutOneSided } from './body.ts';
+import { type Flesh, fleshOf, sketchBones } from './bones.ts';
+import { boneName, type NameStyle, type Part } from './naming.ts';
+import { SKELETON_OPTIONS, type SkeletonOptions } from './options.ts';
+import { isSolid } from './sections.ts';
+import type { BoneSketch } from './sketch.ts';
+
+/** A marker outside the body, and farther than this share of the size from it, is not on this character. */
+const FARTHEST_MARKER = 0.05;
+const TWISTED = ['upperArm', 'forearm', 'thigh', 'shin'] as const;
+
+/** Rigify splits each bone in two; the others hang a twist bone beside the chain. */
+function withTwistBones(bones: readonly BoneSketch[], style: NameStyle): BoneSketch[] {
+  const twistOf = (part: Part | undefined): Part | undefined =>
+    TWISTED.filter((own) => own === part).map((own) => `${own}Twist` as const)[0];
+  return bones.flatMap((bone) => {
+    const [part, own] = [
+      twistOf(bone.part),
+      { ...bone, parent: (style === 'rigify' && twistOf(bone.parent)) || bone.parent },
+    ];
+    const atRoot = style !== 'rigify' && (bone.part === 'upperArm' || bone.part === 'thigh');
+    return part
+      ? [own, { ...bone, part, parent: bone.part, head: lerp(bone.head, bone.tail, atRoot ? 0.02 : 0.5) }]
+      : [own];
+  });
+}
+
+function requireOnBody({ mesh, skin, voxels }: Flesh, markers: WholeMarkers): void {
+  const far = FARTHEST_MARKER * boundsOf(mesh.positions).size;
+  const stray = listMarkers(markers).find(({ point }) => !isSolid(voxels, point) && !skin.nearest(point, { far }));
+  if (stray)
+    throw new InputError(
+      `The marker "${stray.side ? `${stray.side}.` : ''}${stray.name}" is far from the mesh. Markers are in the mesh's own units and axes, as glTF has them.`,
+    );
+}
+
+/** Dragging a marker builds many skeletons in one body. */
+const lastFlesh = remembered((_body: WeldedMesh): { frame?: string; flesh?: Flesh } => ({}));
+
+function fleshIn(body: WeldedMesh, frame: BodyFrame): Flesh {
+  const [last, key] = [lastFlesh(body), JSON.stringify(frame)];
+  if (!last.flesh || last.frame !== key)
+    last.flesh = fleshOf(inBodySpace(withoutOneSided(body, { normal: frame.left, centre: frame.centre }), frame));
+  last.frame = key;
+  return last.flesh;
+}
+
+function notesOnPlacement({ mesh, floor }: Flesh, { up }: BodyFrame): string[] {
+  const height = boundsOf(mesh.positions).high[1] - floor;
+  return [
+    ...(up[1] > 0.99
+      ? []
+      : [
+          'It does not stand along +Y, as glTF has it, and was left that way. Engines will show it lying down or upside down.',
+        ]),
+    ...(height > 0.1 && height < 30
+      ? []
+      : [`It is ${Number(height.toPrecision(3))} m tall, and was left that way. Check the units of its export.`]),
+  ];
+}
+
+/** Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X. */
+export function buildSkeleton(character: Character, given: Markers, options: SkeletonOptions = {}): Character {
+  const { names, twist, fingers } = parseOptions(SKELETON_OPTIONS, options);
+  const markers = completeMarkers(given);
+  const frame = frameOfMarkers(markers);
+  const toWorld = bodyToWorld(frame);
+  const flesh = fleshIn(bodyOf(character), frame);
+  const placed = mapMarkers(markers, (point) => transformPoint(invert(toWorld), point));
+  requireOnBody(flesh, placed);
+  const plain = sketchBones(flesh, placed).filter(
+    ({ part }) => fingers !== false || !DIGITS.some((digit) => part.startsWith(digit)),
+  );
+  const [x, , z] = plain[0].head;
+  const root: BoneSketch = {
+    part: 'root',
+    parent: undefined,
+    head: [x, flesh.floor, z],
+    tail: plain[0].head,
+    bends: [0, 0, 1],
+  };
+  const rooted = names === 'unreal' ? [root, { ...plain[0], parent: root.part }, ...plain.slice(1)] : plain;
+  const bones = twist ? withTwistBones(rooted, names) : rooted;
+  const joints = bones.map(({ part, side, parent, head, tail, bends }): Joint => {
+    const along = direction(head, tail, [0, 1, 0]);
+    const toward = perpendicularTo(along, bends);
+    return {
+      name: boneName(names, part, side),
+      parent: bones.findIndex((other) => other.part === parent && (other.side ?? side) === side),
+      bind: multiply(toWorld, fromAxes(cross(along, toward), along, toward, head)),
+      node: -1,
+    };
+  });
+  return {
+    ...adoptSkeleton(character, { name: character.name, joints }),
+    notes: [...notesOnPlacement(flesh, frame), ...notesOnReplacing(character)],
+  };
+}

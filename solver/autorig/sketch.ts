@@ -1,0 +1,28 @@
+import type { Side } from '../../anatomy/names.ts';
+import type { Vec3 } from '../../core/vector.ts';
+import type { Part } from './naming.ts';
+
+export interface BoneSketch {
+  readonly part: Part;
+  readonly side?: Side | undefined;
+  readonly parent: Part | undefined;
+  readonly head: Vec3;
+  readonly tail: Vec3;
+  /** The way that its tail goes when the joint bends. */
+  readonly bends: Vec3;
+}
+
+export function chainOf(
+  parts: readonly Part[],
+  parent: Part | undefined,
+  points: readonly Vec3[],
+  bends: Vec3,
+): BoneSketch[] {
+  return parts.map((part, i) => ({
+    part,
+    parent: parts[i - 1] ?? parent,
+    head: points[i],
+    tail: points[i + 1],
+    bends,
+  }));
+}

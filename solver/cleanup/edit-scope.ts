@@ -1,0 +1,228 @@
+// What every operation on existing weights shares: its scope, its locks, and how its result goes back into the meshes.
+
+import { verticesOfMesh, verticesOfPart } from '../../anatomy/parts.ts';
+import { boneNamed, type Rig } from '../../anatomy/rig.ts';
+import { type RigOptions, rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { InputError } from '../../core/errors.ts';
+import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
+import { distance, pointAt } from '../../core/vector.ts';
+import type { Character, Mesh } from '../../rig/character.ts';
+import { gatherWeights, type Surface, surfaceOf } from '../../rig/surface.ts';
+import {
+  buildWeights,
+  Influences,
+  influenceCount,
+  MAX_INFLUENCES,
+  maxInfluenceCount,
+  type Weights,
+  WeightsBuilder,
+  weightDistance,
+} from '../../rig/weights.ts';
+import { restoreBones } from '../shared/smoothing.ts';
+
+export const SCOPE_OPTIONS = {
+  mesh: { about: 'only these meshes, materials or shells', kind: 'names' },
+  bones: { about: 'only these bones, and the vertices that they hold', kind: 'names' },
+  region: { about: 'only within the sphere X,Y,Z,RADIUS (metres, bind pose), or this shell', kind: 'name' },
+  lock: { about: 'bones whose weights stay as they are', kind: 'names' },
+} as const satisfies OptionSpecs;
+
+/** For operations that can add influences but are not meant to limit them. */
+export const INFLUENCE_CAP = {
+  maxInfluences: { about: 'bones a vertex; by default 4, or as many as the character has', ...MAX_INFLUENCES },
+} as const satisfies OptionSpecs;
+
+export interface ScopeOptions extends Given<typeof SCOPE_OPTIONS>, Pick<RigOptions, 'roles'> {
+  readonly maxInfluences?: number | undefined;
+}
+
+export interface EditRules {
+  /** With `bones`, the others keep their proportions, instead of only narrowing the vertices. */
+  readonly byBone?: boolean;
+  readonly limit?: number;
+  readonly leaveSum?: boolean;
+  /** Meshes with no skin get one. */
+  readonly binds?: boolean;
+  /** Bones that the operation itself leaves alone. */
+  readonly spared?: (joint: number) => boolean;
+}
+
+/** Changes one vertex, whose valid influences `row` holds. `copy` is its place in its own mesh. */
+export type Edit = (row: Influences, vertex: number, mesh: number, copy: number) => unknown;
+
+export class EditScope {
+  readonly surface: Surface;
+  /** Flags by welded vertex, and by bone. */
+  readonly inScope: Uint8Array;
+  readonly chosen: readonly boolean[] | undefined;
+  readonly locked: readonly boolean[];
+  readonly limit: number;
+  private readonly meshInScope: readonly boolean[];
+  private welded: Weights | undefined;
+
+  constructor(
+    readonly character: Character,
+    readonly options: ScopeOptions,
+  ) {
+    const { mesh: parts, bones, region, lock } = parseOptions(SCOPE_OPTIONS, options);
+    const { joints, meshes } = character;
+    const flags = (names: readonly string[]): boolean[] => {
+      const indices = names.map((name) => boneNamed(joints, name));
+      return joints.map((_, index) => indices.includes(index));
+    };
+    if (parts?.length === 0 || bones?.length === 0)
+      throw new InputError('The list of meshes or bones is empty. Name at least one, or leave the option out.');
+    this.surface = surfaceOf(meshes);
+    this.chosen = bones && flags(bones);
+    this.locked = flags(lock ?? []);
+    this.limit =
+      options.maxInfluences ?? Math.max(4, ...meshes.map(({ weights }) => (weights ? maxInfluenceCount(weights) : 0)));
+    this.inScope = parts ? this.flagParts(parts) : new Uint8Array(this.surface.vertexCount).fill(1);
+    const wholeMeshes = parts?.every((part) => meshes.some(({ name }) => name === part));
+    const inRegion = region === undefined ? undefined : this.flagRegion(region);
+    if (inRegion) this.inScope = this.inScope.map((flag, v) => flag & inRegion[v]);
+    if (!this.inScope.includes(1)) throw new InputError('No vertex lies in that scope. Check the mesh and the region.');
+    this.meshInScope = meshes.map(
+      ({ name }, index) =>
+        (!wholeMeshes || parts?.includes(name) === true) &&
+        verticesOfMesh(this.surface, index).some((v) => this.inScope[v]),
+    );
+  }
+
+  private flagParts(names: readonly string[]): Uint8Array {
+    const flags = new Uint8Array(this.surface.vertexCount);
+    for (const name of names) for (const v of verticesOfPart(this.character, this.surface, name)) flags[v] = 1;
+    return flags;
+  }
+
+  private flagRegion(region: string): Uint8Array {
+    if (!/^(sphere:)?[-+\d.,e ]+$/.test(region)) return this.flagParts([region]);
+    const sphere = region.replace('sphere:', '').split(',').map(Number);
+    if (sphere.length !== 4 || !sphere.every(Number.isFinite) || sphere[3] <= 0)
+      throw new InputError(`A sphere is written X,Y,Z,RADIUS with a radius above zero, not "${region}".`);
+    return new Uint8Array(this.surface.vertexCount).map((_, v) =>
+      Number(distance(pointAt(this.surface.positions, v), pointAt(sphere, 0)) <= sphere[3]),
+    );
+  }
+
+  get rig(): Rig {
+    return rigOf(this.character, { roles: this.options.roles });
+  }
+
+  get weights(): Weights {
+    this.welded ??= gatherWeights(this.character.meshes, this.surface);
+    return this.welded;
+  }
+
+  /** The meshes in scope that have weights. */
+  get skinnedMeshes(): number[] {
+    const found = [...this.character.meshes.keys()].filter(
+      (index) => this.meshInScope[index] && this.character.meshes[index].weights,
+    );
+    if (found.length === 0)
+      throw new InputError('There are no weights to work on. Bind it first, with "skinproof bind".');
+    return found;
+  }
+
+  /** Puts locks, the choice of bones and the limit on one edited vertex. False leaves it as it was. */
+  private settle(
+    row: Influences,
+    before: Influences,
+    { byBone, limit = this.limit, leaveSum, spared }: EditRules,
+  ): boolean {
+    const { chosen, locked } = this;
+    const isChosen = (joint: number): boolean => chosen?.[joint] === true;
+    if (row.map((value) => value).count === 0 || (chosen && before.total(isChosen) + row.total(isChosen) === 0))
+      return false;
+    if (!leaveSum) row.normalize();
+    if (chosen && byBone && before.total((joint) => !chosen[joint]) > 0) {
+      const wanted = new Influences();
+      for (let i = 0; i < row.count; i++) if (chosen[row.joints[i]]) wanted.add(row.joints[i], row.values[i]);
+      restoreBones(row.clear(), before, () => false);
+      restoreBones(row, wanted, isChosen);
+    }
+    const isFixed = (joint: number): boolean => locked[joint] || spared?.(joint) === true;
+    const fixedCount = before.joints.filter((joint, i) => i < before.count && isFixed(joint)).length;
+    if (fixedCount === 0 && row.total(isFixed) === 0) {
+      if (row.count > limit) row.limit(limit).normalize();
+      return true;
+    }
+    restoreBones(
+      row.map((value, joint) => (isFixed(joint) ? 0 : value)).limit(Math.max(1, limit - fixedCount)),
+      before,
+      isFixed,
+    );
+    return row.count > 0 && (row.count <= limit || row.count <= before.count);
+  }
+
+  /** Edits every copy of every vertex in scope. One that comes out as it went in keeps its stored values. */
+  edit(change: Edit, rules: EditRules = {}): Character {
+    const { character, surface, inScope } = this;
+    const [row, before] = [new Influences(), new Influences()];
+    const editable = rules.binds
+      ? [...character.meshes.keys()].filter((index) => this.meshInScope[index])
+      : this.skinnedMeshes;
+    const meshes = character.meshes.map((mesh, index): Mesh => {
+      if (!editable.includes(index)) return mesh;
+      const vertices = verticesOfMesh(surface, index);
+      const old =
+        mesh.weights ??
+        buildWeights(vertices.length, (empty) => mesh.parentJoint !== undefined && empty.add(mesh.parentJoint, 1));
+      const builder = new WeightsBuilder(vertices.length);
+      let changed = false;
+      vertices.forEach((vertex, copy) => {
+        before.clear().addVertex(old, copy);
+        if (inScope[vertex]) change(row.clear().addVertex(old, copy), vertex, index, copy);
+        const same = (): boolean =>
+          row.count === influenceCount(old, copy) &&
+          row.count === before.count &&
+          row.joints.every(
+            (joint, i) =>
+              i >= row.count || (Math.abs(row.values[i] - before.get(joint)) < 2e-7 && before.get(joint) > 0),
+          );
+        if (!inScope[vertex] || !this.settle(row, before, rules) || same()) {
+          builder.copy(old, copy);
+          return;
+        }
+        changed = true;
+        builder.push(row);
+      });
+      if (!changed) return mesh;
+      const weights = builder.finish();
+      if (!mesh.weights && vertices.some((_, copy) => influenceCount(weights, copy) === 0))
+        throw new InputError(`Only part of "${mesh.name}" would get weights. Bind it first, or take the whole mesh.`);
+      return { ...mesh, weights, parentJoint: undefined };
+    });
+    return { ...character, meshes, notes: [] };
+  }
+
+  /** Takes welded weights over, within the scope. */
+  adopt(weights: Weights, rules: EditRules = {}): Character {
+    return this.edit((row, vertex) => row.clear().addVertex(weights, vertex), rules);
+  }
+}
+
+/** What an operation did to one mesh. `largest` is the greatest share of a vertex's weight that moved, from 0 to 1. */
+export interface MeshChange {
+  readonly mesh: string;
+  readonly vertices: number;
+  readonly changed: number;
+  readonly largest: number;
+}
+
+export function listChanges(before: Character, after: Character): MeshChange[] {
+  return after.meshes.flatMap(({ name, weights }, index): MeshChange[] => {
+    const old = before.meshes[index].weights;
+    if (!weights || weights === old) return [];
+    let [changed, largest] = [0, 0];
+    for (let v = 0; v + 1 < weights.offsets.length; v++) {
+      const gap =
+        old && before.joints === after.joints
+          ? weightDistance(old, v, weights, v) / (influenceCount(old, v) > 0 ? 2 : 1)
+          : 1;
+      if (gap > 0 || !old || influenceCount(old, v) !== influenceCount(weights, v)) changed++;
+      largest = Math.max(largest, gap);
+    }
+    return [{ mesh: name, vertices: weights.offsets.length - 1, changed, largest }];
+  });
+}

@@ -1,0 +1,88 @@
+import { Analysis, type AnalysisOptions } from '../../anatomy/analysis.ts';
+import { requireNumber } from '../../core/choices.ts';
+import { InputError } from '../../core/errors.ts';
+import { sum } from '../../core/numbers.ts';
+import { MEASURED_CODES } from '../../metrics/findings/codes.ts';
+import { measureFingerBleed, observeFingers } from '../../metrics/findings/fingers.ts';
+import { applyPose } from '../../metrics/posed.ts';
+import { measureStretch } from '../../metrics/stretch.ts';
+import { planPoses } from '../../poses/plan.ts';
+import type { Character } from '../../rig/character.ts';
+import { scatterWeights } from '../../rig/surface.ts';
+import { MAX_INFLUENCES, maxInfluenceCount, weightDistance } from '../../rig/weights.ts';
+import { listChanges } from '../cleanup/edit-scope.ts';
+import type { EditedCharacter } from '../cleanup/operations.ts';
+import { solveHands } from '../fingers/hand-weights.ts';
+
+export interface FingersOptions extends AnalysisOptions {
+  readonly maxInfluences?: number | undefined;
+}
+
+/** Over the fist and the fists with one finger left straight. */
+export interface HandFigures {
+  readonly tornEdges: number;
+  readonly stretch: number;
+  readonly fingerBleed: number;
+}
+
+export interface FingeredCharacter extends EditedCharacter {
+  readonly before: HandFigures;
+  readonly after: HandFigures;
+}
+
+export function measureHands(analysis: Analysis): HandFigures {
+  const { sets } = planPoses(analysis.character, analysis.rig, {
+    poses: ['fist', 'point', 'point-middle', 'point-little'],
+  });
+  const stretches = sets.map((set) => measureStretch(applyPose(analysis, set.poses()[0])));
+  return {
+    tornEdges: sum(stretches.map(({ torn }) => torn.length)),
+    stretch: Math.sqrt(sum(stretches.map(({ tally }) => tally.total)) / sets.length / analysis.area),
+    fingerBleed: measureFingerBleed(analysis),
+  };
+}
+
+/** Solves the hands again and leaves the rest alone. A hand keeps its old weights where those measure better. */
+export function fingers(character: Character, options: FingersOptions = {}): FingeredCharacter {
+  let analysis = new Analysis(character, options);
+  const { surface, rig } = analysis;
+  if (rig.hands.length === 0)
+    throw new InputError('Its skeleton has no fingers. If it has, give their roles in the config.');
+  if (!character.meshes.some(({ weights }) => weights))
+    throw new InputError('There are no weights to work on. Bind it first, with "skinproof bind".');
+  const limit = requireNumber('max-influences', options.maxInfluences, {
+    ...MAX_INFLUENCES,
+    initial: Math.max(4, maxInfluenceCount(analysis.weights)),
+  });
+  const before = measureHands(analysis);
+  let figures = before;
+  const notes: string[] = [];
+  for (const hand of rig.hands) {
+    const { weights } = analysis;
+    const solved = solveHands(surface, rig, weights, [hand], limit);
+    const touched = (v: number): boolean => weightDistance(weights, v, solved, v) > 1e-5;
+    const tried = new Analysis(
+      scatterWeights(analysis.character, surface, solved, (mesh) => mesh.weights !== undefined, touched),
+      options,
+    );
+    const now = measureHands(tried);
+    const mendsBleed =
+      now.fingerBleed < figures.fingerBleed - 0.005 &&
+      now.tornEdges <= figures.tornEdges &&
+      now.stretch <= 1.03 * figures.stretch;
+    const noWorse =
+      now.tornEdges <= figures.tornEdges &&
+      now.stretch <= figures.stretch &&
+      now.fingerBleed <= figures.fingerBleed + 0.001;
+    if (now.tornEdges < 0.9 * figures.tornEdges || mendsBleed || noWorse) [analysis, figures] = [tried, now];
+    else notes.push(`The ${hand.side} hand keeps its weights, which measure better than the solver's.`);
+  }
+  const fused = observeFingers(analysis).some(
+    ({ code, value }) => code === 'fused-digits' && value > MEASURED_CODES[code].warning,
+  );
+  if (fused)
+    notes.push(
+      'Some fingers are fused. Their webs are graded, but no weights can part them: cut them apart in the mesh.',
+    );
+  return { ...analysis.character, notes, changes: listChanges(character, analysis.character), before, after: figures };
+}

@@ -1,0 +1,78 @@
+// Abdrashitov et al. 2023, "Robust Skin Weights Transfer via Weight Inpainting": minimise wᵀ(L + L·M⁻¹·L)w over the gaps.
+
+import { indicesWhere } from '../../core/numbers.ts';
+import { remembered } from '../../core/remembered.ts';
+import { solveSparse } from '../../geometry/cholesky.ts';
+import { cotangentWeights, laplacianOf, type SparseMatrix } from '../../geometry/laplacian.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { weightsOfTriplets } from '../../rig/weight-sets.ts';
+import { Influences, influenceCount, mapWeights, type Weights } from '../../rig/weights.ts';
+import { TripletList } from './triplet-list.ts';
+
+/** With no negative weights, which would let a filled vertex leave the range of those round it. */
+export const clampedLaplacian: (patch: WeldedMesh) => SparseMatrix = remembered(({ positions, topology }: WeldedMesh) =>
+  laplacianOf(
+    topology,
+    cotangentWeights(positions, topology).map((weight) => Math.min(Math.max(weight, 0.01), 20)),
+  ),
+);
+
+function forRow(
+  { offsets, neighbours, diagonal, values }: SparseMatrix,
+  row: number,
+  visit: (column: number, value: number) => void,
+): void {
+  visit(row, diagonal[row]);
+  for (let i = offsets[row]; i < offsets[row + 1]; i++) visit(neighbours[i], values[i]);
+}
+
+/**
+ * Fills the vertices that have no weights from those round them, with a slope that carries on over lengths below
+ * `stiffness`. A shell with no weights at all stays empty.
+ */
+export function inpaint(patch: WeldedMesh, known: Weights, stiffness: number): Weights {
+  const { shellOf, vertexCount, areas } = patch;
+  const anchored = new Set<number>();
+  for (let v = 0; v < vertexCount; v++) if (influenceCount(known, v) > 0) anchored.add(shellOf[v]);
+  const gaps = indicesWhere(vertexCount, (v) => influenceCount(known, v) === 0 && anchored.has(shellOf[v]));
+  if (gaps.length === 0) return known;
+  const laplacian = clampedLaplacian(patch);
+  const localOf = new Map(gaps.map((vertex, local) => [vertex, local]));
+  const leastArea = (0.05 * patch.totalArea) / vertexCount || 1;
+  const [offsets, neighbours, values, diagonal]: number[][] = [[0], [], [], []];
+  const sides = new TripletList();
+  const pull = new Influences();
+  gaps.forEach((vertex, local) => {
+    const row = new Map<number, number>();
+    const add = (column: number, value: number): unknown => row.set(column, (row.get(column) ?? 0) + value);
+    forRow(laplacian, vertex, (middle, first) => {
+      add(middle, first);
+      if (stiffness > 0)
+        forRow(laplacian, middle, (column, second) =>
+          add(column, (stiffness * stiffness * first * second) / Math.max(areas[middle], leastArea)),
+        );
+    });
+    pull.clear();
+    for (const [column, value] of row) {
+      if (column === vertex) diagonal.push(value * (1 + 1e-12));
+      else if (!localOf.has(column)) pull.addVertex(known, column, -value);
+      else {
+        neighbours.push(localOf.get(column) as number);
+        values.push(value);
+      }
+    }
+    offsets.push(neighbours.length);
+    sides.addRow(local, pull, 1);
+  });
+  const matrix = {
+    offsets: Uint32Array.from(offsets),
+    neighbours: Uint32Array.from(neighbours),
+    values: Float64Array.from(values),
+    diagonal: Float64Array.from(diagonal),
+  };
+  const filled = weightsOfTriplets(solveSparse(matrix, sides, 0.002), gaps.length);
+  return mapWeights(
+    known,
+    (row, vertex) => localOf.has(vertex) && row.addVertex(filled, localOf.get(vertex) as number),
+  );
+}

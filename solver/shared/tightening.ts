@@ -1,0 +1,75 @@
+import { DIGITS, type Role } from '../../anatomy/names.ts';
+import { mainRole, type Rig } from '../../anatomy/rig.ts';
+import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { requireChoice, requireNumber } from '../../core/choices.ts';
+import { smoothstep } from '../../core/numbers.ts';
+import type { OptionSpecs, Values } from '../../core/options.ts';
+import { distanceToSegment, pointAt } from '../../core/vector.ts';
+import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { mapWeights, type Weights } from '../../rig/weights.ts';
+
+const PRESETS = ['default', 'gentle', 'aggressive'] as const;
+
+/** The bones of each section, and its feather in each preset. Half the feather is what a bone keeps outside its limb. */
+const SECTIONS = {
+  fingers: { roles: DIGITS, feathers: [0.7, 1.3, 0.1] },
+  forearms: { roles: ['forearm'], feathers: [0.8, 1.4, 0.3] },
+  'upper-arms': { roles: ['upper-arm'], feathers: [0.9, 1.4, 0.4] },
+  shins: { roles: ['shin'], feathers: [0.8, 1.4, 0.3] },
+  thighs: { roles: ['thigh'], feathers: [0.9, 1.4, 0.4] },
+  shoulders: { roles: ['clavicle'], feathers: [1, 1.5, 0.5] },
+  spine: { roles: ['spine', 'chest'], feathers: [1, 1.5, 0.5], off: true },
+  neck: { roles: ['neck'], feathers: [1, 1.5, 0.5], off: true },
+} satisfies Record<string, { roles: readonly Role[]; feathers: number[]; off?: boolean }>;
+
+export const TIGHTENING_OPTIONS = {
+  preset: { about: 'how much joint tightening takes away', choices: PRESETS },
+  sections: {
+    about: `SECTION=on, off or a feather from 0.1 to 2, for ${Object.keys(SECTIONS).join(', ')}`,
+    kind: 'table',
+  },
+} as const satisfies OptionSpecs;
+
+function keptByRole({ preset = 'default', sections = {} }: Values<typeof TIGHTENING_OPTIONS>): Map<Role, number> {
+  for (const name of Object.keys(sections)) requireChoice('section', name, Object.keys(SECTIONS));
+  return new Map(
+    Object.entries(SECTIONS).flatMap(([name, section]) => {
+      const given = sections[name] ?? !('off' in section);
+      if (given === false || given === 'off') return [];
+      const feather = requireNumber(
+        `The feather of ${name}`,
+        given === true || given === 'on' ? undefined : Number(given),
+        { min: 0.1, max: 2, initial: section.feathers[PRESETS.indexOf(preset)] },
+      );
+      return section.roles.map((role): [Role, number] => [role, feather / 2]);
+    }),
+  );
+}
+
+/** Beyond a cylinder as thick as its limb, a bone keeps only part of the weights in which it does not lead. */
+export function tightenWeights(
+  patch: WeldedMesh,
+  rig: Rig,
+  weights: Weights,
+  settings: Values<typeof TIGHTENING_OPTIONS>,
+): Weights {
+  const byRole = keptByRole(settings);
+  const kept = rig.bones.map(({ index }) => byRole.get(mainRole(rig, index)) ?? 1);
+  const { radius } = segmentationOf(patch, rig);
+  return mapWeights(weights, (row, vertex) => {
+    const point = pointAt(patch.positions, vertex);
+    const lead = row.sort().values[0];
+    row
+      .map((value, joint) => {
+        if (kept[joint] === 1) return value;
+        const outside = smoothstep(
+          1.1,
+          1.6,
+          distanceToSegment(point, rig.bones[joint].head, rig.bones[joint].tail) / radius[joint],
+        );
+        // Eased toward the leading weight too, or a step would show where two bones trade the lead.
+        return value * (1 - (1 - kept[joint]) * outside * smoothstep(1, 0.6, value / lead));
+      })
+      .normalize();
+  });
+}
