@@ -11,7 +11,7 @@ export { type RiggedCharacter, type RigOptions, rig } from './commands/rig.ts';
 export { type BindOptions, bind, type FixOptions, fingers, fix } from './commands/solve.ts';
 export { bleeding, exportWeights, unweighted } from './commands/weights.ts';
 export type { Config } from './config/config-schema.ts';
-export { InputError } from './core/errors.ts';
+export { type ErrorCode, InputError } from './core/errors.ts';
 export type { CharacterReport, Report } from './gate/report.ts';
 export type { FindingCode } from './metrics/findings/codes.ts';
 export type { Finding } from './metrics/findings/verdicts.ts';

@@ -1,7 +1,8 @@
 // Runs in a browser: nothing here touches a file or a worker.
+
 import { Float32BufferAttribute, type Object3D, type SkinnedMesh, Uint16BufferAttribute } from 'three';
 import { requireNumber } from '../core/choices.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
 import { multiply } from '../core/transform.ts';
 import { type SceneMesh, toCharacter } from '../formats/scene.ts';
@@ -40,7 +41,7 @@ function readMesh({ geometry, name }: SkinnedMesh, node: number, skin: number): 
 
 function readSkinned(meshes: readonly SkinnedMesh[]): { character: Character; objects: Object3D[] } {
   if (meshes.some((mesh) => !mesh.skeleton))
-    throw new InputError('The SkinnedMesh has no skeleton. Call its bind(skeleton) first.');
+    throw inputError('not-applicable', 'The SkinnedMesh has no skeleton. Call its bind(skeleton) first.');
   const members = new Set<Object3D>();
   for (const object of meshes.flatMap((mesh) => [mesh, ...mesh.skeleton.bones]))
     for (let at: Object3D | null = object; at; at = at.parent) members.add(at);

@@ -1,6 +1,6 @@
 // The few points on a body from which its skeleton is built.
 
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { maxBy } from '../core/numbers.ts';
 import {
   AXES,
@@ -61,7 +61,7 @@ export function frameOfMarkers({ up: givenUp, forward, neck, spineRoot, left = {
         ? bothSides
         : reject(oneSide, up),
   );
-  if (length(toLeft) === 0) throw new InputError('"up" and "forward" must be two different directions.');
+  if (length(toLeft) === 0) throw inputError('invalid-file', '"up" and "forward" must be two different directions.');
   return { up, left: toLeft, forward: cross(toLeft, up), centre: scale(toLeft, dot(mean([neck, spineRoot]), toLeft)) };
 }
 
@@ -122,13 +122,13 @@ function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, 
     ],
   ];
   const broken = rules.find(([holds]) => !holds);
-  if (broken) throw new InputError(`The markers make no body. ${broken[1]}`);
+  if (broken) throw inputError('invalid-file', `The markers make no body. ${broken[1]}`);
 }
 
 /** Fills in the directions and the mirrored markers, and refuses those that make no body. */
 export function completeMarkers(markers: Markers): WholeMarkers {
   const missing = NEEDED_SIDE_MARKERS.find((name) => !markers.left?.[name] && !markers.right?.[name]);
-  if (missing) throw new InputError(`The marker "${missing}" is missing. Give it under "left" or "right".`);
+  if (missing) throw inputError('invalid-file', `The marker "${missing}" is missing. Give it under "left" or "right".`);
   const frame = frameOfMarkers(markers);
   const sideFrom = (own: SideMarkers = {}, other: SideMarkers = {}): WholeSide =>
     ({

@@ -3,7 +3,7 @@ import type { Comparison } from '../commands/compare.ts';
 import type { Inspection } from '../commands/inspect.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
-import { aboutFile, InputError } from '../core/errors.ts';
+import { aboutFile, inputError } from '../core/errors.ts';
 import { describeChange } from '../gate/baseline.ts';
 import { counted, percent } from '../metrics/findings/codes.ts';
 import { addPoseFlags } from './gate-commands.ts';
@@ -74,7 +74,7 @@ export function addLookCommands(program: Command): void {
     .option('--renderer <name>', 'raster or webgl [raster]')
     .action(async (file: string, flags: Flags) => {
       if (!/\.png$/i.test(flags.output))
-        throw new InputError('The picture is a PNG. End its name in .png.', flags.output);
+        throw inputError('invalid-option', 'The picture is a PNG. End its name in .png.', flags.output);
       const [{ render }, options] = [await import('../commands/render.ts'), await commonOptions(flags)];
       await writeAtomically(
         flags.output,

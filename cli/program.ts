@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../core/errors.ts';
+import { flagOf } from '../core/options.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { addGateCommands } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
@@ -43,8 +44,9 @@ export async function runProgram(): Promise<void> {
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
     else if (error instanceof InputError) {
-      printError(error.message);
-      if (process.argv.includes('--json')) console.log(JSON.stringify({ ok: false, error: error.message }));
+      const message = error.describe(flagOf);
+      printError(message);
+      if (process.argv.includes('--json')) console.log(JSON.stringify({ ok: false, error: message, code: error.code }));
       process.exitCode = 2;
     } else throw error;
   }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RiggedCharacter } from '../commands/rig.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { textReport } from '../gate/reporters/text.ts';
 import { SKELETON_OPTIONS } from '../solver/autorig/options.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
@@ -9,9 +9,12 @@ import { addFlags, commonOptions, type Flags, print, printText, USE_COLOUR } fro
 
 async function rigFile(file: string, flags: Flags): Promise<void> {
   if (/\.fbx$/i.test(flags.output))
-    throw new InputError('A new skeleton cannot be written as FBX. End the name in .glb.', flags.output);
+    throw inputError('invalid-option', 'A new skeleton cannot be written as FBX. End the name in .glb.', flags.output);
   if (flags.report !== undefined && !flags.bind)
-    throw new InputError('With --no-bind there is no check to report. Leave out one of --no-bind and --report.');
+    throw inputError(
+      'invalid-option',
+      'With --no-bind there is no check to report. Leave out one of --no-bind and --report.',
+    );
   const [{ rig, writeMarkers }, { check }] = [await import('../commands/rig.ts'), await import('../commands/check.ts')];
   const options = await commonOptions(flags);
   const describe = async (rigged: RiggedCharacter): Promise<Summary> => {

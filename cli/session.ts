@@ -32,7 +32,7 @@ function tableFlag(value: string, earlier: Record<string, string> = {}): Record<
 /** A flag for each setting. `renamed` gives those whose flag is not their key. */
 export function addFlags(command: Command, settings: OptionSpecs, renamed: Record<string, string> = {}): Command {
   for (const [key, setting] of Object.entries(settings)) {
-    const flag = renamed[key] ?? flagOf(key);
+    const flag = renamed[key] ?? flagOf(key).slice(2);
     const usual =
       'initial' in setting && !Number.isNaN(setting.initial) && !setting.about.includes('default')
         ? ` [${setting.initial}]`

@@ -2,7 +2,8 @@ import { basename, extname, join } from 'node:path';
 import type { Command } from 'commander';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { readBytes } from '../commands/io/disk.ts';
-import { InputError } from '../core/errors.ts';
+import { InputError, inputError } from '../core/errors.ts';
+import { flagOf } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
@@ -48,7 +49,8 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
     ),
   );
   if (new Set(outputs).size < outputs.length)
-    throw new InputError(
+    throw inputError(
+      'invalid-option',
       'Two targets have the same name, and one would overwrite the other. Transfer to them one at a time.',
     );
   const summaries: Summary[] = [];
@@ -65,7 +67,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
       );
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      printError(error.message);
+      printError(error.describe(flagOf));
       process.exitCode = 2;
     }
   }

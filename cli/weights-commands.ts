@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import { openProject, settingsFor } from '../commands/io/project.ts';
-import { aboutFile, InputError } from '../core/errors.ts';
+import { aboutFile, inputError } from '../core/errors.ts';
 import { counted, percent } from '../metrics/findings/codes.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';
@@ -18,7 +18,7 @@ async function scopeOf(file: string, flags: Flags): Promise<Flags> {
 
 function requireEnding(output: string | undefined, ending: string): void {
   if (output !== undefined && !output.toLowerCase().endsWith(ending))
-    throw new InputError(`This writes no character. End the name in ${ending}.`, output);
+    throw inputError('invalid-option', `This writes no character. End the name in ${ending}.`, output);
 }
 
 export function addWeightsCommands(program: Command): void {

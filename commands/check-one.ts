@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { aboutFile, InputError } from '../core/errors.ts';
+import { aboutFile, InputError, inputError } from '../core/errors.ts';
+import { flagOf } from '../core/options.ts';
 import type { Task, Work } from '../core/work.ts';
 import { baselineOf } from '../gate/baseline.ts';
 import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
@@ -100,7 +101,8 @@ async function drawWithRenderer(
 }
 
 export async function checkCharacter(character: Character, job: CheckJob, work: Work = {}): Promise<CharacterReport> {
-  if (character.meshes.length === 0) throw new InputError('It has no mesh. Choose a file with a character in it.');
+  if (character.meshes.length === 0)
+    throw inputError('not-applicable', 'It has no mesh. Choose a file with a character in it.');
   const borrowedClips =
     job.clipsFrom === undefined ? job.borrowedClips : borrowClips(character, await readCharacter(job.clipsFrom, job));
   const judgement = judge(character, { ...job, ...work, borrowedClips });
@@ -152,17 +154,21 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   return { ...report, notes: [...new Set(notes)] };
 }
 
-/** A file that cannot be checked is reported as such, so that it does not stop the others. */
-export async function checkFile(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
+export function checkFile(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
+  return aboutFile(file, async () => checkCharacter(await readCharacter(file, job), job, work));
+}
+
+/** A file that cannot be checked is reported as such, so that it does not stop the others. Reports name flags, as their remedies do. */
+export async function checkFileOfBatch(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
   try {
-    return await aboutFile(file, async () => checkCharacter(await readCharacter(file, job), job, work));
+    return await checkFile(file, job, work);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { file, ok: false, error: error.message, poses: [], skipped: [], findings: [], notes: [] };
+    return { file, ok: false, error: error.describe(flagOf), poses: [], skipped: [], findings: [], notes: [] };
   }
 }
 
 export const CHECK_FILE_TASK: Task<{ file: string; job: CheckJob }, CharacterReport> = {
   name: 'check-file',
-  run: ({ file, job }) => checkFile(file, job),
+  run: ({ file, job }) => checkFileOfBatch(file, job),
 };

@@ -1,12 +1,12 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { requireChoice } from '../core/choices.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
 import { beginStage, type Work } from '../core/work.ts';
 import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
 import { type Character, SKINNINGS } from '../rig/character.ts';
-import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile } from './check-one.ts';
+import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile, checkFileOfBatch } from './check-one.ts';
 import { exists } from './io/disk.ts';
 import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
 import { type RunOptions, threadCount, withPool } from './io/pool.ts';
@@ -74,6 +74,7 @@ async function checkAll(
   inputs: readonly (Character | string)[],
   jobFor: (name: string) => CheckJob,
   options: CheckOptions,
+  isBatch: boolean,
 ): Promise<CharacterReport[]> {
   const lanes = Math.min(threadCount(options), inputs.length);
   const reports: CharacterReport[] = [];
@@ -83,7 +84,9 @@ async function checkAll(
     if (typeof input !== 'string') return checkCharacter(input, jobFor(input.name), inner);
     const job = jobFor(input);
     const run = (): Promise<CharacterReport> =>
-      pool && lanes > 1 ? pool.run(CHECK_FILE_TASK, { file: input, job }) : checkFile(input, job, inner);
+      pool && lanes > 1
+        ? pool.run(CHECK_FILE_TASK, { file: input, job })
+        : (isBatch ? checkFileOfBatch : checkFile)(input, job, inner);
     return options.cache === undefined ? run() : withCache(options.cache, input, job, run);
   };
   const lane = async (work: Work): Promise<void> => {
@@ -112,12 +115,15 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
   } = options;
   const golden = (options.golden ?? (config.golden && relative('', pathIn(root, config.golden)))) || undefined;
   if (update && golden === undefined)
-    throw new InputError('There is no folder to write baselines to. Pass --golden DIR, or set "golden" in the config.');
+    throw inputError(
+      'invalid-option',
+      (option) => `There is no folder to write baselines to. Pass ${option('golden')}, or set "golden" in the config.`,
+    );
   if (
     shard &&
     !(Number.isInteger(shard.index) && Number.isInteger(shard.count) && shard.index >= 1 && shard.index <= shard.count)
   )
-    throw new InputError('A shard is written I/N with I from 1 to N, such as 2/4.');
+    throw inputError('invalid-option', 'A shard is written I/N with I from 1 to N, such as 2/4.');
   requireChoice('renderer', options.renderer ?? 'raster', RENDERERS);
   requireChoice('skinning', options.skinning ?? 'linear', SKINNINGS);
   const failOn = requireChoice('level to fail on', options.failOn ?? config.failOn ?? 'error', ['error', 'warning']);
@@ -133,7 +139,10 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
         );
   const all = [...files, ...given.filter((item) => typeof item !== 'string')];
   if (all.length === 0)
-    throw new InputError('There is no file to check. Name one, or list them under "files" in the config.');
+    throw inputError(
+      'invalid-option',
+      'There is no file to check. Name one, or list them under "files" in the config.',
+    );
   const jobFor = (name: string): CheckJob => ({
     ...settingsFor(project, name, settings),
     key: keyOf(project, name),
@@ -146,8 +155,8 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
     all.filter((_, i) => !shard || i % shard.count === shard.index - 1),
     jobFor,
     options,
+    all.length > 1,
   );
-  if (all.length === 1 && characters[0]?.error) throw new InputError(characters[0].error);
   const report = toReport(characters, {
     shard,
     orphans: golden !== undefined && files.length > 0 ? await findOrphans(project, golden) : [],

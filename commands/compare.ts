@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { InputError } from '../core/errors.ts';
+import type { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { indicesWhere, maxBy, range } from '../core/numbers.ts';
 import { distance, pointAt } from '../core/vector.ts';
 import { changedFigures, type FigureChange, fileNameFor } from '../gate/baseline.ts';
@@ -34,7 +35,8 @@ export interface Comparison {
 /** The first character with the weights of the second, matched by the names of the joints. */
 function withWeightsOf(a: Character, b: Character): Character {
   const differs = (what: string): InputError =>
-    new InputError(
+    inputError(
+      'not-applicable',
       `It is not the same character as ${a.name}: ${what}. Use "skinproof transfer" to bring its weights across first.`,
       b.name,
     );
@@ -44,7 +46,8 @@ function withWeightsOf(a: Character, b: Character): Character {
     const { weights, positions } = b.meshes[index];
     if (positions.length !== mesh.positions.length) throw differs(`${mesh.name} has another number of vertices`);
     if (!weights !== !mesh.weights)
-      throw new InputError(
+      throw inputError(
+        'not-applicable',
         `${mesh.name} is bound in only one of ${a.name} and ${b.name}, so its figures cannot be compared. Bind it first.`,
       );
     const foreign = weights?.joints.find((joint) => jointOf[joint] < 0);

@@ -1,6 +1,6 @@
 import { parseUserJson } from '../config/user-json.ts';
 import { requireChoice } from '../core/choices.ts';
-import { aboutFile, InputError } from '../core/errors.ts';
+import { aboutFile, inputError } from '../core/errors.ts';
 import { type OptionSpecs, parseOptions, refuseUnknown } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import { unbind } from '../solver/bind/bind.ts';
@@ -54,10 +54,11 @@ export async function run(
   const recipes = project.config.recipes ?? {};
   const names = Object.keys(recipes);
   if (recipe === undefined && names.length !== 1)
-    throw new InputError(
+    throw inputError(
+      'invalid-option',
       names.length === 0
         ? 'The config has no "recipes". Add one.'
-        : `Choose a recipe with --recipe: ${names.join(', ')}.`,
+        : (option) => `Choose a recipe with ${option('recipe')}: ${names.join(', ')}.`,
     );
   const list = typeof recipe === 'object' ? recipe : recipes[requireChoice('recipe', recipe ?? names[0], names)];
   // Every step is checked before the first one runs, so a typing error does not cost a bind.

@@ -1,7 +1,7 @@
 import { Analysis } from '../anatomy/analysis.ts';
 import { boneNamed } from '../anatomy/rig.ts';
 import { requireChoice, requireNumber } from '../core/choices.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { maxBy } from '../core/numbers.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
 import { planPoses } from '../poses/plan.ts';
@@ -42,16 +42,24 @@ export async function render(character: Character, options: RenderOptions = {}):
   const view = requireChoice('view', options.view ?? 'front', VIEWS);
   const size = requireNumber('size', options.size, { min: 32, max: 4096, initial: 768, whole: true });
   if (show === 'weights' && options.bone === undefined)
-    throw new InputError('Weights are shown for one bone. Name it with --bone.');
+    throw inputError('invalid-option', (option) => `Weights are shown for one bone. Name it with ${option('bone')}.`);
   if (show !== 'shaded' && options.renderer === 'webgl')
-    throw new InputError('The WebGL renderer draws only the shaded view. Leave out --renderer or --show.');
+    throw inputError(
+      'invalid-option',
+      (option) =>
+        `The WebGL renderer draws only the shaded view. Leave out ${option('renderer')} or ${option('show')}.`,
+    );
   const analysis = new Analysis(character, settings);
   const { rig } = analysis;
   const { sets, skipped } = planPoses(character, rig, { ...settings, clips: false, poses: [options.pose ?? 'rest'] });
   if (sets.length === 0)
-    throw new InputError(`It cannot take the pose ${skipped[0].name}: ${skipped[0].reason}. Choose another pose.`);
+    throw inputError(
+      'invalid-option',
+      `It cannot take the pose ${skipped[0].name}: ${skipped[0].reason}. Choose another pose.`,
+    );
   if (sets.length > 1)
-    throw new InputError(
+    throw inputError(
+      'invalid-option',
       `"${options.pose}" stands for several poses. Choose one, such as "${sets[0].poses()[0].name}".`,
     );
   const pose = maxBy(sets[0].poses(), ({ stressed }) => stressed.length) as Pose;

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import type { Markers } from '../anatomy/markers.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
 import { parseUserJson } from '../config/user-json.ts';
-import { aboutFile, InputError } from '../core/errors.ts';
+import { aboutFile, inputError } from '../core/errors.ts';
 import { parseOptions } from '../core/options.ts';
 import { beginStage } from '../core/work.ts';
 import { drawMarkers } from '../renders/marker-sheet.ts';
@@ -35,10 +35,12 @@ export function readMarkers(path: string): Promise<Markers> {
 /** Builds a humanoid skeleton from markers, and binds. */
 export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
   parseOptions({ ...BIND_OPTIONS, ...SKELETON_OPTIONS }, options);
-  if (character.meshes.length === 0) throw new InputError('It has no mesh to rig.');
+  if (character.meshes.length === 0) throw inputError('not-applicable', 'It has no mesh to rig.');
   if (character.joints.length > 0 && !options.overwrite)
-    throw new InputError(
-      'It has a skeleton already. Pass --overwrite to replace it, or run "skinproof bind" to keep it.',
+    throw inputError(
+      'not-applicable',
+      (option) =>
+        `It has a skeleton already. Pass ${option('overwrite')} to replace it, or run "skinproof bind" to keep it.`,
     );
   const path = typeof options.markers === 'string' ? options.markers : undefined;
   const given = path === undefined ? options.markers && requireMarkers(options.markers) : await readMarkers(path);

@@ -1,8 +1,9 @@
 // JSON as people save it, and errors that say where it is wrong.
+
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type { z } from 'zod';
 import { nearestName } from '../core/choices.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 
 /** UTF-8, or the UTF-16 that Windows PowerShell writes, with or without a byte-order mark. */
 export function decodeText(bytes: Uint8Array): string {
@@ -22,7 +23,7 @@ export function decodeText(bytes: Uint8Array): string {
 
 export function parseUserJson(bytes: Uint8Array): unknown {
   const text = decodeText(bytes);
-  if (text.trim() === '') throw new InputError('The file is empty. Write {} into it, or remove it.');
+  if (text.trim() === '') throw inputError('invalid-file', 'The file is empty. Write {} into it, or remove it.');
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });
   if (errors.length === 0) return value;
@@ -30,7 +31,8 @@ export function parseUserJson(bytes: Uint8Array): unknown {
   const what = printParseErrorCode(errors[0].error)
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase();
-  throw new InputError(
+  throw inputError(
+    'invalid-file',
     `It is not valid JSON: ${what} at line ${lines.length}, column ${(lines.at(-1) as string).length + 1}. Correct it there.`,
   );
 }
@@ -66,15 +68,17 @@ export function requireShape<Schema extends z.ZodType>(schema: Schema, value: un
   const hint = (name: string, known: readonly string[]): string =>
     known.length > 0 ? ` Did you mean "${nearestName(name, known)}"?` : '';
   if (issue.code === 'unrecognized_keys') {
-    throw new InputError(
+    throw inputError(
+      'invalid-file',
       `There is no key "${place([...issue.path, issue.keys[0]])}".${hint(issue.keys[0], keysAt(schema.toJSONSchema({ io: 'input' }) as SchemaNode, issue.path))}`,
     );
   }
   if (issue.code === 'invalid_value' && issue.values.length > 1)
-    throw new InputError(
+    throw inputError(
+      'invalid-file',
       `"${place(issue.path)}" cannot be ${JSON.stringify(issue.input)}.${hint(String(issue.input), issue.values.map(String))}`,
     );
   if (issue.code === 'invalid_type' && issue.input === undefined)
-    throw new InputError(`"${place(issue.path)}" is missing. Add it.`);
-  throw new InputError(`"${place(issue.path)}" is wrong. ${issue.message}.`);
+    throw inputError('invalid-file', `"${place(issue.path)}" is missing. Add it.`);
+  throw inputError('invalid-file', `"${place(issue.path)}" is wrong. ${issue.message}.`);
 }

@@ -1,4 +1,5 @@
-import { InputError } from './errors.ts';
+import type { InputError } from './errors.ts';
+import { inputError } from './errors.ts';
 import { maxBy, range } from './numbers.ts';
 
 function editDistance(a: string, b: string): number {
@@ -23,7 +24,10 @@ export function nearestName(name: string, known: readonly string[]): string | un
 
 export function unknownName(kind: string, name: string, known: readonly string[]): InputError {
   const nearest = nearestName(name, known);
-  return new InputError(`There is no ${kind} "${name}".${nearest === undefined ? '' : ` Did you mean "${nearest}"?`}`);
+  return inputError(
+    'unknown-name',
+    `There is no ${kind} "${name}".${nearest === undefined ? '' : ` Did you mean "${nearest}"?`}`,
+  );
 }
 
 export function requireChoice<Choice extends string>(kind: string, name: string, known: readonly Choice[]): Choice {
@@ -46,5 +50,8 @@ export function requireNumber(
 ): number {
   if (value === undefined) return initial;
   if (typeof value === 'number' && value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
-  throw new InputError(`${option} must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}, not ${value}.`);
+  throw inputError(
+    'invalid-option',
+    `${option} must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}, not ${value}.`,
+  );
 }

@@ -1,6 +1,7 @@
 // Options described as data, so that the library, the command line and recipes check them in one way.
+
 import { type NumberRange, requireChoice, requireNumber, unknownName } from './choices.ts';
-import { InputError } from './errors.ts';
+import { inputError } from './errors.ts';
 
 export type OptionSpec = { readonly about: string } & (
   | NumberRange
@@ -38,18 +39,27 @@ const KINDS: Record<string, [string, (value: unknown) => boolean]> = {
   ],
 };
 
+const RENAMED_FLAGS: Readonly<Record<string, string>> = { meshTypes: 'mesh', sections: 'section', table: 'from' };
+
+/**
+ * The flag of the command line that sets an option.
+ * @example flagOf('maxInfluences'); // '--max-influences'
+ */
 export function flagOf(key: string): string {
-  return key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return `--${RENAMED_FLAGS[key] ?? key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 export function parseOptions<All extends OptionSpecs>(settings: All, given: object): Values<All> {
   const entries = Object.entries(settings).map(([key, setting]) => {
     const value = (given as Record<string, unknown>)[key];
-    if ('min' in setting) return [key, requireNumber(flagOf(key), value as number | undefined, setting)];
+    if ('min' in setting) return [key, requireNumber(flagOf(key).slice(2), value as number | undefined, setting)];
     if ('choices' in setting)
-      return [key, value === undefined ? setting.initial : requireChoice(flagOf(key), String(value), setting.choices)];
+      return [
+        key,
+        value === undefined ? setting.initial : requireChoice(flagOf(key).slice(2), String(value), setting.choices),
+      ];
     if (value !== undefined && !KINDS[setting.kind][1](value))
-      throw new InputError(`${flagOf(key)} must be ${KINDS[setting.kind][0]}.`);
+      throw inputError('invalid-option', `${flagOf(key).slice(2)} must be ${KINDS[setting.kind][0]}.`);
     return [key, value];
   });
   return Object.fromEntries(entries);

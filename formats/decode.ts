@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import type { Character } from '../rig/character.ts';
 import { isGlb, type ReadResource } from './gltf/container.ts';
 import { readGltf } from './gltf/read.ts';
@@ -14,7 +14,7 @@ const OTHER_FORMATS: readonly [RegExp, string][] = [
 
 /** Reads a character from the bytes of a file, whose format is told by its content, not its name. */
 export async function decodeCharacter(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Character> {
-  if (bytes.length === 0) throw new InputError('The file is empty. Export or copy it again.');
+  if (bytes.length === 0) throw inputError('invalid-file', 'The file is empty. Export or copy it again.');
   requireWithin('bytes in a file', bytes.length);
   const start = String.fromCharCode(...bytes.subarray(0, 4096)).replace(/^\xef\xbb\xbf/, '');
   if (isGlb(bytes) || /^\s*\{/.test(start)) return readGltf(name, bytes, readResource);
@@ -24,7 +24,8 @@ export async function decodeCharacter(name: string, bytes: Uint8Array, readResou
   if (/^(v +[-+.\d]|mtllib )/m.test(start) && !start.includes('\0'))
     return (await import('./obj.ts')).readObj(name, bytes);
   const known = OTHER_FORMATS.find(([pattern]) => pattern.test(start));
-  throw new InputError(
+  throw inputError(
+    'invalid-file',
     known?.[1] ?? 'It is not a glTF, VRM, FBX or OBJ file, or it is cut short. Export it in one of these formats.',
   );
 }

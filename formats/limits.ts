@@ -1,4 +1,5 @@
-import { InputError } from '../core/errors.ts';
+import type { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 
 /** Well above real use. A file past one of these is refused before memory is set aside for it. */
 const LIMITS = {
@@ -13,11 +14,11 @@ const LIMITS = {
 
 export function requireWithin(what: keyof typeof LIMITS, count: number): void {
   if (count <= LIMITS[what]) return;
-  throw new InputError(`It has ${count} ${what}, and the limit is ${LIMITS[what]}. Split or simplify it.`);
+  throw inputError('invalid-file', `It has ${count} ${what}, and the limit is ${LIMITS[what]}. Split or simplify it.`);
 }
 
 export function damaged(cause: string): InputError {
-  return new InputError(`The file is damaged: ${cause}. Export or copy it again.`);
+  return inputError('invalid-file', `The file is damaged: ${cause}. Export or copy it again.`);
 }
 
 /** Refuses a hierarchy that loops or is nested past the limit. */

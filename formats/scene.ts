@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { indicesWhere } from '../core/numbers.ts';
 import {
   IDENTITY,
@@ -118,7 +118,8 @@ function listJoints(scene: Scene, skins: readonly Skin[], pose: BindPose): Joint
   );
   return nodes.map((node, joint) => {
     if (!pose.binds[node].every(Number.isFinite))
-      throw new InputError(
+      throw inputError(
+        'invalid-file',
         `The joint "${names[joint]}" has a transform that is not a number. Mend it and export again.`,
       );
     return {
@@ -168,7 +169,8 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
         };
     for (let i = 0; i < positions.length; i++) {
       if (!(Math.abs(positions[i]) < 1e15))
-        throw new InputError(
+        throw inputError(
+          'invalid-file',
           `The mesh "${names[index]}" has a position that is not a number, at vertex ${Math.floor(i / 3)}. Mend it and export again.`,
         );
     }

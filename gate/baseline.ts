@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import type { BaselineCode } from '../metrics/findings/codes.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
@@ -106,16 +106,19 @@ export function parseBaseline(text: string): Baseline {
   try {
     baseline = JSON.parse(text.replace(/^\ufeff/, ''));
   } catch {
-    throw new InputError(`The baseline is not valid JSON, as after a merge conflict. ${again}`);
+    throw inputError('invalid-file', `The baseline is not valid JSON, as after a merge conflict. ${again}`);
   }
   if (baseline?.version > BASELINE_VERSION)
-    throw new InputError(`The baseline has version ${baseline.version}, from a newer skinproof. Upgrade skinproof.`);
+    throw inputError(
+      'invalid-file',
+      `The baseline has version ${baseline.version}, from a newer skinproof. Upgrade skinproof.`,
+    );
   const figuresValid = Object.values(baseline?.poses ?? [null]).every(
     (figures) => figures && Object.values(figures).every(Number.isFinite),
   );
   const imagesValid = Object.values(baseline?.images ?? [null]).every((name) => /^[a-z0-9-]+\.png$/.test(String(name)));
   if (baseline?.version !== BASELINE_VERSION || !figuresValid || !imagesValid)
-    throw new InputError(`The baseline is damaged. ${again}`);
+    throw inputError('invalid-file', `The baseline is damaged. ${again}`);
   return baseline;
 }
 

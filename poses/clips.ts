@@ -1,6 +1,6 @@
 import { wordsOf } from '../anatomy/names.ts';
 import type { Rig } from '../anatomy/rig.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
 import { decompose, degreesOf, invert, multiply, slerp } from '../core/transform.ts';
 import { pointAt } from '../core/vector.ts';
@@ -50,7 +50,8 @@ export function poseAt(character: Character, rig: Rig, clip: Clip | undefined, t
       !value.every(Number.isFinite) ||
       (track.path !== 'weights' && value.length !== (track.path === 'rotation' ? 4 : 3))
     ) {
-      throw new InputError(
+      throw inputError(
+        'invalid-file',
         `The clip "${clip?.name}" has a key that is not valid, on the node "${nodes[track.node].name}". Export it again.`,
       );
     }
@@ -83,7 +84,7 @@ export function sampleTimes({ duration }: Clip): number[] {
  */
 export function borrowClips(character: Character, lender: Character): Clip[] {
   if (lender.clips.length === 0)
-    throw new InputError('It has no clips to lend. Choose a file with animations.', lender.name);
+    throw inputError('invalid-file', 'It has no clips to lend. Choose a file with animations.', lender.name);
   const keyOf = (node: SceneNode): string => wordsOf(node.name).join(' ');
   const own = new Map(
     [...character.meshes, ...character.joints].map(({ node }) => [keyOf(character.nodes[node]), node]),
@@ -99,7 +100,8 @@ export function borrowClips(character: Character, lender: Character): Clip[] {
     new Set(list.flatMap((clip) => clip.tracks.filter((track) => track.path === 'rotation').map((track) => track.node)))
       .size;
   if (2 * moved(clips) < Math.min(moved(lender.clips), character.joints.length) || moved(clips) === 0) {
-    throw new InputError(
+    throw inputError(
+      'invalid-file',
       `Its clips move only ${moved(clips)} bones of ${character.name}. Choose a file whose bones have the same names.`,
       lender.name,
     );

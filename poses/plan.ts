@@ -1,6 +1,6 @@
 import type { Rig } from '../anatomy/rig.ts';
 import { nearestName, unknownName } from '../core/choices.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { maxBy } from '../core/numbers.ts';
 import type { Character, Clip } from '../rig/character.ts';
 import { POSE_LIBRARY, type PoseAngles } from './angles.ts';
@@ -71,7 +71,10 @@ function singlePose(
   if (clip && /^\d+(\.\d+)?s?$/.test(last)) {
     const typed = Number.parseFloat(last);
     if (typed > clip.duration + 0.005)
-      throw new InputError(`The clip "${clip.name}" is ${clip.duration.toFixed(2)} s long. Choose a moment within it.`);
+      throw inputError(
+        'invalid-option',
+        `The clip "${clip.name}" is ${clip.duration.toFixed(2)} s long. Choose a moment within it.`,
+      );
     const sampled = maxBy(sampleTimes(clip), (time) => -Math.abs(time - typed)) as number;
     return {
       name,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Browser } from 'puppeteer-core';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe'];
 const FLAGS = [
@@ -29,7 +29,8 @@ export function findChrome(): string | undefined {
 export async function launchChrome(): Promise<Browser> {
   const executablePath = findChrome();
   if (!executablePath)
-    throw new InputError(
+    throw inputError(
+      'unavailable',
       'The WebGL renderer needs Chrome or Chromium, and none was found. Install one, or set SKINPROOF_CHROME to its path.',
     );
   const { launch } = await import('puppeteer-core');

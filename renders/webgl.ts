@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { Analysis } from '../anatomy/analysis.ts';
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { multiply } from '../core/transform.ts';
 import type { Pose } from '../poses/pose.ts';
 import { maxInfluenceCount } from '../rig/weights.ts';
@@ -66,8 +66,10 @@ export async function webglRenderer(
     };
   } catch (error) {
     await browser.close();
-    throw new InputError(
-      `three.js could not draw it (${(error as Error).message.split('\n')[0]}). Use --renderer raster.`,
+    throw inputError(
+      'unavailable',
+      (option) =>
+        `three.js could not draw it (${(error as Error).message.split('\n')[0]}). Leave out ${option('renderer')}.`,
     );
   }
 }

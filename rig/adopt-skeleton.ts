@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.ts';
+import { inputError } from '../core/errors.ts';
 import { decompose, IDENTITY, invert, multiply } from '../core/transform.ts';
 import type { Character, SceneNode } from './character.ts';
 
@@ -8,7 +8,7 @@ import type { Character, SceneNode } from './character.ts';
  */
 export function adoptSkeleton(character: Character, donor: Pick<Character, 'name' | 'joints'>): Character {
   if (donor.joints.length === 0)
-    throw new InputError('It has no skeleton to take. Choose a file that has joints.', donor.name);
+    throw inputError('not-applicable', 'It has no skeleton to take. Choose a file that has joints.', donor.name);
   const armature = character.nodes.length;
   const nodes = donor.joints.map(({ name, parent, bind }): SceneNode => {
     const above = parent >= 0 ? donor.joints[parent].bind : IDENTITY;

@@ -10,7 +10,7 @@ import { markerStemOf, readMarkers } from '../commands/rig.ts';
 import { POSE_FILE_SCHEMA } from '../config/config-schema.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
 import { decodeText, parseUserJson, requireShape } from '../config/user-json.ts';
-import { aboutFile, InputError } from '../core/errors.ts';
+import { aboutFile, inputError } from '../core/errors.ts';
 import type { PoseAngles } from '../poses/angles.ts';
 import type { Character } from '../rig/character.ts';
 import type { Routes, Stamp } from './protocol.ts';
@@ -33,7 +33,10 @@ async function pathOf(folder: string, name: unknown): Promise<string> {
     const path = await realpath(join(folder, name)).catch(() => join(folder, name));
     if (dirname(path) === folder) return path;
   }
-  throw new InputError(`"${name}" is not in the folder of the character. Give a file name alone, with no folder.`);
+  throw inputError(
+    'file-access',
+    `"${name}" is not in the folder of the character. Give a file name alone, with no folder.`,
+  );
 }
 
 /** Adds a pose, or replaces the one of its name. Comments and layout stay. */
@@ -55,7 +58,7 @@ export async function openFolder(file: string, options: ProjectOptions & ReadOpt
     const stamp = (await stampOf(file)) ?? '';
     const character = versions.get(stamp) ?? (await readCharacter(file, options));
     if (character.meshes.length === 0)
-      throw new InputError('It has no mesh. Choose a file with a character in it.', file);
+      throw inputError('file-access', 'It has no mesh. Choose a file with a character in it.', file);
     versions.set(stamp, character);
     return [stamp, character];
   };
@@ -87,7 +90,7 @@ export async function openFolder(file: string, options: ProjectOptions & ReadOpt
     save: async (name, opened, skin, replaces) => {
       const [path, character] = [await pathOf(folder, name), versions.get(opened)];
       if (!character || !fitsCharacter(character, skin))
-        throw new InputError('These weights are not for this character. Open it again.');
+        throw inputError('file-access', 'These weights are not for this character. Open it again.');
       const stamp = await stampOf(path);
       if (stamp !== undefined && stamp !== replaces) return { saved: false, stamp };
       await writeCharacter(path, withSkin(character, skin));

@@ -1,4 +1,5 @@
 // The page and its routes, for this machine's user alone: loopback, a token, and no other site's requests.
+
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
@@ -8,7 +9,7 @@ import { builtFile } from '../commands/io/built-files.ts';
 import type { ReadOptions } from '../commands/io/character-files.ts';
 import type { ProjectOptions } from '../commands/io/project.ts';
 import { requireNumber } from '../core/choices.ts';
-import { InputError } from '../core/errors.ts';
+import { InputError, inputError } from '../core/errors.ts';
 import { openFolder } from './folder.ts';
 import type { Routes } from './protocol.ts';
 import { pack, unpack } from './wire.ts';
@@ -51,7 +52,7 @@ async function argumentsOf(request: IncomingMessage): Promise<unknown[]> {
   let size = 0;
   for await (const chunk of request) {
     size += chunk.length;
-    if (size > LARGEST_BODY) throw new InputError('The request is too large.');
+    if (size > LARGEST_BODY) throw inputError('unavailable', 'The request is too large.');
     chunks.push(chunk);
   }
   return unpack(Buffer.concat(chunks));
@@ -92,8 +93,10 @@ export async function studio(file: string, options: StudioOptions = {}): Promise
     response.writeHead(status, { ...HEADERS, 'Content-Type': type }).end(body);
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
-    throw new InputError(
-      `The port ${port} ${code === 'EADDRINUSE' ? 'is in use' : 'cannot be used'}. Choose another with --port, or leave that out.`,
+    throw inputError(
+      'unavailable',
+      (option) =>
+        `The port ${port} ${code === 'EADDRINUSE' ? 'is in use' : 'cannot be used'}. Choose another with ${option('port')}, or leave that out.`,
     );
   });
   return {

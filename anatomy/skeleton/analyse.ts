@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { indicesWhere } from '../../core/numbers.ts';
 import { remembered } from '../../core/remembered.ts';
 import type { Vec3 } from '../../core/vector.ts';
@@ -142,7 +142,7 @@ function analyse(character: Character, surface: Surface, options: RigOptions): R
   };
   const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(joints, name)));
   if (chosen?.size === 0)
-    throw new InputError('The list of bones is empty. Name at least one, or leave the option out.');
+    throw inputError('invalid-option', 'The list of bones is empty. Name at least one, or leave the option out.');
   const bones = joints.map(({ name }, index): Bone => {
     const idle: Role | undefined = tree.helper[index]
       ? 'helper'
@@ -172,7 +172,10 @@ function analyse(character: Character, surface: Surface, options: RigOptions): R
     };
   });
   if (!bones.some((bone) => bone.deforms))
-    throw new InputError('None of its bones deforms. Name the ones that should with --bones.');
+    throw inputError(
+      'not-applicable',
+      (option) => `None of its bones deforms. Name the ones that should with ${option('bones')}.`,
+    );
   return { bones, frame, humanoids, hands, size };
 }
 

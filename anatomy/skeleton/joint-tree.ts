@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { maxBy, range } from '../../core/numbers.ts';
 import { axisOf, type Matrix, translationOf } from '../../core/transform.ts';
 import { distance, dot, normalize, type Vec3 } from '../../core/vector.ts';
@@ -153,7 +153,7 @@ export function subtree(tree: JointTree, root: number): number[] {
 
 export function buildJointTree(character: Character, size: number, roles: Readonly<Record<string, Role>>): JointTree {
   const { joints } = character;
-  if (joints.length === 0) throw new InputError(NO_SKELETON);
+  if (joints.length === 0) throw inputError('not-applicable', NO_SKELETON);
   const { hints, certain } = readHints(character, roles);
   const helper = findHelpers(character, hints, certain);
   const fileParents = joints.map((joint) => joint.parent);

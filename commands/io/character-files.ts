@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { realpath, rm } from 'node:fs/promises';
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { aboutFile, InputError } from '../../core/errors.ts';
+import { aboutFile, inputError } from '../../core/errors.ts';
 import { decodeCharacter } from '../../formats/decode.ts';
 import type { ReadResource } from '../../formats/gltf/container.ts';
 import { writeGlb, writeGltfParts } from '../../formats/gltf/write.ts';
@@ -27,18 +27,21 @@ function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadReso
   const folder = resolve(dirname(model));
   return async (uri: string): Promise<Uint8Array> => {
     if (/^([a-z][a-z0-9+.-]+:|\/\/)/i.test(uri))
-      throw new InputError(
+      throw inputError(
+        'invalid-file',
         `It refers to the URL "${uri}", and nothing is ever fetched. Put that file beside the model and refer to it by name.`,
       );
     const path = pathOfUri(folder, uri);
     const inside =
       isInside(folder, path) && isInside(await realpath(folder), await realpath(path).catch(() => realpath(folder)));
     if (!inside && !allowOutside)
-      throw new InputError(
-        `It refers to "${uri}", outside its own folder. Move that file in, or pass --allow-outside.`,
+      throw inputError(
+        'file-access',
+        (option) =>
+          `It refers to "${uri}", outside its own folder. Move that file in, or pass ${option('allowOutside')}.`,
       );
     if (!(await exists(path)))
-      throw new InputError(`It refers to "${uri}", which is missing. Put that file beside the model.`);
+      throw inputError('invalid-file', `It refers to "${uri}", which is missing. Put that file beside the model.`);
     return readBytes(path);
   };
 }
@@ -84,7 +87,11 @@ async function writeLooseGltf(path: string, character: Character): Promise<void>
 /** Refuses a name that `writeCharacter` could not serve, so that a command can say so before it starts work. */
 export function requireWritable(path: string): void {
   if (!['.glb', '.gltf', '.vrm', '.fbx'].includes(extname(path).toLowerCase())) {
-    throw new InputError('The name does not say which format to write. End it in .glb, .gltf, .vrm or .fbx.', path);
+    throw inputError(
+      'invalid-option',
+      'The name does not say which format to write. End it in .glb, .gltf, .vrm or .fbx.',
+      path,
+    );
   }
 }
 

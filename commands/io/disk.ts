@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { mkdir, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { aboutFile, InputError } from '../../core/errors.ts';
+import { aboutFile, inputError } from '../../core/errors.ts';
 import { requireWithin } from '../../formats/limits.ts';
 
 const CAUSES: Record<string, string> = {
@@ -22,8 +22,8 @@ const CAUSES: Record<string, string> = {
 function explain(error: unknown, path: string): unknown {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT' && path.includes('*'))
-    return new InputError('No file matches. Check the pattern, and the folder that it starts from.', path);
-  return code ? new InputError(CAUSES[code] ?? message, path) : error;
+    return inputError('file-access', 'No file matches. Check the pattern, and the folder that it starts from.', path);
+  return code ? inputError('file-access', CAUSES[code] ?? message, path) : error;
 }
 
 export async function readBytes(path: string): Promise<Uint8Array> {

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { requireNumber } from '../../core/choices.ts';
-import { InputError } from '../../core/errors.ts';
+import type { ErrorCode } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import type { Task, TaskPool, Work } from '../../core/work.ts';
 import { builtFile } from './built-files.ts';
 
@@ -13,7 +14,8 @@ export interface RunOptions extends Omit<Work, 'pool'> {
 export interface Reply {
   readonly output?: unknown;
   readonly error?: Error;
-  readonly isInputError?: boolean;
+  /** Set for an `InputError`, whose class a message between threads loses. */
+  readonly code?: ErrorCode | undefined;
 }
 
 /** Workers start when they are first needed, so small jobs never pay for one. */
@@ -43,7 +45,7 @@ class WorkerPool implements TaskPool {
     const next = this.waiting.shift();
     if (next) next(worker);
     else this.idle.push(worker);
-    if (reply.error) throw reply.isInputError ? new InputError(reply.error.message) : reply.error;
+    if (reply.error) throw reply.code ? inputError(reply.code, reply.error.message) : reply.error;
     return reply.output as Output;
   }
 

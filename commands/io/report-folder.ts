@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { type CharacterReport, mergeReports, REPORT_VERSION, type Report } from '../../gate/report.ts';
 import { githubSummary } from '../../gate/reporters/github.ts';
 import { htmlReport } from '../../gate/reporters/html.ts';
@@ -45,7 +45,11 @@ async function readReport(folder: string): Promise<Report> {
     .then(JSON.parse)
     .catch(() => undefined);
   if (report && report.version > REPORT_VERSION)
-    throw new InputError(`The report has version ${report.version}, from a newer skinproof. Upgrade skinproof.`, path);
+    throw inputError(
+      'invalid-file',
+      `The report has version ${report.version}, from a newer skinproof. Upgrade skinproof.`,
+      path,
+    );
   const lists = [
     report?.problems,
     report?.orphans,
@@ -54,7 +58,7 @@ async function readReport(folder: string): Promise<Report> {
       : [undefined]),
   ];
   if (!report || !lists.every(Array.isArray))
-    throw new InputError('It is not a whole skinproof report. Run that shard again with --report.', path);
+    throw inputError('invalid-file', 'It is not a whole skinproof report. Run that shard again with --report.', path);
   return report;
 }
 

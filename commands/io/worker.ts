@@ -16,7 +16,7 @@ parentPort?.on('message', async ({ name, input }: { name: string; input: never }
   try {
     reply = { output: await (await TASKS[name]()).run(input) };
   } catch (error) {
-    reply = { error: error as Error, isInputError: error instanceof InputError };
+    reply = { error: error as Error, code: error instanceof InputError ? error.code : undefined };
   }
   parentPort?.postMessage(reply);
 });

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 
 /** One value of a record. `stored` is how a binary file had it, type code included, and is written back as it is. */
 export interface Field {
@@ -23,7 +23,8 @@ export interface FbxFile {
 
 export function requireVersion(version: number): void {
   if (version >= 7100 && version < 8000) return;
-  throw new InputError(
+  throw inputError(
+    'invalid-file',
     `It is FBX version ${(version / 1000).toFixed(1)}, and 7.1 to 7.7 are read. Open it in a 3D program and save it as FBX 2013 or later.`,
   );
 }

@@ -1,6 +1,6 @@
 // Puts a character's weights into the clusters of the file that it came from. Every other record is copied as it is.
 
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { invert, multiply } from '../../core/transform.ts';
 import type { Character } from '../../rig/character.ts';
 import { fitForFile, Influences, sameEntries, type Weights } from '../../rig/weights.ts';
@@ -17,10 +17,12 @@ function record(name: string, values: Parameters<typeof fieldOf>[0][], children:
 /** Refuses a character that cannot be written as FBX, saying what to do instead. */
 function requireFbxSource({ source, joints }: Character): FbxSource {
   const instead = 'Write a .glb instead, and convert that in a 3D program if you need FBX.';
-  if (!(source instanceof FbxSource)) throw new InputError(`FBX is written only from an FBX file. ${instead}`);
-  if (joints !== source.joints) throw new InputError(`A new skeleton cannot be written into an FBX file. ${instead}`);
+  if (!(source instanceof FbxSource))
+    throw inputError('not-applicable', `FBX is written only from an FBX file. ${instead}`);
+  if (joints !== source.joints)
+    throw inputError('not-applicable', `A new skeleton cannot be written into an FBX file. ${instead}`);
   if (!source.objects.file.footer)
-    throw new InputError('An ASCII FBX file is only read. Save it as binary FBX, or write a .glb.');
+    throw inputError('not-applicable', 'An ASCII FBX file is only read. Save it as binary FBX, or write a .glb.');
   return source;
 }
 

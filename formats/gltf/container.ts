@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { damaged } from '../limits.ts';
 
 /** A glTF file with its buffers in memory. A buffer that only stands in for compressed data has no bytes. */
@@ -24,7 +24,7 @@ function splitGlb(bytes: Uint8Array): { text: Uint8Array; binary: Uint8Array | u
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const [version, total] = [view.getUint32(4, true), view.getUint32(8, true)];
   if (version !== 2)
-    throw new InputError(`It is glTF version ${version}, and only 2.0 is read. Export it as glTF 2.0.`);
+    throw inputError('invalid-file', `It is glTF version ${version}, and only 2.0 is read. Export it as glTF 2.0.`);
   if (total > bytes.length) throw damaged(`it is cut short, at ${bytes.length} of ${total} bytes`);
   const chunks = new Map<number, Uint8Array>();
   for (let at = 12; at + 8 <= total; at += 8 + view.getUint32(at, true)) {
@@ -45,9 +45,10 @@ function parseJson(text: Uint8Array): GLTF.IGLTF {
     throw damaged(`its JSON is cut short or malformed (${(error as Error).message.slice(0, 120)})`);
   }
   const version = json?.asset?.version;
-  if (version === undefined) throw new InputError('It is JSON, but not glTF: it has no "asset". Choose a model file.');
+  if (version === undefined)
+    throw inputError('invalid-file', 'It is JSON, but not glTF: it has no "asset". Choose a model file.');
   if (!/^2\b/.test(String(version)))
-    throw new InputError(`It is glTF version ${version}, and only 2.0 is read. Export it as glTF 2.0.`);
+    throw inputError('invalid-file', `It is glTF version ${version}, and only 2.0 is read. Export it as glTF 2.0.`);
   return json;
 }
 

@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
 import { packGlb } from './container.ts';
 import { createGltf, imageTypeOf } from './create.ts';
@@ -19,7 +19,7 @@ async function edit(character: Character): Promise<{ editor: GltfEditor; picture
   if (!(source instanceof GltfSource)) {
     const created = createGltf(character);
     const fresh = await readGltf(character.name, created.bytes, () =>
-      Promise.reject(new InputError('A new file has no resources.')),
+      Promise.reject(inputError('invalid-file', 'A new file has no resources.')),
     );
     return edit({ ...created.character, source: fresh.source });
   }

@@ -3,7 +3,7 @@
 import { wordsOf } from '../../anatomy/names.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { maxBy, quantile } from '../../core/numbers.ts';
 import { remembered } from '../../core/remembered.ts';
 import { fromAxes, invert, type Matrix, transformPoints } from '../../core/transform.ts';
@@ -47,7 +47,7 @@ const bodies = remembered((meshes: Character['meshes']): WeldedMesh => {
 /** All meshes but those that lie far away, or are named as something held or hung on. */
 export function bodyOf({ meshes }: Character): WeldedMesh {
   const body = meshes.length > 0 ? bodies(meshes) : undefined;
-  if (!body || !(body.totalArea > 0)) throw new InputError('It has no mesh to rig.');
+  if (!body || !(body.totalArea > 0)) throw inputError('not-applicable', 'It has no mesh to rig.');
   return body;
 }
 

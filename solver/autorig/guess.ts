@@ -1,7 +1,7 @@
 import { type Markers, mapMarkers, mapSide, SIDE_MARKERS, type SideMarkers } from '../../anatomy/markers.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy, range } from '../../core/numbers.ts';
 import { transformPoint } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
@@ -148,7 +148,8 @@ function handsMatch({ body, frame }: Figure, { positions }: TriangleMesh, wrist:
 export function guessMarkers(character: Character, remedy: string = REMEDY): Guess {
   const figure = findFigure(bodyOf(character));
   if (!figure)
-    throw new InputError(
+    throw inputError(
+      'not-applicable',
       `It does not look like a humanoid in a T- or A-pose: a symmetric body with a head, two legs and two arms held away from it. ${remedy}`,
     );
   const { frame, halves } = figure;

@@ -8,7 +8,7 @@ import {
 } from '../../anatomy/markers.ts';
 import { DIGITS } from '../../anatomy/names.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { parseOptions } from '../../core/options.ts';
 import { remembered } from '../../core/remembered.ts';
 import { fromAxes, invert, multiply, transformPoint } from '../../core/transform.ts';
@@ -48,7 +48,8 @@ function requireOnBody({ mesh, skin, voxels }: Flesh, markers: WholeMarkers): vo
   const far = FARTHEST_MARKER * boundsOf(mesh.positions).size;
   const stray = listMarkers(markers).find(({ point }) => !isSolid(voxels, point) && !skin.nearest(point, { far }));
   if (stray)
-    throw new InputError(
+    throw inputError(
+      'not-applicable',
       `The marker "${stray.side ? `${stray.side}.` : ''}${stray.name}" is far from the mesh. Markers are in the mesh's own units and axes, as glTF has them.`,
     );
 }

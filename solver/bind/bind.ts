@@ -12,7 +12,7 @@ import type { TypeOf } from '../../anatomy/pieces.ts';
 import { deformingBones, type Rig } from '../../anatomy/rig.ts';
 import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { unknownName } from '../../core/choices.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
 import { parseOptions } from '../../core/options.ts';
 import { beginStage, type Work } from '../../core/work.ts';
@@ -71,10 +71,14 @@ function planMeshes(character: Character, surface: Surface, types: PartTypes, se
   });
   if (outcomes.some(({ outcome }) => outcome === 'bound')) return outcomes;
   if (outcomes.some(({ outcome }) => outcome === 'kept'))
-    throw new InputError('Its meshes have weights already. Pass --overwrite to replace them.');
-  throw new InputError(
+    throw inputError(
+      'not-applicable',
+      (option) => `Its meshes have weights already. Pass ${option('overwrite')} to replace them.`,
+    );
+  throw inputError(
+    'not-applicable',
     outcomes.length === 0
-      ? 'It has no mesh to bind. To use its skeleton, pass it as --skeleton.'
+      ? (option) => `It has no mesh to bind. To use its skeleton, pass it as ${option('skeleton')}.`
       : 'Every mesh is skipped or hangs from a bone, so there is nothing to bind.',
   );
 }
@@ -82,7 +86,10 @@ function planMeshes(character: Character, surface: Surface, types: PartTypes, se
 function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions): Character {
   if (!skeleton) return character;
   if (character.meshes.some((mesh) => mesh.weights) && !overwrite)
-    throw new InputError('It is bound to a skeleton of its own. Pass --overwrite to replace that.');
+    throw inputError(
+      'not-applicable',
+      (option) => `It is bound to a skeleton of its own. Pass ${option('overwrite')} to replace that.`,
+    );
   return adoptSkeleton(character, skeleton);
 }
 
@@ -251,9 +258,10 @@ export async function bindCharacter(
 /** Takes the skin off meshes. They stay where they are. */
 export function unbind(character: Character, meshes: string | readonly string[]): Character {
   const chosen = [meshes].flat().map((name) => meshNamed(character, name));
-  if (chosen.length === 0) throw new InputError('unbind needs to know which mesh. Name it with --mesh.');
+  if (chosen.length === 0) throw inputError('invalid-option', 'unbind needs to know which mesh. Name at least one.');
   const bare = chosen.find((index) => !character.meshes[index].weights);
-  if (bare !== undefined) throw new InputError(`The mesh "${character.meshes[bare].name}" has no skin to take off.`);
+  if (bare !== undefined)
+    throw inputError('not-applicable', `The mesh "${character.meshes[bare].name}" has no skin to take off.`);
   return {
     ...character,
     meshes: character.meshes.map((mesh, index) => (chosen.includes(index) ? { ...mesh, weights: undefined } : mesh)),

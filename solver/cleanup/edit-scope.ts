@@ -3,7 +3,7 @@
 import { verticesOfMesh, verticesOfPart } from '../../anatomy/parts.ts';
 import { boneNamed, type Rig } from '../../anatomy/rig.ts';
 import { type RigOptions, rigOf } from '../../anatomy/skeleton/analyse.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
@@ -71,7 +71,10 @@ export class EditScope {
       return joints.map((_, index) => indices.includes(index));
     };
     if (parts?.length === 0 || bones?.length === 0)
-      throw new InputError('The list of meshes or bones is empty. Name at least one, or leave the option out.');
+      throw inputError(
+        'invalid-option',
+        'The list of meshes or bones is empty. Name at least one, or leave the option out.',
+      );
     this.surface = surfaceOf(meshes);
     this.chosen = bones && flags(bones);
     this.locked = flags(lock ?? []);
@@ -81,7 +84,8 @@ export class EditScope {
     const wholeMeshes = parts?.every((part) => meshes.some(({ name }) => name === part));
     const inRegion = region === undefined ? undefined : this.flagRegion(region);
     if (inRegion) this.inScope = this.inScope.map((flag, v) => flag & inRegion[v]);
-    if (!this.inScope.includes(1)) throw new InputError('No vertex lies in that scope. Check the mesh and the region.');
+    if (!this.inScope.includes(1))
+      throw inputError('invalid-option', 'No vertex lies in that scope. Check the mesh and the region.');
     this.meshInScope = meshes.map(
       ({ name }, index) =>
         (!wholeMeshes || parts?.includes(name) === true) &&
@@ -99,7 +103,7 @@ export class EditScope {
     if (!/^(sphere:)?[-+\d.,e ]+$/.test(region)) return this.flagParts([region]);
     const sphere = region.replace('sphere:', '').split(',').map(Number);
     if (sphere.length !== 4 || !sphere.every(Number.isFinite) || sphere[3] <= 0)
-      throw new InputError(`A sphere is written X,Y,Z,RADIUS with a radius above zero, not "${region}".`);
+      throw inputError('invalid-option', `A sphere is written X,Y,Z,RADIUS with a radius above zero, not "${region}".`);
     return new Uint8Array(this.surface.vertexCount).map((_, v) =>
       Number(distance(pointAt(this.surface.positions, v), pointAt(sphere, 0)) <= sphere[3]),
     );
@@ -120,7 +124,7 @@ export class EditScope {
       (index) => this.meshInScope[index] && this.character.meshes[index].weights,
     );
     if (found.length === 0)
-      throw new InputError('There are no weights to work on. Bind it first, with "skinproof bind".');
+      throw inputError('not-applicable', 'There are no weights to work on. Bind it first, with "skinproof bind".');
     return found;
   }
 
@@ -190,7 +194,10 @@ export class EditScope {
       if (!changed) return mesh;
       const weights = builder.finish();
       if (!mesh.weights && vertices.some((_, copy) => influenceCount(weights, copy) === 0))
-        throw new InputError(`Only part of "${mesh.name}" would get weights. Bind it first, or take the whole mesh.`);
+        throw inputError(
+          'not-applicable',
+          `Only part of "${mesh.name}" would get weights. Bind it first, or take the whole mesh.`,
+        );
       return { ...mesh, weights, parentJoint: undefined };
     });
     return { ...character, meshes, notes: [] };

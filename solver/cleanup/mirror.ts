@@ -1,7 +1,7 @@
 import { mirrorPlane, mirrorVertices } from '../../anatomy/mirror-map.ts';
 import { boneParents, type Rig } from '../../anatomy/rig.ts';
 import { reflect } from '../../anatomy/skeleton/symmetry.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { distance, dot, pointAt, subtract } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
@@ -38,7 +38,10 @@ export function evenSides(row: Influences, rig: Rig, limit: number): Influences 
 export function mirror(scope: EditScope, { direction }: { direction: 'left-to-right' | 'right-to-left' }): Character {
   const { surface, rig, limit, character } = scope;
   if (rig.bones.every((bone) => bone.twin === bone.index))
-    throw new InputError('Its skeleton has no left and right bones that pair up, so there is nothing to mirror.');
+    throw inputError(
+      'not-applicable',
+      'Its skeleton has no left and right bones that pair up, so there is nothing to mirror.',
+    );
   const plane = mirrorPlane(rig);
   const images = mirrorVertices(surface, rig);
   /** 1 on the side that is copied from, -1 on the other, and 0 on the centre line. */

@@ -1,7 +1,7 @@
 // Operations that look at one vertex at a time.
 
 import { boneNamed, deformingBones, deformingParent } from '../../anatomy/rig.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { maxBy } from '../../core/numbers.ts';
 import { distanceToSegment, pointAt } from '../../core/vector.ts';
 import type { Character } from '../../rig/character.ts';
@@ -38,9 +38,13 @@ export function prune(scope: EditScope, { threshold }: { threshold: number }): C
 
 function requireBone({ character, options, locked }: EditScope, bone: string | undefined, operation: string): number {
   const name = bone ?? (options.bones?.length === 1 ? options.bones[0] : undefined);
-  if (name === undefined) throw new InputError(`${operation} works on one bone. Name it with --bone.`);
+  if (name === undefined)
+    throw inputError('invalid-option', (option) => `${operation} works on one bone. Name it with ${option('bone')}.`);
   if (locked[boneNamed(character.joints, name)])
-    throw new InputError(`${operation} would change "${name}", which is locked. Take it out of --lock.`);
+    throw inputError(
+      'invalid-option',
+      (option) => `${operation} would change "${name}", which is locked. Take it out of ${option('lock')}.`,
+    );
   return boneNamed(character.joints, name);
 }
 
@@ -67,7 +71,10 @@ export function clamp(scope: EditScope, { bone, max }: { bone: string | undefine
 export function attach(scope: EditScope, { bone }: { bone: string | undefined }): Character {
   const joint = requireBone(scope, bone, 'attach');
   if (!scope.options.mesh && !scope.options.region)
-    throw new InputError('attach needs to know what to attach. Name it with --mesh or --region.');
+    throw inputError(
+      'invalid-option',
+      (option) => `attach needs to know what to attach. Name it with ${option('mesh')} or ${option('region')}.`,
+    );
   return scope.edit((row) => row.clear().add(joint, 1), { binds: true });
 }
 

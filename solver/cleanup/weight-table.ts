@@ -2,7 +2,7 @@
 
 import { verticesOfMesh } from '../../anatomy/parts.ts';
 import { boneNamed } from '../../anatomy/rig.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
 import { Influences, type Weights } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
@@ -37,9 +37,13 @@ export function exportTable(scope: EditScope): WeightTable {
 }
 
 function requireTable(table: WeightTable | undefined): WeightTable {
-  if (table === undefined) throw new InputError('import needs a file of weights. Name it with --from.');
+  if (table === undefined)
+    throw inputError('invalid-option', (option) => `import needs weights to read. Give them with ${option('table')}.`);
   if ((table?.version as number) > 1)
-    throw new InputError(`The weights have version ${table.version}, from a newer skinproof. Upgrade skinproof.`);
+    throw inputError(
+      'invalid-file',
+      `The weights have version ${table.version}, from a newer skinproof. Upgrade skinproof.`,
+    );
   const isPair = (pair: unknown): boolean =>
     Array.isArray(pair) && typeof table.bones[pair[0]] === 'string' && pair[1] >= 0 && Number.isFinite(pair[1]);
   const isMesh = (mesh: WeightTable['meshes'][number]): boolean =>
@@ -47,7 +51,10 @@ function requireTable(table: WeightTable | undefined): WeightTable {
     Array.isArray(mesh.weights) &&
     mesh.weights.every((pairs) => pairs === null || (Array.isArray(pairs) && pairs.every(isPair)));
   if (Array.isArray(table?.bones) && Array.isArray(table.meshes) && table.meshes.every(isMesh)) return table;
-  throw new InputError('The weights are not in the form that "skinproof weights export" writes. Export them again.');
+  throw inputError(
+    'invalid-file',
+    'The weights are not in the form that "skinproof weights export" writes. Export them again.',
+  );
 }
 
 export function importTable(scope: EditScope, given: WeightTable | undefined): Character {
@@ -58,7 +65,8 @@ export function importTable(scope: EditScope, given: WeightTable | undefined): C
       const index = meshNamed(character, name);
       const count = verticesOfMesh(surface, index).length;
       if (weights.length !== count)
-        throw new InputError(
+        throw inputError(
+          'invalid-file',
           `The weights are for ${weights.length} vertices, and "${name}" has ${count}. Use "skinproof transfer" for a mesh that has changed.`,
         );
       return [index, weights];

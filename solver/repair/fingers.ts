@@ -1,6 +1,6 @@
 import { Analysis, type AnalysisOptions } from '../../anatomy/analysis.ts';
 import { requireNumber } from '../../core/choices.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { sum } from '../../core/numbers.ts';
 import { MEASURED_CODES } from '../../metrics/findings/codes.ts';
 import { measureFingerBleed, observeFingers } from '../../metrics/findings/fingers.ts';
@@ -47,9 +47,9 @@ export function fingers(character: Character, options: FingersOptions = {}): Fin
   let analysis = new Analysis(character, options);
   const { surface, rig } = analysis;
   if (rig.hands.length === 0)
-    throw new InputError('Its skeleton has no fingers. If it has, give their roles in the config.');
+    throw inputError('not-applicable', 'Its skeleton has no fingers. If it has, give their roles in the config.');
   if (!character.meshes.some(({ weights }) => weights))
-    throw new InputError('There are no weights to work on. Bind it first, with "skinproof bind".');
+    throw inputError('not-applicable', 'There are no weights to work on. Bind it first, with "skinproof bind".');
   const limit = requireNumber('max-influences', options.maxInfluences, {
     ...MAX_INFLUENCES,
     initial: Math.max(4, maxInfluenceCount(analysis.weights)),

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { BEYOND_WEIGHTS, CODE_ORDER, type MeasuredCode, SYMPTOMS } from '../../metrics/findings/codes.ts';
 import type { Finding, Verdict } from '../../metrics/findings/verdicts.ts';
@@ -91,7 +91,7 @@ export async function repair(
   only?: Finding,
 ): Promise<RepairedCharacter> {
   if (!character.meshes.some(({ weights }) => weights))
-    throw new InputError('There are no weights to mend. Bind it first, with "skinproof bind".');
+    throw inputError('not-applicable', 'There are no weights to mend. Bind it first, with "skinproof bind".');
   const measure = (candidate: Character): Judgement =>
     judge(candidate, { ...options, onProgress: undefined, signal: work.signal });
   let fresh: Promise<Weights> | undefined;

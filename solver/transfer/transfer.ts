@@ -2,7 +2,7 @@ import { readName } from '../../anatomy/names.ts';
 import { type Bone, boneParents, deformingBones, type Rig } from '../../anatomy/rig.ts';
 import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { requireNumber } from '../../core/choices.ts';
-import { InputError } from '../../core/errors.ts';
+import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { type Given, type OptionSpecs, parseOptions, type Values } from '../../core/options.ts';
 import { distance, distanceToSegment, pointAt } from '../../core/vector.ts';
@@ -115,16 +115,17 @@ function sampleDonor(
 export function transfer(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
   const settings = parseOptions(TRANSFER_OPTIONS, options);
   const within = source === target;
-  if (within && !settings.from) throw new InputError('Within one file, say which mesh gives with --from.');
+  if (within && !settings.from)
+    throw inputError('invalid-option', (option) => `Within one file, say which mesh gives with ${option('from')}.`);
   const named = settings.to?.map((name) => meshNamed(target, name));
   const givers = settings.from?.map((name) => meshNamed(source, name)) ?? [...source.meshes.keys()];
   const giving = source.meshes.filter((mesh, index) => givers.includes(index) && mesh.weights);
   if (!giving.some(({ weights }) => weights?.values.some((value) => value > 0)))
-    throw new InputError('It has no weights to give. Bind it first.', source.name);
+    throw inputError('not-applicable', 'It has no weights to give. Bind it first.', source.name);
   const takes = target.meshes.map((mesh, index) =>
     named ? named.includes(index) : mesh.parentJoint === undefined && !(within && givers.includes(index)),
   );
-  if (!takes.includes(true)) throw new InputError('It has no mesh to give weights to.', target.name);
+  if (!takes.includes(true)) throw inputError('not-applicable', 'It has no mesh to give weights to.', target.name);
 
   const adopts = target.joints.length === 0;
   const receiver = adopts ? adoptSkeleton(target, source) : target;
