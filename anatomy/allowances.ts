@@ -1,10 +1,11 @@
 // How much of a vertex a limb may hold outside its own skin, by how far from its joint that vertex is.
+
 import { smoothstep } from '../core/numbers.ts';
 import { distance, distanceToSegment, dot, pointAt, subtract } from '../core/vector.ts';
-import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Role } from './names.ts';
-import { carriedBy, type Humanoid, type Limb, type Rig } from './rig.ts';
-import { type Segmentation, segmentationOf } from './segmentation.ts';
+import { carriedBy, type Humanoid, type Limb } from './rig.ts';
+import type { RiggedSurface } from './rigged-surface.ts';
+import type { Segmentation } from './segmentation.ts';
 
 export interface Allowance {
   readonly kind: 'torso-pull' | 'neck-drag' | 'hip-drag' | 'cross-limb' | 'collar-drag';
@@ -23,7 +24,8 @@ const FAINT = 0.18;
 const falling = (from: number, to: number, value: number, start: number = 1): number =>
   FAINT + (start - FAINT) * (1 - smoothstep(from, to, value));
 
-function bodyAllowances(patch: WeldedMesh, rig: Rig, body: Humanoid, segmentation: Segmentation): Allowance[] {
+function bodyAllowances(rigged: RiggedSurface, body: Humanoid, segmentation: Segmentation): Allowance[] {
+  const { surface, rig } = rigged;
   const { bones } = rig;
   const { depth, radius } = segmentation;
   const inBody = carriedBy(rig, body.hips, ...body.spine);
@@ -31,9 +33,9 @@ function bodyAllowances(patch: WeldedMesh, rig: Rig, body: Humanoid, segmentatio
   const inHead = carriedBy(rig, ...body.neck, ...(body.head === undefined ? [] : [body.head]));
   const trunk = bones.map(({ index }) => inBody[index] && !inLimbs[index] && !inHead[index]);
   const from = (v: number, bone: number, end: number): number =>
-    distanceToSegment(pointAt(patch.positions, v), bones[bone].head, bones[end].head);
+    distanceToSegment(pointAt(surface.positions, v), bones[bone].head, bones[end].head);
   const rise = (v: number, bone: number): number =>
-    dot(subtract(pointAt(patch.positions, v), bones[bone].head), body.frame.up);
+    dot(subtract(pointAt(surface.positions, v), bones[bone].head), body.frame.up);
   const rule = (kind: Allowance['kind'], bone: number, guarded: boolean[], at: Allowance['at']): Allowance => ({
     kind,
     bone,
@@ -45,7 +47,7 @@ function bodyAllowances(patch: WeldedMesh, rig: Rig, body: Humanoid, segmentatio
   const armRules = ({ upper, lower }: Limb): Allowance[] => {
     const reach = (v: number): number => from(v, upper, lower) / Math.max(radius[upper], 0.025 * rig.size);
     const belowShoulder = (v: number): number =>
-      distance(pointAt(patch.positions, v), bones[upper].head) / Math.max(radius[upper], 0.025 * rig.size);
+      distance(pointAt(surface.positions, v), bones[upper].head) / Math.max(radius[upper], 0.025 * rig.size);
     return [
       rule('torso-pull', upper, trunk, (v) => falling(1.2, 3.6, Math.max(reach(v), 0.8 * belowShoulder(v)))),
       rule('neck-drag', upper, inHead, (v) => falling(1, 2.6, reach(v))),
@@ -80,6 +82,7 @@ function bodyAllowances(patch: WeldedMesh, rig: Rig, body: Humanoid, segmentatio
   return [...body.arms.flatMap(armRules), ...body.legs.flatMap(legRules), ...collar];
 }
 
-export function allowancesOf(patch: WeldedMesh, rig: Rig): Allowance[] {
-  return rig.humanoids.flatMap((body) => bodyAllowances(patch, rig, body, segmentationOf(patch, rig)));
+export function allowancesOf(rigged: RiggedSurface): Allowance[] {
+  const { rig } = rigged;
+  return rig.humanoids.flatMap((body) => bodyAllowances(rigged, body, rigged.segmentation));
 }

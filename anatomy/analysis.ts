@@ -1,60 +1,226 @@
-import { requireChoice } from '../core/choices.ts';
-import { type Character, SKINNINGS, type Skinning } from '../rig/character.ts';
+import { Bvh } from '../geometry/bvh.ts';
+import { pickIndices } from '../geometry/topology.ts';
+import type { Character, Skinning } from '../rig/character.ts';
 import type { SkinPose } from '../rig/skinning.ts';
 import { Skinner } from '../rig/skinning.ts';
-import { gatherWeights, type Surface, surfaceOf } from '../rig/surface.ts';
+import type { Surface } from '../rig/surface.ts';
+import { gatherWeights, weldMeshes } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
-import { type MeshType, type PartTypes, partTypes } from './parts.ts';
+import type { Layers } from './contacts.ts';
+import { findLayers, findProbes } from './contacts.ts';
+import type { MeshType, PartTypes } from './parts.ts';
+import { findRigidShells, nameShells, partTypes } from './parts.ts';
 import type { Rig } from './rig.ts';
-import { type Segmentation, segmentationOf } from './segmentation.ts';
-import { type RigOptions, rigOf } from './skeleton/analyse.ts';
+import type { RiggedSurface } from './rigged-surface.ts';
+import { rigSurface } from './rigged-surface.ts';
+import type { Segmentation } from './segmentation.ts';
+import type { RigOptions } from './skeleton/analyse.ts';
+import { analyseSkeleton } from './skeleton/analyse.ts';
 
+/** What is otherwise guessed, or read from the file. */
 export interface AnalysisOptions extends RigOptions {
   readonly skinning?: Skinning | undefined;
   readonly meshTypes?: Readonly<Record<string, MeshType>> | undefined;
 }
 
-/** A character made ready to be posed and measured. */
-export class Analysis {
-  readonly surface: Surface;
-  readonly rig: Rig;
-  readonly weights: Weights;
-  readonly skinning: Skinning;
-  readonly types: PartTypes;
-  /** Whether each vertex is judged: props, scenery and pieces far from the rest are not. */
-  readonly judged: Uint8Array;
-  /** Area of the judged vertices. */
-  readonly area: number;
-  readonly skinner: Skinner;
+/** What follows from the positions and triangles alone. */
+interface OfShape {
+  surface?: Surface;
+  posedBvh?: Bvh;
+}
 
+/** What also follows from the joints. */
+interface OfSkeleton {
+  rigged?: RiggedSurface;
+}
+
+/** What also follows from the weights, or from which meshes have any. */
+interface OfSkin {
+  weights?: Weights;
+  skinner?: Skinner;
+  types?: PartTypes;
+  shellNames?: readonly string[];
+  judged?: Uint8Array;
+  area?: number;
+  jointAreas?: Float64Array;
+  jointVolumes?: Float64Array;
+  layers?: Layers;
+  probes?: readonly number[];
+  rigidShells?: ReadonlyMap<number, number[]>;
+}
+
+/**
+ * All that is derived from a character. Each quantity is computed when it is first read, and kept. Per-vertex arrays are
+ * indexed by welded vertex; lengths are in metres.
+ * @example
+ * const analysis = new Analysis(hero, { roles });
+ * const posed = analysis.with(rebound).pose(squat); // The mesh is not welded again.
+ */
+export class Analysis implements RiggedSurface {
+  readonly #ofShape: OfShape;
+  readonly #ofSkeleton: OfSkeleton;
+  readonly #ofSkin: OfSkin = {};
+
+  /** What `earlier` knows of the same meshes, or of the same skeleton in them, is not computed again. */
   constructor(
     readonly character: Character,
-    options: AnalysisOptions = {},
+    readonly options: AnalysisOptions = {},
+    earlier?: Analysis,
   ) {
-    const surface = surfaceOf(character.meshes);
-    const skinned = character.meshes.map(
-      (mesh, index) => mesh.weights !== undefined && !surface.strayMeshes.includes(index),
-    );
-    this.surface = surface;
-    this.rig = rigOf(character, options);
-    this.weights = gatherWeights(character.meshes, surface);
-    this.skinning = requireChoice('skinning', options.skinning ?? character.skinning ?? 'linear', SKINNINGS);
-    this.types = partTypes(character, surface, options.meshTypes);
-    this.judged = Uint8Array.from(surface.meshOf.map((mesh) => Number(skinned[mesh])));
-    this.area = surface.areas.reduce((total, area, v) => total + area * this.judged[v], 0) || 1;
-    this.skinner = new Skinner(surface.positions, this.weights, character.joints.length, surface.bounds.centre);
+    const { meshes, joints } = character;
+    const sameShape =
+      earlier?.character.meshes.length === meshes.length &&
+      earlier.character.meshes.every(
+        ({ positions, triangles }, index) =>
+          positions === meshes[index].positions && triangles === meshes[index].triangles,
+      );
+    const reading = ({ bones, roles }: RigOptions): string => JSON.stringify([bones, roles ?? {}]);
+    const sameSkeleton =
+      sameShape && earlier.character.joints === joints && reading(earlier.options) === reading(options);
+    this.#ofShape = sameShape ? earlier.#ofShape : {};
+    this.#ofSkeleton = sameSkeleton ? earlier.#ofSkeleton : {};
+  }
+
+  /** The analysis of an edited character, with the same options. */
+  with(character: Character): Analysis {
+    return character === this.character ? this : new Analysis(character, this.options, this);
+  }
+
+  /** All meshes as one welded mesh. */
+  get surface(): Surface {
+    this.#ofShape.surface ??= weldMeshes(this.character.meshes);
+    return this.#ofShape.surface;
+  }
+
+  get #rigged(): RiggedSurface {
+    this.#ofSkeleton.rigged ??= rigSurface(this.surface, analyseSkeleton(this.character, this.surface, this.options));
+    return this.#ofSkeleton.rigged;
+  }
+
+  /** What the bones mean. It throws an `InputError` for a character with no skeleton. */
+  get rig(): Rig {
+    return this.#rigged.rig;
   }
 
   get segmentation(): Segmentation {
-    return segmentationOf(this.surface, this.rig);
+    return this.#rigged.segmentation;
+  }
+
+  get mirrorMap(): Int32Array {
+    return this.#rigged.mirrorMap;
+  }
+
+  get skinning(): Skinning {
+    return this.options.skinning ?? this.character.skinning ?? 'linear';
+  }
+
+  /** The valid weights, with a mesh that hangs from a joint wholly on that joint. */
+  get weights(): Weights {
+    this.#ofSkin.weights ??= gatherWeights(this.character.meshes, this.surface);
+    return this.#ofSkin.weights;
+  }
+
+  get skinner(): Skinner {
+    const { surface, character } = this;
+    this.#ofSkin.skinner ??= new Skinner(
+      surface.positions,
+      this.weights,
+      character.joints.length,
+      surface.bounds.centre,
+    );
+    return this.#ofSkin.skinner;
+  }
+
+  /** What kind of thing each vertex is part of: body, clothing, hair and so on. */
+  get types(): PartTypes {
+    this.#ofSkin.types ??= partTypes(this.character, this.surface, this.options.meshTypes);
+    return this.#ofSkin.types;
+  }
+
+  get shellNames(): readonly string[] {
+    this.#ofSkin.shellNames ??= nameShells(this.character, this.surface);
+    return this.#ofSkin.shellNames;
+  }
+
+  /** 1 for each vertex that is measured. Props, scenery and pieces far from the rest are not. */
+  get judged(): Uint8Array {
+    if (!this.#ofSkin.judged) {
+      const { meshOf, strayMeshes } = this.surface;
+      const skinned = this.character.meshes.map(({ weights }, mesh) =>
+        Number(weights !== undefined && !strayMeshes.includes(mesh)),
+      );
+      this.#ofSkin.judged = new Uint8Array(pickIndices(skinned, meshOf));
+    }
+    return this.#ofSkin.judged;
+  }
+
+  /** The area of the judged vertices; 1 where there are none, so that it can always divide. */
+  get area(): number {
+    const { judged } = this;
+    this.#ofSkin.area ??= this.surface.areas.reduce((total, area, v) => total + area * judged[v], 0) || 1;
+    return this.#ofSkin.area;
+  }
+
+  /** The area of the judged skin round each joint. */
+  get jointAreas(): Float64Array {
+    this.#ofSkin.jointAreas ??= this.#sumByJoint((area) => area);
+    return this.#ofSkin.jointAreas;
+  }
+
+  /** The volume round each joint at rest, as a tube: half the skin's area times its depth. */
+  get jointVolumes(): Float64Array {
+    this.#ofSkin.jointVolumes ??= this.#sumByJoint((area, depth) => (area * depth) / 2);
+    return this.#ofSkin.jointVolumes;
+  }
+
+  #sumByJoint(amount: (area: number, depth: number) => number): Float64Array {
+    const { surface, segmentation, judged } = this;
+    const sums = new Float64Array(this.rig.bones.length);
+    for (let v = 0; v < surface.vertexCount; v++)
+      sums[segmentation.joint[v]] += amount(judged[v] * surface.areas[v], segmentation.depth[v]);
+    return sums;
+  }
+
+  get #isJudged(): (vertex: number) => number {
+    const { judged } = this;
+    return (vertex: number): number => judged[vertex];
+  }
+
+  /** Where judged shells touch or cover each other at rest. */
+  get layers(): Layers {
+    this.#ofSkin.layers ??= findLayers(this, this.#isJudged);
+    return this.#ofSkin.layers;
+  }
+
+  /** The vertices from which rays look for self-intersection. */
+  get probes(): readonly number[] {
+    this.#ofSkin.probes ??= findProbes(this.surface, this.#isJudged);
+    return this.#ofSkin.probes;
+  }
+
+  /** The vertices of each judged shell that should move as one piece. */
+  get rigidShells(): ReadonlyMap<number, number[]> {
+    this.#ofSkin.rigidShells ??= findRigidShells(this.surface, this.types, this.#isJudged);
+    return this.#ofSkin.rigidShells;
   }
 
   /** The welded vertices in a pose, relative to the centre of the character at rest. The next call overwrites them. */
   pose(pose: SkinPose): Float32Array {
-    return this.skinner.pose(pose.matrices, this.skinning, this.morphFor(pose));
+    return this.skinner.pose(pose.matrices, this.skinning, this.#morphFor(pose));
   }
 
-  private morphFor({ morphWeights }: SkinPose): Float64Array | undefined {
+  /** A BVH over points that `pose` gave. The next call refits it. */
+  refittedBvh(points: Float32Array): Bvh {
+    const { positions, triangles, shellOf, bounds } = this.surface;
+    this.#ofShape.posedBvh ??= new Bvh(
+      { positions: positions.map((value, i) => value - bounds.centre[i % 3]), triangles },
+      shellOf,
+    );
+    this.#ofShape.posedBvh.refit(points);
+    return this.#ofShape.posedBvh;
+  }
+
+  #morphFor({ morphWeights }: SkinPose): Float64Array | undefined {
     const { surface } = this;
     let offsets: Float64Array | undefined;
     this.character.meshes.forEach(({ node, morphs }, mesh) => {
@@ -72,10 +238,11 @@ export class Analysis {
     return offsets;
   }
 
-  /** The share of the judged surface that some vertices cover. */
+  /** The fraction of the judged surface that some vertices cover. */
   areaFraction(vertices: Iterable<number>): number {
+    const { areas } = this.surface;
     let area = 0;
-    for (const vertex of vertices) area += this.surface.areas[vertex];
+    for (const vertex of vertices) area += areas[vertex];
     return area / this.area;
   }
 }

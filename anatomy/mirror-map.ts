@@ -1,8 +1,6 @@
-import { remembered } from '../core/remembered.ts';
 import { distance, dot, pointAt, type Vec3 } from '../core/vector.ts';
 import { nearestCorner, type SurfacePoint } from '../geometry/bvh.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
-import { treeOf } from '../rig/surface.ts';
 import type { Rig } from './rig.ts';
 import { type Plane, reflect } from './skeleton/symmetry.ts';
 
@@ -22,35 +20,29 @@ export function hasSymmetricSkeleton(rig: Rig): boolean {
   );
 }
 
-function findImages(patch: WeldedMesh, rig: Rig): Int32Array {
-  const images = new Int32Array(patch.vertexCount).fill(-1);
+/** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
+export function findMirrorMap(surface: WeldedMesh, rig: Rig): Int32Array {
+  const images = new Int32Array(surface.vertexCount).fill(-1);
   if (!hasSymmetricSkeleton(rig)) return images;
   const plane = mirrorPlane(rig);
-  const tree = treeOf(patch);
+  const tree = surface.bvh;
   const far = MATCH_DISTANCE * rig.size;
   const matches = (v: number, image: Vec3, skipGroup?: number): number => {
     const hit = tree.nearest(image, { far, skipGroup });
-    const other = hit ? nearestCorner(patch.triangles, hit) : -1;
-    if (other < 0 || distance(pointAt(patch.positions, other), image) > far) return -1;
+    const other = hit ? nearestCorner(surface.triangles, hit) : -1;
+    if (other < 0 || distance(pointAt(surface.positions, other), image) > far) return -1;
     const facesAlike =
-      dot(reflect(pointAt(patch.normals, v), { ...plane, centre: [0, 0, 0] }), pointAt(patch.normals, other)) > 0.5;
-    return facesAlike ? other : skipGroup === undefined ? matches(v, image, patch.shellOf[other]) : -1;
+      dot(reflect(pointAt(surface.normals, v), { ...plane, centre: [0, 0, 0] }), pointAt(surface.normals, other)) > 0.5;
+    return facesAlike ? other : skipGroup === undefined ? matches(v, image, surface.shellOf[other]) : -1;
   };
-  for (let v = 0; v < images.length; v++) images[v] = matches(v, reflect(pointAt(patch.positions, v), plane));
+  for (let v = 0; v < images.length; v++) images[v] = matches(v, reflect(pointAt(surface.positions, v), plane));
   return images.map((image, v) => (images[image] === v ? image : -1));
 }
 
-const known = remembered((patch: WeldedMesh) => remembered((rig: Rig) => findImages(patch, rig)));
-
-/** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
-export function mirrorVertices(patch: WeldedMesh, rig: Rig): Int32Array {
-  return known(patch)(rig);
-}
-
 /** The place on a vertex's own shell that is nearest to its mirror image, on a body that is only nearly symmetric. */
-export function pointOpposite(patch: WeldedMesh, rig: Rig, vertex: number): SurfacePoint | undefined {
-  return treeOf(patch).nearest(reflect(pointAt(patch.positions, vertex), mirrorPlane(rig)), {
+export function pointOpposite(surface: WeldedMesh, rig: Rig, vertex: number): SurfacePoint | undefined {
+  return surface.bvh.nearest(reflect(pointAt(surface.positions, vertex), mirrorPlane(rig)), {
     far: 0.015 * rig.size,
-    onlyGroup: patch.shellOf[vertex],
+    onlyGroup: surface.shellOf[vertex],
   });
 }

@@ -2,7 +2,6 @@
 
 import { requireChoice, unknownName } from '../core/choices.ts';
 import { indicesWhere, maxBy } from '../core/numbers.ts';
-import { remembered } from '../core/remembered.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { asInts, compute } from '../kernels/compute.ts';
 import type { Character } from '../rig/character.ts';
@@ -32,21 +31,16 @@ function typeByName(name: string): MeshType | undefined {
   return matches.find((type) => type !== 'body') ?? matches[0];
 }
 
-/** Shells are numbered within their mesh from 1, the largest first. */
-const shellNumbers = remembered((surface: Surface): number[] => {
-  const counts: number[] = [];
-  const numbers: number[] = [];
+/** The name of each shell, such as `Body/shell-2`. Shells are numbered within their mesh from 1, the largest first. */
+export function nameShells({ meshes }: Character, surface: Surface): string[] {
+  const counts = meshes.map(() => 0);
+  const names: string[] = [];
   const rank = (shell: number): number => Math.round((1e6 * surface.shells[shell].area) / surface.totalArea);
   for (const shell of [...surface.shells.keys()].sort((a, b) => rank(b) - rank(a))) {
     const mesh = surface.meshOf[surface.shells[shell].firstVertex];
-    counts[mesh] = (counts[mesh] ?? 0) + 1;
-    numbers[shell] = counts[mesh];
+    names[shell] = `${meshes[mesh].name}/shell-${++counts[mesh]}`;
   }
-  return numbers;
-});
-
-export function shellName({ meshes }: Character, surface: Surface, shell: number): string {
-  return `${meshes[surface.meshOf[surface.shells[shell].firstVertex]].name}/shell-${shellNumbers(surface)[shell]}`;
+  return names;
 }
 
 export function verticesOfMesh(surface: Surface, mesh: number): Uint32Array {
@@ -72,7 +66,7 @@ export function verticesOfPart(
     }
   });
   if (members.size > 0) return [...members];
-  const shells = surface.shells.map((_, shell) => shellName(character, surface, shell));
+  const shells = nameShells(character, surface);
   const shell = shells.indexOf(name);
   if (shell >= 0) return indicesWhere(surface.vertexCount, (v) => surface.shellOf[v] === shell);
   throw unknownName('mesh, material or shell', name, [
@@ -164,4 +158,20 @@ export function typeOfMesh(surface: Surface, types: PartTypes, mesh: number): Me
     )[0],
   ];
   return areas[0] > 0.2 * Math.max(...areas) ? 'body' : MESH_TYPES[areas.indexOf(Math.max(...areas))];
+}
+
+/** The vertices of each rigid shell that takes part, by shell. */
+export function findRigidShells(
+  surface: Surface,
+  types: PartTypes,
+  takesPart: (vertex: number) => unknown,
+): Map<number, number[]> {
+  const shells = new Map<number, Set<number>>();
+  const { edges } = surface.topology;
+  for (let i = 0; i < edges.length; i += 2) {
+    const v = edges[i];
+    if (takesPart(v) && typeAt(types, v) === 'rigid')
+      shells.set(surface.shellOf[v], (shells.get(surface.shellOf[v]) ?? new Set<number>()).add(v).add(edges[i + 1]));
+  }
+  return new Map([...shells].map(([shell, vertices]) => [shell, [...vertices]]));
 }

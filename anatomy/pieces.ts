@@ -4,12 +4,11 @@ import { maxBy, sum } from '../core/numbers.ts';
 import { direction, distance, distanceToSegment, lerp, nearestOnSegment, pointAt, scale } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import { groupByKey, neighboursOf } from '../geometry/topology.ts';
-import { selectPoints, type WeldedMesh } from '../geometry/welded-mesh.ts';
-import { treeOf } from '../rig/surface.ts';
+import { selectPoints } from '../geometry/welded-mesh.ts';
 import { Influences } from '../rig/weights.ts';
 import type { MeshType } from './parts.ts';
-import { type Bone, carriedBy, deformingBones, type Rig } from './rig.ts';
-import { segmentationOf } from './segmentation.ts';
+import { type Bone, carriedBy, deformingBones } from './rig.ts';
+import type { RiggedSurface } from './rigged-surface.ts';
 
 /** A shell with fewer of its edges than this on a border is closed. */
 const CLOSED = 0.01;
@@ -34,33 +33,35 @@ export interface Piece {
 export type TypeOf = (vertex: number) => { type: MeshType; stated: boolean };
 
 /** Whether a shell is the innermost skin round its own bones, as a robot's segment is, and not something laid on. */
-function wrapsItsBones(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32Array): boolean {
-  const { owner } = segmentationOf(patch, rig);
+function wrapsItsBones(rigged: RiggedSurface, shell: number, vertices: Uint32Array): boolean {
+  const { surface, rig } = rigged;
+  const { owner } = rigged.segmentation;
   const stride = Math.ceil(vertices.length / 200);
   const probes = [...vertices].filter((_, i) => i % stride === 0);
   const wrapping = probes.filter((v) => {
-    const point = pointAt(patch.positions, v);
+    const point = pointAt(surface.positions, v);
     const core = nearestOnSegment(point, rig.bones[owner[v]].head, rig.bones[owner[v]].tail);
     const [toward, far] = [direction(point, core), distance(point, core)];
-    const farSide = treeOf(patch).cast(core, toward, { onlyGroup: shell, facing: 'back', far: 4 * far });
+    const farSide = surface.bvh.cast(core, toward, { onlyGroup: shell, facing: 'back', far: 4 * far });
     // Segments sink into each other, but clothes are never closed.
     return (
       farSide &&
-      (patch.shells[shell].openness === 0 ||
-        !treeOf(patch).cast(point, toward, { skipGroup: shell, facing: 'front', far }))
+      (surface.shells[shell].openness === 0 ||
+        !surface.bvh.cast(point, toward, { skipGroup: shell, facing: 'front', far }))
     );
   });
-  return sum(wrapping.map((v) => patch.areas[v])) > 0.5 * sum(probes.map((v) => patch.areas[v]));
+  return sum(wrapping.map((v) => surface.areas[v])) > 0.5 * sum(probes.map((v) => surface.areas[v]));
 }
 
-function guessKind(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32Array, isSegment: boolean): PieceKind {
-  const { owner } = segmentationOf(patch, rig);
-  const { area, openness } = patch.shells[shell];
+function guessKind(rigged: RiggedSurface, shell: number, vertices: Uint32Array, isSegment: boolean): PieceKind {
+  const { surface, rig } = rigged;
+  const { owner } = rigged.segmentation;
+  const { area, openness } = surface.shells[shell];
   const shareWhere = (test: (v: number) => unknown): number =>
-    sum([...vertices].map((v) => (test(v) ? patch.areas[v] : 0))) / area;
+    sum([...vertices].map((v) => (test(v) ? surface.areas[v] : 0))) / area;
   const owners = new Influences();
-  for (const v of vertices) owners.add(rig.bones[owner[v]].main, patch.areas[v] / area);
-  const { size, centre } = boundsOf(selectPoints(patch.positions, vertices));
+  for (const v of vertices) owners.add(rig.bones[owner[v]].main, surface.areas[v] / area);
+  const { size, centre } = boundsOf(selectPoints(surface.positions, vertices));
   const isOnBone = rig.bones.some(
     ({ head, tail, deforms }) => deforms && distanceToSegment(centre, head, tail) < 0.25 * size,
   );
@@ -73,7 +74,7 @@ function guessKind(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32A
   for (const { head, hips, legs, frame } of rig.humanoids) {
     const inHead = carriedBy(rig, head ?? -1);
     const liesOnAnother = (v: number): unknown =>
-      treeOf(patch).cast(pointAt(patch.positions, v), scale(pointAt(patch.normals, v), -1), {
+      surface.bvh.cast(pointAt(surface.positions, v), scale(pointAt(surface.normals, v), -1), {
         skipGroup: shell,
         facing: 'front',
         far: 0.04 * rig.size,
@@ -85,7 +86,7 @@ function guessKind(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32A
       return 'hair';
     const along = (axis: readonly number[]): number[] =>
       [...vertices].map((v) =>
-        sum(pointAt(patch.positions, v).map((value, i) => (value - rig.bones[hips].head[i]) * axis[i])),
+        sum(pointAt(surface.positions, v).map((value, i) => (value - rig.bones[hips].head[i]) * axis[i])),
       );
     const spread = (axis: readonly number[]): [number, number] =>
       along(axis).reduce<[number, number]>(
@@ -114,15 +115,16 @@ function guessKind(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32A
 }
 
 /** A prop is a long, closed piece that stands mostly clear of the body, and comes nearest to it at a hand. */
-function holderOf(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32Array): number | undefined {
-  const { area, openness } = patch.shells[shell];
-  const { depth } = segmentationOf(patch, rig);
-  const clear = sum([...vertices].map((v) => (depth[v] > 0.07 * rig.size ? patch.areas[v] : 0)));
-  if (openness > 0.1 || area > 0.25 * patch.totalArea || !(clear > 0.5 * area)) return undefined;
+function holderOf(rigged: RiggedSurface, shell: number, vertices: Uint32Array): number | undefined {
+  const { surface, rig } = rigged;
+  const { area, openness } = surface.shells[shell];
+  const { depth } = rigged.segmentation;
+  const clear = sum([...vertices].map((v) => (depth[v] > 0.07 * rig.size ? surface.areas[v] : 0)));
+  if (openness > 0.1 || area > 0.25 * surface.totalArea || !(clear > 0.5 * area)) return undefined;
   const gapTo = ({ head, tail }: Bone): number =>
     Math.min(
       ...[0, 0.5, 1].map(
-        (share) => treeOf(patch).nearest(lerp(head, tail, share), { onlyGroup: shell })?.distance ?? Infinity,
+        (share) => surface.bvh.nearest(lerp(head, tail, share), { onlyGroup: shell })?.distance ?? Infinity,
       ),
     );
   const nearest = maxBy(deformingBones(rig), (bone) => -gapTo(bone));
@@ -132,9 +134,10 @@ function holderOf(patch: WeldedMesh, rig: Rig, shell: number, vertices: Uint32Ar
     : undefined;
 }
 
-export function findPieces(patch: WeldedMesh, rig: Rig, typeOf: TypeOf): Piece[] {
-  const { shells, totalArea } = patch;
-  const members = groupByKey(patch.shellOf, shells.length);
+export function findPieces(rigged: RiggedSurface, typeOf: TypeOf): Piece[] {
+  const { surface } = rigged;
+  const { shells, totalArea } = surface;
+  const members = groupByKey(surface.shellOf, shells.length);
   const largest = maxBy(shells.keys(), (shell) => shells[shell].area) as number;
   return shells.map(({ firstVertex, area, openness }, shell) => {
     const vertices = neighboursOf(members, shell);
@@ -144,11 +147,11 @@ export function findPieces(patch: WeldedMesh, rig: Rig, typeOf: TypeOf): Piece[]
       area > 0 &&
       (openness < CLOSED || area < 0.005 * totalArea) &&
       area < 0.3 * totalArea &&
-      wrapsItsBones(patch, rig, shell, vertices);
-    const holder = !isSegment && (!stated || type === 'rigid') ? holderOf(patch, rig, shell, vertices) : undefined;
+      wrapsItsBones(rigged, shell, vertices);
+    const holder = !isSegment && (!stated || type === 'rigid') ? holderOf(rigged, shell, vertices) : undefined;
     if (holder !== undefined) return { vertices, kind: 'rigid', follows: false, rank: -Infinity, holder };
     const isKnown = (stated && type !== 'clothing') || (shell === largest && !isSegment);
-    const guessed = isKnown ? type : area === 0 ? 'trinket' : guessKind(patch, rig, shell, vertices, isSegment);
+    const guessed = isKnown ? type : area === 0 ? 'trinket' : guessKind(rigged, shell, vertices, isSegment);
     const kind = stated && type === 'clothing' && guessed !== 'trinket' && guessed !== 'belt' ? type : guessed;
     // Rounded, so that the two pieces of a pair rank alike.
     return {

@@ -1,7 +1,8 @@
 import { unknownName } from '../core/choices.ts';
-import { remembered } from '../core/remembered.ts';
 import type { Vec3 } from '../core/vector.ts';
+import { lineage, parentsFirst } from '../rig/character.ts';
 import type { DigitName, Role, Side } from './names.ts';
+import { isDigit } from './names.ts';
 
 /** A joint with what follows from it. Bones and joints share their indices. */
 export interface Bone {
@@ -77,7 +78,38 @@ export interface Rig {
   /** One for each upright two-legged body in the file. */
   readonly humanoids: readonly Humanoid[];
   readonly hands: readonly Hand[];
+  /** The longest side of the character's bounds, in metres. */
   readonly size: number;
+  /** `Bone.parent` of each bone, and an order of the bones that has every parent before its children. */
+  readonly parents: readonly number[];
+  readonly order: readonly number[];
+  /** For each bone, the way to it from its root, with a twist bone counted as its limb bone. */
+  readonly paths: readonly (readonly number[])[];
+  /** For each bone, a number that the bones of one finger have in common, or -1. */
+  readonly digitOf: Int16Array;
+}
+
+/** Completes a rig with the tables that follow from its bones. */
+export function indexRig(rig: Omit<Rig, 'parents' | 'order' | 'paths' | 'digitOf'>): Rig {
+  const { bones, hands } = rig;
+  const parents = bones.map(({ parent }) => parent);
+  const paths = bones.map(({ index }) =>
+    [...new Set(lineage(parents, index).map((above) => bones[above].main))].reverse(),
+  );
+  const digitOf = new Int16Array(bones.length).fill(-1);
+  for (const [id, digit] of hands.flatMap(({ digits }) => digits).entries())
+    for (const bone of digit.bones) if (isDigit(bones[bone].role)) digitOf[bone] = id;
+  return { ...rig, parents, order: parentsFirst(parents), paths, digitOf };
+}
+
+/**
+ * The distance between two bones in the hierarchy. Twist bones count as their limb bone; separate trees are far apart.
+ * @example jointsBetween(rig, upperArm, hand); // 2
+ */
+export function jointsBetween({ paths }: Rig, a: number, b: number): number {
+  let common = 0;
+  while (common < paths[a].length && paths[a][common] === paths[b][common]) common++;
+  return common === 0 ? 100 : paths[a].length + paths[b].length - 2 * common;
 }
 
 export function boneNamed(bones: readonly { name: string }[], name: string): number {
@@ -115,8 +147,3 @@ export function carriedBy({ bones }: Rig, ...roots: number[]): boolean[] {
 export function mainRole({ bones }: Rig, index: number): Role {
   return bones[bones[index].main].role;
 }
-
-/** The parent of each bone in the body. */
-export const boneParents: (rig: Rig) => readonly number[] = remembered(({ bones }: Rig) =>
-  bones.map(({ parent }) => parent),
-);

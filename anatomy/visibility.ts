@@ -33,34 +33,34 @@ export interface Visibility {
 }
 
 /** How many times farther than the nearest bone a vertex's own may be. Loose pieces have inner faces that mislead. */
-export function maxDetourRatio(patch: WeldedMesh): number {
-  return patch.shells.some((_, shell) => shell > 0 && !isSpeck(patch, shell)) ? 1.8 : 3;
+export function maxDetourRatio(surface: WeldedMesh): number {
+  return surface.shells.some((_, shell) => shell > 0 && !isSpeck(surface, shell)) ? 1.8 : 3;
 }
 
-function isSpeck(patch: WeldedMesh, shell: number): boolean {
-  return patch.shells[shell].area <= SPECK_AREA * patch.totalArea;
+function isSpeck(surface: WeldedMesh, shell: number): boolean {
+  return surface.shells[shell].area <= SPECK_AREA * surface.totalArea;
 }
 
-export function visibilityInput(patch: WeldedMesh, segments: readonly Segment[], size: number): VisibilityInput {
-  const { shells, shellOf, triangles } = patch;
+export function visibilityInput(surface: WeldedMesh, segments: readonly Segment[], size: number): VisibilityInput {
+  const { shells, shellOf, triangles } = surface;
   const shellKinds = shells.map(({ openness }, shell) =>
-    isSpeck(patch, shell) ? VERTEX_KINDS.blind : openness > SHEET_OPENNESS ? VERTEX_KINDS.sheet : VERTEX_KINDS.solid,
+    isSpeck(surface, shell) ? VERTEX_KINDS.blind : openness > SHEET_OPENNESS ? VERTEX_KINDS.sheet : VERTEX_KINDS.solid,
   );
   const kinds = new Uint8Array(pickIndices(shellKinds, shellOf));
-  for (let v = patch.areas.indexOf(0); v >= 0; v = patch.areas.indexOf(0, v + 1)) kinds[v] = VERTEX_KINDS.blind;
+  for (let v = surface.areas.indexOf(0); v >= 0; v = surface.areas.indexOf(0, v + 1)) kinds[v] = VERTEX_KINDS.blind;
   const walls = shellKinds.includes(VERTEX_KINDS.blind)
     ? selectTriangles(triangles, (t) => kinds[triangles[3 * t]] !== VERTEX_KINDS.blind)
     : triangles;
   const plain = segments.map(({ head, tail }) => ({ head, tail }));
   return {
-    positions: patch.positions,
+    positions: surface.positions,
     triangles: walls,
-    normals: patch.normals,
+    normals: surface.normals,
     kinds,
     segments: plain,
     size,
     from: 0,
-    to: patch.vertexCount,
+    to: surface.vertexCount,
   };
 }
 

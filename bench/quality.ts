@@ -77,7 +77,7 @@ export async function benchQuality(): Promise<void> {
       ),
     ]);
     await writeAtomically(`bench/out/${name}.png`, sideBySide([ours, blender, authored.character], poses));
-    if (fusedHands(authored.surface, authored.rig).length === 0) continue;
+    if (fusedHands(authored).length === 0) continue;
     const variants = {
       authored: authored.character,
       Blender: blender,

@@ -1,12 +1,12 @@
+import { Analysis } from '../anatomy/analysis.ts';
 import type { Rig } from '../anatomy/rig.ts';
-import { rigOf } from '../anatomy/skeleton/analyse.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { maxBy, range, sum } from '../core/numbers.ts';
 import { distance, dot, normalize, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Character } from '../rig/character.ts';
-import { surfaceOf, treeOf } from '../rig/surface.ts';
+import { weldMeshes } from '../rig/surface.ts';
 import { guessMarkers } from '../solver/autorig/guess.ts';
 import { buildSkeleton } from '../solver/autorig/skeleton.ts';
 import { corpusFiles, printTable, shortName } from './corpus.ts';
@@ -32,10 +32,10 @@ function limbJoints({ bones, humanoids: [{ arms, legs }] }: Rig): Vec3[] {
 
 /** How far each joint of the limbs is from the authored one, as a share of the height. */
 export function jointErrors(authored: Character, built: Character): number[] {
-  const { up } = rigOf(authored).frame;
-  const { low, high } = surfaceOf(authored.meshes).bounds;
-  const guessed = limbJoints(rigOf(built));
-  return limbJoints(rigOf(authored)).map(
+  const { up } = new Analysis(authored).rig.frame;
+  const { low, high } = weldMeshes(authored.meshes).bounds;
+  const guessed = limbJoints(new Analysis(built).rig);
+  return limbJoints(new Analysis(authored).rig).map(
     (joint, i) => distance(joint, guessed[i]) / Math.abs(dot(high, up) - dot(low, up)),
   );
 }
@@ -46,9 +46,9 @@ function isInside(surface: WeldedMesh, point: Vec3): boolean {
   const depthAlong = (toward: Vec3): number => {
     let depth = 0;
     for (
-      let hit = treeOf(surface).cast(point, toward);
+      let hit = surface.bvh.cast(point, toward);
       hit;
-      hit = treeOf(surface).cast(point, toward, { near: hit.distance + step })
+      hit = surface.bvh.cast(point, toward, { near: hit.distance + step })
     )
       depth += hit.front ? -1 : 1;
     return depth;
@@ -61,9 +61,9 @@ function isInside(surface: WeldedMesh, point: Vec3): boolean {
 
 /** The names of the finger bones whose joints lie outside the mesh. */
 export function fingersOutside(built: Character): string[] {
-  const { bones, hands } = rigOf(built);
+  const { bones, hands } = new Analysis(built).rig;
   const fingers = hands.flatMap(({ digits }) => digits.flatMap((digit) => digit.bones.map((bone) => bones[bone])));
-  return fingers.filter(({ head }) => !isInside(surfaceOf(built.meshes), head)).map(({ name }) => name);
+  return fingers.filter(({ head }) => !isInside(weldMeshes(built.meshes), head)).map(({ name }) => name);
 }
 
 /** Guessed skeletons beside the authored ones. */
@@ -71,12 +71,12 @@ export async function benchSkeleton(): Promise<void> {
   const rows = [];
   for (const file of corpusFiles()) {
     const authored = await readCharacter(file);
-    const [bare, rig] = [withoutSkeleton(authored), rigOf(authored)];
+    const [bare, rig] = [withoutSkeleton(authored), new Analysis(authored).rig];
     if (rig.humanoids.length === 0) continue;
     const built = buildSkeleton(bare, guessMarkers(bare).markers);
     const errors = jointErrors(authored, built).map((error) => 100 * error);
     const worst = maxBy(errors.keys(), (joint) => errors[joint]) as number;
-    const digits = [rigOf(built), rig].map(({ hands }) => hands[0]?.digits.length ?? 0);
+    const digits = [new Analysis(built).rig, rig].map(({ hands }) => hands[0]?.digits.length ?? 0);
     rows.push([
       shortName(file),
       sum(errors) / errors.length,

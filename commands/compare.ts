@@ -61,12 +61,10 @@ function withWeightsOf(a: Character, b: Character): Character {
 }
 
 async function drawDifferences(before: Judgement, after: Judgement, folder: string): Promise<void> {
+  const renderers = [before, after].map(({ analysis }) => rasterRenderer(analysis));
   for (const { set, poses } of before.measuredSets) {
     const shot = planShot(before.analysis.rig, set, poses);
-    const [first, second] = [
-      await drawShot(rasterRenderer(before.analysis), shot),
-      await drawShot(rasterRenderer(after.analysis), shot),
-    ];
+    const [first, second] = [await drawShot(renderers[0], shot), await drawShot(renderers[1], shot)];
     const diff = findDifference(first, second);
     if (diff)
       await writeAtomically(
@@ -79,7 +77,8 @@ async function drawDifferences(before: Judgement, after: Judgement, folder: stri
 /** The same character with two sets of weights: what changed, pose by pose. */
 export async function compare(a: Character, b: Character, options: CompareOptions = {}): Promise<Comparison> {
   const settings = settingsFor(await openProject(options), a.name, options);
-  const [before, after] = [judge(a, settings), judge(withWeightsOf(a, b), settings)];
+  const before = judge(a, settings);
+  const after = judge(withWeightsOf(a, b), settings, before.analysis);
   const { surface } = before.analysis;
   const vertices = range(surface.vertexCount);
   const gaps = vertices.map((v) => weightDistance(before.analysis.weights, v, after.analysis.weights, v));

@@ -1,11 +1,11 @@
 import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
 import type { Role, Side } from '../anatomy/names.ts';
-import { MESH_TYPES, type MeshType, partTypes, shellName, typeOfMesh } from '../anatomy/parts.ts';
+import type { MeshType } from '../anatomy/parts.ts';
+import { MESH_TYPES, typeOfMesh } from '../anatomy/parts.ts';
 import { NO_SKELETON } from '../anatomy/skeleton/joint-tree.ts';
 import { measureJointShapes } from '../metrics/findings/joints.ts';
 import { axisName, type Issue, inspectAnalysis, meshIssues } from '../metrics/inspection.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
-import { surfaceOf } from '../rig/surface.ts';
 import { maxInfluenceCount } from '../rig/weights.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
@@ -37,23 +37,17 @@ export interface InspectOptions extends AnalysisOptions, ProjectOptions {}
 /** Lists a character's meshes and bones, and what is wrong with them before binding. */
 export async function inspect(character: Character, options: InspectOptions = {}): Promise<Inspection> {
   const settings = settingsFor(await openProject(options), character.name, options);
-  const surface = surfaceOf(character.meshes);
-  const types = partTypes(character, surface, settings.meshTypes);
-  const analysis = character.joints.length > 0 ? new Analysis(character, settings) : undefined;
-  const loops = new Map(analysis ? measureJointShapes(analysis).map((shape) => [shape.bone.index, shape.loops]) : []);
+  const analysis = new Analysis(character, settings);
+  const { surface, types } = analysis;
+  const rig = character.joints.length > 0 ? analysis.rig : undefined;
+  const loops = new Map(rig ? measureJointShapes(analysis).map((shape) => [shape.bone.index, shape.loops]) : []);
   const noSkeleton: Issue = { code: 'no-skeleton', severity: 'warning', message: NO_SKELETON };
   return {
     version: 1,
     file: character.name,
-    size: analysis?.rig.size ?? surface.size,
-    kind: !analysis
-      ? 'no skeleton'
-      : analysis.rig.humanoids.length > 0
-        ? 'humanoid'
-        : analysis.rig.hands.length > 0
-          ? 'hand'
-          : 'other',
-    facing: analysis && axisName(analysis.rig.frame.forward),
+    size: rig?.size ?? surface.size,
+    kind: !rig ? 'no skeleton' : rig.humanoids.length > 0 ? 'humanoid' : rig.hands.length > 0 ? 'hand' : 'other',
+    facing: rig && axisName(rig.frame.forward),
     meshes: character.meshes.map((mesh, index) => ({
       name: mesh.name,
       type: mesh.parentJoint === undefined ? typeOfMesh(surface, types, index) : 'rigid',
@@ -66,7 +60,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
         surface.meshOf[firstVertex] === index && area > 0
           ? [
               {
-                name: shellName(character, surface, shell),
+                name: analysis.shellNames[shell],
                 type: MESH_TYPES[types.ofVertex[firstVertex]],
                 vertices: vertexCount,
               },
@@ -74,7 +68,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
           : [],
       ),
     })),
-    bones: (analysis?.rig.bones ?? []).map(({ index, name, parent, role, side, deforms }) => ({
+    bones: (rig?.bones ?? []).map(({ index, name, parent, role, side, deforms }) => ({
       name,
       parent: character.joints[parent]?.name,
       role,
@@ -83,6 +77,6 @@ export async function inspect(character: Character, options: InspectOptions = {}
       loops: loops.get(index),
     })),
     clips: character.clips.map(({ name }) => name),
-    issues: analysis ? inspectAnalysis(analysis) : [noSkeleton, ...meshIssues({ character, surface })],
+    issues: rig ? inspectAnalysis(analysis) : [noSkeleton, ...meshIssues(analysis)],
   };
 }

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { Analysis } from '../anatomy/analysis.ts';
 import type { Markers } from '../anatomy/markers.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
 import { parseUserJson } from '../config/user-json.ts';
@@ -11,6 +12,7 @@ import type { Character } from '../rig/character.ts';
 import { bodyOf } from '../solver/autorig/body.ts';
 import { guessMarkers } from '../solver/autorig/guess.ts';
 import { SKELETON_OPTIONS, type SkeletonOptions } from '../solver/autorig/options.ts';
+import { RigTarget } from '../solver/autorig/rig-target.ts';
 import { buildSkeleton } from '../solver/autorig/skeleton.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { readBytes, writeAtomically } from './io/disk.ts';
@@ -45,9 +47,11 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
   const path = typeof options.markers === 'string' ? options.markers : undefined;
   const given = path === undefined ? options.markers && requireMarkers(options.markers) : await readMarkers(path);
   beginStage(options, 'finding the markers', 0);
-  const { markers, doubts } = given ? { markers: given, doubts: [] } : guessMarkers(character);
+  const analysis = new Analysis(character);
+  const target = new RigTarget(analysis);
+  const { markers, doubts } = given ? { markers: given, doubts: [] } : guessMarkers(character, target);
   beginStage(options, 'building the skeleton', 0);
-  const build = (): Character => buildSkeleton(character, markers, options);
+  const build = (): Character => buildSkeleton(character, markers, options, target);
   const built = path === undefined ? build() : await aboutFile(path, build);
   const bound = options.bind === false ? { ...built, notes: [] } : await bind(built, options);
   return { ...bound, markers, notes: [...doubts, ...built.notes, ...bound.notes] };
@@ -75,7 +79,8 @@ export async function writeMarkers(file: string, rigged: RiggedCharacter, guesse
       () => false,
     ));
   const stem = `${markerStemOf(file)}${taken ? '.guess' : ''}`;
-  await writeAtomically(`${stem}.png`, encodePng(drawMarkers(rigged, bodyOf(rigged), rigged.markers)));
+  const analysis = new Analysis(rigged);
+  await writeAtomically(`${stem}.png`, encodePng(drawMarkers(analysis.rig, bodyOf(analysis), rigged.markers)));
   if (guessed) await writeAtomically(`${stem}.json`, text);
   return { picture: `${stem}.png`, ...(guessed && { markerFile: `${stem}.json`, kept: taken ? usual : undefined }) };
 }

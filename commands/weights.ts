@@ -1,6 +1,5 @@
 import { Analysis } from '../anatomy/analysis.ts';
 import { verticesOfMesh } from '../anatomy/parts.ts';
-import { segmentationOf } from '../anatomy/segmentation.ts';
 import { indicesWhere } from '../core/numbers.ts';
 import { overview } from '../renders/cameras.ts';
 import { tileImages } from '../renders/image.ts';
@@ -17,12 +16,11 @@ import { exportTable, type WeightTable } from '../solver/cleanup/weight-table.ts
 
 /** The vertices with no weight, by mesh. With `bones`, only those on the skin of these bones. */
 export function unweighted(character: Character, options: ScopeOptions = {}): { mesh: string; vertices: number[] }[] {
-  const scope = new EditScope(character, options);
+  const scope = new EditScope(new Analysis(character, { roles: options.roles }), options);
   const counts = (vertex: number): boolean =>
-    scope.inScope[vertex] === 1 &&
-    (!scope.chosen || scope.chosen[segmentationOf(scope.surface, scope.rig).owner[vertex]]);
+    scope.inScope[vertex] === 1 && (!scope.chosen || scope.chosen[scope.analysis.segmentation.owner[vertex]]);
   return character.meshes.flatMap(({ name, weights, parentJoint }, index) => {
-    const welded = verticesOfMesh(scope.surface, index);
+    const welded = verticesOfMesh(scope.analysis.surface, index);
     const vertices = indicesWhere(
       welded.length,
       (v) => (weights ? faultAt(weights, v) === 'no weight' : parentJoint === undefined) && counts(welded[v]),
@@ -52,9 +50,9 @@ export function pictureUnweighted(character: Character): Uint8Array {
 
 /** The bones that hold weight far from themselves, the worst first. */
 export function bleeding(character: Character, options: ScopeOptions = {}): Bleeding[] {
-  return findBleeding(new EditScope(character, options));
+  return findBleeding(new EditScope(new Analysis(character, { roles: options.roles }), options));
 }
 
 export function exportWeights(character: Character, options: ScopeOptions = {}): WeightTable {
-  return exportTable(new EditScope(character, options));
+  return exportTable(new EditScope(new Analysis(character, { roles: options.roles }), options));
 }

@@ -37,7 +37,7 @@ function textOf(message: Message, file: string | undefined, option: OptionNamer)
 
 /**
  * A call, config or file that is wrong. The message gives the cause and the remedy, and is all that a user needs.
- * @example if (error instanceof InputError && error.code === 'file-access') console.error(error.message);
+ * @example if (error instanceof InputError && error.code === 'file-access') warn(error.message);
  */
 export class InputError extends Error {
   override readonly name: string = 'InputError';

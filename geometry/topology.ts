@@ -75,10 +75,10 @@ export function connectedComponents(graph: CsrGraph, vertices: readonly number[]
   const patches: number[][] = [];
   for (const seed of vertices) {
     if (!waiting.delete(seed)) continue;
-    const patch = [seed];
-    for (const vertex of patch)
-      for (const next of neighboursOf(graph, vertex)) if (waiting.delete(next)) patch.push(next);
-    patches.push(patch);
+    const surface = [seed];
+    for (const vertex of surface)
+      for (const next of neighboursOf(graph, vertex)) if (waiting.delete(next)) surface.push(next);
+    patches.push(surface);
   }
   return patches;
 }

@@ -1,5 +1,8 @@
-import { remembered } from '../core/remembered.ts';
+import { clamp } from '../core/numbers.ts';
 import { asDoubles, asInts, compute } from '../kernels/compute.ts';
+import { Bvh } from './bvh.ts';
+import type { SparseMatrix } from './laplacian.ts';
+import { cotangentWeights, laplacianOf } from './laplacian.ts';
 import { buildTopology, type Topology, type TriangleMesh } from './topology.ts';
 
 /** A connected piece of a mesh. */
@@ -11,21 +14,64 @@ export interface Shell {
   readonly firstVertex: number;
 }
 
-/** A welded triangle mesh that faces outward, with what every solver and measure needs to know of it. */
-export interface WeldedMesh extends TriangleMesh {
-  readonly positions: Float64Array;
-  readonly vertexCount: number;
-  readonly topology: Topology;
-  readonly normals: Float32Array;
-  readonly triangleAreas: Float64Array;
-  /** A third of the triangles round each vertex. */
-  readonly areas: Float64Array;
-  readonly totalArea: number;
-  readonly shellOf: Uint32Array;
-  readonly shells: readonly Shell[];
+/** The plain data of a mesh class: what a message between threads keeps of it. */
+export type MeshData<Class extends WeldedMesh> = Omit<Class, 'bvh' | 'edgeAreas' | 'clampedLaplacian'>;
+
+/**
+ * A welded triangle mesh that faces outward, with what every solver and measure needs to know of it. Lengths are in metres.
+ * @example const hit = new WeldedMesh(describeMesh(positions, triangles)).bvh.nearest([0, 1, 0]);
+ */
+export class WeldedMesh implements TriangleMesh {
+  declare readonly positions: Float64Array;
+  declare readonly triangles: Uint32Array;
+  declare readonly vertexCount: number;
+  declare readonly topology: Topology;
+  declare readonly normals: Float32Array;
+  declare readonly triangleAreas: Float64Array;
+  /** The barycentric area of each vertex: a third of the triangles round it. */
+  declare readonly areas: Float64Array;
+  declare readonly totalArea: number;
+  /** The connected component of each vertex. */
+  declare readonly shellOf: Uint32Array;
+  declare readonly shells: readonly Shell[];
+  #bvh: Bvh | undefined;
+  #edgeAreas: Float64Array | undefined;
+  #clampedLaplacian: SparseMatrix | undefined;
+
+  constructor(data: MeshData<WeldedMesh>) {
+    Object.assign(this, data);
+  }
+
+  /** The BVH of the mesh at rest, with its shells as groups. */
+  get bvh(): Bvh {
+    this.#bvh ??= new Bvh(this, this.shellOf);
+    return this.#bvh;
+  }
+
+  /** A third of the triangles on each edge. */
+  get edgeAreas(): Float64Array {
+    if (!this.#edgeAreas) {
+      const { edgeCount, cornerEdges } = this.topology;
+      const areas = new Float64Array(edgeCount);
+      for (let corner = 0; corner < cornerEdges.length; corner++)
+        areas[cornerEdges[corner]] += this.triangleAreas[(corner / 3) | 0] / 3;
+      this.#edgeAreas = areas;
+    }
+    return this.#edgeAreas;
+  }
+
+  /** The cotangent Laplacian with positive weights only, so that it obeys the maximum principle. */
+  get clampedLaplacian(): SparseMatrix {
+    this.#clampedLaplacian ??= laplacianOf(
+      this.topology,
+      cotangentWeights(this.positions, this.topology).map((weight) => clamp(weight, 0.01, 20)),
+    );
+    return this.#clampedLaplacian;
+  }
 }
 
-export function buildWeldedMesh(positions: Float64Array, anyWinding: Uint32Array): WeldedMesh {
+/** Orients a mesh outward, and finds its adjacency, normals, areas and shells. */
+export function describeMesh(positions: Float64Array, anyWinding: Uint32Array): MeshData<WeldedMesh> {
   const vertexCount = positions.length / 3;
   const given = buildTopology(vertexCount, anyWinding);
   const [turned] = compute(
@@ -82,19 +128,17 @@ export function selectPoints(positions: ArrayLike<number>, vertices: ArrayLike<n
   return compute('selectPoints', [asDoubles(positions), asInts(vertices)], Float64Array)[0];
 }
 
-/** Some vertices of a patch, with the triangles among them, as a patch of their own, in the order given. */
-export function subMesh(patch: WeldedMesh, vertices: ArrayLike<number>): WeldedMesh {
-  if (vertices.length === patch.vertexCount) return patch;
-  const [triangles] = compute('trianglesAmong', [patch.triangles, asInts(vertices), patch.vertexCount], Uint32Array);
-  return buildWeldedMesh(selectPoints(patch.positions, vertices), triangles);
+/** Some vertices of a surface, with the triangles among them, as a surface of their own, in the order given. */
+export function subMesh(surface: WeldedMesh, vertices: ArrayLike<number>): WeldedMesh {
+  if (vertices.length === surface.vertexCount) return surface;
+  const [triangles] = compute(
+    'trianglesAmong',
+    [surface.triangles, asInts(vertices), surface.vertexCount],
+    Uint32Array,
+  );
+  return buildWeldedMesh(selectPoints(surface.positions, vertices), triangles);
 }
 
-/** A third of the triangles on each edge. */
-export const edgeAreasOf: (patch: WeldedMesh) => Float64Array = remembered(
-  ({ topology, triangleAreas }: WeldedMesh) => {
-    const areas = new Float64Array(topology.edgeCount);
-    for (let corner = 0; corner < topology.cornerEdges.length; corner++)
-      areas[topology.cornerEdges[corner]] += triangleAreas[(corner / 3) | 0] / 3;
-    return areas;
-  },
-);
+export function buildWeldedMesh(positions: Float64Array, anyWinding: Uint32Array): WeldedMesh {
+  return new WeldedMesh(describeMesh(positions, anyWinding));
+}

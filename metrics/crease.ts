@@ -1,7 +1,6 @@
 import { distanceBetween } from '../core/vector.ts';
 import { dihedralAngle } from '../geometry/dihedral.ts';
 import { previousCorner } from '../geometry/topology.ts';
-import { edgeAreasOf } from '../geometry/welded-mesh.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import { movesAsOne, type Posed } from './posed.ts';
 
@@ -14,7 +13,7 @@ export function measureCrease(posed: Posed): { angles: JointStatistic; curvature
   const { surface, rig, segmentation } = analysis;
   const { triangles } = surface;
   const { edges, edgeCount, edgeCorners, edgeUses } = surface.topology;
-  const areas = edgeAreasOf(surface);
+  const areas = surface.edgeAreas;
   const [angles, curvature] = [new JointStatistic(rig.bones.length), new JointStatistic(rig.bones.length)];
   for (let edge = 0; edge < edgeCount; edge++) {
     if (edgeUses[edge] !== 2) continue;

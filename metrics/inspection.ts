@@ -2,7 +2,6 @@
 
 import type { Analysis } from '../anatomy/analysis.ts';
 import { mirrorPlane } from '../anatomy/mirror-map.ts';
-import { shellName } from '../anatomy/parts.ts';
 import { deformingBones } from '../anatomy/rig.ts';
 import { reflect } from '../anatomy/skeleton/symmetry.ts';
 import { indicesWhere, range } from '../core/numbers.ts';
@@ -10,7 +9,7 @@ import { axisOf, determinant, nearlyEqual } from '../core/transform.ts';
 import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, type Vec3 } from '../core/vector.ts';
 import { findCoincident } from '../geometry/coincident.ts';
 import { worldMatrices } from '../rig/character.ts';
-import { farPieceNote, treeOf } from '../rig/surface.ts';
+import { farPieceNote } from '../rig/surface.ts';
 import { counted, MEASURED_CODES, percent } from './findings/codes.ts';
 import { observeJoints } from './findings/joints.ts';
 
@@ -129,7 +128,8 @@ function skeletonIssues({ character, rig }: Analysis): Issue[] {
   ];
 }
 
-export function meshIssues({ character, surface }: Pick<Analysis, 'character' | 'surface'>): Issue[] {
+export function meshIssues(analysis: Analysis): Issue[] {
+  const { character, surface } = analysis;
   const { topology, shells, shellOf, positions, normals, size } = surface;
   const edgesUsed = (test: (uses: number) => boolean): number =>
     topology.edgeUses.reduce((count, uses) => count + Number(test(uses)), 0);
@@ -137,7 +137,7 @@ export function meshIssues({ character, surface }: Pick<Analysis, 'character' | 
   const doubled = findCoincident(positions, 1e-5 * size).reduce((count, first, v) => count + Number(first !== v), 0);
   const dropped =
     character.meshes.reduce((count, mesh) => count + mesh.triangles.length / 3, 0) - surface.triangles.length / 3;
-  const tree = treeOf(surface);
+  const tree = surface.bvh;
   const stride = Math.ceil(surface.vertexCount / 5000);
   const probes = indicesWhere(surface.vertexCount, (v) => v % stride === 0 && surface.areas[v] > 0);
   const ways: Vec3[] = [
@@ -196,7 +196,7 @@ export function meshIssues({ character, surface }: Pick<Analysis, 'character' | 
       overlapping.length,
       'overlapping-shells',
       'note',
-      `${counted(overlapping.length, 'shell lies', 'shells lie')} partly under or inside another: ${listed(overlapping.map((shell) => shellName(character, surface, shell)))}.`,
+      `${counted(overlapping.length, 'shell lies', 'shells lie')} partly under or inside another: ${listed(overlapping.map((shell) => analysis.shellNames[shell]))}.`,
     ),
     ...surface.strayMeshes.flatMap((mesh) =>
       issue(true, 'far-piece', 'warning', farPieceNote(character.meshes[mesh].name)),

@@ -65,9 +65,9 @@ function findIdleRules(
   );
 }
 
-/** Poses a character, measures it and draws the findings. */
-export function judge(character: Character, options: JudgeOptions = {}): Judgement {
-  const analysis = new Analysis(character, options);
+/** Poses a character, measures it and draws the findings. What `earlier` knows of its shape is not computed again. */
+export function judge(character: Character, options: JudgeOptions = {}, earlier?: Analysis): Judgement {
+  const analysis = new Analysis(character, options, earlier);
   const { sets, skipped } = planPoses(character, analysis.rig, options);
   const measuredSets = sets.map((set, index) => {
     beginStage(options, `posing ${set.name}`, index / sets.length);

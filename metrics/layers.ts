@@ -1,42 +1,8 @@
-// How shells move against each other, and through each other.
-
-import type { Analysis } from '../anatomy/analysis.ts';
-import { type Contact, findCovered, findTouching } from '../anatomy/contacts.ts';
-import { indicesWhere, sum } from '../core/numbers.ts';
-import { remembered } from '../core/remembered.ts';
+import type { Contact } from '../anatomy/contacts.ts';
 import { add, cross, distance, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
-import { Bvh, interpolateAt, nearestCorner } from '../geometry/bvh.ts';
-import { neighboursOf } from '../geometry/topology.ts';
-import { type Surface, treeOf } from '../rig/surface.ts';
+import { interpolateAt, nearestCorner } from '../geometry/bvh.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import { movesAsOne, type Posed } from './posed.ts';
-
-/** Rays are cast from no more than about this many vertices of a character. */
-const MOST_PROBES = 6000;
-
-const layersOf = remembered((analysis: Analysis) => {
-  const judged = (v: number): number => analysis.judged[v];
-  const touching = findTouching(analysis.surface, analysis.rig, judged);
-  return {
-    touching,
-    touchingArea: sum(touching.map(({ vertex }) => analysis.surface.areas[vertex])),
-    covered: findCovered(analysis.surface, analysis.rig, judged),
-  };
-});
-
-const posedTreeOf = remembered((surface: Surface) => {
-  const { centre } = surface.bounds;
-  return new Bvh(
-    { positions: surface.positions.map((value, i) => value - centre[i % 3]), triangles: surface.triangles },
-    surface.shellOf,
-  );
-});
-
-const treeIn = remembered(({ analysis, points }: Posed): Bvh => {
-  const tree = posedTreeOf(analysis.surface);
-  tree.refit(points);
-  return tree;
-});
 
 function holdsTogether(posed: Posed, { vertex, triangle }: Contact): boolean {
   const { triangles } = posed.analysis.surface;
@@ -69,7 +35,7 @@ export interface Slip {
 export function measureSlip(posed: Posed): Slip {
   const { analysis, points } = posed;
   const { surface, segmentation, rig } = analysis;
-  const { touching, touchingArea } = layersOf(analysis);
+  const { touching, touchingArea } = analysis.layers;
   const tally = new JointStatistic(rig.bones.length);
   const areas = new Float64Array(rig.bones.length);
   for (const contact of touching) {
@@ -89,7 +55,7 @@ export function measurePokeThrough(posed: Posed): JointStatistic {
   const { analysis, points } = posed;
   const { surface, segmentation, rig } = analysis;
   const tally = new JointStatistic(rig.bones.length);
-  for (const contact of layersOf(analysis).covered) {
+  for (const contact of analysis.layers.covered) {
     if (holdsTogether(posed, contact)) continue;
     const { vertex, triangle } = contact;
     const point = pointAt(points, vertex);
@@ -97,28 +63,12 @@ export function measurePokeThrough(posed: Posed): JointStatistic {
     const height = dot(subtract(point, interpolateAt(points, surface.triangles, contact)), outward);
     if (height < 5e-4 * surface.size) continue;
     const layer = { onlyGroup: surface.shellOf[surface.triangles[3 * triangle]], far: 0.05 * surface.size };
-    const tree = treeIn(posed);
+    const tree = posed.bvh;
     const shows = tree.cast(point, scale(outward, -1), layer)?.front && !tree.cast(point, outward, layer);
     if (shows) tally.add(segmentation.joint[vertex], surface.areas[vertex], height / surface.size, vertex);
   }
   return tally;
 }
-
-/** Vertices spread over the surface that are not inside their own shell at rest. */
-const probesOf = remembered((analysis: Analysis): number[] => {
-  const { surface } = analysis;
-  const stride = Math.ceil(surface.vertexCount / MOST_PROBES);
-  const isClear = (v: number): boolean =>
-    treeOf(surface).cast(pointAt(surface.positions, v), pointAt(surface.normals, v), {
-      onlyGroup: surface.shellOf[v],
-      skipVertex: v,
-      far: 0.1 * surface.size,
-    })?.front !== false;
-  return indicesWhere(
-    surface.vertexCount,
-    (v) => v % stride === 0 && analysis.judged[v] && neighboursOf(surface.topology, v).length > 2 && isClear(v),
-  );
-});
 
 /** How deep a shell passes through itself at each joint that the pose works, as a share of the size. */
 export function measureSelfIntersection(posed: Posed): JointStatistic {
@@ -126,14 +76,14 @@ export function measureSelfIntersection(posed: Posed): JointStatistic {
   const { surface, segmentation, rig } = analysis;
   const tally = new JointStatistic(rig.bones.length);
   const worked = new Set(pose.stressed.slice(0, 32));
-  for (const vertex of worked.size > 0 ? probesOf(analysis) : []) {
+  for (const vertex of worked.size > 0 ? analysis.probes : []) {
     const joint = segmentation.joint[vertex];
     if (!worked.has(joint)) continue;
     const query = { onlyGroup: surface.shellOf[vertex], skipVertex: vertex, far: 2 * segmentation.radius[joint] };
-    const hit = treeIn(posed).cast(pointAt(points, vertex), posedNormal(posed, vertex), query);
+    const hit = posed.bvh.cast(pointAt(points, vertex), posedNormal(posed, vertex), query);
     if (!hit || hit.front || segmentation.joint[nearestCorner(surface.triangles, hit)] !== joint) continue;
     // The ray leaves through the far side of what it is inside of, so the depth is to the nearer wall.
-    const back = treeIn(posed).cast(pointAt(points, vertex), scale(posedNormal(posed, vertex), -1), query);
+    const back = posed.bvh.cast(pointAt(points, vertex), scale(posedNormal(posed, vertex), -1), query);
     const depth = Math.min(hit.distance, back?.distance ?? Infinity) / surface.size;
     tally.add(joint, surface.areas[vertex], depth, vertex);
   }

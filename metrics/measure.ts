@@ -1,7 +1,5 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { sum } from '../core/numbers.ts';
-import { remembered } from '../core/remembered.ts';
-import { edgeAreasOf } from '../geometry/welded-mesh.ts';
 import type { Pose } from '../poses/pose.ts';
 import { measureCrease } from './crease.ts';
 import type { JointStatistic } from './joint-statistic.ts';
@@ -9,7 +7,7 @@ import { measurePokeThrough, measureSelfIntersection, measureSlip, type Slip } f
 import { applyPose, type Posed } from './posed.ts';
 import type { Stretch } from './stretch.ts';
 import { measureStretch } from './stretch.ts';
-import { jointVolumesOf, measureCollapse, measureVolume } from './volume.ts';
+import { measureCollapse, measureVolume } from './volume.ts';
 
 /** Raised whenever a pose, measure or picture changes, so that older baselines read as stale and not as regressions. */
 export const MEASURES_VERSION = 1;
@@ -45,14 +43,6 @@ export interface Measurement {
   readonly intersection: JointStatistic;
 }
 
-export const jointAreasOf: (analysis: Analysis) => Float64Array = remembered(
-  ({ surface, segmentation, rig, judged }: Analysis) => {
-    const areas = new Float64Array(rig.bones.length);
-    for (let v = 0; v < surface.vertexCount; v++) areas[segmentation.joint[v]] += judged[v] * surface.areas[v];
-    return areas;
-  },
-);
-
 export function measurePose(analysis: Analysis, pose: Pose): Measurement {
   const posed = applyPose(analysis, pose);
   const stretch = measureStretch(posed);
@@ -62,8 +52,8 @@ export function measurePose(analysis: Analysis, pose: Pose): Measurement {
   const slip = measureSlip(posed);
   const poke = measurePokeThrough(posed);
   const intersection = measureSelfIntersection(posed);
-  const volume = sum(jointVolumesOf(analysis)) || 1;
-  const edgeAreas = edgeAreasOf(analysis.surface);
+  const volume = sum(analysis.jointVolumes) || 1;
+  const edgeAreas = analysis.surface.edgeAreas;
   const metrics: PoseMetrics = {
     stretchRms: Math.sqrt(stretch.tally.total / analysis.area),
     stretchMax: Math.max(1, stretch.tally.peak),
@@ -89,8 +79,8 @@ export function metricsAtJoint(
   { posed: { analysis }, stretch, lost, collapse, crease, slip, poke, intersection }: Measurement,
   joint: number,
 ): JointMetrics {
-  const area = jointAreasOf(analysis)[joint] || 1;
-  const loss = lost[joint] / (jointVolumesOf(analysis)[joint] || 1);
+  const area = analysis.jointAreas[joint] || 1;
+  const loss = lost[joint] / (analysis.jointVolumes[joint] || 1);
   const { edges } = analysis.surface.topology;
   return {
     stretchRms: Math.sqrt(stretch.tally.sums[joint] / area),

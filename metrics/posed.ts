@@ -1,9 +1,10 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { IDENTITY, type Matrix, transformPoint } from '../core/transform.ts';
 import { subtract, type Vec3 } from '../core/vector.ts';
+import type { Bvh } from '../geometry/bvh.ts';
 import type { Pose } from '../poses/pose.ts';
 
-/** A analysis in one pose. Valid until the analysis is posed again. */
+/** A character in one pose. Valid until its analysis is posed again. */
 export interface Posed {
   readonly analysis: Analysis;
   readonly pose: Pose;
@@ -12,6 +13,8 @@ export interface Posed {
   readonly points: Float32Array;
   /** Vertices that move as one rigid body share a number; one that blends several motions has -1. */
   readonly bodies: Int32Array;
+  /** The BVH of `points`, with the shells as groups. It is refitted when it is first read. */
+  readonly bvh: Bvh;
 }
 
 export function applyPose(analysis: Analysis, pose: Pose): Posed {
@@ -29,7 +32,19 @@ export function applyPose(analysis: Analysis, pose: Pose): Posed {
     }
     bodies[v] = Math.abs(total - 1) < 1e-3 ? body : -1;
   }
-  return { analysis, pose, rest: analysis.skinner.rest, points: analysis.pose(pose), bodies };
+  const points = analysis.pose(pose);
+  let bvh: Bvh | undefined;
+  return {
+    analysis,
+    pose,
+    rest: analysis.skinner.rest,
+    points,
+    bodies,
+    get bvh(): Bvh {
+      bvh ??= analysis.refittedBvh(points);
+      return bvh;
+    },
+  };
 }
 
 export function movesAsOne({ bodies }: Posed, a: number, b: number, c: number = a, d: number = a): boolean {

@@ -1,6 +1,4 @@
-import { digitsOf } from '../anatomy/segmentation.ts';
 import { distanceBetween } from '../core/vector.ts';
-import { edgeAreasOf } from '../geometry/welded-mesh.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import { movesAsOne, type Posed } from './posed.ts';
 
@@ -42,7 +40,7 @@ export function measureStretch(posed: Posed): Stretch {
   const { analysis, rest, points } = posed;
   const { surface, rig, segmentation } = analysis;
   const { edges, edgeCount } = surface.topology;
-  const areas = edgeAreasOf(surface);
+  const areas = surface.edgeAreas;
   const tally = new JointStatistic(rig.bones.length);
   const field = new Float32Array(surface.vertexCount);
   const torn: number[] = [];
@@ -60,7 +58,7 @@ export function measureStretch(posed: Posed): Stretch {
     if (Math.abs(strain) > Math.abs(field[b])) field[b] = strain;
     if (after > TORN_RATIO * before && after - before > TORN_GROWTH * surface.size) torn.push(edge);
   }
-  const digits = digitsOf(rig);
+  const digits = rig.digitOf;
   const crossDigit = torn.filter((edge) => {
     const [first, second] = [
       digits[segmentation.owner[edges[2 * edge]]],

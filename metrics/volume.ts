@@ -1,8 +1,6 @@
 // The skin round a joint and the joint itself enclose a cone. The rim of that skin lies halfway along the bones and
 // turns rigidly about the joint, so the cone changes by what the limb loses. No closed mesh is needed.
 
-import type { Analysis } from '../anatomy/analysis.ts';
-import { remembered } from '../core/remembered.ts';
 import type { Points } from '../core/vector.ts';
 import { pointAt, subtract } from '../core/vector.ts';
 import { JointStatistic } from './joint-statistic.ts';
@@ -25,16 +23,6 @@ function coneVolume(points: Points, triangles: Uint32Array, t: number, x: number
     (points[a + 2] - z) * (bx * cy - by * cx)
   );
 }
-
-/** The volume round each joint at rest, as a tube: half the skin's area times its depth. */
-export const jointVolumesOf: (analysis: Analysis) => Float64Array = remembered(
-  ({ surface, segmentation, rig, judged }: Analysis) => {
-    const volumes = new Float64Array(rig.bones.length);
-    for (let v = 0; v < surface.vertexCount; v++)
-      volumes[segmentation.joint[v]] += (judged[v] * surface.areas[v] * segmentation.depth[v]) / 2;
-    return volumes;
-  },
-);
 
 /** The volume that each joint loses; negative where it gains. */
 export function measureVolume(posed: Posed): Float64Array {

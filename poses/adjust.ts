@@ -1,6 +1,6 @@
 // Posing by hand: turns on top of a pose, two-bone reaching, and the result as angles that can be stored.
 
-import { boneParents, type Limb, type Rig } from '../anatomy/rig.ts';
+import type { Limb, Rig } from '../anatomy/rig.ts';
 import { clamp } from '../core/numbers.ts';
 import type { Matrix, Rotation } from '../core/transform.ts';
 import {
@@ -32,7 +32,6 @@ import {
   subtract,
   type Vec3,
 } from '../core/vector.ts';
-import { parentsFirst } from '../rig/character.ts';
 import type { PoseAngles } from './angles.ts';
 import type { Pose } from './pose.ts';
 
@@ -51,7 +50,7 @@ function ownMotion({ bones }: Rig, { matrices }: Pose, bone: number): Matrix {
 /** A pose with more turns. With a `share` below one, it is first taken only that far from rest. */
 export function adjustPose(rig: Rig, base: Pose, turns: Turns, share: number = 1): Pose {
   const matrices: Matrix[] = [];
-  for (const index of parentsFirst(boneParents(rig))) {
+  for (const index of rig.order) {
     const { parent, head } = rig.bones[index];
     const whole = ownMotion(rig, base, index);
     const own =

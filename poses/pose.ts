@@ -1,5 +1,4 @@
-import { boneParents, type Rig } from '../anatomy/rig.ts';
-import { remembered } from '../core/remembered.ts';
+import type { Rig } from '../anatomy/rig.ts';
 import type { Matrix, Rotation } from '../core/transform.ts';
 import {
   degreesOf,
@@ -12,7 +11,6 @@ import {
   slerp,
 } from '../core/transform.ts';
 import type { Vec3 } from '../core/vector.ts';
-import { parentsFirst } from '../rig/character.ts';
 import type { SkinPose } from '../rig/skinning.ts';
 
 export interface Pose extends SkinPose {
@@ -20,8 +18,6 @@ export interface Pose extends SkinPose {
   /** The joints that it works hardest, the hardest first. */
   readonly stressed: readonly number[];
 }
-
-const orderOf = remembered((rig: Rig) => parentsFirst(boneParents(rig)));
 
 /** A pose in the making: each bone's turn about its own head, in the directions of the bind pose. */
 export class PoseBuilder {
@@ -44,7 +40,7 @@ export class PoseBuilder {
   toPose(name: string, share: number = 1): Pose {
     const { bones } = this.rig;
     const matrices: Matrix[] = [];
-    for (const index of orderOf(this.rig)) {
+    for (const index of this.rig.order) {
       const { parent, head } = bones[index];
       const above = parent < 0 ? IDENTITY : matrices[parent];
       const turn = share === 1 ? this.turns[index] : slerp(NO_ROTATION, this.turns[index], share);

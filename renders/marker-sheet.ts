@@ -1,13 +1,12 @@
 import { completeMarkers, isFingertip, listMarkers, type Markers } from '../anatomy/markers.ts';
 import { isDigit } from '../anatomy/names.ts';
+import type { Rig } from '../anatomy/rig.ts';
 import { deformingBones } from '../anatomy/rig.ts';
-import { rigOf } from '../anatomy/skeleton/analyse.ts';
 import type { Vec3 } from '../core/vector.ts';
 import { distance, lerp, mean, pointAt, scale } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
-import type { Character } from '../rig/character.ts';
 import { lookAt } from './cameras.ts';
 import { type Colour, fillRectangle, halveImage, type Image, tileImages } from './image.ts';
 import { drawText, widthOfText } from './lettering.ts';
@@ -17,8 +16,8 @@ const SIZE = 520;
 const COLOURS = { bone: [110, 190, 255], marker: [255, 180, 60], label: [20, 22, 26] } satisfies Record<string, Colour>;
 
 /** A rigged character from the front and the side, and its left hand, with the markers that its bones came from. */
-export function drawMarkers(rigged: Character, body: WeldedMesh, markers: Markers): Image {
-  const [rig, whole] = [rigOf(rigged), completeMarkers(markers)];
+export function drawMarkers(rig: Rig, body: WeldedMesh, markers: Markers): Image {
+  const whole = completeMarkers(markers);
   const { centre, size } = boundsOf(body.positions);
   const listed = listMarkers(whole);
   const onHand = listed.filter(({ name, side }) => side === 'left' && (isFingertip(name) || name === 'wrist'));

@@ -1,6 +1,5 @@
 // The colours of vertices: plain clay, or a heat map.
 import { clamp } from '../core/numbers.ts';
-import { remembered } from '../core/remembered.ts';
 import type { Character } from '../rig/character.ts';
 import type { Surface } from '../rig/surface.ts';
 import { influenceCount, type Weights, weightOf } from '../rig/weights.ts';
@@ -64,12 +63,8 @@ function paint(count: number, colourOf: (vertex: number) => Colour): Uint8Array 
   return colours;
 }
 
-const clays = remembered((_surface: Surface): { colours?: Uint8Array } => ({}));
-
 /** Each mesh, and each material in it, has a clay of its own, so that one layer shows through another. */
 export function paintClay({ meshes }: Character, surface: Surface): Uint8Array {
-  const known = clays(surface);
-  if (known.colours) return known.colours;
   const clayOf = new Uint8Array(surface.vertexCount);
   const firstClay = meshes.map((_, index) =>
     meshes.slice(0, index).reduce((count, mesh) => count + Math.max(1, mesh.materials.length), 0),
@@ -78,8 +73,7 @@ export function paintClay({ meshes }: Character, surface: Surface): Uint8Array {
     clayOf[vertex] =
       (firstClay[surface.meshOf[vertex]] + surface.triangleMaterials[Math.floor(corner / 3)]) % CLAYS.length;
   });
-  known.colours = paint(surface.vertexCount, (v) => CLAYS[clayOf[v]]);
-  return known.colours;
+  return paint(surface.vertexCount, (v) => CLAYS[clayOf[v]]);
 }
 
 export function paintStretch(strains: Float32Array): Uint8Array {

@@ -1,7 +1,6 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import type { Rig } from '../anatomy/rig.ts';
 import { maxBy, sum } from '../core/numbers.ts';
-import { remembered } from '../core/remembered.ts';
 import { decompose, degreesOf, invert, multiply } from '../core/transform.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
 import type { PoseSet } from '../poses/plan.ts';
@@ -57,9 +56,11 @@ export async function drawShot(renderer: Renderer, { views, tileSize }: Shot): P
 }
 
 /** Pieces that lie far from the rest or dwarf it are left out: they would hide the character. */
-const drawnTriangles = remembered(({ triangles, meshOf, strayMeshes }: Surface) =>
-  selectTriangles(triangles, (t) => !strayMeshes.includes(meshOf[triangles[3 * t]])),
-);
+function drawnTriangles({ triangles, meshOf, strayMeshes }: Surface): Uint32Array {
+  return strayMeshes.length === 0
+    ? triangles
+    : selectTriangles(triangles, (t) => !strayMeshes.includes(meshOf[triangles[3 * t]]));
+}
 
 /** Views of a pose in any colours. `smooth` draws at twice the size and halves it, for pictures that people read. */
 export function drawPose(
@@ -101,9 +102,10 @@ export function drawMesh(
 }
 
 export function rasterRenderer(analysis: Analysis): Renderer {
+  const clay = paintClay(analysis.character, analysis.surface);
   return {
     draw: async (pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]> =>
-      drawPose(analysis, pose, cameras, size),
+      drawPose(analysis, pose, cameras, size, clay),
     close: async (): Promise<void> => undefined,
   };
 }

@@ -6,9 +6,8 @@ import { add, addScaled, direction, distance, pointAt, type Vec3 } from '../core
 import { nearestCorner } from '../geometry/bvh.ts';
 import { applyPose } from '../metrics/posed.ts';
 import { measureStretch } from '../metrics/stretch.ts';
-import { jointVolumesOf, measureCollapse, measureVolume } from '../metrics/volume.ts';
+import { measureCollapse, measureVolume } from '../metrics/volume.ts';
 import { type Pose, PoseBuilder } from '../poses/pose.ts';
-import { treeOf } from '../rig/surface.ts';
 import { type Camera, lookAt } from './cameras.ts';
 import { paintStretch, paintVolume, paintWeights, type Show } from './paints.ts';
 
@@ -20,7 +19,7 @@ export function paintFor(analysis: Analysis, pose: Pose, show: Show, bone: numbe
   if (show === 'stretch') return paintStretch(measureStretch(posed).field);
   if (analysis.skinning === 'linear') return paintVolume(measureCollapse(posed).field);
   // Dual quaternions collapse nowhere, so the loss of each joint as a whole is all there is to show.
-  const [lost, volumes, { joint }] = [measureVolume(posed), jointVolumesOf(analysis), analysis.segmentation];
+  const [lost, volumes, { joint }] = [measureVolume(posed), analysis.jointVolumes, analysis.segmentation];
   return paintVolume(Float32Array.from(joint, (j, v) => (posed.bodies[v] < 0 ? lost[j] / volumes[j] : 0)));
 }
 
@@ -31,7 +30,7 @@ export function restPose({ rig }: Analysis): Pose {
 /** Looks at a place of the bind pose from outside, wherever the pose has taken it. */
 export function placeView(analysis: Analysis, pose: Pose, place: { centre: Vec3; radius: number }): Camera {
   const { surface, rig, segmentation } = analysis;
-  const hit = treeOf(surface).nearest(place.centre);
+  const hit = surface.bvh.nearest(place.centre);
   const vertex = hit ? nearestCorner(surface.triangles, hit) : 0;
   const bone = rig.bones[segmentation.owner[vertex]];
   const outward = addScaled(

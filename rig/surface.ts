@@ -1,10 +1,9 @@
 import { maxBy } from '../core/numbers.ts';
-import { remembered } from '../core/remembered.ts';
 import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
-import { Bvh } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { weld } from '../geometry/weld.ts';
-import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../geometry/welded-mesh.ts';
+import type { MeshData } from '../geometry/welded-mesh.ts';
+import { describeMesh, selectPoints, WeldedMesh } from '../geometry/welded-mesh.ts';
 import { compute } from '../kernels/compute.ts';
 import { type Character, type Mesh, vertexCountOf } from './character.ts';
 import { pickWeights } from './weight-sets.ts';
@@ -13,18 +12,18 @@ import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './we
 const WELD_TOLERANCE = 1e-5;
 
 /** All meshes of a character as one welded mesh. "Copies" are the vertices of the meshes, counted through. */
-export interface Surface extends WeldedMesh {
+export class Surface extends WeldedMesh {
   /** Without the meshes that lie far from the rest, or dwarf it. */
-  readonly bounds: Bounds;
-  readonly size: number;
-  readonly strayMeshes: readonly number[];
+  declare readonly bounds: Bounds;
+  declare readonly size: number;
+  declare readonly strayMeshes: readonly number[];
   /** The first copy of each mesh, and the total. */
-  readonly meshStart: readonly number[];
-  readonly weldedOf: Uint32Array;
-  readonly firstCopy: Uint32Array;
-  readonly meshOf: Uint32Array;
+  declare readonly meshStart: readonly number[];
+  declare readonly weldedOf: Uint32Array;
+  declare readonly firstCopy: Uint32Array;
+  declare readonly meshOf: Uint32Array;
   /** The material of each triangle, within its mesh. */
-  readonly triangleMaterials: Uint16Array;
+  declare readonly triangleMaterials: Uint16Array;
 }
 
 function findStrays(meshes: readonly Mesh[]): number[] {
@@ -48,7 +47,8 @@ function findStrays(meshes: readonly Mesh[]): number[] {
   return [...strays];
 }
 
-function buildSurface(meshes: readonly Mesh[]): Surface {
+/** Welds the meshes of a character. `Analysis.surface` keeps the result. */
+export function weldMeshes(meshes: readonly Mesh[]): Surface {
   const meshStart = [0];
   for (const mesh of meshes) meshStart.push(meshStart[meshStart.length - 1] + vertexCountOf(mesh));
   const positions = new Float64Array(3 * meshStart[meshes.length]);
@@ -71,8 +71,8 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
       if (firstCopies[copy] !== copy) known.push(meshStart[index] + copy, meshStart[index] + firstCopies[copy]);
   });
   const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, known);
-  return {
-    ...buildWeldedMesh(selectPoints(positions, welding.firstCopy), welding.triangles),
+  const data: MeshData<Surface> = {
+    ...describeMesh(selectPoints(positions, welding.firstCopy), welding.triangles),
     bounds,
     size: bounds.size,
     strayMeshes,
@@ -82,23 +82,8 @@ function buildSurface(meshes: readonly Mesh[]): Surface {
     meshOf: pickIndices(meshOfCopy, welding.firstCopy),
     triangleMaterials: new Uint16Array(pickIndices(materials, welding.sourceTriangles)),
   };
+  return new Surface(data);
 }
-
-const builtFor = remembered((_positions: object): { meshes: readonly Mesh[]; surface: Surface }[] => []);
-
-/** Welding is slow and weights do not change it, so characters that share their shapes share their surface. */
-export function surfaceOf(meshes: readonly Mesh[]): Surface {
-  const built = builtFor(meshes[0]?.positions ?? meshes);
-  const sameShape = (mesh: Mesh, index: number): boolean =>
-    mesh.positions === meshes[index].positions && mesh.triangles === meshes[index].triangles;
-  const known = built.find((entry) => entry.meshes.length === meshes.length && entry.meshes.every(sameShape));
-  if (known) return known.surface;
-  built.push({ meshes, surface: buildSurface(meshes) });
-  return built[built.length - 1].surface;
-}
-
-/** The tree of a mesh at rest, with its shells as groups. */
-export const treeOf: (patch: WeldedMesh) => Bvh = remembered((patch: WeldedMesh) => new Bvh(patch, patch.shellOf));
 
 /** The weights as they act on the welded vertices: valid entries only, and a carried mesh wholly on its joint. */
 export function gatherWeights(meshes: readonly Mesh[], surface: Surface): Weights {

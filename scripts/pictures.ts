@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { Analysis } from '../anatomy/analysis.ts';
 import { seedFault } from '../bench/faults.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
@@ -68,7 +69,11 @@ await sheet(
 );
 
 const rigged = await rig(meshOnly(hero), { bind: false });
-await writeAtomically('docs/pictures/markers.png', encodePng(drawMarkers(rigged, bodyOf(rigged), rigged.markers)));
+const analysis = new Analysis(rigged);
+await writeAtomically(
+  'docs/pictures/markers.png',
+  encodePng(drawMarkers(analysis.rig, bodyOf(analysis), rigged.markers)),
+);
 
 const folder = mkdtempSync(join(tmpdir(), 'skinproof-'));
 await check(faulty, { report: folder, poses: ['overhead', 'elbow-curl', 'squat', 'stride', 'fist'] });

@@ -1,6 +1,5 @@
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import {
   cross,
@@ -18,10 +17,10 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { interpolateAt } from '../../geometry/bvh.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
 import { selectPoints } from '../../geometry/welded-mesh.ts';
-import { type Character, type Joint, lineage } from '../../rig/character.ts';
-import { type Surface, surfaceOf, treeOf } from '../../rig/surface.ts';
+import { type Character, lineage } from '../../rig/character.ts';
+import type { Surface } from '../../rig/surface.ts';
 import type { Role } from '../names.ts';
-import { type BodyFrame, type Bone, boneNamed, type Humanoid, type Rig } from '../rig.ts';
+import { type BodyFrame, type Bone, boneNamed, type Humanoid, indexRig, type Rig } from '../rig.ts';
 import { findExtents } from './extents.ts';
 import { findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';
@@ -63,7 +62,7 @@ function frameOfAnyRig(tree: JointTree, plane: Plane | undefined): BodyFrame {
 }
 
 function isOutside(surface: Surface, point: Vec3): boolean {
-  const hit = treeOf(surface).nearest(point);
+  const hit = surface.bvh.nearest(point);
   return (
     hit !== undefined &&
     dot(
@@ -112,7 +111,8 @@ function findCarriers(
   return carriers;
 }
 
-function analyse(character: Character, surface: Surface, options: RigOptions): Rig {
+/** Works out the bones of a character: their ends, roles and sides, and which of them deform. `Analysis.rig` keeps the result. */
+export function analyseSkeleton(character: Character, surface: Surface, options: RigOptions): Rig {
   const { joints } = character;
   const points = samplePoints(character, surface);
   const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
@@ -176,16 +176,5 @@ function analyse(character: Character, surface: Surface, options: RigOptions): R
       'not-applicable',
       (option) => `None of its bones deforms. Name the ones that should with ${option('bones')}.`,
     );
-  return { bones, frame, humanoids, hands, size };
-}
-
-const rigsOf = remembered((_surface: Surface) => remembered((_joints: readonly Joint[]) => new Map<string, Rig>()));
-
-/** Works out the bones of a character: their ends, roles and sides, and which of them deform. */
-export function rigOf(character: Character, options: RigOptions = {}): Rig {
-  const surface = surfaceOf(character.meshes);
-  const known = rigsOf(surface)(character.joints);
-  const key = JSON.stringify([options.bones, options.roles]);
-  if (!known.has(key)) known.set(key, analyse(character, surface, options));
-  return known.get(key) as Rig;
+  return indexRig({ bones, frame, humanoids, hands, size });
 }

@@ -1,7 +1,6 @@
 // Weights that are valid and in place, but do not fit the rest of the rig.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { mirrorVertices } from '../../anatomy/mirror-map.ts';
 import { isDigit, type Role } from '../../anatomy/names.ts';
 import { indicesWhere } from '../../core/numbers.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
@@ -13,7 +12,7 @@ const MIRROR_TOLERANCE = 0.25;
 
 export function observeAsymmetry(analysis: Analysis): Observation[] {
   const { surface, rig, weights, judged, segmentation } = analysis;
-  const images = mirrorVertices(surface, rig);
+  const images = analysis.mirrorMap;
   const difference = new Influences();
   const gapAt = (v: number): number => {
     difference.clear().addVertex(weights, v);

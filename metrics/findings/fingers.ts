@@ -1,7 +1,6 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { DigitAxis } from '../../anatomy/digit-axes.ts';
 import type { Hand } from '../../anatomy/rig.ts';
-import { digitsOf } from '../../anatomy/segmentation.ts';
 import { indicesWhere, smoothstep, sum } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
@@ -48,7 +47,7 @@ function webLength(
   { surface, segmentation, rig }: Analysis,
   { axis, vertices, foreign }: FingerSkin,
 ): { length: number; vertices: number[] } {
-  const digits = digitsOf(rig);
+  const digits = rig.digitOf;
   const isFinger = (bone: number): boolean => foreign[bone] && digits[bone] >= 0 && rig.bones[bone].role !== 'thumb';
   const joined = vertices.filter((v) =>
     neighboursOf(surface.topology, v).some((next) => isFinger(segmentation.owner[next])),

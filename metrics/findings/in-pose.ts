@@ -1,15 +1,10 @@
-// What goes wrong in one pose.
-
-import type { Analysis } from '../../anatomy/analysis.ts';
-import { shellName, typeAt } from '../../anatomy/parts.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../core/transform.ts';
 import { direction, distance, distanceBetween, pointAt } from '../../core/vector.ts';
-import { edgeAreasOf } from '../../geometry/welded-mesh.ts';
 import { dominantJoint } from '../../rig/weights.ts';
 import type { JointStatistic } from '../joint-statistic.ts';
-import { jointAreasOf, type Measurement, metricsAtJoint } from '../measure.ts';
+import type { Measurement } from '../measure.ts';
+import { metricsAtJoint } from '../measure.ts';
 import { counted, type MeasuredCode, type Observation, percent } from './codes.ts';
 
 /** A joint with less of the surface than this has too few triangles for its figures to mean much. */
@@ -44,7 +39,7 @@ function observeTears({ posed, stretch }: Measurement): Observation[] {
     const names = bones.map((bone) => rig.bones[bone].name);
     return {
       code,
-      value: sum(torn.map((edge) => edgeAreasOf(surface)[edge])) / analysis.area,
+      value: sum(torn.map((edge) => surface.edgeAreas[edge])) / analysis.area,
       bones,
       vertices: [...new Set(torn.flatMap((edge) => [edges[2 * edge], edges[2 * edge + 1]]))],
       message: `${counted(torn.length, 'edge tears', 'edges tear')} ${names.length > 1 ? `between ${names.join(' and ')}` : `on ${names[0]}`}, by up to ${ratio(torn[0]).toFixed(1)}×.`,
@@ -52,25 +47,10 @@ function observeTears({ posed, stretch }: Measurement): Observation[] {
   });
 }
 
-const rigidShellsOf = remembered(({ surface, types, judged }: Analysis): Map<number, number[]> => {
-  const shells = new Map<number, number[]>();
-  const { edges, edgeCount } = surface.topology;
-  for (let edge = 0; edge < edgeCount; edge++) {
-    const v = edges[2 * edge];
-    if (!judged[v] || typeAt(types, v) !== 'rigid') continue;
-    if (!shells.has(surface.shellOf[v])) shells.set(surface.shellOf[v], []);
-    shells.get(surface.shellOf[v])?.push(edge);
-  }
-  return shells;
-});
-
 function observeRigid({ posed, stretch }: Measurement): Observation[] {
   const { analysis } = posed;
   const { surface, weights } = analysis;
-  return [...rigidShellsOf(analysis)].map(([shell, members]) => {
-    const vertices = [
-      ...new Set(members.flatMap((edge) => [surface.topology.edges[2 * edge], surface.topology.edges[2 * edge + 1]])),
-    ];
+  return [...analysis.rigidShells].map(([shell, vertices]) => {
     const value = Math.sqrt(
       sum(vertices.map((v) => surface.areas[v] * stretch.field[v] ** 2)) /
         (sum(vertices.map((v) => surface.areas[v])) || 1),
@@ -82,7 +62,7 @@ function observeRigid({ posed, stretch }: Measurement): Observation[] {
       value,
       bones: bone < 0 ? [] : [bone],
       vertices,
-      message: `The rigid piece ${shellName(analysis.character, surface, shell)} bends, stretching by ${percent(value)}.`,
+      message: `The rigid piece ${analysis.shellNames[shell]} bends, stretching by ${percent(value)}.`,
     };
   });
 }
@@ -140,7 +120,7 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
 
 export function observePose(measurement: Measurement): Observation[] {
   const { analysis, pose } = measurement.posed;
-  const joints = [...jointAreasOf(analysis).entries()].filter(
+  const joints = [...analysis.jointAreas.entries()].filter(
     ([joint, area]) =>
       area > LEAST_JOINT_AREA * analysis.area &&
       (measurement.stretch.tally.sums[joint] > 0 || measurement.slip.tally.sums[joint] > 0),

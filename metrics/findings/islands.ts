@@ -4,7 +4,7 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Bone } from '../../anatomy/rig.ts';
-import { hopsOf } from '../../anatomy/segmentation.ts';
+import { jointsBetween } from '../../anatomy/rig.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
 import { distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
 import { MinHeap } from '../../geometry/shortest-paths.ts';
@@ -73,13 +73,12 @@ function islandsOf(
   pass: Float32Array,
 ): Island[] {
   const { surface, segmentation, rig } = analysis;
-  const hops = hopsOf(rig);
   const end = rig.bones.filter(({ main }) => main === bone.index);
   const beyond = (v: number): number =>
     Math.min(...end.map(({ head, tail }) => distanceToSegment(pointAt(surface.positions, v), head, tail))) -
     segmentation.depth[v];
   const isNear = (v: number): boolean => {
-    const apart = hops(segmentation.owner[v], bone.index);
+    const apart = jointsBetween(rig, segmentation.owner[v], bone.index);
     if (apart === 0) return true;
     const owner = rig.bones[segmentation.owner[v]];
     const opposite = isOpposite(analysis, bone, v);
@@ -105,7 +104,8 @@ function islandsOf(
     const remoteness = beyond(maxBy(patch, (v) => -beyond(v)) as number) / rig.size;
     // A separate piece follows whatever it is fixed to. Only distance, or a patch in the middle of it, gives a fault away.
     const isPatch =
-      patch.length < 0.8 * surface.shells[shell].vertexCount && hops(segmentation.owner[patch[0]], bone.index) > 3;
+      patch.length < 0.8 * surface.shells[shell].vertexCount &&
+      jointsBetween(rig, segmentation.owner[patch[0]], bone.index) > 3;
     if (!homeShells.has(shell) && remoteness < (isPatch ? 0.02 : 0.15)) return [];
     const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / analysis.area;
     return [{ bone: bone.index, vertices: patch.sort((a, b) => height(b) - height(a)), amount, remoteness }];

@@ -19,7 +19,6 @@ import {
   type Vec3,
 } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
-import { treeOf } from '../../rig/surface.ts';
 import type { Observation } from './codes.ts';
 
 /** Joints in the middle of a tube, where a ring of skin surrounds the pivot. */
@@ -40,7 +39,7 @@ function offCentre({ surface, segmentation }: Analysis, bone: Bone, axis: Vec3):
   const first = perpendicularTo(axis, [0, 0, 1]);
   const far = 6 * Math.max(segmentation.radius[bone.index], segmentation.radius[bone.parent]);
   const wall = (toward: Vec3): number | undefined =>
-    treeOf(surface).cast(bone.head, toward, { facing: 'back', far })?.distance;
+    surface.bvh.cast(bone.head, toward, { facing: 'back', far })?.distance;
   const skews = range(6).map((step) => {
     const toward = addScaled(
       scale(first, Math.cos(radians(30 * step))),
@@ -82,7 +81,7 @@ function shapeOf(analysis: Analysis, bone: Bone): JointShape {
     vertices.push(edges[i]);
   }
   const spacing = quantile(spans, 0.5);
-  const nearest = treeOf(surface).nearest(bone.head);
+  const nearest = surface.bvh.nearest(bone.head);
   return {
     bone,
     spacing,

@@ -4,7 +4,7 @@ import { type Allowance, allowancesOf } from '../../anatomy/allowances.ts';
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { hasSymmetricSkeleton, pointOpposite } from '../../anatomy/mirror-map.ts';
 import { typeAt } from '../../anatomy/parts.ts';
-import { digitsOf, hopsOf } from '../../anatomy/segmentation.ts';
+import { jointsBetween } from '../../anatomy/rig.ts';
 import { indicesWhere, sum } from '../../core/numbers.ts';
 import { dot, pointAt, subtract } from '../../core/vector.ts';
 import { weightOfSet } from '../../rig/weights.ts';
@@ -19,15 +19,15 @@ const BEYOND_TWIN = 0.2;
 function codeOfIsland(analysis: Analysis, allowances: readonly Allowance[], island: Island): MeasuredCode | undefined {
   const { rig, segmentation } = analysis;
   const [bone, owner] = [rig.bones[island.bone], rig.bones[segmentation.owner[island.vertices[0]]]];
-  const digits = digitsOf(rig);
+  const digits = rig.digitOf;
   const opposite = isOpposite(analysis, bone, island.vertices[0]);
-  if (opposite && hopsOf(rig)(bone.twin, owner.index) <= 4) return 'cross-limb';
+  if (opposite && jointsBetween(rig, bone.twin, owner.index) <= 4) return 'cross-limb';
   // Between the fingers of one hand, finger bleed is the measure.
   if (digits[bone.index] >= 0 && digits[owner.index] >= 0 && !opposite && island.remoteness < REMOTE) return undefined;
   const rule = allowances.find(({ members, guarded }) => members[bone.index] && guarded[owner.index]);
-  if (rule && island.remoteness < REMOTE && hopsOf(rig)(rule.bone, bone.index) === 0) return rule.kind;
+  if (rule && island.remoteness < REMOTE && jointsBetween(rig, rule.bone, bone.index) === 0) return rule.kind;
   const loose = [bone, owner].some(({ role }) => ['other', 'hair', 'face', 'tail'].includes(role));
-  const isNeighbour = loose || hopsOf(rig)(bone.index, owner.index) <= 2;
+  const isNeighbour = loose || jointsBetween(rig, bone.index, owner.index) <= 2;
   return isNeighbour && island.remoteness < 0.12 ? undefined : 'stray-influence';
 }
 
@@ -63,7 +63,8 @@ function observeAllowance(analysis: Analysis, allowance: Allowance): Observation
     (whole[surface.shellOf[v]] && reachesHome.has(surface.shellOf[v])) ||
     (kind === 'collar-drag' && typeAt(types, v) === 'hair');
   const nearRoot = members.map(
-    (member, index) => member && (kind === 'cross-limb' || kind === 'collar-drag' || hopsOf(rig)(bone, index) === 0),
+    (member, index) =>
+      member && (kind === 'cross-limb' || kind === 'collar-drag' || jointsBetween(rig, bone, index) === 0),
   );
   const twins = rig.bones.map(({ twin }) => nearRoot[twin]);
   const comparable = (kind === 'torso-pull' || kind === 'hip-drag') && hasSymmetricSkeleton(rig);
@@ -102,7 +103,7 @@ function observeAllowance(analysis: Analysis, allowance: Allowance): Observation
 }
 
 export function observeMisplaced(analysis: Analysis): Observation[] {
-  const allowances = allowancesOf(analysis.surface, analysis.rig);
+  const allowances = allowancesOf(analysis);
   const groups = new Map<string, { code: MeasuredCode; islands: Island[] }>();
   for (const island of findIslands(analysis).sort((a, b) => b.amount - a.amount)) {
     const code = codeOfIsland(analysis, allowances, island);

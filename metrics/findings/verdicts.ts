@@ -1,7 +1,6 @@
 // From observations to the few findings that a rigger reads.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { shellName } from '../../anatomy/parts.ts';
 import { maxBy } from '../../core/numbers.ts';
 import { transformPoint } from '../../core/transform.ts';
 import { distance, pointAt, type Vec3 } from '../../core/vector.ts';
@@ -166,7 +165,7 @@ function toFinding(analysis: Analysis, [worst, ...others]: readonly Verdict[], s
   const spread = worst.vertices
     .map((v) => distance(pointAt(surface.positions, v), centre as Vec3))
     .filter((gap) => gap < 0.15 * surface.size);
-  const part = worst.code === 'rigid-bend' ? shellName(character, surface, surface.shellOf[worst.vertices[0]]) : mesh;
+  const part = worst.code === 'rigid-bend' ? analysis.shellNames[surface.shellOf[worst.vertices[0]]] : mesh;
   const fill: Record<string, string> = {
     FILE: character.name,
     MESH: part,

@@ -1,11 +1,11 @@
 // The body without what it holds, and the ways in which it may be standing.
 
+import type { Analysis } from '../../anatomy/analysis.ts';
 import { wordsOf } from '../../anatomy/names.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
 import { inputError } from '../../core/errors.ts';
 import { maxBy, quantile } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import { fromAxes, invert, type Matrix, transformPoints } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import {
@@ -27,8 +27,6 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { interpolateAt } from '../../geometry/bvh.ts';
 import { indicesOfKeys, previousCorner, type TriangleMesh } from '../../geometry/topology.ts';
 import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
-import type { Character } from '../../rig/character.ts';
-import { surfaceOf, treeOf } from '../../rig/surface.ts';
 
 const HELD = /\b(sword|shield|axe|gun|rifle|weapon|prop|staff|spear|dagger|hammer|cape|cloak)s?\b/;
 const SAMPLES = 600;
@@ -36,18 +34,13 @@ const SAMPLES = 600;
 const MATCH = 0.02;
 const LEAST_SYMMETRY = 0.6;
 
-const bodies = remembered((meshes: Character['meshes']): WeldedMesh => {
-  const surface = surfaceOf(meshes);
+/** All meshes but those that lie far away, or are named as something held or hung on. */
+export function bodyOf({ character: { meshes }, surface }: Analysis): WeldedMesh {
   const near = meshes.map((_, mesh) => !surface.strayMeshes.includes(mesh));
   const worn = meshes.map(({ name }, mesh) => near[mesh] && !HELD.test(wordsOf(name).join(' ')));
   const own = indicesOfKeys(surface.meshOf, worn);
-  return subMesh(surface, own.length > 0.2 * surface.vertexCount ? own : indicesOfKeys(surface.meshOf, near));
-});
-
-/** All meshes but those that lie far away, or are named as something held or hung on. */
-export function bodyOf({ meshes }: Character): WeldedMesh {
-  const body = meshes.length > 0 ? bodies(meshes) : undefined;
-  if (!body || !(body.totalArea > 0)) throw inputError('not-applicable', 'It has no mesh to rig.');
+  const body = subMesh(surface, own.length > 0.2 * surface.vertexCount ? own : indicesOfKeys(surface.meshOf, near));
+  if (!(body.totalArea > 0)) throw inputError('not-applicable', 'It has no mesh to rig.');
   return body;
 }
 
@@ -63,7 +56,7 @@ function samplesOf({ positions, triangles, triangleAreas, totalArea }: WeldedMes
 }
 
 function imageOn(body: WeldedMesh, point: Vec3, plane: Plane, far: number): Vec3 | undefined {
-  const hit = treeOf(body).nearest(reflect(point, plane), { far });
+  const hit = body.bvh.nearest(reflect(point, plane), { far });
   return hit && interpolateAt(body.positions, body.triangles, hit);
 }
 

@@ -1,7 +1,6 @@
 import type { SideMarkers } from '../../anatomy/markers.ts';
 import { DIGITS } from '../../anatomy/names.ts';
 import { maxBy, range, sum } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import { transformPoint } from '../../core/transform.ts';
 import {
   cross,
@@ -27,7 +26,7 @@ const GROOVE = 0.85;
 const FINGER_VERTICES = 16;
 
 /** What is free of the rest of the hand, from its tip down to where it joins. */
-interface Branch {
+export interface Branch {
   readonly tip: Vec3;
   readonly reach: number;
   readonly cells: number[];
@@ -35,7 +34,7 @@ interface Branch {
 }
 
 /** Floods the hand from its far ends toward the wrist, and notes where two floods meet. */
-function flood({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
+export function findBranches({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
   const owners = new Map<number, number>();
   const branches: (Branch & { into: number })[] = [];
   const rootOf = (branch: number): number =>
@@ -76,8 +75,6 @@ function flood({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
   );
 }
 
-const findBranches = remembered(flood);
-
 /** Fingers that touch leave places across the flesh where it is thinner than on both sides. */
 function countGrooves(section: readonly Vec3[], across: Vec3, flat: Vec3, cell: number): number {
   const { low, size } = extentOf(section, across);
@@ -102,10 +99,12 @@ function findThumb(branches: readonly Branch[], length: number): Branch | undefi
 }
 
 /** The tips of the digits that a hand has. Fingers that are fused are shared out evenly across their width. */
-export function guessFingertips(hand: HandVolume | undefined): SideMarkers {
+export function guessFingertips(
+  hand: HandVolume | undefined,
+  branches: readonly Branch[] = hand ? findBranches(hand) : [],
+): SideMarkers {
   if (!hand) return {};
   const { voxels, fromWrist, length, toBody } = hand;
-  const branches = findBranches(hand);
   if (branches.length < 2) return {};
   const thumb = findThumb(branches, length);
   const fingers = branches.filter((branch) => branch !== thumb).slice(0, 4);
@@ -143,8 +142,7 @@ export function guessFingertips(hand: HandVolume | undefined): SideMarkers {
 }
 
 /** How far from the wrist the deepest gap between two fingers starts, as a share of the hand; nothing if there is none. */
-export function findWeb(hand: HandVolume): number | undefined {
-  const branches = findBranches(hand);
+export function findWeb(hand: HandVolume, branches: readonly Branch[]): number | undefined {
   const thumb = findThumb(branches, hand.length);
   const gaps = branches.slice(1).filter((branch) => branch !== thumb);
   return gaps.length > 0 ? Math.min(...gaps.map(({ joinsAt }) => joinsAt)) / hand.length : undefined;

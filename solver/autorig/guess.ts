@@ -1,6 +1,8 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import { type Markers, mapMarkers, mapSide, SIDE_MARKERS, type SideMarkers } from '../../anatomy/markers.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
+import type { Message } from '../../core/errors.ts';
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy, range } from '../../core/numbers.ts';
 import { transformPoint } from '../../core/transform.ts';
@@ -11,13 +13,13 @@ import type { TriangleMesh } from '../../geometry/topology.ts';
 import { fillHidden, voxelise } from '../../geometry/voxels.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Character } from '../../rig/character.ts';
-import { treeOf } from '../../rig/surface.ts';
-import { bodyOf, bodyToWorld, flipped, inBodySpace, mirrorPlanes, withoutOneSided, withoutSkirts } from './body.ts';
+import { bodyToWorld, flipped, inBodySpace, mirrorPlanes, withoutOneSided, withoutSkirts } from './body.ts';
 import { guessFingertips } from './fingertips.ts';
 import { type Arm, guessArm } from './guess-arm.ts';
 import { guessLeg, type Leg } from './guess-leg.ts';
 import { handVolume } from './hand-volume.ts';
 import { Relief } from './relief.ts';
+import { RigTarget } from './rig-target.ts';
 
 const RESOLUTION = 200;
 /** Sides that agree to this share of the height are given as one, to be mirrored. */
@@ -25,8 +27,8 @@ const ALIKE = 0.03;
 /** Sides that differ by this share are no pair of arms. */
 const UNLIKE = 0.1;
 
-const REMEDY =
-  'For any other shape, make a skeleton and run "skinproof bind --skeleton FILE". For a humanoid, give --markers, or place them in "skinproof studio".';
+const REMEDY: Message = (option) =>
+  `For any other shape, make a skeleton and run "skinproof bind --skeleton FILE". For a humanoid, give ${option('markers')}, or place them in "skinproof studio".`;
 
 export interface Guess {
   readonly markers: Markers;
@@ -138,19 +140,24 @@ function handsMatch({ body, frame }: Figure, { positions }: TriangleMesh, wrist:
   );
   const plane = { normal: frame.left, centre: frame.centre };
   return (
-    ofHand.filter((v) => !treeOf(body).nearest(reflect(pointAt(body.positions, v), plane), { far: 0.001 * wrist[0] }))
+    ofHand.filter((v) => !body.bvh.nearest(reflect(pointAt(body.positions, v), plane), { far: 0.001 * wrist[0] }))
       .length <=
     0.05 * ofHand.length
   );
 }
 
 /** Finds the markers of a humanoid in a T- or A-pose, whichever axis is up and wherever it faces. */
-export function guessMarkers(character: Character, remedy: string = REMEDY): Guess {
-  const figure = findFigure(bodyOf(character));
+export function guessMarkers(
+  character: Character,
+  target: RigTarget = new RigTarget(new Analysis(character)),
+  remedy: Message = REMEDY,
+): Guess {
+  const figure = findFigure(target.body);
   if (!figure)
     throw inputError(
       'not-applicable',
-      `It does not look like a humanoid in a T- or A-pose: a symmetric body with a head, two legs and two arms held away from it. ${remedy}`,
+      (option) =>
+        `It does not look like a humanoid in a T- or A-pose: a symmetric body with a head, two legs and two arms held away from it. ${typeof remedy === 'string' ? remedy : remedy(option)}`,
     );
   const { frame, halves } = figure;
   const mesh = inBodySpace(figure.body, frame);

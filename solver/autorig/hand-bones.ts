@@ -8,7 +8,7 @@ import { extentOf } from '../../geometry/bounds.ts';
 import type { Bvh } from '../../geometry/bvh.ts';
 import { alongLine } from '../../geometry/polyline.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
-import { findWeb, guessFingertips } from './fingertips.ts';
+import { findBranches, findWeb, guessFingertips } from './fingertips.ts';
 import { type HandVolume, handVolume, sliceAt, traceDigit } from './hand-volume.ts';
 import { type BoneSketch, chainOf } from './sketch.ts';
 
@@ -76,10 +76,11 @@ export function handBones(
   outward: number,
 ): BoneSketch[] {
   const volume = handVolume(mesh, elbow, wrist, shoulder);
-  const tips = DIGITS.some((name) => marked[name]) ? marked : guessFingertips(volume);
+  const branches = volume ? findBranches(volume) : [];
+  const tips = DIGITS.some((name) => marked[name]) ? marked : guessFingertips(volume, branches);
   const names = DIGITS.filter((name) => tips[name]);
   // Knuckles lie a little inside the web. Fingers that part later than this are fused, and their web tells nothing.
-  const web = (volume && findWeb(volume)) ?? 1;
+  const web = (volume && findWeb(volume, branches)) ?? 1;
   const knuckles = web < 0.7 ? clamp(web - 0.1, 0.38, 0.53) : DIGIT_SHAPES.finger.starts;
   const traces = names.map((name) => {
     const [{ starts, joints }, tip] = [DIGIT_SHAPES[name === 'thumb' ? name : 'finger'], tips[name] as Vec3];

@@ -1,3 +1,4 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import {
   completeMarkers,
   frameOfMarkers,
@@ -10,17 +11,16 @@ import { DIGITS } from '../../anatomy/names.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
 import { parseOptions } from '../../core/options.ts';
-import { remembered } from '../../core/remembered.ts';
 import { fromAxes, invert, multiply, transformPoint } from '../../core/transform.ts';
 import { cross, direction, lerp, perpendicularTo } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import type { Character, Joint } from '../../rig/character.ts';
-import { bodyOf, bodyToWorld, inBodySpace, withoutOneSided } from './body.ts';
-import { type Flesh, fleshOf, sketchBones } from './bones.ts';
+import { bodyToWorld } from './body.ts';
+import { type Flesh, sketchBones } from './bones.ts';
 import { boneName, type NameStyle, type Part } from './naming.ts';
 import { SKELETON_OPTIONS, type SkeletonOptions } from './options.ts';
+import { RigTarget } from './rig-target.ts';
 import { isSolid } from './sections.ts';
 import type { BoneSketch } from './sketch.ts';
 
@@ -54,17 +54,6 @@ function requireOnBody({ mesh, skin, voxels }: Flesh, markers: WholeMarkers): vo
     );
 }
 
-/** Dragging a marker builds many skeletons in one body. */
-const lastFlesh = remembered((_body: WeldedMesh): { frame?: string; flesh?: Flesh } => ({}));
-
-function fleshIn(body: WeldedMesh, frame: BodyFrame): Flesh {
-  const [last, key] = [lastFlesh(body), JSON.stringify(frame)];
-  if (!last.flesh || last.frame !== key)
-    last.flesh = fleshOf(inBodySpace(withoutOneSided(body, { normal: frame.left, centre: frame.centre }), frame));
-  last.frame = key;
-  return last.flesh;
-}
-
 function notesOnPlacement({ mesh, floor }: Flesh, { up }: BodyFrame): string[] {
   const height = boundsOf(mesh.positions).high[1] - floor;
   return [
@@ -80,12 +69,17 @@ function notesOnPlacement({ mesh, floor }: Flesh, { up }: BodyFrame): string[] {
 }
 
 /** Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X. */
-export function buildSkeleton(character: Character, given: Markers, options: SkeletonOptions = {}): Character {
+export function buildSkeleton(
+  character: Character,
+  given: Markers,
+  options: SkeletonOptions = {},
+  target: RigTarget = new RigTarget(new Analysis(character)),
+): Character {
   const { names, twist, fingers } = parseOptions(SKELETON_OPTIONS, options);
   const markers = completeMarkers(given);
   const frame = frameOfMarkers(markers);
   const toWorld = bodyToWorld(frame);
-  const flesh = fleshIn(bodyOf(character), frame);
+  const flesh = target.fleshIn(frame);
   const placed = mapMarkers(markers, (point) => transformPoint(invert(toWorld), point));
   requireOnBody(flesh, placed);
   const plain = sketchBones(flesh, placed).filter(

@@ -1,8 +1,8 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import {
   MESH_TYPES,
   type MeshType,
   type PartTypes,
-  partTypes,
   statedTypesOf,
   typeAt,
   typeOfMesh,
@@ -10,7 +10,8 @@ import {
 } from '../../anatomy/parts.ts';
 import type { TypeOf } from '../../anatomy/pieces.ts';
 import { deformingBones, type Rig } from '../../anatomy/rig.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
+import { riggedPart } from '../../anatomy/rigged-surface.ts';
 import { unknownName } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
@@ -19,10 +20,10 @@ import { beginStage, type Work } from '../../core/work.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
-import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
-import { farPieceNote, type Surface, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+import type { Surface } from '../../rig/surface.ts';
+import { farPieceNote, scatterWeights } from '../../rig/surface.ts';
 import { joinWeights, limitWeights, pickWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
@@ -102,18 +103,17 @@ interface BindJob {
 }
 
 async function fitSurface(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   { character, typeOf, ranges }: BindJob,
   settings: BindValues,
   work: Work,
 ): Promise<Weights> {
+  const { rig } = rigged;
   const practice = trainingPoses(rig, ranges);
   const dual = settings.preserveVolume ?? character.skinning === 'dual-quaternion';
   const poses = settings.fitClips ? withClipFrames(practice, character, rig) : practice;
   return fitWeights(
-    patch,
-    rig,
+    rigged,
     {
       typeOf,
       poses,
@@ -127,30 +127,30 @@ async function fitSurface(
 }
 
 async function solveSurface(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   job: BindJob,
   settings: BindValues,
   work: Work,
 ): Promise<{ weights: Weights; failure?: string }> {
+  const { surface, rig } = rigged;
   const finish = (weights: Weights): Weights =>
     settings.method === 'blank'
       ? weights
-      : applyTypeRules(patch, rig, refine(patch, rig, weights, settings), job.statedTypes);
+      : applyTypeRules(surface, rig, refine(rigged, weights, settings), job.statedTypes);
   try {
     if (settings.method === 'fit')
-      return { weights: refine(patch, rig, await fitSurface(patch, rig, job, settings, work), settings) };
-    const weights = await solveByMethod(patch, rig, settings, work);
+      return { weights: refine(rigged, await fitSurface(rigged, job, settings, work), settings) };
+    const weights = await solveByMethod(rigged, settings, work);
     // Voxels are too coarse to keep fingers apart.
     return {
       weights: finish(
-        settings.method === 'voxel' ? solveHands(patch, rig, weights, rig.hands, settings.maxInfluences) : weights,
+        settings.method === 'voxel' ? solveHands(rigged, weights, rig.hands, settings.maxInfluences) : weights,
       ),
     };
   } catch (error) {
     // Running out of memory, or a matrix that will not factor, is a RangeError; anything else is no reason to fall back.
     if (!(error instanceof RangeError)) throw error;
-    return { weights: finish(envelopeWeights(patch, rig)), failure: error.message };
+    return { weights: finish(envelopeWeights(rigged)), failure: error.message };
   }
 }
 
@@ -165,15 +165,17 @@ export async function bindCharacter(
   given: Character,
   options: BindOptions = {},
   work: Work = {},
+  earlier?: Analysis,
 ): Promise<BoundCharacter> {
   const settings = parseOptions(BIND_OPTIONS, options);
   const character = withSkeleton(given, options);
   if (settings.method.startsWith('heat')) prepareForHeat(sum(character.meshes.map(vertexCountOf)), work);
   beginStage(work, 'welding', 0);
-  const surface = surfaceOf(character.meshes);
+  const meshTypes = settings.meshTypes as Record<string, MeshType> | undefined;
+  const analysis = new Analysis(character, { bones: settings.bones, roles: options.roles, meshTypes }, earlier);
+  const { surface } = analysis;
   beginStage(work, 'reading the skeleton', 0);
-  const rig = rigOf(character, { bones: settings.bones, roles: options.roles });
-  const types = partTypes(character, surface, settings.meshTypes as Record<string, MeshType> | undefined);
+  const { rig, types } = analysis;
   const plan = planMeshes(character, surface, types, settings);
   const takesPart = plan.map(
     ({ outcome }, mesh) =>
@@ -190,8 +192,7 @@ export async function bindCharacter(
     for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
   const members = indicesOfKeys(solvedFor, [false, true]);
   const { weights, failure } = await solveSurface(
-    subMesh(surface, members),
-    rig,
+    riggedPart(analysis, members),
     {
       character,
       ranges: options.ranges,

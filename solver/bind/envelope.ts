@@ -1,21 +1,21 @@
-import { deformingBones, type Rig } from '../../anatomy/rig.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { deformingBones } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { pointAt } from '../../core/vector.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 
 /** A bone's weight is gone this many of its radii beyond the capsule that a vertex is nearest to. */
 const FALLOFF = 0.6;
 
 /** Falloff from a capsule round each bone, as thick as the mesh measures there. It cannot fail. */
-export function envelopeWeights(patch: WeldedMesh, rig: Rig): Weights {
+export function envelopeWeights(rigged: RiggedSurface): Weights {
+  const { surface, rig } = rigged;
   const bones = deformingBones(rig);
-  const { radius, area } = segmentationOf(patch, rig);
+  const { radius, area } = rigged.segmentation;
   const radii = bones.map(({ index }) => (area[index] > 0 ? radius[index] : 0) + 1e-4 * rig.size);
   const segments = new SegmentSet(bones);
-  return buildWeights(patch.vertexCount, (row, vertex) => {
-    const near = segments.within(3 * segments.measure(pointAt(patch.positions, vertex)));
+  return buildWeights(surface.vertexCount, (row, vertex) => {
+    const near = segments.within(3 * segments.measure(pointAt(surface.positions, vertex)));
     const outside = near.map((slot) => segments.distanceTo(slot) - 0.6 * radii[slot]);
     const least = Math.min(...outside);
     near.forEach((slot, i) => {

@@ -65,29 +65,31 @@ function startLooking(input: VisibilityInput, work: Work): () => Promise<Visibil
   };
 }
 
-function dropDoubtful(patch: WeldedMesh, bones: readonly Bone[], { seen }: Visibility): void {
+function dropDoubtful(surface: WeldedMesh, bones: readonly Bone[], { seen }: Visibility): void {
   const segments = new SegmentSet(bones);
-  for (let v = 0; v < patch.vertexCount; v++) {
-    const least = seen[MAX_TIES * v] < 0 ? Infinity : segments.measure(pointAt(patch.positions, v));
-    if (segments.distanceTo(seen[MAX_TIES * v]) > maxDetourRatio(patch) * least) seen[MAX_TIES * v] = -1;
+  for (let v = 0; v < surface.vertexCount; v++) {
+    const least = seen[MAX_TIES * v] < 0 ? Infinity : segments.measure(pointAt(surface.positions, v));
+    if (segments.distanceTo(seen[MAX_TIES * v]) > maxDetourRatio(surface) * least) seen[MAX_TIES * v] = -1;
   }
 }
 
-function findSighted(patch: WeldedMesh, { seen }: Visibility, leastSight: number): boolean[] {
-  const seeing = [...compute('seeingAreas', [seen, patch.areas, patch.shellOf, patch.shells.length], Float64Array)[0]];
-  const sighted = seeing.map((area, shell) => area > leastSight * patch.shells[shell].area);
+function findSighted(surface: WeldedMesh, { seen }: Visibility, leastSight: number): boolean[] {
+  const seeing = [
+    ...compute('seeingAreas', [seen, surface.areas, surface.shellOf, surface.shells.length], Float64Array)[0],
+  ];
+  const sighted = seeing.map((area, shell) => area > leastSight * surface.shells[shell].area);
   return sighted.includes(true) ? sighted : seeing.map((area) => area > 0);
 }
 
 /** Blind shells are held to the weights of the nearest solved surface, the more firmly the nearer it is. */
 function coverBlindShells(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   laplacian: SparseMatrix,
   solved: Weights,
   blind: Int32Array,
   size: number,
 ): Weights {
-  const { positions, triangles, areas } = patch;
+  const { positions, triangles, areas } = surface;
   const [holds, rows, columns, values] = compute(
     'borrowedSources',
     [
@@ -113,31 +115,31 @@ function coverBlindShells(
   );
 }
 
-/** Weights for every vertex of a patch, with any number of influences. */
+/** Weights for every vertex of a surface, with any number of influences. */
 export async function heatWeights(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   bones: readonly Bone[],
   size: number,
   work: Work = {},
   settings: HeatSettings = HEAT_SETTINGS,
 ): Promise<Weights> {
   beginStage(work, 'looking for bones', 0);
-  const look = startLooking(visibilityInput(patch, bones, size), work);
-  const laplacian = cotangentLaplacian(patch.positions, patch.topology);
+  const look = startLooking(visibilityInput(surface, bones, size), work);
+  const laplacian = cotangentLaplacian(surface.positions, surface.topology);
   const plan = factorSymbolically(laplacian);
   const sight = await look();
-  if (settings.doubts) dropDoubtful(patch, bones, sight);
+  if (settings.doubts) dropDoubtful(surface, bones, sight);
 
   beginStage(work, 'spreading heat', 0.5);
-  const sighted = findSighted(patch, sight, settings.leastSight);
+  const sighted = findSighted(surface, sight, settings.leastSight);
   const joints = asInts(bones.map(({ index }) => index));
   const [holds, rows, columns, values, blind] = compute(
     'heatSources',
     [
       sight.seen,
       sight.distances,
-      patch.areas,
-      patch.shellOf,
+      surface.areas,
+      surface.shellOf,
       Uint8Array.from(sighted, Number),
       joints,
       settings.heat,
@@ -152,11 +154,11 @@ export async function heatWeights(
   const solved = diffuse(laplacian, { holds, sources: { rows, columns, values }, plan, fade: settings.fade });
   let segments: SegmentSet | undefined;
   return fillFromNearest(
-    patch,
-    blind.length > 0 ? coverBlindShells(patch, laplacian, solved, blind, size) : solved,
+    surface,
+    blind.length > 0 ? coverBlindShells(surface, laplacian, solved, blind, size) : solved,
     (row, v) => {
       segments ??= new SegmentSet(bones);
-      row.add(bones[segments.nearest(pointAt(patch.positions, v))].index, 1);
+      row.add(bones[segments.nearest(pointAt(surface.positions, v))].index, 1);
     },
   );
 }

@@ -4,7 +4,6 @@ import { FACE_ROLES, type Role } from '../../anatomy/names.ts';
 import { MESH_TYPES, type MeshType } from '../../anatomy/parts.ts';
 import { type Bone, carriedBy, deformingBones, type Rig } from '../../anatomy/rig.ts';
 import { maxBy } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
 import { connectedComponents, indicesOfKeys } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
@@ -13,26 +12,26 @@ import type { Weights } from '../../rig/weights.ts';
 import { buildWeights, Influences, weightOfSet } from '../../rig/weights.ts';
 
 /** The bone with the most weight over some vertices, by area. */
-export function dominantBone(patch: WeldedMesh, weights: Weights, vertices: Iterable<number>): number {
+export function dominantBone(surface: WeldedMesh, weights: Weights, vertices: Iterable<number>): number {
   const total = new Influences();
-  for (const v of vertices) total.addVertex(weights, v, patch.areas[v] + 1e-12 * patch.totalArea);
+  for (const v of vertices) total.addVertex(weights, v, surface.areas[v] + 1e-12 * surface.totalArea);
   return total.sort().joints[0];
 }
 
-const bonesByRole = remembered((rig: Rig) => {
+/** Finds the deforming bone of a role that is nearest to a point. */
+function roleFinder(rig: Rig): (role: Role, point: Vec3) => Bone | undefined {
   const byRole = new Map<Role, Bone[]>();
   for (const bone of deformingBones(rig)) byRole.set(bone.role, [...(byRole.get(bone.role) ?? []), bone]);
-  return byRole;
-});
-
-function nearestOfRole(rig: Rig, role: Role, point: Vec3): Bone | undefined {
-  const bones = bonesByRole(rig).get(role) ?? [];
-  return bones.length < 2 ? bones[0] : maxBy(bones, (bone) => -distanceToSegment(point, bone.head, bone.tail));
+  return (role: Role, point: Vec3): Bone | undefined => {
+    const bones = byRole.get(role) ?? [];
+    return bones.length < 2 ? bones[0] : maxBy(bones, (bone) => -distanceToSegment(point, bone.head, bone.tail));
+  };
 }
 
 /** The one bone of each piece that moves as a whole, by vertex. */
-function soleBones(patch: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Map<number, number> {
+function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Map<number, number> {
   const sole = new Map<number, number>();
+  const nearestOfRole = roleFinder(rig);
   for (const type of ['rigid', 'eyes', 'teeth', 'tongue'] as const) {
     const members = [
       ...indicesOfKeys(
@@ -40,18 +39,18 @@ function soleBones(patch: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLi
         MESH_TYPES.map((other) => other === type),
       ),
     ];
-    const middle = mean(members.map((v) => pointAt(patch.positions, v)));
-    for (const piece of connectedComponents(patch.topology, members)) {
-      const centre = mean(piece.map((v) => pointAt(patch.positions, v)));
-      const own = type === 'rigid' ? undefined : nearestOfRole(rig, type === 'eyes' ? 'eye' : type, centre);
+    const middle = mean(members.map((v) => pointAt(surface.positions, v)));
+    for (const piece of connectedComponents(surface.topology, members)) {
+      const centre = mean(piece.map((v) => pointAt(surface.positions, v)));
+      const own = type === 'rigid' ? undefined : nearestOfRole(type === 'eyes' ? 'eye' : type, centre);
       if (type === 'tongue' && own) continue;
       const lower =
         type === 'tongue' || (type === 'teeth' && dot(subtract(centre, middle), rig.frame.up) < -1e-4 * rig.size);
       const bone =
         type === 'rigid'
           ? undefined
-          : (own ?? (lower ? nearestOfRole(rig, 'jaw', centre) : undefined) ?? nearestOfRole(rig, 'head', centre));
-      const joint = bone?.index ?? dominantBone(patch, weights, piece);
+          : (own ?? (lower ? nearestOfRole('jaw', centre) : undefined) ?? nearestOfRole('head', centre));
+      const joint = bone?.index ?? dominantBone(surface, weights, piece);
       for (const v of piece) sole.set(v, joint);
     }
   }
@@ -59,14 +58,15 @@ function soleBones(patch: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLi
 }
 
 /** `types` has an index into MESH_TYPES for each vertex. */
-export function applyTypeRules(patch: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Weights {
+export function applyTypeRules(surface: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Weights {
   const typeOf = (vertex: number): MeshType => MESH_TYPES[types[vertex]];
   const ruled = indicesOfKeys(
     types,
     MESH_TYPES.map((type) => type !== 'body'),
   );
   if (ruled.length === 0) return weights;
-  const sole = soleBones(patch, rig, weights, types);
+  const sole = soleBones(surface, rig, weights, types);
+  const nearestOfRole = roleFinder(rig);
   const inHead = carriedBy(rig, ...rig.bones.filter(({ role }) => role === 'head').map(({ index }) => index));
   const isFace = ({ role }: Bone): boolean => FACE_ROLES.includes(role);
   const allowed: Partial<Record<MeshType, { bars: boolean[]; otherwise: Role }>> = {
@@ -83,7 +83,7 @@ export function applyTypeRules(patch: WeldedMesh, rig: Rig, weights: Weights, ty
     const rule = allowed[typeOf(v)];
     if (sole.has(v) || !rule) return row.add(sole.get(v) as number, 1);
     const barred = row.addVertex(weights, v).total((joint) => rule.bars[joint]);
-    const heir = nearestOfRole(rig, rule.otherwise, pointAt(patch.positions, v));
+    const heir = nearestOfRole(rule.otherwise, pointAt(surface.positions, v));
     return heir && row.map((value, joint) => (rule.bars[joint] ? 0 : value)).add(heir.index, barred);
   });
   return replaceWeights(weights, changed, rows);

@@ -67,20 +67,20 @@ function spread(
 
 /** Vertices that no bone reaches through the volume are left without weights. */
 export function voxelWeights(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   bones: readonly Bone[],
   size: number,
   resolution: number,
   alpha: number,
 ): Weights {
-  const voxels = voxelise(patch, resolution);
+  const voxels = voxelise(surface, resolution);
   const { idOf, slots, costs } = spread(voxels, bones);
   const falloff = (at: number): number => {
     const share = ((costs[at] / STEP + 0.5) * voxels.cell) / size;
     return slots[at] === 0 ? 0 : 1 / ((1 - alpha) * share + alpha * share * share) ** 2;
   };
-  const { positions } = patch;
-  const stepped = buildWeights(patch.vertexCount, (row, v) => {
+  const { positions } = surface;
+  const stepped = buildWeights(surface.vertexCount, (row, v) => {
     const first = NEAREST * idOf[voxels.indexOf(positions[3 * v], positions[3 * v + 1], positions[3 * v + 2])];
     // Taking off the weakest keeps the weights continuous where a bone enters or leaves the nearest few.
     const floor = 0.999 * falloff(first + NEAREST - 1);
@@ -88,5 +88,5 @@ export function voxelWeights(
       row.add(bones[slots[at] - 1].index, falloff(at) - floor);
     row.normalize();
   });
-  return smoothWeights(patch.topology, stepped, { passes: 2, factor: 0.5 });
+  return smoothWeights(surface.topology, stepped, { passes: 2, factor: 0.5 });
 }

@@ -1,6 +1,6 @@
+import type { Analysis } from '../../anatomy/analysis.ts';
 import { isDigit, type Role } from '../../anatomy/names.ts';
 import { mainRole } from '../../anatomy/rig.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import { distanceToSegment, pointAt } from '../../core/vector.ts';
 import type { Character } from '../../rig/character.ts';
@@ -20,8 +20,8 @@ const TAKEN: Partial<Record<Role, number>> = {
 const [TAKEN_FROM_FINGERS, TAKEN_FROM_OTHERS] = [0.9, 0.3];
 
 /** How surely a bone's weight on a vertex is too far from it, from 0 to 1. */
-function bleedTest({ surface, rig }: EditScope): (vertex: number, joint: number) => number {
-  const { depth, radius } = segmentationOf(surface, rig);
+function bleedTest({ surface, rig, segmentation }: Analysis): (vertex: number, joint: number) => number {
+  const { depth, radius } = segmentation;
   return (vertex: number, joint: number): number => {
     const { head, tail } = rig.bones[joint];
     return smoothstep(
@@ -41,9 +41,10 @@ export interface Bleeding {
 }
 
 export function findBleeding(scope: EditScope): Bleeding[] {
-  const { surface, rig, inScope, chosen, skinnedMeshes } = scope;
-  const { offsets, joints, values } = scope.weights;
-  const bleeds = bleedTest(scope);
+  const { surface, rig } = scope.analysis;
+  const { inScope, chosen, skinnedMeshes } = scope;
+  const { offsets, joints, values } = scope.analysis.weights;
+  const bleeds = bleedTest(scope.analysis);
   const tallies = rig.bones.map(() => ({ vertices: 0, far: 0, all: 0, largest: 0 }));
   for (let v = 0; v < surface.vertexCount; v++) {
     for (let i = offsets[v]; inScope[v] && i < offsets[v + 1] && skinnedMeshes.includes(surface.meshOf[v]); i++) {
@@ -64,9 +65,9 @@ export function findBleeding(scope: EditScope): Bleeding[] {
 }
 
 export function fixBleeding(scope: EditScope, { strength }: { strength: (typeof STRENGTHS)[number] }): Character {
-  const { rig, surface } = scope;
-  const bleeds = bleedTest(scope);
-  const { owner } = segmentationOf(surface, rig);
+  const { rig } = scope.analysis;
+  const bleeds = bleedTest(scope.analysis);
+  const { owner } = scope.analysis.segmentation;
   const power = [0.5, 1, 2.5][STRENGTHS.indexOf(strength)];
   const taken = rig.bones.map(
     ({ index }) =>

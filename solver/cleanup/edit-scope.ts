@@ -1,13 +1,13 @@
 // What every operation on existing weights shares: its scope, its locks, and how its result goes back into the meshes.
 
+import type { Analysis } from '../../anatomy/analysis.ts';
 import { verticesOfMesh, verticesOfPart } from '../../anatomy/parts.ts';
-import { boneNamed, type Rig } from '../../anatomy/rig.ts';
-import { type RigOptions, rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { boneNamed } from '../../anatomy/rig.ts';
+import type { RigOptions } from '../../anatomy/skeleton/analyse.ts';
 import { inputError } from '../../core/errors.ts';
 import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
-import { gatherWeights, type Surface, surfaceOf } from '../../rig/surface.ts';
 import {
   buildWeights,
   Influences,
@@ -51,21 +51,19 @@ export interface EditRules {
 export type Edit = (row: Influences, vertex: number, mesh: number, copy: number) => unknown;
 
 export class EditScope {
-  readonly surface: Surface;
   /** Flags by welded vertex, and by bone. */
   readonly inScope: Uint8Array;
   readonly chosen: readonly boolean[] | undefined;
   readonly locked: readonly boolean[];
   readonly limit: number;
   private readonly meshInScope: readonly boolean[];
-  private welded: Weights | undefined;
 
   constructor(
-    readonly character: Character,
+    readonly analysis: Analysis,
     readonly options: ScopeOptions,
   ) {
     const { mesh: parts, bones, region, lock } = parseOptions(SCOPE_OPTIONS, options);
-    const { joints, meshes } = character;
+    const { joints, meshes } = analysis.character;
     const flags = (names: readonly string[]): boolean[] => {
       const indices = names.map((name) => boneNamed(joints, name));
       return joints.map((_, index) => indices.includes(index));
@@ -75,12 +73,12 @@ export class EditScope {
         'invalid-option',
         'The list of meshes or bones is empty. Name at least one, or leave the option out.',
       );
-    this.surface = surfaceOf(meshes);
+
     this.chosen = bones && flags(bones);
     this.locked = flags(lock ?? []);
     this.limit =
       options.maxInfluences ?? Math.max(4, ...meshes.map(({ weights }) => (weights ? maxInfluenceCount(weights) : 0)));
-    this.inScope = parts ? this.flagParts(parts) : new Uint8Array(this.surface.vertexCount).fill(1);
+    this.inScope = parts ? this.flagParts(parts) : new Uint8Array(this.analysis.surface.vertexCount).fill(1);
     const wholeMeshes = parts?.every((part) => meshes.some(({ name }) => name === part));
     const inRegion = region === undefined ? undefined : this.flagRegion(region);
     if (inRegion) this.inScope = this.inScope.map((flag, v) => flag & inRegion[v]);
@@ -89,13 +87,14 @@ export class EditScope {
     this.meshInScope = meshes.map(
       ({ name }, index) =>
         (!wholeMeshes || parts?.includes(name) === true) &&
-        verticesOfMesh(this.surface, index).some((v) => this.inScope[v]),
+        verticesOfMesh(this.analysis.surface, index).some((v) => this.inScope[v]),
     );
   }
 
   private flagParts(names: readonly string[]): Uint8Array {
-    const flags = new Uint8Array(this.surface.vertexCount);
-    for (const name of names) for (const v of verticesOfPart(this.character, this.surface, name)) flags[v] = 1;
+    const flags = new Uint8Array(this.analysis.surface.vertexCount);
+    for (const name of names)
+      for (const v of verticesOfPart(this.analysis.character, this.analysis.surface, name)) flags[v] = 1;
     return flags;
   }
 
@@ -104,24 +103,15 @@ export class EditScope {
     const sphere = region.replace('sphere:', '').split(',').map(Number);
     if (sphere.length !== 4 || !sphere.every(Number.isFinite) || sphere[3] <= 0)
       throw inputError('invalid-option', `A sphere is written X,Y,Z,RADIUS with a radius above zero, not "${region}".`);
-    return new Uint8Array(this.surface.vertexCount).map((_, v) =>
-      Number(distance(pointAt(this.surface.positions, v), pointAt(sphere, 0)) <= sphere[3]),
+    return new Uint8Array(this.analysis.surface.vertexCount).map((_, v) =>
+      Number(distance(pointAt(this.analysis.surface.positions, v), pointAt(sphere, 0)) <= sphere[3]),
     );
-  }
-
-  get rig(): Rig {
-    return rigOf(this.character, { roles: this.options.roles });
-  }
-
-  get weights(): Weights {
-    this.welded ??= gatherWeights(this.character.meshes, this.surface);
-    return this.welded;
   }
 
   /** The meshes in scope that have weights. */
   get skinnedMeshes(): number[] {
-    const found = [...this.character.meshes.keys()].filter(
-      (index) => this.meshInScope[index] && this.character.meshes[index].weights,
+    const found = [...this.analysis.character.meshes.keys()].filter(
+      (index) => this.meshInScope[index] && this.analysis.character.meshes[index].weights,
     );
     if (found.length === 0)
       throw inputError('not-applicable', 'There are no weights to work on. Bind it first, with "skinproof bind".');
@@ -161,7 +151,8 @@ export class EditScope {
 
   /** Edits every copy of every vertex in scope. One that comes out as it went in keeps its stored values. */
   edit(change: Edit, rules: EditRules = {}): Character {
-    const { character, surface, inScope } = this;
+    const { inScope } = this;
+    const { character, surface } = this.analysis;
     const [row, before] = [new Influences(), new Influences()];
     const editable = rules.binds
       ? [...character.meshes.keys()].filter((index) => this.meshInScope[index])

@@ -1,5 +1,5 @@
-import { mirrorPlane, mirrorVertices } from '../../anatomy/mirror-map.ts';
-import { boneParents, type Rig } from '../../anatomy/rig.ts';
+import { mirrorPlane } from '../../anatomy/mirror-map.ts';
+import type { Rig } from '../../anatomy/rig.ts';
 import { reflect } from '../../anatomy/skeleton/symmetry.ts';
 import { inputError } from '../../core/errors.ts';
 import { distance, dot, pointAt, subtract } from '../../core/vector.ts';
@@ -30,20 +30,21 @@ export function evenSides(row: Influences, rig: Rig, limit: number): Influences 
   }
   if (row.count > 0 || even.count === 0) return row.normalize();
   return row.add(
-    lineage(boneParents(rig), even.joints[0]).find((above) => bones[above].twin === above) ?? even.joints[0],
+    lineage(rig.parents, even.joints[0]).find((above) => bones[above].twin === above) ?? even.joints[0],
     1,
   );
 }
 
 export function mirror(scope: EditScope, { direction }: { direction: 'left-to-right' | 'right-to-left' }): Character {
-  const { surface, rig, limit, character } = scope;
+  const { surface, rig, character } = scope.analysis;
+  const { limit } = scope;
   if (rig.bones.every((bone) => bone.twin === bone.index))
     throw inputError(
       'not-applicable',
       'Its skeleton has no left and right bones that pair up, so there is nothing to mirror.',
     );
   const plane = mirrorPlane(rig);
-  const images = mirrorVertices(surface, rig);
+  const images = scope.analysis.mirrorMap;
   /** 1 on the side that is copied from, -1 on the other, and 0 on the centre line. */
   const sides = Int8Array.from(images, (image, v) => {
     const offset =
@@ -51,7 +52,7 @@ export function mirror(scope: EditScope, { direction }: { direction: 'left-to-ri
       (direction === 'left-to-right' ? 1 : -1);
     return image === v || (image < 0 && Math.abs(offset) < 1e-4 * rig.size) ? 0 : Math.sign(offset);
   });
-  const source = mapWeights(scope.weights, (row, v) =>
+  const source = mapWeights(scope.analysis.weights, (row, v) =>
     sides[v] === 0 ? evenSides(row, rig, limit) : row.limit(limit).normalize(),
   );
   const gives = (v: number): boolean =>

@@ -1,3 +1,4 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import { requireChoice } from '../../core/choices.ts';
 import { type Given, type OptionSpecs, parseOptions, type Values } from '../../core/options.ts';
 import type { Character } from '../../rig/character.ts';
@@ -92,7 +93,7 @@ export const OPERATIONS = {
     fixBleeding,
   ),
   tighten: operation('keep bones within their limbs', TIGHTENING_OPTIONS, (scope, settings) =>
-    scope.adopt(tightenWeights(scope.surface, scope.rig, scope.weights, settings), { byBone: true }),
+    scope.adopt(tightenWeights(scope.analysis, scope.analysis.weights, settings), { byBone: true }),
   ),
   'remove-unused': operation('drop from the skin the joints that hold nothing', {}, removeUnused),
   attach: operation('give a mesh or shell wholly to one bone', BONE, attach),
@@ -117,11 +118,12 @@ export function editWeights<Name extends OperationName>(
   character: Character,
   name: Name,
   options?: OperationOptions<Name>,
+  earlier?: Analysis,
 ): EditedCharacter {
   const { settings, run } = OPERATIONS[
     requireChoice('operation', name, Object.keys(OPERATIONS) as OperationName[])
   ] as Operation<OptionSpecs>;
   const values = parseOptions(settings, options ?? {});
-  const edited = run(new EditScope(character, options ?? {}), values);
+  const edited = run(new EditScope(new Analysis(character, { roles: options?.roles }, earlier), options ?? {}), values);
   return { ...edited, changes: listChanges(character, edited) };
 }

@@ -36,7 +36,11 @@ export function prune(scope: EditScope, { threshold }: { threshold: number }): C
   return scope.edit((row) => dropBelow(row.normalize(), threshold), { byBone: true, limit: Infinity });
 }
 
-function requireBone({ character, options, locked }: EditScope, bone: string | undefined, operation: string): number {
+function requireBone(
+  { analysis: { character }, options, locked }: EditScope,
+  bone: string | undefined,
+  operation: string,
+): number {
   const name = bone ?? (options.bones?.length === 1 ? options.bones[0] : undefined);
   if (name === undefined)
     throw inputError('invalid-option', (option) => `${operation} works on one bone. Name it with ${option('bone')}.`);
@@ -50,7 +54,8 @@ function requireBone({ character, options, locked }: EditScope, bone: string | u
 
 export function clamp(scope: EditScope, { bone, max }: { bone: string | undefined; max: number }): Character {
   const capped = requireBone(scope, bone, 'clamp');
-  const { rig, surface, locked } = scope;
+  const { rig, surface } = scope.analysis;
+  const { locked } = scope;
   const adjoining = deformingBones(rig).filter(
     ({ index }) => !locked[index] && (deformingParent(rig, index) === capped || deformingParent(rig, capped) === index),
   );
@@ -79,7 +84,8 @@ export function attach(scope: EditScope, { bone }: { bone: string | undefined })
 }
 
 export function removeUnused(scope: EditScope): Character {
-  const { character, locked, chosen } = scope;
+  const { character } = scope.analysis;
+  const { locked, chosen } = scope;
   const used = new Set(character.meshes.flatMap(({ weights }) => [...new Set(weights?.joints)]));
   const droppedJoints = [...character.joints.keys()].filter(
     (joint) => !used.has(joint) && !locked[joint] && chosen?.[joint] !== false,

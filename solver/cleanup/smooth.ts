@@ -17,12 +17,12 @@ const SPARED_ROLES: readonly Role[] = [...FACE_ROLES, ...DIGITS, 'forearm', 'han
 const SPIKE = 0.15;
 
 /** Bones with fine detail are spared, unless they are asked for by name. */
-function sparedIn({ rig, chosen }: EditScope): (joint: number) => boolean {
+function sparedIn({ analysis: { rig }, chosen }: EditScope): (joint: number) => boolean {
   return (joint: number): boolean => !chosen?.[joint] && SPARED_ROLES.includes(mainRole(rig, joint));
 }
 
 export function smooth(scope: EditScope, { passes, factor }: { passes: number; factor: number }): Character {
-  const weights = smoothWeights(scope.surface.topology, scope.weights, {
+  const weights = smoothWeights(scope.analysis.surface.topology, scope.analysis.weights, {
     passes,
     factor,
     moves: (v) => scope.inScope[v],
@@ -32,12 +32,13 @@ export function smooth(scope: EditScope, { passes, factor }: { passes: number; f
 
 /** Only spikes are smoothed, so once they are gone another cleanup changes nothing and the joints keep their shape. */
 export function cleanup(scope: EditScope, { maxInfluences }: { maxInfluences: number }): Character {
-  const { surface, rig } = scope;
+  const { surface } = scope.analysis;
   const spared = sparedIn(scope);
   const valid = withoutGaps(
-    surface,
-    rig,
-    mapWeights(scope.weights, (row) => dropBelow(row.normalize(), NEARLY_ZERO).limit(maxInfluences).normalize()),
+    scope.analysis,
+    mapWeights(scope.analysis.weights, (row) =>
+      dropBelow(row.normalize(), NEARLY_ZERO).limit(maxInfluences).normalize(),
+    ),
   );
   const evened = mapWeights(valid, (row, v) => {
     const around = [...neighboursOf(surface.topology, v)];
@@ -63,7 +64,10 @@ interface SmartSmoothing {
   keepMaterials: boolean | undefined;
 }
 
-function pinnedVertices({ surface }: EditScope, { keepBorders, keepSeams, keepMaterials }: SmartSmoothing): Uint8Array {
+function pinnedVertices(
+  { analysis: { surface } }: EditScope,
+  { keepBorders, keepSeams, keepMaterials }: SmartSmoothing,
+): Uint8Array {
   const { edges, edgeUses, edgeCorners, edgeCount } = surface.topology;
   const pinned = new Uint8Array(surface.vertexCount);
   const materialAt = (corner: number): number => surface.triangleMaterials[Math.floor(corner / 3)];
@@ -82,7 +86,7 @@ function pinnedVertices({ surface }: EditScope, { keepBorders, keepSeams, keepMa
 
 /** With edge flow, a neighbour counts by how fast the weights change toward it, so smoothing runs across the loops. */
 export function smartSmooth(scope: EditScope, settings: SmartSmoothing): Character {
-  const { topology, positions, size } = scope.surface;
+  const { topology, positions, size } = scope.analysis.surface;
   const pinned = pinnedVertices(scope, settings);
   const slope = (weights: Weights, a: number, b: number): number =>
     weightDistance(weights, a, weights, b) / (distanceBetween(positions, a, b) + 1e-6 * size);
@@ -95,7 +99,11 @@ export function smartSmooth(scope: EditScope, settings: SmartSmoothing): Charact
     );
   };
   return scope.adopt(
-    smoothWeights(topology, scope.weights, { ...settings, pull, moves: (v) => scope.inScope[v] && !pinned[v] }),
+    smoothWeights(topology, scope.analysis.weights, {
+      ...settings,
+      pull,
+      moves: (v) => scope.inScope[v] && !pinned[v],
+    }),
     { byBone: true },
   );
 }
@@ -152,6 +160,9 @@ export function twistRamp({ positions }: WeldedMesh, rig: Rig): (row: Influences
 }
 
 export function smoothTwist(scope: EditScope): Character {
-  const hasTwist = scope.rig.bones.some((bone) => bone.main !== bone.index);
-  return { ...scope.edit(twistRamp(scope.surface, scope.rig)), notes: hasTwist ? [] : ['The rig has no twist bones.'] };
+  const hasTwist = scope.analysis.rig.bones.some((bone) => bone.main !== bone.index);
+  return {
+    ...scope.edit(twistRamp(scope.analysis.surface, scope.analysis.rig)),
+    notes: hasTwist ? [] : ['The rig has no twist bones.'],
+  };
 }

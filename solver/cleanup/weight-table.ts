@@ -19,7 +19,8 @@ export interface WeightTable {
 }
 
 export function exportTable(scope: EditScope): WeightTable {
-  const { character, surface, inScope, chosen } = scope;
+  const { character, surface } = scope.analysis;
+  const { inScope, chosen } = scope;
   const row = new Influences();
   const meshes = scope.skinnedMeshes.map((index) => ({
     name: character.meshes[index].name,
@@ -58,7 +59,7 @@ function requireTable(table: WeightTable | undefined): WeightTable {
 }
 
 export function importTable(scope: EditScope, given: WeightTable | undefined): Character {
-  const { character, surface } = scope;
+  const { character, surface } = scope.analysis;
   const table = requireTable(given);
   const byMesh = new Map(
     table.meshes.map(({ name, weights }) => {

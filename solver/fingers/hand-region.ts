@@ -1,8 +1,8 @@
 // The skin of one hand, and which digit each of its vertices belongs to.
 
 import { DigitAxis } from '../../anatomy/digit-axes.ts';
-import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { carriedBy, type Hand } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { indicesWhere, quantile, sum } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
@@ -14,7 +14,7 @@ export const PALM = -1;
 
 export interface HandRegion {
   /** The region as a mesh of its own, and the vertex of the character that each of its vertices is. */
-  readonly patch: WeldedMesh;
+  readonly surface: WeldedMesh;
   readonly vertices: readonly number[];
   readonly axes: readonly DigitAxis[];
   /** By digit, the distance of each vertex from its axis. */
@@ -26,11 +26,11 @@ export interface HandRegion {
 }
 
 function spreadLabels(
-  { patch, axes, gaps, across, along }: Omit<HandRegion, 'labels'>,
+  { surface, axes, gaps, across, along }: Omit<HandRegion, 'labels'>,
   fingerShare: (v: number) => number,
   owning: (v: number) => number,
 ): Int8Array {
-  const count = patch.vertexCount;
+  const count = surface.vertexCount;
   const nearest = new Int8Array(count).map((_, v) =>
     gaps.reduce((least, gap, digit) => (gap[v] < gaps[least][v] ? digit : least), 0),
   );
@@ -38,7 +38,7 @@ function spreadLabels(
   // However thick or fused the fingers are, the palm ends at the knuckles.
   const isBeyondPalm = (v: number): boolean => {
     const axis = axes[nearest[v]];
-    const arc = axis.arcAt(pointAt(patch.positions, v));
+    const arc = axis.arcAt(pointAt(surface.positions, v));
     return axis.digit.name === 'thumb' ? arc > 0.8 * axis.arcs[1] && least(v) < 18 * across : arc > -6 * along;
   };
   const seedLabel = new Map<number, number>();
@@ -48,7 +48,7 @@ function spreadLabels(
       (v) =>
         nearest[v] === digit &&
         gaps.every((gap, other) => other === digit || gap[v] - least(v) > 2 * across) &&
-        axis.arcAt(pointAt(patch.positions, v)) > 0.5 * axis.arcs[1],
+        axis.arcAt(pointAt(surface.positions, v)) > 0.5 * axis.arcs[1],
     );
     const radius =
       [7, 8.5, 10, 12, 14, 16].find((mm) => clear.filter((v) => least(v) < mm * across).length >= 100) ?? 16;
@@ -56,7 +56,7 @@ function spreadLabels(
   });
   for (let v = 0; v < count; v++)
     if (least(v) > 16 * across && fingerShare(v) < 0.4 && !isBeyondPalm(v)) seedLabel.set(v, PALM);
-  const { seedOf } = shortestPaths(patch.positions, patch.topology, seedLabel.keys(), {
+  const { seedOf } = shortestPaths(surface.positions, surface.topology, seedLabel.keys(), {
     cost: (from, to, length, seed) => {
       const label = seedLabel.get(seed) as number;
       if (label === PALM && isBeyondPalm(to)) return Infinity;
@@ -66,7 +66,7 @@ function spreadLabels(
     },
   });
   // A coarse hand has too few vertices to spread over, so there each goes with the finger whose skin it is.
-  const isCoarse = Math.sqrt(patch.totalArea / count) > 9 * across;
+  const isCoarse = Math.sqrt(surface.totalArea / count) > 9 * across;
   return nearest.map((digit, v) =>
     isCoarse && owning(v) >= 0
       ? owning(v)
@@ -76,8 +76,9 @@ function spreadLabels(
 }
 
 /** The vertices that the fingers hold or own, with a collar of 12 mm. */
-export function findHandRegion(whole: WeldedMesh, rig: Rig, weights: Weights, hand: Hand): HandRegion {
-  const { owner, depth } = segmentationOf(whole, rig);
+export function findHandRegion(rigged: RiggedSurface, weights: Weights, hand: Hand): HandRegion {
+  const { surface: whole, rig } = rigged;
+  const { owner, depth } = rigged.segmentation;
   const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
   const isFinger = rig.bones.map(({ index }) => hand.digits.some(({ bones }) => bones.includes(index)));
   const inHand = carriedBy(rig, hand.wrist);
@@ -102,9 +103,9 @@ export function findHandRegion(whole: WeldedMesh, rig: Rig, weights: Weights, ha
   const vertices = shortestPaths(whole.positions, whole.topology, core, { limit: 12 * along }).reached.sort(
     (a, b) => a - b,
   );
-  const patch = subMesh(whole, vertices);
+  const surface = subMesh(whole, vertices);
   const gaps = axes.map((axis) => Float64Array.from(vertices, (v) => axis.distanceTo(pointAt(whole.positions, v))));
-  const region = { patch, vertices, axes, gaps, across, along };
+  const region = { surface, vertices, axes, gaps, across, along };
   return {
     ...region,
     labels: spreadLabels(

@@ -2,13 +2,12 @@
 
 import type { DigitAxis } from '../../anatomy/digit-axes.ts';
 import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
-import { digitsOf, segmentationOf } from '../../anatomy/segmentation.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { clamp, indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { distanceBetween, pointAt } from '../../core/vector.ts';
 import { edgeLengths } from '../../geometry/laplacian.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { connectedComponents, growRings, neighboursOf } from '../../geometry/topology.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { SideAngles } from '../../poses/angles.ts';
 import { poseHand } from '../../poses/hand-posing.ts';
 import { PoseBuilder } from '../../poses/pose.ts';
@@ -28,14 +27,15 @@ const NEARLY_TORN = 3.8;
 const WORST_WEB = 8;
 
 /** The hands in which neighbouring fingers share their skin beyond the first joint. */
-export function fusedHands(patch: WeldedMesh, rig: Rig): Hand[] {
-  const { owner } = segmentationOf(patch, rig);
-  const digits = digitsOf(rig);
+export function fusedHands(rigged: RiggedSurface): Hand[] {
+  const { surface, rig } = rigged;
+  const { owner } = rigged.segmentation;
+  const digits = rig.digitOf;
   const isOuter = rig.bones.map(
     ({ index, parent, role }) => digits[index] >= 0 && digits[parent] === digits[index] && role !== 'thumb',
   );
   const joined = new Set<number>();
-  const { edges } = patch.topology;
+  const { edges } = surface.topology;
   for (let i = 0; i < edges.length; i += 2) {
     const [a, b] = [owner[edges[i]], owner[edges[i + 1]]];
     if (isOuter[a] && isOuter[b] && digits[a] !== digits[b]) joined.add(a);
@@ -55,7 +55,7 @@ function addChain(row: Influences, { digit, arcs }: DigitAxis, arc: number, blen
 }
 
 /** For each vertex, the finger across the nearest web and its share, which is a half on the web itself. */
-function webShares({ patch, labels, axes, across }: HandRegion): { neighbour: number; share: number }[][] {
+function webShares({ surface, labels, axes, across }: HandRegion): { neighbour: number; share: number }[][] {
   const isFinger = (label: number): boolean => label !== PALM && axes[label].digit.name !== 'thumb';
   const shares = Array.from(labels, (): { neighbour: number; share: number }[] => []);
   for (const neighbour of indicesWhere(axes.length, isFinger)) {
@@ -63,20 +63,20 @@ function webShares({ patch, labels, axes, across }: HandRegion): { neighbour: nu
       labels.length,
       (v) =>
         labels[v] === neighbour &&
-        neighboursOf(patch.topology, v).some((next) => labels[next] !== neighbour && isFinger(labels[next])),
+        neighboursOf(surface.topology, v).some((next) => labels[next] !== neighbour && isFinger(labels[next])),
     );
-    const { distances, reached } = shortestPaths(patch.positions, patch.topology, onWeb, {
+    const { distances, reached } = shortestPaths(surface.positions, surface.topology, onWeb, {
       limit: 2 * WEB_WIDTH * across,
       cost: (_from, to, length) => (labels[to] === neighbour ? Infinity : length),
     });
     for (const v of reached.filter((vertex) => labels[vertex] !== neighbour && isFinger(labels[vertex]))) {
       // The web itself lies half an edge short of the neighbour's vertices.
-      const fromWeb = Math.max(0, distances[v] - 0.5 * Math.sqrt(patch.areas[v]));
+      const fromWeb = Math.max(0, distances[v] - 0.5 * Math.sqrt(surface.areas[v]));
       // Near the knuckles two fingers never part far, so a narrow blend is enough.
       const width =
         WEB_WIDTH *
         across *
-        clamp(axes[labels[v]].arcAt(pointAt(patch.positions, v)) / (0.5 * axes[labels[v]].length), 0.3, 1);
+        clamp(axes[labels[v]].arcAt(pointAt(surface.positions, v)) / (0.5 * axes[labels[v]].length), 0.3, 1);
       shares[v].push({ neighbour, share: 0.5 * clamp(1 - fromWeb / width, 0, 1) });
     }
   }
@@ -84,19 +84,19 @@ function webShares({ patch, labels, axes, across }: HandRegion): { neighbour: nu
 }
 
 function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): Weights {
-  const { patch, vertices, axes, labels, along } = region;
+  const { surface, vertices, axes, labels, along } = region;
   const isFinger = rig.bones.map(({ index }) =>
     hand.digits.some(({ name, bones }) => bones.indexOf(index) >= (name === 'thumb' ? 1 : 0)),
   );
   const inHand = carriedBy(rig, hand.wrist);
   const webs = webShares(region);
   const fromPalm = shortestPaths(
-    patch.positions,
-    patch.topology,
+    surface.positions,
+    surface.topology,
     indicesWhere(labels.length, (v) => labels[v] === PALM),
   ).distances;
-  const sharp = buildWeights(patch.vertexCount, (row, v) => {
-    const point = pointAt(patch.positions, v);
+  const sharp = buildWeights(surface.vertexCount, (row, v) => {
+    const point = pointAt(surface.positions, v);
     const axis = axes[labels[v]];
     const arc = axis?.arcAt(point) ?? 0;
     // The thumb's first bone shares the palm with the hand, and keeps what it had there.
@@ -127,14 +127,14 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
       addChain(row, axes[neighbour], axes[neighbour].arcAt(point), JOINT_BLEND * along, ramp * share);
     row.map((value) => value).normalize();
   });
-  const passes = clamp(Math.round((3 * along) ** 2 / (patch.totalArea / patch.vertexCount)), 0, 6);
+  const passes = clamp(Math.round((3 * along) ** 2 / (surface.totalArea / surface.vertexCount)), 0, 6);
   const inner = (v: number): boolean =>
-    labels[v] !== PALM || neighboursOf(patch.topology, v).some((next) => labels[next] !== PALM);
-  return smoothWeights(patch.topology, sharp, { passes, factor: 0.5, moves: inner });
+    labels[v] !== PALM || neighboursOf(surface.topology, v).some((next) => labels[next] !== PALM);
+  return smoothWeights(surface.topology, sharp, { passes, factor: 0.5, moves: inner });
 }
 
 /** Smooths wherever closing the hand to the end of its range nearly tears an edge, until it no longer does. */
-function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights, limit: number): Weights {
+function easeClench({ surface }: HandRegion, rig: Rig, hand: Hand, start: Weights, limit: number): Weights {
   const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
   const fist: SideAngles = { fingers: [180, 180, 180], thumb: 'across' };
   // With one finger left straight a web has to stretch, so there only the worst is eased.
@@ -146,12 +146,12 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
     poseHand(builder, hand, angles, DEFAULT_RANGES);
     return { matrices: builder.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
   });
-  const { edges } = patch.topology;
-  const lengths = edgeLengths(patch.positions, patch.topology);
-  const sliver = 0.5 * Math.sqrt(patch.totalArea / patch.vertexCount);
+  const { edges } = surface.topology;
+  const lengths = edgeLengths(surface.positions, surface.topology);
+  const sliver = 0.5 * Math.sqrt(surface.totalArea / surface.vertexCount);
   let weights = limited(start);
   for (let round = 0; round < 32; round++) {
-    const skinner = new Skinner(patch.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
+    const skinner = new Skinner(surface.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
     const strained: number[] = [];
     for (const { matrices, most } of measuredSets) {
       const posed = skinner.pose(matrices);
@@ -164,8 +164,8 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
     // A sliver that smoothing cannot save gets the same weights at both ends.
     const slivers =
       round >= 16 && round % 2 === 1
-        ? connectedComponents(patch.topology, [...new Set(strained)]).filter((ends) =>
-            ends.every((v) => distanceBetween(patch.positions, v, ends[0]) < sliver),
+        ? connectedComponents(surface.topology, [...new Set(strained)]).filter((ends) =>
+            ends.every((v) => distanceBetween(surface.positions, v, ends[0]) < sliver),
           )
         : [];
     if (slivers.length > 0) {
@@ -180,23 +180,20 @@ function easeClench({ patch }: HandRegion, rig: Rig, hand: Hand, start: Weights,
       );
       continue;
     }
-    const around = new Set(growRings(patch.topology, strained, round < 8 ? 1 : 2));
-    weights = limited(smoothWeights(patch.topology, weights, { passes: 1, factor: 0.6, moves: (v) => around.has(v) }));
+    const around = new Set(growRings(surface.topology, strained, round < 8 ? 1 : 2));
+    weights = limited(
+      smoothWeights(surface.topology, weights, { passes: 1, factor: 0.6, moves: (v) => around.has(v) }),
+    );
   }
   return weights;
 }
 
 /** New weights for some hands. Nothing changes outside their regions. */
-export function solveHands(
-  patch: WeldedMesh,
-  rig: Rig,
-  start: Weights,
-  hands: readonly Hand[],
-  limit: number,
-): Weights {
+export function solveHands(rigged: RiggedSurface, start: Weights, hands: readonly Hand[], limit: number): Weights {
+  const { rig } = rigged;
   let weights = start;
   for (const hand of hands) {
-    const region = findHandRegion(patch, rig, weights, hand);
+    const region = findHandRegion(rigged, weights, hand);
     const solved = easeClench(region, rig, hand, solveRegion(region, rig, hand, weights), limit);
     const localOf = new Map(region.vertices.map((vertex, local) => [vertex, local]));
     weights = mapWeights(

@@ -1,12 +1,10 @@
 // Where no vertices pair up, the fit can give one shoulder or hip much more of the trunk than the other.
 
-import { hasSymmetricSkeleton, mirrorVertices, pointOpposite } from '../../anatomy/mirror-map.ts';
+import { hasSymmetricSkeleton, pointOpposite } from '../../anatomy/mirror-map.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
-import type { Rig } from '../../anatomy/rig.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { range } from '../../core/numbers.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { Influences, type Weights, weightOf } from '../../rig/weights.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { applyCaps } from './initial-weights.ts';
@@ -20,21 +18,22 @@ const HIGHEST_CAP = 0.84;
 const PASSES = 3;
 
 /** Caps what each thigh and upper arm holds of the trunk by what its twin holds. */
-export function evenShouldersAndHips(patch: WeldedMesh, rig: Rig, start: Weights): Weights {
+export function evenShouldersAndHips(rigged: RiggedSurface, start: Weights): Weights {
+  const { surface, rig } = rigged;
   if (rig.humanoids.length === 0 || !hasSymmetricSkeleton(rig)) return start;
-  const { owner } = segmentationOf(patch, rig);
+  const { owner } = rigged.segmentation;
   const opposite = new Influences();
-  const isUneven = mirrorVertices(patch, rig).filter((image) => image >= 0).length < 0.9 * patch.vertexCount;
+  const isUneven = rigged.mirrorMap.filter((image) => image >= 0).length < 0.9 * surface.vertexCount;
   const isTrunk = (vertex: number): boolean => TRUNK_ROLES.includes(rig.bones[owner[vertex]].role);
   const capOf = (weights: Weights, vertex: number, joint: number): number => {
     const { role, twin } = rig.bones[joint];
-    if ((role !== 'thigh' && role !== 'upper-arm') || patch.areas[vertex] === 0) return 1;
-    const [held, neighbours] = [weightOf(weights, vertex, joint), [...neighboursOf(patch.topology, vertex)]];
+    if ((role !== 'thigh' && role !== 'upper-arm') || surface.areas[vertex] === 0) return 1;
+    const [held, neighbours] = [weightOf(weights, vertex, joint), [...neighboursOf(surface.topology, vertex)]];
     // On an uneven mesh the rim of the limb counts too: on which side of the line a vertex falls is close to chance.
     if (held <= BEYOND_TWIN || !(isTrunk(vertex) || (isUneven && held < 0.5 && neighbours.some(isTrunk)))) return 1;
-    const place = pointOpposite(patch, rig, vertex);
+    const place = pointOpposite(surface, rig, vertex);
     const byTwin = place
-      ? addInterpolated(opposite.clear(), weights, patch.triangles, place).get(twin) + BEYOND_TWIN
+      ? addInterpolated(opposite.clear(), weights, surface.triangles, place).get(twin) + BEYOND_TWIN
       : 1;
     const cap = Math.min(
       byTwin,
@@ -43,7 +42,7 @@ export function evenShouldersAndHips(patch: WeldedMesh, rig: Rig, start: Weights
     return cap < held ? Math.min(cap, HIGHEST_CAP) : 1;
   };
   return range(PASSES).reduce(
-    (weights) => applyCaps(patch, rig, weights, (vertex, joint) => capOf(weights, vertex, joint)),
+    (weights) => applyCaps(rigged, weights, (vertex, joint) => capOf(weights, vertex, joint)),
     start,
   );
 }

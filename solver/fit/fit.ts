@@ -1,6 +1,7 @@
 import type { MeshType } from '../../anatomy/parts.ts';
 import { findPieces, type TypeOf } from '../../anatomy/pieces.ts';
-import type { Rig } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
+import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Pose } from '../../poses/pose.ts';
@@ -35,12 +36,12 @@ export interface FitInput {
 
 /** The joints of each vertex and of those a few rings away, so that a blend can widen as well as narrow. */
 export function widenCandidates(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   weights: Weights,
   isFree: (vertex: number) => unknown,
   count: number,
 ): Weights {
-  const spread = smoothWeights(patch.topology, weights, { passes: 2, factor: 0.8, moves: isFree });
+  const spread = smoothWeights(surface.topology, weights, { passes: 2, factor: 0.8, moves: isFree });
   return mapWeights(spread, (row, v) => row.addVertex(weights, v, 1000).limit(count));
 }
 
@@ -50,85 +51,79 @@ const statedType =
     typeOf(vertex).stated ? typeOf(vertex).type : undefined;
 
 async function fitDirectly(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   { typeOf, poses, limit, skinning, splitParts }: FitInput,
   work: Work,
 ): Promise<Weights> {
-  const pieces = findPieces(patch, rig, typeOf);
-  const cap = capsOf(patch, rig, pieces);
-  const first = await initialWeights(patch, rig, pieces, splitParts === true, {
+  const { surface, rig } = rigged;
+  const pieces = findPieces(rigged, typeOf);
+  const cap = capsOf(rigged, pieces);
+  const first = await initialWeights(rigged, pieces, splitParts === true, {
     ...work,
     onProgress: (stage, done) => work.onProgress?.(stage, 0.4 * done),
   });
   const slots = Math.min(SLOTS, Math.max(6, limit + 1));
   const settle = (weights: Weights, slack: number): Weights =>
-    settlePieces(patch, rig, pieces, applyCaps(patch, rig, weights, cap, slack), statedType(typeOf));
-  const start = limitSymmetrically(patch, rig, settle(first.weights, 0), slots);
+    settlePieces(surface, rig, pieces, applyCaps(rigged, weights, cap, slack), statedType(typeOf));
+  const start = limitSymmetrically(rigged, settle(first.weights, 0), slots);
   const isFree = (v: number): boolean =>
-    ['body', 'clothing', 'belt', 'skip'].includes(pieces[patch.shellOf[v]].kind) &&
+    ['body', 'clothing', 'belt', 'skip'].includes(pieces[surface.shellOf[v]].kind) &&
     ['body', 'clothing', 'skip', undefined].includes(statedType(typeOf)(v));
   // A robot's segments are meant to slide on each other.
-  const isTied = (v: number): boolean => pieces[patch.shellOf[v]].follows || pieces[patch.shellOf[v]].kind !== 'rigid';
+  const isTied = (v: number): boolean =>
+    pieces[surface.shellOf[v]].follows || pieces[surface.shellOf[v]].kind !== 'rigid';
   const contacts = first.contacts.filter(
     ({ vertex, triangle }) =>
-      pieces[patch.shellOf[vertex]].kind !== 'trinket' && isTied(vertex) && isTied(patch.triangles[3 * triangle]),
+      pieces[surface.shellOf[vertex]].kind !== 'trinket' && isTied(vertex) && isTied(surface.triangles[3 * triangle]),
   );
-  const optimiser = new WeightOptimiser({
-    patch,
-    rig,
+  const optimiser = new WeightOptimiser(rigged, {
     start,
-    candidates: widenCandidates(patch, start, isFree, slots),
+    candidates: widenCandidates(surface, start, isFree, slots),
     contacts,
     poses,
     skinning,
     isFree,
-    cap: withoutIslands(patch, rig, start, cap),
+    cap: withoutIslands(rigged, start, cap),
     settings: FIT_SETTINGS,
   });
   // Each step saw only four poses, which leaves a little noise to smooth away.
-  const rough = smoothWeights(patch.topology, optimiser.run(WIDE_STEPS, 1, 0.4, work), {
+  const rough = smoothWeights(surface.topology, optimiser.run(WIDE_STEPS, 1, 0.4, work), {
     passes: 1,
     factor: 0.35,
     moves: isFree,
   });
-  const limited = limitSymmetrically(patch, rig, rough, limit);
-  optimiser.load(limited, widenCandidates(patch, limited, isFree, limit));
+  const limited = limitSymmetrically(rigged, rough, limit);
+  optimiser.load(limited, widenCandidates(surface, limited, isFree, limit));
   const fitted = optimiser.run(LIMITED_STEPS, 0.4, 0.02, work);
-  return settle(first.follow(evenShouldersAndHips(patch, rig, fitted)), 0.015);
+  return settle(first.follow(evenShouldersAndHips(rigged, fitted)), 0.015);
 }
 
 /** Solves a character as a whole, and fits its weights to how it deforms. */
-export async function fitWeights(patch: WeldedMesh, rig: Rig, input: FitInput, work: Work): Promise<Weights> {
+export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: Work): Promise<Weights> {
+  const { surface, rig } = rigged;
   let weights: Weights;
-  if (input.proxy === false || patch.vertexCount <= (input.proxy ? LEAST_FOR_PROXY : PROXY_FROM))
-    weights = await fitDirectly(patch, rig, input, work);
+  if (input.proxy === false || surface.vertexCount <= (input.proxy ? LEAST_FOR_PROXY : PROXY_FROM))
+    weights = await fitDirectly(rigged, input, work);
   else {
     beginStage(work, 'making a proxy', 0);
     const proxy = await makeProxy(
-      patch,
-      input.proxy ? Math.min(0.1, PROXY_SIZE / patch.vertexCount) : PROXY_SIZE / patch.vertexCount,
+      surface,
+      input.proxy ? Math.min(0.1, PROXY_SIZE / surface.vertexCount) : PROXY_SIZE / surface.vertexCount,
     );
     const coarse = await fitDirectly(
-      proxy.patch,
-      rig,
+      rigSurface(proxy.surface, rig),
       { ...input, typeOf: (v) => input.typeOf(proxy.sources[v]) },
       work,
     );
     beginStage(work, 'carrying the weights back', 0.9);
-    const carried = withoutGaps(patch, rig, carryBack(patch, proxy, coarse));
+    const carried = withoutGaps(rigged, carryBack(surface, proxy, coarse));
     // Between the proxy's vertices the weights are flat facets, whose edges would show as creases.
-    const { offsets, neighbours } = patch.topology;
-    const varies = new Uint8Array(patch.vertexCount).map((_, v) =>
+    const { offsets, neighbours } = surface.topology;
+    const varies = new Uint8Array(surface.vertexCount).map((_, v) =>
       Number(offsets[v + 1] > offsets[v] && weightDistance(carried, v, carried, neighbours[offsets[v]]) > 1e-4),
     );
-    weights = smoothWeights(patch.topology, carried, { passes: 2, factor: 0.7, moves: (v) => varies[v] });
+    weights = smoothWeights(surface.topology, carried, { passes: 2, factor: 0.7, moves: (v) => varies[v] });
   }
   beginStage(work, 'fingers and symmetry', 0.92);
-  return limitSymmetrically(
-    patch,
-    rig,
-    solveHands(patch, rig, weights, fusedHands(patch, rig), input.limit),
-    input.limit,
-  );
+  return limitSymmetrically(rigged, solveHands(rigged, weights, fusedHands(rigged), input.limit), input.limit);
 }

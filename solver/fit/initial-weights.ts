@@ -4,8 +4,8 @@ import { allowancesOf } from '../../anatomy/allowances.ts';
 import { type Contact, findTouching } from '../../anatomy/contacts.ts';
 import { MESH_TYPES, type MeshType } from '../../anatomy/parts.ts';
 import type { Piece } from '../../anatomy/pieces.ts';
-import { carriedBy, deformingBones, deformingParent, type Rig } from '../../anatomy/rig.ts';
-import { digitsOf, hopsOf, segmentationOf } from '../../anatomy/segmentation.ts';
+import { carriedBy, deformingBones, deformingParent, jointsBetween, type Rig } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import { distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
 import type { Work } from '../../core/work.ts';
@@ -16,7 +16,6 @@ import { HEAT_SETTINGS, heatWeights } from '../bind/heat.ts';
 import { applyTypeRules } from '../bind/type-rules.ts';
 import { twistRamp } from '../cleanup/smooth.ts';
 import { diffuse } from '../shared/diffusion.ts';
-import { clampedLaplacian } from '../shared/inpaint.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { TripletList } from '../shared/triplet-list.ts';
 
@@ -24,16 +23,17 @@ import { TripletList } from '../shared/triplet-list.ts';
 const LAYER_REACH = 0.025;
 
 /** A finger holds its neighbour's skin only in the web at their base. */
-function fingerCapsOf(patch: WeldedMesh, rig: Rig): (vertex: number, joint: number) => number {
-  const { owner, depth } = segmentationOf(patch, rig);
-  const digits = digitsOf(rig);
+function fingerCapsOf(rigged: RiggedSurface): (vertex: number, joint: number) => number {
+  const { surface, rig } = rigged;
+  const { owner, depth } = rigged.segmentation;
+  const digits = rig.digitOf;
   const isFirst = rig.bones.map(({ index, parent }) => digits[index] !== digits[parent]);
   const fingerOf = rig.bones.map(({ index, role }) => (role === 'thumb' && isFirst[index] ? -1 : digits[index]));
   return (vertex: number, joint: number): number => {
     const [own, other] = [rig.bones[owner[vertex]], rig.bones[joint]];
     if (fingerOf[own.index] < 0 || fingerOf[joint] < 0 || fingerOf[own.index] === fingerOf[joint]) return 1;
     if (!isFirst[own.index]) return 0;
-    const point = pointAt(patch.positions, vertex);
+    const point = pointAt(surface.positions, vertex);
     const between = depth[vertex] / (depth[vertex] + distanceToSegment(point, other.head, other.tail));
     return 0.5 * smoothstep(0.27, 0.47, between) * smoothstep(0.9, 0.4, parameterAlong(point, own.head, own.tail));
   };
@@ -41,37 +41,33 @@ function fingerCapsOf(patch: WeldedMesh, rig: Rig): (vertex: number, joint: numb
 
 /** Away from its own skin a joint may gain only a little, or the fit could raise an island of it. */
 export function withoutIslands(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   start: Weights,
   cap: (vertex: number, joint: number) => number,
 ): typeof cap {
-  const { owner, depth } = segmentationOf(patch, rig);
-  const hops = hopsOf(rig);
+  const { surface, rig } = rigged;
+  const { owner, depth } = rigged.segmentation;
   return (vertex: number, joint: number): number => {
     const { head, tail } = rig.bones[joint];
-    const apart = hops(owner[vertex], joint);
+    const apart = jointsBetween(rig, owner[vertex], joint);
     const isAway =
       apart > 2 ||
       (apart === 2 &&
-        distanceToSegment(pointAt(patch.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
+        distanceToSegment(pointAt(surface.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
     return Math.min(cap(vertex, joint), isAway ? weightOf(start, vertex, joint) + 0.08 : 1);
   };
 }
 
 /** The most that each joint should hold of a vertex: somewhat less than the check would let pass. */
-export function capsOf(
-  patch: WeldedMesh,
-  rig: Rig,
-  pieces: readonly Piece[],
-): (vertex: number, joint: number) => number {
-  const { owner } = segmentationOf(patch, rig);
-  const allowances = allowancesOf(patch, rig);
-  const fingerCap = fingerCapsOf(patch, rig);
+export function capsOf(rigged: RiggedSurface, pieces: readonly Piece[]): (vertex: number, joint: number) => number {
+  const { surface, rig } = rigged;
+  const { owner } = rigged.segmentation;
+  const allowances = allowancesOf(rigged);
+  const fingerCap = fingerCapsOf(rigged);
   const inLegs = carriedBy(rig, ...rig.humanoids.flatMap(({ legs }) => legs.map(({ upper }) => upper)));
   const rulesOf = rig.bones.map(({ index }) => allowances.filter(({ members }) => members[index]));
   return (vertex: number, joint: number): number => {
-    const { kind } = pieces[patch.shellOf[vertex]];
+    const { kind } = pieces[surface.shellOf[vertex]];
     if (kind === 'belt' && inLegs[joint]) return 0;
     let cap = fingerCap(vertex, joint);
     for (const { guarded, at } of kind === 'hair' ? [] : rulesOf[joint])
@@ -82,13 +78,13 @@ export function capsOf(
 
 /** Gives what a joint holds beyond its cap to the others, or to the vertex's own bone. */
 export function applyCaps(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   weights: Weights,
   cap: (vertex: number, joint: number) => number,
   slack: number = 0,
 ): Weights {
-  const { owner } = segmentationOf(patch, rig);
+  const { rig } = rigged;
+  const { owner } = rigged.segmentation;
   return mapWeights(weights, (row, v) => {
     const before = row.total();
     const within = (joint: number): boolean => cap(v, joint) >= 0.85;
@@ -105,20 +101,20 @@ export function applyCaps(
 }
 
 function followLayers(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   pieces: readonly Piece[],
   contacts: readonly Contact[],
   heat: Weights,
 ): Weights {
-  const { shellOf, triangles, areas } = patch;
+  const { surface, rig } = rigged;
+  const { shellOf, triangles, areas } = surface;
   const leads = contacts.filter(
     (contact) =>
       pieces[shellOf[contact.vertex]].follows &&
       pieces[shellOf[nearestCorner(triangles, contact)]].rank > pieces[shellOf[contact.vertex]].rank,
   );
   if (leads.length === 0) return heat;
-  const { depth } = segmentationOf(patch, rig);
+  const { depth } = rigged.segmentation;
   const follows = new Set(leads.map(({ vertex }) => shellOf[vertex]));
   const row = new Influences();
   let weights = heat;
@@ -137,7 +133,7 @@ function followLayers(
       holds[contact.vertex] += hold;
       sources.addRow(contact.vertex, addInterpolated(row.clear(), weights, triangles, contact), hold);
     }
-    const followed = diffuse(clampedLaplacian(patch), {
+    const followed = diffuse(surface.clampedLaplacian, {
       holds,
       sources,
       fade: 0.02,
@@ -152,17 +148,17 @@ function followLayers(
 
 /** Pieces that move as one: rigid ones on a single bone, trinkets with one set of weights. */
 export function settlePieces(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   rig: Rig,
   pieces: readonly Piece[],
   weights: Weights,
   typeOf: (vertex: number) => MeshType | undefined,
 ): Weights {
-  const types = patch.shellOf.map((shell, v) => {
+  const types = surface.shellOf.map((shell, v) => {
     const { kind } = pieces[shell];
     return MESH_TYPES.indexOf(typeOf(v) ?? (kind === 'rigid' || kind === 'hair' ? kind : 'body'));
   });
-  const typed = applyTypeRules(patch, rig, weights, types);
+  const typed = applyTypeRules(surface, rig, weights, types);
   const means = pieces.map(({ kind, vertices, holder }) => {
     const mean = new Influences();
     if (holder !== undefined) mean.add(holder, 1);
@@ -170,7 +166,7 @@ export function settlePieces(
     return mean.normalize();
   });
   return mapWeights(typed, (row, v) => {
-    const mean = means[patch.shellOf[v]];
+    const mean = means[surface.shellOf[v]];
     if (mean.count > 0) row.clear();
     for (let i = 0; i < mean.count; i++) row.add(mean.joints[i], mean.values[i]);
   });
@@ -184,38 +180,38 @@ export interface InitialWeights {
 }
 
 export async function initialWeights(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   pieces: readonly Piece[],
   apart: boolean,
   work: Work,
 ): Promise<InitialWeights> {
-  const heat = await heatWeights(patch, deformingBones(rig), rig.size, work, {
+  const { surface, rig } = rigged;
+  const heat = await heatWeights(surface, deformingBones(rig), rig.size, work, {
     ...HEAT_SETTINGS,
     heat: 6,
     leastSight: 0.25,
     doubts: true,
   });
-  const loose = (v: number): boolean => pieces[patch.shellOf[v]].kind === 'hair' || patch.areas[v] === 0;
-  const contacts = apart ? [] : findTouching(patch, rig, (v) => !loose(v), LAYER_REACH);
-  const kindAt = (v: number): Piece['kind'] => pieces[patch.shellOf[v]].kind;
+  const loose = (v: number): boolean => pieces[surface.shellOf[v]].kind === 'hair' || surface.areas[v] === 0;
+  const contacts = apart ? [] : findTouching(rigged, (v) => !loose(v), LAYER_REACH);
+  const kindAt = (v: number): Piece['kind'] => pieces[surface.shellOf[v]].kind;
   const seats = new Map(
     contacts
       .filter(
         (contact) =>
-          kindAt(contact.vertex) === 'trinket' && kindAt(nearestCorner(patch.triangles, contact)) !== 'trinket',
+          kindAt(contact.vertex) === 'trinket' && kindAt(nearestCorner(surface.triangles, contact)) !== 'trinket',
       )
       .map((contact) => [contact.vertex, contact]),
   );
-  const seated = new Set([...seats.keys()].map((v) => patch.shellOf[v]));
+  const seated = new Set([...seats.keys()].map((v) => surface.shellOf[v]));
   const follow = (weights: Weights): Weights =>
     mapWeights(weights, (row, v) => {
       const seat = seats.get(v);
-      if (seat) addInterpolated(row.clear(), weights, patch.triangles, seat);
-      else if (seated.has(patch.shellOf[v])) row.normalize(1e-3);
+      if (seat) addInterpolated(row.clear(), weights, surface.triangles, seat);
+      else if (seated.has(surface.shellOf[v])) row.normalize(1e-3);
     });
   return {
-    weights: mapWeights(followLayers(patch, rig, pieces, contacts, heat), twistRamp(patch, rig)),
+    weights: mapWeights(followLayers(rigged, pieces, contacts, heat), twistRamp(surface, rig)),
     contacts,
     follow,
   };

@@ -1,12 +1,10 @@
 // Minimises the deformation error over poses, with the weights on the simplex (compare Kavan and Sorkine 2012).
 
 import type { Contact } from '../../anatomy/contacts.ts';
-import type { Rig } from '../../anatomy/rig.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { clamp } from '../../core/numbers.ts';
 import { invert, transformPoints } from '../../core/transform.ts';
 import { beginStage, type Work } from '../../core/work.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { Arena } from '../../kernels/arena.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Skinning } from '../../rig/character.ts';
@@ -39,8 +37,6 @@ export const FIT_SETTINGS: FitSettings = {
 };
 
 export interface OptimiserInput {
-  readonly patch: WeldedMesh;
-  readonly rig: Rig;
   readonly start: Weights;
   /** The joints that each vertex may use, at most SLOTS; their values are not read. */
   readonly candidates: Weights;
@@ -74,26 +70,30 @@ export class WeightOptimiser {
   private readonly strengths: Pick<FitSettings, 'stretch' | 'collapse' | 'crease' | 'slip'>;
   private steps: number = 0;
 
-  constructor(private readonly input: OptimiserInput) {
+  constructor(
+    private readonly rigged: RiggedSurface,
+    private readonly input: OptimiserInput,
+  ) {
     const { arena } = this;
-    const { patch, rig, start, candidates, settings } = input;
-    const count = patch.vertexCount;
-    const space = toUnitSpace(patch, rig.size);
-    const rest = Float32Array.from(transformPoints(space, patch.positions));
+    const { surface, rig } = rigged;
+    const { start, candidates, settings } = input;
+    const count = surface.vertexCount;
+    const space = toUnitSpace(surface, rig.size);
+    const rest = Float32Array.from(transformPoints(space, surface.positions));
     const sole = new Int32Array(count).map((_, v) =>
       candidates.offsets[v + 1] - candidates.offsets[v] === 1 ? candidates.joints[candidates.offsets[v]] : -1,
     );
     const edges = packEdges(
-      patch,
+      surface,
       rest,
       (a, b, c, d) => sole[a] < 0 || sole[a] !== sole[b] || sole[a] !== sole[c] || sole[a] !== sole[d],
     );
     const { groups, apart } = packPoses(rig, input.poses, space, invert(space));
-    const { depth } = segmentationOf(patch, rig);
-    const areas = Float32Array.from(patch.areas).map((area) => Math.max(area / patch.totalArea, 1e-3 / count));
+    const { depth } = rigged.segmentation;
+    const areas = Float32Array.from(surface.areas).map((area) => Math.max(area / surface.totalArea, 1e-3 / count));
     // Where the mesh is fine against the limb's thickness, neighbours differ little, and so must each step.
     const stepSizes = new Float32Array(count).map((_, v) =>
-      input.isFree(v) ? settings.stepSize * clamp(Math.sqrt(patch.areas[v]) / depth[v] || 0, 0.1, 0.3) : 0,
+      input.isFree(v) ? settings.stepSize * clamp(Math.sqrt(surface.areas[v]) / depth[v] || 0, 0.1, 0.3) : 0,
     );
     const slots = (words: number): number => arena.reserve(4 * words * SLOTS * count);
     this.edgeCount = edges.length / 10;
@@ -106,7 +106,7 @@ export class WeightOptimiser {
       areas: arena.put(areas),
       stepSizes: arena.put(stepSizes),
       edges: arena.put(edges),
-      ties: arena.put(packTies(patch, rig.size, input.contacts)),
+      ties: arena.put(packTies(surface, rig.size, input.contacts)),
       groups: arena.put(groups),
       apart: arena.put(apart),
       totals: arena.reserve(8),
@@ -128,7 +128,7 @@ export class WeightOptimiser {
   /** Starts again from other weights, with other candidates. */
   load(weights: Weights, candidates: Weights): void {
     const { arena, at, input } = this;
-    const count = input.patch.vertexCount;
+    const count = this.rigged.surface.vertexCount;
     const [counts, joints] = [arena.ints(at.counts, count), arena.ints(at.joints, SLOTS * count)];
     const [values, state] = [arena.floats(at.weights, SLOTS * count), arena.floats(at.state, 4 * SLOTS * count)];
     for (let v = 0; v < count; v++) {
@@ -149,18 +149,19 @@ export class WeightOptimiser {
       at,
       input,
     } = this;
-    const pose = at.groups + 320 * input.rig.bones.length * group;
-    kernels.poseSkin(input.patch.vertexCount, pose, Number(input.skinning === 'dual-quaternion'));
+    const pose = at.groups + 320 * this.rigged.rig.bones.length * group;
+    kernels.poseSkin(this.rigged.surface.vertexCount, pose, Number(input.skinning === 'dual-quaternion'));
     kernels.pullEdges(at.edges, this.edgeCount, stretch, crease, input.settings.tear, at.totals);
     const slipped = kernels.pullTies(at.ties, input.contacts.length, slip);
-    kernels.gatherGradient(input.patch.vertexCount, pose);
+    kernels.gatherGradient(this.rigged.surface.vertexCount, pose);
     return slipped;
   }
 
   /** Scales each error by what it is at the start, so that the settings mean the same on every character. */
   private balance(): WeightOptimiser['strengths'] {
     const { arena, at, input } = this;
-    const { settings, patch, rig } = input;
+    const { settings } = input;
+    const { surface, rig } = this.rigged;
     const groups = Math.min(4, input.poses.length / 4);
     let [stretch, crease, slip] = [1e-6, 1e-6, 1e-5];
     for (let group = 0; group < groups; group++) {
@@ -168,7 +169,7 @@ export class WeightOptimiser {
       stretch += arena.floats(at.totals, 2)[0] / groups;
       crease += arena.floats(at.totals, 2)[1] / groups;
     }
-    const collapse = arena.kernels.addCollapse(patch.vertexCount, at.areas, at.apart, rig.bones.length, 0) + 1e-5;
+    const collapse = arena.kernels.addCollapse(surface.vertexCount, at.areas, at.apart, rig.bones.length, 0) + 1e-5;
     return {
       stretch: settings.stretch / stretch,
       crease: settings.crease / crease,
@@ -180,11 +181,11 @@ export class WeightOptimiser {
   /** Takes steps whose size falls from `from` to `to`, each on the next four poses. */
   run(steps: number, from: number, to: number, work: Work = {}): Weights {
     const { arena, at, input, strengths } = this;
-    const count = input.patch.vertexCount;
+    const count = this.rigged.surface.vertexCount;
     for (let step = 0; step < steps; step++) {
       if (step % 8 === 0) beginStage(work, 'fitting', 0.4 + (0.5 * this.steps) / (this.steps + steps - step + 24));
       this.pull(this.steps++ % (input.poses.length / 4), strengths);
-      arena.kernels.addCollapse(count, at.areas, at.apart, input.rig.bones.length, strengths.collapse);
+      arena.kernels.addCollapse(count, at.areas, at.apart, this.rigged.rig.bones.length, strengths.collapse);
       arena.kernels.stepWeights(
         count,
         at.areas,

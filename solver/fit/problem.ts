@@ -1,7 +1,7 @@
 // Packs a skin, its edges, ties and poses in the form that the fitting kernels read.
 
 import { type Contact, TOUCH_DISTANCE } from '../../anatomy/contacts.ts';
-import { boneParents, type Rig } from '../../anatomy/rig.ts';
+import type { Rig } from '../../anatomy/rig.ts';
 import type { Matrix } from '../../core/transform.ts';
 import { decompose, multiply, multiplyRotations, scaling, translation } from '../../core/transform.ts';
 import { distanceBetween, scale } from '../../core/vector.ts';
@@ -9,9 +9,7 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { dihedralAngle } from '../../geometry/dihedral.ts';
 import { previousCorner } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { edgeAreasOf } from '../../geometry/welded-mesh.ts';
 import type { Pose } from '../../poses/pose.ts';
-import { parentsFirst } from '../../rig/character.ts';
 
 /** An edge is held back more firmly from this ratio on, well before it counts as torn. */
 const NEARLY_TORN = 2.5;
@@ -19,10 +17,10 @@ const NEARLY_TORN = 2.5;
 /** The kernels see a character ten units high round the origin, which keeps fourth powers of short edges in range. */
 const UNITS = 10;
 
-export function toUnitSpace(patch: WeldedMesh, size: number): Matrix {
+export function toUnitSpace(surface: WeldedMesh, size: number): Matrix {
   return multiply(
     scaling([UNITS / size, UNITS / size, UNITS / size]),
-    translation(scale(boundsOf(patch.positions).centre, -1)),
+    translation(scale(boundsOf(surface.positions).centre, -1)),
   );
 }
 
@@ -35,13 +33,13 @@ function packRecords(records: readonly number[], width: number): Float32Array {
 }
 
 export function packEdges(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   rest: Float32Array,
   deforms: (...vertices: number[]) => boolean,
 ): Float32Array {
-  const { triangles, totalArea, triangleAreas } = patch;
-  const { edges, edgeCount, edgeCorners, edgeUses } = patch.topology;
-  const areas = edgeAreasOf(patch);
+  const { triangles, totalArea, triangleAreas } = surface;
+  const { edges, edgeCount, edgeCorners, edgeUses } = surface.topology;
+  const areas = surface.edgeAreas;
   const records: number[] = [];
   for (let edge = 0; edge < edgeCount; edge++) {
     const a = edges[2 * edge],
@@ -52,7 +50,7 @@ export function packEdges(
       d = second < 0 ? c : triangles[previousCorner(second)];
     const length = distanceBetween(rest, a, b);
     if (length < 1e-5 * UNITS || !deforms(a, b, c, d)) continue;
-    const perSquare = (length / distanceBetween(patch.positions, a, b)) ** 2;
+    const perSquare = (length / distanceBetween(surface.positions, a, b)) ** 2;
     const smaller =
       edgeUses[edge] === 2
         ? 2 * perSquare * Math.min(triangleAreas[(first / 3) | 0], triangleAreas[(second / 3) | 0])
@@ -75,17 +73,17 @@ export function packEdges(
   return packRecords(records, 10);
 }
 
-export function packTies(patch: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
+export function packTies(surface: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
   const records = contacts.flatMap(({ vertex, triangle, u, v, gap }) => {
     const looseness = Math.max(1, gap / (TOUCH_DISTANCE * size));
     return [
       vertex,
-      ...patch.triangles.subarray(3 * triangle, 3 * triangle + 3),
+      ...surface.triangles.subarray(3 * triangle, 3 * triangle + 3),
       1 - u - v,
       u,
       v,
       (gap * UNITS) / size,
-      patch.areas[vertex] / patch.totalArea / looseness ** 2,
+      surface.areas[vertex] / surface.totalArea / looseness ** 2,
     ];
   });
   return packRecords(records, 9);
@@ -101,7 +99,7 @@ export function packPoses(
   const count = rig.bones.length;
   const groups = new Float32Array(20 * count * poses.length);
   const apart = new Float32Array(count * count);
-  const order = parentsFirst(boneParents(rig));
+  const order = rig.order;
   poses.forEach(({ matrices }, number) => {
     const turns: number[][] = [];
     for (const joint of order) {

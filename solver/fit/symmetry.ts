@@ -1,16 +1,15 @@
-import { mirrorVertices } from '../../anatomy/mirror-map.ts';
-import type { Rig } from '../../anatomy/rig.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { mapWeights, type Weights } from '../../rig/weights.ts';
 import { evenSides, swapSides } from '../cleanup/mirror.ts';
 
 /** Limits the weights, and makes them exactly symmetric on each shell that mostly has a mirror image. */
-export function limitSymmetrically(patch: WeldedMesh, rig: Rig, weights: Weights, limit: number): Weights {
-  const exact = mirrorVertices(patch, rig);
-  const paired = patch.shells.map(() => 0);
-  for (let v = 0; v < exact.length; v++) if (exact[v] >= 0) paired[patch.shellOf[v]]++;
+export function limitSymmetrically(rigged: RiggedSurface, weights: Weights, limit: number): Weights {
+  const { surface, rig } = rigged;
+  const exact = rigged.mirrorMap;
+  const paired = surface.shells.map(() => 0);
+  for (let v = 0; v < exact.length; v++) if (exact[v] >= 0) paired[surface.shellOf[v]]++;
   const counts = (v: number): boolean =>
-    v >= 0 && paired[patch.shellOf[v]] > 0.9 * patch.shells[patch.shellOf[v]].vertexCount;
+    v >= 0 && paired[surface.shellOf[v]] > 0.9 * surface.shells[surface.shellOf[v]].vertexCount;
   const images = exact.map((image, v) => (counts(v) && counts(image) ? image : -1));
   const half = mapWeights(weights, (row, v) => {
     if (images[v] === v) return evenSides(row, rig, limit);

@@ -28,11 +28,11 @@ const EDGE_DETOUR = 1.42;
 
 /** How strongly a dab covers each vertex. It spreads along the surface, so it does not jump to the next finger. */
 export function coverageOf(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   place: SurfacePoint,
   { radius, strength, falloff }: Brush,
 ): Map<number, number> {
-  const { positions, triangles, topology } = patch;
+  const { positions, triangles, topology } = surface;
   const centre = interpolateAt(positions, triangles, place);
   const straight = (vertex: number): number => distance(pointAt(positions, vertex), centre);
   const corners = triangles.subarray(3 * place.triangle, 3 * place.triangle + 3);

@@ -6,7 +6,6 @@ import { interpolateAt, type SurfacePoint } from '../../geometry/bvh.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { treeOf } from '../../rig/surface.ts';
 import { replaceWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, Influences, type Weights } from '../../rig/weights.ts';
 import { type Brush, coverageOf } from './brush.ts';
@@ -36,7 +35,7 @@ export class Stroke {
   private nearestOther: Int32Array | undefined;
 
   constructor(
-    private readonly patch: WeldedMesh,
+    private readonly surface: WeldedMesh,
     private readonly rig: Rig,
     private readonly before: Weights,
     private readonly brush: Brush,
@@ -49,12 +48,12 @@ export class Stroke {
 
   /** Paints once, and returns the vertices that changed. */
   dab(place: SurfacePoint): number[] {
-    const { patch, brush, rules } = this;
+    const { surface, brush, rules } = this;
     const image = rules.mirror && this.imageOf(place);
     const changed = new Map<number, number>();
     (image ? [place, image] : [place]).forEach((at, side) => {
       const covered = this.covered[side % this.bones.length];
-      for (const [vertex, amount] of coverageOf(patch, at, brush)) {
+      for (const [vertex, amount] of coverageOf(surface, at, brush)) {
         if (rules.paintable?.(vertex) === false) continue;
         if (brush.kind !== 'blur' && amount <= (covered.get(vertex) ?? 0)) continue;
         covered.set(vertex, amount);
@@ -71,9 +70,9 @@ export class Stroke {
 
   /** On the same shell, or else exactly opposite: a belt that has no other side must not paint the body under it. */
   private imageOf(place: SurfacePoint): SurfacePoint | undefined {
-    const { positions, triangles, shellOf } = this.patch;
+    const { positions, triangles, shellOf } = this.surface;
     const [tree, point] = [
-      treeOf(this.patch),
+      this.surface.bvh,
       reflect(interpolateAt(positions, triangles, place), mirrorPlane(this.rig)),
     ];
     return (
@@ -141,7 +140,7 @@ export class Stroke {
   }
 
   private findNearestOther(): Int32Array {
-    const { positions, topology, vertexCount } = this.patch;
+    const { positions, topology, vertexCount } = this.surface;
     const { offsets, joints } = this.before;
     const isOther = this.rig.bones.map(({ index }) => !this.bones.includes(index) && !this.isLocked(index));
     const hasOther = new Uint8Array(vertexCount);
@@ -156,7 +155,7 @@ export class Stroke {
 
   private blurred(vertex: number, amount: number): Influences {
     const own = this.addCurrent(new Influences(), vertex, 1);
-    const neighbours = neighboursOf(this.patch.topology, vertex);
+    const neighbours = neighboursOf(this.surface.topology, vertex);
     const row = this.addCurrent(new Influences(), vertex, 1 - amount / 2);
     for (const next of neighbours) this.addCurrent(row, next, amount / 2 / neighbours.length);
     row.map((value, joint) => (this.isLocked(joint) || value < FAINT ? 0 : value));

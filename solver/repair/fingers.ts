@@ -59,11 +59,10 @@ export function fingers(character: Character, options: FingersOptions = {}): Fin
   const notes: string[] = [];
   for (const hand of rig.hands) {
     const { weights } = analysis;
-    const solved = solveHands(surface, rig, weights, [hand], limit);
+    const solved = solveHands(analysis, weights, [hand], limit);
     const touched = (v: number): boolean => weightDistance(weights, v, solved, v) > 1e-5;
-    const tried = new Analysis(
+    const tried = analysis.with(
       scatterWeights(analysis.character, surface, solved, (mesh) => mesh.weights !== undefined, touched),
-      options,
     );
     const now = measureHands(tried);
     const mendsBleed =

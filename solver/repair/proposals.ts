@@ -4,7 +4,6 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { findTouching } from '../../anatomy/contacts.ts';
 import { verticesOfMesh } from '../../anatomy/parts.ts';
 import { carriedBy } from '../../anatomy/rig.ts';
-import { digitsOf } from '../../anatomy/segmentation.ts';
 import { indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { growRings } from '../../geometry/topology.ts';
@@ -52,8 +51,8 @@ class Mender {
 
   /** The character with new weights in a region; elsewhere, and where they are as they were, it keeps its stored values. */
   private within(region: ReadonlySet<number>, weights: Weights): Character {
-    const { character, surface, rig } = this.analysis;
-    const whole = withoutGaps(surface, rig, weights);
+    const { character, surface } = this.analysis;
+    const whole = withoutGaps(this.analysis, weights);
     const finished = mapWeights(whole, (row, v) => region.has(v) && row.limit(this.limit).normalize());
     return scatterWeights(
       character,
@@ -85,13 +84,18 @@ class Mender {
   }
 
   limitTo(count: number): Character {
-    return editWeights(this.analysis.character, 'limit', { maxInfluences: Math.min(8, count) });
+    return editWeights(
+      this.analysis.character,
+      'limit',
+      { maxInfluences: Math.min(8, count), roles: this.analysis.options.roles },
+      this.analysis,
+    );
   }
 
   /** Takes the bones at fault off, which gives back what the artist had wherever something is left. */
   removeCulprits(rings: number): Character {
     const { rig, segmentation } = this.analysis;
-    const digits = digitsOf(rig);
+    const digits = rig.digitOf;
     const culprits = new Set(this.verdicts.map(({ bones }) => rig.bones[bones[0]].main));
     const bleeds = this.verdicts[0].code === 'finger-bleed';
     return this.change(this.region(rings), (row, v) => {
@@ -182,10 +186,10 @@ class Mender {
 
   /** The smaller of two shells that touch takes the weights of the larger. */
   followLayer(): Character {
-    const { surface, rig, weights, judged, segmentation } = this.analysis;
+    const { surface, weights, judged, segmentation } = this.analysis;
     const joints = new Set(this.verdicts.map(({ bones }) => bones[0]));
     const areaAt = (v: number): number => surface.shells[surface.shellOf[v]].area;
-    const contacts = findTouching(surface, rig, (v) => judged[v], 0.02).filter(
+    const contacts = findTouching(this.analysis, (v) => judged[v], 0.02).filter(
       ({ vertex, triangle }) =>
         joints.has(segmentation.joint[vertex]) && areaAt(vertex) < areaAt(surface.triangles[3 * triangle]),
     );
@@ -199,7 +203,7 @@ class Mender {
   solveFingers(radii?: number): Character {
     const { surface, rig, weights } = this.analysis;
     const hands = rig.hands.filter(({ wrist }) => this.verdicts.some(({ bones }) => carriedBy(rig, wrist)[bones[0]]));
-    const solved = solveHands(surface, rig, weights, hands, this.limit);
+    const solved = solveHands(this.analysis, weights, hands, this.limit);
     return radii === undefined
       ? this.within(
           new Set(indicesWhere(surface.vertexCount, (v) => weightDistance(weights, v, solved, v) > 1e-5)),
@@ -212,12 +216,10 @@ class Mender {
     const { surface, rig, weights, skinning, judged } = this.analysis;
     const region = new Set(this.nearness(radii).keys());
     const isFree = (v: number): boolean => region.has(v);
-    const start = mapWeights(withoutGaps(surface, rig, weights), (row) => row.limit(SLOTS).normalize());
+    const start = mapWeights(withoutGaps(this.analysis, weights), (row) => row.limit(SLOTS).normalize());
     const candidates = widenCandidates(surface, start, isFree, Math.min(SLOTS, this.limit));
-    const contacts = findTouching(surface, rig, (v) => judged[v]);
-    const optimiser = new WeightOptimiser({
-      patch: surface,
-      rig,
+    const contacts = findTouching(this.analysis, (v) => judged[v]);
+    const optimiser = new WeightOptimiser(this.analysis, {
       start,
       candidates,
       contacts,
@@ -232,7 +234,7 @@ class Mender {
 
   mirror(direction: 'left-to-right' | 'right-to-left'): Character {
     const { character, surface } = this.analysis;
-    const mirrored = editWeights(character, 'mirror', { direction });
+    const mirrored = editWeights(character, 'mirror', { direction, roles: this.analysis.options.roles }, this.analysis);
     const weights = mapWeights(this.analysis.weights, (row, v) => {
       const from = mirrored.meshes[surface.meshOf[v]].weights;
       return from && row.clear().addVertex(from, surface.firstCopy[v] - surface.meshStart[surface.meshOf[v]]);

@@ -1,3 +1,4 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import { inputError } from '../../core/errors.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { BEYOND_WEIGHTS, CODE_ORDER, type MeasuredCode, SYMPTOMS } from '../../metrics/findings/codes.ts';
@@ -89,11 +90,13 @@ export async function repair(
   options: RepairOptions = {},
   work: Work = {},
   only?: Finding,
+  earlier?: Analysis,
 ): Promise<RepairedCharacter> {
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'There are no weights to mend. Bind it first, with "skinproof bind".');
+  const shape = new Analysis(character, options, earlier);
   const measure = (candidate: Character): Judgement =>
-    judge(candidate, { ...options, onProgress: undefined, signal: work.signal });
+    judge(candidate, { ...options, onProgress: undefined, signal: work.signal }, shape);
   let fresh: Promise<Weights> | undefined;
   const reference = (): Promise<Weights> => {
     const { roles, meshTypes, ranges } = options;
@@ -101,6 +104,7 @@ export async function repair(
       character,
       { overwrite: true, roles, meshTypes, ranges },
       { ...work, onProgress: undefined },
+      shape,
     ).then(({ meshes }) => gatherWeights(meshes, first.analysis.surface));
     return fresh;
   };

@@ -1,21 +1,12 @@
 // Abdrashitov et al. 2023, "Robust Skin Weights Transfer via Weight Inpainting": minimise wᵀ(L + L·M⁻¹·L)w over the gaps.
 
 import { indicesWhere } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import { solveSparse } from '../../geometry/cholesky.ts';
-import { cotangentWeights, laplacianOf, type SparseMatrix } from '../../geometry/laplacian.ts';
+import type { SparseMatrix } from '../../geometry/laplacian.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { weightsOfTriplets } from '../../rig/weight-sets.ts';
 import { Influences, influenceCount, mapWeights, type Weights } from '../../rig/weights.ts';
 import { TripletList } from './triplet-list.ts';
-
-/** With no negative weights, which would let a filled vertex leave the range of those round it. */
-export const clampedLaplacian: (patch: WeldedMesh) => SparseMatrix = remembered(({ positions, topology }: WeldedMesh) =>
-  laplacianOf(
-    topology,
-    cotangentWeights(positions, topology).map((weight) => Math.min(Math.max(weight, 0.01), 20)),
-  ),
-);
 
 function forRow(
   { offsets, neighbours, diagonal, values }: SparseMatrix,
@@ -30,15 +21,15 @@ function forRow(
  * Fills the vertices that have no weights from those round them, with a slope that carries on over lengths below
  * `stiffness`. A shell with no weights at all stays empty.
  */
-export function inpaint(patch: WeldedMesh, known: Weights, stiffness: number): Weights {
-  const { shellOf, vertexCount, areas } = patch;
+export function inpaint(surface: WeldedMesh, known: Weights, stiffness: number): Weights {
+  const { shellOf, vertexCount, areas } = surface;
   const anchored = new Set<number>();
   for (let v = 0; v < vertexCount; v++) if (influenceCount(known, v) > 0) anchored.add(shellOf[v]);
   const gaps = indicesWhere(vertexCount, (v) => influenceCount(known, v) === 0 && anchored.has(shellOf[v]));
   if (gaps.length === 0) return known;
-  const laplacian = clampedLaplacian(patch);
+  const laplacian = surface.clampedLaplacian;
   const localOf = new Map(gaps.map((vertex, local) => [vertex, local]));
-  const leastArea = (0.05 * patch.totalArea) / vertexCount || 1;
+  const leastArea = (0.05 * surface.totalArea) / vertexCount || 1;
   const [offsets, neighbours, values, diagonal]: number[][] = [[0], [], [], []];
   const sides = new TripletList();
   const pull = new Influences();

@@ -1,17 +1,16 @@
 import { pointAt } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { treeOf } from '../../rig/surface.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { addInterpolated } from './sampling.ts';
 
 /** A mesh smaller than this has no detail to spare for a proxy. */
 export const LEAST_FOR_PROXY = 3000;
 
-/** A coarser copy of a patch, made of some of its own vertices. */
+/** A coarser copy of a surface, made of some of its own vertices. */
 export interface Proxy {
-  readonly patch: WeldedMesh;
-  /** The vertex of the dense patch that each of its own is. */
+  readonly surface: WeldedMesh;
+  /** The vertex of the dense surface that each of its own is. */
   readonly sources: readonly number[];
 }
 
@@ -33,7 +32,7 @@ export async function makeProxy(dense: WeldedMesh, share: number): Promise<Proxy
   const sources = [...new Set(corners)].sort((a, b) => a - b);
   const localOf = new Map(sources.map((vertex, local) => [vertex, local]));
   return {
-    patch: buildWeldedMesh(
+    surface: buildWeldedMesh(
       selectPoints(dense.positions, sources),
       corners.map((vertex) => localOf.get(vertex) as number),
     ),
@@ -42,17 +41,17 @@ export async function makeProxy(dense: WeldedMesh, share: number): Promise<Proxy
 }
 
 /** The proxy's weights at each dense vertex, from the same shell wherever that has survived. */
-export function carryBack(dense: WeldedMesh, { patch, sources }: Proxy, weights: Weights): Weights {
-  const tree = treeOf(patch);
+export function carryBack(dense: WeldedMesh, { surface, sources }: Proxy, weights: Weights): Weights {
+  const tree = surface.bvh;
   const shellOf = new Map<number, number | undefined>();
-  patch.shells.forEach(({ firstVertex }, shell) => {
+  surface.shells.forEach(({ firstVertex }, shell) => {
     const own = dense.shellOf[sources[firstVertex]];
     shellOf.set(own, shellOf.has(own) ? undefined : shell);
   });
   return buildWeights(dense.vertexCount, (row, vertex) => {
     const hit = tree.nearest(pointAt(dense.positions, vertex), { onlyGroup: shellOf.get(dense.shellOf[vertex]) });
     if (hit)
-      addInterpolated(row, weights, patch.triangles, hit)
+      addInterpolated(row, weights, surface.triangles, hit)
         .map((value) => value)
         .normalize();
   });

@@ -24,15 +24,15 @@ export function weightedBvh({ positions, triangles }: WeldedMesh, weights: Weigh
 
 /** Gives each vertex without weights those of the nearest surface that has some, or else whatever `otherwise` adds. */
 export function fillFromNearest(
-  patch: WeldedMesh,
+  surface: WeldedMesh,
   weights: Weights,
   otherwise: (row: Influences, vertex: number) => unknown,
 ): Weights {
   if (!hasUnweightedVertex(weights)) return weights;
-  const tree = weightedBvh(patch, weights);
+  const tree = weightedBvh(surface, weights);
   return mapWeights(weights, (row, vertex) => {
     if (row.count > 0) return;
-    const hit = tree.nearest(pointAt(patch.positions, vertex));
+    const hit = tree.nearest(pointAt(surface.positions, vertex));
     if (hit)
       addInterpolated(row, weights, tree.triangles, hit)
         .map((value) => value)

@@ -1,11 +1,10 @@
 import { DIGITS, type Role } from '../../anatomy/names.ts';
-import { mainRole, type Rig } from '../../anatomy/rig.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
+import { mainRole } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { requireChoice, requireNumber } from '../../core/choices.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import type { OptionSpecs, Values } from '../../core/options.ts';
 import { distanceToSegment, pointAt } from '../../core/vector.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { mapWeights, type Weights } from '../../rig/weights.ts';
 
 const PRESETS = ['default', 'gentle', 'aggressive'] as const;
@@ -48,16 +47,16 @@ function keptByRole({ preset = 'default', sections = {} }: Values<typeof TIGHTEN
 
 /** Beyond a cylinder as thick as its limb, a bone keeps only part of the weights in which it does not lead. */
 export function tightenWeights(
-  patch: WeldedMesh,
-  rig: Rig,
+  rigged: RiggedSurface,
   weights: Weights,
   settings: Values<typeof TIGHTENING_OPTIONS>,
 ): Weights {
+  const { surface, rig } = rigged;
   const byRole = keptByRole(settings);
   const kept = rig.bones.map(({ index }) => byRole.get(mainRole(rig, index)) ?? 1);
-  const { radius } = segmentationOf(patch, rig);
+  const { radius } = rigged.segmentation;
   return mapWeights(weights, (row, vertex) => {
-    const point = pointAt(patch.positions, vertex);
+    const point = pointAt(surface.positions, vertex);
     const lead = row.sort().values[0];
     row
       .map((value, joint) => {

@@ -9,7 +9,7 @@ import { inpaint } from '../shared/inpaint.ts';
 import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
 
 export interface Donor {
-  readonly patch: WeldedMesh;
+  readonly surface: WeldedMesh;
   /** Empty for vertices that give nothing. */
   readonly weights: Weights;
   readonly size: number;
@@ -20,10 +20,10 @@ const MATCH_DISTANCE = 0.05;
 const MATCH_DEGREES = 30;
 const PROJECTED_POINTS = 32;
 
-function pointsOf({ patch, weights }: Donor): KdTree {
+function pointsOf({ surface, weights }: Donor): KdTree {
   return new KdTree(
-    patch.positions,
-    indicesWhere(patch.vertexCount, (v) => influenceCount(weights, v) > 0),
+    surface.positions,
+    indicesWhere(surface.vertexCount, (v) => influenceCount(weights, v) > 0),
   );
 }
 
@@ -33,7 +33,7 @@ export function byNearest(donor: Donor, target: WeldedMesh, samples: number): We
     const near = points.nearest(pointAt(target.positions, v), samples + 3);
     // Of vertices in one place, as where two parts touch, the one that faces the same way is meant.
     const rank = ({ index, distance }: (typeof near)[number]): number =>
-      distance - 1e-7 * donor.size * dot(pointAt(donor.patch.normals, index), pointAt(target.normals, v));
+      distance - 1e-7 * donor.size * dot(pointAt(donor.surface.normals, index), pointAt(target.normals, v));
     for (const { index, distance } of near.sort((a, b) => rank(a) - rank(b)).slice(0, samples))
       row.addVertex(donor.weights, index, 1 / (distance + 1e-6 * donor.size));
     row.normalize();
@@ -45,8 +45,8 @@ export function byProjection(donor: Donor, target: WeldedMesh, radius: number): 
   return buildWeights(target.vertexCount, (row, v) => {
     const [point, normal] = [pointAt(target.positions, v), pointAt(target.normals, v)];
     for (const { index, distance } of points.nearest(point, PROJECTED_POINTS, radius)) {
-      const inLine = Math.abs(dot(direction(point, pointAt(donor.patch.positions, index), normal), normal));
-      const facing = Math.max(0.02, dot(pointAt(donor.patch.normals, index), normal));
+      const inLine = Math.abs(dot(direction(point, pointAt(donor.surface.positions, index), normal), normal));
+      const facing = Math.max(0.02, dot(pointAt(donor.surface.normals, index), normal));
       row.addVertex(donor.weights, index, ((inLine ** 4 + 0.01) * facing) / (distance + 0.01 * radius) ** 2);
     }
     row.normalize();
@@ -54,7 +54,7 @@ export function byProjection(donor: Donor, target: WeldedMesh, radius: number): 
 }
 
 export function byVolume(donor: Donor, target: WeldedMesh, radius: number, samples: number): Weights {
-  const tree = weightedBvh(donor.patch, donor.weights);
+  const tree = weightedBvh(donor.surface, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
     for (let sample = 0; sample < samples; sample++) {
       const offset = radius * ((2 * sample) / (samples - 1) - 1);
@@ -74,12 +74,12 @@ export function byVolume(donor: Donor, target: WeldedMesh, radius: number, sampl
 
 /** The weights of the nearest surface where that is near and faces the same way, and none elsewhere. */
 function matchSurface(donor: Donor, target: WeldedMesh, far: number): Weights {
-  const tree = weightedBvh(donor.patch, donor.weights);
+  const tree = weightedBvh(donor.surface, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
     const hit = tree.nearest(pointAt(target.positions, v), { far });
     if (!hit) return;
     const agreement = dot(
-      normalize(interpolateAt(donor.patch.normals, tree.triangles, hit)),
+      normalize(interpolateAt(donor.surface.normals, tree.triangles, hit)),
       pointAt(target.normals, v),
     );
     const isSheet = target.shells[target.shellOf[v]].openness > 0.25;

@@ -1,6 +1,7 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import { readName } from '../../anatomy/names.ts';
-import { type Bone, boneParents, deformingBones, type Rig } from '../../anatomy/rig.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import type { Bone, Rig } from '../../anatomy/rig.ts';
+import { deformingBones } from '../../anatomy/rig.ts';
 import { requireNumber } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
@@ -10,7 +11,7 @@ import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
 import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
-import { gatherWeights, scatterWeights, surfaceOf } from '../../rig/surface.ts';
+import { gatherWeights, scatterWeights, weldMeshes } from '../../rig/surface.ts';
 import { faultAt } from '../../rig/weight-faults.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
@@ -46,7 +47,8 @@ export const TRANSFER_OPTIONS = {
 export type TransferOptions = Given<typeof TRANSFER_OPTIONS>;
 
 /** For each joint of the source, the target's: by name, else by role and side, else that of the nearest bone above it. */
-function matchJoints(source: Character, target: Character): { jointOf: number[]; notes: string[] } {
+function matchJoints(giver: Analysis, taker: Analysis): { jointOf: number[]; notes: string[] } {
+  const [source, target] = [giver.character, taker.character];
   const plainName = (name: string): string => JSON.stringify({ ...readName(name), role: undefined });
   const named = source.joints.map(({ name }) =>
     [
@@ -57,15 +59,13 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
       .find((index) => index >= 0),
   );
   if (named.every((joint) => joint !== undefined)) return { jointOf: named, notes: [] };
-  const [from, to] = [rigOf(source), rigOf(target)];
+  const [from, to] = [giver.rig, taker.rig];
   const kin = (bones: readonly Bone[], bone: Bone): Bone[] =>
     bones.filter((other) => other.deforms && other.role === bone.role && other.side === bone.side);
   const byRole = (bone: Bone): number | undefined => {
     if (['other', 'face', 'hair', 'twist', 'palm'].includes(bone.role)) return undefined;
     const fromRoot = (rig: Rig): Bone[] =>
-      kin(rig.bones, bone).sort(
-        (a, b) => lineage(boneParents(rig), a.index).length - lineage(boneParents(rig), b.index).length,
-      );
+      kin(rig.bones, bone).sort((a, b) => lineage(rig.parents, a.index).length - lineage(rig.parents, b.index).length);
     const [own, theirs] = [fromRoot(from), fromRoot(to)];
     return (
       own.length === theirs.length
@@ -75,7 +75,7 @@ function matchJoints(source: Character, target: Character): { jointOf: number[];
   };
   const direct = from.bones.map((bone) => named[bone.index] ?? byRole(bone));
   const jointOf = from.bones.map((bone) => {
-    const inherited = lineage(boneParents(from), bone.index)
+    const inherited = lineage(from.parents, bone.index)
       .map((above) => direct[above])
       .find((joint) => joint !== undefined);
     return (
@@ -129,20 +129,22 @@ export function transfer(source: Character, target: Character, options: Transfer
 
   const adopts = target.joints.length === 0;
   const receiver = adopts ? adoptSkeleton(target, source) : target;
+  const ofSource = new Analysis(source);
+  const ofTarget = ofSource.with(receiver);
   const { jointOf, notes } =
-    adopts || within ? { jointOf: [...source.joints.keys()], notes: [] } : matchJoints(source, target);
-  const from = surfaceOf(giving.length === source.meshes.length ? source.meshes : giving);
-  const donor: Donor = { patch: from, weights: gatherWeights(giving, from), size: surfaceOf(source.meshes).size };
-  const surface = surfaceOf(receiver.meshes);
+    adopts || within ? { jointOf: [...source.joints.keys()], notes: [] } : matchJoints(ofSource, ofTarget);
+  const from = giving.length === source.meshes.length ? ofSource.surface : weldMeshes(giving);
+  const donor: Donor = { surface: from, weights: gatherWeights(giving, from), size: ofSource.surface.size };
+  const { surface } = ofTarget;
   const taking = new Uint8Array(surface.vertexCount);
   surface.weldedOf.forEach((vertex, copy) => {
     if (takes[surface.meshStart.findLastIndex((start) => start <= copy)]) taking[vertex] = 1;
   });
-  const patch = subMesh(
+  const taker = subMesh(
     surface,
     indicesWhere(surface.vertexCount, (v) => taking[v]),
   );
-  const sampled = sampleDonor(donor, patch, settings);
+  const sampled = sampleDonor(donor, taker, settings);
   const tree = weightedBvh(from, donor.weights);
   let [local, nearest] = [0, undefined as Weights | undefined];
   const welded = buildWeights(surface.vertexCount, (row, v) => {
@@ -150,7 +152,7 @@ export function transfer(source: Character, target: Character, options: Transfer
     const hit = row.addVertex(sampled, local++).count === 0 ? tree.nearest(pointAt(surface.positions, v)) : undefined;
     if (hit) addInterpolated(row, donor.weights, tree.triangles, hit);
     if (row.count === 0) {
-      nearest ??= byNearest(donor, patch, 1);
+      nearest ??= byNearest(donor, taker, 1);
       row.addVertex(nearest, local - 1);
     }
     const entries = row.joints.slice(0, row.count).map((joint, i) => [jointOf[joint], row.values[i]]);
@@ -166,7 +168,7 @@ export function transfer(source: Character, target: Character, options: Transfer
     (count, mesh) => count + indicesWhere(vertexCountOf(mesh), (v) => faultAt(mesh.weights as Weights, v)).length,
     0,
   );
-  const bounds = boundsOf(patch.positions);
+  const bounds = boundsOf(taker.positions);
   const apart =
     gapBetween(from.bounds, bounds) > 0.02 * donor.size ||
     bounds.size > 5 * donor.size ||

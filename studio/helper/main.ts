@@ -1,6 +1,8 @@
 // A worker of the page. It keeps the character, and is sent only what has changed.
+import { Analysis } from '../../anatomy/analysis.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
+import { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { fromPlain, type Shape, type Skin, withSkin } from '../skin.ts';
 import { type Context, type Spared, TASKS } from './tasks.ts';
 
@@ -18,6 +20,14 @@ export type Reply =
 
 let character: Character;
 let settings: JudgeOptions;
+let analysis: Analysis | undefined;
+let target: RigTarget | undefined;
+
+function rigTarget(): RigTarget {
+  target ??= new RigTarget(analysis as Analysis);
+  return target;
+}
+
 const reply = (message: Reply): void => self.postMessage(message);
 
 self.addEventListener('message', async ({ data }: MessageEvent<Request>) => {
@@ -25,9 +35,13 @@ self.addEventListener('message', async ({ data }: MessageEvent<Request>) => {
     if (data.skin)
       character = data.shape ? fromPlain({ shape: data.shape, skin: data.skin }) : withSkin(character, data.skin);
     settings = data.settings ?? settings;
+    if (data.shape) target = undefined;
+    if (!analysis || data.skin || data.settings) analysis = new Analysis(character, settings, analysis);
     const work = { onProgress: (stage: string, done: number): void => reply({ stage, done }) };
     const task = TASKS[data.task] as (context: Context, ...values: unknown[]) => unknown;
-    reply({ value: await task({ character, settings, work, spared: data.spared }, ...data.values) });
+    reply({
+      value: await task({ character, settings, analysis, rigTarget, work, spared: data.spared }, ...data.values),
+    });
   } catch (error) {
     reply({ error: (error as Error).message });
   }

@@ -2,12 +2,11 @@
 
 import { Analysis } from '../../anatomy/analysis.ts';
 import type { Markers } from '../../anatomy/markers.ts';
-import { type MeshType, partTypes, typeOfMesh } from '../../anatomy/parts.ts';
+import { type MeshType, typeOfMesh } from '../../anatomy/parts.ts';
 import type { Rig } from '../../anatomy/rig.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { sum } from '../../core/numbers.ts';
-import { remembered } from '../../core/remembered.ts';
 import type { Work } from '../../core/work.ts';
+import type { MeshData } from '../../geometry/welded-mesh.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../../metrics/judge.ts';
 import type { Pose } from '../../poses/pose.ts';
@@ -15,9 +14,11 @@ import type { Camera } from '../../renders/cameras.ts';
 import type { Show } from '../../renders/paints.ts';
 import { paintFor, placeView, restPose } from '../../renders/views.ts';
 import type { Character } from '../../rig/character.ts';
-import { gatherWeights, type Surface, surfaceOf } from '../../rig/surface.ts';
+import type { Surface } from '../../rig/surface.ts';
+import { gatherWeights } from '../../rig/surface.ts';
 import { type Guess, guessMarkers } from '../../solver/autorig/guess.ts';
 import type { SkeletonOptions } from '../../solver/autorig/options.ts';
+import type { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
 import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import type { BindOptions } from '../../solver/bind/options.ts';
@@ -32,6 +33,9 @@ const MARKED_VERTICES = 60;
 export interface Context {
   readonly character: Character;
   readonly settings: JudgeOptions;
+  /** Of that character with those settings. The worker keeps it, and the target, between tasks. */
+  readonly analysis: Analysis;
+  readonly rigTarget: () => RigTarget;
   readonly work: Work;
   readonly spared: Spared;
 }
@@ -56,16 +60,16 @@ export interface Edit {
   readonly says: string;
 }
 
-function rigIfAny(character: Character, settings: JudgeOptions): Rig | undefined {
-  return character.joints.length > 0 ? rigOf(character, settings) : undefined;
+function rigIfAny(analysis: Analysis): Rig | undefined {
+  return analysis.character.joints.length > 0 ? analysis.rig : undefined;
 }
 
-function editOf(result: Character, { settings }: Context, says: string): Edit {
-  return { skin: skinOf(result), rig: rigIfAny(result, settings), says: [says, ...result.notes].join(' ') };
+function editOf(result: Character, { analysis }: Context, says: string): Edit {
+  return { skin: skinOf(result), rig: rigIfAny(analysis.with(result)), says: [says, ...result.notes].join(' ') };
 }
 
 /** A tool's result with the spared meshes and bones as they were. A new skeleton spares nothing. */
-function sparing(result: Character, { character, settings, spared }: Context): Character {
+function sparing(result: Character, { character, analysis, spared }: Context): Character {
   if (result.joints !== character.joints) return result;
   const meshes = result.meshes.map((mesh, index) => (spared.meshes.includes(index) ? character.meshes[index] : mesh));
   const redone = meshes.map(
@@ -73,11 +77,10 @@ function sparing(result: Character, { character, settings, spared }: Context): C
       mesh.weights !== character.meshes[index].weights && mesh.weights && character.meshes[index].weights,
   );
   if (spared.bones.length === 0 || !redone.some(Boolean)) return { ...result, meshes };
-  const scope = new EditScope(character, {
-    roles: settings.roles,
+  const scope = new EditScope(analysis, {
     lock: spared.bones.map((bone) => character.joints[bone].name),
   });
-  const locked = scope.adopt(gatherWeights(meshes, scope.surface));
+  const locked = scope.adopt(gatherWeights(meshes, analysis.surface));
   return { ...result, meshes: meshes.map((mesh, index) => (redone[index] ? locked.meshes[index] : mesh)) };
 }
 
@@ -100,18 +103,20 @@ function countedEdit(whole: Character, context: Context, otherwise: string = 'No
 }
 
 export const TASKS = {
-  survey: ({ character, settings }: Context): { surface: Surface; rig: Rig | undefined; types: MeshType[] } => {
-    const surface = surfaceOf(character.meshes);
-    const types = partTypes(character, surface, settings.meshTypes);
+  survey: ({
+    character,
+    analysis,
+  }: Context): { surface: MeshData<Surface>; rig: Rig | undefined; types: MeshType[] } => {
+    const { surface, types } = analysis;
     return {
       surface,
-      rig: rigIfAny(character, settings),
+      rig: rigIfAny(analysis),
       types: character.meshes.map((_, mesh) => typeOfMesh(surface, types, mesh)),
     };
   },
 
-  findings: ({ character, settings, work }: Context): ShownFinding[] => {
-    const { analysis, measuredSets, findings, verdicts } = judge(character, { ...settings, ...work });
+  findings: ({ character, settings, work, analysis: earlier }: Context): ShownFinding[] => {
+    const { analysis, measuredSets, findings, verdicts } = judge(character, { ...settings, ...work }, earlier);
     const poses = measuredSets.flatMap((trial) => trial.poses);
     return findings.map((finding) => ({
       ...finding,
@@ -125,12 +130,11 @@ export const TASKS = {
     }));
   },
 
-  heatMap: ({ character, settings }: Context, pose: Pose, show: Show): Uint8Array | undefined =>
-    paintFor(analysisOf(character, settings), pose, show),
+  heatMap: ({ analysis }: Context, pose: Pose, show: Show): Uint8Array | undefined => paintFor(analysis, pose, show),
 
   fix: async (context: Context, only?: Finding, warnings?: boolean): Promise<Edit> =>
     countedEdit(
-      await repair(context.character, { ...context.settings, warnings }, context.work, only),
+      await repair(context.character, { ...context.settings, warnings }, context.work, only, context.analysis),
       context,
       'No change of weights measured better. Try the brush, or see the remedy.',
     ),
@@ -142,6 +146,7 @@ export const TASKS = {
       context.character,
       { roles, meshTypes, ranges, preserveVolume, ...options },
       context.work,
+      context.analysis,
     );
     return editOf(
       sparing(bound, context),
@@ -153,15 +158,16 @@ export const TASKS = {
     );
   },
 
-  guess: ({ character }: Context): Guess => guessMarkers(character, 'If it is one, click its markers in.'),
+  guess: ({ character, rigTarget }: Context): Guess =>
+    guessMarkers(character, rigTarget(), 'If it is one, click its markers in.'),
 
-  sketch: ({ character }: Context, markers: Markers, options: SkeletonOptions): Rig =>
-    rigOf(buildSkeleton(character, markers, options)),
+  sketch: ({ character, analysis, rigTarget }: Context, markers: Markers, options: SkeletonOptions): Rig =>
+    new Analysis(buildSkeleton(character, markers, options, rigTarget()), {}, analysis).rig,
 
   rig: async (context: Context, markers: Markers, options: SkeletonOptions, binds: boolean): Promise<Edit> => {
-    const built = buildSkeleton(context.character, markers, options);
+    const built = buildSkeleton(context.character, markers, options, context.rigTarget());
     const bound = binds
-      ? await bindCharacter(built, { meshTypes: context.settings.meshTypes }, context.work)
+      ? await bindCharacter(built, { meshTypes: context.settings.meshTypes }, context.work, context.analysis)
       : { ...built, notes: [] };
     return editOf(
       { ...bound, notes: [...built.notes, ...bound.notes] },
@@ -174,14 +180,11 @@ export const TASKS = {
     editOf(unbind(context.character, meshes), context, `Took the skin off ${meshes.join(', ')}.`),
 
   weights: (context: Context, name: OperationName, options: object): Edit =>
-    countedEdit(editWeights(context.character, name, { ...options, roles: context.settings.roles }), context),
+    countedEdit(
+      editWeights(context.character, name, { ...options, roles: context.settings.roles }, context.analysis),
+      context,
+    ),
 
   transfer: (context: Context, source: PlainCharacter | undefined, options: TransferOptions): Edit =>
     countedEdit(transfer(source ? fromPlain(source) : context.character, context.character, options), context),
 };
-
-/** A slider asks for many heat maps of one character. */
-const subjects = remembered((character: Character) =>
-  remembered((settings: JudgeOptions) => new Analysis(character, settings)),
-);
-const analysisOf = (character: Character, settings: JudgeOptions): Analysis => subjects(character)(settings);

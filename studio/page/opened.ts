@@ -1,4 +1,5 @@
 // The character that the page is about. The rest of the page starts once this has loaded.
+import { Surface } from '../../rig/surface.ts';
 import { fromPlain } from '../skin.ts';
 import { Helper } from './helper-link.ts';
 import { ask } from './server-link.ts';
@@ -13,6 +14,6 @@ export const openedCharacter = fromPlain(opened.character);
 export const newHelper = (): Helper => new Helper(opened.character.shape);
 export const toolHelper = newHelper();
 export const survey = await toolHelper.run(openedCharacter, opened.settings, 'survey').catch(stopWith);
-export const { surface } = survey;
+export const surface = new Surface(survey.surface);
 export const openingNotes = [...opened.notes];
 export const openedMarkers = await ask('markers').catch(({ message }: Error) => void openingNotes.push(message));

@@ -1,13 +1,13 @@
 // What the page shows, and what follows from it.
 
-import { computed, effect, signal } from '@preact/signals';
+import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import type { Bone } from '../../anatomy/rig.ts';
-import { remembered } from '../../core/remembered.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { PoseAngles } from '../../poses/angles.ts';
 import type { Show } from '../../renders/paints.ts';
 import type { Character, Skinning } from '../../rig/character.ts';
 import { gatherWeights } from '../../rig/surface.ts';
+import type { Weights } from '../../rig/weights.ts';
 import { part } from './history.ts';
 import { opened, openedCharacter, openingNotes, surface, survey } from './opened.ts';
 
@@ -49,8 +49,11 @@ effect(() => {
   if (character.value !== flippedAt.peek()) flippedAt.value = undefined;
 });
 export const shownCharacter = computed(() => (showsEarlier.value && earlier.value) || character.value);
-const welded = remembered(({ meshes }: Character) => gatherWeights(meshes, surface));
-export const weights = computed(() => welded(shownCharacter.value));
+const weldedOf = (source: { readonly value: Character | undefined }): ReadonlySignal<Weights> =>
+  computed(() => gatherWeights((source.value ?? character.value).meshes, surface));
+// Both are kept, so that flipping between them computes nothing.
+const [currentWeights, earlierWeights] = [weldedOf(character), weldedOf(earlier)];
+export const weights = computed(() => (showsEarlier.value ? earlierWeights : currentWeights).value);
 
 export const settings = computed(
   (): JudgeOptions => ({

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { deformingBones } from '../../anatomy/rig.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { blenderVersion, blenderWeights } from '../../bench/blender.ts';
 import { CORPUS, corpusFiles, shortName } from '../../bench/corpus.ts';
 import { loadInThree } from '../../bench/three-peer.ts';
@@ -21,7 +20,7 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BIND_METHODS } from '../../solver/bind/options.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import { jsonOfGlb, readBytesAsCharacter, testWith, validatorErrors } from '../support/files.ts';
-import { onlyMeshes } from '../support/rigs.ts';
+import { onlyMeshes, rigOf } from '../support/rigs.ts';
 import { humanoid, maxOf, meanOf, moved, renamed } from '../support/shapes.ts';
 
 const CORE_POSES = ['overhead', 'elbow-curl', 'squat', 'stride', 'fist'];

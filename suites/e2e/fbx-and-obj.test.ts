@@ -14,7 +14,7 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { KdTree } from '../../geometry/kd-tree.ts';
 import { judge } from '../../metrics/judge.ts';
 import { poseAt } from '../../poses/clips.ts';
-import { surfaceOf } from '../../rig/surface.ts';
+import { weldMeshes } from '../../rig/surface.ts';
 import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import { readBytesAsCharacter, scratch, testWith, validatorErrors } from '../support/files.ts';
@@ -103,7 +103,7 @@ test('OBJ: groups, a concave n-gon, negative indices and CRLF', async () => {
     ['Wall', 3, 'stone'],
     ['Roof', 1, 'stone'],
   ]);
-  expect(surfaceOf(character.meshes).totalArea).toBeCloseTo(2.5 + 1);
+  expect(weldMeshes(character.meshes).totalArea).toBeCloseTo(2.5 + 1);
   expect(character.meshes[0].look.uvs[1]).toBe(0.75);
   expect(
     await validatorErrors(await writeGlb(await bindCharacter(character, { method: 'heat', skeleton: humanoid() }))),

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { corpusFiles, shortName } from '../../bench/corpus.ts';
 import { fingersOutside, jointErrors } from '../../bench/skeleton.ts';
 import { sum } from '../../core/numbers.ts';
 import { check, readCharacter, rig, writeCharacter } from '../../index.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { commandIn, jsonOfGlb, scratch, validatorErrors } from '../support/files.ts';
+import { rigOf } from '../support/rigs.ts';
 import { heatHumanoid, humanoid, quadruped } from '../support/shapes.ts';
 
 test('a bare mesh becomes a character that passes, and its markers give the same file again', async () => {

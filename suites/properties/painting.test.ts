@@ -1,16 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
-import { mirrorVertices } from '../../anatomy/mirror-map.ts';
+import { findMirrorMap } from '../../anatomy/mirror-map.ts';
 import { boneNamed } from '../../anatomy/rig.ts';
-import { digitsOf } from '../../anatomy/segmentation.ts';
 import { range } from '../../core/numbers.ts';
 import { nearlyEqual, transformPoint } from '../../core/transform.ts';
 import { add, distance, lerp, pointAt, scale } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
 import { adjustPose, anglesOfPose, mirrorTurns, reachFor } from '../../poses/adjust.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { treeOf } from '../../rig/surface.ts';
 import { Influences, influenceCount, sameEntries, weightDistance, weightOf } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BRUSH_KINDS, coverageOf, FALLOFFS } from '../../solver/paint/brush.ts';
@@ -65,7 +63,7 @@ test.each([
   ['set', 0.15],
   ['subtract', 0],
 ])('%s gives a known weight, however often the stroke passes', (kind, expected) => {
-  const [at, head] = [treeOf(surface).nearest([0.1, 0.3, 0.1]), boneNamed(rig.bones, 'head')];
+  const [at, head] = [surface.bvh.nearest([0.1, 0.3, 0.1]), boneNamed(rig.bones, 'head')];
   const { touched, after } = stroke({ ...FLAT, kind }, { bone: head }, [at, at, at]);
   expect(touched.length).toBeGreaterThan(0);
   for (const v of touched) expect(weightOf(after, v, head)).toBeCloseTo(expected, 6);
@@ -79,7 +77,7 @@ test('a mirrored stroke is symmetric, on the centre line too', () =>
       { bone: arm.index, mirror: true, maxInfluences: 8 },
       [at],
     );
-    const images = mirrorVertices(surface, rig);
+    const images = findMirrorMap(surface, rig);
     for (const v of touched.filter((vertex) => images[vertex] >= 0))
       expect(Math.abs(weightOf(after, v, arm.index) - weightOf(after, images[v], arm.twin))).toBeLessThan(0.1);
   }));
@@ -100,9 +98,9 @@ test('a mirrored dab on a piece that only one side has stays on that piece', () 
 test('a dab on a fingertip does not reach the next finger, though that is within its radius', () => {
   const [, index, middle] = rig.hands[0].digits.map(({ bones }) => rig.bones[bones.at(-1)]);
   const radius = 1.5 * distance(index.tail, middle.tail);
-  const covered = [...coverageOf(surface, treeOf(surface).nearest(index.tail), { ...FLAT, radius }).keys()];
-  expect([...new Set(covered.map((v) => digitsOf(rig)[analysis.segmentation.owner[v]]))]).toEqual([
-    digitsOf(rig)[index.index],
+  const covered = [...coverageOf(surface, surface.bvh.nearest(index.tail), { ...FLAT, radius }).keys()];
+  expect([...new Set(covered.map((v) => rig.digitOf[analysis.segmentation.owner[v]]))]).toEqual([
+    rig.digitOf[index.index],
   ]);
 });
 
@@ -113,7 +111,7 @@ test.each(['linear', 'dual-quaternion'])(
     const { painting, touched, after } = stroke(
       { ...FLAT, kind: 'add', radius: 0.15 },
       { bone: boneNamed(rig.bones, 'head') },
-      [treeOf(surface).nearest([0.1, 0.6, 0.1])],
+      [surface.bvh.nearest([0.1, 0.6, 0.1])],
     );
     quick.pose(weights, matrices, skinning);
     quick.repaint(touched, painting.weightsOf(touched));

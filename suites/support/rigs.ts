@@ -1,3 +1,4 @@
+import { Analysis } from '../../anatomy/analysis.ts';
 import { translationOf } from '../../core/transform.ts';
 import { assemble } from '../../samples/assemble.ts';
 
@@ -26,3 +27,12 @@ export const withoutSkeleton = (character) => ({
   nodes: character.meshes.map(({ node }) => character.nodes[node]),
   meshes: character.meshes.map((mesh, node) => ({ ...mesh, node, weights: undefined })),
 });
+
+const rigs = new WeakMap();
+
+/** Tests ask for the rig of one character in loops. */
+export function rigOf(character, options?) {
+  if (options) return new Analysis(character, options).rig;
+  if (!rigs.has(character)) rigs.set(character, new Analysis(character).rig);
+  return rigs.get(character);
+}

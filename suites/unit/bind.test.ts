@@ -56,7 +56,7 @@ describe('options', () => {
   });
 
   test('weights are never overwritten unasked, nor read', async () => {
-    await expect(bound({}, await heatHumanoid())).rejects.toThrow('--overwrite');
+    await expect(bound({}, await heatHumanoid())).rejects.toThrow('the option "overwrite"');
     const partly = await bound({ include: ['Shirt'], method: 'blank' });
     const rest = await bound({}, partly);
     expect(rest.outcomes.map(({ outcome }) => outcome)).toEqual(['bound', 'kept', 'bound', 'bound']);

@@ -168,7 +168,7 @@ describe('welding', () => {
   });
 });
 
-test('a patch faces outward whatever its winding', () => {
+test('a surface faces outward whatever its winding', () => {
   const shape = ball();
   const { positions, normals, vertexCount } = patchOf({
     ...shape,

@@ -64,3 +64,7 @@ test('the folders down to the solver touch no file, console, clock or chance', (
   );
   expect(impure.map(({ file }) => file)).toEqual([]);
 });
+
+test('no module keeps a cache by the identity of an object', () => {
+  expect(sources.filter(({ text }) => /new Weak(Map|Set)/.test(text)).map(({ file }) => file)).toEqual([]);
+});

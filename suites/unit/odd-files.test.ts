@@ -1,15 +1,15 @@
 // Files as exporters really write them, made by changing a sample with glTF-Transform.
+
 import { NodeIO } from '@gltf-transform/core';
 import { expect, test } from 'vitest';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { unweighted } from '../../commands/weights.ts';
 import { range, sum } from '../../core/numbers.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { judge } from '../../metrics/judge.ts';
-import { surfaceOf } from '../../rig/surface.ts';
+import { weldMeshes } from '../../rig/surface.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { alteredGltf, jsonOfGlb, readBytesAsCharacter, validatorErrors } from '../support/files.ts';
-import { onlyMeshes, withMesh } from '../support/rigs.ts';
+import { onlyMeshes, rigOf, withMesh } from '../support/rigs.ts';
 import {
   distances,
   heatHumanoid,
@@ -192,7 +192,7 @@ test('two meshes that meet edge to edge are one skin', async () => {
         .filter(({ point }) => Math.abs(point[1] - 1.05) < 1e-4)
         .map(({ point, weights }) => [point, weights]),
     );
-  expect(surfaceOf(halves.meshes).shells).toHaveLength(1);
+  expect(weldMeshes(halves.meshes).shells).toHaveLength(1);
   expect(seam('Tube0')).toEqual(seam('Tube1'));
 });
 

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { boneNamed } from '../../anatomy/rig.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import {
   decompose,
   degreesOf,
@@ -15,6 +14,7 @@ import {
 import { degreesBetween, direction, distance } from '../../core/vector.ts';
 import { borrowClips, poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
+import { rigOf } from '../support/rigs.ts';
 import { fusedHand, heatHumanoid, humanoid, moved, quadruped, renamed } from '../support/shapes.ts';
 
 const poseOf = (character, name, options = {}) =>

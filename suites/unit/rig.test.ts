@@ -1,13 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { readName } from '../../anatomy/names.ts';
-import { segmentationOf } from '../../anatomy/segmentation.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
+import { segmentSkin } from '../../anatomy/segmentation.ts';
 import { sum } from '../../core/numbers.ts';
 import { rotationAbout, rotationMatrix } from '../../core/transform.ts';
 import { add } from '../../core/vector.ts';
-import { surfaceOf } from '../../rig/surface.ts';
+import { weldMeshes } from '../../rig/surface.ts';
 import { fitForFile, Influences } from '../../rig/weights.ts';
-import { withJoints } from '../support/rigs.ts';
+import { rigOf, withJoints } from '../support/rigs.ts';
 import { fusedHand, humanoid, limb, moved, quadruped, renamed, tubeShape } from '../support/shapes.ts';
 
 const labels = (character) => rigOf(character).bones.map(({ role, side, deforms }) => `${role} ${side} ${deforms}`);
@@ -124,6 +123,6 @@ test('a piece of a jointed finger stays with that finger where it pokes into the
   );
   const piece = { ...limb({ points: placed, faces }).meshes[0], name: 'Piece' };
   const character = { ...humanoid(), meshes: [piece] };
-  const { owner } = segmentationOf(surfaceOf(character.meshes), rigOf(humanoid()));
+  const { owner } = segmentSkin(weldMeshes(character.meshes), rigOf(humanoid()));
   expect(new Set([...owner].map((joint) => rigOf(humanoid()).bones[joint].role))).toEqual(new Set(['index']));
 });

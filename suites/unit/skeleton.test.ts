@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
-import { rigOf } from '../../anatomy/skeleton/analyse.ts';
 import { fingersOutside, jointErrors, withoutSkeleton } from '../../bench/skeleton.ts';
 import {
   axisOf,
@@ -17,10 +16,11 @@ import {
 import { add, direction, distance, dot, pointAt } from '../../core/vector.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { Skinner } from '../../rig/skinning.ts';
-import { surfaceOf } from '../../rig/surface.ts';
+import { weldMeshes } from '../../rig/surface.ts';
 import { guessMarkers } from '../../solver/autorig/guess.ts';
 import { NAME_STYLES } from '../../solver/autorig/naming.ts';
 import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
+import { rigOf } from '../support/rigs.ts';
 import { fusedHand, heatHumanoid, humanoid, limb, moved, quadruped, tubeShape } from '../support/shapes.ts';
 
 const bare = withoutSkeleton(humanoid());
@@ -83,7 +83,7 @@ describe('guessing', () => {
   });
 
   test('gives fingers that are swollen into one slab a lane each', () => {
-    const { normals, weldedOf } = surfaceOf(bare.meshes);
+    const { normals, weldedOf } = weldMeshes(bare.meshes);
     const [body, ...others] = bare.meshes;
     const positions = body.positions.map(
       (value, i) =>
