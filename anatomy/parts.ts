@@ -3,7 +3,7 @@
 import { requireChoice, unknownName } from '../core/choices.ts';
 import { indicesWhere, maxBy } from '../core/numbers.ts';
 import { pickIndices } from '../geometry/topology.ts';
-import { asInts, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { Character } from '../rig/character.ts';
 import type { Surface } from '../rig/surface.ts';
 import { wordsOf } from './names.ts';
@@ -112,18 +112,13 @@ export function partTypes(
   );
   const anyNamed = named.flat().some(Boolean);
   const votes = shells.map(() => new Map<MeshType | undefined, number>());
-  const [runs, runAreas] = anyNamed
-    ? compute(
-        'materialRuns',
-        [triangles, surface.triangleAreas, asInts(surface.triangleMaterials), shellOf, meshOf],
-        Int32Array,
-        Float64Array,
-      )
-    : [];
-  runs?.forEach((t, run) => {
+  const runs = anyNamed
+    ? kernels.materialRuns(triangles, surface.triangleAreas, surface.triangleMaterials, shellOf, meshOf)
+    : undefined;
+  runs?.firstTriangles.forEach((t, run) => {
     const type = named[meshOf[triangles[3 * t]]][surface.triangleMaterials[t]];
     const tally = votes[shellOf[triangles[3 * t]]];
-    tally.set(type, (tally.get(type) ?? 0) + (runAreas?.[run] ?? 0));
+    tally.set(type, (tally.get(type) ?? 0) + runs.areas[run]);
   });
   const guesses = votes.map((tally, shell) => {
     const type = maxBy(tally, ([, area]) => area)?.[0];
@@ -151,11 +146,7 @@ export function partTypes(
 /** The type of most of a mesh. */
 export function typeOfMesh(surface: Surface, types: PartTypes, mesh: number): MeshType {
   const areas = [
-    ...compute(
-      'areaOfKinds',
-      [verticesOfMesh(surface, mesh), types.ofVertex, surface.areas, MESH_TYPES.length],
-      Float64Array,
-    )[0],
+    ...kernels.areaOfKinds(verticesOfMesh(surface, mesh), types.ofVertex, surface.areas, MESH_TYPES.length),
   ];
   return areas[0] > 0.2 * Math.max(...areas) ? 'body' : MESH_TYPES[areas.indexOf(Math.max(...areas))];
 }

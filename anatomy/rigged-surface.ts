@@ -1,5 +1,6 @@
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { subMesh } from '../geometry/welded-mesh.ts';
+import type { Integers } from '../kernels/host.ts';
 import { findMirrorMap } from './mirror-map.ts';
 import type { Rig } from './rig.ts';
 import type { Segmentation } from './segmentation.ts';
@@ -37,7 +38,7 @@ export function rigSurface(surface: WeldedMesh, rig: Rig): RiggedSurface {
 }
 
 /** Some vertices of a rigged surface, with the triangles among them. All of them give the same object back. */
-export function riggedPart(rigged: RiggedSurface, vertices: ArrayLike<number>): RiggedSurface {
+export function riggedPart(rigged: RiggedSurface, vertices: Integers): RiggedSurface {
   const part = subMesh(rigged.surface, vertices);
   return part === rigged.surface ? rigged : rigSurface(part, rigged.rig);
 }

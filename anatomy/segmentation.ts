@@ -5,10 +5,11 @@ import { distance, distanceToSegment, pointAt } from '../core/vector.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
+import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
 import type { Rig } from './rig.ts';
 import { deformingBones, deformingParent } from './rig.ts';
-import { findNearestBones, MAX_TIES, maxDetourRatio, visibilityInput } from './visibility.ts';
+import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
 
 export interface Segmentation {
   /** For each vertex: its bone, its distance from that bone, and the nearest joint at either end of that bone. */

@@ -4,16 +4,16 @@ import { packSegments, type Segment } from '../geometry/segment-set.ts';
 import { pickIndices, type TriangleMesh } from '../geometry/topology.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
-import { asDoubles, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
+import { BLIND_VERTEX, SHEET_VERTEX, SOLID_VERTEX } from '../kernels/generated/layout.ts';
 
 /** Shells smaller than this share of the surface are specks: they hide nothing, and follow the surface round them. */
 const SPECK_AREA = 2e-5;
 /** A shell with more of its edges than this on a border is a sheet, whose outside cannot be told. */
 const SHEET_OPENNESS = 0.25;
-export const MAX_TIES = 3;
 
 /** What a vertex is to the search for its bone. */
-const VERTEX_KINDS = { solid: 0, sheet: 1, blind: 2 } as const;
+const VERTEX_KINDS = { solid: SOLID_VERTEX, sheet: SHEET_VERTEX, blind: BLIND_VERTEX } as const;
 
 export interface VisibilityInput extends TriangleMesh {
   readonly normals: Float32Array;
@@ -68,26 +68,20 @@ export function visibilityInput(surface: WeldedMesh, segments: readonly Segment[
 export function findNearestBones(input: VisibilityInput): Visibility {
   const { positions, triangles, normals, kinds, segments, size, from, to } = input;
   const { packs, bounds } = packSegments(segments);
-  const ends = asDoubles(segments.flatMap(({ head, tail }) => [...head, ...tail]));
-  const [seen, distances] = compute(
-    'lookForBones',
-    [
-      asDoubles(positions),
-      triangles,
-      frameOf(boundsOf(positions)),
-      normals,
-      kinds,
-      ends,
-      packs,
-      frameOf(bounds),
-      1e-5 * size,
-      from,
-      to,
-    ],
-    Int16Array,
-    Float32Array,
+  const ends = segments.flatMap(({ head, tail }) => [...head, ...tail]);
+  return kernels.lookForBones(
+    positions,
+    triangles,
+    frameOf(boundsOf(positions)),
+    normals,
+    kinds,
+    ends,
+    packs,
+    frameOf(bounds),
+    1e-5 * size,
+    from,
+    to,
   );
-  return { seen, distances };
 }
 
 export const NEAREST_BONES_TASK: Task<VisibilityInput, Visibility> = { name: 'nearest-bones', run: findNearestBones };

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { compileKernels } from '../kernels/arena.ts';
+import { compileKernels } from '../kernels/host.ts';
 import { optimiseKernelsEarly } from './engine.ts';
 
 optimiseKernelsEarly();

@@ -1,6 +1,6 @@
 import type { Vec3 } from '../core/vector.ts';
 import { dot, lerp } from '../core/vector.ts';
-import { asDoubles, compute, kernelsAreRunning } from '../kernels/compute.ts';
+import { kernels, kernelsAreRunning } from '../kernels/arena.ts';
 
 export interface Bounds {
   readonly low: Vec3;
@@ -13,8 +13,7 @@ export interface Bounds {
 export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
   let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
   for (const set of pointSets) {
-    const points =
-      set.length > 600 && kernelsAreRunning() ? compute('findBox', [asDoubles(set)], Float64Array)[0] : set;
+    const points = set.length > 600 && kernelsAreRunning() ? kernels.findBox(set) : set;
     for (let i = 0; i < points.length; i += 3) {
       const x = points[i],
         y = points[i + 1],

@@ -1,6 +1,7 @@
 import type { Points, Vec3 } from '../core/vector.ts';
-import { Arena } from '../kernels/arena.ts';
-import { asDoubles, compute } from '../kernels/compute.ts';
+import { Arena, kernels } from '../kernels/arena.ts';
+import { BVH_HIT, BVH_NODE, BVH_STACK_DEPTH, BVH_TRIANGLE } from '../kernels/generated/layout.ts';
+import type { KeptArray } from '../kernels/host.ts';
 import { type Bounds, boundsOf, frameOf } from './bounds.ts';
 import type { TriangleMesh } from './topology.ts';
 
@@ -30,9 +31,6 @@ export interface RayQuery extends Query {
   readonly skipVertex?: number;
 }
 
-const NODE_BYTES = 48;
-const STACK_BYTES = 1024;
-
 export function interpolateAt(
   points: ArrayLike<number>,
   triangles: Uint32Array,
@@ -58,45 +56,49 @@ export class Bvh {
   readonly triangles: Uint32Array;
   private readonly arena: Arena = new Arena();
   private readonly bounds: Bounds;
-  private readonly at: { points: number; items: number; nodes: number };
+  private readonly points: KeptArray<Float32Array>;
+  private readonly leaves: KeptArray<Float32Array>;
+  private readonly nodes: KeptArray<Float32Array>;
+  private readonly lastHit: KeptArray<Float32Array>;
   private readonly nodeCount: number;
-  private readonly answer: Float32Array;
 
   constructor({ positions, triangles }: TriangleMesh, groupOf?: ArrayLike<number>) {
     const { arena } = this;
     const count = triangles.length / 3;
-    const groups = new Int32Array(count);
-    if (groupOf) for (let t = 0; t < count; t++) groups[t] = groupOf[triangles[3 * t]];
     this.triangles = triangles;
     this.bounds = boundsOf(positions);
-    const points = arena.reserve((16 * positions.length) / 3);
-    const [items, nodes] = [arena.reserve(16 * count), arena.reserve(2 * NODE_BYTES * count)];
-    const [corners, groupsAt] = [arena.put(triangles), arena.put(groups)];
-    const [scratch, answer] = [arena.reserve(16 * count + 4100), arena.reserve(STACK_BYTES)];
-    this.at = { points, items, nodes };
-    this.storePoints(positions);
-    this.nodeCount = arena.kernels.buildTree(points, corners, groupsAt, count, items, nodes, scratch);
-    arena.kernels.fitBoxes(points, items, nodes, this.nodeCount);
-    arena.kernels.useTree(points, items, nodes, groupsAt, answer);
-    this.answer = arena.floats(answer, 4);
+    this.points = arena.keep(Float32Array, this.toUnitCube(positions));
+    this.leaves = arena.zeros(Float32Array, BVH_TRIANGLE.stride * count);
+    this.nodes = arena.zeros(Float32Array, 2 * BVH_NODE.stride * count);
+    this.lastHit = arena.zeros(Float32Array, BVH_HIT.stride);
+    const [stack, groups] = [arena.zeros(Int32Array, BVH_STACK_DEPTH), arena.zeros(Int32Array, count)];
+    if (groupOf) for (let t = 0, { view } = groups; t < count; t++) view[t] = groupOf[triangles[3 * t]];
+    this.nodeCount = arena.kernels.buildBvh(this.points, triangles, groups, this.leaves, this.nodes);
+    arena.kernels.refitBvh(this.points, this.leaves, this.nodes, this.nodeCount);
+    arena.kernels.useBvh(this.points, this.leaves, this.nodes, groups, stack, this.lastHit);
   }
 
   /** The kernels work in single precision, so they see the mesh in a unit cube round the origin. */
-  private storePoints(positions: Points): void {
-    const [points] = compute('toUnitCube', [asDoubles(positions), frameOf(this.bounds)], Float32Array);
-    this.arena.floats(this.at.points, points.length).set(points);
+  private toUnitCube(positions: Points): Float32Array {
+    return kernels.toUnitCube(positions, frameOf(this.bounds));
   }
 
   /** Follows the same triangles into another pose. */
   refit(positions: Points): void {
-    this.storePoints(positions);
-    this.arena.kernels.fitBoxes(this.at.points, this.at.items, this.at.nodes, this.nodeCount);
+    this.points.view.set(this.toUnitCube(positions));
+    this.arena.kernels.refitBvh(this.points, this.leaves, this.nodes, this.nodeCount);
   }
 
   private hit(triangle: number): Hit | undefined {
     if (triangle < 0) return undefined;
-    const { answer } = this;
-    return { triangle, distance: answer[0] * this.bounds.size, u: answer[1], v: answer[2], front: answer[3] > 0 };
+    const hit = this.lastHit.view;
+    return {
+      triangle,
+      distance: hit[BVH_HIT.distance] * this.bounds.size,
+      u: hit[BVH_HIT.u],
+      v: hit[BVH_HIT.v],
+      front: hit[BVH_HIT.determinant] > 0,
+    };
   }
 
   /** The first triangle along a ray with a unit direction. */

@@ -1,5 +1,5 @@
 import type { Points } from '../core/vector.ts';
-import { asDoubles, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { CsrGraph, Topology } from './topology.ts';
 
 /** A symmetric matrix: its diagonal, and one value for each entry of `neighbours`. */
@@ -9,12 +9,12 @@ export interface SparseMatrix extends CsrGraph {
 }
 
 export function edgeLengths(positions: Points, { edges }: Topology): Float64Array {
-  return compute('edgeLengths', [asDoubles(positions), edges], Float64Array)[0];
+  return kernels.edgeLengths(positions, edges);
 }
 
 /** Half the sum of the cotangents opposite each edge. */
 export function cotangentWeights(positions: Points, topology: Topology): Float64Array {
-  return compute('cotangentWeights', [edgeLengths(positions, topology), topology.cornerEdges], Float64Array)[0];
+  return kernels.cotangentWeights(edgeLengths(positions, topology), topology.cornerEdges);
 }
 
 /** The positive semi-definite Laplacian of a graph with weighted edges. */
@@ -23,12 +23,7 @@ export function laplacianOf(
   edgeWeights: ArrayLike<number>,
 ): SparseMatrix {
   const { offsets, neighbours, neighbourEdges } = graph;
-  const [diagonal, values] = compute(
-    'assembleLaplacian',
-    [offsets, neighbourEdges, asDoubles(edgeWeights)],
-    Float64Array,
-    Float64Array,
-  );
+  const { diagonal, values } = kernels.assembleLaplacian(offsets, neighbourEdges, edgeWeights);
   return { offsets, neighbours, diagonal, values };
 }
 
@@ -38,13 +33,5 @@ export function cotangentLaplacian(positions: Points, topology: Topology): Spars
 
 /** The matrix of some unknowns, in rising order, that have no neighbours but each other. */
 export function subMatrix(matrix: SparseMatrix, chosen: Int32Array): SparseMatrix {
-  const [offsets, neighbours, diagonal, values] = compute(
-    'subMatrix',
-    [matrix.offsets, matrix.neighbours, matrix.diagonal, matrix.values, chosen],
-    Uint32Array,
-    Uint32Array,
-    Float64Array,
-    Float64Array,
-  );
-  return { offsets, neighbours, diagonal, values };
+  return kernels.subMatrix(matrix.offsets, matrix.neighbours, matrix.diagonal, matrix.values, chosen);
 }

@@ -1,16 +1,16 @@
-import { asDoubles, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { TriangleMesh } from './topology.ts';
 
 /** Each triangle's normal, twice as long as the triangle's area. */
 export function areaNormals({ positions, triangles }: TriangleMesh): Float32Array {
-  return compute('findAreaNormals', [asDoubles(positions), triangles], Float32Array)[0];
+  return kernels.areaNormals(positions, triangles);
 }
 
 /** Packed vectors at length one. Zero vectors stay zero. */
 export function normalizeAll(vectors: Float32Array): Float32Array {
-  return compute('normalizeAll', [vectors], Float32Array)[0];
+  return kernels.normalizeAll(vectors);
 }
 
 export function vertexNormals({ positions, triangles }: TriangleMesh): Float32Array {
-  return compute('findVertexNormals', [asDoubles(positions), triangles], Float32Array)[0];
+  return kernels.vertexNormals(positions, triangles);
 }

@@ -1,5 +1,7 @@
 import { dot, ORIGIN, scale, subtract, type Vec3 } from '../core/vector.ts';
 import { Arena } from '../kernels/arena.ts';
+import { SEGMENT_PACK } from '../kernels/generated/layout.ts';
+import type { KeptArray } from '../kernels/host.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
 
 export interface Segment {
@@ -7,21 +9,22 @@ export interface Segment {
   readonly tail: Vec3;
 }
 
-const PACK_FLOATS = 28;
-
-/** Segments in a unit cube, four to a pack, as `assembly/segments.ts` reads them. */
+/** Segments in a unit cube, four to a pack, as the kernels read them. */
 export function packSegments(segments: readonly Segment[]): { packs: Float32Array; bounds: Bounds } {
   const bounds = boundsOf(segments.flatMap(({ head, tail }) => [...head, ...tail]));
   const packCount = Math.ceil(segments.length / 4);
-  const packs = new Float32Array(PACK_FLOATS * packCount);
+  const packs = new Float32Array(SEGMENT_PACK.stride * packCount);
   for (let i = 0; i < 4 * packCount; i++) {
     const segment = segments[i];
     // The lanes that fill up the last pack hold a point too far away to be chosen.
     const start = segment ? scale(subtract(segment.head, bounds.centre), 1 / bounds.size) : [1e15, 0, 0];
     const span = segment ? scale(subtract(segment.tail, segment.head), 1 / bounds.size) : ORIGIN;
-    [...start, ...span, 1 / Math.max(dot(span, span), 1e-20)].forEach((value, row) => {
-      packs[PACK_FLOATS * (i >> 2) + 4 * row + (i & 3)] = value;
-    });
+    const lane = SEGMENT_PACK.stride * (i >> 2) + (i & 3);
+    for (let axis = 0; axis < 3; axis++) {
+      packs[lane + SEGMENT_PACK.startX + 4 * axis] = start[axis];
+      packs[lane + SEGMENT_PACK.spanX + 4 * axis] = span[axis];
+    }
+    packs[lane + SEGMENT_PACK.inverseSquare] = 1 / Math.max(dot(span, span), 1e-20);
   }
   return { packs, bounds };
 }
@@ -30,23 +33,17 @@ export function packSegments(segments: readonly Segment[]): { packs: Float32Arra
 export class SegmentSet {
   private readonly arena: Arena = new Arena();
   private readonly bounds: Bounds;
-  private readonly packCount: number;
-  private readonly at: { packs: number; distances: number; list: number };
-  private readonly distances: Float32Array;
-  private readonly list: Int32Array;
+  private readonly packs: KeptArray<Float32Array>;
+  private readonly distances: KeptArray<Float32Array>;
+  private readonly list: KeptArray<Int32Array>;
 
   constructor(segments: readonly Segment[]) {
     const { packs, bounds } = packSegments(segments);
+    const lanes = 4 * Math.ceil(segments.length / 4);
     this.bounds = bounds;
-    this.packCount = packs.length / PACK_FLOATS;
-    const { arena, packCount } = this;
-    this.at = {
-      packs: arena.put(packs),
-      distances: arena.reserve(16 * packCount),
-      list: arena.reserve(16 * packCount),
-    };
-    this.distances = arena.floats(this.at.distances, segments.length);
-    this.list = arena.ints(this.at.list, 4 * packCount);
+    this.packs = this.arena.keep(Float32Array, packs);
+    this.distances = this.arena.zeros(Float32Array, lanes);
+    this.list = this.arena.zeros(Int32Array, lanes);
   }
 
   /** The least distance. With a normal, segments that the surface is turned toward count as farther away. */
@@ -55,34 +52,28 @@ export class SegmentSet {
     return (
       size *
       this.arena.kernels.measureSegments(
-        this.at.packs,
-        this.packCount,
+        this.packs,
         (point[0] - centre[0]) / size,
         (point[1] - centre[1]) / size,
         (point[2] - centre[2]) / size,
         normal[0],
         normal[1],
         normal[2],
-        twoSided ? 1 : 0,
-        this.at.distances,
+        twoSided,
+        this.distances,
       )
     );
   }
 
   distanceTo(segment: number): number {
-    return this.distances[segment] * this.bounds.size;
+    return this.distances.view[segment] * this.bounds.size;
   }
 
   /** The segments no farther than `limit`, in their own order. */
   within(limit: number): number[] {
-    const count = this.arena.kernels.listSegments(
-      this.at.distances,
-      this.packCount,
-      limit / this.bounds.size,
-      this.at.list,
-    );
+    const count = this.arena.kernels.listSegments(this.distances, limit / this.bounds.size, this.list);
     const found: number[] = [];
-    for (let i = 0; i < count; i++) found.push(this.list[i]);
+    for (let i = 0; i < count; i++) found.push(this.list.view[i]);
     return found;
   }
 

@@ -1,4 +1,4 @@
-import { compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { CsrGraph } from './topology.ts';
 
 /** The shape of a Cholesky factor: which unknown comes when, and the dense blocks that they form. */
@@ -17,16 +17,5 @@ export interface SymbolicFactor {
 
 /** Plans the factorisation of any symmetric matrix whose off-diagonal entries are the edges of `graph`. */
 export function factorSymbolically({ offsets, neighbours }: CsrGraph): SymbolicFactor {
-  const [order, placeOf, blockStart, blockOf, rowStart, rows, panelStart] = compute(
-    'factorSymbolically',
-    [offsets, neighbours],
-    Int32Array,
-    Int32Array,
-    Int32Array,
-    Int32Array,
-    Int32Array,
-    Int32Array,
-    Int32Array,
-  );
-  return { order, placeOf, blockStart, blockOf, rowStart, rows, panelStart };
+  return kernels.factorSymbolically(offsets, neighbours);
 }

@@ -1,5 +1,6 @@
 import type { Points } from '../core/vector.ts';
-import { asInts, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
+import type { Integers } from '../kernels/host.ts';
 
 export interface TriangleMesh {
   readonly positions: Points;
@@ -31,9 +32,8 @@ export function previousCorner(corner: number): number {
 }
 
 /** Lists the items of each key, in their own order: those of key k are the neighbours of k. */
-export function groupByKey(keys: ArrayLike<number>, keyCount: number): CsrGraph {
-  const [offsets, neighbours] = compute('groupByKey', [asInts(keys), keyCount], Uint32Array, Uint32Array);
-  return { offsets, neighbours };
+export function groupByKey(keys: Integers, keyCount: number): CsrGraph {
+  return kernels.groupByKey(keys, keyCount);
 }
 
 export function neighboursOf({ offsets, neighbours }: CsrGraph, vertex: number): Uint32Array {
@@ -41,32 +41,18 @@ export function neighboursOf({ offsets, neighbours }: CsrGraph, vertex: number):
 }
 
 export function buildTopology(vertexCount: number, triangles: Uint32Array): Topology {
-  const [offsets, neighbours, neighbourEdges, edges, cornerEdges, edgeCorners, edgeUses] = compute(
-    'buildTopology',
-    [vertexCount, triangles],
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-    Int32Array,
-    Uint8Array,
-  );
-  return { offsets, neighbours, neighbourEdges, edgeCount: edgeUses.length, edges, cornerEdges, edgeCorners, edgeUses };
+  const arrays = kernels.buildTopology(vertexCount, triangles);
+  return { ...arrays, edgeCount: arrays.edgeUses.length };
 }
 
 /** `values[index]` for each of the indices. */
-export function pickIndices(values: ArrayLike<number>, indices: ArrayLike<number>): Uint32Array {
-  return compute('pickIndices', [asInts(values), asInts(indices)], Uint32Array)[0];
+export function pickIndices(values: Integers, indices: Integers): Uint32Array {
+  return kernels.pickIndices(values, indices);
 }
 
 /** The indices whose key is chosen, looking at every `stride`th only. */
-export function indicesOfKeys(
-  keys: ArrayLike<number>,
-  chosen: ArrayLike<number | boolean>,
-  stride: number = 1,
-): Uint32Array {
-  return compute('indicesOfKeys', [asInts(keys), asInts(Array.from(chosen, Number)), stride], Uint32Array)[0];
+export function indicesOfKeys(keys: Integers, chosen: ArrayLike<number | boolean>, stride: number = 1): Uint32Array {
+  return kernels.indicesOfKeys(keys, Array.from(chosen, Number), stride);
 }
 
 /** Splits some vertices into the patches that they form. */

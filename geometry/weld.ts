@@ -1,4 +1,5 @@
-import { asDoubles, asInts, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
+import type { Integers } from '../kernels/host.ts';
 import type { TriangleMesh } from './topology.ts';
 
 export interface Welding {
@@ -17,19 +18,6 @@ export interface Welding {
  * touch, stay apart. Different parts (`partOf`, by vertex) are joined only along shared border edges.
  * `known` holds pairs that the file itself says are one vertex.
  */
-export function weld(
-  mesh: TriangleMesh,
-  tolerance: number,
-  partOf: Uint32Array,
-  known: ArrayLike<number> = [],
-): Welding {
-  const [weldedOf, firstCopy, triangles, sourceTriangles] = compute(
-    'weld',
-    [asDoubles(mesh.positions), mesh.triangles, tolerance, partOf, asInts(known)],
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-  );
-  return { weldedOf, firstCopy, triangles, sourceTriangles };
+export function weld(mesh: TriangleMesh, tolerance: number, partOf: Uint32Array, known: Integers = []): Welding {
+  return kernels.weld(mesh.positions, mesh.triangles, tolerance, partOf, known);
 }

@@ -1,5 +1,6 @@
 import { clamp } from '../core/numbers.ts';
-import { asDoubles, asInts, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
+import type { Integers } from '../kernels/host.ts';
 import { Bvh } from './bvh.ts';
 import type { SparseMatrix } from './laplacian.ts';
 import { cotangentWeights, laplacianOf } from './laplacian.ts';
@@ -74,33 +75,20 @@ export class WeldedMesh implements TriangleMesh {
 export function describeMesh(positions: Float64Array, anyWinding: Uint32Array): MeshData<WeldedMesh> {
   const vertexCount = positions.length / 3;
   const given = buildTopology(vertexCount, anyWinding);
-  const [turned] = compute(
-    'turnOutward',
-    [positions, anyWinding, given.cornerEdges, given.edgeCorners, given.edgeUses],
-    Uint32Array,
-  );
+  const turned = kernels.orientOutward(positions, anyWinding, given.cornerEdges, given.edgeCorners, given.edgeUses);
   const [triangles, topology] = turned.length > 0 ? [turned, buildTopology(vertexCount, turned)] : [anyWinding, given];
-  const [normals, triangleAreas, areas, [totalArea]] = compute(
-    'measureAreas',
-    [positions, triangles],
-    Float32Array,
-    Float64Array,
-    Float64Array,
-    Float64Array,
-  );
-  const [shellOf, firsts, sizes, shellAreas, openness] = compute(
-    'findShells',
-    [areas, topology.edges, topology.edgeUses],
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-    Float64Array,
-    Float64Array,
-  );
-  const shells = Array.from(firsts, (firstVertex, shell) => ({
+  const { normals, triangleAreas, areas, totalArea } = kernels.measureAreas(positions, triangles);
+  const {
+    shellOf,
+    firstVertices,
+    vertexCounts,
+    areas: shellAreas,
+    openness,
+  } = kernels.findShells(areas, topology.edges, topology.edgeUses);
+  const shells = Array.from(firstVertices, (firstVertex, shell) => ({
     area: shellAreas[shell],
     openness: openness[shell],
-    vertexCount: sizes[shell],
+    vertexCount: vertexCounts[shell],
     firstVertex,
   }));
   return { positions, triangles, vertexCount, topology, normals, triangleAreas, areas, totalArea, shellOf, shells };
@@ -118,24 +106,20 @@ export function selectTriangles(triangles: Uint32Array, keep: (triangle: number)
   return kept.subarray(0, end);
 }
 
-export function selectPoints(positions: ArrayLike<number>, vertices: ArrayLike<number>): Float64Array {
+export function selectPoints(positions: ArrayLike<number>, vertices: Integers): Float64Array {
   // A few points are not worth copying all of them for.
   if (vertices.length < positions.length / 100) {
     const chosen = new Float64Array(3 * vertices.length);
     for (let i = 0; i < chosen.length; i++) chosen[i] = positions[3 * vertices[Math.floor(i / 3)] + (i % 3)];
     return chosen;
   }
-  return compute('selectPoints', [asDoubles(positions), asInts(vertices)], Float64Array)[0];
+  return kernels.selectPoints(positions, vertices);
 }
 
 /** Some vertices of a surface, with the triangles among them, as a surface of their own, in the order given. */
-export function subMesh(surface: WeldedMesh, vertices: ArrayLike<number>): WeldedMesh {
+export function subMesh(surface: WeldedMesh, vertices: Integers): WeldedMesh {
   if (vertices.length === surface.vertexCount) return surface;
-  const [triangles] = compute(
-    'trianglesAmong',
-    [surface.triangles, asInts(vertices), surface.vertexCount],
-    Uint32Array,
-  );
+  const triangles = kernels.trianglesAmong(surface.triangles, vertices, surface.vertexCount);
   return buildWeldedMesh(selectPoints(surface.positions, vertices), triangles);
 }
 

@@ -1,57 +1,50 @@
-import { KERNEL_BYTES, KERNEL_WORDS, type KernelName } from './kernel-binary.ts';
+// Loops over a whole mesh run as kernels, because JavaScript is slow until it has run for longer than most jobs last.
 
-/** The functions of `assembly/`, where their arguments are described. */
-type Kernels = Record<KernelName, (...values: number[]) => number>;
+import { Kernels } from './generated/bindings.ts';
+import type { ArrayKind, TypedArray } from './host.ts';
+import { KeptArray, KernelHost } from './host.ts';
 
-const PAGE_BYTES = 65536;
-let compiled: WebAssembly.Module | undefined;
+const scratch = new KernelHost({ sparePages: 512, keptBytes: 256 * 2 ** 20 });
 
-function kernelBytes(): Uint8Array<ArrayBuffer> {
-  return new Uint8Array(new Int32Array(JSON.parse(KERNEL_WORDS)).buffer, 0, KERNEL_BYTES);
+/**
+ * The kernels, for calls that keep nothing: arrays are copied in, and results are copied out.
+ * @example const lengths = kernels.edgeLengths(positions, edges);
+ */
+export const kernels: Kernels = new Kernels(scratch);
+
+/** Whether `kernels` has been used yet. A short job is not worth starting them for. */
+export function kernelsAreRunning(): boolean {
+  return scratch.started;
 }
 
-/** Synchronous, because a pending `WebAssembly.compile` does not keep the event loop of every Node alive. */
-export function compileKernels(): WebAssembly.Module {
-  compiled ??= new WebAssembly.Module(kernelBytes());
-  return compiled;
-}
-
-/** The kernels with a memory of their own, which is handed out once and freed with the arena. */
+/**
+ * The same kernels with a memory of their own, for arrays that many calls work on. All is freed with the arena.
+ * @example
+ * const arena = new Arena();
+ * const distances = arena.zeros(Float32Array, 4);
+ * arena.kernels.measureSegments(packs, 0, 0, 0, 0, 0, 0, false, distances);
+ */
 export class Arena {
-  readonly kernels: Kernels;
-  readonly memory: WebAssembly.Memory;
-  private top: number = PAGE_BYTES;
+  readonly #host: KernelHost = new KernelHost();
+  readonly kernels: Kernels = new Kernels(this.#host);
 
-  constructor() {
-    const { exports } = new WebAssembly.Instance(compileKernels());
-    this.kernels = exports as unknown as Kernels;
-    this.memory = exports.memory as WebAssembly.Memory;
+  zeros<Kind extends TypedArray>(kind: ArrayKind<Kind>, length: number): KeptArray<Kind> {
+    const host = this.#host;
+    try {
+      host.beginCall();
+      const address = host.allocate(kind, length, true);
+      host.exports.keepAllocated();
+      return new KeptArray(host, kind, address, length);
+    } catch (error) {
+      throw host.explain('allocate', error);
+    }
   }
 
-  /** Zeroed bytes. Views that were made earlier may no longer be used. */
-  reserve(bytes: number): number {
-    const start = this.top;
-    this.top += Math.ceil(bytes / 16) * 16 + 16;
-    const missing = this.top - this.memory.buffer.byteLength;
-    if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE_BYTES));
-    return start;
-  }
-
-  put(array: ArrayBufferView): number {
-    const start = this.reserve(array.byteLength);
-    new Uint8Array(this.memory.buffer, start).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
-    return start;
-  }
-
-  ints(start: number, count: number): Int32Array {
-    return new Int32Array(this.memory.buffer, start, count);
-  }
-
-  floats(start: number, count: number): Float32Array {
-    return new Float32Array(this.memory.buffer, start, count);
-  }
-
-  doubles(start: number, count: number): Float64Array {
-    return new Float64Array(this.memory.buffer, start, count);
+  /** A copy of some numbers, followed by `spare` zeros. */
+  keep<Kind extends TypedArray>(kind: ArrayKind<Kind>, numbers: ArrayLike<number>, spare: number = 0): KeptArray<Kind> {
+    const array = this.zeros(kind, numbers.length + spare);
+    // Between arrays of one kind this copies bits, so integers that are packed among floats survive.
+    array.view.set(numbers);
+    return array;
   }
 }

@@ -1,6 +1,7 @@
 import { dot, subtract, type Vec3 } from '../core/vector.ts';
 import type { TriangleMesh } from '../geometry/topology.ts';
-import { asDoubles, compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
+import { VIEW } from '../kernels/generated/layout.ts';
 import type { Camera } from './cameras.ts';
 import { blankImage, type Image } from './image.ts';
 
@@ -18,20 +19,18 @@ export function drawModel(
   cameras: readonly Camera[],
   size: number,
 ): Image[] {
-  const views = cameras.flatMap(({ centre, right, up, back, span, clip }) => [
-    ...subtract(centre, origin),
-    ...right,
-    ...up,
-    ...back,
-    size / span,
-    (clip * size) / span,
-  ]);
+  const views = new Float64Array(VIEW.stride * cameras.length);
+  cameras.forEach(({ centre, right, up, back, span, clip }, index) => {
+    const view = views.subarray(VIEW.stride * index);
+    view.set(subtract(centre, origin), VIEW.centreX);
+    view.set(right, VIEW.rightX);
+    view.set(up, VIEW.upX);
+    view.set(back, VIEW.backX);
+    view[VIEW.scale] = size / span;
+    view[VIEW.clip] = (clip * size) / span;
+  });
   const [background] = new Int32Array(blankImage(1, 1).data.buffer);
-  const [pixels] = compute(
-    'drawViews',
-    [asDoubles(positions), triangles, colours, asDoubles(views), size, background],
-    Int32Array,
-  );
+  const pixels = kernels.drawViews(positions, triangles, colours, views, size, background);
   return cameras.map((_, view) => ({
     width: size,
     height: size,

@@ -1,8 +1,8 @@
 import type { Matrix } from '../core/transform.ts';
 import { conjugate, decompose, multiply, multiplyRotations, rotationMatrix, translation } from '../core/transform.ts';
 import { ORIGIN, type Points, scale, type Vec3 } from '../core/vector.ts';
-import { Arena } from '../kernels/arena.ts';
-import { compute } from '../kernels/compute.ts';
+import { Arena, kernels } from '../kernels/arena.ts';
+import type { KeptArray } from '../kernels/host.ts';
 import type { Skinning } from './character.ts';
 import type { Weights } from './weights.ts';
 
@@ -19,7 +19,10 @@ export class Skinner {
   /** The vertices at rest, in the single precision in which they are posed. */
   readonly rest: Float32Array;
   private readonly arena: Arena = new Arena();
-  private readonly at: Record<'rest' | 'offsets' | 'joints' | 'values' | 'matrices' | 'posed', number>;
+  private readonly kept: Record<'rest' | 'values' | 'matrices' | 'posed', KeptArray<Float32Array>> & {
+    offsets: KeptArray<Int32Array>;
+    joints: KeptArray<Uint16Array>;
+  };
 
   /** Points come out relative to `origin`: near the character, single precision is enough however far away it stands. */
   constructor(
@@ -32,13 +35,13 @@ export class Skinner {
     this.rest = new Float32Array(positions.length);
     for (let axis = 0; axis < 3; axis++)
       for (let i = axis; i < positions.length; i += 3) this.rest[i] = positions[i] - origin[axis];
-    this.at = {
-      rest: arena.put(this.rest),
-      offsets: arena.put(weights.offsets),
-      joints: arena.put(weights.joints),
-      values: arena.put(weights.values),
-      matrices: arena.reserve(64 * jointCount),
-      posed: arena.reserve(4 * positions.length + 4),
+    this.kept = {
+      rest: arena.keep(Float32Array, this.rest, 1),
+      offsets: arena.keep(Int32Array, weights.offsets),
+      joints: arena.keep(Uint16Array, weights.joints),
+      values: arena.keep(Float32Array, weights.values),
+      matrices: arena.zeros(Float32Array, 16 * jointCount),
+      posed: arena.zeros(Float32Array, positions.length + 1),
     };
   }
 
@@ -47,16 +50,16 @@ export class Skinner {
    * overwritten by the next call.
    */
   pose(matrices: readonly Matrix[], skinning: Skinning = 'linear', morph?: Points): Float32Array {
-    const { arena, at, rest, origin } = this;
+    const { arena, kept, rest, origin } = this;
     const [toWorld, fromWorld] = [translation(origin), translation(scale(origin, -1))];
     const local = origin === ORIGIN ? matrices : matrices.map((matrix) => multiply(fromWorld, matrix, toWorld));
-    const start = arena.floats(at.rest, rest.length);
-    const posed = arena.floats(at.posed, rest.length);
+    const start = kept.rest.view.subarray(0, rest.length);
+    const posed = kept.posed.view.subarray(0, rest.length);
     if (morph) for (let i = 0; i < rest.length; i++) start[i] += morph[i];
     if (skinning === 'linear') {
-      const packed = arena.floats(at.matrices, 16 * local.length);
+      const packed = kept.matrices.view;
       for (let joint = 0; joint < local.length; joint++) packed.set(local[joint], 16 * joint);
-      arena.kernels.skinLinear(rest.length / 3, at.rest, at.offsets, at.joints, at.values, at.matrices, at.posed);
+      arena.kernels.skinLinear(kept.rest, kept.offsets, kept.joints, kept.values, kept.matrices, kept.posed);
     } else skinDualQuaternion(start, this.weights, local, posed);
     if (morph) start.set(rest);
     return posed;
@@ -71,11 +74,13 @@ export function skinOnce(
   skinning: Skinning,
 ): Float32Array {
   if (skinning === 'linear')
-    return compute(
-      'skinPoints',
-      [rest, weights.offsets, weights.joints, weights.values, Float32Array.from(matrices.flat())],
-      Float32Array,
-    )[0];
+    return kernels.skinPoints(
+      rest,
+      weights.offsets,
+      weights.joints,
+      weights.values,
+      Float32Array.from(matrices.flat()),
+    );
   const posed = new Float32Array(rest.length);
   skinDualQuaternion(rest, weights, matrices, posed);
   return posed;

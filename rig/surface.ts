@@ -4,7 +4,7 @@ import { pickIndices } from '../geometry/topology.ts';
 import { weld } from '../geometry/weld.ts';
 import type { MeshData } from '../geometry/welded-mesh.ts';
 import { describeMesh, selectPoints, WeldedMesh } from '../geometry/welded-mesh.ts';
-import { compute } from '../kernels/compute.ts';
+import { kernels } from '../kernels/arena.ts';
 import { type Character, type Mesh, vertexCountOf } from './character.ts';
 import { pickWeights } from './weight-sets.ts';
 import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
@@ -60,7 +60,7 @@ export function weldMeshes(meshes: readonly Mesh[]): Surface {
     positions.set(mesh.positions, 3 * meshStart[index]);
     materials.set(mesh.triangleMaterials, corner / 3);
     meshOfCopy.fill(index, meshStart[index], meshStart[index + 1]);
-    triangles.set(compute('shiftIndices', [mesh.triangles, meshStart[index]], Uint32Array)[0], corner);
+    triangles.set(kernels.shiftIndices(mesh.triangles, meshStart[index]), corner);
     corner += mesh.triangles.length;
   });
   const strayMeshes = findStrays(meshes);

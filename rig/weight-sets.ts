@@ -1,27 +1,23 @@
 // Work on all vertices of a set of weights at once, as kernels.
-import type { Triplets } from '../geometry/cholesky.ts';
-import { asDoubles, asInts, compute } from '../kernels/compute.ts';
-import type { KernelName } from '../kernels/kernel-binary.ts';
-import type { Weights } from './weights.ts';
 
-function computeWeights(name: KernelName, inputs: Parameters<typeof compute>[1]): Weights {
-  const [offsets, joints, values] = compute(name, inputs, Uint32Array, Uint16Array, Float32Array);
-  return { offsets, joints, values };
-}
+import type { Triplets } from '../geometry/cholesky.ts';
+import { kernels } from '../kernels/arena.ts';
+import type { Integers } from '../kernels/host.ts';
+import type { Weights } from './weights.ts';
 
 /** Normalised weights from (vertex, joint, value). A value under `fade` shrinks, and is gone at half of it. */
 export function weightsOfTriplets({ rows, columns, values }: Triplets, vertexCount: number, fade: number = 0): Weights {
-  return computeWeights('weightsOfTriplets', [asInts(rows), asInts(columns), asDoubles(values), vertexCount, fade]);
+  return kernels.weightsOfTriplets(rows, columns, values, vertexCount, fade);
 }
 
 /** `limitSmoothly` and `normalize` on every vertex. The joints must be valid, and each at most once in a vertex. */
 export function limitWeights({ offsets, joints, values }: Weights, limit: number): Weights {
-  return computeWeights('limitWeights', [offsets, joints, values, limit]);
+  return kernels.limitWeights(offsets, joints, values, limit);
 }
 
 /** The weights of some vertices, bit for bit, in the order given. A vertex of -1 gets none. */
-export function pickWeights({ offsets, joints, values }: Weights, vertices: ArrayLike<number>): Weights {
-  return computeWeights('pickWeights', [offsets, joints, values, asInts(vertices)]);
+export function pickWeights({ offsets, joints, values }: Weights, vertices: Integers): Weights {
+  return kernels.pickWeights(offsets, joints, values, vertices);
 }
 
 /** The vertices of one set, and then those of another. */
@@ -33,14 +29,14 @@ export function joinWeights(first: Weights, second: Weights): Weights {
     values: new Float32Array(entries + second.joints.length),
   };
   for (const key of ['offsets', 'joints', 'values'] as const) joined[key].set(first[key]);
-  joined.offsets.set(compute('shiftIndices', [second.offsets, entries], Uint32Array)[0], count);
+  joined.offsets.set(kernels.shiftIndices(second.offsets, entries), count);
   joined.joints.set(second.joints, entries);
   joined.values.set(second.values, entries);
   return joined;
 }
 
 /** The weights with new ones for some vertices: the first of `rows` for the first of `vertices`, and so on. */
-export function replaceWeights(weights: Weights, vertices: ArrayLike<number>, rows: Weights): Weights {
+export function replaceWeights(weights: Weights, vertices: Integers, rows: Weights): Weights {
   const rowOf = new Int32Array(weights.offsets.length - 1);
   for (let v = 0; v < rowOf.length; v++) rowOf[v] = v;
   for (let i = 0; i < vertices.length; i++) rowOf[vertices[i]] = rowOf.length + i;
@@ -48,10 +44,10 @@ export function replaceWeights(weights: Weights, vertices: ArrayLike<number>, ro
 }
 
 export function hasUnweightedVertex({ offsets }: Weights): boolean {
-  return compute('findUnweightedVertex', [offsets], Int32Array)[0].length > 0;
+  return kernels.findUnweightedVertex(offsets) >= 0;
 }
 
 /** The triangles whose corners all have weights. */
 export function weightedTriangles(triangles: Uint32Array, { offsets }: Weights): Uint32Array {
-  return compute('weightedTriangles', [triangles, offsets], Uint32Array)[0];
+  return kernels.weightedTriangles(triangles, offsets);
 }

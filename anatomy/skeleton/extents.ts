@@ -1,4 +1,5 @@
 // Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
+
 import { indicesWhere, maxBy, quantile, range } from '../../core/numbers.ts';
 import { axisOf } from '../../core/transform.ts';
 import {
@@ -14,7 +15,7 @@ import {
 } from '../../core/vector.ts';
 import { frameOf } from '../../geometry/bounds.ts';
 import { packSegments } from '../../geometry/segment-set.ts';
-import { asDoubles, asInts, compute } from '../../kernels/compute.ts';
+import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
 import type { Humanoid } from '../rig.ts';
 import { type JointTree, longestChain } from './joint-tree.ts';
@@ -123,13 +124,8 @@ function measureReach(
     const line = lineage(parents, joint);
     return [0, 1, 2, 3].map((step) => (isOpen.has(line[step]) ? line[step] : -1));
   });
-  const ends = asDoubles(heads.flatMap((head, joint) => [...head, ...courses[joint]]));
-  const [offsets, reaches] = compute(
-    'measureAhead',
-    [asDoubles(points), packs, frameOf(bounds), asInts(claims), ends, tree.size],
-    Uint32Array,
-    Float64Array,
-  );
+  const ends = heads.flatMap((head, joint) => [...head, ...courses[joint]]);
+  const { offsets, reaches } = kernels.measureAhead(points, packs, frameOf(bounds), claims, ends, tree.size);
   return heads.map((_, joint) => quantile(reaches.subarray(offsets[joint], offsets[joint + 1]), 0.98));
 }
 

@@ -1,10 +1,11 @@
-export { lookForBones, measureAhead } from './anatomy/visibility';
-export { buildTree, fitBoxes } from './geometry/bvh-build';
-export { castRay, nearestPoint, useTree } from './geometry/bvh-query';
+// The kernels and constants that `scripts/kernel-bindings.mjs` writes typed bindings for.
+export { BLIND_VERTEX, lookForBones, MAX_TIES, measureAhead, SHEET_VERTEX, SOLID_VERTEX } from './anatomy/visibility';
+export { buildBvh, refitBvh } from './geometry/bvh-build';
+export { BVH_STACK_DEPTH, castRay, nearestPoint, useBvh } from './geometry/bvh-query';
 export { groupByKey } from './geometry/groups';
-export { addHolds, assembleLaplacian, cotangentWeights, edgeLengths, subMatrix } from './geometry/laplacian';
-export { findAreaNormals, findVertexNormals, normalizeAll } from './geometry/normals';
-export { turnOutward } from './geometry/orient';
+export { addToDiagonal, assembleLaplacian, cotangentWeights, edgeLengths, subMatrix } from './geometry/laplacian';
+export { areaNormals, normalizeAll, vertexNormals } from './geometry/normals';
+export { orientOutward } from './geometry/orient';
 export { findBox, findCoincident, selectPoints, toUnitCube } from './geometry/points';
 export { listSegments, measureSegments } from './geometry/segments';
 export { areaOfKinds, findShells, materialRuns, measureAreas } from './geometry/shells';
@@ -15,6 +16,15 @@ export { weld } from './geometry/weld';
 export { drawViews } from './renders/raster';
 export { skinLinear, skinPoints } from './rig/skinning';
 export { findUnweightedVertex, limitWeights, pickWeights, weightedTriangles, weightsOfTriplets } from './rig/weights';
-export { beginCall } from './runtime/list';
-export { addCollapse, gatherGradient, poseSkin, pullEdges, pullTies, stepWeights, useSkin } from './solver/fitting';
+export { allocate, beginCall, keepAllocated, lastFailure, OUT_OF_BOUNDS, OUT_OF_MEMORY } from './runtime/list';
+export {
+  addCollapseGradient,
+  addEdgeGradient,
+  addSlipGradient,
+  gatherGradient,
+  poseSkin,
+  SLOTS,
+  stepWeights,
+  useSkin,
+} from './solver/fitting';
 export { borrowedSources, heatSources, seeingAreas } from './solver/heat';

@@ -19,7 +19,10 @@ import { parseOptions } from '../../core/options.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
+import { SolveError } from '../../geometry/cholesky.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
+import type { Integers } from '../../kernels/host.ts';
+import { OutOfMemoryError } from '../../kernels/host.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
@@ -98,7 +101,7 @@ interface BindJob {
   readonly character: Character;
   readonly typeOf: TypeOf;
   /** An index into MESH_TYPES for each vertex: that of `body` wherever the type was only assumed. */
-  readonly statedTypes: ArrayLike<number>;
+  readonly statedTypes: Integers;
   readonly ranges: BindOptions['ranges'];
 }
 
@@ -148,8 +151,7 @@ async function solveSurface(
       ),
     };
   } catch (error) {
-    // Running out of memory, or a matrix that will not factor, is a RangeError; anything else is no reason to fall back.
-    if (!(error instanceof RangeError)) throw error;
+    if (!(error instanceof SolveError || error instanceof OutOfMemoryError)) throw error;
     return { weights: finish(envelopeWeights(rigged)), failure: error.message };
   }
 }

@@ -1,15 +1,8 @@
 // Bone heat: Baran and Popović 2007, "Automatic Rigging and Animation of 3D Characters".
 
 import type { Bone } from '../../anatomy/rig.ts';
-import {
-  findNearestBones,
-  MAX_TIES,
-  maxDetourRatio,
-  NEAREST_BONES_TASK,
-  type Visibility,
-  type VisibilityInput,
-  visibilityInput,
-} from '../../anatomy/visibility.ts';
+import type { Visibility, VisibilityInput } from '../../anatomy/visibility.ts';
+import { findNearestBones, maxDetourRatio, NEAREST_BONES_TASK, visibilityInput } from '../../anatomy/visibility.ts';
 import { range } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
 import { beginStage, type TaskPool, type Work } from '../../core/work.ts';
@@ -18,7 +11,8 @@ import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry
 import { SegmentSet } from '../../geometry/segment-set.ts';
 import { factorSymbolically } from '../../geometry/symbolic-factor.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { asInts, compute } from '../../kernels/compute.ts';
+import { kernels } from '../../kernels/arena.ts';
+import { MAX_TIES } from '../../kernels/generated/layout.ts';
 import { replaceWeights, weightedTriangles } from '../../rig/weight-sets.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { diffuse } from '../shared/diffusion.ts';
@@ -74,9 +68,7 @@ function dropDoubtful(surface: WeldedMesh, bones: readonly Bone[], { seen }: Vis
 }
 
 function findSighted(surface: WeldedMesh, { seen }: Visibility, leastSight: number): boolean[] {
-  const seeing = [
-    ...compute('seeingAreas', [seen, surface.areas, surface.shellOf, surface.shells.length], Float64Array)[0],
-  ];
+  const seeing = [...kernels.seeingAreas(seen, surface.areas, surface.shellOf, surface.shells.length)];
   const sighted = seeing.map((area, shell) => area > leastSight * surface.shells[shell].area);
   return sighted.includes(true) ? sighted : seeing.map((area) => area > 0);
 }
@@ -90,28 +82,21 @@ function coverBlindShells(
   size: number,
 ): Weights {
   const { positions, triangles, areas } = surface;
-  const [holds, rows, columns, values] = compute(
-    'borrowedSources',
-    [
-      positions,
-      weightedTriangles(triangles, solved),
-      frameOf(boundsOf(positions)),
-      areas,
-      blind,
-      solved.offsets,
-      solved.joints,
-      solved.values,
-      0.01 * size,
-    ],
-    Float64Array,
-    Int32Array,
-    Int32Array,
-    Float64Array,
+  const { attraction, rows, columns, values } = kernels.borrowedSources(
+    positions,
+    weightedTriangles(triangles, solved),
+    frameOf(boundsOf(positions)),
+    areas,
+    blind,
+    solved.offsets,
+    solved.joints,
+    solved.values,
+    0.01 * size,
   );
   return replaceWeights(
     solved,
     blind,
-    diffuse(subMatrix(laplacian, blind), { holds, sources: { rows, columns, values }, fade: 0.01 }),
+    diffuse(subMatrix(laplacian, blind), { attraction, sources: { rows, columns, values }, fade: 0.01 }),
   );
 }
 
@@ -132,26 +117,18 @@ export async function heatWeights(
 
   beginStage(work, 'spreading heat', 0.5);
   const sighted = findSighted(surface, sight, settings.leastSight);
-  const joints = asInts(bones.map(({ index }) => index));
-  const [holds, rows, columns, values, blind] = compute(
-    'heatSources',
-    [
-      sight.seen,
-      sight.distances,
-      surface.areas,
-      surface.shellOf,
-      Uint8Array.from(sighted, Number),
-      joints,
-      settings.heat,
-      1e-5 * size,
-    ],
-    Float64Array,
-    Int32Array,
-    Int32Array,
-    Float64Array,
-    Int32Array,
+  const joints = bones.map(({ index }) => index);
+  const { attraction, rows, columns, values, blind } = kernels.heatSources(
+    sight.seen,
+    sight.distances,
+    surface.areas,
+    surface.shellOf,
+    Uint8Array.from(sighted, Number),
+    joints,
+    settings.heat,
+    1e-5 * size,
   );
-  const solved = diffuse(laplacian, { holds, sources: { rows, columns, values }, plan, fade: settings.fade });
+  const solved = diffuse(laplacian, { attraction, sources: { rows, columns, values }, plan, fade: settings.fade });
   let segments: SegmentSet | undefined;
   return fillFromNearest(
     surface,

@@ -4,6 +4,7 @@ import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { range } from '../../core/numbers.ts';
 import type { Work } from '../../core/work.ts';
+import { SolveError } from '../../geometry/cholesky.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { subMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, Influences, mapWeights, type Weights } from '../../rig/weights.ts';
@@ -33,7 +34,7 @@ async function solveWhole(rigged: RiggedSurface, settings: BindValues, work: Wor
   if (settings.method !== 'voxel') return heatWeights(surface, bones, rig.size, work);
   const weights = voxelWeights(surface, bones, rig.size, settings.voxelResolution, settings.voxelFalloff);
   if (weights.values.length === 0 && !settings.splitParts)
-    throw new RangeError('no bone lies within the volume of the mesh');
+    throw new SolveError('no bone lies within the volume of the mesh');
   return withoutGaps(rigged, weights);
 }
 

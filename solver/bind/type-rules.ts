@@ -7,6 +7,7 @@ import { maxBy } from '../../core/numbers.ts';
 import { distanceToSegment, dot, mean, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
 import { connectedComponents, indicesOfKeys } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import type { Integers } from '../../kernels/host.ts';
 import { replaceWeights } from '../../rig/weight-sets.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { buildWeights, Influences, weightOfSet } from '../../rig/weights.ts';
@@ -29,7 +30,7 @@ function roleFinder(rig: Rig): (role: Role, point: Vec3) => Bone | undefined {
 }
 
 /** The one bone of each piece that moves as a whole, by vertex. */
-function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Map<number, number> {
+function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: Integers): Map<number, number> {
   const sole = new Map<number, number>();
   const nearestOfRole = roleFinder(rig);
   for (const type of ['rigid', 'eyes', 'teeth', 'tongue'] as const) {
@@ -58,7 +59,7 @@ function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: Array
 }
 
 /** `types` has an index into MESH_TYPES for each vertex. */
-export function applyTypeRules(surface: WeldedMesh, rig: Rig, weights: Weights, types: ArrayLike<number>): Weights {
+export function applyTypeRules(surface: WeldedMesh, rig: Rig, weights: Weights, types: Integers): Weights {
   const typeOf = (vertex: number): MeshType => MESH_TYPES[types[vertex]];
   const ruled = indicesOfKeys(
     types,

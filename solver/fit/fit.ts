@@ -4,6 +4,7 @@ import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Skinning } from '../../rig/character.ts';
 import { mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
@@ -13,7 +14,7 @@ import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
 import { smoothWeights } from '../shared/smoothing.ts';
 import { evenShouldersAndHips } from './even-sides.ts';
 import { applyCaps, capsOf, initialWeights, settlePieces, withoutIslands } from './initial-weights.ts';
-import { FIT_SETTINGS, SLOTS, WeightOptimiser } from './optimiser.ts';
+import { FIT_SETTINGS, WeightOptimiser } from './optimiser.ts';
 import { limitSymmetrically } from './symmetry.ts';
 
 /** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */

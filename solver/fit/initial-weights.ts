@@ -120,21 +120,21 @@ function followLayers(
   let weights = heat;
   // Twice, so that a strap follows a coat that follows the body.
   for (let round = 0; round < 2; round++) {
-    const holds = areas.map((area, v) =>
+    const attraction = areas.map((area, v) =>
       follows.has(shellOf[v]) ? (8 * area) / Math.max(depth[v], 0.005 * rig.size) ** 2 : 1,
     );
     const sources = new TripletList();
-    for (let v = 0; v < holds.length; v++)
-      if (follows.has(shellOf[v])) sources.addRow(v, row.clear().addVertex(heat, v), holds[v]);
+    for (let v = 0; v < attraction.length; v++)
+      if (follows.has(shellOf[v])) sources.addRow(v, row.clear().addVertex(heat, v), attraction[v]);
     for (const contact of leads) {
       const hold =
         (8 * areas[contact.vertex] * smoothstep(LAYER_REACH * rig.size, 0, contact.gap)) /
         (contact.gap + 0.002 * rig.size) ** 2;
-      holds[contact.vertex] += hold;
+      attraction[contact.vertex] += hold;
       sources.addRow(contact.vertex, addInterpolated(row.clear(), weights, triangles, contact), hold);
     }
     const followed = diffuse(surface.clampedLaplacian, {
-      holds,
+      attraction,
       sources,
       fade: 0.02,
     });

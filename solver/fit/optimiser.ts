@@ -6,12 +6,12 @@ import { clamp } from '../../core/numbers.ts';
 import { invert, transformPoints } from '../../core/transform.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { Arena } from '../../kernels/arena.ts';
+import { SLOT_STATE, SLOTS } from '../../kernels/generated/layout.ts';
+import type { KeptArray } from '../../kernels/host.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Skinning } from '../../rig/character.ts';
-import { buildWeights, type Weights, weightOf } from '../../rig/weights.ts';
-import { packEdges, packPoses, packTies, toUnitSpace } from './problem.ts';
-
-export const SLOTS = 8;
+import { buildWeights, influenceCount, type Weights, weightOf } from '../../rig/weights.ts';
+import { packContacts, packEdges, packPoses, toUnitSpace } from './problem.ts';
 
 /** What each error counts for, against its own value at the start. */
 export interface FitSettings {
@@ -49,25 +49,24 @@ export interface OptimiserInput {
   readonly settings: FitSettings;
 }
 
+type ErrorWeights = Pick<FitSettings, 'stretch' | 'collapse' | 'crease' | 'slip'>;
+
+/** The decay of Adam's second moment, as `stepWeights` has it. */
+const SECOND_MOMENT_DECAY = 0.95;
+
+/**
+ * Projected Adam on the deformation error, with mini-batches of four poses.
+ * @example const weights = new WeightOptimiser(rigged, input).run(96, 1, 0.05);
+ */
 export class WeightOptimiser {
   private readonly arena: Arena = new Arena();
-  private readonly at: Record<
-    | 'counts'
-    | 'joints'
-    | 'weights'
-    | 'gradient'
-    | 'state'
-    | 'areas'
-    | 'stepSizes'
-    | 'edges'
-    | 'ties'
-    | 'groups'
-    | 'apart'
-    | 'totals',
-    number
+  private readonly counts: KeptArray<Int32Array>;
+  private readonly joints: KeptArray<Int32Array>;
+  private readonly kept: Record<
+    'weights' | 'gradient' | 'state' | 'areas' | 'stepSizes' | 'edges' | 'contacts' | 'poses' | 'apart',
+    KeptArray<Float32Array>
   >;
-  private readonly edgeCount: number;
-  private readonly strengths: Pick<FitSettings, 'stretch' | 'collapse' | 'crease' | 'slip'>;
+  private readonly errorWeights: ErrorWeights;
   private steps: number = 0;
 
   constructor(
@@ -81,7 +80,7 @@ export class WeightOptimiser {
     const space = toUnitSpace(surface, rig.size);
     const rest = Float32Array.from(transformPoints(space, surface.positions));
     const sole = new Int32Array(count).map((_, v) =>
-      candidates.offsets[v + 1] - candidates.offsets[v] === 1 ? candidates.joints[candidates.offsets[v]] : -1,
+      influenceCount(candidates, v) === 1 ? candidates.joints[candidates.offsets[v]] : -1,
     );
     const edges = packEdges(
       surface,
@@ -95,113 +94,121 @@ export class WeightOptimiser {
     const stepSizes = new Float32Array(count).map((_, v) =>
       input.isFree(v) ? settings.stepSize * clamp(Math.sqrt(surface.areas[v]) / depth[v] || 0, 0.1, 0.3) : 0,
     );
-    const slots = (words: number): number => arena.reserve(4 * words * SLOTS * count);
-    this.edgeCount = edges.length / 10;
-    this.at = {
-      counts: arena.reserve(4 * count),
-      joints: slots(1),
-      weights: slots(1),
-      gradient: slots(1),
-      state: slots(4),
-      areas: arena.put(areas),
-      stepSizes: arena.put(stepSizes),
-      edges: arena.put(edges),
-      ties: arena.put(packTies(surface, rig.size, input.contacts)),
-      groups: arena.put(groups),
-      apart: arena.put(apart),
-      totals: arena.reserve(8),
+    const zeros = (perVertex: number): KeptArray<Float32Array> => arena.zeros(Float32Array, perVertex * count);
+    const keep = (numbers: Float32Array): KeptArray<Float32Array> => arena.keep(Float32Array, numbers);
+    this.counts = arena.zeros(Int32Array, count);
+    this.joints = arena.zeros(Int32Array, SLOTS * count);
+    this.kept = {
+      weights: zeros(SLOTS),
+      gradient: zeros(SLOTS),
+      state: zeros(SLOTS * SLOT_STATE.stride),
+      areas: keep(areas),
+      stepSizes: keep(stepSizes),
+      edges: keep(edges),
+      contacts: keep(packContacts(surface, rig.size, input.contacts)),
+      poses: keep(groups),
+      apart: keep(apart),
     };
-    const { at } = this;
     arena.kernels.useSkin(
-      arena.put(rest),
-      at.counts,
-      at.joints,
-      at.weights,
-      arena.reserve(48 * count),
-      arena.reserve(48 * count),
-      at.gradient,
+      keep(rest),
+      this.counts,
+      this.joints,
+      this.kept.weights,
+      zeros(12),
+      zeros(12),
+      this.kept.gradient,
     );
     this.load(start, candidates);
-    this.strengths = this.balance();
+    this.errorWeights = this.balance();
   }
 
   /** Starts again from other weights, with other candidates. */
   load(weights: Weights, candidates: Weights): void {
-    const { arena, at, input } = this;
-    const count = this.rigged.surface.vertexCount;
-    const [counts, joints] = [arena.ints(at.counts, count), arena.ints(at.joints, SLOTS * count)];
-    const [values, state] = [arena.floats(at.weights, SLOTS * count), arena.floats(at.state, 4 * SLOTS * count)];
-    for (let v = 0; v < count; v++) {
-      counts[v] = candidates.offsets[v + 1] - candidates.offsets[v];
+    const { input } = this;
+    const [counts, joints, values, state] = [
+      this.counts.view,
+      this.joints.view,
+      this.kept.weights.view,
+      this.kept.state.view,
+    ];
+    for (let v = 0; v < counts.length; v++) {
+      counts[v] = influenceCount(candidates, v);
       for (let i = 0, slot = SLOTS * v; i < counts[v]; i++, slot++) {
+        const at = SLOT_STATE.stride * slot;
         joints[slot] = candidates.joints[candidates.offsets[v] + i];
         values[slot] = weightOf(weights, v, joints[slot]);
-        state[4 * slot] = 0;
-        state[4 * slot + 1] = weightOf(input.start, v, joints[slot]);
-        state[4 * slot + 2] = input.cap(v, joints[slot]);
+        state[at + SLOT_STATE.firstMoment] = 0;
+        state[at + SLOT_STATE.initial] = weightOf(input.start, v, joints[slot]);
+        state[at + SLOT_STATE.upperBound] = input.cap(v, joints[slot]);
       }
     }
   }
 
-  private pull(group: number, { stretch, crease, slip }: WeightOptimiser['strengths']): number {
+  /** Adds the gradient of the weighted errors over one batch of poses, and returns the errors without their weights. */
+  private accumulate(batch: number, { stretch, crease, slip, collapse }: ErrorWeights): ErrorWeights {
     const {
       arena: { kernels },
-      at,
+      kept,
       input,
     } = this;
-    const pose = at.groups + 320 * this.rigged.rig.bones.length * group;
-    kernels.poseSkin(this.rigged.surface.vertexCount, pose, Number(input.skinning === 'dual-quaternion'));
-    kernels.pullEdges(at.edges, this.edgeCount, stretch, crease, input.settings.tear, at.totals);
-    const slipped = kernels.pullTies(at.ties, input.contacts.length, slip);
-    kernels.gatherGradient(this.rigged.surface.vertexCount, pose);
-    return slipped;
+    const jointCount = this.rigged.rig.bones.length;
+    kernels.poseSkin(kept.poses, jointCount * batch, input.skinning === 'dual-quaternion');
+    const ofEdges = kernels.addEdgeGradient(kept.edges, stretch, crease, input.settings.tear);
+    const slipped = kernels.addSlipGradient(kept.contacts, slip);
+    kernels.gatherGradient(kept.poses, jointCount * batch);
+    return {
+      ...ofEdges,
+      slip: slipped,
+      collapse: kernels.addCollapseGradient(kept.areas, kept.apart, jointCount, collapse),
+    };
+  }
+
+  /** The errors over one batch of poses, and the gradient of their weighted sum: SLOTS numbers a vertex, in the order of its candidates. */
+  evaluate(batch: number, errorWeights: ErrorWeights): { errors: ErrorWeights; gradient: Float32Array } {
+    const errors = this.accumulate(batch, errorWeights);
+    const gradient = this.kept.gradient.view.slice();
+    this.kept.gradient.view.fill(0);
+    return { errors, gradient };
   }
 
   /** Scales each error by what it is at the start, so that the settings mean the same on every character. */
-  private balance(): WeightOptimiser['strengths'] {
-    const { arena, at, input } = this;
-    const { settings } = input;
-    const { surface, rig } = this.rigged;
-    const groups = Math.min(4, input.poses.length / 4);
-    let [stretch, crease, slip] = [1e-6, 1e-6, 1e-5];
-    for (let group = 0; group < groups; group++) {
-      slip += this.pull(group, { stretch: 0, crease: 0, slip: 0, collapse: 0 }) / groups;
-      stretch += arena.floats(at.totals, 2)[0] / groups;
-      crease += arena.floats(at.totals, 2)[1] / groups;
+  private balance(): ErrorWeights {
+    const { settings, poses, skinning } = this.input;
+    const batches = Math.min(4, poses.length / 4);
+    let [stretch, crease, slip, collapse] = [1e-6, 1e-6, 1e-5, 1e-5];
+    for (let batch = 0; batch < batches; batch++) {
+      const errors = this.accumulate(batch, { stretch: 0, crease: 0, slip: 0, collapse: 0 });
+      slip += errors.slip / batches;
+      stretch += errors.stretch / batches;
+      crease += errors.crease / batches;
+      collapse = errors.collapse + 1e-5;
     }
-    const collapse = arena.kernels.addCollapse(surface.vertexCount, at.areas, at.apart, rig.bones.length, 0) + 1e-5;
     return {
       stretch: settings.stretch / stretch,
       crease: settings.crease / crease,
       slip: settings.slip / slip,
-      collapse: input.skinning === 'linear' ? settings.collapse / collapse : 0,
+      collapse: skinning === 'linear' ? settings.collapse / collapse : 0,
     };
   }
 
-  /** Takes steps whose size falls from `from` to `to`, each on the next four poses. */
+  /** Takes steps whose learning rate falls from `from` to `to`, each on the next four poses. */
   run(steps: number, from: number, to: number, work: Work = {}): Weights {
-    const { arena, at, input, strengths } = this;
-    const count = this.rigged.surface.vertexCount;
+    const { arena, kept, input } = this;
     for (let step = 0; step < steps; step++) {
       if (step % 8 === 0) beginStage(work, 'fitting', 0.4 + (0.5 * this.steps) / (this.steps + steps - step + 24));
-      this.pull(this.steps++ % (input.poses.length / 4), strengths);
-      arena.kernels.addCollapse(count, at.areas, at.apart, this.rigged.rig.bones.length, strengths.collapse);
+      this.accumulate(this.steps++ % (input.poses.length / 4), this.errorWeights);
+      const rate = from + ((to - from) * step) / steps;
       arena.kernels.stepWeights(
-        count,
-        at.areas,
-        at.stepSizes,
-        at.state,
-        from + ((to - from) * step) / steps,
+        kept.areas,
+        kept.stepSizes,
+        kept.state,
+        rate,
         input.settings.regularisation,
-        1 - 0.95 ** this.steps,
+        1 - SECOND_MOMENT_DECAY ** this.steps,
       );
     }
-    const [counts, joints, values] = [
-      arena.ints(at.counts, count),
-      arena.ints(at.joints, SLOTS * count),
-      arena.floats(at.weights, SLOTS * count),
-    ];
-    return buildWeights(count, (row, v) => {
+    const [counts, joints, values] = [this.counts.view, this.joints.view, kept.weights.view];
+    return buildWeights(counts.length, (row, v) => {
       for (let slot = SLOTS * v; slot < SLOTS * v + counts[v]; slot++) row.add(joints[slot], values[slot]);
     });
   }

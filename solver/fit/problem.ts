@@ -9,6 +9,7 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { dihedralAngle } from '../../geometry/dihedral.ts';
 import { previousCorner } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { FIT_CONTACT, FIT_EDGE, JOINT_POSE } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
 
 /** An edge is held back more firmly from this ratio on, well before it counts as torn. */
@@ -24,12 +25,10 @@ export function toUnitSpace(surface: WeldedMesh, size: number): Matrix {
   );
 }
 
-/** Records of `width` words, of which the first four are whole numbers. */
-function packRecords(records: readonly number[], width: number): Float32Array {
-  const floats = Float32Array.from(records);
-  const ints = new Int32Array(floats.buffer);
-  for (let at = 0; at < records.length; at += width) for (let i = at; i < at + 4; i++) ints[i] = records[i];
-  return floats;
+/** Records in one array, with a second view for their integer fields. */
+function recordsOf(count: number, { stride }: { stride: number }): [floats: Float32Array, ints: Int32Array] {
+  const floats = new Float32Array(count * stride);
+  return [floats, new Int32Array(floats.buffer)];
 }
 
 export function packEdges(
@@ -40,7 +39,8 @@ export function packEdges(
   const { triangles, totalArea, triangleAreas } = surface;
   const { edges, edgeCount, edgeCorners, edgeUses } = surface.topology;
   const areas = surface.edgeAreas;
-  const records: number[] = [];
+  const [floats, ints] = recordsOf(edgeCount, FIT_EDGE);
+  let at = 0;
   for (let edge = 0; edge < edgeCount; edge++) {
     const a = edges[2 * edge],
       b = edges[2 * edge + 1],
@@ -56,37 +56,33 @@ export function packEdges(
         ? 2 * perSquare * Math.min(triangleAreas[(first / 3) | 0], triangleAreas[(second / 3) | 0])
         : 0;
     const angle = dihedralAngle(rest, a, b, c, d);
-    const tearsAt = Math.max(NEARLY_TORN, 1 + (0.001 * UNITS) / length);
-    records.push(
-      a,
-      b,
-      smaller > 0.005 * length * length ? c : -1,
-      d,
-      1 / length,
-      areas[edge] / totalArea,
-      Math.cos(angle),
-      Math.sin(angle),
-      0.1 * smaller * smaller,
-      tearsAt,
-    );
+    ints[at + FIT_EDGE.a] = a;
+    ints[at + FIT_EDGE.b] = b;
+    ints[at + FIT_EDGE.c] = smaller > 0.005 * length * length ? c : -1;
+    ints[at + FIT_EDGE.d] = d;
+    floats[at + FIT_EDGE.inverseLength] = 1 / length;
+    floats[at + FIT_EDGE.area] = areas[edge] / totalArea;
+    floats[at + FIT_EDGE.restCosine] = Math.cos(angle);
+    floats[at + FIT_EDGE.restSine] = Math.sin(angle);
+    floats[at + FIT_EDGE.damping] = 0.1 * smaller * smaller;
+    floats[at + FIT_EDGE.tearRatio] = Math.max(NEARLY_TORN, 1 + (0.001 * UNITS) / length);
+    at += FIT_EDGE.stride;
   }
-  return packRecords(records, 10);
+  return floats.subarray(0, at);
 }
 
-export function packTies(surface: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
-  const records = contacts.flatMap(({ vertex, triangle, u, v, gap }) => {
+export function packContacts(surface: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
+  const [floats, ints] = recordsOf(contacts.length, FIT_CONTACT);
+  contacts.forEach(({ vertex, triangle, u, v, gap }, index) => {
+    const at = FIT_CONTACT.stride * index;
     const looseness = Math.max(1, gap / (TOUCH_DISTANCE * size));
-    return [
-      vertex,
-      ...surface.triangles.subarray(3 * triangle, 3 * triangle + 3),
-      1 - u - v,
-      u,
-      v,
-      (gap * UNITS) / size,
-      surface.areas[vertex] / surface.totalArea / looseness ** 2,
-    ];
+    ints[at + FIT_CONTACT.vertex] = vertex;
+    ints.set(surface.triangles.subarray(3 * triangle, 3 * triangle + 3), at + FIT_CONTACT.a);
+    floats.set([1 - u - v, u, v], at + FIT_CONTACT.atA);
+    floats[at + FIT_CONTACT.restGap] = (gap * UNITS) / size;
+    floats[at + FIT_CONTACT.area] = surface.areas[vertex] / surface.totalArea / looseness ** 2;
   });
-  return packRecords(records, 9);
+  return floats;
 }
 
 /** Four poses a group; and for each pair of joints, the mean of 3 − tr(RⱼᵀRₖ): how far they turn apart. */
@@ -97,7 +93,7 @@ export function packPoses(
   inverse: Matrix,
 ): { groups: Float32Array; apart: Float32Array } {
   const count = rig.bones.length;
-  const groups = new Float32Array(20 * count * poses.length);
+  const groups = new Float32Array(JOINT_POSE.stride * count * Math.ceil(poses.length / 4));
   const apart = new Float32Array(count * count);
   const order = rig.order;
   poses.forEach(({ matrices }, number) => {
@@ -127,7 +123,8 @@ export function packPoses(
         ...turns[joint],
         ...multiplyRotations([...scale(shift, 0.5), 0], turns[joint]),
       ];
-      for (let i = 0; i < 20; i++) groups[80 * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
+      for (let i = 0; i < values.length; i++)
+        groups[JOINT_POSE.stride * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
     }
     for (let j = 0; j < count; j++) {
       for (let k = 0; k < count; k++) {

@@ -31,7 +31,7 @@ export function inpaint(surface: WeldedMesh, known: Weights, stiffness: number):
   const localOf = new Map(gaps.map((vertex, local) => [vertex, local]));
   const leastArea = (0.05 * surface.totalArea) / vertexCount || 1;
   const [offsets, neighbours, values, diagonal]: number[][] = [[0], [], [], []];
-  const sides = new TripletList();
+  const rightHandSides = new TripletList();
   const pull = new Influences();
   gaps.forEach((vertex, local) => {
     const row = new Map<number, number>();
@@ -53,7 +53,7 @@ export function inpaint(surface: WeldedMesh, known: Weights, stiffness: number):
       }
     }
     offsets.push(neighbours.length);
-    sides.addRow(local, pull, 1);
+    rightHandSides.addRow(local, pull, 1);
   });
   const matrix = {
     offsets: Uint32Array.from(offsets),
@@ -61,7 +61,7 @@ export function inpaint(surface: WeldedMesh, known: Weights, stiffness: number):
     values: Float64Array.from(values),
     diagonal: Float64Array.from(diagonal),
   };
-  const filled = weightsOfTriplets(solveSparse(matrix, sides, 0.002), gaps.length);
+  const filled = weightsOfTriplets(solveSparse(matrix, rightHandSides, 0.002), gaps.length);
   return mapWeights(
     known,
     (row, vertex) => localOf.has(vertex) && row.addVertex(filled, localOf.get(vertex) as number),

@@ -1,15 +1,27 @@
 // Points against bones. A `frame` is the centre and size that brings a tree's or a segment set's points into a unit cube.
+import { BvhNode, BvhTriangle, buildBvh, refitBvh } from '../geometry/bvh-build';
+import { BVH_STACK_DEPTH, BvhHit, useBvh } from '../geometry/bvh-query';
+import { countingSort } from '../geometry/groups';
+import { toUnitCube } from '../geometry/points';
+import { listSegments, measureSegments, SegmentPack } from '../geometry/segments';
+import { isOccluded, widenBvh } from '../geometry/shadow-rays';
+import {
+  Bytes,
+  Doubles,
+  Floats,
+  Indices,
+  Ints,
+  Shorts,
+  uninitialised,
+  uninitialisedRecords,
+  withCapacity,
+  zeros,
+} from '../runtime/list';
 
-import { buildTree, fitBoxes, NODE_BYTES } from '../geometry/bvh-build';
-import { useTree } from '../geometry/bvh-query';
-import { sortByKey } from '../geometry/groups';
-import { unitPoints } from '../geometry/points';
-import { listSegments, measureSegments } from '../geometry/segments';
-import { isBlocked, widenTree } from '../geometry/shadow-rays';
-import { Bytes, Doubles, Floats, give, Ints, uncleared, withRoom, zeros } from '../runtime/list';
-
-const SOLID = 0;
-const BLIND = 2;
+/** What a vertex is: on a closed surface, on a sheet with two sides, or unable to see any bone. */
+export const SOLID_VERTEX = 0;
+export const SHEET_VERTEX = 1;
+export const BLIND_VERTEX = 2;
 export const MAX_TIES = 3;
 /** Bones whose distances agree to this share are equally near. */
 const TIE = 1e-4;
@@ -18,19 +30,19 @@ export function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles)
   return <f32>((points[3 * vertex + axis] - frame[axis]) / frame[3]);
 }
 
-/** Makes the tree that the next queries use, and returns where they leave their answers. */
-export function buildBvh(points: Doubles, triangles: Ints, frame: Doubles, forShadows: bool): Floats {
+/** Makes the BVH that the next queries of this call use, and returns where they leave their hits. */
+export function buildTemporaryBvh(points: Doubles, triangles: Ints, frame: Doubles, forOcclusion: bool): BvhHit {
   const count = triangles.length / 3;
-  const quads = unitPoints(points, frame).start;
-  const groups = zeros<i32>(count).start;
-  const items = uncleared<i32>(4 * count).start;
-  const nodes = uncleared<u8>(2 * <i32>NODE_BYTES * count).start;
-  const nodeCount = buildTree(quads, triangles.start, groups, count, items, nodes, zeros<u8>(16 * count + 4100).start);
-  fitBoxes(quads, items, nodes, nodeCount);
-  const answer = uncleared<f32>(256);
-  useTree(quads, items, nodes, groups, answer.start);
-  if (forShadows) widenTree(nodes, nodeCount);
-  return answer;
+  const unit = toUnitCube(points, frame);
+  const groups = zeros<i32>(count);
+  const leaves = uninitialisedRecords<BvhTriangle>(count);
+  const nodes = uninitialisedRecords<BvhNode>(2 * count);
+  const nodeCount = buildBvh(unit, triangles, groups, leaves, nodes);
+  refitBvh(unit, leaves, nodes, nodeCount);
+  const hit = uninitialisedRecords<BvhHit>(1);
+  useBvh(unit, leaves, nodes, groups, uninitialised<i32>(BVH_STACK_DEPTH), hit);
+  if (forOcclusion) widenBvh(nodes, nodeCount);
+  return hit.record<BvhHit>(0);
 }
 
 /** Whether the way from a vertex to a segment enters a surface from outside. */
@@ -42,13 +54,13 @@ function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: D
     along += (points[3 * v + axis] - ends[6 * segment + axis]) * way[axis];
     squared += way[axis] * way[axis];
   }
-  const share = min(1, max(0, along / max(squared, 1e-60)));
-  for (let axis = 0; axis < 3; axis++) way[axis] = ends[6 * segment + axis] + way[axis] * share - points[3 * v + axis];
+  const t = min(1, max(0, along / max(squared, 1e-60)));
+  for (let axis = 0; axis < 3; axis++) way[axis] = ends[6 * segment + axis] + way[axis] * t - points[3 * v + axis];
   const far = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
   const unit = 1 / far;
   return (
     far > near &&
-    isBlocked(
+    isOccluded(
       inFrame(points, v, 0, frame),
       inFrame(points, v, 1, frame),
       inFrame(points, v, 2, frame),
@@ -60,6 +72,12 @@ function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: D
       v,
     )
   );
+}
+
+@unmanaged
+export class VisibilityArrays {
+  seen!: Shorts;
+  distances!: Floats;
 }
 
 /** The arrays of a `Visibility`, for the vertices from `from` up to `to`. */
@@ -75,40 +93,44 @@ export function lookForBones(
   near: f64,
   from: i32,
   to: i32,
-): void {
+): VisibilityArrays {
   const hasWalls = triangles.length > 0;
-  if (hasWalls) buildBvh(points, triangles, frame, true);
-  const packCount = packs.length / 28;
-  const measured = uncleared<f32>(4 * packCount).start;
-  const nearest = uncleared<i32>(4 * packCount);
-  const way = uncleared<f64>(3);
-  const seen = uncleared<i16>(MAX_TIES * (to - from)).fill(-1);
-  const distances = uncleared<f32>(to - from);
+  if (hasWalls) buildTemporaryBvh(points, triangles, frame, true);
+  const packCount = packs.recordCount<SegmentPack>();
+  const measured = uninitialised<f32>(4 * packCount);
+  const nearest = uninitialised<i32>(4 * packCount);
+  const way = uninitialised<f64>(3);
+  const seen = uninitialised<i16>(MAX_TIES * (to - from)).fill(-1);
+  const distances = uninitialised<f32>(to - from);
   for (let v = from; v < to; v++) {
     const least =
       packFrame[3] *
       measureSegments(
-        packs.start,
-        packCount,
+        packs,
         inFrame(points, v, 0, packFrame),
         inFrame(points, v, 1, packFrame),
         inFrame(points, v, 2, packFrame),
         normals[3 * v],
         normals[3 * v + 1],
         normals[3 * v + 2],
-        kinds[v] != SOLID,
+        kinds[v] != SOLID_VERTEX,
         measured,
       );
     distances[v - from] = <f32>least;
-    if (kinds[v] == BLIND) continue;
-    const ties = listSegments(measured, packCount, <f32>((least * (1 + TIE)) / packFrame[3]), nearest.start);
+    if (kinds[v] == BLIND_VERTEX) continue;
+    const ties = listSegments(measured, <f32>((least * (1 + TIE)) / packFrame[3]), nearest);
     for (let i = 0, count = 0; i < ties && count < MAX_TIES; i++) {
       if (!hasWalls || !isHidden(points, v, ends, nearest[i], frame, near, way))
         seen[MAX_TIES * (v - from) + count++] = <i16>nearest[i];
     }
   }
-  give(seen);
-  give(distances);
+  return { seen, distances };
+}
+
+@unmanaged
+export class ReachArrays {
+  offsets!: Indices;
+  reaches!: Doubles;
 }
 
 /**
@@ -122,19 +144,18 @@ export function measureAhead(
   claims: Ints,
   ends: Doubles,
   size: f64,
-): void {
-  const packCount = packs.length / 28;
-  const measured = uncleared<f32>(4 * packCount).start;
-  const nearest = uncleared<i32>(4 * packCount);
-  let owners = uncleared<i32>(0);
-  let reaches = uncleared<f64>(0);
+): ReachArrays {
+  const packCount = packs.recordCount<SegmentPack>();
+  const measured = uninitialised<f32>(4 * packCount);
+  const nearest = uninitialised<i32>(4 * packCount);
+  let owners = uninitialised<i32>(0);
+  let reaches = uninitialised<f64>(0);
   let count = 0;
   for (let v = 0, end = points.length / 3; v < end; v++) {
     const least =
       frame[3] *
       measureSegments(
-        packs.start,
-        packCount,
+        packs,
         inFrame(points, v, 0, frame),
         inFrame(points, v, 1, frame),
         inFrame(points, v, 2, frame),
@@ -144,9 +165,9 @@ export function measureAhead(
         false,
         measured,
       );
-    const ties = listSegments(measured, packCount, <f32>((least * (1 + TIE)) / frame[3]), nearest.start);
-    owners = withRoom(owners, count, count + 4 * ties);
-    reaches = withRoom(reaches, count, count + 4 * ties);
+    const ties = listSegments(measured, <f32>((least * (1 + TIE)) / frame[3]), nearest);
+    owners = withCapacity(owners, count, count + 4 * ties);
+    reaches = withCapacity(reaches, count, count + 4 * ties);
     for (let i = 0; i < 4 * ties; i++) {
       const owner = claims[4 * nearest[i >> 2] + (i & 3)];
       if (owner < 0) continue;
@@ -163,9 +184,8 @@ export function measureAhead(
     }
   }
   const offsets = zeros<i32>(ends.length / 6 + 1);
-  const order = sortByKey(owners.cut(count), offsets);
-  const sorted = uncleared<f64>(count);
+  const order = countingSort(owners.truncate(count), offsets);
+  const sorted = uninitialised<f64>(count);
   for (let i = 0; i < count; i++) sorted[i] = reaches[order[i]];
-  give(offsets);
-  give(sorted);
+  return { offsets, reaches: sorted };
 }

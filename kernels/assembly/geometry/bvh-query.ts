@@ -1,25 +1,47 @@
-// Ray (Möller and Trumbore 1997) and nearest-point queries on the tree. A query returns a triangle or -1, and leaves
-// the distance, two barycentric coordinates and the side that a ray hit in `answer`.
-import { float, int, quad, setFloat, setInt } from '../runtime/memory';
-import { NODE_BYTES } from './bvh-build';
+// Ray (Möller and Trumbore 1997) and nearest-point queries on a BVH. A query returns a triangle or -1, and leaves
+// the rest of its result in `hit`.
 
-// A ray along an edge must not slip between the two triangles that share it.
+import { Floats, Ints, Kept } from '../runtime/list';
+import { BvhNode, BvhTriangle } from './bvh-build';
+
+// A ray along an edge must not slip between the two triangles that t it.
 const EDGE_OVERLAP: f32 = 1e-4;
 
-let points: usize = 0;
-let items: usize = 0;
-let nodes: usize = 0;
-let groups: usize = 0;
-let answer: usize = 0;
-let stack: usize = 0;
+/** A split halves the triangles or uses up one of the 30 bits of their codes, so no BVH is deeper than this. */
+export const BVH_STACK_DEPTH = 64;
 
-export function useTree(pointsAt: usize, itemsAt: usize, nodesAt: usize, groupsAt: usize, scratch: usize): void {
-  points = pointsAt;
-  items = itemsAt;
-  nodes = nodesAt;
-  groups = groupsAt;
-  answer = scratch;
-  stack = scratch + 16;
+@unmanaged
+export class BvhHit {
+  distance!: f32;
+  /** The barycentric coordinates of the second and third corner. */
+  u!: f32;
+  v!: f32;
+  /** Positive where a ray met the front of the triangle. */
+  determinant!: f32;
+}
+
+let points: Floats = changetype<Floats>(0);
+let leaves: Floats = changetype<Floats>(0);
+let nodes: Floats = changetype<Floats>(0);
+let groups: Ints = changetype<Ints>(0);
+let stack: Ints = changetype<Ints>(0);
+let hit: BvhHit = changetype<BvhHit>(0);
+
+/** Chooses the BVH that the next queries run on, and where they leave their `BvhHit`. */
+export function useBvh(
+  ownPoints: Kept<Floats>,
+  ownLeaves: Kept<Floats>,
+  ownNodes: Kept<Floats>,
+  ownGroups: Kept<Ints>,
+  ownStack: Kept<Ints>,
+  ownHit: Kept<Floats>,
+): void {
+  points = ownPoints;
+  leaves = ownLeaves;
+  nodes = ownNodes;
+  groups = ownGroups;
+  stack = ownStack;
+  hit = ownHit.record<BvhHit>(0);
 }
 
 function dot(a: v128, b: v128): f32 {
@@ -40,7 +62,7 @@ export function vector(x: f32, y: f32, z: f32): v128 {
 }
 
 /** A node or triangle of `group` takes no part. Mixed nodes, of group -1, are always entered. */
-function passedOver(group: i32, skip: i32, only: i32): bool {
+function isFilteredOut(group: i32, skip: i32, only: i32): bool {
   return group >= 0 && (group == skip || (only >= 0 && group != only));
 }
 
@@ -48,8 +70,8 @@ export function nonZero(value: f32): f32 {
   return abs(value) < 1e-20 ? 1e-20 : value;
 }
 
-/** Whether a ray meets the item whose corners start at `i`. If so, the answer says where. */
-export function meetsItem(
+/** Whether a ray meets one of the sorted triangles. If so, `hit` says where. */
+export function intersects(
   i: i32,
   origin: v128,
   direction: v128,
@@ -58,10 +80,11 @@ export function meetsItem(
   facing: f32,
   skipVertex: i32,
 ): bool {
-  if (int(items, i) == skipVertex || int(items, i + 1) == skipVertex || int(items, i + 2) == skipVertex) return false;
-  const corner = quad(points, int(items, i));
-  const first = f32x4.sub(quad(points, int(items, i + 1)), corner);
-  const second = f32x4.sub(quad(points, int(items, i + 2)), corner);
+  const leaf = leaves.record<BvhTriangle>(i);
+  if (leaf.a == skipVertex || leaf.b == skipVertex || leaf.c == skipVertex) return false;
+  const corner = points.vector(leaf.a);
+  const first = f32x4.sub(points.vector(leaf.b), corner);
+  const second = f32x4.sub(points.vector(leaf.c), corner);
   const across = cross(direction, second);
   const determinant = dot(first, across);
   if (determinant == 0 || determinant * facing < 0) return false;
@@ -72,8 +95,8 @@ export function meetsItem(
   const v = dot(direction, lever) / determinant;
   const distance = dot(second, lever) / determinant;
   if (v < -EDGE_OVERLAP || u + v > 1 + EDGE_OVERLAP || distance < near || distance >= reach) return false;
-  keepAnswer(distance, u, v);
-  setFloat(answer, 3, determinant);
+  keepHit(distance, u, v);
+  hit.determinant = determinant;
   return true;
 }
 
@@ -98,43 +121,43 @@ export function castRay(
   let reach = far;
   let found = -1;
   let depth = 1;
-  setInt(stack, 0, 0);
+  stack[0] = 0;
   while (depth > 0) {
-    const index = int(stack, --depth);
-    const node = nodes + <usize>index * NODE_BYTES;
-    const a = f32x4.mul(f32x4.sub(quad(node, 0), origin), inverse);
-    const b = f32x4.mul(f32x4.sub(quad(node, 1), origin), inverse);
+    const index = stack[--depth];
+    const node = nodes.record<BvhNode>(index);
+    const a = f32x4.mul(f32x4.sub(node.low, origin), inverse);
+    const b = f32x4.mul(f32x4.sub(node.high, origin), inverse);
     let enter = f32x4.replace_lane(f32x4.pmin(a, b), 3, near);
     let leave = f32x4.replace_lane(f32x4.pmax(a, b), 3, reach);
     enter = f32x4.pmax(enter, v128.shuffle<f32>(enter, enter, 2, 3, 0, 1));
     leave = f32x4.pmin(leave, v128.shuffle<f32>(leave, leave, 2, 3, 0, 1));
     enter = f32x4.pmax(enter, v128.shuffle<f32>(enter, enter, 1, 0, 3, 2));
-    if (v128.any_true(f32x4.gt(enter, leave)) || passedOver(int(node, 10), skip, only)) continue;
-    const link = int(node, 8);
-    if (int(node, 9) == 0) {
-      setInt(stack, depth++, link);
-      setInt(stack, depth++, index + 1);
+    if (v128.any_true(f32x4.gt(enter, leave)) || isFilteredOut(node.group, skip, only)) continue;
+    const link = node.link;
+    if (node.triangleCount == 0) {
+      stack[depth++] = link;
+      stack[depth++] = index + 1;
       continue;
     }
-    for (let i = 4 * link, end = i + 4 * int(node, 9); i < end; i += 4) {
-      if ((skip & only) >= 0 && passedOver(int(groups, int(items, i + 3)), skip, only)) continue;
-      if (!meetsItem(i, origin, direction, near, reach, facing, skipVertex)) continue;
-      reach = float(answer, 0);
-      found = int(items, i + 3);
+    for (let i = link, end = i + node.triangleCount; i < end; i++) {
+      if ((skip & only) >= 0 && isFilteredOut(groups[leaves.record<BvhTriangle>(i).index], skip, only)) continue;
+      if (!intersects(i, origin, direction, near, reach, facing, skipVertex)) continue;
+      reach = hit.distance;
+      found = leaves.record<BvhTriangle>(i).index;
     }
   }
   return found;
 }
 
-function keepAnswer(distance: f32, u: f32, v: f32): void {
-  setFloat(answer, 0, distance);
-  setFloat(answer, 1, u);
-  setFloat(answer, 2, v);
+function keepHit(distance: f32, u: f32, v: f32): void {
+  hit.distance = distance;
+  hit.u = u;
+  hit.v = v;
 }
 
 function boxDistanceSquared(index: i32, point: v128): f32 {
-  const node = nodes + <usize>index * NODE_BYTES;
-  const gap = f32x4.sub(f32x4.pmin(f32x4.pmax(point, quad(node, 0)), quad(node, 1)), point);
+  const node = nodes.record<BvhNode>(index);
+  const gap = f32x4.sub(f32x4.pmin(f32x4.pmax(point, node.low), node.high), point);
   return dot(gap, gap);
 }
 
@@ -142,53 +165,55 @@ function parameterAlong(offset: v128, edge: v128): f32 {
   return min<f32>(max<f32>(dot(offset, edge) / max<f32>(dot(edge, edge), 1e-30), 0), 1);
 }
 
-function tryPlace(offset: v128, first: v128, second: v128, u: f32, v: f32): bool {
+function tryPoint(offset: v128, first: v128, second: v128, u: f32, v: f32): bool {
   const gap = f32x4.sub(offset, f32x4.add(f32x4.mul(first, f32x4.splat(u)), f32x4.mul(second, f32x4.splat(v))));
   const squared = dot(gap, gap);
-  if (squared >= float(answer, 0)) return false;
-  keepAnswer(squared, u, v);
+  if (squared >= hit.distance) return false;
+  keepHit(squared, u, v);
   return true;
 }
 
-function tryTriangle(item: i32, point: v128): bool {
-  const corner = quad(points, int(items, item));
-  const first = f32x4.sub(quad(points, int(items, item + 1)), corner);
-  const second = f32x4.sub(quad(points, int(items, item + 2)), corner);
+function tryTriangle(i: i32, point: v128): bool {
+  const leaf = leaves.record<BvhTriangle>(i);
+  const corner = points.vector(leaf.a);
+  const first = f32x4.sub(points.vector(leaf.b), corner);
+  const second = f32x4.sub(points.vector(leaf.c), corner);
   const offset = f32x4.sub(point, corner);
   const normal = cross(first, second);
   const area = dot(normal, normal);
   const u = dot(cross(offset, second), normal) / area;
   const v = dot(cross(first, offset), normal) / area;
-  if (u >= 0 && v >= 0 && u + v <= 1) return tryPlace(offset, first, second, u, v);
+  if (u >= 0 && v >= 0 && u + v <= 1) return tryPoint(offset, first, second, u, v);
   let nearer = false;
-  if (!(v >= 0) && tryPlace(offset, first, second, parameterAlong(offset, first), 0)) nearer = true;
-  if (!(u >= 0) && tryPlace(offset, first, second, 0, parameterAlong(offset, second))) nearer = true;
+  if (!(v >= 0) && tryPoint(offset, first, second, parameterAlong(offset, first), 0)) nearer = true;
+  if (!(u >= 0) && tryPoint(offset, first, second, 0, parameterAlong(offset, second))) nearer = true;
   if (u + v <= 1) return nearer;
-  const share = parameterAlong(f32x4.sub(offset, first), f32x4.sub(second, first));
-  return tryPlace(offset, first, second, 1 - share, share) || nearer;
+  const t = parameterAlong(f32x4.sub(offset, first), f32x4.sub(second, first));
+  return tryPoint(offset, first, second, 1 - t, t) || nearer;
 }
 
 export function nearestPoint(x: f32, y: f32, z: f32, far: f32, skip: i32, only: i32): i32 {
   const point = vector(x, y, z);
   let found = -1;
   let depth = 1;
-  setInt(stack, 0, 0);
-  setFloat(answer, 0, far * far);
+  stack[0] = 0;
+  hit.distance = far * far;
   while (depth > 0) {
-    const index = int(stack, --depth);
-    const node = nodes + <usize>index * NODE_BYTES;
-    if (passedOver(int(node, 10), skip, only) || boxDistanceSquared(index, point) >= float(answer, 0)) continue;
-    const link = int(node, 8);
-    if (int(node, 9) == 0) {
+    const index = stack[--depth];
+    const node = nodes.record<BvhNode>(index);
+    if (isFilteredOut(node.group, skip, only) || boxDistanceSquared(index, point) >= hit.distance) continue;
+    const link = node.link;
+    if (node.triangleCount == 0) {
       const leftFirst = boxDistanceSquared(index + 1, point) <= boxDistanceSquared(link, point);
-      setInt(stack, depth++, leftFirst ? link : index + 1);
-      setInt(stack, depth++, leftFirst ? index + 1 : link);
+      stack[depth++] = leftFirst ? link : index + 1;
+      stack[depth++] = leftFirst ? index + 1 : link;
       continue;
     }
-    for (let i = 4 * link, end = i + 4 * int(node, 9); i < end; i += 4) {
-      if (!passedOver(int(groups, int(items, i + 3)), skip, only) && tryTriangle(i, point)) found = int(items, i + 3);
+    for (let i = link, end = i + node.triangleCount; i < end; i++) {
+      if (!isFilteredOut(groups[leaves.record<BvhTriangle>(i).index], skip, only) && tryTriangle(i, point))
+        found = leaves.record<BvhTriangle>(i).index;
     }
   }
-  setFloat(answer, 0, sqrt(float(answer, 0)));
+  hit.distance = sqrt(hit.distance);
   return found;
 }

@@ -1,36 +1,53 @@
 // Right-looking supernodal Cholesky. A block's panel is row-major: its own rows, then the rows below them, each padded
-// to an even length for two-lane dot products. A diagonal entry holds its reciprocal.
-import { double, int, setDouble, setInt } from '../runtime/memory';
+// to an even length for two-lane dot products. A diagonal entry attraction its reciprocal.
+import { Doubles, Ints } from '../runtime/list';
 
-let blockStart: usize = 0;
-let rowStart: usize = 0;
-let rows: usize = 0;
-let panelStart: usize = 0;
-let panels: usize = 0;
-let blockOf: usize = 0;
+let blockStart: Ints = changetype<Ints>(0);
+let rowStart: Ints = changetype<Ints>(0);
+let rows: Ints = changetype<Ints>(0);
+let panelStart: Ints = changetype<Ints>(0);
+let panels: Doubles = changetype<Doubles>(0);
+let blockOf: Ints = changetype<Ints>(0);
 
-export function useFactor(starts: usize, rowStarts: usize, below: usize, at: usize, values: usize, map: usize): void {
+export function useFactor(
+  starts: Ints,
+  rowStarts: Ints,
+  rowsBelow: Ints,
+  panelStarts: Ints,
+  values: Doubles,
+  blocks: Ints,
+): void {
   blockStart = starts;
   rowStart = rowStarts;
-  rows = below;
-  panelStart = at;
+  rows = rowsBelow;
+  panelStart = panelStarts;
   panels = values;
-  blockOf = map;
+  blockOf = blocks;
+}
+
+// The dense loops walk over raw addresses within a panel, or within a row of the right-hand sides. The bounds-checked build
+// checks each panel and row as a whole, where its address is taken.
+function double(row: usize, column: i32): f64 {
+  return load<f64>(row + ((<usize>column) << 3));
+}
+
+function setDouble(row: usize, column: i32, value: f64): void {
+  store<f64>(row + ((<usize>column) << 3), value);
 }
 
 function panelOf(block: i32): usize {
-  return panels + ((<usize>int(panelStart, block)) << 3);
+  return panels.span(panelStart[block], panelStart[block + 1] - panelStart[block]);
 }
 
 function widthOf(block: i32): i32 {
-  return int(blockStart, block + 1) - int(blockStart, block);
+  return blockStart[block + 1] - blockStart[block];
 }
 
 function strideOf(block: i32): usize {
   return (<usize>((widthOf(block) + 1) & ~1)) << 3;
 }
 
-function lanesSum(pair: v128): f64 {
+function horizontalSum(pair: v128): f64 {
   return f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
 }
 
@@ -38,7 +55,7 @@ function dot(a: usize, b: usize, count: i32): f64 {
   let sum = f64x2.splat(0);
   const bytes = (<usize>(count & ~1)) << 3;
   for (let at: usize = 0; at < bytes; at += 16) sum = f64x2.add(sum, f64x2.mul(v128.load(a + at), v128.load(b + at)));
-  return lanesSum(sum) + (count & 1 ? load<f64>(a + bytes) * load<f64>(b + bytes) : 0);
+  return horizontalSum(sum) + (count & 1 ? load<f64>(a + bytes) * load<f64>(b + bytes) : 0);
 }
 
 /** Finishes four rows below the diagonal at once, so that their chains of dependent sums overlap. */
@@ -62,10 +79,10 @@ function eliminateFour(panel: usize, stride: usize, width: i32, a: usize): void 
     }
     const odd = j & 1 ? load<f64>(pivotRow + bytes) : 0;
     const pivot = double(pivotRow, j);
-    setDouble(a, j, (double(a, j) - lanesSum(sumA) - odd * load<f64>(a + bytes)) * pivot);
-    setDouble(b, j, (double(b, j) - lanesSum(sumB) - odd * load<f64>(b + bytes)) * pivot);
-    setDouble(c, j, (double(c, j) - lanesSum(sumC) - odd * load<f64>(c + bytes)) * pivot);
-    setDouble(d, j, (double(d, j) - lanesSum(sumD) - odd * load<f64>(d + bytes)) * pivot);
+    setDouble(a, j, (double(a, j) - horizontalSum(sumA) - odd * load<f64>(a + bytes)) * pivot);
+    setDouble(b, j, (double(b, j) - horizontalSum(sumB) - odd * load<f64>(b + bytes)) * pivot);
+    setDouble(c, j, (double(c, j) - horizontalSum(sumC) - odd * load<f64>(c + bytes)) * pivot);
+    setDouble(d, j, (double(d, j) - horizontalSum(sumD) - odd * load<f64>(d + bytes)) * pivot);
   }
 }
 
@@ -94,7 +111,7 @@ function subtract(at: usize, value: f64): void {
 }
 
 /** Takes the products of one row with the rows [begin, end) from their columns in `target`. */
-function updateRow(below: usize, stride: usize, list: usize, row: usize, begin: i32, end: i32, target: usize): void {
+function updateRow(below: usize, stride: usize, list: i32, row: usize, begin: i32, end: i32, target: usize): void {
   let j = begin;
   for (; j + 4 <= end; j += 4) {
     const a = below + <usize>j * stride;
@@ -112,13 +129,13 @@ function updateRow(below: usize, stride: usize, list: usize, row: usize, begin: 
       sumC = f64x2.add(sumC, f64x2.mul(p, v128.load(c + at)));
       sumD = f64x2.add(sumD, f64x2.mul(p, v128.load(d + at)));
     }
-    subtract(target + ((<usize>int(list, j)) << 3), lanesSum(sumA));
-    subtract(target + ((<usize>int(list, j + 1)) << 3), lanesSum(sumB));
-    subtract(target + ((<usize>int(list, j + 2)) << 3), lanesSum(sumC));
-    subtract(target + ((<usize>int(list, j + 3)) << 3), lanesSum(sumD));
+    subtract(target + ((<usize>rows[list + j]) << 3), horizontalSum(sumA));
+    subtract(target + ((<usize>rows[list + j + 1]) << 3), horizontalSum(sumB));
+    subtract(target + ((<usize>rows[list + j + 2]) << 3), horizontalSum(sumC));
+    subtract(target + ((<usize>rows[list + j + 3]) << 3), horizontalSum(sumD));
   }
   for (; j < end; j++) {
-    subtract(target + ((<usize>int(list, j)) << 3), dot(row, below + <usize>j * stride, <i32>(stride >> 3)));
+    subtract(target + ((<usize>rows[list + j]) << 3), dot(row, below + <usize>j * stride, <i32>(stride >> 3)));
   }
 }
 
@@ -126,7 +143,7 @@ function updateRow(below: usize, stride: usize, list: usize, row: usize, begin: 
 function updateTwoRows(
   below: usize,
   stride: usize,
-  list: usize,
+  list: i32,
   row: usize,
   begin: i32,
   end: i32,
@@ -160,10 +177,10 @@ function updateTwoRows(
       sum3 = f64x2.add(sum3, f64x2.mul(p, other));
       sum7 = f64x2.add(sum7, f64x2.mul(q, other));
     }
-    subtractPair(target, second, int(list, j), sum0, sum4);
-    subtractPair(target, second, int(list, j + 1), sum1, sum5);
-    subtractPair(target, second, int(list, j + 2), sum2, sum6);
-    subtractPair(target, second, int(list, j + 3), sum3, sum7);
+    subtractPair(target, second, rows[list + j], sum0, sum4);
+    subtractPair(target, second, rows[list + j + 1], sum1, sum5);
+    subtractPair(target, second, rows[list + j + 2], sum2, sum6);
+    subtractPair(target, second, rows[list + j + 3], sum3, sum7);
   }
   if (j == end) return;
   updateRow(below, stride, list, row, j, end, target);
@@ -171,28 +188,28 @@ function updateTwoRows(
 }
 
 function subtractPair(first: usize, second: usize, column: i32, a: v128, b: v128): void {
-  subtract(first + ((<usize>column) << 3), lanesSum(a));
-  subtract(second + ((<usize>column) << 3), lanesSum(b));
+  subtract(first + ((<usize>column) << 3), horizontalSum(a));
+  subtract(second + ((<usize>column) << 3), horizontalSum(b));
 }
 
 function updateLaterBlocks(block: i32): void {
   const stride = strideOf(block);
   const below = panelOf(block) + <usize>widthOf(block) * stride;
-  const list = rows + ((<usize>int(rowStart, block)) << 2);
-  const count = int(rowStart, block + 1) - int(rowStart, block);
+  const list = rowStart[block];
+  const count = rowStart[block + 1] - rowStart[block];
   for (let begin = 0; begin < count; ) {
-    const target = int(blockOf, int(list, begin));
-    const first = int(blockStart, target);
+    const target = blockOf[rows[list + begin]];
+    const first = blockStart[target];
     const width = widthOf(target);
     const targetStride = strideOf(target);
     const origin = panelOf(target) - ((<usize>first) << 3);
     let end = begin;
-    while (end < count && int(list, end) < first + width) end++;
-    let cursor = int(rowStart, target);
+    while (end < count && rows[list + end] < first + width) end++;
+    let cursor = rowStart[target];
     for (let i = begin; i < count; i++) {
-      const row = int(list, i);
-      if (i >= end) while (int(rows, cursor) < row) cursor++;
-      const place = i < end ? row - first : width + cursor - int(rowStart, target);
+      const row = rows[list + i];
+      if (i >= end) while (rows[cursor] < row) cursor++;
+      const place = i < end ? row - first : width + cursor - rowStart[target];
       const source = below + <usize>i * stride;
       const into = origin + <usize>place * targetStride;
       if (i < end || i + 1 == count) {
@@ -200,7 +217,7 @@ function updateLaterBlocks(block: i32): void {
         continue;
       }
       i++;
-      while (int(rows, cursor) < int(list, i)) cursor++;
+      while (rows[cursor] < rows[list + i]) cursor++;
       updateTwoRows(
         below,
         stride,
@@ -209,7 +226,7 @@ function updateLaterBlocks(block: i32): void {
         begin,
         end,
         into,
-        origin + <usize>(width + cursor - int(rowStart, target)) * targetStride,
+        origin + <usize>(width + cursor - rowStart[target]) * targetStride,
       );
     }
     begin = end;
@@ -220,31 +237,31 @@ function updateLaterBlocks(block: i32): void {
 export function factorBlocks(begin: i32, end: i32): bool {
   for (let block = begin; block < end; block++) {
     const width = widthOf(block);
-    const height = width + int(rowStart, block + 1) - int(rowStart, block);
+    const height = width + rowStart[block + 1] - rowStart[block];
     if (!factorPanel(panelOf(block), strideOf(block), width, height)) return false;
     updateLaterBlocks(block);
   }
   return true;
 }
 
-function sidesAt(sides: usize, row: i32): usize {
-  return sides + ((<usize>row) << 6);
+function rhsAt(rhs: Doubles, row: i32): usize {
+  return rhs.span(8 * row, 8);
 }
 
-function forwardBlock(block: i32, sides: usize, live: usize): void {
-  const first = int(blockStart, block);
+function forwardBlock(block: i32, rhs: Doubles, live: Ints): void {
+  const first = blockStart[block];
   const width = widthOf(block);
   const stride = strideOf(block);
-  const list = int(rowStart, block) - width;
+  const list = rowStart[block] - width;
   let row = panelOf(block);
-  for (let i = 0, height = int(rowStart, block + 1) - list; i < height; i++, row += stride) {
-    const index = i < width ? first + i : int(rows, list + i);
-    const target = sidesAt(sides, index);
+  for (let i = 0, height = rowStart[block + 1] - list; i < height; i++, row += stride) {
+    const index = i < width ? first + i : rows[list + i];
+    const target = rhsAt(rhs, index);
     let a = v128.load(target);
     let b = v128.load(target, 16);
     let c = v128.load(target, 32);
     let d = v128.load(target, 48);
-    let known = sidesAt(sides, first);
+    let known = rhsAt(rhs, first);
     for (let j = 0, end = min(i, width); j < end; j++, known += 64) {
       const factor = f64x2.splat(double(row, j));
       a = f64x2.sub(a, f64x2.mul(factor, v128.load(known)));
@@ -257,18 +274,18 @@ function forwardBlock(block: i32, sides: usize, live: usize): void {
     v128.store(target, f64x2.mul(b, pivot), 16);
     v128.store(target, f64x2.mul(c, pivot), 32);
     v128.store(target, f64x2.mul(d, pivot), 48);
-    setInt(live, int(blockOf, index), 1);
+    live[blockOf[index]] = 1;
   }
 }
 
-function backwardBlock(block: i32, sides: usize): void {
-  const first = int(blockStart, block);
+function backwardBlock(block: i32, rhs: Doubles): void {
+  const first = blockStart[block];
   const width = widthOf(block);
   const stride = strideOf(block);
-  const list = int(rowStart, block) - width;
-  for (let i = int(rowStart, block + 1) - list - 1; i >= 0; i--) {
+  const list = rowStart[block] - width;
+  for (let i = rowStart[block + 1] - list - 1; i >= 0; i--) {
     const row = panelOf(block) + <usize>i * stride;
-    const source = sidesAt(sides, i < width ? first + i : int(rows, list + i));
+    const source = rhsAt(rhs, i < width ? first + i : rows[list + i]);
     const pivot = f64x2.splat(i < width ? double(row, i) : 1);
     const a = f64x2.mul(pivot, v128.load(source));
     const b = f64x2.mul(pivot, v128.load(source, 16));
@@ -278,7 +295,7 @@ function backwardBlock(block: i32, sides: usize): void {
     v128.store(source, b, 16);
     v128.store(source, c, 32);
     v128.store(source, d, 48);
-    let target = sidesAt(sides, first);
+    let target = rhsAt(rhs, first);
     for (let j = 0, end = min(i, width); j < end; j++, target += 64) {
       const factor = f64x2.splat(double(row, j));
       v128.store(target, f64x2.sub(v128.load(target), f64x2.mul(factor, a)));
@@ -289,23 +306,23 @@ function backwardBlock(block: i32, sides: usize): void {
   }
 }
 
-function borderExceeds(block: i32, sides: usize, floor: f64): bool {
-  for (let r = int(rowStart, block), end = int(rowStart, block + 1); r < end; r++) {
-    const values = sidesAt(sides, int(rows, r));
+function borderExceeds(block: i32, rhs: Doubles, floor: f64): bool {
+  for (let r = rowStart[block], end = rowStart[block + 1]; r < end; r++) {
+    const values = rhsAt(rhs, rows[r]);
     for (let lane = 0; lane < 8; lane++) if (abs(double(values, lane)) > floor) return true;
   }
   return false;
 }
 
 /**
- * Solves eight interleaved sides in place. `live` flags the blocks with a non-zero side, and on return those that were
+ * Solves eight interleaved rhs in place. `live` flags the blocks with a non-zero side, and on return those that were
  * solved. A block with no source and a border under `floor` stays zero.
  */
-export function solveEight(blockCount: i32, sides: usize, live: usize, floor: f64): void {
-  for (let block = 0; block < blockCount; block++) if (int(live, block)) forwardBlock(block, sides, live);
+export function solveEight(blockCount: i32, rhs: Doubles, live: Ints, floor: f64): void {
+  for (let block = 0; block < blockCount; block++) if (live[block]) forwardBlock(block, rhs, live);
   for (let block = blockCount - 1; block >= 0; block--) {
-    if (!int(live, block) && !borderExceeds(block, sides, floor)) continue;
-    setInt(live, block, 1);
-    backwardBlock(block, sides);
+    if (!live[block] && !borderExceeds(block, rhs, floor)) continue;
+    live[block] = 1;
+    backwardBlock(block, rhs);
   }
 }

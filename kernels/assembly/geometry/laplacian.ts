@@ -1,18 +1,19 @@
 // Cotangent weights from mollified edge lengths: Sharp and Crane 2020, "A Laplacian for Nonmanifold Triangle Meshes".
-import { Doubles, give, Ints, uncleared, zeros } from '../runtime/list';
+
+import { Doubles, Indices, Ints, uninitialised, zeros } from '../runtime/list';
 import { distanceBetween } from './points';
 
 /** Every triangle inequality gets this margin, as a share of the mean edge, so that slivers have finite weights. */
 const MOLLIFY_MARGIN = 1e-4;
 
-export function edgeLengths(points: Doubles, edges: Ints): void {
-  const lengths = uncleared<f64>(edges.length / 2);
+export function edgeLengths(points: Doubles, edges: Ints): Doubles {
+  const lengths = uninitialised<f64>(edges.length / 2);
   for (let edge = 0, end = lengths.length; edge < end; edge++)
     lengths[edge] = distanceBetween(points, edges[2 * edge], edges[2 * edge + 1]);
-  give(lengths);
+  return lengths;
 }
 
-export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): void {
+export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
   const edgeCount = lengths.length;
   let total = 0.0;
   for (let edge = 0; edge < edgeCount; edge++) total += lengths[edge];
@@ -34,35 +35,54 @@ export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): void {
     weights[cornerEdges[i + 1]] += (a * a + c * c - b * b) / eightAreas;
     weights[cornerEdges[i + 2]] += (a * a + b * b - c * c) / eightAreas;
   }
-  give(weights);
+  return weights;
+}
+
+@unmanaged
+export class MatrixValues {
+  diagonal!: Doubles;
+  values!: Doubles;
 }
 
 /** The diagonal, and the value for each neighbour. */
-export function assembleLaplacian(offsets: Ints, neighbourEdges: Ints, edgeWeights: Doubles): void {
+export function assembleLaplacian(offsets: Ints, neighbourEdges: Ints, edgeWeights: Doubles): MatrixValues {
   const diagonal = zeros<f64>(offsets.length - 1);
-  const values = uncleared<f64>(neighbourEdges.length);
+  const values = uninitialised<f64>(neighbourEdges.length);
   for (let v = 0, end = diagonal.length; v < end; v++) {
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
       values[i] = -edgeWeights[neighbourEdges[i]];
       diagonal[v] -= values[i];
     }
   }
-  give(diagonal);
-  give(values);
+  return { diagonal, values };
 }
 
-/** The smallest term keeps a piece that nothing holds from making the matrix singular; it stays without weights. */
-export function addHolds(diagonal: Doubles, holds: Doubles): void {
+/** The smallest term keeps a piece that nothing attraction from making the matrix singular; it stays without weights. */
+export function addToDiagonal(diagonal: Doubles, attraction: Doubles): Doubles {
   for (let v = 0, end = diagonal.length; v < end; v++) {
-    const value = diagonal[v] * (1 + 1e-11) + holds[v];
+    const value = diagonal[v] * (1 + 1e-11) + attraction[v];
     diagonal[v] = abs(value) > 0 ? value : 1;
   }
-  give(diagonal);
+  return diagonal;
+}
+
+@unmanaged
+export class MatrixArrays {
+  offsets!: Indices;
+  neighbours!: Indices;
+  diagonal!: Doubles;
+  values!: Doubles;
 }
 
 /** The matrix of some unknowns that have no neighbours but each other. */
-export function subMatrix(offsets: Ints, neighbours: Ints, diagonal: Doubles, values: Doubles, chosen: Ints): void {
-  const localOf = uncleared<i32>(diagonal.length);
+export function subMatrix(
+  offsets: Ints,
+  neighbours: Ints,
+  diagonal: Doubles,
+  values: Doubles,
+  chosen: Ints,
+): MatrixArrays {
+  const localOf = uninitialised<i32>(diagonal.length);
   for (let local = 0; local < chosen.length; local++) localOf[chosen[local]] = local;
   const starts = zeros<i32>(chosen.length + 1);
   // The chosen are in rising order, so they can move up within the same arrays.
@@ -74,8 +94,10 @@ export function subMatrix(offsets: Ints, neighbours: Ints, diagonal: Doubles, va
     diagonal[local] = diagonal[chosen[local]];
     starts[local + 1] = end;
   }
-  give(starts);
-  give(neighbours.cut(starts[chosen.length]));
-  give(diagonal.cut(chosen.length));
-  give(values.cut(neighbours.length));
+  return {
+    offsets: starts,
+    neighbours: neighbours.truncate(starts[chosen.length]),
+    diagonal: diagonal.truncate(chosen.length),
+    values: values.truncate(starts[chosen.length]),
+  };
 }

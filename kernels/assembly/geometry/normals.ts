@@ -1,8 +1,8 @@
-import { Doubles, Floats, give, Ints, uncleared, zeros } from '../runtime/list';
+import { Doubles, Floats, Ints, uninitialised, zeros } from '../runtime/list';
 
 /** Each triangle's normal, twice as long as the triangle's area. */
 export function areaNormals(points: Doubles, triangles: Ints): Floats {
-  const normals = uncleared<f32>(triangles.length);
+  const normals = uninitialised<f32>(triangles.length);
   for (let i = 0, end = triangles.length; i < end; i += 3) {
     const a = 3 * triangles[i];
     const b = 3 * triangles[i + 1];
@@ -28,7 +28,7 @@ export function lengthAt(vectors: Floats, at: i32): f64 {
 }
 
 /** In place. Zero vectors stay zero. */
-export function normalized(vectors: Floats): Floats {
+export function normalizeAll(vectors: Floats): Floats {
   for (let i = 0, end = vectors.length; i < end; i += 3) {
     const size = lengthAt(vectors, i);
     const inverse = size > 0 ? 1 / size : 1;
@@ -47,17 +47,9 @@ export function smoothNormals(points: Doubles, triangles: Ints, faces: Floats): 
       normals[at + 2] += faces[i + 2];
     }
   }
-  return normalized(normals);
+  return normalizeAll(normals);
 }
 
-export function findAreaNormals(points: Doubles, triangles: Ints): void {
-  give(areaNormals(points, triangles));
-}
-
-export function findVertexNormals(points: Doubles, triangles: Ints): void {
-  give(smoothNormals(points, triangles, areaNormals(points, triangles)));
-}
-
-export function normalizeAll(vectors: Floats): void {
-  give(normalized(vectors));
+export function vertexNormals(points: Doubles, triangles: Ints): Floats {
+  return smoothNormals(points, triangles, areaNormals(points, triangles));
 }

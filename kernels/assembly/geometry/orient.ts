@@ -1,4 +1,4 @@
-import { Bytes, Doubles, give, Ints, uncleared, zeros } from '../runtime/list';
+import { Bytes, Doubles, Indices, Ints, uninitialised, zeros } from '../runtime/list';
 import { distanceBetween } from './points';
 
 function facesInward(points: Doubles, triangles: Ints, piece: Ints, count: i32, flipped: Bytes): bool {
@@ -34,17 +34,17 @@ function facesInward(points: Doubles, triangles: Ints, piece: Ints, count: i32, 
 }
 
 /** The triangles, turned so that neighbours agree and each piece faces outward; none if they are right as they are. */
-export function turnOutward(
+export function orientOutward(
   points: Doubles,
   triangles: Ints,
   cornerEdges: Ints,
   edgeCorners: Ints,
   edgeUses: Bytes,
-): void {
+): Indices {
   const count = triangles.length / 3;
   const flipped = zeros<u8>(count);
   const seen = zeros<u8>(count);
-  const queue = uncleared<i32>(count);
+  const queue = uninitialised<i32>(count);
   for (let seed = 0; seed < count; seed++) {
     if (seen[seed]) continue;
     seen[seed] = 1;
@@ -73,5 +73,5 @@ export function turnOutward(
     triangles[3 * t + 2] = second;
     turned = true;
   }
-  give(triangles.cut(turned ? 3 * count : 0));
+  return triangles.truncate(turned ? 3 * count : 0);
 }

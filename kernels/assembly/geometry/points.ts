@@ -1,8 +1,8 @@
-import { Doubles, Floats, give, Ints, uncleared } from '../runtime/list';
+import { Doubles, Floats, Indices, Ints, uninitialised } from '../runtime/list';
 
 /** The lowest x, y and z, then the highest. */
-function boxOf(points: Doubles): Doubles {
-  const box = uncleared<f64>(6);
+export function findBox(points: Doubles): Doubles {
+  const box = uninitialised<f64>(6);
   for (let axis = 0; axis < 3; axis++) {
     let low: f64 = Infinity;
     let high: f64 = -Infinity;
@@ -17,31 +17,23 @@ function boxOf(points: Doubles): Doubles {
   return box;
 }
 
-export function findBox(points: Doubles): void {
-  give(boxOf(points));
-}
-
-export function selectPoints(points: Doubles, chosen: Ints): void {
-  const selected = uncleared<f64>(3 * chosen.length);
+export function selectPoints(points: Doubles, chosen: Ints): Doubles {
+  const selected = uninitialised<f64>(3 * chosen.length);
   for (let i = 0, end = chosen.length; i < end; i++) {
     for (let axis = 0; axis < 3; axis++) selected[3 * i + axis] = points[3 * chosen[i] + axis];
   }
-  give(selected);
+  return selected;
 }
 
 /** The tree works in single precision, so it sees points in a unit cube. `frame` is the centre and the size. */
-export function unitPoints(points: Doubles, frame: Doubles): Floats {
+export function toUnitCube(points: Doubles, frame: Doubles): Floats {
   const count = points.length / 3;
-  const quads = uncleared<f32>(4 * count);
+  const quads = uninitialised<f32>(4 * count);
   for (let v = 0; v < count; v++) {
     for (let axis = 0; axis < 3; axis++) quads[4 * v + axis] = <f32>((points[3 * v + axis] - frame[axis]) / frame[3]);
     quads[4 * v + 3] = 0;
   }
   return quads;
-}
-
-export function toUnitCube(points: Doubles, frame: Doubles): void {
-  give(unitPoints(points, frame));
 }
 
 export function distanceBetween(points: Doubles, a: i32, b: i32): f64 {
@@ -56,17 +48,17 @@ function slotOf(x: i32, y: i32, z: i32, mask: i32): i32 {
 }
 
 /** For each point, the first point that lies within `tolerance` of it on every axis: itself, if none comes earlier. */
-export function coincident(points: Doubles, tolerance: f64): Ints {
+export function findCoincident(points: Doubles, tolerance: f64): Indices {
   const count = points.length / 3;
-  const low = boxOf(points);
+  const low = findBox(points);
   // Cells are much wider than the tolerance, so most points look into one only. The odd shift keeps round
   // coordinates off the cell walls.
   const perCell = 1 / (32 * tolerance);
   const slack = tolerance * perCell;
   const mask = (1 << (32 - clz(2 * count + 1))) - 1;
-  const heads = uncleared<i32>(mask + 1).fill(-1);
-  const links = uncleared<i32>(count);
-  const first = uncleared<i32>(count);
+  const heads = uninitialised<i32>(mask + 1).fill(-1);
+  const links = uninitialised<i32>(count);
+  const first = uninitialised<i32>(count);
   for (let i = 0; i < count; i++) {
     const px = points[3 * i];
     const py = points[3 * i + 1];
@@ -94,8 +86,4 @@ export function coincident(points: Doubles, tolerance: f64): Ints {
     heads[slot] = i;
   }
   return first;
-}
-
-export function findCoincident(points: Doubles, tolerance: f64): void {
-  give(coincident(points, tolerance));
 }

@@ -1,17 +1,29 @@
-import { quad, setInt, setQuad } from '../runtime/memory';
+import { Floats, Ints, Kept } from '../runtime/list';
+
+/** Four segments, one in each lane. */
+@unmanaged
+export class SegmentPack {
+  startX!: v128;
+  startY!: v128;
+  startZ!: v128;
+  spanX!: v128;
+  spanY!: v128;
+  spanZ!: v128;
+  /** 1 / |span|². */
+  inverseSquare!: v128;
+}
 
 function dot(ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
   return f32x4.add(f32x4.add(f32x4.mul(ax, bx), f32x4.mul(ay, by)), f32x4.mul(az, bz));
 }
 
 /**
- * Distances from a point to segments, four at a time. A pack is seven quads: start, span and 1 / |span|².
+ * Distances from a point to segments, four at a time.
  * With a normal, a distance is divided by (cos θ + 1) / 2, θ between the normal and the way from the segment;
  * `twoSided` takes whichever side of the surface faces the segment. Returns the least distance.
  */
 export function measureSegments(
-  packs: usize,
-  packCount: i32,
+  packs: Floats,
   x: f32,
   y: f32,
   z: f32,
@@ -19,27 +31,27 @@ export function measureSegments(
   ny: f32,
   nz: f32,
   twoSided: bool,
-  distances: usize,
+  distances: Kept<Floats>,
 ): f32 {
   const slanted = nx != 0 || ny != 0 || nz != 0;
   let least = f32x4.splat(Infinity);
-  for (let p = 0; p < packCount; p++) {
-    const pack = packs + <usize>p * 112;
-    let dx = f32x4.sub(f32x4.splat(x), quad(pack, 0));
-    let dy = f32x4.sub(f32x4.splat(y), quad(pack, 1));
-    let dz = f32x4.sub(f32x4.splat(z), quad(pack, 2));
-    const along = f32x4.mul(dot(dx, dy, dz, quad(pack, 3), quad(pack, 4), quad(pack, 5)), quad(pack, 6));
-    const share = f32x4.pmin(f32x4.pmax(along, f32x4.splat(0)), f32x4.splat(1));
-    dx = f32x4.sub(dx, f32x4.mul(share, quad(pack, 3)));
-    dy = f32x4.sub(dy, f32x4.mul(share, quad(pack, 4)));
-    dz = f32x4.sub(dz, f32x4.mul(share, quad(pack, 5)));
+  for (let p = 0, end = packs.recordCount<SegmentPack>(); p < end; p++) {
+    const pack = packs.record<SegmentPack>(p);
+    let dx = f32x4.sub(f32x4.splat(x), pack.startX);
+    let dy = f32x4.sub(f32x4.splat(y), pack.startY);
+    let dz = f32x4.sub(f32x4.splat(z), pack.startZ);
+    const along = f32x4.mul(dot(dx, dy, dz, pack.spanX, pack.spanY, pack.spanZ), pack.inverseSquare);
+    const t = f32x4.pmin(f32x4.pmax(along, f32x4.splat(0)), f32x4.splat(1));
+    dx = f32x4.sub(dx, f32x4.mul(t, pack.spanX));
+    dy = f32x4.sub(dy, f32x4.mul(t, pack.spanY));
+    dz = f32x4.sub(dz, f32x4.mul(t, pack.spanZ));
     let distance = f32x4.pmax(f32x4.sqrt(dot(dx, dy, dz, dx, dy, dz)), f32x4.splat(1e-6));
     if (slanted) {
       const cosine = f32x4.div(dot(dx, dy, dz, f32x4.splat(nx), f32x4.splat(ny), f32x4.splat(nz)), distance);
       const facing = f32x4.add(twoSided ? f32x4.abs(cosine) : cosine, f32x4.splat(1.001));
       distance = f32x4.div(f32x4.add(distance, distance), facing);
     }
-    setQuad(distances, p, distance);
+    distances.setVector(p, distance);
     least = f32x4.pmin(least, distance);
   }
   least = f32x4.pmin(least, v128.shuffle<f32>(least, least, 2, 3, 0, 1));
@@ -47,11 +59,11 @@ export function measureSegments(
 }
 
 /** Lists the segments whose last measured distance is at most `limit`, and returns how many there are. */
-export function listSegments(distances: usize, packCount: i32, limit: f32, list: usize): i32 {
+export function listSegments(distances: Floats, limit: f32, list: Kept<Ints>): i32 {
   let count = 0;
-  for (let p = 0; p < packCount; p++) {
-    for (let lanes = i32x4.bitmask(f32x4.le(quad(distances, p), f32x4.splat(limit))); lanes; lanes &= lanes - 1) {
-      setInt(list, count++, 4 * p + ctz(lanes));
+  for (let p = 0, end = distances.length / 4; p < end; p++) {
+    for (let lanes = i32x4.bitmask(f32x4.le(distances.vector(p), f32x4.splat(limit))); lanes; lanes &= lanes - 1) {
+      list[count++] = 4 * p + ctz(lanes);
     }
   }
   return count;

@@ -1,37 +1,42 @@
-import { Bytes, Doubles, give, Ints, uncleared, zeros } from '../runtime/list';
-import { join, labelSets, rootOf, separateSets } from './groups';
+import { Bytes, Doubles, Floats, Indices, Ints, uninitialised, zeros } from '../runtime/list';
+import { findRoot, labelSets, makeSets, unite } from './groups';
 import { areaNormals, lengthAt, smoothNormals } from './normals';
 
 /** A hole with no more edges than this is a missing face or two, not an opening. */
 const PINHOLE_EDGES = 5;
 
+@unmanaged
+export class AreaArrays {
+  normals!: Floats;
+  triangleAreas!: Doubles;
+  areas!: Doubles;
+  totalArea!: f64;
+}
+
 /** The normals, the areas of the triangles and of the vertices, and their total. */
-export function measureAreas(points: Doubles, triangles: Ints): void {
+export function measureAreas(points: Doubles, triangles: Ints): AreaArrays {
   const faces = areaNormals(points, triangles);
-  const faceAreas = uncleared<f64>(triangles.length / 3);
+  const faceAreas = uninitialised<f64>(triangles.length / 3);
   const areas = zeros<f64>(points.length / 3);
-  const total = zeros<f64>(1);
+  let total = 0.0;
   for (let t = 0, end = faceAreas.length; t < end; t++) {
     faceAreas[t] = lengthAt(faces, 3 * t) / 2;
-    total[0] += faceAreas[t];
+    total += faceAreas[t];
     for (let corner = 3 * t; corner < 3 * t + 3; corner++) areas[triangles[corner]] += faceAreas[t] / 3;
   }
-  give(smoothNormals(points, triangles, faces));
-  give(faceAreas);
-  give(areas);
-  give(total);
+  return { normals: smoothNormals(points, triangles, faces), triangleAreas: faceAreas, areas, totalArea: total };
 }
 
 /** The share of each shell's edges that lie on a border, not counting pinholes. */
 function opennessOf(shellOf: Ints, shellCount: i32, edges: Ints, edgeUses: Bytes): Doubles {
   const count = shellOf.length;
   const shellEdges = zeros<i32>(shellCount);
-  const rims = separateSets(count);
+  const rims = makeSets(count);
   const borderEnds = zeros<i32>(count);
   for (let edge = 0, end = edgeUses.length; edge < end; edge++) {
     shellEdges[shellOf[edges[2 * edge]]] += 1;
     if (edgeUses[edge] != 1) continue;
-    join(rims, edges[2 * edge], edges[2 * edge + 1]);
+    unite(rims, edges[2 * edge], edges[2 * edge + 1]);
     borderEnds[edges[2 * edge]] += 1;
     borderEnds[edges[2 * edge + 1]] += 1;
   }
@@ -40,7 +45,7 @@ function opennessOf(shellOf: Ints, shellCount: i32, edges: Ints, edgeUses: Bytes
   // A rim's root is its lowest vertex, so it comes last.
   for (let v = count - 1; v >= 0; v--) {
     if (!borderEnds[v]) continue;
-    const root = rootOf(rims, v);
+    const root = findRoot(rims, v);
     rimVertices[root] += 1;
     if (root != v) {
       borderEnds[root] += borderEnds[v];
@@ -55,11 +60,20 @@ function opennessOf(shellOf: Ints, shellCount: i32, edges: Ints, edgeUses: Bytes
   return openness;
 }
 
+@unmanaged
+export class ShellArrays {
+  shellOf!: Indices;
+  firstVertices!: Indices;
+  vertexCounts!: Indices;
+  areas!: Doubles;
+  openness!: Doubles;
+}
+
 /** The shell of each vertex, and each shell's first vertex, vertex count, area and openness. */
-export function findShells(areas: Doubles, edges: Ints, edgeUses: Bytes): void {
-  const sets = separateSets(areas.length);
-  for (let i = 0, end = edges.length; i < end; i += 2) join(sets, edges[i], edges[i + 1]);
-  const shellOf = uncleared<i32>(areas.length);
+export function findShells(areas: Doubles, edges: Ints, edgeUses: Bytes): ShellArrays {
+  const sets = makeSets(areas.length);
+  for (let i = 0, end = edges.length; i < end; i += 2) unite(sets, edges[i], edges[i + 1]);
+  const shellOf = uninitialised<i32>(areas.length);
   const firsts = labelSets(sets, shellOf);
   const sizes = zeros<i32>(firsts.length);
   const shellAreas = zeros<f64>(firsts.length);
@@ -67,23 +81,31 @@ export function findShells(areas: Doubles, edges: Ints, edgeUses: Bytes): void {
     shellAreas[shellOf[v]] += areas[v];
     sizes[shellOf[v]] += 1;
   }
-  give(shellOf);
-  give(firsts);
-  give(sizes);
-  give(shellAreas);
-  give(opennessOf(shellOf, firsts.length, edges, edgeUses));
+  return {
+    shellOf,
+    firstVertices: firsts,
+    vertexCounts: sizes,
+    areas: shellAreas,
+    openness: opennessOf(shellOf, firsts.length, edges, edgeUses),
+  };
 }
 
 /** The area of each kind among some vertices. A vertex in no triangle still counts for a trace. */
-export function areaOfKinds(vertices: Ints, kinds: Bytes, areas: Doubles, kindCount: i32): void {
+export function areaOfKinds(vertices: Ints, kinds: Bytes, areas: Doubles, kindCount: i32): Doubles {
   const sums = zeros<f64>(kindCount);
   for (let i = 0, end = vertices.length; i < end; i++) sums[kinds[vertices[i]]] += areas[vertices[i]] + 1e-30;
-  give(sums);
+  return sums;
+}
+
+@unmanaged
+export class RunArrays {
+  firstTriangles!: Ints;
+  areas!: Doubles;
 }
 
 /** Runs of triangles with one shell, mesh and material: the first triangle of each, and its area. */
-export function materialRuns(triangles: Ints, areas: Doubles, materials: Ints, shellOf: Ints, meshOf: Ints): void {
-  const firsts = uncleared<i32>(areas.length);
+export function materialRuns(triangles: Ints, areas: Doubles, materials: Ints, shellOf: Ints, meshOf: Ints): RunArrays {
+  const firsts = uninitialised<i32>(areas.length);
   const sums = zeros<f64>(areas.length);
   let count = 0;
   for (let t = 0, end = areas.length; t < end; t++) {
@@ -93,6 +115,5 @@ export function materialRuns(triangles: Ints, areas: Doubles, materials: Ints, s
       firsts[count++] = t;
     sums[count - 1] += areas[t];
   }
-  give(firsts.cut(count));
-  give(sums.cut(count));
+  return { firstTriangles: firsts.truncate(count), areas: sums.truncate(count) };
 }

@@ -1,8 +1,15 @@
-import { Doubles, give, Ints, uncleared, withRoom, zeros } from '../runtime/list';
+import { Doubles, Ints, uninitialised, withCapacity, zeros } from '../runtime/list';
 import { factorBlocks, solveEight, useFactor } from './cholesky';
-import { sortByKey } from './groups';
+import { countingSort } from './groups';
 
 const LANES = 8;
+
+@unmanaged
+export class TripletArrays {
+  rows!: Ints;
+  columns!: Ints;
+  values!: Doubles;
+}
 
 /** Factors a matrix, and gives the rows, columns and values of the solutions above `floor`. Nothing if it is not definite. */
 export function solveSparse(
@@ -17,14 +24,14 @@ export function solveSparse(
   rowStart: Ints,
   rows: Ints,
   panelStart: Ints,
-  sideRows: Ints,
-  sideColumns: Ints,
-  sideValues: Doubles,
+  rhsRows: Ints,
+  rhsColumns: Ints,
+  rhsValues: Doubles,
   floor: f64,
-): void {
+): TripletArrays | null {
   const blockCount = blockStart.length - 1;
   const panels = zeros<f64>(panelStart[blockCount] + 2);
-  const rowInPanel = uncleared<i32>(order.length);
+  const rowInPanel = uninitialised<i32>(order.length);
   for (let block = 0; block < blockCount; block++) {
     const first = blockStart[block];
     const width = blockStart[block + 1] - first;
@@ -41,38 +48,38 @@ export function solveSparse(
       }
     }
   }
-  useFactor(blockStart.start, rowStart.start, rows.start, panelStart.start, panels.start, blockOf.start);
-  if (!factorBlocks(0, blockCount)) return;
+  useFactor(blockStart, rowStart, rows, panelStart, panels, blockOf);
+  if (!factorBlocks(0, blockCount)) return null;
 
-  const groupOf = uncleared<i32>(sideColumns.length);
+  const groupOf = uninitialised<i32>(rhsColumns.length);
   let groupCount = 0;
-  for (let i = 0; i < sideColumns.length; i++) {
-    groupOf[i] = sideColumns[i] / LANES;
+  for (let i = 0; i < rhsColumns.length; i++) {
+    groupOf[i] = rhsColumns[i] / LANES;
     groupCount = max(groupCount, groupOf[i] + 1);
   }
   const groupStart = zeros<i32>(groupCount + 1);
-  const entries = sortByKey(groupOf, groupStart);
+  const entries = countingSort(groupOf, groupStart);
   const work = zeros<f64>(LANES * order.length + 2);
   const live = zeros<i32>(blockCount);
-  let foundRows = uncleared<i32>(6 * order.length);
-  let foundColumns = uncleared<i32>(6 * order.length);
-  let found = uncleared<f64>(6 * order.length);
+  let foundRows = uninitialised<i32>(6 * order.length);
+  let foundColumns = uninitialised<i32>(6 * order.length);
+  let found = uninitialised<f64>(6 * order.length);
   let count = 0;
   for (let group = 0; group < groupCount; group++) {
     if (groupStart[group] == groupStart[group + 1]) continue;
     for (let i = groupStart[group]; i < groupStart[group + 1]; i++) {
-      const place = placeOf[sideRows[entries[i]]];
-      work[LANES * place + (sideColumns[entries[i]] % LANES)] += sideValues[entries[i]];
+      const place = placeOf[rhsRows[entries[i]]];
+      work[LANES * place + (rhsColumns[entries[i]] % LANES)] += rhsValues[entries[i]];
       live[blockOf[place]] = 1;
     }
-    solveEight(blockCount, work.start, live.start, floor / 8);
+    solveEight(blockCount, work, live, floor / 8);
     for (let block = 0; block < blockCount; block++) {
       if (!live[block]) continue;
       live[block] = 0;
       const needed = count + LANES * (blockStart[block + 1] - blockStart[block]);
-      foundRows = withRoom(foundRows, count, needed);
-      foundColumns = withRoom(foundColumns, count, needed);
-      found = withRoom(found, count, needed);
+      foundRows = withCapacity(foundRows, count, needed);
+      foundColumns = withCapacity(foundColumns, count, needed);
+      found = withCapacity(found, count, needed);
       for (let at = LANES * blockStart[block], end = LANES * blockStart[block + 1]; at < end; at++) {
         if (abs(work[at]) > floor) {
           foundRows[count] = order[at >>> 3];
@@ -83,7 +90,5 @@ export function solveSparse(
       }
     }
   }
-  give(foundRows.cut(count));
-  give(foundColumns.cut(count));
-  give(found.cut(count));
+  return { rows: foundRows.truncate(count), columns: foundColumns.truncate(count), values: found.truncate(count) };
 }

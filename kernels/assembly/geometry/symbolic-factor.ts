@@ -1,17 +1,17 @@
-import { give, Ints, uncleared, withRoom, zeros } from '../runtime/list';
-import { sortByKey } from './groups';
+import { Ints, uninitialised, withCapacity, zeros } from '../runtime/list';
+import { countingSort } from './groups';
 import { dissect } from './ordering';
 
 /** Sorts every block's rows at once, by turning the lists round and back. */
 function sortRows(rows: Ints, rowStart: Ints, count: i32): void {
-  const owners = uncleared<i32>(rows.length);
-  const cursor = uncleared<i32>(rowStart.length);
+  const owners = uninitialised<i32>(rows.length);
+  const cursor = uninitialised<i32>(rowStart.length);
   for (let block = 0; block + 1 < rowStart.length; block++) {
     cursor[block] = rowStart[block];
     for (let i = rowStart[block]; i < rowStart[block + 1]; i++) owners[i] = block;
   }
   const offsets = zeros<i32>(count + 1);
-  const entries = sortByKey(rows, offsets);
+  const entries = countingSort(rows, offsets);
   for (let row = 0; row < count; row++) {
     for (let i = offsets[row]; i < offsets[row + 1]; i++) {
       const block = owners[entries[i]];
@@ -21,15 +21,26 @@ function sortRows(rows: Ints, rowStart: Ints, count: i32): void {
   }
 }
 
+@unmanaged
+export class SymbolicFactorArrays {
+  order!: Ints;
+  placeOf!: Ints;
+  blockStart!: Ints;
+  blockOf!: Ints;
+  rowStart!: Ints;
+  rows!: Ints;
+  panelStart!: Ints;
+}
+
 /** The arrays of an `SymbolicFactor`. */
-export function factorSymbolically(offsets: Ints, neighbours: Ints): void {
+export function factorSymbolically(offsets: Ints, neighbours: Ints): SymbolicFactorArrays {
   const count = offsets.length - 1;
   const order = zeros<i32>(count);
   const startsBlock = zeros<i32>(count);
-  dissect(count, offsets.start, neighbours.start, order.start, startsBlock.start, zeros<i32>(3 * count + 1).start);
-  const blockStart = uncleared<i32>(count + 1);
-  const placeOf = uncleared<i32>(count);
-  const blockOf = uncleared<i32>(count);
+  dissect(offsets, neighbours, order, startsBlock);
+  const blockStart = uninitialised<i32>(count + 1);
+  const placeOf = uninitialised<i32>(count);
+  const blockOf = uninitialised<i32>(count);
   let blockCount = 0;
   for (let place = 0; place < count; place++) {
     if (startsBlock[place]) blockStart[blockCount++] = place;
@@ -39,13 +50,13 @@ export function factorSymbolically(offsets: Ints, neighbours: Ints): void {
   blockStart[blockCount] = count;
   const rowStart = zeros<i32>(blockCount + 1);
   const panelStart = zeros<i32>(blockCount + 1);
-  const firstChild = uncleared<i32>(blockCount).fill(-1);
-  const nextSibling = uncleared<i32>(blockCount);
+  const firstChild = uninitialised<i32>(blockCount).fill(-1);
+  const nextSibling = uninitialised<i32>(blockCount);
   const listedBy = startsBlock.fill(-1);
-  let rows = uncleared<i32>(8 * count);
+  let rows = uninitialised<i32>(8 * count);
   let end = 0;
   for (let block = 0; block < blockCount; block++) {
-    rows = withRoom(rows, end, end + count);
+    rows = withCapacity(rows, end, end + count);
     const beyond = blockStart[block + 1];
     for (let place = blockStart[block]; place < beyond; place++) {
       for (let i = offsets[order[place]]; i < offsets[order[place] + 1]; i++) {
@@ -72,12 +83,6 @@ export function factorSymbolically(offsets: Ints, neighbours: Ints): void {
     nextSibling[block] = firstChild[blockOf[first]];
     firstChild[blockOf[first]] = block;
   }
-  sortRows(rows.cut(end), rowStart, count);
-  give(order);
-  give(placeOf);
-  give(blockStart.cut(blockCount + 1));
-  give(blockOf);
-  give(rowStart);
-  give(rows);
-  give(panelStart);
+  sortRows(rows.truncate(end), rowStart, count);
+  return { order, placeOf, blockStart: blockStart.truncate(blockCount + 1), blockOf, rowStart, rows, panelStart };
 }

@@ -1,5 +1,5 @@
-import { give, Ints, uncleared, zeros } from '../runtime/list';
-import { sortByKey } from './groups';
+import { Bytes, Indices, Ints, uninitialised, zeros } from '../runtime/list';
+import { countingSort } from './groups';
 
 export function nextCorner(corner: i32): i32 {
   return <u32>corner % 3 == 2 ? corner - 2 : corner + 1;
@@ -9,18 +9,29 @@ export function previousCorner(corner: i32): i32 {
   return <u32>corner % 3 == 0 ? corner + 2 : corner - 1;
 }
 
+@unmanaged
+export class TopologyArrays {
+  offsets!: Indices;
+  neighbours!: Indices;
+  neighbourEdges!: Indices;
+  edges!: Indices;
+  cornerEdges!: Indices;
+  edgeCorners!: Ints;
+  edgeUses!: Bytes;
+}
+
 /** The arrays of a `Topology`. */
-export function buildTopology(vertexCount: i32, triangles: Ints): void {
+export function buildTopology(vertexCount: i32, triangles: Ints): TopologyArrays {
   const cornerCount = triangles.length;
-  const lowEnds = uncleared<i32>(cornerCount);
+  const lowEnds = uninitialised<i32>(cornerCount);
   for (let corner = 0; corner < cornerCount; corner++)
     lowEnds[corner] = min(triangles[corner], triangles[nextCorner(corner)]);
-  const sortedCorners = sortByKey(lowEnds, zeros<i32>(vertexCount + 1));
-  const edges = uncleared<i32>(2 * cornerCount);
-  const edgeCorners = uncleared<i32>(2 * cornerCount);
+  const sortedCorners = countingSort(lowEnds, zeros<i32>(vertexCount + 1));
+  const edges = uninitialised<i32>(2 * cornerCount);
+  const edgeCorners = uninitialised<i32>(2 * cornerCount);
   const edgeUses = zeros<u8>(cornerCount);
-  const cornerEdges = uncleared<i32>(cornerCount);
-  const lastEdgeTo = uncleared<i32>(vertexCount).fill(-1);
+  const cornerEdges = uninitialised<i32>(cornerCount);
+  const lastEdgeTo = uninitialised<i32>(vertexCount).fill(-1);
   let edgeCount = 0;
   for (let i = 0; i < cornerCount; i++) {
     const corner = sortedCorners[i];
@@ -38,48 +49,50 @@ export function buildTopology(vertexCount: i32, triangles: Ints): void {
     cornerEdges[corner] = edge;
   }
   const offsets = zeros<i32>(vertexCount + 1);
-  const neighbourEdges = sortByKey(edges.cut(2 * edgeCount), offsets);
-  const neighbours = uncleared<i32>(2 * edgeCount);
+  const neighbourEdges = countingSort(edges.truncate(2 * edgeCount), offsets);
+  const neighbours = uninitialised<i32>(2 * edgeCount);
   for (let i = 0; i < 2 * edgeCount; i++) {
     neighbours[i] = edges[neighbourEdges[i] ^ 1];
     neighbourEdges[i] >>>= 1;
   }
-  give(offsets);
-  give(neighbours);
-  give(neighbourEdges);
-  give(edges);
-  give(cornerEdges);
-  give(edgeCorners.cut(2 * edgeCount));
-  give(edgeUses.cut(edgeCount));
+  return {
+    offsets,
+    neighbours,
+    neighbourEdges,
+    edges,
+    cornerEdges,
+    edgeCorners: edgeCorners.truncate(2 * edgeCount),
+    edgeUses: edgeUses.truncate(edgeCount),
+  };
 }
 
 /** The triangles among some vertices, which are numbered by their place in `vertices`. */
-export function trianglesAmong(triangles: Ints, vertices: Ints, vertexCount: i32): void {
-  const localOf = uncleared<i32>(vertexCount).fill(-1);
+export function trianglesAmong(triangles: Ints, vertices: Ints, vertexCount: i32): Indices {
+  const localOf = uninitialised<i32>(vertexCount).fill(-1);
   for (let local = 0, end = vertices.length; local < end; local++) localOf[vertices[local]] = local;
-  const kept = uncleared<i32>(triangles.length);
+  const kept = uninitialised<i32>(triangles.length);
   let count = 0;
   for (let i = 0, end = triangles.length; i < end; i += 3) {
     for (let corner = 0; corner < 3; corner++) kept[count + corner] = localOf[triangles[i + corner]];
     if ((kept[count] | kept[count + 1] | kept[count + 2]) >= 0) count += 3;
   }
-  give(kept.cut(count));
+  return kept.truncate(count);
 }
 
-export function shiftIndices(indices: Ints, by: i32): void {
+export function shiftIndices(indices: Ints, by: i32): Indices {
   for (let i = 0, end = indices.length; i < end; i++) indices[i] += by;
-  give(indices);
+  return indices;
 }
 
-export function pickIndices(values: Ints, indices: Ints): void {
+export function pickIndices(values: Ints, indices: Ints): Indices {
   for (let i = 0, end = indices.length; i < end; i++) indices[i] = values[indices[i]];
-  give(indices);
+  return indices;
 }
 
 /** Every `stride`th index whose key is chosen. */
-export function indicesOfKeys(keys: Ints, chosen: Ints, stride: i32): void {
-  const found = uncleared<i32>(keys.length);
+export function indicesOfKeys(keys: Ints, chosen: Ints, stride: i32): Indices {
+  const found = uninitialised<i32>(keys.length);
   let count = 0;
   for (let i = 0, end = keys.length; i < end; i += stride) if (chosen[keys[i]]) found[count++] = i;
-  give(found.cut(count));
+  return found.truncate(count);
 }

@@ -1,6 +1,6 @@
-import { Bytes, Doubles, give, Ints, uncleared, zeros } from '../runtime/list';
-import { join, labelSets, rootOf, separateSets, sortByKey } from './groups';
-import { coincident } from './points';
+import { Bytes, Doubles, Indices, Ints, uninitialised, zeros } from '../runtime/list';
+import { countingSort, findRoot, labelSets, makeSets, unite } from './groups';
+import { findCoincident } from './points';
 import { nextCorner, previousCorner } from './topology';
 
 /** Two borders whose triangles close to within about 14° lie on each other, like lips; they continue no surface. */
@@ -35,10 +35,10 @@ function isFolded(points: Doubles, triangles: Ints, first: i32, second: i32): bo
 
 /** Joins border edges that lie on each other, and returns the vertices that were left apart as lips. */
 function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes, sets: Ints): Bytes {
-  const corners = uncleared<i32>(triangles.length);
-  const lows = uncleared<i32>(triangles.length);
-  const highs = uncleared<i32>(triangles.length);
-  const keys = uncleared<i32>(triangles.length);
+  const corners = uninitialised<i32>(triangles.length);
+  const lows = uninitialised<i32>(triangles.length);
+  const highs = uninitialised<i32>(triangles.length);
+  const keys = uninitialised<i32>(triangles.length);
   let count = 0;
   for (let corner = 0, end = triangles.length; corner < end; corner++) {
     const from = triangles[corner];
@@ -50,9 +50,9 @@ function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes,
     keys[count] = place[highs[count]];
     count++;
   }
-  const byHigh = sortByKey(keys.cut(count), zeros<i32>(place.length + 1));
+  const byHigh = countingSort(keys.truncate(count), zeros<i32>(place.length + 1));
   for (let i = 0; i < count; i++) keys[i] = place[lows[byHigh[i]]];
-  const sorted = sortByKey(keys, zeros<i32>(place.length + 1));
+  const sorted = countingSort(keys, zeros<i32>(place.length + 1));
   for (let i = 0; i < count; i++) sorted[i] = byHigh[sorted[i]];
   const lips = zeros<u8>(place.length);
   const open = byHigh;
@@ -81,8 +81,8 @@ function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes,
         lips[lows[other]] = 1;
         lips[highs[other]] = 1;
       } else {
-        join(sets, lows[first], lows[other]);
-        join(sets, highs[first], highs[other]);
+        unite(sets, lows[first], lows[other]);
+        unite(sets, highs[first], highs[other]);
       }
     }
   }
@@ -96,9 +96,9 @@ function joinLeftovers(triangles: Ints, place: Ints, partOf: Ints, lips: Bytes, 
   const border = zeros<i32>(count);
   const used = zeros<u8>(count);
   for (let i = 0, end = triangles.length; i < end; i += 3) {
-    const a = rootOf(sets, triangles[i]);
-    const b = rootOf(sets, triangles[i + 1]);
-    const c = rootOf(sets, triangles[i + 2]);
+    const a = findRoot(sets, triangles[i]);
+    const b = findRoot(sets, triangles[i + 1]);
+    const c = findRoot(sets, triangles[i + 2]);
     used[a] = 1;
     used[b] = 1;
     used[c] = 1;
@@ -107,19 +107,27 @@ function joinLeftovers(triangles: Ints, place: Ints, partOf: Ints, lips: Bytes, 
     border[b] ^= scramble(a) ^ scramble(c);
     border[c] ^= scramble(a) ^ scramble(b);
   }
-  const open = uncleared<u8>(count);
-  for (let v = 0; v < count; v++) open[v] = border[rootOf(sets, v)] != 0 || !used[rootOf(sets, v)] ? 1 : 0;
+  const open = uninitialised<u8>(count);
+  for (let v = 0; v < count; v++) open[v] = border[findRoot(sets, v)] != 0 || !used[findRoot(sets, v)] ? 1 : 0;
   for (let v = 0; v < count; v++) {
     const first = place[v];
-    if (first != v && partOf[v] == partOf[first] && !lips[v] && open[v] | open[first]) join(sets, v, first);
+    if (first != v && partOf[v] == partOf[first] && !lips[v] && open[v] | open[first]) unite(sets, v, first);
   }
 }
 
-function giveDistinctTriangles(triangles: Ints, weldedOf: Ints, vertexCount: i32): void {
+@unmanaged
+export class WeldArrays {
+  weldedOf!: Indices;
+  firstCopy!: Indices;
+  triangles!: Indices;
+  sourceTriangles!: Indices;
+}
+
+function withDistinctTriangles(triangles: Ints, weldedOf: Ints, firstCopy: Ints): WeldArrays {
   const total = triangles.length / 3;
-  const sources = uncleared<i32>(total);
-  const links = uncleared<i32>(total);
-  const heads = uncleared<i32>(vertexCount).fill(-1);
+  const sources = uninitialised<i32>(total);
+  const links = uninitialised<i32>(total);
+  const heads = uninitialised<i32>(firstCopy.length).fill(-1);
   const kept = triangles;
   let count = 0;
   for (let t = 0; t < total; t++) {
@@ -145,13 +153,12 @@ function giveDistinctTriangles(triangles: Ints, weldedOf: Ints, vertexCount: i32
     heads[middle] = count;
     sources[count++] = t;
   }
-  give(kept.cut(3 * count));
-  give(sources.cut(count));
+  return { weldedOf, firstCopy, triangles: kept.truncate(3 * count), sourceTriangles: sources.truncate(count) };
 }
 
-/** The arrays of a `Welding`. `known` holds pairs of vertices. */
-export function weld(points: Doubles, triangles: Ints, tolerance: f64, partOf: Ints, known: Ints): void {
-  const place = coincident(points, tolerance);
+/** The arrays of a `Welding`. `known` attraction pairs of vertices. */
+export function weld(points: Doubles, triangles: Ints, tolerance: f64, partOf: Ints, known: Ints): WeldArrays {
+  const place = findCoincident(points, tolerance);
   const count = place.length;
   const shared = zeros<u8>(count);
   let anyShared = false;
@@ -160,12 +167,10 @@ export function weld(points: Doubles, triangles: Ints, tolerance: f64, partOf: I
     shared[place[v]] = 1;
     anyShared = true;
   }
-  const sets = separateSets(count);
+  const sets = makeSets(count);
   if (anyShared) joinLeftovers(triangles, place, partOf, joinSeams(points, triangles, place, shared, sets), sets);
-  for (let i = 0; i < known.length; i += 2) join(sets, known[i], known[i + 1]);
+  for (let i = 0; i < known.length; i += 2) unite(sets, known[i], known[i + 1]);
   const weldedOf = place;
   const firstCopy = labelSets(sets, weldedOf);
-  give(weldedOf);
-  give(firstCopy);
-  giveDistinctTriangles(triangles, weldedOf, firstCopy.length);
+  return withDistinctTriangles(triangles, weldedOf, firstCopy);
 }

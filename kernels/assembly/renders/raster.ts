@@ -1,13 +1,29 @@
 // Plain arithmetic on vertices snapped to a sixteenth of a pixel, so that every machine draws the same bytes.
-// A view is a camera's centre, right, up and back, then its pixels for each unit and its clipping depth in pixels.
-
-import { areaNormals, normalized, smoothNormals } from '../geometry/normals';
-import { Bytes, Doubles, Floats, give, Ints, uncleared } from '../runtime/list';
+import { areaNormals, normalizeAll, smoothNormals } from '../geometry/normals';
+import { Bytes, Doubles, Floats, Ints, uninitialised } from '../runtime/list';
 
 const SUBPIXELS = 16.0;
 /** A corner whose smooth normal leaves its triangle's by more than about 45° is shaded flat, so edges and folds stay sharp. */
 const SMOOTH_COSINE = 0.7;
-const VIEW_LENGTH = 14;
+
+/** An orthographic camera. `scale` is in pixels for each unit, and the clipping depth in pixels. */
+@unmanaged
+export class View {
+  centreX!: f64;
+  centreY!: f64;
+  centreZ!: f64;
+  rightX!: f64;
+  rightY!: f64;
+  rightZ!: f64;
+  upX!: f64;
+  upY!: f64;
+  upZ!: f64;
+  backX!: f64;
+  backY!: f64;
+  backZ!: f64;
+  scale!: f64;
+  clip!: f64;
+}
 
 // These compile to one instruction; `min` and `max` take several, to carry a NaN.
 function larger(a: f64, b: f64): f64 {
@@ -18,19 +34,20 @@ function smaller(a: f64, b: f64): f64 {
   return f64x2.extract_lane(f64x2.pmin(f64x2.splat(a), f64x2.splat(b)), 0);
 }
 
-function project(points: Doubles, view: Doubles, size: f64, screen: Doubles): void {
+function project(points: Doubles, view: View, size: f64, screen: Doubles): void {
   for (let i = 0, end = points.length; i < end; i += 3) {
-    const x = (points[i] - view[0]) * view[12];
-    const y = (points[i + 1] - view[1]) * view[12];
-    const z = (points[i + 2] - view[2]) * view[12];
-    screen[i] = floor((size / 2 + x * view[3] + y * view[4] + z * view[5]) * SUBPIXELS + 0.5) / SUBPIXELS - 0.5;
-    screen[i + 1] = floor((size / 2 - x * view[6] - y * view[7] - z * view[8]) * SUBPIXELS + 0.5) / SUBPIXELS - 0.5;
-    screen[i + 2] = x * view[9] + y * view[10] + z * view[11];
+    const x = (points[i] - view.centreX) * view.scale;
+    const y = (points[i + 1] - view.centreY) * view.scale;
+    const z = (points[i + 2] - view.centreZ) * view.scale;
+    screen[i] =
+      floor((size / 2 + x * view.rightX + y * view.rightY + z * view.rightZ) * SUBPIXELS + 0.5) / SUBPIXELS - 0.5;
+    screen[i + 1] = floor((size / 2 - x * view.upX - y * view.upY - z * view.upZ) * SUBPIXELS + 0.5) / SUBPIXELS - 0.5;
+    screen[i + 2] = x * view.backX + y * view.backY + z * view.backZ;
   }
 }
 
 /** Finds what is seen in each pixel: the first corner of a triangle, and its depth toward the viewer in pixels. */
-function cover(screen: Doubles, triangles: Ints, size: i32, clip: f64, faces: Ints, depths: Floats): void {
+function rasterise(screen: Doubles, triangles: Ints, size: i32, clip: f64, faces: Ints, depths: Floats): void {
   for (let i = 0, count = triangles.length; i < count; i += 3) {
     const a = 3 * triangles[i];
     const b = 3 * triangles[i + 1];
@@ -77,7 +94,7 @@ function cover(screen: Doubles, triangles: Ints, size: i32, clip: f64, faces: In
 }
 
 /** Darkens a pixel that lies deeper than those a little way off on both sides, as in a dent or under an edge. */
-function openness(depths: Floats, x: i32, y: i32, size: i32): f64 {
+function ambientOcclusion(depths: Floats, x: i32, y: i32, size: i32): f64 {
   const reach = (size + 127) >> 7;
   if (x < reach || x >= size - reach || y < reach || y >= size - reach) return 1;
   const pixel = y * size + x;
@@ -116,9 +133,9 @@ function readCorners(
   }
 }
 
-function blend(corners: usize, first: v128, second: v128, third: v128): v128 {
-  const two = f64x2.add(f64x2.mul(first, v128.load(corners)), f64x2.mul(second, v128.load(corners, 48)));
-  return f64x2.add(two, f64x2.mul(third, v128.load(corners, 96)));
+function interpolate(corners: Doubles, axis: i32, first: v128, second: v128, third: v128): v128 {
+  const two = f64x2.add(f64x2.mul(first, corners.vector(axis)), f64x2.mul(second, corners.vector(3 + axis)));
+  return f64x2.add(two, f64x2.mul(third, corners.vector(6 + axis)));
 }
 
 function channel(pair: v128, light: f64): i32 {
@@ -131,20 +148,21 @@ function shade(
   normals: Floats,
   faceNormals: Floats,
   colours: Bytes,
-  view: Doubles,
+  view: View,
   size: i32,
   faces: Ints,
   depths: Floats,
   background: i32,
   pixels: Ints,
+  firstPixel: i32,
 ): void {
-  const corners = uncleared<f64>(18);
+  const corners = uninitialised<f64>(18);
   let lastFace = -1;
   for (let row = 0, pixel = 0; row < size; row++) {
     for (let column = 0; column < size; column++, pixel++) {
       const face = faces[pixel];
       if (face < 0) {
-        pixels[pixel] = background;
+        pixels[firstPixel + pixel] = background;
         continue;
       }
       if (face != lastFace) readCorners(face, triangles, normals, faceNormals, colours, corners);
@@ -162,9 +180,9 @@ function shade(
       const u = (px * fy - py * fx) / area;
       const v = (ex * py - ey * px) / area;
       const first = f64x2.splat(1 - u - v);
-      const red = blend(corners.start, first, f64x2.splat(u), f64x2.splat(v));
-      const green = blend(corners.start + 16, first, f64x2.splat(u), f64x2.splat(v));
-      const blue = blend(corners.start + 32, first, f64x2.splat(u), f64x2.splat(v));
+      const red = interpolate(corners, 0, first, f64x2.splat(u), f64x2.splat(v));
+      const green = interpolate(corners, 1, first, f64x2.splat(u), f64x2.splat(v));
+      const blue = interpolate(corners, 2, first, f64x2.splat(u), f64x2.splat(v));
       const x = f64x2.extract_lane(red, 0);
       const y = f64x2.extract_lane(green, 0);
       const z = f64x2.extract_lane(blue, 0);
@@ -173,12 +191,13 @@ function shade(
       const inside = area > 0;
       const unit = (inside ? -1.0 : 1.0) / (length > 0 ? length : 1);
       const lit = brightness(
-        (x * view[3] + y * view[4] + z * view[5]) * unit,
-        (x * view[6] + y * view[7] + z * view[8]) * unit,
-        (x * view[9] + y * view[10] + z * view[11]) * unit,
+        (x * view.rightX + y * view.rightY + z * view.rightZ) * unit,
+        (x * view.upX + y * view.upY + z * view.upZ) * unit,
+        (x * view.backX + y * view.backY + z * view.backZ) * unit,
       );
-      const light = lit * openness(depths, column, row, size) * (inside ? 0.6 : 1.0);
-      pixels[pixel] = channel(red, light) | (channel(green, light) << 8) | (channel(blue, light) << 16) | (255 << 24);
+      const light = lit * ambientOcclusion(depths, column, row, size) * (inside ? 0.6 : 1.0);
+      pixels[firstPixel + pixel] =
+        channel(red, light) | (channel(green, light) << 8) | (channel(blue, light) << 16) | (255 << 24);
     }
   }
 }
@@ -191,21 +210,34 @@ export function drawViews(
   views: Doubles,
   size: i32,
   background: i32,
-): void {
+): Ints {
   const faceNormals = areaNormals(points, triangles);
   const normals = smoothNormals(points, triangles, faceNormals);
-  normalized(faceNormals);
-  const screen = uncleared<f64>(points.length);
-  const faces = uncleared<i32>(size * size);
-  const depths = uncleared<f32>(size * size);
-  const count = views.length / VIEW_LENGTH;
-  const pixels = uncleared<i32>(count * size * size);
+  normalizeAll(faceNormals);
+  const screen = uninitialised<f64>(points.length);
+  const faces = uninitialised<i32>(size * size);
+  const depths = uninitialised<f32>(size * size);
+  const count = views.recordCount<View>();
+  const pixels = uninitialised<i32>(count * size * size);
   for (let index = 0; index < count; index++) {
-    const view = changetype<Doubles>(views.start + 8 * VIEW_LENGTH * index);
+    const view = views.record<View>(index);
     project(points, view, size, screen);
-    cover(screen, triangles, size, view[13], faces.fill(-1), depths.fill(-Infinity));
-    const picture = changetype<Ints>(pixels.start + 4 * size * size * index);
-    shade(screen, triangles, normals, faceNormals, colours, view, size, faces, depths, background, picture);
+    rasterise(screen, triangles, size, view.clip, faces.fill(-1), depths.fill(-Infinity));
+
+    shade(
+      screen,
+      triangles,
+      normals,
+      faceNormals,
+      colours,
+      view,
+      size,
+      faces,
+      depths,
+      background,
+      pixels,
+      size * size * index,
+    );
   }
-  give(pixels);
+  return pixels;
 }

@@ -1,39 +1,40 @@
-import { Floats, give, uncleared } from '../runtime/list';
-import { float, int, quad } from '../runtime/memory';
+import { Floats, Ints, Joints, Kept, uninitialised, zeros } from '../runtime/list';
 
 /**
- * Linear blend skinning. A matrix is four columns of four floats; points are packed in threes, and `posed` has one
- * spare float at its end. A vertex with no influence stays where it is.
+ * Linear blend skinning. A matrix is four columns of four floats. `rest` and `posed` are packed in threes, with one spare
+ * float at the end for the vector loads and stores. A vertex with no influence stays where it is.
  */
 export function skinLinear(
-  count: i32,
-  rest: usize,
-  offsets: usize,
-  joints: usize,
-  values: usize,
-  matrices: usize,
-  posed: usize,
+  rest: Floats,
+  offsets: Ints,
+  joints: Joints,
+  values: Floats,
+  matrices: Floats,
+  posed: Kept<Floats>,
 ): void {
   let entry = 0;
-  for (let vertex = 0, at: usize = 0; vertex < count; vertex++, at += 12) {
-    const end = int(offsets, vertex + 1);
-    const x = v128.load32_splat(rest + at);
-    const y = v128.load32_splat(rest + at, 4);
-    const z = v128.load32_splat(rest + at, 8);
-    let sum = entry == end ? v128.load(rest + at) : f32x4.splat(0);
+  for (let vertex = 0, count = offsets.length - 1; vertex < count; vertex++) {
+    const end = offsets[vertex + 1];
+    const point = rest.span(3 * vertex, 4);
+    const x = v128.load32_splat(point);
+    const y = v128.load32_splat(point, 4);
+    const z = v128.load32_splat(point, 8);
+    let sum = entry == end ? v128.load(point) : f32x4.splat(0);
     for (; entry < end; entry++) {
-      const matrix = matrices + ((<usize>load<u16>(joints + ((<usize>entry) << 1))) << 6);
-      const flat = f32x4.add(f32x4.mul(quad(matrix, 0), x), f32x4.mul(quad(matrix, 1), y));
-      const moved = f32x4.add(flat, f32x4.add(f32x4.mul(quad(matrix, 2), z), quad(matrix, 3)));
-      sum = f32x4.add(sum, f32x4.mul(moved, f32x4.splat(float(values, entry))));
+      const matrix = matrices.span(16 * <i32>joints[entry], 16);
+      const flat = f32x4.add(f32x4.mul(v128.load(matrix), x), f32x4.mul(v128.load(matrix, 16), y));
+      const moved = f32x4.add(flat, f32x4.add(f32x4.mul(v128.load(matrix, 32), z), v128.load(matrix, 48)));
+      sum = f32x4.add(sum, f32x4.mul(moved, f32x4.splat(values[entry])));
     }
-    v128.store(posed + at, sum);
+    v128.store(posed.span(3 * vertex, 4), sum);
   }
 }
 
-/** The same for `compute`, which hands in copies. */
-export function skinPoints(rest: Floats, offsets: usize, joints: usize, values: usize, matrices: usize): void {
-  const posed = uncleared<f32>(rest.length + 1);
-  skinLinear(rest.length / 3, rest.start, offsets, joints, values, matrices, posed.start);
-  give(posed.cut(rest.length));
+/** `skinLinear` on points with no spare float, for one pose. */
+export function skinPoints(rest: Floats, offsets: Ints, joints: Joints, values: Floats, matrices: Floats): Floats {
+  const padded = zeros<f32>(rest.length + 1);
+  const posed = uninitialised<f32>(rest.length + 1);
+  padded.copyFrom(0, rest, 0, rest.length);
+  skinLinear(padded, offsets, joints, values, matrices, posed);
+  return posed.truncate(rest.length);
 }

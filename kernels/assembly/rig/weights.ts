@@ -1,8 +1,6 @@
 // Whole sets of weights at once. Each kernel gives the offsets, joints and values of a `Weights`.
-import { sortByKey } from '../geometry/groups';
-import { Doubles, Floats, give, Ints, List, uncleared, zeros } from '../runtime/list';
-
-type Joints = List<u16>;
+import { countingSort } from '../geometry/groups';
+import { Doubles, Floats, Indices, Ints, Joints, uninitialised, zeros } from '../runtime/list';
 
 /** Normalises a row into the output from `end` on, and returns the new end. */
 function pushRow(rowJoints: Joints, row: Doubles, count: i32, joints: Joints, values: Floats, end: i32): i32 {
@@ -18,21 +16,33 @@ function pushRow(rowJoints: Joints, row: Doubles, count: i32, joints: Joints, va
   return at;
 }
 
-function giveWeights(offsets: Ints, joints: Joints, values: Floats): void {
-  give(offsets);
-  give(joints.cut(offsets[offsets.length - 1]));
-  give(values.cut(joints.length));
+@unmanaged
+export class WeightArrays {
+  offsets!: Indices;
+  joints!: Joints;
+  values!: Floats;
+}
+
+function weightArrays(offsets: Ints, joints: Joints, values: Floats): WeightArrays {
+  const count = offsets[offsets.length - 1];
+  return { offsets, joints: joints.truncate(count), values: values.truncate(count) };
 }
 
 /** From entries that name no vertex and joint twice. A value under `fade` shrinks, and is gone at half of it. */
-export function weightsOfTriplets(vertices: Ints, columns: Ints, amounts: Doubles, vertexCount: i32, fade: f64): void {
+export function weightsOfTriplets(
+  vertices: Ints,
+  columns: Ints,
+  amounts: Doubles,
+  vertexCount: i32,
+  fade: f64,
+): WeightArrays {
   const starts = zeros<i32>(vertexCount + 1);
-  const entries = sortByKey(vertices, starts);
+  const entries = countingSort(vertices, starts);
   const offsets = zeros<i32>(vertexCount + 1);
-  const joints = uncleared<u16>(entries.length);
-  const values = uncleared<f32>(entries.length);
-  const rowJoints = uncleared<u16>(65536);
-  const row = uncleared<f64>(65536);
+  const joints = uninitialised<u16>(entries.length);
+  const values = uninitialised<f32>(entries.length);
+  const rowJoints = uninitialised<u16>(65536);
+  const row = uninitialised<f64>(65536);
   for (let v = 0; v < vertexCount; v++) {
     let count = 0;
     for (let i = starts[v]; i < starts[v + 1]; i++) {
@@ -42,16 +52,16 @@ export function weightsOfTriplets(vertices: Ints, columns: Ints, amounts: Double
     }
     offsets[v + 1] = pushRow(rowJoints, row, count, joints, values, offsets[v]);
   }
-  giveWeights(offsets, joints, values);
+  return weightArrays(offsets, joints, values);
 }
 
 /** `Influences.limitSmoothly` and `normalize` on every vertex of valid weights. */
-export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats, limit: i32): void {
+export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats, limit: i32): WeightArrays {
   const offsets = zeros<i32>(starts.length);
-  const joints = uncleared<u16>(allJoints.length);
-  const values = uncleared<f32>(allJoints.length);
-  const rowJoints = uncleared<u16>(65536);
-  const row = uncleared<f64>(65536);
+  const joints = uninitialised<u16>(allJoints.length);
+  const values = uninitialised<f32>(allJoints.length);
+  const rowJoints = uninitialised<u16>(65536);
+  const row = uninitialised<f64>(65536);
   for (let v = 0, end = starts.length - 1; v < end; v++) {
     let count = 0;
     for (let i = starts[v]; i < starts[v + 1]; i++) {
@@ -71,35 +81,36 @@ export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats,
     }
     offsets[v + 1] = pushRow(rowJoints, row, count, joints, values, offsets[v]);
   }
-  giveWeights(offsets, joints, values);
+  return weightArrays(offsets, joints, values);
 }
 
 /** The weights of the chosen vertices, bit for bit; none for a vertex of -1. */
-export function pickWeights(starts: Ints, allJoints: Joints, allValues: Ints, chosen: Ints): void {
+export function pickWeights(starts: Ints, allJoints: Joints, allValues: Floats, chosen: Ints): WeightArrays {
   const count = chosen.length;
   const offsets = zeros<i32>(count + 1);
   for (let v = 0; v < count; v++)
     offsets[v + 1] = offsets[v] + (chosen[v] < 0 ? 0 : starts[chosen[v] + 1] - starts[chosen[v]]);
-  const joints = uncleared<u16>(offsets[count]);
-  const values = uncleared<i32>(offsets[count]);
+  const joints = uninitialised<u16>(offsets[count]);
+  const values = uninitialised<f32>(offsets[count]);
   for (let v = 0; v < count; v++) {
+    if (chosen[v] < 0) continue;
     for (let i = offsets[v], from = starts[chosen[v]]; i < offsets[v + 1]; i++, from++) {
       joints[i] = allJoints[from];
       values[i] = allValues[from];
     }
   }
-  giveWeights(offsets, joints, changetype<Floats>(values));
+  return weightArrays(offsets, joints, values);
 }
 
-/** The first vertex without weights, if there is one. */
-export function findUnweightedVertex(offsets: Ints): void {
+/** The first vertex without weights, or -1. */
+export function findUnweightedVertex(offsets: Ints): i32 {
   let v = 0;
   while (v + 1 < offsets.length && offsets[v] != offsets[v + 1]) v++;
-  give(uncleared<i32>(v + 1 < offsets.length ? 1 : 0).fill(v));
+  return v + 1 < offsets.length ? v : -1;
 }
 
 /** The triangles whose corners all have weights. */
-export function weightedTriangles(triangles: Ints, offsets: Ints): void {
+export function weightedTriangles(triangles: Ints, offsets: Ints): Indices {
   let count = 0;
   for (let i = 0, end = triangles.length; i < end; i += 3) {
     let weighted = true;
@@ -110,5 +121,5 @@ export function weightedTriangles(triangles: Ints, offsets: Ints): void {
     }
     if (weighted) count += 3;
   }
-  give(triangles.cut(count));
+  return triangles.truncate(count);
 }

@@ -1,37 +1,100 @@
-// Arrays for the kernels that `Arena.compute` calls. They last for one call, and their length stands before them.
+// The arrays that kernels take and return. A bump allocator hands them out, and each has its length stored before it.
 
-let top: usize = 0;
-let results: usize = 0;
+/** Why the last trap happened, which the host reads: a trap itself carries no reason. */
+export const OUT_OF_MEMORY = 1;
+export const OUT_OF_BOUNDS = 2;
+
+let failure: i32 = 0;
+/** The first page attraction static data, and the objects that kernels return. */
+let base: usize = 65536;
+let top: usize = base;
 /** Memory from here on has never been used, and is zero. */
-let fresh: usize = 0;
+let fresh: usize = base;
+let sparePages: i32 = 0;
 
-/** Starts a call: the arrays that it gives back are listed at `start`, and its own memory follows. */
-export function beginCall(start: usize): void {
-  results = start;
-  top = start + 64;
-  fresh = max(fresh, top);
+function fail(reason: i32): void {
+  failure = reason;
+  unreachable();
 }
 
+export function lastFailure(): i32 {
+  return failure;
+}
+
+/** Frees all but the kept arrays. Growing the memory is slow however little is added, so it takes `spare` pages more. */
+export function beginCall(spare: i32): void {
+  __reset();
+  top = base;
+  failure = 0;
+  sparePages = spare;
+}
+
+/** Keeps all arrays that are allocated now for as long as the instance lives. */
+export function keepAllocated(): void {
+  base = top;
+}
+
+/** The address of a new array whose elements have 2^`shift` bytes. */
+export function allocate(length: i32, shift: i32, zeroed: bool): usize {
+  const start = top + 16;
+  const end = (<u64>start + ((<u64>length) << shift) + 15) & ~15;
+  if (length < 0 || end >= 0xffff0000) fail(OUT_OF_MEMORY);
+  const missing = <i32>(end >>> 16) + 1 - memory.size();
+  if (missing > 0 && memory.grow(missing + sparePages) < 0 && memory.grow(missing) < 0) fail(OUT_OF_MEMORY);
+  top = <usize>end;
+  if (zeroed && start < fresh) memory.fill(start, 0, min(top, fresh) - start);
+  fresh = max(fresh, top);
+  store<i32>(start - 4, length);
+  return start;
+}
+
+/** Every access is checked in the bounds-checked build, and none in the shipped one. */
 @unmanaged
 export class List<T> {
-  get start(): usize {
-    return changetype<usize>(this);
+  get length(): i32 {
+    return load<i32>(changetype<usize>(this) - 4);
   }
 
-  get length(): i32 {
-    return load<i32>(this.start - 4);
+  /** The address of `count` elements from `index` on. */
+  @inline
+  span(index: i32, count: i32): usize {
+    if (!ASC_NO_ASSERT && (index < 0 || count < 0 || index > this.length - count)) fail(OUT_OF_BOUNDS);
+    return changetype<usize>(this) + ((<usize>index) << alignof<T>());
   }
 
   @inline
   @operator('[]')
   at(index: i32): T {
-    return load<T>(changetype<usize>(this) + ((<usize>index) << alignof<T>()));
+    return load<T>(this.span(index, 1));
   }
 
   @inline
   @operator('[]=')
   put(index: i32, value: T): void {
-    store<T>(changetype<usize>(this) + ((<usize>index) << alignof<T>()), value);
+    store<T>(this.span(index, 1), value);
+  }
+
+  /** The list as 128-bit vectors, such as four floats each. */
+  @inline
+  vector(index: i32): v128 {
+    return v128.load(this.span(index << (4 - <i32>alignof<T>()), 16 >> <i32>alignof<T>()));
+  }
+
+  @inline
+  setVector(index: i32, value: v128): void {
+    v128.store(this.span(index << (4 - <i32>alignof<T>()), 16 >> <i32>alignof<T>()), value);
+  }
+
+  /** The list as packed records of an unmanaged class. */
+  @inline
+  record<Record>(index: i32): Record {
+    const width = <i32>(offsetof<Record>() >> alignof<T>());
+    return changetype<Record>(this.span(index * width, width));
+  }
+
+  @inline
+  recordCount<Record>(): i32 {
+    return this.length / <i32>(offsetof<Record>() >> alignof<T>());
   }
 
   fill(value: T): List<T> {
@@ -39,46 +102,46 @@ export class List<T> {
     return this;
   }
 
-  /** Keeps the first so many. */
-  cut(length: i32): List<T> {
-    store<i32>(this.start - 4, length);
+  /** Copies `count` elements of another list into this one. */
+  copyFrom(index: i32, source: List<T>, sourceIndex: i32, count: i32): void {
+    memory.copy(this.span(index, count), source.span(sourceIndex, count), (<usize>count) << alignof<T>());
+  }
+
+  /** Keeps the first `length` elements. */
+  truncate(length: i32): List<T> {
+    store<i32>(this.span(0, length) - 4, length);
     return this;
   }
 }
 
+// The bindings are generated from these names. `Indices` come back as a Uint32Array, and `Ints` as an Int32Array.
 export type Ints = List<i32>;
+export type Indices = List<i32>;
+export type Shorts = List<i16>;
+export type Joints = List<u16>;
 export type Bytes = List<u8>;
 export type Floats = List<f32>;
 export type Doubles = List<f64>;
+/** An array that stays in the arena between calls, because the kernel writes to it or remembers it. Others are copies. */
+export type Kept<Array> = Array;
 
-/** For an array of which only a part will be used: memory costs time when it is first touched. */
-export function uncleared<T>(length: i32): List<T> {
-  const start = top + 16;
-  top = (start + ((<usize>length) << alignof<T>()) + 15) & ~15;
-  const missing = <i32>(top >>> 16) + 1 - memory.size();
-  // Growing is slow however little is added.
-  if (missing > 0 && memory.grow(missing + 512) < 0) unreachable();
-  fresh = max(fresh, top);
-  return changetype<List<T>>(start).cut(length);
+/** For an array that will be filled, or used only in part: memory costs time when it is first touched. */
+export function uninitialised<T>(length: i32): List<T> {
+  return changetype<List<T>>(allocate(length, <i32>alignof<T>(), false));
 }
 
 export function zeros<T>(length: i32): List<T> {
-  const used = fresh;
-  const list = uncleared<T>(length);
-  if (list.start < used) memory.fill(list.start, 0, min((<usize>length) << alignof<T>(), used - list.start));
-  return list;
+  return changetype<List<T>>(allocate(length, <i32>alignof<T>(), true));
 }
 
-/** Hands an array back to the caller. */
-export function give<T>(list: List<T>): void {
-  store<usize>(results, list.start);
-  results += 4;
+export function uninitialisedRecords<Record>(count: i32): Floats {
+  return uninitialised<f32>(count * <i32>(offsetof<Record>() >> 2));
 }
 
-/** A list with room for `needed` items, which starts with the first `used` of this one. */
-export function withRoom<T>(list: List<T>, used: i32, needed: i32): List<T> {
+/** A list with room for `needed` elements, which starts with the first `used` of this one. */
+export function withCapacity<T>(list: List<T>, used: i32, needed: i32): List<T> {
   if (needed <= list.length) return list;
-  const larger = uncleared<T>(2 * needed);
-  memory.copy(larger.start, list.start, (<usize>used) << alignof<T>());
+  const larger = uninitialised<T>(2 * needed);
+  larger.copyFrom(0, list, 0, used);
   return larger;
 }

@@ -1,19 +1,27 @@
 // What bone heat puts into its solves.
-
-import { buildBvh, inFrame, MAX_TIES } from '../anatomy/visibility';
+import { buildTemporaryBvh, inFrame, MAX_TIES } from '../anatomy/visibility';
 import { nearestPoint } from '../geometry/bvh-query';
-import { Bytes, Doubles, Floats, give, Ints, List, uncleared, withRoom, zeros } from '../runtime/list';
+import { Bytes, Doubles, Floats, Ints, Joints, Shorts, uninitialised, withCapacity, zeros } from '../runtime/list';
 
 /** The area of each shell that sees a bone. */
-export function seeingAreas(seen: List<i16>, areas: Doubles, shellOf: Ints, shellCount: i32): void {
+export function seeingAreas(seen: Shorts, areas: Doubles, shellOf: Ints, shellCount: i32): Doubles {
   const seeing = zeros<f64>(shellCount);
   for (let v = 0, end = areas.length; v < end; v++) if (seen[MAX_TIES * v] >= 0) seeing[shellOf[v]] += areas[v];
-  give(seeing);
+  return seeing;
+}
+
+@unmanaged
+export class HeatArrays {
+  attraction!: Doubles;
+  rows!: Ints;
+  columns!: Ints;
+  values!: Doubles;
+  blind!: Ints;
 }
 
 /** How firmly each vertex is held, its sources as entries, and the vertices of shells that are not `sighted`. */
 export function heatSources(
-  seen: List<i16>,
+  seen: Shorts,
   distances: Floats,
   areas: Doubles,
   shellOf: Ints,
@@ -21,37 +29,47 @@ export function heatSources(
   joints: Ints,
   heat: f64,
   near: f64,
-): void {
-  const holds = zeros<f64>(areas.length);
-  const rows = uncleared<i32>(seen.length);
-  const columns = uncleared<i32>(seen.length);
-  const values = uncleared<f64>(seen.length);
-  const blind = uncleared<i32>(areas.length);
+): HeatArrays {
+  const attraction = zeros<f64>(areas.length);
+  const rows = uninitialised<i32>(seen.length);
+  const columns = uninitialised<i32>(seen.length);
+  const values = uninitialised<f64>(seen.length);
+  const blind = uninitialised<i32>(areas.length);
   let count = 0;
   let blindCount = 0;
   for (let v = 0, end = areas.length; v < end; v++) {
     if (!sighted[shellOf[v]]) {
       blind[blindCount++] = v;
-      holds[v] = 1;
+      attraction[v] = 1;
       continue;
     }
     const distance = max(<f64>distances[v], near);
     const hold = (heat * areas[v]) / (distance * distance);
     for (let i = MAX_TIES * v; i < MAX_TIES * (v + 1) && seen[i] >= 0; i++) {
-      holds[v] += hold;
+      attraction[v] += hold;
       rows[count] = v;
       columns[count] = joints[seen[i]];
       values[count++] = hold;
     }
   }
-  give(holds);
-  give(rows.cut(count));
-  give(columns.cut(count));
-  give(values.cut(count));
-  give(blind.cut(blindCount));
+  return {
+    attraction,
+    rows: rows.truncate(count),
+    columns: columns.truncate(count),
+    values: values.truncate(count),
+    blind: blind.truncate(blindCount),
+  };
 }
 
-/** The holds and sources of blind vertices: the weights of the nearest place on the `solved` triangles. */
+@unmanaged
+export class SourceArrays {
+  attraction!: Doubles;
+  rows!: Ints;
+  columns!: Ints;
+  values!: Doubles;
+}
+
+/** The attraction and sources of blind vertices: the weights of the nearest place on the `solved` triangles. */
 export function borrowedSources(
   points: Doubles,
   solved: Ints,
@@ -59,15 +77,15 @@ export function borrowedSources(
   areas: Doubles,
   blind: Ints,
   offsets: Ints,
-  joints: List<u16>,
+  joints: Joints,
   weights: Floats,
   slack: f64,
-): void {
-  const answer = buildBvh(points, solved, frame, false);
-  const holds = zeros<f64>(blind.length);
-  let rows = uncleared<i32>(8 * blind.length);
-  let columns = uncleared<i32>(8 * blind.length);
-  let values = uncleared<f64>(8 * blind.length);
+): SourceArrays {
+  const hit = buildTemporaryBvh(points, solved, frame, false);
+  const attraction = zeros<f64>(blind.length);
+  let rows = uninitialised<i32>(8 * blind.length);
+  let columns = uninitialised<i32>(8 * blind.length);
+  let values = uninitialised<f64>(8 * blind.length);
   let count = 0;
   for (let local = 0, end = solved.length > 0 ? blind.length : 0; local < end; local++) {
     const v = blind[local];
@@ -80,29 +98,26 @@ export function borrowedSources(
       -1,
     );
     if (triangle < 0) continue;
-    const distance = answer[0] * frame[3] + slack;
-    holds[local] = (4 * areas[v]) / (distance * distance);
+    const distance = hit.distance * frame[3] + slack;
+    attraction[local] = (4 * areas[v]) / (distance * distance);
     const first = count;
     for (let corner = 0; corner < 3; corner++) {
-      const share = max(0, corner == 0 ? 1 - <f64>answer[1] - answer[2] : <f64>answer[corner]);
+      const barycentric = max(0, corner == 0 ? 1 - <f64>hit.u - hit.v : <f64>(corner == 1 ? hit.u : hit.v));
       const from = solved[3 * triangle + corner];
       const needed = count + offsets[from + 1] - offsets[from];
-      rows = withRoom(rows, count, needed);
-      columns = withRoom(columns, count, needed);
-      values = withRoom(values, count, needed);
+      rows = withCapacity(rows, count, needed);
+      columns = withCapacity(columns, count, needed);
+      values = withCapacity(values, count, needed);
       for (let i = offsets[from]; i < offsets[from + 1]; i++) {
         let slot = first;
         while (slot < count && columns[slot] != joints[i]) slot++;
         if (slot == count) values[count++] = 0;
         rows[slot] = local;
         columns[slot] = joints[i];
-        values[slot] += weights[i] * share;
+        values[slot] += weights[i] * barycentric;
       }
     }
-    for (let slot = first; slot < count; slot++) values[slot] *= holds[local];
+    for (let slot = first; slot < count; slot++) values[slot] *= attraction[local];
   }
-  give(holds);
-  give(rows.cut(count));
-  give(columns.cut(count));
-  give(values.cut(count));
+  return { attraction, rows: rows.truncate(count), columns: columns.truncate(count), values: values.truncate(count) };
 }
