@@ -1,4 +1,5 @@
 import type { Document, Node, Skin, Transform } from '@gltf-transform/core';
+import { requireOptions, requireWeightOptions } from '../config/operation-options.ts';
 import { multiply, nearlyEqual } from '../core/transform.ts';
 import { encodeWeights } from '../formats/gltf/encode-weights.ts';
 import { sceneOfDocument } from '../formats/gltf/read-document.ts';
@@ -94,7 +95,10 @@ function transformOf(name: string, change: (character: Character) => Character |
 
 /** Binds the meshes of a document to its own skeleton. */
 export function bind(options: Omit<BindOptions, 'skeleton'> = {}): Transform {
-  return transformOf('skinproofBind', (character) => bindCharacter(character, options));
+  return transformOf('skinproofBind', (character) => {
+    requireOptions('bind', options);
+    return bindCharacter(character, options);
+  });
 }
 
 /** Runs any operation of `skinproof weights` on a document. */
@@ -102,7 +106,10 @@ export function weights<Name extends Exclude<OperationName, 'remove-unused'>>(
   operation: Name,
   options?: OperationOptions<Name>,
 ): Transform {
-  return transformOf('skinproofWeights', (character) => editWeights(character, operation, options));
+  return transformOf('skinproofWeights', (character) => {
+    requireWeightOptions(operation, options ?? {});
+    return editWeights(character, operation, options);
+  });
 }
 
 export function cleanup(options?: OperationOptions<'cleanup'>): Transform {

@@ -1,9 +1,10 @@
 // Runs in a browser: nothing here touches a file or a worker.
 
 import { Float32BufferAttribute, type Object3D, type SkinnedMesh, Uint16BufferAttribute } from 'three';
-import { requireNumber } from '../core/choices.ts';
+import { requireOptions, requireWeightOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
+import { parseOption } from '../core/options.ts';
 import { multiply } from '../core/transform.ts';
 import { type SceneMesh, toCharacter } from '../formats/scene.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
@@ -75,7 +76,11 @@ async function changeSkinned(
   maxInfluences: number | undefined,
   change: (character: Character) => Character | Promise<Character>,
 ): Promise<void> {
-  requireNumber('maxInfluences, for three.js,', maxInfluences, { min: 1, max: 4, initial: 4, whole: true });
+  parseOption(
+    'maxInfluences',
+    { about: 'three.js takes four bones a vertex', min: 1, max: 4, whole: true },
+    maxInfluences,
+  );
   const meshes = [skinned].flat();
   const { character, objects } = readSkinned(meshes);
   const result = await change(character);
@@ -103,16 +108,18 @@ async function changeSkinned(
 }
 
 /** Computes weights, and puts them into the geometry's `skinIndex` and `skinWeight`. */
-export function bind(skinned: Skinned, options: Omit<BindOptions, 'skeleton'> = {}): Promise<void> {
+export async function bind(skinned: Skinned, options: Omit<BindOptions, 'skeleton'> = {}): Promise<void> {
+  requireOptions('bind', options);
   return changeSkinned(skinned, options.maxInfluences, (character) => bindCharacter(character, options));
 }
 
 /** Runs any operation of `skinproof weights` in place. */
-export function weights<Name extends Exclude<OperationName, 'remove-unused'>>(
+export async function weights<Name extends Exclude<OperationName, 'remove-unused'>>(
   skinned: Skinned,
   operation: Name,
   options?: OperationOptions<Name>,
 ): Promise<void> {
+  requireWeightOptions(operation, options ?? {});
   return changeSkinned(skinned, options?.maxInfluences, (character) => editWeights(character, operation, options));
 }
 
@@ -120,11 +127,15 @@ export function cleanup(skinned: Skinned, options?: OperationOptions<'cleanup'>)
   return weights(skinned, 'cleanup', options);
 }
 
-/** Pose-tests the meshes against the limits. The scene is not moved. */
+/** Pose-tests the meshes against the limits. The scene is not moved. It fails if no pose can run, as nothing is then proved. */
 export function check(
   skinned: Skinned,
   options: Omit<JudgeOptions, 'pool'> = {},
 ): { ok: boolean; findings: Finding[] } {
-  const { findings } = judge(readSkinned([skinned].flat()).character, options);
-  return { ok: findings.every(({ severity, accepted }) => severity !== 'error' || accepted !== undefined), findings };
+  requireOptions('check', options);
+  const { findings, ranPoses } = judge(readSkinned([skinned].flat()).character, options);
+  return {
+    ok: ranPoses && findings.every(({ severity, accepted }) => severity !== 'error' || accepted !== undefined),
+    findings,
+  };
 }

@@ -4,6 +4,7 @@ import type { Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
 import { judge } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 
 interface Outcome {
   pass: boolean;
@@ -41,7 +42,7 @@ expect.extend({
   },
 
   toHaveValidWeights(character: Character, { maxInfluences = 8 }: { maxInfluences?: number } = {}): Outcome {
-    const { findings } = judge(character, { poses: [], budgets: { influences: maxInfluences } });
+    const { findings } = judge(requireCharacter(character), { poses: [], budgets: { influences: maxInfluences } });
     const faults = findings.filter(({ code, severity }) => severity === 'error' && VALIDITY_CODES.includes(code));
     const pass = faults.length === 0;
     return {

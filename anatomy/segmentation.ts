@@ -36,13 +36,14 @@ function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
     limit: 0.06 * rig.size,
     cost: (_from, to, length) => (sees(to) ? Infinity : length),
   });
+  const detour = maxDetourRatio(surface);
   const segments = new SegmentSet(bones);
   const owner = new Uint16Array(surface.vertexCount);
   for (let v = 0; v < owner.length; v++) {
     const slot = sees(v) ? seen[MAX_TIES * v] : seedOf[v] >= 0 ? seen[MAX_TIES * seedOf[v]] : -1;
     const nearest = segments.nearest(pointAt(surface.positions, v));
     // The inner side of a belt faces away from every near bone, and must not go to a far one for that.
-    const believable = slot >= 0 && segments.distanceTo(slot) < maxDetourRatio(surface) * segments.distanceTo(nearest);
+    const believable = slot >= 0 && segments.distanceTo(slot) < detour * segments.distanceTo(nearest);
     owner[v] = bones[believable ? slot : nearest].index;
   }
   keepSegmentsWhole(surface, rig, owner);

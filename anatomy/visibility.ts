@@ -34,7 +34,7 @@ export interface Visibility {
 
 /** How many times farther than the nearest bone a vertex's own may be. Loose pieces have inner faces that mislead. */
 export function maxDetourRatio(surface: WeldedMesh): number {
-  return surface.shells.some((_, shell) => shell > 0 && !isSpeck(surface, shell)) ? 1.8 : 3;
+  return surface.shells.filter((_, shell) => !isSpeck(surface, shell)).length > 1 ? 1.8 : 3;
 }
 
 function isSpeck(surface: WeldedMesh, shell: number): boolean {

@@ -6,7 +6,7 @@ import { type Bone, carriedBy, deformingBones } from '../anatomy/rig.ts';
 import { indicesWhere, seededRandom } from '../core/numbers.ts';
 import { distance, distanceToSegment, dot, pointAt, subtract } from '../core/vector.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
-import type { FindingCode } from '../metrics/findings/codes.ts';
+import type { FindingCode } from '../metrics/findings/kinds.ts';
 import type { Character, Mesh } from '../rig/character.ts';
 import { dominantJoint, Influences, WeightsBuilder } from '../rig/weights.ts';
 

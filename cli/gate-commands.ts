@@ -3,15 +3,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CheckOptions } from '../commands/check.ts';
+import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { requireChoice } from '../core/choices.ts';
+import { pickSpecs } from '../core/options.ts';
+import { counted } from '../core/wording.ts';
 import type { Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
-import { counted } from '../metrics/findings/codes.ts';
 import {
   addCommand,
-  commaList,
+  addFlags,
   commonOptions,
   type Flags,
+  optionsOf,
   print,
   printError,
   printText,
@@ -50,39 +53,18 @@ async function finish(report: Report, flags: Flags, folder: string | undefined):
   exitFor(report, true);
 }
 
-export function addPoseFlags(command: Command): Command {
-  return command
-    .option('--poses <a,b>', 'only these poses; also joints, joint:BONE, clips and clip:NAME', commaList)
-    .option('--pose-file <file>', 'a file of your own poses')
-    .option('--clips', "play the file's own clips too")
-    .option('--no-clips', 'do not play them, even on a rig that is no humanoid')
-    .option('--skinning <name>', 'linear or dual-quaternion');
-}
+/** The flags that choose the poses. */
+export const POSE_FLAGS = pickSpecs(OPERATION_OPTIONS.check, 'poses', 'poseFile', 'clips', 'skinning');
 
 function addRunFlags(command: Command): Command {
-  return addPoseFlags(command)
-    .option('--clips-from <file>', 'play the clips of another file with the same bones')
-    .option('--golden <dir>', 'the folder of baselines and golden images')
-    .option('--report <dir>', 'write the HTML, JSON and JUnit reports with their pictures')
-    .option('--renderer <name>', 'raster or webgl [raster]')
-    .option('--shard <i/n>', 'take only this part of the files', shardFlag);
+  const { golden, shard } = OPERATION_OPTIONS.check;
+  return addFlags(command, { ...POSE_FLAGS, ...pickSpecs(OPERATION_OPTIONS.check, 'clipsFrom', 'report', 'renderer') })
+    .option('--golden <dir>', golden.about)
+    .option('--shard <i/n>', shard.about, shardFlag);
 }
 
 async function runOptions(flags: Flags): Promise<CheckOptions> {
-  const { poses, poseFile, clips, clipsFrom, skinning, golden, report, renderer, shard, failOn } = flags;
-  return {
-    ...(await commonOptions(flags)),
-    poses,
-    poseFile,
-    clips,
-    clipsFrom,
-    skinning,
-    golden,
-    report,
-    renderer,
-    shard,
-    failOn,
-  };
+  return { ...optionsOf(flags, OPERATION_OPTIONS.check), ...(await commonOptions(flags)) };
 }
 
 export function addGateCommands(program: Command): void {
@@ -95,11 +77,14 @@ export function addGateCommands(program: Command): void {
       await finish(await demo(flags.output, { threads, onProgress }), flags, flags.output);
     });
 
-  addRunFlags(
-    addCommand(program, 'check [files...]', 'pose-test characters against the limits, and against their baselines'),
+  addFlags(
+    addRunFlags(
+      addCommand(program, 'check [files...]', 'pose-test characters against the limits, and against their baselines'),
+    ),
+    pickSpecs(OPERATION_OPTIONS.check, 'failOn'),
   )
     .option(...reporterFlag)
-    .option('--fail-on <level>', 'error or warning [error]')
+
     .option('--skip-unchanged', 'skip files that passed before and have not changed')
     .option('--cache <dir>', 'where --skip-unchanged remembers them', '.skinproof-cache')
     .action(async (files: string[], flags: Flags) => {

@@ -3,11 +3,13 @@ import type { Comparison } from '../commands/compare.ts';
 import type { Inspection } from '../commands/inspect.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
+import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { aboutFile, inputError } from '../core/errors.ts';
+import { pickSpecs } from '../core/options.ts';
+import { counted, percent } from '../core/wording.ts';
 import { describeChange } from '../gate/baseline.ts';
-import { counted, percent } from '../metrics/findings/codes.ts';
-import { addPoseFlags } from './gate-commands.ts';
-import { addCommand, aligned, commonOptions, type Flags, numberFlag, print } from './session.ts';
+import { POSE_FLAGS } from './gate-commands.ts';
+import { addCommand, addFlags, aligned, commonOptions, type Flags, optionsOf, print } from './session.ts';
 
 function describeInspection({ file, kind, size, facing, meshes, bones, clips, issues }: Inspection): string[] {
   return [
@@ -62,34 +64,45 @@ export function addLookCommands(program: Command): void {
     },
   );
 
-  addCommand(program, 'render <file>', 'draw one picture')
+  const renderFlags = pickSpecs(
+    OPERATION_OPTIONS.render,
+    'pose',
+    'poseFile',
+    'show',
+    'bone',
+    'view',
+    'size',
+    'skinning',
+    'renderer',
+  );
+  addFlags(addCommand(program, 'render <file>', 'draw one picture'), renderFlags)
     .requiredOption('-o, --output <png>', 'the picture to write')
-    .option('--pose <name>', 'the pose [rest]')
-    .option('--pose-file <file>', 'a file of your own poses')
-    .option('--show <name>', 'shaded, stretch, volume or weights [shaded]')
-    .option('--bone <name>', 'whose weights to show')
-    .option('--view <name>', 'front, back or close-up [front]')
-    .option('--size <n>', 'width and height in pixels [768]', numberFlag)
-    .option('--skinning <name>', 'linear or dual-quaternion')
-    .option('--renderer <name>', 'raster or webgl [raster]')
+
     .action(async (file: string, flags: Flags) => {
       if (!/\.png$/i.test(flags.output))
         throw inputError('invalid-option', 'The picture is a PNG. End its name in .png.', flags.output);
       const [{ render }, options] = [await import('../commands/render.ts'), await commonOptions(flags)];
       await writeAtomically(
         flags.output,
-        await aboutFile(file, async () => render(await readCharacter(file, options), { ...flags, ...options })),
+        await aboutFile(file, async () =>
+          render(await readCharacter(file, options), { ...optionsOf(flags, renderFlags), ...options }),
+        ),
       );
       print(flags, { ok: true, output: flags.output }, [`Wrote ${flags.output}`]);
     });
 
-  addPoseFlags(addCommand(program, 'compare <a> <b>', 'say what differs between two sets of weights, pose by pose'))
-    .option('--report <dir>', 'write pictures of the poses that differ')
-    .action(async (a: string, b: string, flags: Flags) => {
-      const [{ compare }, options] = [await import('../commands/compare.ts'), await commonOptions(flags)];
-      const comparison = await aboutFile(a, async () =>
-        compare(await readCharacter(a, options), await readCharacter(b, options), { ...flags, ...options }),
-      );
-      print(flags, comparison, describeComparison(comparison));
-    });
+  const compareFlags = { ...POSE_FLAGS, ...pickSpecs(OPERATION_OPTIONS.compare, 'report') };
+  addFlags(
+    addCommand(program, 'compare <a> <b>', 'say what differs between two sets of weights, pose by pose'),
+    compareFlags,
+  ).action(async (a: string, b: string, flags: Flags) => {
+    const [{ compare }, options] = [await import('../commands/compare.ts'), await commonOptions(flags)];
+    const comparison = await aboutFile(a, async () =>
+      compare(await readCharacter(a, options), await readCharacter(b, options), {
+        ...optionsOf(flags, compareFlags),
+        ...options,
+      }),
+    );
+    print(flags, comparison, describeComparison(comparison));
+  });
 }

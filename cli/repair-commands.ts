@@ -1,13 +1,16 @@
 import type { Command } from 'commander';
-import { percent } from '../metrics/findings/codes.ts';
+import { OPERATION_OPTIONS } from '../config/operation-options.ts';
+import { pickSpecs } from '../core/options.ts';
+import { percent } from '../core/wording.ts';
+import { weightsCanMend } from '../metrics/findings/kinds.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { Character } from '../rig/character.ts';
 import { INFLUENCE_CAP } from '../solver/cleanup/edit-scope.ts';
 import type { FingeredCharacter } from '../solver/repair/fingers.ts';
 import type { RepairedCharacter } from '../solver/repair/repair.ts';
 import { addEditCommand, describeChanges, editFile, type Summary } from './editing.ts';
-import { addPoseFlags } from './gate-commands.ts';
-import { addFlags, type Flags } from './session.ts';
+import { POSE_FLAGS } from './gate-commands.ts';
+import { addFlags, type Flags, optionsOf } from './session.ts';
 
 function describeFingers(result: FingeredCharacter): Summary {
   const { before, after, changes } = result;
@@ -35,7 +38,7 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
           ? 'Not tried without --warnings:'
           : 'Not mended:',
     )(finding),
-    ...(finding.remedy.startsWith('Weights') ? [`  ${finding.remedy}`] : []),
+    ...(!weightsCanMend(finding.code) ? [`  ${finding.remedy}`] : []),
   ];
   return {
     json: { changes, before, after, mended, remaining: open },
@@ -59,21 +62,22 @@ export function addRepairCommands(program: Command): void {
     await editFile(
       file,
       flags,
-      (character: Character, options: object) => fingers(character, { ...flags, ...options }),
+      (character: Character, options: object) => fingers(character, { ...optionsOf(flags, INFLUENCE_CAP), ...options }),
       describeFingers,
     );
   });
 
-  addPoseFlags(addEditCommand(program, 'fix <file>', 'repair what check finds, keeping only what measures better'))
-    .option('--warnings', 'mend warnings too, not only errors')
-    .option('--report <dir>', 'write pictures of before and after')
-    .action(async (file: string, flags: Flags) => {
-      const { fix } = await import('../commands/solve.ts');
-      await editFile(
-        file,
-        flags,
-        (character: Character, options: object) => fix(character, { ...flags, ...options }),
-        (result) => describeRepair(result, flags.warnings === true),
-      );
-    });
+  const fixFlags = { ...POSE_FLAGS, ...pickSpecs(OPERATION_OPTIONS.fix, 'warnings', 'report') };
+  addFlags(
+    addEditCommand(program, 'fix <file>', 'repair what check finds, keeping only what measures better'),
+    fixFlags,
+  ).action(async (file: string, flags: Flags) => {
+    const { fix } = await import('../commands/solve.ts');
+    await editFile(
+      file,
+      flags,
+      (character: Character, options: object) => fix(character, { ...optionsOf(flags, fixFlags), ...options }),
+      (result) => describeRepair(result, flags.warnings === true),
+    );
+  });
 }

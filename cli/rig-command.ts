@@ -1,11 +1,22 @@
 import type { Command } from 'commander';
 import type { RiggedCharacter } from '../commands/rig.ts';
+import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
+import { pickSpecs } from '../core/options.ts';
 import { textReport } from '../gate/reporters/text.ts';
-import { SKELETON_OPTIONS } from '../solver/autorig/options.ts';
-import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { addEditCommand, type Summary, solveFile } from './editing.ts';
-import { addFlags, commonOptions, type Flags, print, printText, USE_COLOUR } from './session.ts';
+import { addFlags, commonOptions, type Flags, optionsOf, print, printText, USE_COLOUR } from './session.ts';
+
+const RIG_FLAGS = pickSpecs(
+  OPERATION_OPTIONS.rig,
+  'overwrite',
+  'names',
+  'twist',
+  'fingers',
+  'method',
+  'maxInfluences',
+  'meshTypes',
+);
 
 async function rigFile(file: string, flags: Flags): Promise<void> {
   if (/\.fbx$/i.test(flags.output))
@@ -37,7 +48,8 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
     file,
     flags.output,
     options,
-    (character, common) => rig(character, { ...flags, ...common, meshTypes: flags.mesh }),
+    (character, common) =>
+      rig(character, { ...optionsOf(flags, RIG_FLAGS), ...common, markers: flags.markers, bind: flags.bind }),
     describe,
   );
   const report = flags.bind
@@ -49,11 +61,10 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
 }
 
 export function addRigCommand(program: Command): void {
-  const { method, maxInfluences, meshTypes } = BIND_OPTIONS;
   const command = addEditCommand(program, 'rig <file>', 'build a humanoid skeleton, bind to it and check the result')
     .option('--markers <file>', 'build from these markers instead of guessing them')
     .option('--no-bind', 'stop at the skeleton')
-    .option('--overwrite', 'replace a skeleton that the file has')
+
     .option('--report <dir>', 'write the report of the check, with its pictures');
-  addFlags(command, { ...SKELETON_OPTIONS, method, maxInfluences, meshTypes }, { meshTypes: 'mesh' }).action(rigFile);
+  addFlags(command, RIG_FLAGS).action(rigFile);
 }

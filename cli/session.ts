@@ -1,10 +1,11 @@
 // What every command shares: its common flags, its output and its progress line.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ReadOptions } from '../commands/io/character-files.ts';
 import type { RunOptions } from '../commands/io/pool.ts';
 import { findConfig, type ProjectOptions } from '../commands/io/project.ts';
-import { requireNumber } from '../core/choices.ts';
-import { flagOf, type OptionSpecs } from '../core/options.ts';
+import { COMMON_OPTIONS } from '../config/operation-options.ts';
+import { flagOf, type OptionSpecs, parseOption, pickSpecs } from '../core/options.ts';
 import { plain } from '../gate/reporters/text.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: commander's flags are untyped, and the functions that they go to check them.
@@ -29,38 +30,39 @@ function tableFlag(value: string, earlier: Record<string, string> = {}): Record<
   return { ...earlier, [value.slice(0, split)]: value.slice(split + 1) };
 }
 
-/** A flag for each setting. `renamed` gives those whose flag is not their key. */
-export function addFlags(command: Command, settings: OptionSpecs, renamed: Record<string, string> = {}): Command {
-  for (const [key, setting] of Object.entries(settings)) {
-    const flag = renamed[key] ?? flagOf(key).slice(2);
-    const usual =
-      'initial' in setting && !Number.isNaN(setting.initial) && !setting.about.includes('default')
-        ? ` [${setting.initial}]`
-        : '';
-    if ('min' in setting)
-      command.option(`--${flag} <n>`, `${setting.about} (${setting.min} to ${setting.max})${usual}`, numberFlag);
-    else if ('choices' in setting)
-      command.option(`--${flag} <name>`, `${setting.about}: ${setting.choices.join(', ')}${usual}`);
-    else if (setting.kind === 'switch')
+/** Adds a flag for each option, but for those that hold objects or functions. */
+export function addFlags(command: Command, specs: OptionSpecs): Command {
+  for (const [key, spec] of Object.entries(specs)) {
+    if ('schema' in spec) continue;
+    const flag = flagOf(key);
+    const usual = 'initial' in spec && spec.initial !== undefined ? ` [${spec.initial}]` : '';
+    if ('min' in spec) command.option(`${flag} <n>`, `${spec.about} (${spec.min} to ${spec.max})${usual}`, numberFlag);
+    else if ('choices' in spec) command.option(`${flag} <name>`, `${spec.about}: ${spec.choices.join(', ')}${usual}`);
+    else if (spec.kind === 'switch')
       command
-        .option(`--${flag}`, setting.about)
-        .addOption(new Option(`--no-${flag}`).hideHelp(!setting.about.includes('default')));
-    else if (setting.kind === 'name') command.option(`--${flag} <name>`, setting.about);
-    else if (setting.kind === 'table')
-      command.option(`--${flag} <name=value>`, `${setting.about}; may be repeated`, tableFlag);
-    else command.option(key === 'to' ? `--${flag} <names...>` : `--${flag} <a,b>`, setting.about, commaList);
+        .option(flag, spec.about)
+        .addOption(new Option(`--no-${flag.slice(2)}`).hideHelp(!spec.about.includes('default')));
+    else if (spec.kind === 'table') command.option(`${flag} <name=value>`, `${spec.about}; may be repeated`, tableFlag);
+    else if (spec.kind === 'names')
+      command.option(key === 'to' ? `${flag} <names...>` : `${flag} <a,b>`, spec.about, commaList);
+    else command.option(`${flag} <${spec.kind}>`, spec.about);
   }
   return command;
 }
 
+/** The options that the flags of `addFlags` gave, by their keys. */
+export function optionsOf(flags: Flags, specs: OptionSpecs): Flags {
+  const given = Object.keys(specs).map((key) => [key, flags[new Option(flagOf(key)).attributeName()]]);
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined));
+}
+
 export function addCommand(parent: Command, usage: string, about: string): Command {
-  return parent
+  const command = parent
     .command(usage)
     .description(about)
     .option('--json', 'print one JSON value and nothing else')
-    .option('--config <file>', 'the config, instead of the nearest skinproof.config.json')
-    .option('--threads <n>', 'threads to use [one for each core, up to 8]', numberFlag)
-    .option('--allow-outside', "read buffers and pictures outside the model's folder");
+    .option('--config <file>', 'the config, instead of the nearest skinproof.config.json');
+  return addFlags(command, pickSpecs(COMMON_OPTIONS, 'threads', 'allowOutside'));
 }
 
 function clearProgress(): void {
@@ -74,11 +76,9 @@ function showProgress(stage: string, done: number): void {
 }
 
 export async function commonOptions(flags: Flags): Promise<ProjectOptions & RunOptions & ReadOptions> {
-  if (flags.threads !== undefined)
-    requireNumber('threads', flags.threads, { min: 1, max: 256, initial: 1, whole: true });
   return {
     config: flags.config ?? (await findConfig()),
-    threads: flags.threads,
+    threads: parseOption('threads', COMMON_OPTIONS.threads, flags.threads),
     allowOutside: flags.allowOutside,
     onProgress: process.stderr.isTTY ? showProgress : undefined,
   };

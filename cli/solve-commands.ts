@@ -7,9 +7,9 @@ import { flagOf } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
-import { TRANSFER_OPTIONS, transfer } from '../solver/transfer/transfer.ts';
+import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { addEditCommand, describeChanges, editFile, type Summary, solveFile } from './editing.ts';
-import { addCommand, addFlags, commaList, commonOptions, type Flags, print, printError } from './session.ts';
+import { addCommand, addFlags, commaList, commonOptions, type Flags, optionsOf, print, printError } from './session.ts';
 
 const OUTCOMES: Record<MeshOutcome['outcome'], string> = {
   bound: 'bound',
@@ -31,17 +31,19 @@ async function boneNames(flags: Flags): Promise<string[] | undefined> {
 }
 
 async function transferFiles(sourceFile: string, targets: readonly string[], flags: Flags): Promise<void> {
+  const { transfer } = await import('../commands/solve.ts');
+  const given = optionsOf(flags, TRANSFER_OPTIONS);
   if (targets.length === 0)
     return editFile(
       sourceFile,
       flags,
-      (character: Character) => transfer(character, character, flags),
+      (character: Character) => transfer(character, character, given),
       describeChanges,
     );
   const options = await commonOptions(flags);
   const source = await readCharacter(sourceFile, options);
   if (targets.length === 1)
-    return editFile(targets[0], flags, (target: Character) => transfer(source, target, flags), describeChanges);
+    return editFile(targets[0], flags, (target: Character) => transfer(source, target, given), describeChanges);
   const outputs = targets.map((target) =>
     join(
       flags.output,
@@ -61,7 +63,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
           target,
           outputs[index],
           options,
-          (character: Character) => transfer(source, character, flags),
+          (character: Character) => transfer(source, character, given),
           describeChanges,
         ),
       );
@@ -84,10 +86,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
 }
 
 export function addSolveCommands(program: Command): void {
-  addFlags(addEditCommand(program, 'bind <file>', 'compute skin weights'), BIND_OPTIONS, {
-    meshTypes: 'mesh',
-    sections: 'section',
-  })
+  addFlags(addEditCommand(program, 'bind <file>', 'compute skin weights'), BIND_OPTIONS)
     .option('--bones-file <file>', 'only the bones in this file deform, a name a line')
     .option('--skeleton <file>', 'bind to the skeleton in this file')
     .action(async (file: string, flags: Flags) => {
@@ -98,12 +97,10 @@ export function addSolveCommands(program: Command): void {
         async (character, options) => {
           const skeleton = flags.skeleton === undefined ? undefined : await readCharacter(flags.skeleton, options);
           return bind(character, {
-            ...flags,
+            ...optionsOf(flags, BIND_OPTIONS),
             ...options,
             skeleton,
             bones: await boneNames(flags),
-            meshTypes: flags.mesh,
-            sections: flags.section,
           });
         },
         ({ outcomes }) => ({
@@ -119,7 +116,7 @@ export function addSolveCommands(program: Command): void {
   addEditCommand(program, 'unbind <file>', 'take the skin off a mesh')
     .requiredOption('--mesh <a,b>', 'the mesh', commaList)
     .action(async (file: string, flags: Flags) => {
-      const { unbind } = await import('../solver/bind/bind.ts');
+      const { unbind } = await import('../commands/solve.ts');
       await editFile(
         file,
         flags,

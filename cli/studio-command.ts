@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
-import { addCommand, commonOptions, type Flags, numberFlag, print } from './session.ts';
+import { OPERATION_OPTIONS } from '../config/operation-options.ts';
+import { pickSpecs } from '../core/options.ts';
+import { addCommand, addFlags, commonOptions, type Flags, print } from './session.ts';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['open'],
@@ -16,8 +18,10 @@ function openInBrowser(url: string): void {
 }
 
 export function addStudioCommand(program: Command): void {
-  addCommand(program, 'studio <file>', 'pose, check and paint a character in the browser')
-    .option('--port <n>', 'the port on 127.0.0.1 [any that is free]', numberFlag)
+  addFlags(
+    addCommand(program, 'studio <file>', 'pose, check and paint a character in the browser'),
+    pickSpecs(OPERATION_OPTIONS.studio, 'port'),
+  )
     .option('--no-open', 'only print the address')
     .action(async (file: string, flags: Flags) => {
       const { studio } = await import('../studio/server.ts');

@@ -11,13 +11,14 @@ import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
 import { borrowClips } from '../poses/clips.ts';
 import type { Image } from '../renders/image.ts';
 import { encodePng } from '../renders/png.ts';
+import type { RendererName } from '../renders/shots.ts';
 import { drawShot, planShot } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
 import { farPieceNote } from '../rig/surface.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
 import { exists, writeAtomically } from './io/disk.ts';
 import { BASELINE_NAME, compareGolden, folderOfKey, type SavePicture, writeGolden } from './io/golden-folder.ts';
-import { openRenderer, type RendererName } from './renderers.ts';
+import { openRenderer } from './renderers.ts';
 import { drawContactSheet, illustrate } from './report-pictures.ts';
 
 /** Everything that checking one character needs, as plain data that a worker can be sent. */
@@ -104,7 +105,9 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   if (character.meshes.length === 0)
     throw inputError('not-applicable', 'It has no mesh. Choose a file with a character in it.');
   const borrowedClips =
-    job.clipsFrom === undefined ? job.borrowedClips : borrowClips(character, await readCharacter(job.clipsFrom, job));
+    job.clipsFrom === undefined
+      ? job.borrowedClips
+      : borrowClips(character, await readCharacter(job.clipsFrom, { allowOutside: job.allowOutside }));
   const judgement = judge(character, { ...job, ...work, borrowedClips });
   const { analysis, measuredSets, skipped } = judgement;
   const { report: folder } = job;
@@ -116,8 +119,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
           await writeAtomically(join(folder, path), encodePng(image));
           return path;
         };
-  const ranPoses =
-    measuredSets.some(({ set }) => set.name !== 'rest') || (measuredSets.length > 0 && job.poses?.length === 1);
+  const { ranPoses } = judgement;
   const notes = [
     ...judgement.idleRules,
     ...analysis.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
@@ -155,7 +157,9 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
 }
 
 export function checkFile(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
-  return aboutFile(file, async () => checkCharacter(await readCharacter(file, job), job, work));
+  return aboutFile(file, async () =>
+    checkCharacter(await readCharacter(file, { allowOutside: job.allowOutside }), job, work),
+  );
 }
 
 /** A file that cannot be checked is reported as such, so that it does not stop the others. Reports name flags, as their remedies do. */

@@ -1,11 +1,12 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { requireChoice } from '../core/choices.ts';
+import { requireOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
 import { beginStage, type Work } from '../core/work.ts';
 import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
-import { type Character, SKINNINGS } from '../rig/character.ts';
+import type { Character } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile, checkFileOfBatch } from './check-one.ts';
 import { exists } from './io/disk.ts';
 import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
@@ -13,7 +14,6 @@ import { type RunOptions, threadCount, withPool } from './io/pool.ts';
 import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
 import { writeReportFolder } from './io/report-folder.ts';
 import { withCache } from './io/result-cache.ts';
-import { RENDERERS } from './renderers.ts';
 
 export interface CheckOptions
   extends Omit<CheckJob, 'key' | 'update' | 'borrowedClips' | 'golden'>,
@@ -119,16 +119,9 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
       'invalid-option',
       (option) => `There is no folder to write baselines to. Pass ${option('golden')}, or set "golden" in the config.`,
     );
-  if (
-    shard &&
-    !(Number.isInteger(shard.index) && Number.isInteger(shard.count) && shard.index >= 1 && shard.index <= shard.count)
-  )
-    throw inputError('invalid-option', 'A shard is written I/N with I from 1 to N, such as 2/4.');
-  requireChoice('renderer', options.renderer ?? 'raster', RENDERERS);
-  requireChoice('skinning', options.skinning ?? 'linear', SKINNINGS);
-  const failOn = requireChoice('level to fail on', options.failOn ?? config.failOn ?? 'error', ['error', 'warning']);
+  const failOn = options.failOn ?? config.failOn ?? 'error';
 
-  const given = [input].flat();
+  const given = [input].flat().map((item) => (typeof item === 'string' ? item : requireCharacter(item)));
   const paths = given.filter((item) => typeof item === 'string');
   const files =
     given.length > 0
@@ -166,11 +159,14 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
 }
 
 /** Pose-tests characters against the limits and, with `golden`, against their baselines. It never writes a baseline. */
-export function check(input: CheckInput, options: CheckOptions = {}): Promise<Report> {
+export async function check(input: CheckInput, options: CheckOptions = {}): Promise<Report> {
+  requireOptions('check', options);
   return run(input, options);
 }
 
 /** Writes the baselines and golden images. The report still holds every finding: no limit is waived. */
-export function update(input: CheckInput, { images = true, ...options }: UpdateOptions = {}): Promise<Report> {
+export async function update(input: CheckInput, given: UpdateOptions = {}): Promise<Report> {
+  requireOptions('update', given);
+  const { images = true, ...options } = given;
   return run(input, options, { images });
 }

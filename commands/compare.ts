@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { requireOptions } from '../config/operation-options.ts';
 import type { InputError } from '../core/errors.ts';
 import { inputError } from '../core/errors.ts';
 import { indicesWhere, maxBy, range } from '../core/numbers.ts';
@@ -12,6 +13,7 @@ import { tileImages } from '../renders/image.ts';
 import { encodePng } from '../renders/png.ts';
 import { drawShot, planShot, rasterRenderer } from '../renders/shots.ts';
 import type { Character, Mesh } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { MISSING_JOINT, weightDistance } from '../rig/weights.ts';
 import { writeAtomically } from './io/disk.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
@@ -76,6 +78,9 @@ async function drawDifferences(before: Judgement, after: Judgement, folder: stri
 
 /** The same character with two sets of weights: what changed, pose by pose. */
 export async function compare(a: Character, b: Character, options: CompareOptions = {}): Promise<Comparison> {
+  requireCharacter(a, 'The first character');
+  requireCharacter(b, 'The second character');
+  requireOptions('compare', options);
   const settings = settingsFor(await openProject(options), a.name, options);
   const before = judge(a, settings);
   const after = judge(withWeightsOf(a, b), settings, before.analysis);

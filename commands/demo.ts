@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { requireOptions } from '../config/operation-options.ts';
 import type { Report } from '../gate/report.ts';
 import { meshOnly } from '../samples/assemble.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
@@ -9,6 +10,7 @@ import { bind } from './solve.ts';
 
 /** Builds a sample character, binds it and checks it. The folder gets its bare mesh, both stages and the report. */
 export async function demo(folder: string = 'skinproof-demo', options: RunOptions = {}): Promise<Report> {
+  requireOptions('demo', options);
   const sample = humanoidSample();
   await writeCharacter(join(folder, 'mesh.glb'), meshOnly(sample));
   await writeCharacter(join(folder, 'unbound.glb'), sample);

@@ -3,9 +3,11 @@ import type { Role, Side } from '../anatomy/names.ts';
 import type { MeshType } from '../anatomy/parts.ts';
 import { MESH_TYPES, typeOfMesh } from '../anatomy/parts.ts';
 import { NO_SKELETON } from '../anatomy/skeleton/joint-tree.ts';
+import { requireOptions } from '../config/operation-options.ts';
 import { measureJointShapes } from '../metrics/findings/joints.ts';
 import { axisName, type Issue, inspectAnalysis, meshIssues } from '../metrics/inspection.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { maxInfluenceCount } from '../rig/weights.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
@@ -36,6 +38,8 @@ export interface InspectOptions extends AnalysisOptions, ProjectOptions {}
 
 /** Lists a character's meshes and bones, and what is wrong with them before binding. */
 export async function inspect(character: Character, options: InspectOptions = {}): Promise<Inspection> {
+  requireCharacter(character);
+  requireOptions('inspect', options);
   const settings = settingsFor(await openProject(options), character.name, options);
   const analysis = new Analysis(character, settings);
   const { surface, types } = analysis;

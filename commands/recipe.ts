@@ -1,19 +1,21 @@
+import { OPERATION_OPTIONS, requireOptions } from '../config/operation-options.ts';
 import { parseUserJson } from '../config/user-json.ts';
 import { requireChoice } from '../core/choices.ts';
-import { aboutFile, inputError } from '../core/errors.ts';
-import { type OptionSpecs, parseOptions, refuseUnknown } from '../core/options.ts';
+import { aboutFile, InputError, inputError } from '../core/errors.ts';
+import { type OptionSpecs, parseOptions, pickSpecs, refuseUnknown } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
-import { unbind } from '../solver/bind/bind.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
+import type { ScopeOptions } from '../solver/cleanup/edit-scope.ts';
 import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import type { WeightTable } from '../solver/cleanup/weight-table.ts';
-import { TRANSFER_OPTIONS, transfer } from '../solver/transfer/transfer.ts';
+import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
 import { readBytes } from './io/disk.ts';
 import type { RunOptions } from './io/pool.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
-import { bind, fingers, fix } from './solve.ts';
+import { bind, fingers, fix, transfer, unbind } from './solve.ts';
 
 /** The name of a command or of an operation on weights, with its options. Files are named from the config's folder. */
 export type RecipeStep = { readonly step: string } & Readonly<Record<string, unknown>>;
@@ -24,20 +26,63 @@ export interface CookedCharacter extends Character {
   readonly steps: readonly { readonly step: string; readonly changes: readonly MeshChange[] }[];
 }
 
-const FILE = { about: 'a file', kind: 'name' } as const;
+const FILE = { about: 'a file', kind: 'file' } as const;
 
-const STEP_SETTINGS: Record<string, OptionSpecs> = {
-  bind: { ...BIND_OPTIONS, skeleton: FILE },
-  fingers: INFLUENCE_CAP,
-  fix: { warnings: { about: 'mend warnings too', kind: 'switch' } },
-  unbind: { mesh: SCOPE_OPTIONS.mesh },
-  transfer: { ...TRANSFER_OPTIONS, source: FILE },
-  ...Object.fromEntries(
-    Object.entries(OPERATIONS).map(([name, { settings }]) => [
-      name,
-      { ...SCOPE_OPTIONS, ...settings, ...(name === 'import' && { from: FILE }) },
-    ]),
-  ),
+interface StepContext {
+  readonly options: RecipeOptions;
+  readonly roles: ScopeOptions['roles'];
+  /** A file of the recipe, from the config's folder. */
+  readonly pathOf: (name: unknown) => string;
+  readonly read: (name: unknown) => Promise<Character> | undefined;
+}
+
+interface Step {
+  readonly specs: OptionSpecs;
+  readonly run: (
+    character: Character,
+    given: Record<string, unknown>,
+    context: StepContext,
+  ) => Character | Promise<Character>;
+}
+
+/** A recipe names a file where the library takes the table that is read from it. */
+function weightStep(name: OperationName): Step {
+  const { table, ...specs }: OptionSpecs = OPERATIONS[name].settings;
+  return {
+    specs: { ...SCOPE_OPTIONS, ...specs, ...(table && { from: FILE }) },
+    run: async (character, given, { roles, pathOf }) =>
+      editWeights(character, name, {
+        ...given,
+        roles,
+        table: given.from && (await readWeightTable(pathOf(given.from))),
+      } as object),
+  };
+}
+
+const STEPS: Record<string, Step> = {
+  bind: {
+    specs: { ...BIND_OPTIONS, skeleton: FILE },
+    run: async (character, given, { options, read }) =>
+      bind(character, { ...options, ...given, skeleton: await read(given.skeleton) }),
+  },
+  fingers: {
+    specs: INFLUENCE_CAP,
+    run: (character, given, { options }) => fingers(character, { ...options, ...given }),
+  },
+  fix: {
+    specs: pickSpecs(OPERATION_OPTIONS.fix, 'warnings'),
+    run: (character, given, { options }) => fix(character, { ...options, ...given }),
+  },
+  unbind: {
+    specs: pickSpecs(SCOPE_OPTIONS, 'mesh'),
+    run: (character, { mesh = [] }) => unbind(character, mesh as string[]),
+  },
+  transfer: {
+    specs: { ...TRANSFER_OPTIONS, source: FILE },
+    run: async (character, { source, ...given }, { read }) =>
+      transfer((await read(source)) ?? character, character, given),
+  },
+  ...Object.fromEntries((Object.keys(OPERATIONS) as OperationName[]).map((name) => [name, weightStep(name)])),
 };
 
 export function readWeightTable(path: string): Promise<WeightTable> {
@@ -50,6 +95,8 @@ export async function run(
   recipe: string | readonly RecipeStep[] | undefined,
   options: RecipeOptions = {},
 ): Promise<CookedCharacter> {
+  requireCharacter(character);
+  requireOptions('run', options);
   const project = await openProject(options);
   const recipes = project.config.recipes ?? {};
   const names = Object.keys(recipes);
@@ -63,29 +110,29 @@ export async function run(
   const list = typeof recipe === 'object' ? recipe : recipes[requireChoice('recipe', recipe ?? names[0], names)];
   // Every step is checked before the first one runs, so a typing error does not cost a bind.
   for (const { step, ...given } of list) {
-    const settings = STEP_SETTINGS[requireChoice('step', step, Object.keys(STEP_SETTINGS))];
-    refuseUnknown(given, Object.keys(settings), step);
-    parseOptions(settings, given);
+    const { specs } = STEPS[requireChoice('step', step, Object.keys(STEPS))];
+    try {
+      refuseUnknown(given, Object.keys(specs), step);
+      parseOptions(specs, given);
+    } catch (error) {
+      // A recipe has keys, also when the command line runs it.
+      throw error instanceof InputError ? inputError(error.code, error.message) : error;
+    }
   }
-  const { roles } = settingsFor(project, character.name, {} as { roles?: undefined });
-  const read = (path: unknown): Promise<Character> | undefined =>
-    path === undefined ? undefined : readCharacter(pathIn(project.root, String(path)), options);
-  const apply = async (current: Character, { step, ...given }: RecipeStep): Promise<Character> => {
-    if (step === 'bind') return bind(current, { ...options, ...given, skeleton: await read(given.skeleton) });
-    if (step === 'fingers' || step === 'fix') return { fingers, fix }[step](current, { ...options, ...given });
-    if (step === 'unbind') return unbind(current, (given.mesh ?? []) as string[]);
-    if (step === 'transfer') return transfer((await read(given.source)) ?? current, current, given);
-    const table =
-      step === 'import' && given.from ? await readWeightTable(pathIn(project.root, String(given.from))) : undefined;
-    return editWeights(current, step as OperationName, { ...given, roles, table } as object);
+  const pathOf = (name: unknown): string => pathIn(project.root, String(name));
+  const context: StepContext = {
+    options,
+    roles: settingsFor(project, character.name, {}).roles,
+    pathOf,
+    read: (name) => (name === undefined ? undefined : readCharacter(pathOf(name), options)),
   };
   let cooked: CookedCharacter = { ...character, steps: [], notes: [] };
-  for (const step of list) {
-    const next = await apply(cooked, step);
+  for (const { step, ...given } of list) {
+    const next = await STEPS[step].run(cooked, given, context);
     cooked = {
       ...next,
       notes: [...cooked.notes, ...next.notes],
-      steps: [...cooked.steps, { step: step.step, changes: listChanges(cooked, next) }],
+      steps: [...cooked.steps, { step, changes: listChanges(cooked, next) }],
     };
   }
   return cooked;

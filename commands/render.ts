@@ -1,22 +1,24 @@
 import { Analysis } from '../anatomy/analysis.ts';
 import { boneNamed } from '../anatomy/rig.ts';
-import { requireChoice, requireNumber } from '../core/choices.ts';
+import type { OPERATION_OPTIONS } from '../config/operation-options.ts';
+import { requireOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import { maxBy } from '../core/numbers.ts';
+import type { Given } from '../core/options.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
 import { drawLegend } from '../renders/legend.ts';
-import { SCALES, SHOWS, type Show } from '../renders/paints.ts';
+import { SCALES, type Show } from '../renders/paints.ts';
 import { encodePng } from '../renders/png.ts';
+import type { RendererName } from '../renders/shots.ts';
 import { drawPose } from '../renders/shots.ts';
 import { paintFor } from '../renders/views.ts';
 import type { Character } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
-import { openRenderer, type RendererName } from './renderers.ts';
-
-const VIEWS = ['front', 'back', 'close-up'] as const;
+import { openRenderer } from './renderers.ts';
 
 export interface RenderOptions
   extends Pick<JudgeOptions, 'skinning' | 'roles' | 'ranges' | 'ownPoses'>,
@@ -25,7 +27,7 @@ export interface RenderOptions
   readonly show?: Show | undefined;
   /** Whose weights to show. */
   readonly bone?: string | undefined;
-  readonly view?: (typeof VIEWS)[number] | undefined;
+  readonly view?: Given<typeof OPERATION_OPTIONS.render>['view'];
   /** Width and height in pixels. */
   readonly size?: number | undefined;
   readonly renderer?: RendererName | undefined;
@@ -33,14 +35,9 @@ export interface RenderOptions
 
 /** One picture of a character in a pose, as a PNG. */
 export async function render(character: Character, options: RenderOptions = {}): Promise<Uint8Array> {
+  requireCharacter(character);
+  const { view, size, show = options.bone === undefined ? 'shaded' : 'weights' } = requireOptions('render', options);
   const settings = settingsFor(await openProject(options), character.name, options);
-  const show = requireChoice(
-    'view to show',
-    options.show ?? (options.bone === undefined ? 'shaded' : 'weights'),
-    SHOWS,
-  );
-  const view = requireChoice('view', options.view ?? 'front', VIEWS);
-  const size = requireNumber('size', options.size, { min: 32, max: 4096, initial: 768, whole: true });
   if (show === 'weights' && options.bone === undefined)
     throw inputError('invalid-option', (option) => `Weights are shown for one bone. Name it with ${option('bone')}.`);
   if (show !== 'shaded' && options.renderer === 'webgl')

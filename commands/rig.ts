@@ -2,19 +2,19 @@ import { extname } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
 import type { Markers } from '../anatomy/markers.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
+import { requireOptions } from '../config/operation-options.ts';
 import { parseUserJson } from '../config/user-json.ts';
 import { aboutFile, inputError } from '../core/errors.ts';
-import { parseOptions } from '../core/options.ts';
 import { beginStage } from '../core/work.ts';
 import { drawMarkers } from '../renders/marker-sheet.ts';
 import { encodePng } from '../renders/png.ts';
 import type { Character } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { bodyOf } from '../solver/autorig/body.ts';
 import { guessMarkers } from '../solver/autorig/guess.ts';
-import { SKELETON_OPTIONS, type SkeletonOptions } from '../solver/autorig/options.ts';
+import type { SkeletonOptions } from '../solver/autorig/options.ts';
 import { RigTarget } from '../solver/autorig/rig-target.ts';
 import { buildSkeleton } from '../solver/autorig/skeleton.ts';
-import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { readBytes, writeAtomically } from './io/disk.ts';
 import { type BindOptions, bind } from './solve.ts';
 
@@ -36,7 +36,8 @@ export function readMarkers(path: string): Promise<Markers> {
 
 /** Builds a humanoid skeleton from markers, and binds. */
 export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
-  parseOptions({ ...BIND_OPTIONS, ...SKELETON_OPTIONS }, options);
+  requireCharacter(character);
+  requireOptions('rig', options);
   if (character.meshes.length === 0) throw inputError('not-applicable', 'It has no mesh to rig.');
   if (character.joints.length > 0 && !options.overwrite)
     throw inputError(

@@ -1,5 +1,6 @@
 import { Analysis } from '../anatomy/analysis.ts';
 import { verticesOfMesh } from '../anatomy/parts.ts';
+import { requireOptions, requireWeightOptions } from '../config/operation-options.ts';
 import { indicesWhere } from '../core/numbers.ts';
 import { overview } from '../renders/cameras.ts';
 import { tileImages } from '../renders/image.ts';
@@ -8,15 +9,36 @@ import { encodePng } from '../renders/png.ts';
 import { drawPose } from '../renders/shots.ts';
 import { restPose } from '../renders/views.ts';
 import type { Character } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
 import { faultAt } from '../rig/weight-faults.ts';
 import { type Bleeding, findBleeding } from '../solver/cleanup/bleeding.ts';
 import type { ScopeOptions } from '../solver/cleanup/edit-scope.ts';
 import { EditScope } from '../solver/cleanup/edit-scope.ts';
+import type { EditedCharacter, OperationName, OperationOptions } from '../solver/cleanup/operations.ts';
+import { editWeights } from '../solver/cleanup/operations.ts';
 import { exportTable, type WeightTable } from '../solver/cleanup/weight-table.ts';
+
+function scopeOf(character: Character, options: ScopeOptions): EditScope {
+  requireOptions('weights', options);
+  return new EditScope(new Analysis(requireCharacter(character), { roles: options.roles }), options);
+}
+
+/**
+ * Runs one operation on the weights that a character has.
+ * @example const tidy = weights(hero, 'limit', { maxInfluences: 2 });
+ */
+export function weights<Name extends OperationName>(
+  character: Character,
+  operation: Name,
+  options?: OperationOptions<Name>,
+): EditedCharacter {
+  requireWeightOptions(operation, options ?? {});
+  return editWeights(requireCharacter(character), operation, options);
+}
 
 /** The vertices with no weight, by mesh. With `bones`, only those on the skin of these bones. */
 export function unweighted(character: Character, options: ScopeOptions = {}): { mesh: string; vertices: number[] }[] {
-  const scope = new EditScope(new Analysis(character, { roles: options.roles }), options);
+  const scope = scopeOf(character, options);
   const counts = (vertex: number): boolean =>
     scope.inScope[vertex] === 1 && (!scope.chosen || scope.chosen[scope.analysis.segmentation.owner[vertex]]);
   return character.meshes.flatMap(({ name, weights, parentJoint }, index) => {
@@ -50,9 +72,9 @@ export function pictureUnweighted(character: Character): Uint8Array {
 
 /** The bones that hold weight far from themselves, the worst first. */
 export function bleeding(character: Character, options: ScopeOptions = {}): Bleeding[] {
-  return findBleeding(new EditScope(new Analysis(character, { roles: options.roles }), options));
+  return findBleeding(scopeOf(character, options));
 }
 
 export function exportWeights(character: Character, options: ScopeOptions = {}): WeightTable {
-  return exportTable(new EditScope(new Analysis(character, { roles: options.roles }), options));
+  return exportTable(scopeOf(character, options));
 }

@@ -1,89 +1,122 @@
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import { ROLES } from '../anatomy/names.ts';
 import { MESH_TYPES } from '../anatomy/parts.ts';
-import { CODE_ORDER, MEASURED_CODES } from '../metrics/findings/codes.ts';
+import { kindOf, MEASURED_CODES } from '../metrics/findings/kinds.ts';
 import { DEFAULT_RANGES } from '../poses/ranges.ts';
 import { SKINNINGS } from '../rig/character.ts';
 
-const optional = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).partial();
-const each = <Key extends string, Value extends z.ZodType>(
+const optional = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
+const each = <Key extends string, Value extends z.ZodMiniType>(
   keys: readonly Key[],
   value: (key: Key) => Value,
 ): Record<Key, Value> => Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, Value>;
+const described = <Schema extends z.ZodMiniType>(schema: Schema, about: string): Schema =>
+  schema.check(z.describe(about));
+const between = (min: number, max: number): z.ZodMiniNumber<number> => z.number().check(z.gte(min), z.lte(max));
 
-const degrees = z.number().min(-180).max(180);
-const span = z.number().min(0).max(180);
-const three = z.tuple([degrees, degrees, degrees]);
-const side = optional({
-  arm: z.strictObject({ raise: span, toward: degrees.optional(), twist: degrees.optional() }),
-  leg: optional({ forward: degrees, out: degrees, twist: degrees }),
-  ...each(['elbow', 'forearmTwist', 'wrist', 'knee', 'ankle'], () => degrees),
-  ...each(['fingers', 'index', 'middle', 'ring', 'little'], () => three),
-  thumb: z.enum(['flat', 'opposed', 'across']),
-});
-const trunk = optional({ turn: degrees, bend: degrees, lean: degrees });
-const pose = optional({
-  ...each(['both', 'left', 'right'], () => side),
-  spine: trunk,
-  neck: trunk,
-  bones: z.record(z.string(), z.strictObject({ axis: z.tuple([z.number(), z.number(), z.number()]), degrees })),
-}).extend({ name: z.string().min(1) });
+/** Poses and ranges whose angles are at most `most` degrees. */
+function angleSchemas(most: number) {
+  const degrees = between(-most, most);
+  const span = between(0, most);
+  const three = z.tuple([degrees, degrees, degrees]);
+  const side = optional({
+    arm: z.strictObject({ raise: span, toward: z.optional(degrees), twist: z.optional(degrees) }),
+    leg: optional({ forward: degrees, out: degrees, twist: degrees }),
+    ...each(['elbow', 'forearmTwist', 'wrist', 'knee', 'ankle'], () => degrees),
+    ...each(['fingers', 'index', 'middle', 'ring', 'little'], () => three),
+    thumb: z.enum(['flat', 'opposed', 'across']),
+  });
+  const trunk = optional({ turn: degrees, bend: degrees, lean: degrees });
+  const parts = optional({
+    ...each(['both', 'left', 'right'], () => side),
+    spine: trunk,
+    neck: trunk,
+    bones: z.record(z.string(), z.strictObject({ axis: z.tuple([z.number(), z.number(), z.number()]), degrees })),
+  });
+  return {
+    pose: z.extend(parts, { name: z.string().check(z.minLength(1)) }),
+    ranges: optional({
+      ...each(Object.keys(DEFAULT_RANGES) as (keyof typeof DEFAULT_RANGES)[], () => span),
+      bones: z.record(z.string(), optional({ bend: span, twist: span })),
+    }),
+  };
+}
 
-const level = z.number().min(0).nullable();
-const limits = optional(
-  each(CODE_ORDER, (code) =>
-    z
-      .union(
-        [z.number().min(0), optional({ warning: level, error: level })],
-        'It must be a number, or have "warning" and "error"',
-      )
-      .describe(MEASURED_CODES[code].measures),
-  ),
-);
+const { pose, ranges } = angleSchemas(180);
+const amount = z.number().check(z.gte(0));
+
+function limitsOf<Value extends z.ZodMiniType>(value: Value) {
+  const level = z.nullable(value);
+  const limit = z.union(
+    [value, optional({ warning: level, error: level })],
+    'It must be a number, or have "warning" and "error"',
+  );
+  return optional(each(MEASURED_CODES, (code) => described(limit, kindOf(code).measures)));
+}
+
+const limits = limitsOf(amount);
 const scope = {
-  file: z.string().describe('A path or pattern, from the folder of the config.'),
+  file: described(z.string(), 'A path or pattern, from the folder of the config.'),
   pose: z.string(),
   bone: z.string(),
   mesh: z.string(),
 };
+const count = z.int().check(z.gte(1));
 const ofCharacter = {
-  roles: z.record(z.string(), z.enum(ROLES)).describe('Roles by bone name, over what is guessed.'),
-  meshTypes: z.record(z.string(), z.enum(MESH_TYPES)).describe('Types by the name of a mesh, material or shell.'),
-  ranges: optional({
-    ...each(Object.keys(DEFAULT_RANGES) as (keyof typeof DEFAULT_RANGES)[], () => span),
-    bones: z.record(z.string(), optional({ bend: span, twist: span })),
-  }),
+  roles: described(z.record(z.string(), z.enum(ROLES)), 'Roles by bone name, over what is guessed.'),
+  meshTypes: described(z.record(z.string(), z.enum(MESH_TYPES)), 'Types by the name of a mesh, material or shell.'),
+  ranges,
   skinning: z.enum(SKINNINGS),
-  budgets: optional({ influences: z.int().min(1), bonesPerMesh: z.int().min(1) }),
+  budgets: optional({ influences: count, bonesPerMesh: count }),
 };
+const accepted = z.array(
+  z.extend(optional(scope), { code: z.enum(MEASURED_CODES), reason: z.string().check(z.trim(), z.minLength(1)) }),
+);
 
+/** The content of `skinproof.config.json`. */
 export const CONFIG_SCHEMA = optional({
   $schema: z.string(),
   version: z.literal(1),
-  files: z.array(z.string()).describe('Paths or globs of the characters to check.'),
-  golden: z.string().describe('The folder of baselines and golden images.'),
-  tolerance: z.number().min(0).max(1).describe('The share by which a figure may differ from its baseline.'),
+  files: described(z.array(z.string()), 'Paths or globs of the characters to check.'),
+  golden: described(z.string(), 'The folder of baselines and golden images.'),
+  tolerance: described(between(0, 1), 'The fraction by which a figure may differ from its baseline.'),
   failOn: z.enum(['error', 'warning']),
   clips: z.boolean(),
-  poses: z.array(pose).describe('Your own poses, which run beside the library.'),
-  poseFile: z.string().describe('A file with more of your own poses.'),
+  poses: described(z.array(pose), 'Your own poses, which run beside the library.'),
+  poseFile: described(z.string(), 'A file with more of your own poses.'),
   limits,
   ...ofCharacter,
-  overrides: z
-    .array(optional({ ...scope, limits, ...ofCharacter }))
-    .describe('Settings for some files, and limits for some poses, bones or meshes.'),
-  accepted: z
-    .array(optional(scope).extend({ code: z.enum(CODE_ORDER), reason: z.string().trim().min(1) }))
-    .describe('Known findings that do not fail the check.'),
-  recipes: z
-    .record(z.string(), z.array(z.looseObject({ step: z.string() })))
-    .describe('Named lists of steps for "skinproof run".'),
+  overrides: described(
+    z.array(optional({ ...scope, limits, ...ofCharacter })),
+    'Settings for some files, and limits for some poses, bones or meshes.',
+  ),
+  accepted: described(accepted, 'Known findings that do not fail the check.'),
+  recipes: described(
+    z.record(z.string(), z.array(z.looseObject({ step: z.string() }))),
+    'Named lists of steps for "skinproof run".',
+  ),
 });
 
+/** The content of a file of poses. */
 export const POSE_FILE_SCHEMA = z.strictObject({
-  $schema: z.string().optional(),
-  version: z.literal(1).optional(),
+  $schema: z.optional(z.string()),
+  version: z.optional(z.literal(1)),
   poses: z.array(pose),
 });
 
+/** A config, as an object. */
 export type Config = z.infer<typeof CONFIG_SCHEMA>;
+
+const anyAngles = angleSchemas(Infinity);
+const anyLimits = limitsOf(z.union([amount, z.literal(Infinity)], 'It must be a number that is not negative'));
+
+/** The same settings as options of the library, where an angle may be of any size and a limit may be infinite. */
+export const SETTING_SCHEMAS = {
+  roles: ofCharacter.roles,
+  budgets: ofCharacter.budgets,
+  ranges: anyAngles.ranges,
+  ownPoses: z.array(anyAngles.pose),
+  limits: anyLimits,
+  overrides: z.array(z.extend(optional({ ...scope, ...ofCharacter }), { limits: anyLimits })),
+  accepted,
+};

@@ -1,21 +1,21 @@
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import { type Markers, SIDE_MARKERS } from '../anatomy/markers.ts';
-import { requireShape } from './user-json.ts';
+import { requireShape } from '../core/schema.ts';
 
 const VERSION = 1;
 const point = z.tuple([z.number(), z.number(), z.number()], 'It must be three numbers: x, y and z');
-const side = z.strictObject(Object.fromEntries(SIDE_MARKERS.map((name) => [name, point.optional()])));
+const side = z.strictObject(Object.fromEntries(SIDE_MARKERS.map((name) => [name, z.optional(point)])));
 
 export const MARKER_FILE_SCHEMA = z.strictObject({
-  $schema: z.string().optional(),
-  version: z.literal(VERSION).optional(),
-  up: point.optional(),
-  forward: point.optional(),
+  $schema: z.optional(z.string()),
+  version: z.optional(z.literal(VERSION)),
+  up: z.optional(point),
+  forward: z.optional(point),
   chin: point,
   neck: point,
   spineRoot: point,
-  left: side.optional(),
-  right: side.optional(),
+  left: z.optional(side),
+  right: z.optional(side),
 });
 
 export function requireMarkers(value: unknown): Markers {

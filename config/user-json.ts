@@ -1,8 +1,6 @@
 // JSON as people save it, and errors that say where it is wrong.
 
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import type { z } from 'zod';
-import { nearestName } from '../core/choices.ts';
 import { inputError } from '../core/errors.ts';
 
 /** UTF-8, or the UTF-16 that Windows PowerShell writes, with or without a byte-order mark. */
@@ -35,50 +33,4 @@ export function parseUserJson(bytes: Uint8Array): unknown {
     'invalid-file',
     `It is not valid JSON: ${what} at line ${lines.length}, column ${(lines.at(-1) as string).length + 1}. Correct it there.`,
   );
-}
-
-interface SchemaNode {
-  properties?: Record<string, SchemaNode>;
-  additionalProperties?: SchemaNode;
-  items?: SchemaNode;
-  anyOf?: SchemaNode[];
-}
-
-function keysAt(node: SchemaNode | undefined, path: readonly PropertyKey[]): string[] {
-  if (node?.anyOf) return node.anyOf.flatMap((option) => keysAt(option, path));
-  if (!node || path.length === 0) return Object.keys(node?.properties ?? {});
-  return keysAt(node.items ?? node.properties?.[String(path[0])] ?? node.additionalProperties, path.slice(1));
-}
-
-/** The value, if the schema takes it. */
-export function requireShape<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
-  const result = schema.safeParse(value, { reportInput: true });
-  if (result.success) return result.data;
-  let issue = result.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? result.error.issues[0];
-  const inner =
-    issue.code === 'invalid_union'
-      ? issue.errors.flat().find(({ code, path }) => code !== 'invalid_type' || path.length > 0)
-      : undefined;
-  if (inner) issue = { ...inner, path: [...issue.path, ...inner.path] };
-  const place = (path: readonly PropertyKey[]): string =>
-    path
-      .map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
-      .join('')
-      .replace(/^\./, '') || 'the top level';
-  const hint = (name: string, known: readonly string[]): string =>
-    known.length > 0 ? ` Did you mean "${nearestName(name, known)}"?` : '';
-  if (issue.code === 'unrecognized_keys') {
-    throw inputError(
-      'invalid-file',
-      `There is no key "${place([...issue.path, issue.keys[0]])}".${hint(issue.keys[0], keysAt(schema.toJSONSchema({ io: 'input' }) as SchemaNode, issue.path))}`,
-    );
-  }
-  if (issue.code === 'invalid_value' && issue.values.length > 1)
-    throw inputError(
-      'invalid-file',
-      `"${place(issue.path)}" cannot be ${JSON.stringify(issue.input)}.${hint(String(issue.input), issue.values.map(String))}`,
-    );
-  if (issue.code === 'invalid_type' && issue.input === undefined)
-    throw inputError('invalid-file', `"${place(issue.path)}" is missing. Add it.`);
-  throw inputError('invalid-file', `"${place(issue.path)}" is wrong. ${issue.message}.`);
 }

@@ -15,19 +15,11 @@ function editDistance(a: string, b: string): number {
 }
 
 export function nearestName(name: string, known: readonly string[]): string | undefined {
-  const typed = name.slice(0, 200).toLowerCase();
+  const typed = String(name).slice(0, 200).toLowerCase();
   return maxBy(known, (candidate) => {
     const plain = candidate.slice(0, 200).toLowerCase();
     return -editDistance(typed, plain) * (plain.includes(typed) ? 0.2 : 1);
   });
-}
-
-export function unknownName(kind: string, name: string, known: readonly string[]): InputError {
-  const nearest = nearestName(name, known);
-  return inputError(
-    'unknown-name',
-    `There is no ${kind} "${name}".${nearest === undefined ? '' : ` Did you mean "${nearest}"?`}`,
-  );
 }
 
 export function requireChoice<Choice extends string>(kind: string, name: string, known: readonly Choice[]): Choice {
@@ -35,23 +27,11 @@ export function requireChoice<Choice extends string>(kind: string, name: string,
   return name as Choice;
 }
 
-/** The values that a numeric option may take, and the one that it has when it is not given. */
-export interface NumberRange {
-  readonly min: number;
-  readonly max: number;
-  readonly initial: number;
-  readonly whole?: boolean;
+/** A sentence that proposes the nearest known name, with a space before it; nothing if none is known. */
+export function suggestion(name: string, known: readonly string[]): string {
+  return known.length > 0 ? ` Did you mean "${nearestName(name, known)}"?` : '';
 }
 
-export function requireNumber(
-  option: string,
-  value: number | undefined,
-  { min, max, initial, whole }: NumberRange,
-): number {
-  if (value === undefined) return initial;
-  if (typeof value === 'number' && value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
-  throw inputError(
-    'invalid-option',
-    `${option} must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}, not ${value}.`,
-  );
+export function unknownName(kind: string, name: string, known: readonly string[]): InputError {
+  return inputError('unknown-name', `There is no ${kind} "${name}".${suggestion(name, known)}`);
 }

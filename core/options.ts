@@ -1,43 +1,74 @@
-// Options described as data, so that the library, the command line and recipes check them in one way.
+// Options described as data. The library and recipes validate with them, and the flags and the studio's forms are made from them.
 
-import { type NumberRange, requireChoice, requireNumber, unknownName } from './choices.ts';
+import * as z from 'zod/mini';
+import { suggestion } from './choices.ts';
 import { inputError } from './errors.ts';
+import { requireShape } from './schema.ts';
 
+/** The values that a numeric option may take, and its default. Without a default, the operation chooses. */
+export interface NumberRange {
+  readonly min: number;
+  readonly max: number;
+  readonly initial?: number | undefined;
+  readonly whole?: boolean;
+}
+
+/** One option. One with a `schema` of its own holds objects or functions, and has no flag and no field in a form. */
 export type OptionSpec = { readonly about: string } & (
   | NumberRange
   | { readonly choices: readonly string[]; readonly initial?: string }
-  | { readonly kind: 'switch' | 'name' | 'names' | 'table' }
+  | { readonly kind: 'switch' | 'name' | 'file' | 'dir' | 'names' | 'table' }
+  | { readonly schema: z.ZodMiniType }
 );
 
+/**
+ * The options of one operation, by key.
+ * @example const specs = { passes: { about: 'passes', min: 1, max: 5, initial: 1, whole: true } } satisfies OptionSpecs;
+ */
 export type OptionSpecs = Readonly<Record<string, OptionSpec>>;
 
-type ValueOf<One> = One extends NumberRange
+interface ValueOfKind {
+  switch: boolean;
+  name: string;
+  file: string;
+  dir: string;
+  names: readonly string[];
+  table: Readonly<Record<string, string | number | boolean>>;
+}
+
+type TypeOf<Spec> = Spec extends NumberRange
   ? number
-  : One extends { choices: readonly (infer Choice)[]; initial: string }
+  : Spec extends { choices: readonly (infer Choice)[] }
     ? Choice
-    : One extends { choices: readonly (infer Choice)[] }
-      ? Choice | undefined
-      : One extends { kind: 'switch' }
-        ? boolean | undefined
-        : One extends { kind: 'name' }
-          ? string | undefined
-          : One extends { kind: 'names' }
-            ? readonly string[] | undefined
-            : Readonly<Record<string, string | number | boolean>> | undefined;
+    : Spec extends { kind: infer Kind extends keyof ValueOfKind }
+      ? ValueOfKind[Kind]
+      : Spec extends { schema: z.ZodMiniType<infer Value> }
+        ? Value
+        : never;
 
-/** The options with their defaults filled in, and as a caller gives them. */
-export type Values<All extends OptionSpecs> = { readonly [Key in keyof All]: ValueOf<All[Key]> };
-export type Given<All extends OptionSpecs> = { readonly [Key in keyof All]?: ValueOf<All[Key]> | undefined };
-
-const KINDS: Record<string, [string, (value: unknown) => boolean]> = {
-  switch: ['true or false', (value) => typeof value === 'boolean'],
-  name: ['a name', (value) => typeof value === 'string'],
-  names: ['a list of names', (value) => Array.isArray(value) && value.every((item) => typeof item === 'string')],
-  table: [
-    'a table of names and values',
-    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-  ],
+/** Options with their defaults filled in. */
+export type Values<Specs extends OptionSpecs> = {
+  readonly [Key in keyof Specs]: Specs[Key] extends { initial: number | string }
+    ? TypeOf<Specs[Key]>
+    : TypeOf<Specs[Key]> | undefined;
 };
+/** Options as a caller gives them. */
+export type Given<Specs extends OptionSpecs> = { readonly [Key in keyof Specs]?: TypeOf<Specs[Key]> | undefined };
+
+/** The schema of a plain option, and what it takes in words. */
+function describeSpec(spec: Exclude<OptionSpec, { schema: unknown }>): [z.ZodMiniType, string] {
+  if ('min' in spec)
+    return [
+      (spec.whole ? z.int() : z.number()).check(z.gte(spec.min), z.lte(spec.max)),
+      `a ${spec.whole ? 'whole ' : ''}number from ${spec.min} to ${spec.max}`,
+    ];
+  if ('choices' in spec) return [z.enum(spec.choices), `one of ${spec.choices.join(', ')}`];
+  if (spec.kind === 'switch') return [z.boolean(), 'true or false'];
+  if (spec.kind === 'names') return [z.array(z.string()), 'a list of names'];
+  if (spec.kind === 'table')
+    return [z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])), 'a table of names and values'];
+  return [z.string(), spec.kind === 'name' ? 'a name' : 'a path'];
+}
 
 const RENAMED_FLAGS: Readonly<Record<string, string>> = { meshTypes: 'mesh', sections: 'section', table: 'from' };
 
@@ -49,23 +80,72 @@ export function flagOf(key: string): string {
   return `--${RENAMED_FLAGS[key] ?? key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-export function parseOptions<All extends OptionSpecs>(settings: All, given: object): Values<All> {
-  const entries = Object.entries(settings).map(([key, setting]) => {
-    const value = (given as Record<string, unknown>)[key];
-    if ('min' in setting) return [key, requireNumber(flagOf(key).slice(2), value as number | undefined, setting)];
-    if ('choices' in setting)
-      return [
-        key,
-        value === undefined ? setting.initial : requireChoice(flagOf(key).slice(2), String(value), setting.choices),
-      ];
-    if (value !== undefined && !KINDS[setting.kind][1](value))
-      throw inputError('invalid-option', `${flagOf(key).slice(2)} must be ${KINDS[setting.kind][0]}.`);
-    return [key, value];
-  });
+/**
+ * The value of one option, or its default.
+ * @example parseOption('size', { about: 'pixels', min: 32, max: 4096, initial: 768 }, undefined); // 768
+ */
+export function parseOption<const Spec extends OptionSpec>(
+  key: string,
+  spec: Spec,
+  value: unknown,
+): Values<{ one: Spec }>['one'] {
+  type Result = Values<{ one: Spec }>['one'];
+  if (value === undefined) return ('initial' in spec ? spec.initial : undefined) as Result;
+  if ('schema' in spec) return requireShape(spec.schema, value, 'invalid-option', [key]) as Result;
+  const [schema, expected] = describeSpec(spec);
+  if (schema.safeParse(value).success) return value as Result;
+  const given =
+    typeof value === 'string'
+      ? `"${value}"`
+      : Array.isArray(value)
+        ? 'that list'
+        : typeof value === 'object' && value
+          ? 'an object'
+          : String(value);
+  const hint = 'choices' in spec ? suggestion(String(value), spec.choices) : '';
+  throw inputError(
+    'invalid-option',
+    (option) => `The value of ${option(key)} must be ${expected}, not ${given}.${hint}`,
+  );
+}
+
+/**
+ * The options that `specs` describes, validated and with their defaults. Other keys are passed over.
+ * @example const { method, maxInfluences } = parseOptions(BIND_OPTIONS, options);
+ */
+export function parseOptions<Specs extends OptionSpecs>(specs: Specs, given: object): Values<Specs> {
+  const entries = Object.entries(specs).map(([key, spec]) => [
+    key,
+    parseOption(key, spec, (given as Record<string, unknown>)[key]),
+  ]);
   return Object.fromEntries(entries);
 }
 
-export function refuseUnknown(given: object, known: readonly string[], of: string): void {
-  const stranger = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key));
-  if (stranger) throw unknownName(`option of ${of} called`, stranger[0], known);
+/**
+ * Refuses a key that is not among `known`, and proposes the nearest of `likely`.
+ * @example refuseUnknown({ pases: 2 }, ['passes'], 'smooth'); // throws: Did you mean "passes"?
+ */
+export function refuseUnknown(
+  given: object,
+  known: readonly string[],
+  operation: string,
+  likely: readonly string[] = known,
+): void {
+  const [unknown] = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key)) ?? [];
+  if (unknown !== undefined)
+    throw inputError(
+      'invalid-option',
+      `There is no option of ${operation} called "${unknown}".${suggestion(unknown, likely)}`,
+    );
+}
+
+/**
+ * Some of an operation's options.
+ * @example pickSpecs(BIND_OPTIONS, 'method', 'maxInfluences');
+ */
+export function pickSpecs<Specs extends OptionSpecs, Key extends keyof Specs>(
+  specs: Specs,
+  ...keys: Key[]
+): Pick<Specs, Key> {
+  return Object.fromEntries(keys.map((key) => [key, specs[key]])) as Pick<Specs, Key>;
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { inputError } from '../core/errors.ts';
-import type { BaselineCode } from '../metrics/findings/codes.ts';
+import type { BaselineCode } from '../metrics/findings/kinds.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
 import { MEASURES_VERSION, type PoseMetrics } from '../metrics/measure.ts';
@@ -131,11 +131,11 @@ export function baselineFinding(
   golden: string,
 ): Finding {
   const command = `skinproof update ${quoted(file)} --golden ${quoted(golden)}`;
-  const remedy =
-    code === 'regression' || code === 'image-changed'
-      ? `Mend the weights or, if the change is wanted, run: ${command}`
-      : command;
-  return { code, severity: 'error', pose, mesh: '', bones: [], message, cause, remedy };
+  const isChange = code === 'regression' || code === 'image-changed';
+  const remedy = isChange
+    ? { remedy: `Mend the weights or, if the change is wanted, run: ${command}` }
+    : { remedy: command, command };
+  return { code, severity: 'error', pose, mesh: '', bones: [], message, cause, ...remedy };
 }
 
 /** Why figures cannot be compared with a baseline at all. */

@@ -7,11 +7,12 @@ import { reflect } from '../anatomy/skeleton/symmetry.ts';
 import { indicesWhere, range } from '../core/numbers.ts';
 import { axisOf, determinant, nearlyEqual } from '../core/transform.ts';
 import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, type Vec3 } from '../core/vector.ts';
+import { counted, percent } from '../core/wording.ts';
 import { findCoincident } from '../geometry/coincident.ts';
 import { worldMatrices } from '../rig/character.ts';
 import { farPieceNote } from '../rig/surface.ts';
-import { counted, MEASURED_CODES, percent } from './findings/codes.ts';
 import { observeJoints } from './findings/joints.ts';
+import { kindOf, remedyOf } from './findings/kinds.ts';
 
 export interface Issue {
   code: string;
@@ -206,8 +207,8 @@ export function meshIssues(analysis: Analysis): Issue[] {
 
 export function inspectAnalysis(analysis: Analysis): Issue[] {
   const joints = observeJoints(analysis).flatMap(({ code, value, message }) => {
-    const entry = MEASURED_CODES[code];
-    return issue('warning' in entry && value > entry.warning, code, 'warning', `${message} ${entry.remedy}`);
+    const kind = kindOf(code);
+    return issue(value > (kind.warning ?? Infinity), code, 'warning', `${message} ${remedyOf(kind)}`);
   });
   return [...scaleIssues(analysis), ...skeletonIssues(analysis), ...meshIssues(analysis), ...joints];
 }

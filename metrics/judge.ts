@@ -4,6 +4,7 @@ import { beginStage, type Work } from '../core/work.ts';
 import { POSE_LIBRARY } from '../poses/angles.ts';
 import { type PoseOptions, planPoses, type SkippedPose } from '../poses/plan.ts';
 import type { Character } from '../rig/character.ts';
+import type { Budgets } from '../rig/weights.ts';
 import {
   applyRules,
   type Finding,
@@ -15,12 +16,6 @@ import {
 } from './findings/verdicts.ts';
 import { type MeasuredSet, measureSet, observeAtRest } from './pose-results.ts';
 
-/** What the target engine can take. Going over is an error. */
-export interface Budgets {
-  readonly influences?: number | undefined;
-  readonly bonesPerMesh?: number | undefined;
-}
-
 export interface JudgeOptions extends AnalysisOptions, PoseOptions, Rules, Work {
   readonly budgets?: Budgets | undefined;
 }
@@ -29,6 +24,8 @@ export interface Judgement {
   readonly analysis: Analysis;
   readonly measuredSets: readonly MeasuredSet[];
   readonly skipped: readonly SkippedPose[];
+  /** Whether anything was proved: a pose other than rest ran, or rest alone was asked for. */
+  readonly ranPoses: boolean;
   readonly verdicts: readonly Verdict[];
   readonly findings: Finding[];
   /** Overrides and accepted findings that name something which the character does not have. */
@@ -84,6 +81,7 @@ export function judge(character: Character, options: JudgeOptions = {}, earlier?
     analysis,
     measuredSets,
     skipped,
+    ranPoses: sets.some(({ name }) => name !== 'rest') || (sets.length > 0 && options.poses?.length === 1),
     verdicts,
     findings: groupVerdicts(analysis, verdicts),
     idleRules: findIdleRules(analysis, options),

@@ -4,11 +4,11 @@ import { pointAt, type Vec3 } from '../core/vector.ts';
 import type { PoseSet } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import { observeAsymmetry, observeChains } from './findings/balance.ts';
-import type { Observation } from './findings/codes.ts';
 import { observeFingers } from './findings/fingers.ts';
 import { observePose } from './findings/in-pose.ts';
 import { observeJoints } from './findings/joints.ts';
 import { observeMisplaced } from './findings/misplaced.ts';
+import type { Observation } from './findings/observation.ts';
 import { observeValidity } from './findings/validity.ts';
 import { type JointMetrics, type Measurement, measurePose, metricsAtJoint, type PoseMetrics } from './measure.ts';
 

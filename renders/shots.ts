@@ -109,3 +109,7 @@ export function rasterRenderer(analysis: Analysis): Renderer {
     close: async (): Promise<void> => undefined,
   };
 }
+
+export const RENDERERS = ['raster', 'webgl'] as const;
+
+export type RendererName = (typeof RENDERERS)[number];

@@ -1,4 +1,4 @@
-import type { NumberRange } from '../core/choices.ts';
+import type { NumberRange } from '../core/options.ts';
 
 /** Any number of influences a vertex: those of vertex v are the entries from `offsets[v]` up to `offsets[v + 1]`. */
 export interface Weights {
@@ -10,7 +10,7 @@ export interface Weights {
 /** Stands for a joint index that a file's skin does not have. */
 export const MISSING_JOINT = 0xffff;
 
-export const MAX_INFLUENCES: NumberRange = { min: 1, max: 8, initial: 4, whole: true };
+export const MAX_INFLUENCES = { min: 1, max: 8, initial: 4, whole: true } as const satisfies NumberRange;
 
 /** The influences of one vertex while they are worked on. Adding to a joint that is there already merges the two. */
 export class Influences {
@@ -246,4 +246,10 @@ export function fitForFile(row: Influences, limit: number, steps?: number): Infl
     remainders[neediest] = -1;
   }
   return row.map((value) => value / steps);
+}
+
+/** What the target engine can take. Going over is an error. */
+export interface Budgets {
+  readonly influences?: number | undefined;
+  readonly bonesPerMesh?: number | undefined;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildCommand } from './build-command.mjs';
 import { buildKernels } from './build-kernels.mjs';
@@ -7,7 +7,10 @@ import { buildKernels } from './build-kernels.mjs';
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
 const shared = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning' };
-const forNode = { ...shared, outdir: 'dist', platform: 'node', packages: 'external', splitting: true };
+// Every run validates its options. zod is bundled, so that only the part of it that is used has to load.
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const external = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== 'zod');
+const forNode = { ...shared, outdir: 'dist', platform: 'node', external, splitting: true };
 await buildCommand(forNode);
 await build({
   ...forNode,
@@ -17,8 +20,7 @@ await build({
     vitest: 'adapters/vitest.ts',
     three: 'adapters/three.ts',
     'gltf-transform': 'adapters/gltf-transform.ts',
-    'config-schema': 'config/config-schema.ts',
-    'marker-file': 'config/marker-file.ts',
+    'json-schemas': 'config/json-schemas.ts',
   },
 });
 await build({
@@ -34,15 +36,9 @@ await build({
 });
 await build({ ...shared, entryPoints: { 'studio-page': 'studio/page/main.tsx' }, outdir: 'dist', minify: true });
 
-const { CONFIG_SCHEMA, POSE_FILE_SCHEMA } = await import('../dist/config-schema.js');
-const { MARKER_FILE_SCHEMA } = await import('../dist/marker-file.js');
-const schemas = { config: CONFIG_SCHEMA, poses: POSE_FILE_SCHEMA, markers: MARKER_FILE_SCHEMA };
-for (const [name, schema] of Object.entries(schemas)) {
-  writeFileSync(
-    `dist/${name}.schema.json`,
-    `${JSON.stringify(schema.toJSONSchema({ io: 'input', target: 'draft-7', reused: 'ref' }), null, 2)}\n`,
-  );
-}
+const { JSON_SCHEMAS } = await import('../dist/json-schemas.js');
+for (const [name, schema] of Object.entries(JSON_SCHEMAS))
+  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });

@@ -9,8 +9,9 @@ import { openProject, type ProjectOptions, pathIn, settingsFor } from '../comman
 import { markerStemOf, readMarkers } from '../commands/rig.ts';
 import { POSE_FILE_SCHEMA } from '../config/config-schema.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
-import { decodeText, parseUserJson, requireShape } from '../config/user-json.ts';
+import { decodeText, parseUserJson } from '../config/user-json.ts';
 import { aboutFile, inputError } from '../core/errors.ts';
+import { requireShape } from '../core/schema.ts';
 import type { PoseAngles } from '../poses/angles.ts';
 import type { Character } from '../rig/character.ts';
 import type { Routes, Stamp } from './protocol.ts';

@@ -8,7 +8,7 @@ import type { AddressInfo } from 'node:net';
 import { builtFile } from '../commands/io/built-files.ts';
 import type { ReadOptions } from '../commands/io/character-files.ts';
 import type { ProjectOptions } from '../commands/io/project.ts';
-import { requireNumber } from '../core/choices.ts';
+import { requireOptions } from '../config/operation-options.ts';
 import { InputError, inputError } from '../core/errors.ts';
 import { openFolder } from './folder.ts';
 import type { Routes } from './protocol.ts';
@@ -83,7 +83,7 @@ async function answer(request: IncomingMessage, token: string, routes: Routes): 
 
 /** Serves the studio for a file on loopback, until it is closed. */
 export async function studio(file: string, options: StudioOptions = {}): Promise<Studio> {
-  const port = requireNumber('port', options.port, { min: 0, max: 65535, initial: 0, whole: true });
+  const { port = 0 } = requireOptions('studio', options);
   const routes = await openFolder(file, options);
   const token = randomBytes(24).toString('base64url');
   const server = createServer(async (request: IncomingMessage, response: ServerResponse) => {

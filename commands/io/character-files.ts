@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { realpath, rm } from 'node:fs/promises';
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { requireOptions } from '../../config/operation-options.ts';
 import { aboutFile, inputError } from '../../core/errors.ts';
 import { decodeCharacter } from '../../formats/decode.ts';
 import type { ReadResource } from '../../formats/gltf/container.ts';
 import { writeGlb, writeGltfParts } from '../../formats/gltf/write.ts';
 import type { Character } from '../../rig/character.ts';
+import { requireCharacter } from '../../rig/require-character.ts';
 import { exists, readBytes, writeAtomically } from './disk.ts';
 
 export interface ReadOptions {
@@ -46,8 +48,15 @@ function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadReso
   };
 }
 
+function requirePath(path: unknown, operation: string): void {
+  if (typeof path !== 'string')
+    throw inputError('invalid-option', `The first argument of ${operation} must be a path.`);
+}
+
 /** Reads a glTF, VRM, FBX or OBJ file. */
 export async function readCharacter(path: string, options: ReadOptions = {}): Promise<Character> {
+  requirePath(path, 'readCharacter');
+  requireOptions('readCharacter', options);
   const bytes = await readBytes(path);
   return aboutFile(path, () => decodeCharacter(path, bytes, resourcesBeside(path, options)));
 }
@@ -97,6 +106,8 @@ export function requireWritable(path: string): void {
 
 /** Writes the file that the character came from, with only its skin changed. The name chooses the format. */
 export async function writeCharacter(path: string, character: Character): Promise<void> {
+  requirePath(path, 'writeCharacter');
+  requireCharacter(character);
   requireWritable(path);
   if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character);
   else if (extname(path).toLowerCase() === '.fbx')

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { aboutFile } from '../../core/errors.ts';
+import { counted } from '../../core/wording.ts';
 import {
   type Baseline,
   baselineFinding,
@@ -15,7 +16,7 @@ import {
 } from '../../gate/baseline.ts';
 import { findDifference } from '../../gate/image-comparison.ts';
 import type { ReportedFinding } from '../../gate/report.ts';
-import { type BaselineCode, counted } from '../../metrics/findings/codes.ts';
+import type { BaselineCode } from '../../metrics/findings/kinds.ts';
 import type { Image } from '../../renders/image.ts';
 import { decodePng, encodePng } from '../../renders/png.ts';
 import { exists, readBytes, writeAtomically } from './disk.ts';

@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { requireNumber } from '../../core/choices.ts';
 import type { ErrorCode } from '../../core/errors.ts';
 import { inputError } from '../../core/errors.ts';
 import type { Task, TaskPool, Work } from '../../core/work.ts';
@@ -63,12 +62,7 @@ class WorkerPool implements TaskPool {
 }
 
 export function threadCount({ threads }: RunOptions): number {
-  return requireNumber('threads', threads, {
-    min: 1,
-    max: 256,
-    initial: Math.min(8, availableParallelism()),
-    whole: true,
-  });
+  return threads ?? Math.min(8, availableParallelism());
 }
 
 /** Runs `action` with a pool of so many workers, or one fewer than the threads allowed, and stops them afterwards. */

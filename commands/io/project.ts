@@ -1,7 +1,10 @@
 // The config, and what it says about one file.
+
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Config } from '../../config/config-schema.ts';
+import { CONFIG_SCHEMA, POSE_FILE_SCHEMA } from '../../config/config-schema.ts';
 import { aboutFile } from '../../core/errors.ts';
+import { requireShape } from '../../core/schema.ts';
 import { matchesPattern } from '../../metrics/findings/verdicts.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import { exists, readBytes } from './disk.ts';
@@ -44,14 +47,11 @@ export async function openProject(
 ): Promise<Project> {
   const root = typeof given === 'string' ? dirname(resolve(given)) : process.cwd();
   if (given === undefined && poseFile === undefined) return { root, config: {} };
-  const [{ CONFIG_SCHEMA, POSE_FILE_SCHEMA }, { parseUserJson, requireShape }] = await Promise.all([
-    import('../../config/config-schema.ts'),
-    import('../../config/user-json.ts'),
-  ]);
+  const { parseUserJson } = await import('../../config/user-json.ts');
   const config =
     typeof given === 'string'
       ? await aboutFile(given, async () => requireShape(CONFIG_SCHEMA, parseUserJson(await readBytes(given))))
-      : requireShape(CONFIG_SCHEMA, given ?? {});
+      : requireShape(CONFIG_SCHEMA, given ?? {}, 'invalid-option');
   const poses = [...(config.poses ?? [])];
   for (const path of [config.poseFile && pathIn(root, config.poseFile), poseFile]) {
     if (path && (!posesMayCome || (await exists(path))))
@@ -68,7 +68,12 @@ function withoutUndefined<Options extends object>(options: Options): Options {
 }
 
 /** The config's settings for one file, under those that the caller gives. */
-export function settingsFor<Options extends JudgeOptions>(project: Project, file: string, options: Options): Options {
+export function settingsFor<Options extends object>(
+  project: Project,
+  file: string,
+  given: Options,
+): Options & JudgeOptions {
+  const options: JudgeOptions = given;
   const { config } = project;
   const key = keyOf(project, file);
   const applies = ({ file: pattern = '*' }: { file?: string }): boolean =>
@@ -77,9 +82,7 @@ export function settingsFor<Options extends JudgeOptions>(project: Project, file
   const layers = [config, ...overrides, options];
   const merged = (name: 'roles' | 'meshTypes' | 'ranges' | 'budgets'): object =>
     Object.assign({}, ...layers.map((layer) => layer[name]));
-  return {
-    clips: config.clips,
-    ...withoutUndefined(options),
+  const settings: JudgeOptions = {
     skinning: layers.findLast((layer) => layer.skinning)?.skinning,
     roles: merged('roles'),
     meshTypes: merged('meshTypes'),
@@ -93,4 +96,5 @@ export function settingsFor<Options extends JudgeOptions>(project: Project, file
     accepted: [...(config.accepted ?? []).filter(applies), ...(options.accepted ?? [])],
     ownPoses: [...(config.poses ?? []), ...(options.ownPoses ?? [])],
   };
+  return { clips: config.clips, ...withoutUndefined(given), ...settings };
 }

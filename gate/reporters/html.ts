@@ -32,7 +32,7 @@ function findingCard(finding: ReportedFinding, pictures: Pictures): Markup {
 <h4><span class="tag ${levelOf(finding)}">${levelOf(finding)}</span> ${finding.code} <span class="dim">${whereOf(finding)}</span></h4>
 <p>${finding.message}${symptoms.length > 0 && ` It also causes: ${symptoms.join(', ')}.`}</p>
 <p><b>Cause.</b> ${finding.cause}</p>
-<p><b>Remedy.</b> ${/^skinproof [^;]*$/.test(remedy) ? markup`<code>${remedy}</code>` : remedy}</p>
+<p><b>Remedy.</b> ${finding.command ? markup`<code>${remedy}</code>` : remedy}</p>
 ${finding.accepted !== undefined && markup`<p><b>Accepted.</b> ${finding.accepted}</p>`}
 <p class="dim">${bones.length > 0 && `Bones: ${bones.join(', ')}. `}${place && `At ${place.centre.map((value) => value.toFixed(2)).join(', ')} m in the bind pose.`}</p></div>
 ${near && markup`<figure>${near}<figcaption>${finding.pose}</figcaption></figure>`}

@@ -1,4 +1,4 @@
-import { counted, percent } from '../../metrics/findings/codes.ts';
+import { counted, percent } from '../../core/wording.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import type { CharacterReport, Report } from '../report.ts';
 

@@ -3,9 +3,10 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { isDigit, type Role } from '../../anatomy/names.ts';
 import { indicesWhere } from '../../core/numbers.ts';
+import { percent } from '../../core/wording.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { Influences } from '../../rig/weights.ts';
-import { type Observation, percent } from './codes.ts';
+import type { Observation } from './observation.ts';
 
 /** Mirror images may differ by this share of their weight. */
 const MIRROR_TOLERANCE = 0.25;

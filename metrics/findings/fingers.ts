@@ -3,9 +3,10 @@ import { DigitAxis } from '../../anatomy/digit-axes.ts';
 import type { Hand } from '../../anatomy/rig.ts';
 import { indicesWhere, smoothstep, sum } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
+import { percent } from '../../core/wording.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
 import { dominantJoint, weightOfSet } from '../../rig/weights.ts';
-import { type Observation, percent } from './codes.ts';
+import type { Observation } from './observation.ts';
 
 interface FingerSkin {
   readonly axis: DigitAxis;

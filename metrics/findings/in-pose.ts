@@ -1,11 +1,13 @@
 import { maxBy, sum } from '../../core/numbers.ts';
 import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../core/transform.ts';
 import { direction, distance, distanceBetween, pointAt } from '../../core/vector.ts';
+import { counted, percent } from '../../core/wording.ts';
 import { dominantJoint } from '../../rig/weights.ts';
 import type { JointStatistic } from '../joint-statistic.ts';
 import type { Measurement } from '../measure.ts';
 import { metricsAtJoint } from '../measure.ts';
-import { counted, type MeasuredCode, type Observation, percent } from './codes.ts';
+import type { MeasuredCode } from './kinds.ts';
+import type { Observation } from './observation.ts';
 
 /** A joint with less of the surface than this has too few triangles for its figures to mean much. */
 const LEAST_JOINT_AREA = 0.001;

@@ -19,7 +19,7 @@ import {
   type Vec3,
 } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
-import type { Observation } from './codes.ts';
+import type { Observation } from './observation.ts';
 
 /** Joints in the middle of a tube, where a ring of skin surrounds the pivot. */
 const HINGES: readonly Role[] = ['forearm', 'hand', 'shin'];

@@ -7,9 +7,11 @@ import { typeAt } from '../../anatomy/parts.ts';
 import { jointsBetween } from '../../anatomy/rig.ts';
 import { indicesWhere, sum } from '../../core/numbers.ts';
 import { dot, pointAt, subtract } from '../../core/vector.ts';
+import { percent } from '../../core/wording.ts';
 import { weightOfSet } from '../../rig/weights.ts';
-import { type MeasuredCode, type Observation, percent } from './codes.ts';
 import { findIslands, type Island, isOpposite } from './islands.ts';
+import type { MeasuredCode } from './kinds.ts';
+import type { Observation } from './observation.ts';
 
 /** Farther than this share of the size, an island is a stray whatever part it lies on. */
 const REMOTE = 0.13;

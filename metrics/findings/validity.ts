@@ -4,6 +4,7 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { FACE_ROLES } from '../../anatomy/names.ts';
 import { typeOfMesh, verticesOfMesh } from '../../anatomy/parts.ts';
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
+import { counted, percent } from '../../core/wording.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Mesh, vertexCountOf } from '../../rig/character.ts';
 import { faultAt } from '../../rig/weight-faults.ts';
@@ -15,7 +16,7 @@ import {
   type Weights,
   weightDistance,
 } from '../../rig/weights.ts';
-import { counted, type Observation, percent } from './codes.ts';
+import type { Observation } from './observation.ts';
 
 function observeMesh(
   { surface, segmentation }: Analysis,

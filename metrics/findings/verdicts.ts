@@ -5,17 +5,9 @@ import { maxBy } from '../../core/numbers.ts';
 import { transformPoint } from '../../core/transform.ts';
 import { distance, pointAt, type Vec3 } from '../../core/vector.ts';
 import type { Pose } from '../../poses/pose.ts';
-import {
-  CODE_ORDER,
-  FIX,
-  FIX_ALL,
-  type FindingCode,
-  type Limit,
-  MEASURED_CODES,
-  type MeasuredCode,
-  type Observation,
-  SYMPTOMS,
-} from './codes.ts';
+import type { FindingCode, Limit, MeasuredCode } from './kinds.ts';
+import { FIX, FIX_ALL, kindOf, MEASURED_CODES, remedyOf } from './kinds.ts';
+import type { Observation } from './observation.ts';
 
 export type Severity = 'error' | 'warning';
 
@@ -45,6 +37,8 @@ export interface Finding {
   message: string;
   cause: string;
   remedy: string;
+  /** The remedy, where it is a command that can be pasted. */
+  command?: string;
   /** What was measured, and the limit that it passed. */
   value?: number;
   limit?: number;
@@ -106,18 +100,14 @@ export function applyRules(
   rules: Rules,
 ): Verdict[] {
   const lowest = (code: MeasuredCode): number => {
-    const all = [
-      MEASURED_CODES[code] as Limit,
-      rules.limits?.[code],
-      ...(rules.overrides ?? []).map(({ limits }) => limits[code]),
-    ];
+    const all = [kindOf(code), rules.limits?.[code], ...(rules.overrides ?? []).map(({ limits }) => limits[code])];
     return Math.min(
       ...all.flatMap((limit) =>
         typeof limit === 'number' ? [limit] : [limit?.warning ?? Infinity, limit?.error ?? Infinity],
       ),
     );
   };
-  const floors = new Map(CODE_ORDER.map((code) => [code, lowest(code)]));
+  const floors = new Map(MEASURED_CODES.map((code) => [code, lowest(code)]));
   return observations.flatMap((observation): Verdict[] => {
     const { code, value } = observation;
     if (value <= (floors.get(code) as number)) return [];
@@ -127,7 +117,7 @@ export function applyRules(
       matchesPattern(scope.mesh ?? '*', meshOf(analysis, observation)) &&
       (scope.bone === undefined ||
         observation.bones.some((bone) => matchesPattern(scope.bone as string, analysis.rig.bones[bone].name)));
-    let limit: Limit = MEASURED_CODES[code];
+    let limit: Limit = kindOf(code);
     for (const limits of [
       rules.limits,
       ...(rules.overrides ?? []).filter(applies).map((override) => override.limits),
@@ -148,7 +138,7 @@ export function quoted(name: string): string {
 
 function toFinding(analysis: Analysis, [worst, ...others]: readonly Verdict[], symptoms: readonly Verdict[]): Finding {
   const { surface, rig, character } = analysis;
-  const { cause, remedy } = MEASURED_CODES[worst.code];
+  const kind = kindOf(worst.code);
   const mesh = meshOf(analysis, worst);
   const bones = [...new Set([worst, ...others].flatMap((verdict) => verdict.bones))].map(
     (bone) => rig.bones[bone].name,
@@ -174,21 +164,20 @@ function toFinding(analysis: Analysis, [worst, ...others]: readonly Verdict[], s
   };
   const unbound = worst.code === 'unweighted' && worst.bones.length === 0;
   // Unless it is told to, `fix` leaves warnings alone.
-  const fitting = worst.severity === 'warning' ? remedy.replace(FIX, FIX_ALL) : remedy;
+  const fitting = worst.severity === 'warning' && kind.command === FIX ? FIX_ALL : kind.command;
+  const fillIn = (text: string | undefined): string | undefined =>
+    text?.replace(/FILE|MESH|BONE|LIMIT/g, (word) => quoted(fill[word]));
+  const command = fillIn(unbound ? 'skinproof bind FILE -o FILE' : fitting);
   return {
     code: worst.code,
     severity: worst.severity,
     pose: worst.pose,
     mesh,
     bones,
-    message:
-      worst.message +
-      also +
-      (['too-many-influences', 'over-budget'].includes(worst.code) ? ` The limit is ${worst.limit}.` : ''),
-    cause: unbound ? 'The mesh has no skin, and no bone carries it.' : cause,
-    remedy: (unbound ? 'skinproof bind FILE -o FILE' : fitting).replace(/FILE|MESH|BONE|LIMIT/g, (word) =>
-      quoted(fill[word]),
-    ),
+    message: worst.message + also + (kind.category === 'budget' ? ` The limit is ${worst.limit}.` : ''),
+    cause: unbound ? 'The mesh has no skin, and no bone carries it.' : kind.cause,
+    remedy: remedyOf({ command, advice: fillIn(kind.advice) }),
+    command,
     value: worst.value,
     limit: worst.limit,
     place: centre && { centre, radius: spread.reduce((a, b) => Math.max(a, b), 0.01 * surface.size) },
@@ -205,13 +194,12 @@ export function groupVerdicts(analysis: Analysis, verdicts: readonly Verdict[]):
     ({ code, severity, accepted }) =>
       severity === 'error' &&
       !accepted &&
-      !SYMPTOMS.includes(code) &&
-      code !== 'too-many-influences' &&
+      ['invalid', 'cause'].includes(kindOf(code).category) &&
       code !== 'finger-bleed',
   );
   const places = causes.map(({ vertices }) => new Set(vertices));
   const causeOf = (verdict: Verdict): Verdict | undefined =>
-    SYMPTOMS.includes(verdict.code) && !verdict.accepted
+    kindOf(verdict.code).category === 'symptom' && !verdict.accepted
       ? causes.find((_, i) => 4 * verdict.vertices.filter((v) => places[i].has(v)).length >= verdict.vertices.length)
       : undefined;
   const followers = new Map(verdicts.map((verdict) => [verdict, causeOf(verdict)]));
@@ -219,14 +207,12 @@ export function groupVerdicts(analysis: Analysis, verdicts: readonly Verdict[]):
   for (const verdict of [...verdicts].filter((each) => !followers.get(each)).sort((a, b) => b.value - a.value)) {
     const bone = bones[verdict.bones[0]];
     const apart =
-      verdict.severity === 'error' && ['stray-influence', 'cross-limb', 'rigid-bend'].includes(verdict.code)
-        ? Math.min(bone?.index, bone?.twin)
-        : '';
+      verdict.severity === 'error' && kindOf(verdict.code).listedByBone ? Math.min(bone?.index, bone?.twin) : '';
     const key = JSON.stringify([verdict.code, verdict.severity, verdict.accepted, apart, verdict.mesh]);
     groups.set(key, [...(groups.get(key) ?? []), verdict]);
   }
   const rank = ([{ severity, code, accepted }]: readonly Verdict[]): number =>
-    (accepted ? 200 : severity === 'error' ? 0 : 100) + CODE_ORDER.indexOf(code);
+    (accepted ? 200 : severity === 'error' ? 0 : 100) + MEASURED_CODES.indexOf(code);
   return [...groups.values()]
     .sort((a, b) => rank(a) - rank(b))
     .map((group) =>

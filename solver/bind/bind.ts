@@ -8,35 +8,25 @@ import {
   typeOfMesh,
   verticesOfMesh,
 } from '../../anatomy/parts.ts';
-import type { TypeOf } from '../../anatomy/pieces.ts';
 import { deformingBones, type Rig } from '../../anatomy/rig.ts';
-import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { riggedPart } from '../../anatomy/rigged-surface.ts';
 import { unknownName } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
-import { parseOptions } from '../../core/options.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
-import { SolveError } from '../../geometry/cholesky.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
-import type { Integers } from '../../kernels/host.ts';
-import { OutOfMemoryError } from '../../kernels/host.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
 import { farPieceNote, scatterWeights } from '../../rig/surface.ts';
 import { joinWeights, limitWeights, pickWeights } from '../../rig/weight-sets.ts';
-import { buildWeights, type Weights } from '../../rig/weights.ts';
-import { solveHands } from '../fingers/hand-weights.ts';
-import { fitWeights } from '../fit/fit.ts';
-import { trainingPoses, withClipFrames } from '../fit/training-poses.ts';
-import { envelopeWeights } from './envelope.ts';
-import { prepareForHeat } from './heat.ts';
-import { refine, solveByMethod } from './methods.ts';
-import { BIND_OPTIONS, type BindMethod, type BindOptions, type BindValues } from './options.ts';
-import { applyTypeRules } from './type-rules.ts';
+import { buildWeights } from '../../rig/weights.ts';
+import type { BindMethod } from './methods.ts';
+import { prepareMethod, solveByMethod } from './methods.ts';
+import type { BindOptions, BindValues } from './options.ts';
+import { parseBindOptions } from './options.ts';
 
 export interface MeshOutcome {
   readonly mesh: string;
@@ -97,65 +87,6 @@ function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions
   return adoptSkeleton(character, skeleton);
 }
 
-interface BindJob {
-  readonly character: Character;
-  readonly typeOf: TypeOf;
-  /** An index into MESH_TYPES for each vertex: that of `body` wherever the type was only assumed. */
-  readonly statedTypes: Integers;
-  readonly ranges: BindOptions['ranges'];
-}
-
-async function fitSurface(
-  rigged: RiggedSurface,
-  { character, typeOf, ranges }: BindJob,
-  settings: BindValues,
-  work: Work,
-): Promise<Weights> {
-  const { rig } = rigged;
-  const practice = trainingPoses(rig, ranges);
-  const dual = settings.preserveVolume ?? character.skinning === 'dual-quaternion';
-  const poses = settings.fitClips ? withClipFrames(practice, character, rig) : practice;
-  return fitWeights(
-    rigged,
-    {
-      typeOf,
-      poses,
-      limit: settings.maxInfluences,
-      skinning: dual ? 'dual-quaternion' : 'linear',
-      splitParts: settings.splitParts,
-      proxy: settings.proxy,
-    },
-    work,
-  );
-}
-
-async function solveSurface(
-  rigged: RiggedSurface,
-  job: BindJob,
-  settings: BindValues,
-  work: Work,
-): Promise<{ weights: Weights; failure?: string }> {
-  const { surface, rig } = rigged;
-  const finish = (weights: Weights): Weights =>
-    settings.method === 'blank'
-      ? weights
-      : applyTypeRules(surface, rig, refine(rigged, weights, settings), job.statedTypes);
-  try {
-    if (settings.method === 'fit')
-      return { weights: refine(rigged, await fitSurface(rigged, job, settings, work), settings) };
-    const weights = await solveByMethod(rigged, settings, work);
-    // Voxels are too coarse to keep fingers apart.
-    return {
-      weights: finish(
-        settings.method === 'voxel' ? solveHands(rigged, weights, rig.hands, settings.maxInfluences) : weights,
-      ),
-    };
-  } catch (error) {
-    if (!(error instanceof SolveError || error instanceof OutOfMemoryError)) throw error;
-    return { weights: finish(envelopeWeights(rigged)), failure: error.message };
-  }
-}
-
 /** A piece far from the rest goes wholly with the bone that it comes nearest to. */
 function carrierOfStray({ meshes }: Character, rig: Rig, mesh: number): number {
   const tree = new Bvh(meshes[mesh]);
@@ -169,9 +100,9 @@ export async function bindCharacter(
   work: Work = {},
   earlier?: Analysis,
 ): Promise<BoundCharacter> {
-  const settings = parseOptions(BIND_OPTIONS, options);
+  const settings = parseBindOptions(options);
   const character = withSkeleton(given, options);
-  if (settings.method.startsWith('heat')) prepareForHeat(sum(character.meshes.map(vertexCountOf)), work);
+  prepareMethod(settings.method, sum(character.meshes.map(vertexCountOf)), work);
   beginStage(work, 'welding', 0);
   const meshTypes = settings.meshTypes as Record<string, MeshType> | undefined;
   const analysis = new Analysis(character, { bones: settings.bones, roles: options.roles, meshTypes }, earlier);
@@ -193,15 +124,15 @@ export async function bindCharacter(
   for (const mesh of indicesWhere(plan.length, (index) => takesPart[index] && !takesPart.every(Boolean)))
     for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
   const members = indicesOfKeys(solvedFor, [false, true]);
-  const { weights, failure } = await solveSurface(
+  const { weights, failure } = await solveByMethod(
     riggedPart(analysis, members),
     {
       character,
+      settings,
       ranges: options.ranges,
       statedTypes: pickIndices(statedTypesOf(types), members),
       typeOf: (v) => ({ type: typeAt(types, members[v]), stated: types.stated[members[v]] === 1 }),
     },
-    settings,
     work,
   );
 
@@ -259,7 +190,7 @@ export async function bindCharacter(
 }
 
 /** Takes the skin off meshes. They stay where they are. */
-export function unbind(character: Character, meshes: string | readonly string[]): Character {
+export function removeSkin(character: Character, meshes: string | readonly string[]): Character {
   const chosen = [meshes].flat().map((name) => meshNamed(character, name));
   if (chosen.length === 0) throw inputError('invalid-option', 'unbind needs to know which mesh. Name at least one.');
   const bare = chosen.find((index) => !character.meshes[index].weights);

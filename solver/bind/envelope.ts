@@ -3,6 +3,7 @@ import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { pointAt } from '../../core/vector.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { fillFromNearest } from '../shared/sampling.ts';
 
 /** A bone's weight is gone this many of its radii beyond the capsule that a vertex is nearest to. */
 const FALLOFF = 0.6;
@@ -29,5 +30,15 @@ export function envelopeWeights(rigged: RiggedSurface): Weights {
       );
     });
     row.map((value) => value).normalize();
+  });
+}
+
+/** Fills what a method leaves bare from the surface round it, or else from the envelopes. */
+export function withoutGaps(rigged: RiggedSurface, weights: Weights): Weights {
+  const { surface } = rigged;
+  let envelope: Weights | undefined;
+  return fillFromNearest(surface, weights, (row, v) => {
+    envelope ??= envelopeWeights(rigged);
+    row.addVertex(envelope, v);
   });
 }

@@ -60,10 +60,11 @@ function startLooking(input: VisibilityInput, work: Work): () => Promise<Visibil
 }
 
 function dropDoubtful(surface: WeldedMesh, bones: readonly Bone[], { seen }: Visibility): void {
+  const detour = maxDetourRatio(surface);
   const segments = new SegmentSet(bones);
   for (let v = 0; v < surface.vertexCount; v++) {
     const least = seen[MAX_TIES * v] < 0 ? Infinity : segments.measure(pointAt(surface.positions, v));
-    if (segments.distanceTo(seen[MAX_TIES * v]) > maxDetourRatio(surface) * least) seen[MAX_TIES * v] = -1;
+    if (segments.distanceTo(seen[MAX_TIES * v]) > detour * least) seen[MAX_TIES * v] = -1;
   }
 }
 

@@ -1,4 +1,5 @@
 import { FACE_ROLES } from '../../anatomy/names.ts';
+import type { TypeOf } from '../../anatomy/pieces.ts';
 import { deformingBones, deformingParent } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
@@ -7,38 +8,47 @@ import type { Work } from '../../core/work.ts';
 import { SolveError } from '../../geometry/cholesky.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { subMesh } from '../../geometry/welded-mesh.ts';
-import { buildWeights, Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+import type { Integers } from '../../kernels/host.ts';
+import { OutOfMemoryError } from '../../kernels/host.ts';
+import type { RangeOptions } from '../../poses/ranges.ts';
+import type { Character } from '../../rig/character.ts';
+import type { Weights } from '../../rig/weights.ts';
+import { buildWeights, Influences, mapWeights } from '../../rig/weights.ts';
+import { solveHands } from '../fingers/hand-weights.ts';
+import { trainingPoses, withClipFrames } from '../fit/training-poses.ts';
 import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
-import { fillFromNearest } from '../shared/sampling.ts';
 import { restoreBones, smoothWeights } from '../shared/smoothing.ts';
 import { tightenWeights } from '../shared/tightening.ts';
-import { envelopeWeights } from './envelope.ts';
-import { heatWeights } from './heat.ts';
+import { envelopeWeights, withoutGaps } from './envelope.ts';
+import { heatWeights, prepareForHeat } from './heat.ts';
 import type { BindValues } from './options.ts';
+import { applyTypeRules } from './type-rules.ts';
 import { voxelWeights } from './voxel.ts';
 
-/** Fills what a method leaves bare from the surface round it, or else from the envelopes. */
-export function withoutGaps(rigged: RiggedSurface, weights: Weights): Weights {
-  const { surface } = rigged;
-  let envelope: Weights | undefined;
-  return fillFromNearest(surface, weights, (row, v) => {
-    envelope ??= envelopeWeights(rigged);
-    row.addVertex(envelope, v);
-  });
+/** What a method knows of the character beside its surface. Vertices are those of the surface that is solved. */
+export interface BindJob {
+  readonly character: Character;
+  readonly settings: BindValues;
+  readonly ranges: RangeOptions | undefined;
+  readonly typeOf: TypeOf;
+  /** An index into MESH_TYPES for each vertex: that of `body` wherever the type was only assumed. */
+  readonly statedTypes: Integers;
 }
 
-async function solveWhole(rigged: RiggedSurface, settings: BindValues, work: Work): Promise<Weights> {
-  const { surface, rig } = rigged;
-  const bones = deformingBones(rig);
-  if (settings.method === 'envelope') return envelopeWeights(rigged);
-  if (settings.method !== 'voxel') return heatWeights(surface, bones, rig.size, work);
-  const weights = voxelWeights(surface, bones, rig.size, settings.voxelResolution, settings.voxelFalloff);
-  if (weights.values.length === 0 && !settings.splitParts)
-    throw new SolveError('no bone lies within the volume of the mesh');
-  return withoutGaps(rigged, weights);
+interface Method {
+  /** Weights for every vertex, with any number of influences. It throws a `SolveError` if it has no answer. */
+  readonly solve: (rigged: RiggedSurface, job: BindJob, work: Work) => Promise<Weights>;
+  /** Starts worker threads that the solve will want. */
+  readonly prepare?: (vertexCount: number, work: Work) => void;
+  /** The steps after the solve. A method that keeps to the mesh types by itself needs no `type-rules`. */
+  readonly finish: readonly ('refine' | 'type-rules')[];
+  /** It tightens and smooths unless it is told not to. */
+  readonly refinesByDefault?: boolean;
 }
 
-async function solveByShell(rigged: RiggedSurface, settings: BindValues, work: Work): Promise<Weights> {
+type Solve = (rigged: RiggedSurface, settings: BindValues, work: Work) => Weights | Promise<Weights>;
+
+async function solveByShell(rigged: RiggedSurface, settings: BindValues, work: Work, solve: Solve): Promise<Weights> {
   const { surface, rig } = rigged;
   const members = groupByKey(surface.shellOf, surface.shells.length);
   const solved: Weights[] = [];
@@ -50,7 +60,7 @@ async function solveByShell(rigged: RiggedSurface, settings: BindValues, work: W
     );
     solved.push(
       part.triangles.length > 0
-        ? await solveWhole(rigSurface(part, rig), { ...settings, voxelResolution }, { signal: work.signal })
+        ? await solve(rigSurface(part, rig), { ...settings, voxelResolution }, { signal: work.signal })
         : buildWeights(1, () => undefined),
     );
   }
@@ -60,24 +70,78 @@ async function solveByShell(rigged: RiggedSurface, settings: BindValues, work: W
   );
 }
 
-/** The first weights of a method, before mesh types, tightening, smoothing and the limit. */
-export async function solveByMethod(rigged: RiggedSurface, settings: BindValues, work: Work): Promise<Weights> {
-  const { surface, rig } = rigged;
-  if (settings.method === 'blank') {
-    const root = deformingBones(rig).find(({ index }) => deformingParent(rig, index) < 0)?.index ?? 0;
-    return buildWeights(surface.vertexCount, (row) => row.add(root, 1));
-  }
-  const solve = settings.splitParts ? solveByShell : solveWhole;
-  if (!settings.proxy || surface.vertexCount < LEAST_FOR_PROXY)
-    return withoutGaps(rigged, await solve(rigged, settings, work));
-  const proxy = await makeProxy(surface, 0.1);
-  return withoutGaps(rigged, carryBack(surface, proxy, await solve(rigSurface(proxy.surface, rig), settings, work)));
+/** Runs a plain solve on the whole surface, on each shell or on a proxy, as the options ask. */
+function onSurface(solve: Solve): Method['solve'] {
+  return async (rigged, { settings }, work) => {
+    const { surface, rig } = rigged;
+    const run = async (part: RiggedSurface): Promise<Weights> =>
+      settings.splitParts ? solveByShell(part, settings, work, solve) : solve(part, settings, work);
+    if (!settings.proxy || surface.vertexCount < LEAST_FOR_PROXY) return withoutGaps(rigged, await run(rigged));
+    const proxy = await makeProxy(surface, 0.1);
+    return withoutGaps(rigged, carryBack(surface, proxy, await run(rigSurface(proxy.surface, rig))));
+  };
 }
 
-/** Tightening and smoothing, which face bones are kept out of. */
-export function refine(rigged: RiggedSurface, start: Weights, settings: BindValues): Weights {
+const solveHeat = onSurface(({ surface, rig }, _settings, work) =>
+  heatWeights(surface, deformingBones(rig), rig.size, work),
+);
+
+const solveVoxels = onSurface((rigged, { voxelResolution, voxelFalloff, splitParts }) => {
   const { surface, rig } = rigged;
-  const byDefault = settings.method === 'heat-map';
+  const weights = voxelWeights(surface, deformingBones(rig), rig.size, voxelResolution, voxelFalloff);
+  if (weights.values.length === 0 && !splitParts) throw new SolveError('no bone lies within the volume of the mesh');
+  return withoutGaps(rigged, weights);
+});
+
+async function solveFit(
+  rigged: RiggedSurface,
+  { character, settings, typeOf, ranges }: BindJob,
+  work: Work,
+): Promise<Weights> {
+  const { fitWeights } = await import('../fit/fit.ts');
+  const { maxInfluences: limit, splitParts, proxy, fitClips, preserveVolume } = settings;
+  const training = trainingPoses(rigged.rig, ranges);
+  const poses = fitClips ? withClipFrames(training, character, rigged.rig) : training;
+  const skinning = (preserveVolume ?? character.skinning === 'dual-quaternion') ? 'dual-quaternion' : 'linear';
+  return fitWeights(rigged, { typeOf, poses, limit, skinning, splitParts, proxy, ranges }, work);
+}
+
+/** The name of a way to bind. */
+export type BindMethod = 'fit' | 'heat' | 'heat-map' | 'envelope' | 'voxel' | 'blank';
+
+const METHODS: Record<BindMethod, Method> = {
+  fit: { solve: solveFit, finish: ['refine'] },
+  heat: { solve: solveHeat, prepare: prepareForHeat, finish: ['refine', 'type-rules'] },
+  'heat-map': { solve: solveHeat, prepare: prepareForHeat, finish: ['refine', 'type-rules'], refinesByDefault: true },
+  envelope: { solve: onSurface(envelopeWeights), finish: ['refine', 'type-rules'] },
+  voxel: {
+    // Voxels are too coarse to keep fingers apart.
+    solve: async (rigged, job, work) =>
+      solveHands(
+        rigged,
+        await solveVoxels(rigged, job, work),
+        rigged.rig.hands,
+        job.settings.maxInfluences,
+        job.ranges,
+      ),
+    finish: ['refine', 'type-rules'],
+  },
+  blank: {
+    solve: async ({ surface, rig }) => {
+      const root = deformingBones(rig).find(({ index }) => deformingParent(rig, index) < 0)?.index ?? 0;
+      return buildWeights(surface.vertexCount, (row) => row.add(root, 1));
+    },
+    finish: [],
+  },
+};
+
+/** The names of all methods. */
+export const BIND_METHODS = Object.keys(METHODS) as readonly BindMethod[];
+
+/** Tightening and smoothing, which face bones are kept out of. */
+function refine(rigged: RiggedSurface, start: Weights, settings: BindValues): Weights {
+  const { surface, rig } = rigged;
+  const byDefault = METHODS[settings.method].refinesByDefault;
   let weights = start;
   if (settings.tighten ?? (byDefault || settings.preset || settings.sections))
     weights = tightenWeights(rigged, weights, settings);
@@ -91,4 +155,34 @@ export function refine(rigged: RiggedSurface, start: Weights, settings: BindValu
   return mapWeights(weights, (row, v) =>
     restoreBones(row, before.clear().addVertex(start, v), (joint) => FACE_ROLES.includes(rig.bones[joint].role)),
   );
+}
+
+function finishWeights(
+  rigged: RiggedSurface,
+  solved: Weights,
+  { finish }: Method,
+  { settings, statedTypes }: BindJob,
+): Weights {
+  const refined = finish.includes('refine') ? refine(rigged, solved, settings) : solved;
+  return finish.includes('type-rules') ? applyTypeRules(rigged.surface, rigged.rig, refined, statedTypes) : refined;
+}
+
+/** Starts the worker threads that a method will want on a mesh of this size. */
+export function prepareMethod(method: BindMethod, vertexCount: number, work: Work): void {
+  METHODS[method].prepare?.(vertexCount, work);
+}
+
+/** The weights by the chosen method. If it has no answer, those of the envelopes, with the reason as `failure`. */
+export async function solveByMethod(
+  rigged: RiggedSurface,
+  job: BindJob,
+  work: Work,
+): Promise<{ weights: Weights; failure?: string }> {
+  const method = METHODS[job.settings.method];
+  try {
+    return { weights: finishWeights(rigged, await method.solve(rigged, job, work), method, job) };
+  } catch (error) {
+    if (!(error instanceof SolveError || error instanceof OutOfMemoryError)) throw error;
+    return { weights: finishWeights(rigged, envelopeWeights(rigged), METHODS.envelope, job), failure: error.message };
+  }
 }

@@ -1,12 +1,12 @@
 import type { RigOptions } from '../../anatomy/skeleton/analyse.ts';
 import type { Given, OptionSpecs, Values } from '../../core/options.ts';
+import { parseOptions } from '../../core/options.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
-import type { Character } from '../../rig/character.ts';
+import type { Character, Skinning } from '../../rig/character.ts';
+import type { Budgets } from '../../rig/weights.ts';
 import { MAX_INFLUENCES } from '../../rig/weights.ts';
 import { TIGHTENING_OPTIONS } from '../shared/tightening.ts';
-
-export const BIND_METHODS = ['fit', 'heat', 'heat-map', 'envelope', 'voxel', 'blank'] as const;
-export type BindMethod = (typeof BIND_METHODS)[number];
+import { BIND_METHODS } from './methods.ts';
 
 export const BIND_OPTIONS = {
   method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
@@ -39,6 +39,20 @@ export interface BindOptions extends Given<typeof BIND_OPTIONS>, Pick<RigOptions
   /** Bind to the skeleton of this character instead of the mesh's own. */
   readonly skeleton?: Character | undefined;
   readonly ranges?: RangeOptions | undefined;
+  /** The default of `maxInfluences` keeps to the budget of influences. */
+  readonly budgets?: Budgets | undefined;
+  /** The default of `preserveVolume`. */
+  readonly skinning?: Skinning | undefined;
 }
 
 export type BindValues = Values<typeof BIND_OPTIONS>;
+
+/** The options of a bind, validated, with the defaults that the budgets and the skinning give. */
+export function parseBindOptions(options: BindOptions): BindValues {
+  const { budgets, skinning } = options;
+  return parseOptions(BIND_OPTIONS, {
+    ...options,
+    maxInfluences: options.maxInfluences ?? Math.min(MAX_INFLUENCES.initial, budgets?.influences ?? Infinity),
+    preserveVolume: options.preserveVolume ?? (skinning && skinning === 'dual-quaternion'),
+  });
+}

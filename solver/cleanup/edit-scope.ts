@@ -5,7 +5,7 @@ import { verticesOfMesh, verticesOfPart } from '../../anatomy/parts.ts';
 import { boneNamed } from '../../anatomy/rig.ts';
 import type { RigOptions } from '../../anatomy/skeleton/analyse.ts';
 import { inputError } from '../../core/errors.ts';
-import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
+import { type Given, type OptionSpecs, parseOption, parseOptions } from '../../core/options.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
 import {
@@ -29,7 +29,11 @@ export const SCOPE_OPTIONS = {
 
 /** For operations that can add influences but are not meant to limit them. */
 export const INFLUENCE_CAP = {
-  maxInfluences: { about: 'bones a vertex; by default 4, or as many as the character has', ...MAX_INFLUENCES },
+  maxInfluences: {
+    about: 'bones a vertex; by default 4, or as many as the character has',
+    ...MAX_INFLUENCES,
+    initial: undefined,
+  },
 } as const satisfies OptionSpecs;
 
 export interface ScopeOptions extends Given<typeof SCOPE_OPTIONS>, Pick<RigOptions, 'roles'> {
@@ -55,7 +59,7 @@ export class EditScope {
   readonly inScope: Uint8Array;
   readonly chosen: readonly boolean[] | undefined;
   readonly locked: readonly boolean[];
-  readonly limit: number;
+  #limit: number | undefined;
   private readonly meshInScope: readonly boolean[];
 
   constructor(
@@ -76,8 +80,7 @@ export class EditScope {
 
     this.chosen = bones && flags(bones);
     this.locked = flags(lock ?? []);
-    this.limit =
-      options.maxInfluences ?? Math.max(4, ...meshes.map(({ weights }) => (weights ? maxInfluenceCount(weights) : 0)));
+
     this.inScope = parts ? this.flagParts(parts) : new Uint8Array(this.analysis.surface.vertexCount).fill(1);
     const wholeMeshes = parts?.every((part) => meshes.some(({ name }) => name === part));
     const inRegion = region === undefined ? undefined : this.flagRegion(region);
@@ -89,6 +92,18 @@ export class EditScope {
         (!wholeMeshes || parts?.includes(name) === true) &&
         verticesOfMesh(this.analysis.surface, index).some((v) => this.inScope[v]),
     );
+  }
+
+  /** The most influences that an edit may leave on a vertex. It is validated only by an operation that reads it. */
+  get limit(): number {
+    this.#limit ??=
+      parseOption(
+        'maxInfluences',
+        { about: 'bones a vertex', min: 1, max: 32, whole: true },
+        this.options.maxInfluences,
+      ) ??
+      Math.max(4, ...this.analysis.character.meshes.map(({ weights }) => (weights ? maxInfluenceCount(weights) : 0)));
+    return this.#limit;
   }
 
   private flagParts(names: readonly string[]): Uint8Array {

@@ -1,5 +1,7 @@
+import * as z from 'zod/mini';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { requireChoice } from '../../core/choices.ts';
+import type { NumberRange } from '../../core/options.ts';
 import { type Given, type OptionSpecs, parseOptions, type Values } from '../../core/options.ts';
 import type { Character } from '../../rig/character.ts';
 import { MAX_INFLUENCES } from '../../rig/weights.ts';
@@ -27,14 +29,15 @@ function operation<const All extends OptionSpecs>(
 
 const LIMIT = { maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES } } as const;
 const BONE = { bone: { about: 'the bone', kind: 'name' } } as const;
-const passes = (max: number, initial: number): OptionSpecs[string] & typeof MAX_INFLUENCES => ({
+type NumberSpec = NumberRange & { about: string; initial: number };
+const passes = (max: number, initial: number): NumberSpec => ({
   about: 'passes',
   min: 1,
   max,
   initial,
   whole: true,
 });
-const share = (about: string, initial: number): OptionSpecs[string] & typeof MAX_INFLUENCES => ({
+const fraction = (about: string, initial: number): NumberSpec => ({
   about,
   min: 0,
   max: 1,
@@ -58,15 +61,15 @@ export const OPERATIONS = {
   ),
   smooth: operation(
     'smooth, sparing face, finger, forearm and palm bones',
-    { passes: passes(5, 1), factor: share('strength of each pass', 0.3), ...INFLUENCE_CAP },
+    { passes: passes(5, 1), factor: fraction('strength of each pass', 0.3), ...INFLUENCE_CAP },
     smooth,
   ),
   'smart-smooth': operation(
     'smooth along the edges on which the weights change',
     {
       passes: passes(20, 5),
-      factor: share('strength of each pass', 0.5),
-      edgeFlow: share('0 treats edges alike, 1 favours those along which the weights change most', 0.7),
+      factor: fraction('strength of each pass', 0.5),
+      edgeFlow: fraction('0 treats edges alike, 1 favours those along which the weights change most', 0.7),
       keepBorders: { about: 'stop at open borders', kind: 'switch' },
       keepSeams: { about: 'stop at UV and normal seams', kind: 'switch' },
       keepMaterials: { about: 'stop at the borders of materials', kind: 'switch' },
@@ -97,8 +100,10 @@ export const OPERATIONS = {
   ),
   'remove-unused': operation('drop from the skin the joints that hold nothing', {}, removeUnused),
   attach: operation('give a mesh or shell wholly to one bone', BONE, attach),
-  import: operation('read weights that "weights export" wrote', INFLUENCE_CAP, (scope) =>
-    importTable(scope, (scope.options as { table?: WeightTable }).table),
+  import: operation(
+    'read weights that "weights export" wrote',
+    { ...INFLUENCE_CAP, table: { about: 'the weights', schema: z.custom<WeightTable>() } },
+    (scope, { table }) => importTable(scope, table),
   ),
 };
 
@@ -113,6 +118,12 @@ export interface EditedCharacter extends Character {
   readonly changes: readonly MeshChange[];
 }
 
+export function operationNamed(name: string): Operation<OptionSpecs> {
+  return OPERATIONS[
+    requireChoice('operation', name, Object.keys(OPERATIONS) as OperationName[])
+  ] as Operation<OptionSpecs>;
+}
+
 /** Runs one operation on the weights that a character has. */
 export function editWeights<Name extends OperationName>(
   character: Character,
@@ -120,9 +131,7 @@ export function editWeights<Name extends OperationName>(
   options?: OperationOptions<Name>,
   earlier?: Analysis,
 ): EditedCharacter {
-  const { settings, run } = OPERATIONS[
-    requireChoice('operation', name, Object.keys(OPERATIONS) as OperationName[])
-  ] as Operation<OptionSpecs>;
+  const { settings, run } = operationNamed(name);
   const values = parseOptions(settings, options ?? {});
   const edited = run(new EditScope(new Analysis(character, { roles: options?.roles }, earlier), options ?? {}), values);
   return { ...edited, changes: listChanges(character, edited) };

@@ -7,7 +7,7 @@ import { neighboursOf } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Character } from '../../rig/character.ts';
 import { type Influences, mapWeights, type Weights, weightDistance, weightOf } from '../../rig/weights.ts';
-import { withoutGaps } from '../bind/methods.ts';
+import { withoutGaps } from '../bind/envelope.ts';
 import { smoothWeights } from '../shared/smoothing.ts';
 import type { EditScope } from './edit-scope.ts';
 import { dropBelow, NEARLY_ZERO } from './per-vertex.ts';

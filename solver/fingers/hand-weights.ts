@@ -11,6 +11,7 @@ import { connectedComponents, growRings, neighboursOf } from '../../geometry/top
 import type { SideAngles } from '../../poses/angles.ts';
 import { poseHand } from '../../poses/hand-posing.ts';
 import { PoseBuilder } from '../../poses/pose.ts';
+import type { RangeOptions } from '../../poses/ranges.ts';
 import { DEFAULT_RANGES } from '../../poses/ranges.ts';
 import { Skinner } from '../../rig/skinning.ts';
 import { buildWeights, type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
@@ -134,7 +135,14 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
 }
 
 /** Smooths wherever closing the hand to the end of its range nearly tears an edge, until it no longer does. */
-function easeClench({ surface }: HandRegion, rig: Rig, hand: Hand, start: Weights, limit: number): Weights {
+function easeClench(
+  { surface }: HandRegion,
+  rig: Rig,
+  hand: Hand,
+  start: Weights,
+  limit: number,
+  ranges: RangeOptions,
+): Weights {
   const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
   const fist: SideAngles = { fingers: [180, 180, 180], thumb: 'across' };
   // With one finger left straight a web has to stretch, so there only the worst is eased.
@@ -143,7 +151,7 @@ function easeClench({ surface }: HandRegion, rig: Rig, hand: Hand, start: Weight
     ...hand.digits.map(({ name }) => ({ ...fist, [name]: name === 'thumb' ? 'flat' : [0, 0, 0] })),
   ].map((angles, i) => {
     const builder = new PoseBuilder(rig);
-    poseHand(builder, hand, angles, DEFAULT_RANGES);
+    poseHand(builder, hand, angles, { ...DEFAULT_RANGES, ...ranges });
     return { matrices: builder.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
   });
   const { edges } = surface.topology;
@@ -189,12 +197,18 @@ function easeClench({ surface }: HandRegion, rig: Rig, hand: Hand, start: Weight
 }
 
 /** New weights for some hands. Nothing changes outside their regions. */
-export function solveHands(rigged: RiggedSurface, start: Weights, hands: readonly Hand[], limit: number): Weights {
+export function solveHands(
+  rigged: RiggedSurface,
+  start: Weights,
+  hands: readonly Hand[],
+  limit: number,
+  ranges: RangeOptions = {},
+): Weights {
   const { rig } = rigged;
   let weights = start;
   for (const hand of hands) {
     const region = findHandRegion(rigged, weights, hand);
-    const solved = easeClench(region, rig, hand, solveRegion(region, rig, hand, weights), limit);
+    const solved = easeClench(region, rig, hand, solveRegion(region, rig, hand, weights), limit, ranges);
     const localOf = new Map(region.vertices.map((vertex, local) => [vertex, local]));
     weights = mapWeights(
       weights,

@@ -6,9 +6,10 @@ import { beginStage, type Work } from '../../core/work.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
+import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Skinning } from '../../rig/character.ts';
 import { mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
-import { withoutGaps } from '../bind/methods.ts';
+import { withoutGaps } from '../bind/envelope.ts';
 import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
 import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
 import { smoothWeights } from '../shared/smoothing.ts';
@@ -28,6 +29,7 @@ export interface FitInput {
   readonly typeOf: TypeOf;
   readonly poses: readonly Pose[];
   readonly limit: number;
+  readonly ranges?: RangeOptions | undefined;
   readonly skinning: Skinning;
   /** Shells neither follow nor hold on to each other. */
   readonly splitParts?: boolean | undefined;
@@ -126,5 +128,9 @@ export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: W
     weights = smoothWeights(surface.topology, carried, { passes: 2, factor: 0.7, moves: (v) => varies[v] });
   }
   beginStage(work, 'fingers and symmetry', 0.92);
-  return limitSymmetrically(rigged, solveHands(rigged, weights, fusedHands(rigged), input.limit), input.limit);
+  return limitSymmetrically(
+    rigged,
+    solveHands(rigged, weights, fusedHands(rigged), input.limit, input.ranges),
+    input.limit,
+  );
 }

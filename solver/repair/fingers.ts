@@ -1,21 +1,25 @@
 import { Analysis, type AnalysisOptions } from '../../anatomy/analysis.ts';
-import { requireNumber } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { sum } from '../../core/numbers.ts';
-import { MEASURED_CODES } from '../../metrics/findings/codes.ts';
+import { parseOptions } from '../../core/options.ts';
 import { measureFingerBleed, observeFingers } from '../../metrics/findings/fingers.ts';
+import { kindOf } from '../../metrics/findings/kinds.ts';
 import { applyPose } from '../../metrics/posed.ts';
 import { measureStretch } from '../../metrics/stretch.ts';
 import { planPoses } from '../../poses/plan.ts';
+import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import { MAX_INFLUENCES, maxInfluenceCount, weightDistance } from '../../rig/weights.ts';
-import { listChanges } from '../cleanup/edit-scope.ts';
+import type { Budgets } from '../../rig/weights.ts';
+import { maxInfluenceCount, weightDistance } from '../../rig/weights.ts';
+import { INFLUENCE_CAP, listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
 
 export interface FingersOptions extends AnalysisOptions {
   readonly maxInfluences?: number | undefined;
+  readonly ranges?: RangeOptions | undefined;
+  readonly budgets?: Budgets | undefined;
 }
 
 /** Over the fist and the fists with one finger left straight. */
@@ -30,8 +34,9 @@ export interface FingeredCharacter extends EditedCharacter {
   readonly after: HandFigures;
 }
 
-export function measureHands(analysis: Analysis): HandFigures {
+export function measureHands(analysis: Analysis, ranges?: RangeOptions): HandFigures {
   const { sets } = planPoses(analysis.character, analysis.rig, {
+    ranges,
     poses: ['fist', 'point', 'point-middle', 'point-little'],
   });
   const stretches = sets.map((set) => measureStretch(applyPose(analysis, set.poses()[0])));
@@ -50,21 +55,20 @@ export function fingers(character: Character, options: FingersOptions = {}): Fin
     throw inputError('not-applicable', 'Its skeleton has no fingers. If it has, give their roles in the config.');
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'There are no weights to work on. Bind it first, with "skinproof bind".');
-  const limit = requireNumber('max-influences', options.maxInfluences, {
-    ...MAX_INFLUENCES,
-    initial: Math.max(4, maxInfluenceCount(analysis.weights)),
-  });
-  const before = measureHands(analysis);
+  const limit =
+    parseOptions(INFLUENCE_CAP, options).maxInfluences ??
+    Math.min(options.budgets?.influences ?? Infinity, Math.max(4, maxInfluenceCount(analysis.weights)));
+  const before = measureHands(analysis, options.ranges);
   let figures = before;
   const notes: string[] = [];
   for (const hand of rig.hands) {
     const { weights } = analysis;
-    const solved = solveHands(analysis, weights, [hand], limit);
+    const solved = solveHands(analysis, weights, [hand], limit, options.ranges);
     const touched = (v: number): boolean => weightDistance(weights, v, solved, v) > 1e-5;
     const tried = analysis.with(
       scatterWeights(analysis.character, surface, solved, (mesh) => mesh.weights !== undefined, touched),
     );
-    const now = measureHands(tried);
+    const now = measureHands(tried, options.ranges);
     const mendsBleed =
       now.fingerBleed < figures.fingerBleed - 0.005 &&
       now.tornEdges <= figures.tornEdges &&
@@ -77,7 +81,7 @@ export function fingers(character: Character, options: FingersOptions = {}): Fin
     else notes.push(`The ${hand.side} hand keeps its weights, which measure better than the solver's.`);
   }
   const fused = observeFingers(analysis).some(
-    ({ code, value }) => code === 'fused-digits' && value > MEASURED_CODES[code].warning,
+    ({ code, value }) => code === 'fused-digits' && value > (kindOf(code).warning ?? Infinity),
   );
   if (fused)
     notes.push(

@@ -1,16 +1,18 @@
 import { Analysis } from '../../anatomy/analysis.ts';
 import { inputError } from '../../core/errors.ts';
 import { beginStage, type Work } from '../../core/work.ts';
-import { BEYOND_WEIGHTS, CODE_ORDER, type MeasuredCode, SYMPTOMS } from '../../metrics/findings/codes.ts';
+import type { MeasuredCode } from '../../metrics/findings/kinds.ts';
+import { kindOf, MEASURED_CODES, weightsCanMend } from '../../metrics/findings/kinds.ts';
 import type { Finding, Verdict } from '../../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judge } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { gatherWeights } from '../../rig/surface.ts';
 import type { Weights } from '../../rig/weights.ts';
+import { MAX_INFLUENCES, maxInfluenceCount } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
 import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
-import { proposalsFor } from './proposals.ts';
+import { proposalsFor } from './strategies.ts';
 
 export interface RepairOptions extends Omit<JudgeOptions, keyof Work> {
   /** Mend warnings too. By default only errors are, so that the artist's choices stay. */
@@ -23,8 +25,6 @@ export interface RepairedCharacter extends EditedCharacter {
   readonly after: readonly Finding[];
 }
 
-/** Faults that hide others: until they are mended, the weights there cannot be judged. */
-const MASKING: readonly MeasuredCode[] = ['unweighted', 'weight-sum', 'seam-split'];
 /** A finding that stays has improved when it falls to this share, and another has grown when it rises by this one. */
 const IMPROVED = 0.7;
 const GROWN = 1.02;
@@ -62,25 +62,26 @@ function isBetter(
     (burdens(after.filter(concerns), level).get(code) ?? 0) <=
     IMPROVED * (burdens(before.filter(concerns), level).get(code) ?? 0);
   // Broken skin cannot show its milder faults, so mending it may bring back a warning that it had before it broke.
-  return improved && noneGrew('error') && (noneGrew() || (severity === 'error' && MASKING.includes(code)));
+  return improved && noneGrew('error') && (noneGrew() || (severity === 'error' && kindOf(code).category === 'invalid'));
 }
 
 function targetsOf(verdicts: readonly Verdict[], warnings: boolean | undefined): Verdict[][] {
-  const open = verdicts.filter(
-    ({ code, accepted, bones }) => !accepted && !BEYOND_WEIGHTS.includes(code) && bones.length > 0,
-  );
+  const open = verdicts.filter(({ code, accepted, bones }) => !accepted && weightsCanMend(code) && bones.length > 0);
   const wanted = open.filter(({ severity }) => warnings || severity === 'error');
   const groups = [...new Set(wanted.map(keyOf))].map((key) => {
     const [first, ...others] = wanted.filter((verdict) => keyOf(verdict) === key).sort((a, b) => b.value - a.value);
     // The faint edge of a fault may only warn, and belongs with it.
-    const fringe = SYMPTOMS.includes(first.code)
-      ? []
-      : open.filter(
-          (verdict) => verdict.code === first.code && verdict.severity !== first.severity && first.severity === 'error',
-        );
+    const fringe =
+      kindOf(first.code).category === 'symptom'
+        ? []
+        : open.filter(
+            (verdict) =>
+              verdict.code === first.code && verdict.severity !== first.severity && first.severity === 'error',
+          );
     return [first, ...others, ...fringe];
   });
-  const rank = ([{ severity, code }]: Verdict[]): number => (severity === 'error' ? 0 : 100) + CODE_ORDER.indexOf(code);
+  const rank = ([{ severity, code }]: Verdict[]): number =>
+    (severity === 'error' ? 0 : 100) + MEASURED_CODES.indexOf(code);
   return groups.sort((a, b) => rank(a) - rank(b));
 }
 
@@ -97,12 +98,25 @@ export async function repair(
   const shape = new Analysis(character, options, earlier);
   const measure = (candidate: Character): Judgement =>
     judge(candidate, { ...options, onProgress: undefined, signal: work.signal }, shape);
+  // A rig that was made for two influences keeps to two. One with a single bone on each vertex needs a second to blend at all.
+  const limit = Math.min(
+    options.budgets?.influences ?? Infinity,
+    Math.max(2, maxInfluenceCount(shape.weights) || MAX_INFLUENCES.initial),
+  );
   let fresh: Promise<Weights> | undefined;
   const reference = (): Promise<Weights> => {
-    const { roles, meshTypes, ranges } = options;
+    const { roles, meshTypes, ranges, bones, skinning } = options;
     fresh ??= bindCharacter(
       character,
-      { overwrite: true, roles, meshTypes, ranges },
+      {
+        overwrite: true,
+        roles,
+        meshTypes,
+        ranges,
+        bones,
+        skinning,
+        maxInfluences: Math.min(limit, MAX_INFLUENCES.initial),
+      },
       { ...work, onProgress: undefined },
       shape,
     ).then(({ meshes }) => gatherWeights(meshes, first.analysis.surface));
@@ -112,7 +126,7 @@ export async function repair(
     !only || (code === only.code && bones.some((bone) => only.bones.includes(character.joints[bone].name)));
   const mendOne = async (from: Judgement, verdicts: Verdict[]): Promise<Judgement | undefined> => {
     let partly: Judgement | undefined;
-    for (const propose of proposalsFor(from.analysis, verdicts, reference)) {
+    for (const propose of proposalsFor(from.analysis, verdicts, { limit, ranges: options.ranges, reference })) {
       const tried = measure(await propose());
       if (!isBetter(from.verdicts, tried.verdicts, verdicts[0], concerns)) continue;
       if (

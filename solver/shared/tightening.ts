@@ -1,7 +1,8 @@
 import { DIGITS, type Role } from '../../anatomy/names.ts';
 import { mainRole } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
-import { requireChoice, requireNumber } from '../../core/choices.ts';
+import { requireChoice } from '../../core/choices.ts';
+import { inputError } from '../../core/errors.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import type { OptionSpecs, Values } from '../../core/options.ts';
 import { distanceToSegment, pointAt } from '../../core/vector.ts';
@@ -35,11 +36,9 @@ function keptByRole({ preset = 'default', sections = {} }: Values<typeof TIGHTEN
     Object.entries(SECTIONS).flatMap(([name, section]) => {
       const given = sections[name] ?? !('off' in section);
       if (given === false || given === 'off') return [];
-      const feather = requireNumber(
-        `The feather of ${name}`,
-        given === true || given === 'on' ? undefined : Number(given),
-        { min: 0.1, max: 2, initial: section.feathers[PRESETS.indexOf(preset)] },
-      );
+      const feather = given === true || given === 'on' ? section.feathers[PRESETS.indexOf(preset)] : Number(given);
+      if (!(feather >= 0.1 && feather <= 2))
+        throw inputError('invalid-option', `The feather of ${name} must be a number from 0.1 to 2, not ${given}.`);
       return section.roles.map((role): [Role, number] => [role, feather / 2]);
     }),
   );

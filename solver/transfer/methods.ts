@@ -1,4 +1,5 @@
 import { indicesWhere, radians } from '../../core/numbers.ts';
+import { parseOption } from '../../core/options.ts';
 import { addScaled, direction, dot, length, normalize, pointAt, subtract } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { interpolateAt } from '../../geometry/bvh.ts';
@@ -102,3 +103,15 @@ export function byInpainting(donor: Donor, target: WeldedMesh): Weights {
   );
   return inpaint(target, matched, 0.05 * donor.size);
 }
+
+function sampleCount(given: number | undefined, min: number, max: number, initial: number): number {
+  return parseOption('samples', { about: 'samples', min, max, initial, whole: true }, given);
+}
+
+/** Each way to find the weights of a target's vertices. `radius` is in metres. */
+export const TRANSFER_METHODS = {
+  inpaint: (donor, target, _radius, _samples) => byInpainting(donor, target),
+  nearest: (donor, target, _radius, samples) => byNearest(donor, target, sampleCount(samples, 1, 10, 1)),
+  projection: (donor, target, radius, _samples) => byProjection(donor, target, radius),
+  volume: (donor, target, radius, samples) => byVolume(donor, target, radius, sampleCount(samples, 2, 20, 5)),
+} satisfies Record<string, (donor: Donor, target: WeldedMesh, radius: number, samples: number | undefined) => Weights>;

@@ -2,13 +2,12 @@ import { Analysis } from '../../anatomy/analysis.ts';
 import { readName } from '../../anatomy/names.ts';
 import type { Bone, Rig } from '../../anatomy/rig.ts';
 import { deformingBones } from '../../anatomy/rig.ts';
-import { requireNumber } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
-import { type Given, type OptionSpecs, parseOptions, type Values } from '../../core/options.ts';
+import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
 import { distance, distanceToSegment, pointAt } from '../../core/vector.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
-import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { subMesh } from '../../geometry/welded-mesh.ts';
 import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
 import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
 import { gatherWeights, scatterWeights, weldMeshes } from '../../rig/surface.ts';
@@ -18,12 +17,12 @@ import { meshNamed } from '../bind/bind.ts';
 import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
 import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
-import { byInpainting, byNearest, byProjection, byVolume, type Donor } from './methods.ts';
+import { byNearest, type Donor, TRANSFER_METHODS } from './methods.ts';
 
 export const TRANSFER_OPTIONS = {
   method: {
     about: 'how to find the weights',
-    choices: ['inpaint', 'nearest', 'projection', 'volume'],
+    choices: Object.keys(TRANSFER_METHODS) as (keyof typeof TRANSFER_METHODS)[],
     initial: 'inpaint',
   },
   maxInfluences: { about: 'bones a vertex, 0 for no limit', min: 0, max: 32, initial: 4, whole: true },
@@ -31,14 +30,12 @@ export const TRANSFER_OPTIONS = {
     about: 'nearest: 1 to 10 vertices (default 1); volume: 2 to 20 points (default 5)',
     min: 1,
     max: 20,
-    initial: Number.NaN,
     whole: true,
   },
   radius: {
     about: 'metres, for projection and volume; by default 0.1 for a character of 1.8',
     min: 0.001,
     max: 10,
-    initial: Number.NaN,
   },
   from: { about: 'take from these meshes of the source only', kind: 'names' },
   to: { about: 'give to these meshes of the target only', kind: 'names' },
@@ -93,26 +90,8 @@ function matchJoints(giver: Analysis, taker: Analysis): { jointOf: number[]; not
   };
 }
 
-function sampleDonor(
-  donor: Donor,
-  target: WeldedMesh,
-  { method, samples, radius }: Values<typeof TRANSFER_OPTIONS>,
-): Weights {
-  const reach = Number.isNaN(radius) ? donor.size / 18 : radius;
-  const count = (min: number, max: number, initial: number): number =>
-    requireNumber(`samples for ${method}`, Number.isNaN(samples) ? undefined : samples, {
-      min,
-      max,
-      initial,
-      whole: true,
-    });
-  if (method === 'nearest') return byNearest(donor, target, count(1, 10, 1));
-  if (method === 'volume') return byVolume(donor, target, reach, count(2, 20, 5));
-  return method === 'projection' ? byProjection(donor, target, reach) : byInpainting(donor, target);
-}
-
 /** Gives the meshes of `target` the weights of `source`, in world space. The two may be one character. */
-export function transfer(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
+export function transferWeights(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
   const settings = parseOptions(TRANSFER_OPTIONS, options);
   const within = source === target;
   if (within && !settings.from)
@@ -144,7 +123,7 @@ export function transfer(source: Character, target: Character, options: Transfer
     surface,
     indicesWhere(surface.vertexCount, (v) => taking[v]),
   );
-  const sampled = sampleDonor(donor, taker, settings);
+  const sampled = TRANSFER_METHODS[settings.method](donor, taker, settings.radius ?? donor.size / 18, settings.samples);
   const tree = weightedBvh(from, donor.weights);
   let [local, nearest] = [0, undefined as Weights | undefined];
   const welded = buildWeights(surface.vertexCount, (row, v) => {

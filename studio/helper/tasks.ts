@@ -20,12 +20,12 @@ import { type Guess, guessMarkers } from '../../solver/autorig/guess.ts';
 import type { SkeletonOptions } from '../../solver/autorig/options.ts';
 import type { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
-import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
+import { bindCharacter, removeSkin } from '../../solver/bind/bind.ts';
 import type { BindOptions } from '../../solver/bind/options.ts';
 import { EditScope, listChanges } from '../../solver/cleanup/edit-scope.ts';
 import { editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
 import { repair } from '../../solver/repair/repair.ts';
-import { type TransferOptions, transfer } from '../../solver/transfer/transfer.ts';
+import { type TransferOptions, transferWeights } from '../../solver/transfer/transfer.ts';
 import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
 
 const MARKED_VERTICES = 60;
@@ -140,11 +140,9 @@ export const TASKS = {
     ),
 
   bind: async (context: Context, options: BindOptions): Promise<Edit> => {
-    const { roles, meshTypes, ranges, skinning } = context.settings;
-    const preserveVolume = skinning && skinning === 'dual-quaternion';
     const bound = await bindCharacter(
       context.character,
-      { roles, meshTypes, ranges, preserveVolume, ...options },
+      { ...context.settings, ...options },
       context.work,
       context.analysis,
     );
@@ -167,7 +165,7 @@ export const TASKS = {
   rig: async (context: Context, markers: Markers, options: SkeletonOptions, binds: boolean): Promise<Edit> => {
     const built = buildSkeleton(context.character, markers, options, context.rigTarget());
     const bound = binds
-      ? await bindCharacter(built, { meshTypes: context.settings.meshTypes }, context.work, context.analysis)
+      ? await bindCharacter(built, { ...context.settings, roles: undefined }, context.work, context.analysis)
       : { ...built, notes: [] };
     return editOf(
       { ...bound, notes: [...built.notes, ...bound.notes] },
@@ -177,7 +175,7 @@ export const TASKS = {
   },
 
   unbind: (context: Context, meshes: readonly string[]): Edit =>
-    editOf(unbind(context.character, meshes), context, `Took the skin off ${meshes.join(', ')}.`),
+    editOf(removeSkin(context.character, meshes), context, `Took the skin off ${meshes.join(', ')}.`),
 
   weights: (context: Context, name: OperationName, options: object): Edit =>
     countedEdit(
@@ -186,5 +184,5 @@ export const TASKS = {
     ),
 
   transfer: (context: Context, source: PlainCharacter | undefined, options: TransferOptions): Edit =>
-    countedEdit(transfer(source ? fromPlain(source) : context.character, context.character, options), context),
+    countedEdit(transferWeights(source ? fromPlain(source) : context.character, context.character, options), context),
 };

@@ -17,7 +17,7 @@ import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { weightDistance } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
-import { BIND_METHODS } from '../../solver/bind/options.ts';
+import { BIND_METHODS } from '../../solver/bind/methods.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import { jsonOfGlb, readBytesAsCharacter, testWith, validatorErrors } from '../support/files.ts';
 import { onlyMeshes, rigOf } from '../support/rigs.ts';

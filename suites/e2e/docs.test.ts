@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { run } from '../../commands/recipe.ts';
 import { CONFIG_SCHEMA } from '../../config/config-schema.ts';
 import { check, rig, writeCharacter } from '../../index.ts';
-import { MEASURED_CODES } from '../../metrics/findings/codes.ts';
+import { kindOf, MEASURED_CODES } from '../../metrics/findings/kinds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { commandIn, ROOT, scratch } from '../support/files.ts';
 import { fitHumanoid, humanoid, weightFaults } from '../support/shapes.ts';
@@ -92,7 +92,7 @@ test('the configs are valid, and the recipe runs', async () => {
 });
 
 test('the table of findings has the default limits', () => {
-  for (const [code, { measures, warning, error }] of Object.entries(MEASURED_CODES)) {
+  for (const { code, measures, warning, error } of MEASURED_CODES.map(kindOf)) {
     expect(page('checking.md')).toContain(`| \`${code}\` | ${measures} | ${warning ?? '–'} | ${error ?? '–'} |`);
   }
 });

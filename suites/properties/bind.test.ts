@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '../../core/transform.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
-import { BIND_METHODS } from '../../solver/bind/options.ts';
+import { BIND_METHODS } from '../../solver/bind/methods.ts';
 import { creatures, runs } from '../support/arbitraries.ts';
 import { distances, meanOf, moved, weightFaults } from '../support/shapes.ts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { transfer } from '../../commands/solve.ts';
 import { exportWeights } from '../../commands/weights.ts';
 import { editWeights, OPERATIONS } from '../../solver/cleanup/operations.ts';
-import { transfer } from '../../solver/transfer/transfer.ts';
 import { creatures, paintedCreatures, runs } from '../support/arbitraries.ts';
 import { throughFile } from '../support/files.ts';
 import { distances, maxOf, near, paint, verticesOf, weightFaults } from '../support/shapes.ts';

@@ -4,6 +4,7 @@ import { range, seededRandom, sum } from '../../core/numbers.ts';
 import { translation } from '../../core/transform.ts';
 import * as cholesky from '../../geometry/cholesky.ts';
 import { selectTriangles } from '../../geometry/welded-mesh.ts';
+import { OutOfMemoryError } from '../../kernels/host.ts';
 import { judge } from '../../metrics/judge.ts';
 import { weightDistance } from '../../rig/weights.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
@@ -172,9 +173,16 @@ describe('options', () => {
     expect(judge(await throughFile(result), { poses: ['rest'] }).analysis.skinning).toBe('dual-quaternion');
   });
 
+  test('any other error, such as a stack overflow, is not taken for a failed solve', async () => {
+    const spy = vi.spyOn(cholesky, 'solveSparse').mockImplementation(() => {
+      throw new RangeError('Maximum call stack size exceeded');
+    });
+    await expect(bound({}).finally(() => spy.mockRestore())).rejects.toThrow('call stack');
+  });
+
   test('a method that fails falls back to the envelope, and says so', async () => {
     const spy = vi.spyOn(cholesky, 'solveSparse').mockImplementation(() => {
-      throw new RangeError('out of memory');
+      throw new OutOfMemoryError('out of memory');
     });
     const result = await bound({}).finally(() => spy.mockRestore());
     expect(result.outcomes[0].method).toBe('envelope');

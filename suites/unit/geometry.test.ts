@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { range, seededRandom, sum } from '../../core/numbers.ts';
 import { distance, distanceToSegment, dot, normalize, pointAt } from '../../core/vector.ts';
 import { Bvh } from '../../geometry/bvh.ts';
-import { solveSparse } from '../../geometry/cholesky.ts';
+import { SolveError, solveSparse } from '../../geometry/cholesky.ts';
 import { KdTree } from '../../geometry/kd-tree.ts';
 import { cotangentLaplacian } from '../../geometry/laplacian.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
@@ -93,7 +93,7 @@ describe('the sparse Cholesky', () => {
         { rows: [0], columns: [0], values: [1] },
         0,
       ),
-    ).toThrow(RangeError);
+    ).toThrow(SolveError);
   });
 });
 

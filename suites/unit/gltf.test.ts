@@ -4,12 +4,13 @@ import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { loadInThree } from '../../bench/three-peer.ts';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
+import { unbind } from '../../commands/solve.ts';
 import { InputError } from '../../core/errors.ts';
 import { multiply, rotationAbout, rotationMatrix, scaling } from '../../core/transform.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { judge } from '../../metrics/judge.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { bindCharacter, unbind } from '../../solver/bind/bind.ts';
+import { bindCharacter } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import {
   alteredGltf,

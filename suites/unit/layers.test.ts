@@ -60,7 +60,7 @@ test('the folders down to the solver touch no file, console, clock or chance', (
   const impure = sources.filter(
     ({ layer, text }) =>
       LAYERS.indexOf(layer) <= LAYERS.indexOf('solver') &&
-      /'node:|console\.|process\.|performance\.|Date\.|Math\.random|Buffer\./.test(text),
+      /'node:|console\.|process\.|performance\.|Date\.|Math\.random|\bBuffer\./.test(text),
   );
   expect(impure.map(({ file }) => file)).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { transfer } from '../../commands/solve.ts';
 import { bleeding, exportWeights, unweighted } from '../../commands/weights.ts';
 import { sum } from '../../core/numbers.ts';
 import { translation } from '../../core/transform.ts';
@@ -6,7 +7,6 @@ import { judge } from '../../metrics/judge.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
-import { transfer } from '../../solver/transfer/transfer.ts';
 import { throughFile } from '../support/files.ts';
 import { onlyMeshes, withJoints, withMesh, withoutSkeleton } from '../support/rigs.ts';
 import {

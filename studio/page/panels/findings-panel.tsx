@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import { BEYOND_WEIGHTS, counted } from '../../../metrics/findings/codes.ts';
+import { counted } from '../../../core/wording.ts';
+import { weightsCanMend } from '../../../metrics/findings/kinds.ts';
 import type { ShownFinding } from '../../helper/tasks.ts';
 import { findings, keyOf, measuring, openFinding, unmeasured, visit } from '../findings.ts';
 import { flipEarlier, hasEarlier, showsEarlier } from '../state.ts';
 import { running, runTool } from '../tools.ts';
 
-const isMendable = ({ code, accepted }: ShownFinding): boolean =>
-  !accepted && !(BEYOND_WEIGHTS as readonly string[]).includes(code);
+const isMendable = ({ code, accepted }: ShownFinding): boolean => !accepted && weightsCanMend(code);
 
 function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.Element {
   const isOpen = keyOf(finding) === openFinding.value;
@@ -23,7 +23,7 @@ function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.
       {isOpen && (
         <div>
           <p>{finding.accepted ?? finding.cause}</p>
-          {!finding.remedy.startsWith('skinproof ') && <p>{finding.remedy}</p>}
+          {!finding.command && <p>{finding.remedy}</p>}
           {isMendable(finding) && (
             <button type="button" disabled={busy} onClick={() => runTool(`fixing ${finding.code}`, 'fix', finding)}>
               Fix this

@@ -37,12 +37,12 @@ function Field({
           max={setting.max}
           step={setting.whole ? 1 : 'any'}
           value={value as number}
-          placeholder={Number.isNaN(setting.initial) ? 'automatic' : String(setting.initial)}
+          placeholder={String(setting.initial ?? 'automatic')}
           onChange={({ currentTarget }) => onPick(currentTarget.value === '' ? undefined : currentTarget.valueAsNumber)}
         />
       </label>
     );
-  if (setting.kind !== 'switch') return null;
+  if ('schema' in setting || setting.kind !== 'switch') return null;
   return (
     <Choice
       {...{ label, hint }}

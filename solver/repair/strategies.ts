@@ -8,18 +8,14 @@ import { indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { growRings } from '../../geometry/topology.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
+import type { RepairName } from '../../metrics/findings/kinds.ts';
+import { kindOf } from '../../metrics/findings/kinds.ts';
 import type { Verdict } from '../../metrics/findings/verdicts.ts';
+import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import {
-  type Influences,
-  influenceCount,
-  mapWeights,
-  maxInfluenceCount,
-  type Weights,
-  weightDistance,
-} from '../../rig/weights.ts';
-import { withoutGaps } from '../bind/methods.ts';
+import { type Influences, influenceCount, mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
+import { withoutGaps } from '../bind/envelope.ts';
 import { dominantBone } from '../bind/type-rules.ts';
 import { editWeights } from '../cleanup/operations.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
@@ -32,17 +28,24 @@ import { addNeighbours, smoothWeights } from '../shared/smoothing.ts';
 
 export type Proposal = () => Character | Promise<Character>;
 
-/** The ways of one analysis, for the verdicts that make up one finding. */
+/** What all repairs of one character have in common. */
+export interface RepairContext {
+  /** The most influences that a repair may leave on a vertex. */
+  readonly limit: number;
+  readonly ranges: RangeOptions | undefined;
+  /** The welded weights of a fresh bind. */
+  readonly reference: () => Promise<Weights>;
+}
+
+/** The edits that can be made at the place of one finding. */
 class Mender {
-  private readonly limit: number;
   private readonly place: number[];
 
   constructor(
     private readonly analysis: Analysis,
     private readonly verdicts: readonly Verdict[],
-    private readonly reference: () => Promise<Weights>,
+    private readonly context: RepairContext,
   ) {
-    this.limit = Math.max(4, maxInfluenceCount(analysis.weights));
     this.place = [...new Set(verdicts.flatMap(({ vertices }) => vertices))];
   }
 
@@ -54,7 +57,7 @@ class Mender {
   private within(region: ReadonlySet<number>, weights: Weights): Character {
     const { character, surface } = this.analysis;
     const whole = withoutGaps(this.analysis, weights);
-    const finished = mapWeights(whole, (row, v) => region.has(v) && row.limit(this.limit).normalize());
+    const finished = mapWeights(whole, (row, v) => region.has(v) && row.limit(this.context.limit).normalize());
     return scatterWeights(
       character,
       surface,
@@ -84,7 +87,8 @@ class Mender {
     return this.change(this.region(0), (row) => row.normalize());
   }
 
-  limitTo(count: number): Character {
+  limitInfluences(): Character {
+    const count = this.verdicts[0].limit;
     return editWeights(
       this.analysis.character,
       'limit',
@@ -94,11 +98,11 @@ class Mender {
   }
 
   /** Takes the bones at fault off, which gives back what the artist had wherever something is left. */
-  removeCulprits(rings: number): Character {
+  removeCulprits(rings: number, bleeds: boolean = false): Character {
     const { rig, segmentation } = this.analysis;
     const digits = rig.digitOf;
     const culprits = new Set(this.verdicts.map(({ bones }) => rig.bones[bones[0]].main));
-    const bleeds = this.verdicts[0].code === 'finger-bleed';
+
     return this.change(this.region(rings), (row, v) => {
       const own = segmentation.owner[v];
       row.map((value, joint) =>
@@ -182,7 +186,7 @@ class Mender {
   }
 
   async rebind(radii: number): Promise<Character> {
-    return this.blendIn(this.nearness(radii), await this.reference());
+    return this.blendIn(this.nearness(radii), await this.context.reference());
   }
 
   /** The smaller of two shells that touch takes the weights of the larger. */
@@ -204,7 +208,7 @@ class Mender {
   solveFingers(radii?: number): Character {
     const { surface, rig, weights } = this.analysis;
     const hands = rig.hands.filter(({ wrist }) => this.verdicts.some(({ bones }) => carriedBy(rig, wrist)[bones[0]]));
-    const solved = solveHands(this.analysis, weights, hands, this.limit);
+    const solved = solveHands(this.analysis, weights, hands, this.context.limit, this.context.ranges);
     return radii === undefined
       ? this.within(
           new Set(indicesWhere(surface.vertexCount, (v) => weightDistance(weights, v, solved, v) > 1e-5)),
@@ -218,13 +222,13 @@ class Mender {
     const region = new Set(this.nearness(radii).keys());
     const isFree = (v: number): boolean => region.has(v);
     const start = mapWeights(withoutGaps(this.analysis, weights), (row) => row.limit(SLOTS).normalize());
-    const candidates = widenCandidates(surface, start, isFree, Math.min(SLOTS, this.limit));
+    const candidates = widenCandidates(surface, start, isFree, Math.min(SLOTS, this.context.limit));
     const contacts = findTouching(this.analysis, (v) => judged[v]);
     const optimiser = new WeightOptimiser(this.analysis, {
       start,
       candidates,
       contacts,
-      poses: trainingPoses(rig),
+      poses: trainingPoses(rig, this.context.ranges),
       skinning,
       isFree,
       cap: () => 1,
@@ -244,62 +248,36 @@ class Mender {
   }
 }
 
-export function proposalsFor(
-  analysis: Analysis,
-  verdicts: readonly Verdict[],
-  reference: () => Promise<Weights>,
-): Proposal[] {
-  const mend = new Mender(analysis, verdicts, reference);
-  const rebinds = [() => mend.rebind(0.7), () => mend.rebind(1.5)];
-  switch (verdicts[0].code) {
-    case 'unweighted':
-      return [() => mend.refill(0), () => mend.refill(1), ...rebinds];
-    case 'weight-sum':
-      return [() => mend.normalize(), () => mend.refill(0)];
-    case 'too-many-influences':
-      return [() => mend.limitTo(verdicts[0].limit)];
-    case 'seam-split':
-      return [() => mend.closeSeams(), () => mend.refill(0), () => mend.normalize()];
-    case 'finger-bleed':
-      return [
-        () => mend.removeCulprits(0),
-        () => mend.refill(0),
-        () => mend.removeCulprits(1),
-        () => mend.solveFingers(2),
-        ...rebinds,
-      ];
-    case 'cross-digit-tear':
-      return [() => mend.solveFingers(2), () => mend.solveFingers(), () => mend.smooth(2, 4)];
-    case 'rigid-bend':
-      return [() => mend.attach()];
-    case 'broken-chain':
-      return rebinds;
-    case 'asymmetry':
-      return [() => mend.mirror('left-to-right'), () => mend.mirror('right-to-left')];
-    case 'tear':
-    case 'crease':
-      return [
-        () => mend.smooth(1, 2),
-        () => mend.smooth(3, 6),
-        () => mend.refit(1.5, { collapse: 0.2, tear: 10 }),
-        ...rebinds,
-      ];
-    case 'shell-gap':
-    case 'poke-through':
-      return [() => mend.followLayer(), () => mend.refit(2, { slip: 3 }), ...rebinds];
-    case 'armpit-collapse':
-    case 'twist-collapse':
-    case 'volume-loss':
-    case 'self-intersection':
-      return [() => mend.refit(2.5, { collapse: 2 }), () => mend.rebind(2.5)];
-    default:
-      return [
-        () => mend.removeCulprits(0),
-        () => mend.refill(0),
-        () => mend.removeCulprits(1),
-        () => mend.refill(1),
-        () => mend.refill(3),
-        ...rebinds,
-      ];
-  }
+const STRATEGIES: Record<RepairName, (mend: Mender) => Character | Promise<Character>> = {
+  normalise: (mend) => mend.normalize(),
+  limit: (mend) => mend.limitInfluences(),
+  'close-seams': (mend) => mend.closeSeams(),
+  inpaint: (mend) => mend.refill(0),
+  'inpaint-wider': (mend) => mend.refill(1),
+  'inpaint-widest': (mend) => mend.refill(3),
+  'remove-bone': (mend) => mend.removeCulprits(0),
+  'remove-bone-wider': (mend) => mend.removeCulprits(1),
+  'remove-other-fingers': (mend) => mend.removeCulprits(0, true),
+  'remove-other-fingers-wider': (mend) => mend.removeCulprits(1, true),
+  'solve-fingers': (mend) => mend.solveFingers(2),
+  'solve-hand': (mend) => mend.solveFingers(),
+  attach: (mend) => mend.attach(),
+  'mirror-left': (mend) => mend.mirror('left-to-right'),
+  'mirror-right': (mend) => mend.mirror('right-to-left'),
+  smooth: (mend) => mend.smooth(1, 2),
+  'smooth-web': (mend) => mend.smooth(2, 4),
+  'smooth-wider': (mend) => mend.smooth(3, 6),
+  'follow-layer': (mend) => mend.followLayer(),
+  'refit-tears': (mend) => mend.refit(1.5, { collapse: 0.2, tear: 10 }),
+  'refit-slip': (mend) => mend.refit(2, { slip: 3 }),
+  'refit-volume': (mend) => mend.refit(2.5, { collapse: 2 }),
+  rebind: (mend) => mend.rebind(0.7),
+  'rebind-wider': (mend) => mend.rebind(1.5),
+  'rebind-widest': (mend) => mend.rebind(2.5),
+};
+
+/** The repairs that the registry lists for a finding, each made only when it is called. */
+export function proposalsFor(analysis: Analysis, verdicts: readonly Verdict[], context: RepairContext): Proposal[] {
+  const mend = new Mender(analysis, verdicts, context);
+  return kindOf(verdicts[0].code).repairs.map((name) => () => STRATEGIES[name](mend));
 }

@@ -1,0 +1,65 @@
+// Validation with zod, and errors that name the wrong key and the nearest right one.
+
+import type * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
+import { suggestion } from './choices.ts';
+import type { ErrorCode } from './errors.ts';
+import { inputError } from './errors.ts';
+
+type Issue = z.core.$ZodIssue;
+
+/** The keys that a schema allows at a path. */
+function keysAt(schema: z.core.$ZodType | undefined, path: readonly PropertyKey[]): string[] {
+  const def = (schema as z.core.$ZodTypes | undefined)?._zod.def;
+  const [key, ...rest] = path;
+  if (def?.type === 'optional' || def?.type === 'nullable') return keysAt(def.innerType, path);
+  if (def?.type === 'union') return def.options.flatMap((option) => keysAt(option, path));
+  if (def?.type === 'array') return keysAt(def.element, rest);
+  if (def?.type === 'record') return keysAt(def.valueType, rest);
+  if (def?.type !== 'object') return [];
+  return key === undefined ? Object.keys(def.shape) : keysAt(def.shape[String(key)], rest);
+}
+
+/** A misspelt key explains the other issues best, and of a union the branch that came nearest. */
+function mostTelling(issues: readonly Issue[]): Issue {
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  const inner =
+    issue.code === 'invalid_union'
+      ? issue.errors.flat().find(({ code, path }) => code !== 'invalid_type' || path.length > 0)
+      : undefined;
+  return inner ? { ...inner, path: [...issue.path, ...inner.path] } : issue;
+}
+
+function placeOf(path: readonly PropertyKey[]): string {
+  const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
+  return steps.join('').replace(/^\./, '') || 'the top level';
+}
+
+/**
+ * The value, if the schema takes it. `within` is the path to the value itself, for the message.
+ * @example const config = requireShape(CONFIG_SCHEMA, JSON.parse(text));
+ */
+export function requireShape<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  value: unknown,
+  code: ErrorCode = 'invalid-file',
+  within: readonly string[] = [],
+): z.infer<Schema> {
+  const result = schema.safeParse(value, { reportInput: true, error: english().localeError });
+  if (result.success) return result.data;
+  const issue = mostTelling(result.error.issues);
+  const place = (...more: string[]): string => placeOf([...within, ...issue.path, ...more]);
+  if (issue.code === 'unrecognized_keys')
+    throw inputError(
+      code,
+      `There is no key "${place(issue.keys[0])}".${suggestion(issue.keys[0], keysAt(schema, issue.path))}`,
+    );
+  if (issue.code === 'invalid_value' && issue.values.length > 1)
+    throw inputError(
+      code,
+      `"${place()}" cannot be ${JSON.stringify(issue.input)}.${suggestion(String(issue.input), issue.values.map(String))}`,
+    );
+  if (issue.code === 'invalid_type' && issue.input === undefined)
+    throw inputError(code, `"${place()}" is missing. Add it.`);
+  throw inputError(code, `"${place()}" is wrong. ${issue.message}.`);
+}

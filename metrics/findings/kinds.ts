@@ -1,0 +1,374 @@
+// The registry of findings: one entry says all about one code.
+
+/** A value above `warning` warns and one above `error` fails; null turns that level off. */
+export interface Limit {
+  readonly warning?: number | null;
+  readonly error?: number | null;
+}
+
+/** The ways in which `fix` can change weights. `solver/repair/strategies.ts` has them. */
+export type RepairName =
+  | 'attach'
+  | 'close-seams'
+  | 'follow-layer'
+  | 'inpaint'
+  | 'inpaint-wider'
+  | 'inpaint-widest'
+  | 'limit'
+  | 'mirror-left'
+  | 'mirror-right'
+  | 'normalise'
+  | 'rebind'
+  | 'rebind-wider'
+  | 'rebind-widest'
+  | 'refit-slip'
+  | 'refit-tears'
+  | 'refit-volume'
+  | 'remove-bone'
+  | 'remove-bone-wider'
+  | 'remove-other-fingers'
+  | 'remove-other-fingers-wider'
+  | 'smooth'
+  | 'smooth-web'
+  | 'smooth-wider'
+  | 'solve-fingers'
+  | 'solve-hand';
+
+/** One kind of finding, with its default limits. */
+export interface FindingKind extends Limit {
+  readonly code: string;
+  /**
+   * - `invalid`: the stored skin is broken, which hides other faults at its place.
+   * - `budget`: the skin needs more than an engine has.
+   * - `cause`: weights that are valid but wrong.
+   * - `symptom`: what a pose shows. At the place of an error of the kinds above, it is told as part of that error.
+   * - `shape`: the mesh or the skeleton is at fault.
+   */
+  readonly category: 'invalid' | 'budget' | 'cause' | 'symptom' | 'shape';
+  /** What its value measures. */
+  readonly measures: string;
+  readonly cause: string;
+  /** The remedy: a command with FILE, MESH, BONE and LIMIT to fill in, a sentence, or both. */
+  readonly command?: string;
+  readonly advice?: string;
+  /** Errors at different bones are separate findings. */
+  readonly listedByBone?: boolean;
+  /** What `fix` tries, the gentlest first. With none, weights cannot mend it. */
+  readonly repairs: readonly RepairName[];
+}
+
+/** The commands that mend errors, and warnings too. */
+export const FIX = 'skinproof fix FILE -o FILE';
+export const FIX_ALL = 'skinproof fix FILE --warnings -o FILE';
+const FINGERS = 'skinproof fingers FILE -o FILE';
+const MISPLACED = 'weight out of place, times its share of the surface';
+const TAKE_OFF = [
+  'remove-bone',
+  'inpaint',
+  'remove-bone-wider',
+  'inpaint-wider',
+  'inpaint-widest',
+  'rebind',
+  'rebind-wider',
+] as const;
+
+/** Reports list findings in this order, and `fix` mends them in it: causes before symptoms. */
+const KINDS = [
+  {
+    code: 'unweighted',
+    category: 'invalid',
+    measures: 'vertices',
+    error: 0,
+    cause: 'Binding or painting missed these vertices, so they stay behind or fall to the origin.',
+    command: FIX,
+    repairs: ['inpaint', 'inpaint-wider', 'rebind', 'rebind-wider'],
+  },
+  {
+    code: 'weight-sum',
+    category: 'invalid',
+    measures: 'vertices',
+    error: 0,
+    cause: 'The weights were edited or exported without being normalised.',
+    command: 'skinproof weights cleanup FILE -o FILE',
+    repairs: ['normalise', 'inpaint'],
+  },
+  {
+    code: 'too-many-influences',
+    category: 'budget',
+    measures: 'influences on one vertex',
+    warning: 4,
+    error: 8,
+    cause: 'Engines drop the weakest influences past their limit, and the skin then moves differently.',
+    command: 'skinproof weights limit FILE --max-influences LIMIT -o FILE',
+    repairs: ['limit'],
+  },
+  {
+    code: 'over-budget',
+    category: 'budget',
+    measures: 'bones that one mesh uses',
+    warning: 256,
+    cause: 'The mesh uses more bones than the engine can bind in one draw call.',
+    advice:
+      'Weights alone will not mend this: split the mesh, or bind it again with fewer bones (skinproof bind FILE --overwrite --bones A,B -o FILE).',
+    repairs: [],
+  },
+  {
+    code: 'seam-split',
+    category: 'invalid',
+    measures: 'share of the weight that differs between copies of a vertex',
+    warning: 0.02,
+    error: 0.1,
+    cause: 'The two sides of a UV or normal seam were weighted apart, so the seam opens.',
+    command: FIX,
+    repairs: ['close-seams', 'inpaint', 'normalise'],
+  },
+  {
+    code: 'stray-influence',
+    category: 'cause',
+    measures: MISPLACED,
+    warning: 0.00004,
+    error: 0.00015,
+    cause: 'An island of a far bone, as a slip of the brush or a transfer leaves.',
+    command: FIX,
+    listedByBone: true,
+    repairs: TAKE_OFF,
+  },
+  {
+    code: 'cross-limb',
+    category: 'cause',
+    measures: MISPLACED,
+    warning: 0.00004,
+    error: 0.00015,
+    cause: 'One side holds skin of the other, as where the limbs stood close when they were bound.',
+    command: FIX,
+    listedByBone: true,
+    repairs: TAKE_OFF,
+  },
+  {
+    code: 'torso-pull',
+    category: 'cause',
+    measures: MISPLACED,
+    warning: 0.00004,
+    error: 0.00015,
+    cause: 'The upper arm holds the chest wall; that belongs to the chest and clavicle.',
+    command: FIX,
+    repairs: TAKE_OFF,
+  },
+  {
+    code: 'hip-drag',
+    category: 'cause',
+    measures: MISPLACED,
+    warning: 0.00004,
+    error: 0.00015,
+    cause: 'A leg moves the waist or belt; that belongs to the pelvis.',
+    command: FIX,
+    repairs: TAKE_OFF,
+  },
+  {
+    code: 'neck-drag',
+    category: 'cause',
+    measures: MISPLACED,
+    warning: 0.00004,
+    error: 0.0002,
+    cause: 'The arm moves the neck or head.',
+    command: FIX,
+    repairs: TAKE_OFF,
+  },
+  {
+    code: 'collar-drag',
+    category: 'cause',
+    measures: MISPLACED,
+    warning: 0.0002,
+    error: 0.002,
+    cause: 'The head moves the collar or shoulders.',
+    command: FIX,
+    repairs: TAKE_OFF,
+  },
+  {
+    code: 'finger-bleed',
+    category: 'cause',
+    measures: "share of a finger's weight that other fingers hold, away from the webs",
+    warning: 0.007,
+    error: 0.014,
+    cause: 'Neighbouring fingers share weight, so one drags the next.',
+    command: FINGERS,
+    repairs: [
+      'remove-other-fingers',
+      'inpaint',
+      'remove-other-fingers-wider',
+      'solve-fingers',
+      'rebind',
+      'rebind-wider',
+    ],
+  },
+  {
+    code: 'broken-chain',
+    category: 'cause',
+    measures: 'share of its own skin that a bone lacks',
+    warning: 0.97,
+    cause: 'A bone in the middle of a chain holds nothing, so the limb bends in the wrong place.',
+    command: FIX,
+    repairs: ['rebind', 'rebind-wider'],
+  },
+  {
+    code: 'rigid-bend',
+    category: 'cause',
+    measures: 'RMS stretch of a rigid piece',
+    warning: 0.02,
+    cause: 'A plate or prop is blended over a joint.',
+    command: 'skinproof weights attach FILE --mesh MESH --bone BONE -o FILE',
+    listedByBone: true,
+    repairs: ['attach'],
+  },
+  {
+    code: 'cross-digit-tear',
+    category: 'symptom',
+    measures: 'share of the surface that is torn between fingers',
+    warning: 0,
+    error: 0.00005,
+    cause:
+      'The weights change from one finger to the next within one ring of edges; they must be graded across the web.',
+    command: FINGERS,
+    repairs: ['solve-fingers', 'solve-hand', 'smooth-web'],
+  },
+  {
+    code: 'tear',
+    category: 'symptom',
+    measures: 'share of the surface that is torn',
+    warning: 0.0001,
+    error: 0.004,
+    cause: 'The weights change too abruptly between neighbouring vertices.',
+    command: FIX_ALL,
+    repairs: ['smooth', 'smooth-wider', 'refit-tears', 'rebind', 'rebind-wider'],
+  },
+  {
+    code: 'shell-gap',
+    category: 'symptom',
+    measures: 'RMS slip of touching shells at a joint, as a share of the size',
+    warning: 0.012,
+    error: 0.15,
+    cause: 'Layers that touch were bound apart; the outer should follow the one beneath.',
+    command: FIX_ALL,
+    repairs: ['follow-layer', 'refit-slip', 'rebind', 'rebind-wider'],
+  },
+  {
+    code: 'poke-through',
+    category: 'symptom',
+    measures: 'share of the surface that comes out through its cover',
+    warning: 0.001,
+    error: 0.03,
+    cause: 'A layer does not follow the one beneath it.',
+    command: FIX_ALL,
+    repairs: ['follow-layer', 'refit-slip', 'rebind', 'rebind-wider'],
+  },
+  {
+    code: 'armpit-collapse',
+    category: 'symptom',
+    measures: 'share of the volume round the shoulder that is lost',
+    warning: 0.3,
+    error: 0.7,
+    cause: 'The upper arm holds too much of the shoulder and chest wall.',
+    command: FIX_ALL,
+    repairs: ['refit-volume', 'rebind-widest'],
+  },
+  {
+    code: 'twist-collapse',
+    category: 'symptom',
+    measures: 'share of the volume round the joint that is lost',
+    warning: 0.2,
+    error: 0.6,
+    cause: 'The twist is blended over a long stretch with no bone to carry it.',
+    command: FIX_ALL,
+    advice: 'Twist bones or dual-quaternion skinning cure it fully.',
+    repairs: ['refit-volume', 'rebind-widest'],
+  },
+  {
+    code: 'volume-loss',
+    category: 'symptom',
+    measures: 'share of the volume round the joint that is lost',
+    warning: 0.33,
+    error: 0.9,
+    cause: 'The bend is spread too far along the limb.',
+    command: FIX_ALL,
+    repairs: ['refit-volume', 'rebind-widest'],
+  },
+  {
+    code: 'crease',
+    category: 'symptom',
+    measures: 'RMS change of curvature round the joint, times its radius',
+    warning: 6,
+    cause: 'The bend sits on one edge loop.',
+    command: FIX_ALL,
+    repairs: ['smooth', 'smooth-wider', 'refit-tears', 'rebind', 'rebind-wider'],
+  },
+  {
+    code: 'self-intersection',
+    category: 'symptom',
+    measures: 'depth, as a share of the size',
+    warning: 0.04,
+    cause: 'The two sides of a bent joint pass through each other.',
+    command: FIX_ALL,
+    advice: 'A thick limb at a deep bend needs a corrective shape as well.',
+    repairs: ['refit-volume', 'rebind-widest'],
+  },
+  {
+    code: 'asymmetry',
+    category: 'symptom',
+    measures: 'share of the surface whose weights differ from its mirror image',
+    warning: 0.01,
+    cause: 'One side was edited and the other was not.',
+    command: 'skinproof weights mirror FILE -o FILE',
+    repairs: ['mirror-left', 'mirror-right'],
+  },
+  {
+    code: 'fused-digits',
+    category: 'shape',
+    measures: 'share of a finger that is joined to its neighbour',
+    warning: 0.3,
+    cause: 'The fingers are one surface, with nothing between them that could part.',
+    advice:
+      'Weights cannot part them, only grade the web (skinproof fingers FILE -o FILE). Cut the fingers apart in the mesh.',
+    repairs: [],
+  },
+  {
+    code: 'too-few-loops',
+    category: 'shape',
+    measures: "length of the edges across a joint, over the limb's radius",
+    warning: 2,
+    cause: 'There are too few edge loops at the joint for it to bend smoothly.',
+    advice: 'Weights cannot mend this, as there are no vertices to take the bend. Add edge loops at the joint.',
+    repairs: [],
+  },
+  {
+    code: 'joint-misplaced',
+    category: 'shape',
+    measures: 'how far off centre, from 0 in the middle to 1 at the skin',
+    warning: 0.75,
+    cause: 'The limb turns about a point that is not in its middle.',
+    advice:
+      'Weights cannot mend this, as they do not move the pivot. Move the joint to the middle of the limb and bind again.',
+    repairs: [],
+  },
+] as const satisfies readonly FindingKind[];
+
+export type MeasuredCode = (typeof KINDS)[number]['code'];
+export type BaselineCode = 'regression' | 'image-changed' | 'missing-baseline' | 'stale-baseline';
+/** What a finding is about. */
+export type FindingCode = MeasuredCode | BaselineCode;
+
+/** The codes that measures give, in the order of reports. */
+export const MEASURED_CODES: readonly MeasuredCode[] = KINDS.map(({ code }) => code);
+
+export function kindOf(code: MeasuredCode): FindingKind {
+  return KINDS[MEASURED_CODES.indexOf(code)];
+}
+
+/** Whether `fix` has anything to try on a finding. */
+export function weightsCanMend(code: FindingCode): boolean {
+  return KINDS.some((kind) => kind.code === code && kind.repairs.length > 0);
+}
+
+/** The text of a remedy. Advice follows a command as a shell comment, so that the whole can be pasted. */
+export function remedyOf({ command, advice }: Pick<FindingKind, 'command' | 'advice'>): string {
+  return [command, advice].filter(Boolean).join(' # ');
+}
