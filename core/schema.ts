@@ -23,10 +23,10 @@ function keysAt(schema: z.core.$ZodType | undefined, path: readonly PropertyKey[
 /** A misspelt key explains the other issues best, and of a union the branch that came nearest. */
 function mostTelling(issues: readonly Issue[]): Issue {
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  const branches = issue.code === 'invalid_union' ? issue.errors.flat() : [];
   const inner =
-    issue.code === 'invalid_union'
-      ? issue.errors.flat().find(({ code, path }) => code !== 'invalid_type' || path.length > 0)
-      : undefined;
+    branches.find(({ code, path }) => code === 'unrecognized_keys' || path.length > 0) ??
+    branches.find(({ code }) => code !== 'invalid_type');
   return inner ? { ...inner, path: [...issue.path, ...inner.path] } : issue;
 }
 

@@ -80,7 +80,7 @@ export function settingsFor<Options extends object>(
     matchesPattern(pattern.replaceAll('\\', '/').replace(/^\.\//, '').replaceAll('**/', '*'), key);
   const overrides = (config.overrides ?? []).filter(applies);
   const layers = [config, ...overrides, options];
-  const merged = (name: 'roles' | 'meshTypes' | 'ranges' | 'budgets'): object =>
+  const merged = <Name extends 'roles' | 'meshTypes' | 'ranges' | 'budgets'>(name: Name): JudgeOptions[Name] =>
     Object.assign({}, ...layers.map((layer) => layer[name]));
   const settings: JudgeOptions = {
     skinning: layers.findLast((layer) => layer.skinning)?.skinning,
