@@ -8,6 +8,7 @@ import { gatherWeights, weldMeshes } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
 import type { Layers } from './contacts.ts';
 import { findLayers, findProbes } from './contacts.ts';
+import { MEASURES_VERSION } from './measures-version.ts';
 import type { MeshType, PartTypes } from './parts.ts';
 import { findRigidShells, nameShells, partTypes } from './parts.ts';
 import type { Rig } from './rig.ts';
@@ -74,7 +75,8 @@ export class Analysis implements RiggedSurface {
         ({ positions, triangles }, index) =>
           positions === meshes[index].positions && triangles === meshes[index].triangles,
       );
-    const reading = ({ bones, roles }: RigOptions): string => JSON.stringify([bones, roles ?? {}]);
+    const reading = ({ bones, roles, measuresVersion = MEASURES_VERSION }: RigOptions): string =>
+      JSON.stringify([bones, roles ?? {}, measuresVersion]);
     const sameSkeleton =
       sameShape && earlier.character.joints === joints && reading(earlier.options) === reading(options);
     this.#ofShape = sameShape ? earlier.#ofShape : {};

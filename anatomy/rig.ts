@@ -80,6 +80,8 @@ export interface Rig {
   readonly hands: readonly Hand[];
   /** The longest side of the character's bounds, in metres. */
   readonly size: number;
+  /** The version of the rules by which it was read, and by which it is posed and measured. */
+  readonly measuresVersion: number;
   /** `Bone.parent` of each bone, and an order of the bones that has every parent before its children. */
   readonly parents: readonly number[];
   readonly order: readonly number[];

@@ -9,9 +9,6 @@ import type { Stretch } from './stretch.ts';
 import { measureStretch } from './stretch.ts';
 import { measureCollapse, measureVolume } from './volume.ts';
 
-/** Raised whenever a pose, measure or picture changes, so that older baselines read as stale and not as regressions. */
-export const MEASURES_VERSION = 1;
-
 /** Lengths are shares of the character's size, areas of its surface and volumes of its volume. Less is better in all. */
 export interface PoseMetrics {
   stretchRms: number;
@@ -96,3 +93,5 @@ export function metricsAtJoint(
     selfIntersection: intersection.peaks[joint],
   };
 }
+
+export { MEASURES_VERSION } from '../anatomy/measures-version.ts';

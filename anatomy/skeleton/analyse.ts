@@ -19,6 +19,7 @@ import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
 import { selectPoints } from '../../geometry/welded-mesh.ts';
 import { type Character, lineage } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
+import { MEASURES_VERSION } from '../measures-version.ts';
 import type { Role } from '../names.ts';
 import { type BodyFrame, type Bone, boneNamed, type Humanoid, indexRig, type Rig } from '../rig.ts';
 import { findExtents } from './extents.ts';
@@ -33,6 +34,8 @@ export interface RigOptions {
   readonly bones?: readonly string[] | undefined;
   /** Roles by bone name, which override everything else. */
   readonly roles?: Readonly<Record<string, Role>> | undefined;
+  /** Read and pose the skeleton as this version of the measures did, to compare with its baselines. */
+  readonly measuresVersion?: number | undefined;
 }
 
 /** Enough vertices to tell where a fingertip ends. */
@@ -176,5 +179,12 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
       'not-applicable',
       (option) => `None of its bones deforms. Name the ones that should with ${option('bones')}.`,
     );
-  return indexRig({ bones, frame, humanoids, hands, size });
+  return indexRig({
+    bones,
+    frame,
+    humanoids,
+    hands,
+    size,
+    measuresVersion: options.measuresVersion ?? MEASURES_VERSION,
+  });
 }
