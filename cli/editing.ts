@@ -50,11 +50,12 @@ export async function solveFile<Result extends Character>(
   const result = await aboutFile(file, () => solve(character, { ...options, onProgress }));
   enter('done');
   const solveSeconds = (performance.now() - started) / 1000;
-  await writeCharacter(output, result);
+  const notes = [...result.notes];
+  await writeCharacter(output, result, { onNote: (note) => notes.push(note) });
   const { json, lines } = await describe(result);
   return {
-    json: { ok: true, file, output, ...json, notes: result.notes, timings: { solveSeconds, stages } },
-    lines: [...lines, ...result.notes, `Wrote ${output}`],
+    json: { ok: true, file, output, ...json, notes, timings: { solveSeconds, stages } },
+    lines: [...lines, ...notes, `Wrote ${output}`],
   };
 }
 

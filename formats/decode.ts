@@ -22,7 +22,7 @@ export async function decodeCharacter(name: string, bytes: Uint8Array, readResou
   if (binary || /^(; FBX|FBXHeaderExtension:)/m.test(start))
     return (await import('./fbx/read.ts')).readFbx(name, bytes, binary);
   if (/^(v +[-+.\d]|mtllib )/m.test(start) && !start.includes('\0'))
-    return (await import('./obj.ts')).readObj(name, bytes);
+    return (await import('./obj.ts')).readObj(name, bytes, readResource);
   const known = OTHER_FORMATS.find(([pattern]) => pattern.test(start));
   throw inputError(
     'invalid-file',

@@ -1,5 +1,6 @@
 import { triangulatePolygon } from '../geometry/polygon.ts';
 import { selectPoints } from '../geometry/welded-mesh.ts';
+import { vertexAttribute } from '../rig/attributes.ts';
 import type { Mesh } from '../rig/character.ts';
 import { damaged, requireWithin } from './limits.ts';
 
@@ -13,6 +14,9 @@ export interface Corner {
 export class PolygonMesh {
   /** The file's point for each vertex. */
   readonly pointOf: number[] = [];
+  /** For each triangle corner, its index among all the polygon corners that were added. */
+  readonly sourceCorners: number[] = [];
+  private cornerCount: number = 0;
   private readonly known: Map<string, number> = new Map();
   private readonly uvs: number[] = [];
   private readonly normals: number[] = [];
@@ -40,25 +44,26 @@ export class PolygonMesh {
 
   addPolygon(corners: readonly Corner[], material: number): void {
     const vertices = corners.map((corner) => this.addVertex(corner));
-    for (const place of triangulatePolygon(
-      this.points,
-      corners.map(({ point }) => point),
-    ))
-      this.triangles.push(vertices[place]);
+    const points = corners.map(({ point }) => point);
+    for (const corner of triangulatePolygon(this.points, points)) {
+      this.triangles.push(vertices[corner]);
+      this.sourceCorners.push(this.cornerCount + corner);
+    }
+    this.cornerCount += corners.length;
     while (3 * this.materials.length < this.triangles.length) this.materials.push(material);
     requireWithin('triangles', this.materials.length);
   }
 
-  finish(): Pick<Mesh, 'positions' | 'triangles' | 'triangleMaterials' | 'look' | 'firstCopies'> {
+  finish(): Pick<Mesh, 'positions' | 'triangles' | 'triangleMaterials' | 'attributes' | 'firstCopies'> {
     const firstOf = new Map(this.pointOf.map((point, vertex): [number, number] => [point, vertex]).reverse());
     return {
       positions: selectPoints(this.points, this.pointOf),
       firstCopies: Uint32Array.from(this.pointOf, (point) => firstOf.get(point) as number),
       triangles: Uint32Array.from(this.triangles),
       triangleMaterials: Uint16Array.from(this.materials),
-      look: {
-        uvs: this.has.uvs ? Float32Array.from(this.uvs) : undefined,
-        normals: this.has.normals ? Float32Array.from(this.normals) : undefined,
+      attributes: {
+        ...(this.has.normals && { NORMAL: vertexAttribute(Float32Array.from(this.normals), 3) }),
+        ...(this.has.uvs && { TEXCOORD_0: vertexAttribute(Float32Array.from(this.uvs), 2) }),
       },
     };
   }

@@ -22,9 +22,12 @@ import {
   uniqueNames,
   worldMatrices,
 } from '../rig/character.ts';
+import { withLook } from '../rig/look.ts';
+import type { Material } from '../rig/materials.ts';
 import { Influences, MISSING_JOINT, type Weights } from '../rig/weights.ts';
 import { type BindPose, findBindPose, type Skin } from './bind-pose.ts';
 import { requireWithin } from './limits.ts';
+import { transformAttributes, transformMorph, transformNormals } from './transform-attributes.ts';
 
 /** A mesh as its file has it: in its own space, with joints numbered as in its skin. */
 export interface SceneMesh extends Omit<Mesh, 'parentJoint'> {
@@ -37,6 +40,9 @@ export interface Scene {
   readonly skins: readonly Pick<Skin, 'joints' | 'inverseBinds' | 'space'>[];
   readonly meshes: readonly SceneMesh[];
   readonly clips: readonly Clip[];
+  readonly materials?: readonly Material[];
+  /** Gives each mesh a `look`, which reads its normals and UVs at once. */
+  readonly withLooks?: boolean;
   /** Nodes that are joints though no skin lists them. */
   readonly bareJoints?: readonly number[];
   readonly humanoidNames?: ReadonlyMap<number, string>;
@@ -156,9 +162,10 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
     scene.meshes.map((mesh) => mesh.name),
     'mesh',
   );
+  const { materials = [] } = scene;
   const placements: Matrix[] = [];
   const meshes = scene.meshes.map((sceneMesh, index): Mesh => {
-    const { skin: skinIndex, weights, morphs, ...rest } = sceneMesh;
+    const { skin: skinIndex, weights, morphs, attributes, ...rest } = sceneMesh;
     const skin =
       weights && skinIndex !== undefined && skins.includes(allSkins[skinIndex]) ? allSkins[skinIndex] : undefined;
     const { placement, positions } = skin
@@ -175,22 +182,24 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
         );
     }
     placements.push(placement);
-    const turn = [...placement.slice(0, 12), 0, 0, 0, 1];
     const slotJoints = skin?.joints.map((node) => jointOf.get(node)) ?? [];
-    return {
+    const mesh: Mesh = {
       ...rest,
       name: names[index],
       positions,
-      look: rest.look?.normals
-        ? { ...rest.look, normals: Float32Array.from(transformPoints(turn, rest.look.normals)) }
-        : rest.look,
+      attributes: transformAttributes(placement, attributes),
       weights: skin &&
         weights && { ...weights, joints: weights.joints.map((slot) => slotJoints[slot] ?? MISSING_JOINT) },
       parentJoint: skin
         ? undefined
         : jointOf.get(lineage(parents, rest.node).find((above) => jointOf.has(above)) ?? -1),
-      morphs: morphs?.map((read) => (): Float64Array => transformPoints(turn, read())),
+      morphs: morphs?.map((target) => transformMorph(placement, target)),
     };
+    if (!scene.withLooks) return mesh;
+    return withLook(mesh, materials, attributes?.NORMAL && transformNormals(placement, attributes.NORMAL.read()));
   });
-  return { character: { name, meshes, joints, nodes: scene.nodes, clips: scene.clips, notes: [] }, placements };
+  return {
+    character: { name, meshes, joints, nodes: scene.nodes, clips: scene.clips, materials, notes: [] },
+    placements,
+  };
 }

@@ -1,5 +1,7 @@
 import { compose, invert, type Matrix, multiply, type Trs } from '../core/transform.ts';
-import type { Vec3 } from '../core/vector.ts';
+import type { MorphTarget, VertexAttributes } from './attributes.ts';
+import type { MeshLook } from './look.ts';
+import type { Material } from './materials.ts';
 import type { Weights } from './weights.ts';
 
 export interface Joint {
@@ -25,6 +27,7 @@ export interface Mesh {
   readonly triangles: Uint32Array;
   /** Where the format says which vertices are copies of one point: the first copy of each. */
   readonly firstCopies?: Uint32Array;
+  /** Names in `Character.materials`; the empty string for no material. */
   readonly materials: readonly string[];
   /** The index in `materials` for each triangle. */
   readonly triangleMaterials: Uint16Array;
@@ -32,26 +35,14 @@ export interface Mesh {
   readonly weights?: Weights | undefined;
   /** The joint that carries an unskinned mesh, such as a sword in a hand. */
   readonly parentJoint?: number | undefined;
-  /** Its place in `Character.nodes`. */
+  /** Its index in `Character.nodes`, by which a writer knows which mesh of the file it is. */
   readonly node: number;
-  /** The offsets of each morph target, read when they are needed. */
-  readonly morphs?: readonly (() => Float64Array)[];
-  /** What a new file needs beside the shape. A character read from glTF leaves this in its source. */
+  /** Normals, tangents, UV sets, colours and custom attributes, decoded when they are read. */
+  readonly attributes?: VertexAttributes;
+  /** The morph targets, in the order in which `weights` tracks drive them. */
+  readonly morphs?: readonly MorphTarget[];
+  /** An older form of some attributes and materials. A mesh from FBX or OBJ has both forms, and either may be edited. */
   readonly look?: MeshLook;
-}
-
-export interface MeshLook {
-  readonly uvs?: Float32Array;
-  readonly normals?: Float32Array;
-  /** For each material. */
-  readonly colours?: readonly Vec3[];
-  readonly textures?: readonly (Texture | undefined)[];
-}
-
-/** A picture that the file holds, or the name of one that it refers to. */
-export interface Texture {
-  readonly name: string;
-  readonly bytes?: Uint8Array;
 }
 
 /** A node of the file's scene. Only clips and writing need them: everything else works in the bind pose. */
@@ -64,12 +55,14 @@ export interface Track {
   readonly node: number;
   readonly path: 'translation' | 'rotation' | 'scale' | 'weights';
   readonly interpolation: 'LINEAR' | 'STEP' | 'CUBICSPLINE';
+  /** In seconds, rising. */
   readonly times: Float32Array;
   readonly values: Float32Array;
 }
 
 export interface Clip {
   readonly name: string;
+  /** In seconds. */
   readonly duration: number;
   readonly tracks: readonly Track[];
 }
@@ -85,6 +78,8 @@ export interface Character {
   readonly joints: readonly Joint[];
   readonly nodes: readonly SceneNode[];
   readonly clips: readonly Clip[];
+  /** The materials that its meshes name, with their textures. */
+  readonly materials?: readonly Material[];
   /** The skinning that its weights are meant for. */
   readonly skinning?: Skinning;
   /** What reading it, or the last operation on it, has to say. */
@@ -93,7 +88,7 @@ export interface Character {
   readonly droppedJoints?: readonly number[];
   /** The nodes of a skeleton that has been replaced, which writing takes out. */
   readonly retiredNodes?: readonly number[];
-  /** What the file held, kept so that writing changes the skin alone. Opaque outside `formats/`. */
+  /** What the file held, kept so that writing changes only what was edited. Opaque outside `formats/`. */
   readonly source?: unknown;
 }
 

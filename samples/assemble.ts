@@ -3,7 +3,10 @@ import { ORIGIN, subtract, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import { vertexNormals } from '../geometry/normals.ts';
 import { buildWeldedMesh } from '../geometry/welded-mesh.ts';
+import { vertexAttribute } from '../rig/attributes.ts';
 import type { Character, Joint, Mesh, SceneNode } from '../rig/character.ts';
+import { withLook } from '../rig/look.ts';
+import type { Material } from '../rig/materials.ts';
 
 /** Polygons on shared points, in any winding. */
 export interface Shape {
@@ -44,7 +47,7 @@ export function triangulate({ points, faces }: Shape): Uint32Array {
 }
 
 /** Unwraps the front and the back as two islands, which doubles the vertices along the seam between them. */
-function toMesh({ name, shape, colour }: MeshSketch, node: number): Mesh {
+function toMesh({ name, shape }: MeshSketch, material: Material, node: number): Mesh {
   const patch = buildWeldedMesh(Float64Array.from(shape.points.flat(), Math.fround), triangulate(shape));
   const smooth = vertexNormals(patch);
   const { low, size } = boundsOf(patch.positions);
@@ -64,15 +67,19 @@ function toMesh({ name, shape, colour }: MeshSketch, node: number): Mesh {
     }
     return copies.get(2 * vertex + island) as number;
   });
-  return {
+  const mesh: Mesh = {
     name,
     node,
     positions: Float64Array.from(positions),
     triangles,
-    materials: [name.toLowerCase()],
+    materials: [material.name],
     triangleMaterials: new Uint16Array(triangles.length / 3),
-    look: { normals: Float32Array.from(normals), uvs: Float32Array.from(uvs), colours: [colour] },
+    attributes: {
+      NORMAL: vertexAttribute(Float32Array.from(normals), 3),
+      TEXCOORD_0: vertexAttribute(Float32Array.from(uvs), 2),
+    },
   };
+  return withLook(mesh, [material]);
 }
 
 /** A character with a skeleton and no weights. */
@@ -98,20 +105,23 @@ export function assemble(name: string, sketches: readonly JointSketch[], meshes:
     ),
     ...meshes.map((mesh) => node(mesh.name, -1, ORIGIN)),
   ];
+  const materials = meshes.map((mesh): Material => ({ name: mesh.name.toLowerCase(), baseColor: [...mesh.colour, 1] }));
   return {
     name,
     joints,
     nodes,
-    meshes: meshes.map((mesh, index) => toMesh(mesh, joints.length + index)),
+    materials,
+    meshes: meshes.map((mesh, index) => toMesh(mesh, materials[index], joints.length + index)),
     clips: [],
     notes: [],
   };
 }
 
 /** A sample as a generator would give it: no skeleton, no weights and no other nodes. */
-export function meshOnly({ name, meshes, nodes }: Character): Character {
+export function meshOnly({ name, meshes, nodes, materials }: Character): Character {
   return {
     name,
+    materials,
     joints: [],
     clips: [],
     notes: [],

@@ -3,7 +3,7 @@ import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
 import type { Weights } from '../rig/weights.ts';
 
 export interface Shape extends Pick<Character, 'name' | 'clips'> {
-  readonly meshes: readonly (Omit<Mesh, 'morphs' | 'look'> & {
+  readonly meshes: readonly (Omit<Mesh, 'morphs' | 'look' | 'attributes'> & {
     readonly morphs?: readonly Float64Array[] | undefined;
   })[];
 }
@@ -33,7 +33,7 @@ export function toPlain(character: Character): PlainCharacter {
   const morphed = new Set(
     clips.flatMap(({ tracks }) => tracks.filter(({ path }) => path === 'weights').map(({ node }) => node)),
   );
-  const meshes = character.meshes.map(({ look, weights, morphs, ...mesh }) => ({
+  const meshes = character.meshes.map(({ look, attributes, weights, morphs, ...mesh }) => ({
     ...mesh,
     morphs: morphed.has(mesh.node) ? morphs?.map((read) => read()) : undefined,
   }));

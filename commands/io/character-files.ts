@@ -65,8 +65,8 @@ export async function readCharacter(path: string, options: ReadOptions = {}): Pr
  * A `.gltf` and its buffer cannot be renamed in one step. So a buffer never replaces a different one: it gets a name
  * of its own, and the `.gltf`, which is written last, switches over.
  */
-async function writeLooseGltf(path: string, character: Character): Promise<void> {
-  const { json, binary, pictures } = await writeGltfParts(character);
+async function writeLooseGltf(path: string, character: Character, { onNote }: WriteOptions): Promise<void> {
+  const { json, binary, pictures } = await writeGltfParts(character, onNote);
   const folder = resolve(dirname(path));
   const stem = basename(path, extname(path));
   const earlier = await readBytes(path)
@@ -104,16 +104,23 @@ export function requireWritable(path: string): void {
   }
 }
 
-/** Writes the file that the character came from, with only its skin changed. The name chooses the format. */
-export async function writeCharacter(path: string, character: Character): Promise<void> {
+export interface WriteOptions {
+  /** Is told of anything that the file could not hold, such as a texture whose image is missing. */
+  readonly onNote?: ((note: string) => void) | undefined;
+}
+
+/** Writes the file that the character came from, with only what was edited changed. The name chooses the format. */
+export async function writeCharacter(path: string, character: Character, options: WriteOptions = {}): Promise<void> {
   requirePath(path, 'writeCharacter');
   requireCharacter(character);
   requireWritable(path);
-  if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character);
+  if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character, options);
   else if (extname(path).toLowerCase() === '.fbx')
     await writeAtomically(
       path,
-      await aboutFile(path, async () => (await import('../../formats/fbx/write.ts')).writeFbx(character)),
+      await aboutFile(path, async () =>
+        (await import('../../formats/fbx/write.ts')).writeFbx(character, options.onNote),
+      ),
     );
-  else await writeAtomically(path, await writeGlb(character));
+  else await writeAtomically(path, await writeGlb(character, options.onNote));
 }

@@ -9,6 +9,7 @@ import { parseAscii } from './ascii.ts';
 import { parseBinary } from './binary.ts';
 import { type FbxObject, FbxObjects } from './objects.ts';
 import { readClips } from './read-clips.ts';
+import { readMaterials } from './read-materials.ts';
 import { readGeometry } from './read-mesh.ts';
 import { numbersIn } from './record.ts';
 import { localMatrixOf, worldMatrixOf } from './transforms.ts';
@@ -27,7 +28,8 @@ export class FbxSource {
     readonly objects: FbxObjects,
     readonly models: readonly FbxObject[],
     readonly origins: readonly FbxOrigin[],
-    readonly joints: Character['joints'],
+    /** The character as it was read. */
+    readonly original: Character,
   ) {}
 }
 
@@ -134,6 +136,8 @@ function readScene(name: string, objects: FbxObjects): Character {
     skins,
     meshes: read.map(({ mesh }) => mesh),
     clips: readClips(objects, models),
+    materials: readMaterials(objects),
+    withLooks: true,
     bareJoints,
   });
   const origins = read.map(({ geometry, pointOf }, index) => ({
@@ -142,7 +146,7 @@ function readScene(name: string, objects: FbxObjects): Character {
     mesh: character.meshes[index],
     placement: placements[index],
   }));
-  return { ...character, source: new FbxSource(objects, models, origins, character.joints) };
+  return { ...character, source: new FbxSource(objects, models, origins, character) };
 }
 
 export function readFbx(name: string, bytes: Uint8Array, binary: boolean): Character {

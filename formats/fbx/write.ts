@@ -1,29 +1,19 @@
 // Puts a character's weights into the clusters of the file that it came from. Every other record is copied as it is.
 
-import { inputError } from '../../core/errors.ts';
 import { invert, multiply } from '../../core/transform.ts';
-import type { Character } from '../../rig/character.ts';
+import type { Character, Mesh } from '../../rig/character.ts';
 import { fitForFile, Influences, sameEntries, type Weights } from '../../rig/weights.ts';
+import { sameData, successorsOf } from '../changes.ts';
+import type { OnNote } from '../notes.ts';
 import { fieldOf, packBinary } from './binary.ts';
 import type { FbxObject } from './objects.ts';
-import { type FbxOrigin, FbxSource, skinOf } from './read.ts';
+import { type FbxOrigin, type FbxSource, skinOf } from './read.ts';
 import { childOf, type FbxRecord, numbersIn, textAt } from './record.ts';
+import { requireFbxSource } from './require-writable.ts';
 import { worldMatrixOf } from './transforms.ts';
 
 function record(name: string, values: Parameters<typeof fieldOf>[0][], children: FbxRecord[] = []): FbxRecord {
   return { name, fields: values.map(fieldOf), children };
-}
-
-/** Refuses a character that cannot be written as FBX, saying what to do instead. */
-function requireFbxSource({ source, joints }: Character): FbxSource {
-  const instead = 'Write a .glb instead, and convert that in a 3D program if you need FBX.';
-  if (!(source instanceof FbxSource))
-    throw inputError('not-applicable', `FBX is written only from an FBX file. ${instead}`);
-  if (joints !== source.joints)
-    throw inputError('not-applicable', `A new skeleton cannot be written into an FBX file. ${instead}`);
-  if (!source.objects.file.footer)
-    throw inputError('not-applicable', 'An ASCII FBX file is only read. Save it as binary FBX, or write a .glb.');
-  return source;
 }
 
 class FbxPatch {
@@ -179,15 +169,30 @@ class FbxPatch {
   }
 }
 
-export function writeFbx(character: Character): Uint8Array {
+/**
+ * The binary FBX file that a character came from, with its skin weights. Any other edit is refused.
+ * @example const bytes = writeFbx(await bind(character, { overwrite: true }));
+ */
+export function writeFbx(character: Character, onNote?: OnNote): Uint8Array {
   const source = requireFbxSource(character);
   const patch = new FbxPatch(source, character);
+  const meshes = successorsOf(source.original.meshes, character.meshes) as Mesh[];
   source.origins.forEach((origin, index) => {
-    const { weights } = character.meshes[index];
-    // Models that share a geometry share its one skin.
-    const isFirst = source.origins.findIndex(({ geometry }) => geometry === origin.geometry) === index;
-    if (isFirst && (weights !== origin.mesh.weights || character.droppedJoints?.length))
-      patch.setWeights(origin, weights);
+    const { name, weights, parentJoint } = meshes[index];
+    // Models that instance one geometry have one skin between them.
+    const first = source.origins.findIndex(({ geometry }) => geometry === origin.geometry);
+    const edited = weights !== origin.mesh.weights;
+    if (first === index && (edited || character.droppedJoints?.length)) patch.setWeights(origin, weights);
+    if (first !== index && !sameData(weights, meshes[first].weights))
+      onNote?.(
+        `The mesh "${name}" is an instance of "${meshes[first].name}" and gets its weights. A .glb keeps them apart.`,
+      );
+    if (!weights && parentJoint === undefined && origin.mesh.parentJoint !== undefined)
+      onNote?.(`The mesh "${name}" stays under its joint, because the hierarchy of an FBX file is not changed.`);
   });
+  if (character.skinning === 'dual-quaternion')
+    onNote?.(
+      'The FBX file does not record that the weights are for dual-quaternion skinning. Choose it in the engine.',
+    );
   return patch.pack();
 }

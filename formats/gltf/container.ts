@@ -52,7 +52,7 @@ function parseJson(text: Uint8Array): GLTF.IGLTF {
   return json;
 }
 
-function decodeDataUri(uri: string): Uint8Array {
+export function decodeDataUri(uri: string): Uint8Array {
   const comma = uri.indexOf(',');
   return Buffer.from(uri.slice(comma + 1), uri.slice(0, comma).endsWith(';base64') ? 'base64' : 'latin1');
 }

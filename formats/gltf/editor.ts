@@ -1,6 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
 import type { Trs } from '../../core/transform.ts';
 import type { GltfFile } from './container.ts';
+import { usedAccessors } from './references.ts';
 import { storedRange } from './structure.ts';
 
 export type AccessorData = Float32Array | Uint8Array | Uint16Array | Uint32Array;
@@ -8,7 +9,9 @@ export type AccessorData = Float32Array | Uint8Array | Uint16Array | Uint32Array
 export const ARRAY_BUFFER = 34962;
 export const ELEMENT_ARRAY_BUFFER = 34963;
 
-const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 } as const;
+const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT3: 9, MAT4: 16 } as const;
+/** The element types that are written. */
+export type AccessorType = keyof typeof COMPONENTS;
 
 function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
   return data instanceof Float32Array
@@ -42,14 +45,18 @@ export class GltfEditor {
     });
   }
 
-  /** Lets new data take the place of those of these accessors that nothing uses any more, so a file does not grow with each write. */
+  /** Frees those of these accessors that nothing uses any more for new data, so that a file does not grow with each write. */
   release(accessors: Iterable<number>): void {
-    const { meshes = [], skins = [] } = this.json;
-    const attributes = meshes.flatMap((mesh) =>
-      mesh.primitives.flatMap((primitive) => Object.values(primitive.attributes)),
-    );
-    const used = new Set([...attributes, ...skins.map((skin) => skin.inverseBindMatrices), ...this.spareAccessors]);
-    for (const accessor of new Set(accessors)) if (!used.has(accessor)) this.spareAccessors.push(accessor);
+    const used = usedAccessors(this.json);
+    for (const accessor of new Set(accessors))
+      if (!used.has(accessor) && !this.spareAccessors.includes(accessor)) this.spareAccessors.push(accessor);
+  }
+
+  /** Declares an extension. */
+  useExtension(name: string, required: boolean): void {
+    const { json } = this;
+    json.extensionsUsed = [...new Set([...(json.extensionsUsed ?? []), name])];
+    if (required) json.extensionsRequired = [...new Set([...(json.extensionsRequired ?? []), name])];
   }
 
   addView(bytes: Uint8Array, target?: number, index: number = this.viewBytes.length): number {
@@ -61,7 +68,7 @@ export class GltfEditor {
 
   addAccessor(
     data: AccessorData,
-    type: keyof typeof COMPONENTS,
+    type: AccessorType,
     { target, ...extra }: Partial<GLTF.IAccessor> & { target?: number } = {},
   ): number {
     this.json.accessors ??= [];
@@ -94,33 +101,36 @@ export class GltfEditor {
   addNode(node: GLTF.INode, parent: number): number {
     this.json.nodes ??= [];
     const index = this.json.nodes.push(node) - 1;
-    if (parent >= 0) {
-      this.json.nodes[parent].children = [...(this.json.nodes[parent].children ?? []), index];
-    } else {
-      const scene = this.json.scenes?.[this.json.scene ?? 0];
-      if (scene) scene.nodes = [...(scene.nodes ?? []), index];
-    }
+    this.attachNode(index, parent);
     return index;
   }
 
-  /** Packs every view into buffer 0, and returns its bytes. Buffers that only stand in for compressed data follow it. */
+  /** Lists a node among the children of a parent, or with -1 among the roots of the scene that is shown. */
+  attachNode(index: number, parent: number): void {
+    const { nodes = [], scenes, scene: shown = 0 } = this.json;
+    if (parent >= 0) nodes[parent].children = [...(nodes[parent].children ?? []), index];
+    else if (scenes?.[shown]) scenes[shown].nodes = [...(scenes[shown].nodes ?? []), index];
+  }
+
+  /** Packs every view into buffer 0, and returns its bytes. The fallback buffers of meshopt follow it. */
   pack(): Uint8Array {
     const { json, file, viewBytes } = this;
     const views = json.bufferViews ?? [];
-    const standIns = [...new Set(views.filter((view) => storedRange(view) !== view).map((view) => view.buffer))];
+    const fallbackBuffers = [...new Set(views.filter((view) => storedRange(view) !== view).map((view) => view.buffer))];
     const bytes = new Uint8Array(viewBytes.reduce((total, part) => total + Math.ceil(part.length / 4) * 4, 0));
     let at = 0;
     views.forEach((view, index) => {
       const stored = storedRange(view);
-      if (stored !== view) view.buffer = 1 + standIns.indexOf(view.buffer);
+      if (stored !== view) view.buffer = 1 + fallbackBuffers.indexOf(view.buffer);
       Object.assign(stored, { buffer: 0, byteOffset: at });
       bytes.set(viewBytes[index], at);
       at += Math.ceil(viewBytes[index].length / 4) * 4;
     });
     const compression = json.extensionsUsed?.find((name) => name.endsWith('_meshopt_compression')) as string;
-    if (standIns.length > 0) json.extensionsRequired = [...new Set([...(json.extensionsRequired ?? []), compression])];
+    if (fallbackBuffers.length > 0)
+      json.extensionsRequired = [...new Set([...(json.extensionsRequired ?? []), compression])];
     const { uri: _uri, extensions: _extensions, ...first } = json.buffers?.[0] ?? {};
-    const fallbacks = standIns.map((index) => ({
+    const fallbacks = fallbackBuffers.map((index) => ({
       byteLength: file.json.buffers?.[index].byteLength ?? 0,
       extensions: { [compression]: { fallback: true } },
     }));

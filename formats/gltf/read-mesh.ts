@@ -1,7 +1,9 @@
-import type { Accessor, GLTF, Primitive } from '@gltf-transform/core';
+import type { GLTF, Primitive } from '@gltf-transform/core';
 import { MISSING_JOINT, type Weights, WeightsBuilder } from '../../rig/weights.ts';
 import { damaged } from '../limits.ts';
 import type { SceneMesh } from '../scene.ts';
+import { FULL_SCALE, readAttributes, readMorphs, readPositions } from './read-attributes.ts';
+import { materialName } from './read-materials.ts';
 
 /** The vertices that one or more primitives share. */
 export interface VertexBlock {
@@ -16,13 +18,23 @@ export interface VertexBlock {
   }[];
 }
 
-const FULL_SCALE: Record<number, number> = { 5120: 127, 5121: 255, 5122: 32767, 5123: 65535 };
+/** One primitive within its mesh. */
+export interface PrimitivePart {
+  /** Its index in the mesh's primitives. */
+  readonly primitive: number;
+  readonly block: VertexBlock;
+  /** Its index in `Mesh.materials`. */
+  readonly slot: number;
+  /** Its triangles, in the block's numbering. Points and lines have none. */
+  readonly corners: ArrayLike<number>;
+  /** Its indices as stored, if it has any. */
+  readonly indices: ArrayLike<number> | undefined;
+}
 
-export function floatsOf(accessor: Accessor): Float32Array {
-  const array = accessor.getArray() ?? new Float32Array(0);
-  if (array instanceof Float32Array) return array;
-  const unit = accessor.getNormalized() ? FULL_SCALE[accessor.getComponentType()] : 0;
-  return Float32Array.from(array as ArrayLike<number>, (value) => (unit ? Math.max(value / unit, -1) : value));
+/** Where the vertices and triangles of a mesh lie in its primitives. */
+export interface MeshLayout {
+  readonly blocks: readonly VertexBlock[];
+  readonly parts: readonly PrimitivePart[];
 }
 
 function trianglesOf(primitive: Primitive, vertexCount: number): ArrayLike<number> {
@@ -99,35 +111,32 @@ export function readMesh(
   json: GLTF.IGLTF,
   node: number,
   primitives: readonly Primitive[],
-): { mesh: SceneMesh; blocks: VertexBlock[] } {
-  const { mesh: meshIndex, skin, name } = (json.nodes as GLTF.INode[])[node];
+): { mesh: SceneMesh; blocks: VertexBlock[]; parts: PrimitivePart[] } {
+  const owner = (json.nodes as GLTF.INode[])[node];
+  const { mesh: meshIndex, skin, name } = owner;
   const definition = (json.meshes as GLTF.IMesh[])[meshIndex as number];
   const blocks = findBlocks(definition.primitives, primitives);
   const vertexCount = blocks.reduce((total, block) => total + block.count, 0);
-  const gather = (accessorOf: (primitive: Primitive) => Accessor | null | undefined): Float64Array => {
-    const points = new Float64Array(3 * vertexCount);
-    for (const block of blocks) {
-      const accessor = accessorOf(primitives[block.primitives[0]]);
-      if (accessor) points.set(floatsOf(accessor).subarray(0, 3 * block.count), 3 * block.start);
-    }
-    return points;
-  };
+  const materials: string[] = [];
   const parts = blocks.flatMap((block) =>
-    block.primitives.map((index) => {
-      const { material } = definition.primitives[index];
+    block.primitives.map((primitive): PrimitivePart => {
+      const material = materialName(json, definition.primitives[primitive].material);
+      if (!materials.includes(material)) materials.push(material);
       return {
+        primitive,
         block,
-        corners: trianglesOf(primitives[index], block.count),
-        material: material === undefined ? '' : String(json.materials?.[material]?.name ?? `material_${material}`),
+        slot: materials.indexOf(material),
+        corners: trianglesOf(primitives[primitive], block.count),
+        indices: primitives[primitive].getIndices()?.getArray() ?? undefined,
       };
     }),
   );
-  const materials = [...new Set(parts.map((part) => part.material))];
+  const layout = { blocks, parts };
   const triangles = new Uint32Array(parts.reduce((total, part) => total + part.corners.length, 0));
   const triangleMaterials = new Uint16Array(triangles.length / 3);
   let at = 0;
-  for (const { block, corners, material } of parts) {
-    triangleMaterials.fill(materials.indexOf(material), at / 3, (at + corners.length) / 3);
+  for (const { block, corners, slot } of parts) {
+    triangleMaterials.fill(slot, at / 3, (at + corners.length) / 3);
     for (let i = 0; i < corners.length; i++) {
       if (!(corners[i] >= 0 && corners[i] < block.count))
         throw damaged(`mesh ${meshIndex} uses vertex ${corners[i]} of ${block.count}`);
@@ -139,17 +148,13 @@ export function readMesh(
     name: String(name || definition.name || ''),
     node,
     skin,
-    positions: gather((primitive) => primitive.getAttribute('POSITION')),
+    positions: readPositions(layout, primitives),
     triangles,
     materials,
     triangleMaterials,
     weights: skinned ? readWeights(blocks, vertexCount, (json.skins as GLTF.ISkin[])[skin].joints.length) : undefined,
-    morphs: primitives[0]
-      ?.listTargets()
-      .map(
-        (_, target) => (): Float64Array =>
-          gather((primitive) => primitive.listTargets()[target]?.getAttribute('POSITION')),
-      ),
+    attributes: readAttributes(layout, primitives),
+    morphs: readMorphs(layout, primitives, definition, owner),
   };
-  return { mesh, blocks };
+  return { mesh, ...layout };
 }

@@ -3,17 +3,21 @@ import { InputError } from '../../core/errors.ts';
 import { decompose, IDENTITY, type Matrix, NO_ROTATION } from '../../core/transform.ts';
 import { pointAt } from '../../core/vector.ts';
 import { type Character, type Clip, type Mesh, type SceneNode, type Track, uniqueNames } from '../../rig/character.ts';
+import type { Texture } from '../../rig/materials.ts';
 import { damaged } from '../limits.ts';
 import { findBareJoints, type Scene, toCharacter } from '../scene.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';
 import { decodeGeometry } from './decode.ts';
-import { floatsOf, readMesh, type VertexBlock } from './read-mesh.ts';
+import { floatsOf } from './read-attributes.ts';
+import { readMaterials } from './read-materials.ts';
+import type { MeshLayout } from './read-mesh.ts';
+import { readMesh } from './read-mesh.ts';
 import { checkStructure, parentsOf } from './structure.ts';
+import { readHumanoidNames } from './vrm.ts';
 
 /** How a mesh stood in the file when it was read. */
-export interface MeshOrigin {
+export interface MeshOrigin extends MeshLayout {
   readonly mesh: Mesh;
-  readonly blocks: readonly VertexBlock[];
   /** From the file's vertices to the world. */
   readonly placement: Matrix;
 }
@@ -23,7 +27,9 @@ export class GltfSource {
     readonly file: GltfFile,
     readonly skins: Scene['skins'],
     readonly origins: readonly MeshOrigin[],
-    readonly joints: Character['joints'],
+    /** The character as it was read. */
+    readonly original: Character,
+    readonly textures: readonly Texture[],
     readonly readResource: ReadResource,
   ) {}
 }
@@ -65,19 +71,6 @@ function readClips({ animations = [], nodes = [] }: GLTF.IGLTF, floats: (accesso
   });
 }
 
-interface VrmExtensions {
-  VRM?: { humanoid?: { humanBones?: { bone: string; node: number }[] } };
-  VRMC_vrm?: { humanoid?: { humanBones?: Record<string, { node: number }> } };
-}
-
-function readHumanoidNames(json: GLTF.IGLTF): Map<number, string> {
-  const { VRM, VRMC_vrm } = (json.extensions ?? {}) as VrmExtensions;
-  return new Map([
-    ...(VRM?.humanoid?.humanBones ?? []).map(({ bone, node }): [number, string] => [node, String(bone)]),
-    ...Object.entries(VRMC_vrm?.humanoid?.humanBones ?? {}).map(([bone, { node }]): [number, string] => [node, bone]),
-  ]);
-}
-
 async function readFile(name: string, file: GltfFile, readResource: ReadResource): Promise<Character> {
   const { json } = file;
   checkStructure(file);
@@ -101,24 +94,27 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
       node.mesh !== undefined || node.camera !== undefined || node.extensions?.KHR_lights_punctual ? [index] : [],
     ),
   );
+  const { materials, textures } = readMaterials(file, readResource);
   const { character, placements } = toCharacter(name, {
     nodes,
     skins,
     meshes: read.map(({ mesh }) => mesh),
     clips: readClips(json, floats),
+    materials,
     bareJoints: skins.length === 0 ? findBareJoints(nodes, occupied) : [],
     humanoidNames: readHumanoidNames(json),
   });
   const origins = character.meshes.map((mesh, index) => ({
     mesh,
     blocks: read[index].blocks,
+    parts: read[index].parts,
     placement: placements[index],
   }));
   const { skinproof } = (json.extras ?? {}) as { skinproof?: { skinning?: unknown } };
   return {
     ...character,
     skinning: skinproof?.skinning === 'dual-quaternion' ? 'dual-quaternion' : undefined,
-    source: new GltfSource(file, skins, origins, character.joints, readResource),
+    source: new GltfSource(file, skins, origins, character, textures, readResource),
   };
 }
 

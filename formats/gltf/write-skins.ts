@@ -4,8 +4,9 @@ import { type Matrix, multiply, nearlyEqual } from '../../core/transform.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Character, inverseBindsOf, type Joint, lineage, type Mesh } from '../../rig/character.ts';
 import { MISSING_JOINT, type Weights } from '../../rig/weights.ts';
+import { sameValues } from '../changes.ts';
+import type { Scene } from '../scene.ts';
 import type { GltfEditor } from './editor.ts';
-import type { GltfSource, MeshOrigin } from './read.ts';
 import { parentsOf } from './structure.ts';
 
 export interface SkinChoice {
@@ -16,6 +17,22 @@ export interface SkinChoice {
   readonly placement: Matrix;
 }
 
+/** The skins of the file, and the joints as they were read. */
+export interface StoredSkeleton {
+  readonly skins: Scene['skins'];
+  readonly joints: readonly Joint[];
+}
+
+/** What a skin must hold. */
+export interface SkinRequest {
+  readonly mesh: Mesh;
+  readonly placement: Matrix;
+  /** The skin that the mesh's node has. */
+  readonly own: number | undefined;
+  /** The weights as read, if the mesh is still as read: their joints need no check. */
+  readonly trusted: Weights | undefined;
+}
+
 function jointsUsedBy(weights: Weights | undefined): Set<number> {
   const flags = new Uint8Array(MISSING_JOINT + 1);
   for (let i = 0; weights && i < weights.joints.length; i++) flags[weights.joints[i]] = 1;
@@ -24,12 +41,17 @@ function jointsUsedBy(weights: Weights | undefined): Set<number> {
 }
 
 /** Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses. */
-export function chooseSkin(character: Character, source: GltfSource, mesh: Mesh, origin: MeshOrigin): SkinChoice {
+export function chooseSkin(character: Character, source: StoredSkeleton, request: SkinRequest): SkinChoice {
   const { joints, droppedJoints = [] } = character;
-  const { placement } = origin;
+  const { mesh, placement, own, trusted } = request;
   const used = jointsUsedBy(mesh.weights);
-  const usedBefore = jointsUsedBy(joints === source.joints ? origin.mesh.weights : undefined);
-  const own = source.file.json.nodes?.[mesh.node].skin;
+  const usedBefore = jointsUsedBy(trusted);
+  const bindBefore = new Map(source.joints.map(({ node, bind }) => [node, bind]));
+  const moved = indicesWhere(
+    joints.length,
+    (j) => !sameValues(joints[j].bind, bindBefore.get(joints[j].node) ?? joints[j].bind),
+  );
+  const nodes = new Set(joints.map(({ node }) => node));
   const { size } = boundsOf(mesh.positions);
   const slotsIn = (skin: number): Map<number, number> =>
     new Map(
@@ -47,7 +69,9 @@ export function chooseSkin(character: Character, source: GltfSource, mesh: Mesh,
           nearlyEqual(multiply(joints[joint].bind, source.skins[skin].inverseBinds[slot]), placement, size))
       );
     };
-    if ([...used].every(holds) && !droppedJoints.some((joint) => slotOf.has(joint) && !used.has(joint)))
+    const listsRemoved = source.skins[skin].joints.some((node) => bindBefore.has(node) && !nodes.has(node));
+    const needed = [...used, ...moved.filter((joint) => slotOf.has(joint))];
+    if (!listsRemoved && needed.every(holds) && !droppedJoints.some((joint) => slotOf.has(joint) && !used.has(joint)))
       return { slotOf, existing: skin, placement };
   }
   const listed = range(joints.length).filter(
@@ -57,7 +81,7 @@ export function chooseSkin(character: Character, source: GltfSource, mesh: Mesh,
 }
 
 /** The joints of a skin must have a node above them all. */
-function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): void {
+export function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): void {
   const parents = parentsOf(editor.json);
   const roots = [...new Set(nodes.map((node) => lineage(parents, node).at(-1) as number))];
   if (roots.length < 2) return;

@@ -9,6 +9,7 @@ import { readCharacter, writeCharacter } from '../../commands/io/character-files
 import { unbind } from '../../commands/solve.ts';
 import { InputError } from '../../core/errors.ts';
 import { range, seededRandom, sum } from '../../core/numbers.ts';
+import { fieldOf, packBinary } from '../../formats/fbx/binary.ts';
 import { writeFbx } from '../../formats/fbx/write.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
@@ -115,6 +116,48 @@ test('ASCII FBX: units, the up axis, a pivot, a pre-rotation and a geometric tra
   const { low, high } = boundsOf((await readBytesAsCharacter(Buffer.from(ASCII))).meshes[0].positions);
   expect([...low, ...high].map((value) => Math.round(10 * value) + 0)).toEqual([0, 5, 0, 1, 5, 1]);
   await expect(readBytesAsCharacter(Buffer.from(ASCII.replace('7400', '6100')))).rejects.toThrow('version 6.1');
+});
+
+test('FBX: further UV sets and colours are read by corner, and reach glTF with their seams', async () => {
+  const layer = (kind, index, data) =>
+    `LayerElement${kind}: ${index} { MappingInformationType: "ByPolygonVertex" ReferenceInformationType: "Direct" ${data} }`;
+  const layers = [
+    'PolygonVertexIndex: *6 { a: 0,1,-3, 0,2,-4 }',
+    layer('UV', 0, 'UV: *12 { a: 0,0, 1,0, 1,1, 0,0, 1,1, 0,1 }'),
+    layer('UV', 1, 'UV: *12 { a: 0,0, 0,0, 0,0, 1,1, 1,1, 1,1 }'),
+    layer('Color', 0, `Colors: *24 { a: ${range(6).map(() => '1,0,0,1')} }`),
+  ];
+  const quad = await readBytesAsCharacter(Buffer.from(ASCII.replace(/PolygonVertexIndex: .*?\}/, layers.join(' '))));
+  expect(quad.meshes[0].positions.length / 3).toBe(4);
+  const bytes = await writeGlb(quad);
+  const [{ attributes, triangles }] = (await readBytesAsCharacter(bytes)).meshes;
+  expect(await validatorErrors(bytes)).toEqual([]);
+  expect(Array.from(triangles, (v) => attributes.TEXCOORD_1.read()[2 * v])).toEqual([0, 0, 0, 1, 1, 1]);
+  expect([...attributes.COLOR_0.read().subarray(0, 4)]).toEqual([1, 0, 0, 1]);
+});
+
+test('FBX refuses every edit but that of the weights', async () => {
+  const { file } = (await readBytesAsCharacter(Buffer.from(ASCII))).source.objects;
+  const stored = (value) => fieldOf(typeof value === 'number' && !Number.isInteger(value) ? String(value) : value);
+  const asBinary = ({ name, fields, children }) => ({
+    name,
+    fields: fields.map((field) => stored(field.read())),
+    children: children.map(asBinary),
+  });
+  const quad = await readBytesAsCharacter(packBinary({ ...file, root: asBinary(file.root) }));
+  const [mesh] = quad.meshes;
+  expect(writeFbx({ ...quad, meshes: [{ ...mesh, positions: mesh.positions.slice() }] })).toEqual(writeFbx(quad));
+  for (const [words, change] of [
+    ['positions', { meshes: [{ ...mesh, positions: mesh.positions.map((value) => 2 * value) }] }],
+    ['morph targets', { meshes: [{ ...mesh, morphs: [() => mesh.positions] }] }],
+    ['list of meshes', { meshes: [] }],
+    ['clips', { clips: [{ name: 'new', duration: 0, tracks: [] }] }],
+    ['nodes', { nodes: quad.nodes.map((node) => ({ ...node, scale: [2, 2, 2] })) }],
+    ['materials', { materials: [{ name: 'new' }] }],
+  ])
+    expect(() => writeFbx({ ...quad, ...change })).toThrow(
+      expect.objectContaining({ code: 'not-applicable', message: expect.stringContaining(words) }),
+    );
 });
 
 test('FBX is not written from glTF or from ASCII', async () => {
