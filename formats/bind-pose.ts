@@ -1,5 +1,5 @@
-// A file says where its joints stand now, and how far each has moved since binding. Neither is the bind pose in the
-// world, which has to be worked out.
+// Recovers the bind pose in world space. A file has only the joints' current transforms and their inverse bind matrices,
+// which are relative to a bind shape matrix (here `space`) that glTF does not store.
 import { maxBy, quantile, range, sum } from '../core/numbers.ts';
 import {
   axisOf,
@@ -16,6 +16,7 @@ import { dot, length, normalize, ORIGIN, scale, type Vec3 } from '../core/vector
 import { boundsOf } from '../geometry/bounds.ts';
 import { lineage, parentsFirst } from '../rig/character.ts';
 
+/** A skin, with what its meshes make of it. */
 export interface Skin {
   /** Node indices. */
   readonly joints: readonly number[];
@@ -30,6 +31,7 @@ export interface Skin {
   readonly blended: ReadonlySet<number>;
 }
 
+/** The bind pose of a scene, in metres in world space. */
 export interface BindPose {
   /** By node: its world matrix in the bind pose. */
   readonly binds: Matrix[];
@@ -41,7 +43,7 @@ export interface BindPose {
 
 const scaleOf = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix)));
 
-function quarterTurns(): Matrix[] {
+function axisAlignedRotations(): Matrix[] {
   const axes: Vec3[] = [
     [1, 0, 0],
     [0, 1, 0],
@@ -54,14 +56,15 @@ function quarterTurns(): Matrix[] {
   return frames.filter((frame) => determinant(frame) === 1);
 }
 
-/** With the nodes in some other pose, the space is the nearby one that agrees best with how all joints are turned. */
-function likeliestSpace(motions: readonly Matrix[], nearby: readonly Matrix[]): Matrix {
-  const size = quantile(motions.map(scaleOf), 0.5);
+/** For nodes that are not in the bind pose: the candidate whose axes agree best with those of the skinning matrices. */
+function likeliestSpace(skinMatrices: readonly Matrix[], nearby: readonly Matrix[]): Matrix {
+  const size = quantile(skinMatrices.map(scaleOf), 0.5);
   const unit = (matrix: Matrix): Vec3[] => [0, 1, 2].map((axis) => normalize(axisOf(matrix, axis)));
   const agreement = (space: Matrix): number =>
-    sum(motions.map((motion) => sum(unit(motion).map((axis, i) => dot(axis, unit(space)[i]))))) / motions.length;
+    sum(skinMatrices.map((skinMatrix) => sum(unit(skinMatrix).map((axis, i) => dot(axis, unit(space)[i]))))) /
+    skinMatrices.length;
   const space = maxBy(
-    [...nearby, ...quarterTurns()],
+    [...nearby, ...axisAlignedRotations()],
     (option) => agreement(option) + (nearby.includes(option) ? 0.8 : 0),
   ) as Matrix;
   const [x, y, z] = unit(space).map((axis) => scale(axis, size));
@@ -76,28 +79,36 @@ function findSpace(
   size: number,
   alone: boolean,
 ): Matrix {
-  const motions = slots.map((slot) => multiply(world[skin.joints[slot]], skin.inverseBinds[slot]));
+  const skinMatrices = slots.map((slot) => multiply(world[skin.joints[slot]], skin.inverseBinds[slot]));
   const nodes = new Set(slots.map((slot) => skin.joints[slot]));
-  const tops = range(slots.length).filter(
+  const roots = range(slots.length).filter(
     (i) =>
       !lineage(parents, skin.joints[slots[i]])
         .slice(1)
         .some((above) => nodes.has(above)),
   );
-  const atRest = tops
+  const atRest = roots
     .slice(0, 16)
-    .find((top) => 2 * motions.filter((motion) => nearlyEqual(motion, motions[top], size)).length > motions.length);
-  if (atRest !== undefined) return motions[atRest];
-  const above = lineage(parents, skin.joints[slots[tops[0]]]).slice(1);
-  const space = likeliestSpace(motions.slice(0, 200), [
+    .find(
+      (root) =>
+        2 * skinMatrices.filter((skinMatrix) => nearlyEqual(skinMatrix, skinMatrices[root], size)).length >
+        skinMatrices.length,
+    );
+  if (atRest !== undefined) return skinMatrices[atRest];
+  const above = lineage(parents, skin.joints[slots[roots[0]]]).slice(1);
+  const space = likeliestSpace(skinMatrices.slice(0, 200), [
     ...[...skin.users.slice(0, 4), ...above.slice(0, 8)].map((node) => world[node]),
     IDENTITY,
   ]);
   // Several characters are often bound in one place, and only their roots tell them apart.
-  const shifted = [...space.slice(0, 12), ...motions[tops[0]].slice(12)];
-  return !alone && nearlyEqual(shifted, motions[tops[0]], size) ? shifted : space;
+  const shifted = [...space.slice(0, 12), ...skinMatrices[roots[0]].slice(12)];
+  return !alone && nearlyEqual(shifted, skinMatrices[roots[0]], size) ? shifted : space;
 }
 
+/**
+ * The bind pose that the skins imply. `world` has the current world matrix of each node.
+ * @example const { binds } = findBindPose(skins, worldMatrices(nodes), parents);
+ */
 export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], parents: readonly number[]): BindPose {
   const binds: Matrix[] = [];
   const placeholders = new Set(skins.flatMap((skin) => skin.joints));
@@ -113,9 +124,9 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
       (slot) => offsets[slot] > least || skin.blended.has(skin.joints[slot]),
     );
     const slots = given.length > 0 && !skin.space ? given : range(skin.joints.length);
-    const shared = slots.find((slot) => binds[skin.joints[slot]]);
+    const boundSlot = slots.find((slot) => binds[skin.joints[slot]]);
     const space =
-      shared === undefined
+      boundSlot === undefined
         ? (skin.space ??
           findSpace(
             skin,
@@ -125,7 +136,7 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
             size,
             skins.every(({ joints }) => joints.some((node) => skin.joints.includes(node))),
           ))
-        : multiply(binds[skin.joints[shared]], skin.inverseBinds[shared]);
+        : multiply(binds[skin.joints[boundSlot]], skin.inverseBinds[boundSlot]);
     skin.joints.forEach((node, slot) => {
       if (!slots.includes(slot) && !nearlyEqual(world[node], space, size)) return;
       binds[node] ??= multiply(space, invert(skin.inverseBinds[slot]));

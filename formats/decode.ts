@@ -12,7 +12,10 @@ const OTHER_FORMATS: readonly [RegExp, string][] = [
   [/^\s*<(!doctype html|html)/i, 'It is a web page, as a failed download leaves. Download the model again.'],
 ];
 
-/** Reads a character from the bytes of a file, whose format is told by its content, not its name. */
+/**
+ * Reads a character from the bytes of a file, whose format is told by its content, not its name.
+ * @example const hero = await decodeCharacter('hero.glb', bytes, readResource);
+ */
 export async function decodeCharacter(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Character> {
   if (bytes.length === 0) throw inputError('invalid-file', 'The file is empty. Export or copy it again.');
   requireWithin('bytes in a file', bytes.length);

@@ -12,16 +12,27 @@ const LIMITS = {
   'levels of nesting': 512,
 } as const;
 
+/**
+ * Refuses a count that is past its limit.
+ * @example requireWithin('joints', skin.joints.length);
+ */
 export function requireWithin(what: keyof typeof LIMITS, count: number): void {
   if (count <= LIMITS[what]) return;
   throw inputError('invalid-file', `It has ${count} ${what}, and the limit is ${LIMITS[what]}. Split or simplify it.`);
 }
 
+/**
+ * The error for a damaged file.
+ * @example throw damaged('it has no faces');
+ */
 export function damaged(cause: string): InputError {
   return inputError('invalid-file', `The file is damaged: ${cause}. Export or copy it again.`);
 }
 
-/** Refuses a hierarchy that loops or is nested past the limit. */
+/**
+ * Refuses a hierarchy that loops or is nested past the limit.
+ * @example requireTree(nodes.map(({ parent }) => parent));
+ */
 export function requireTree(parents: readonly number[]): void {
   requireWithin('nodes', parents.length);
   const depths = parents.map(() => 0);

@@ -2,6 +2,7 @@ import { decompose, IDENTITY } from '../core/transform.ts';
 import type { VertexAttribute } from '../rig/attributes.ts';
 import type { Character } from '../rig/character.ts';
 import type { Material } from '../rig/materials.ts';
+import { ConvertedSource } from './conversion.ts';
 import type { ReadResource } from './gltf/container.ts';
 import { damaged } from './limits.ts';
 import { parseMtl } from './obj-materials.ts';
@@ -37,7 +38,10 @@ async function readMaterials(
   return [...names].filter(Boolean).map((name) => defined.find((material) => material.name === name) ?? { name });
 }
 
-/** Each object or group becomes a mesh. OBJ states no unit or axis, so metres and Y up are assumed. */
+/**
+ * Each object or group becomes a mesh. OBJ states no unit or axis, so metres and Y up are assumed.
+ * @example const statue = await readObj('statue.obj', bytes, readResource);
+ */
 export async function readObj(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Character> {
   const points: number[] = [];
   const colours = new Map<number, string[]>();
@@ -80,12 +84,13 @@ export async function readObj(name: string, bytes: Uint8Array, readResource: Rea
     })
     .filter(({ triangles }) => triangles.length > 0);
   if (meshes.length === 0) throw damaged('it has no faces');
-  return toCharacter(name, {
+  const { character } = toCharacter(name, {
     nodes: [...groups.keys()].map((label) => ({ name: label, parent: -1, ...decompose(IDENTITY) })),
     skins: [],
     meshes,
     clips: [],
     materials: await readMaterials(libraries, new Set(meshes.flatMap((mesh) => mesh.materials)), readResource),
     withLooks: true,
-  }).character;
+  });
+  return { ...character, source: new ConvertedSource(character, 'obj') };
 }

@@ -4,13 +4,17 @@ import { vertexAttribute } from '../rig/attributes.ts';
 import type { Mesh } from '../rig/character.ts';
 import { damaged, requireWithin } from './limits.ts';
 
+/** A corner of a polygon: the index of its point, its UV with V upward, and its normal. */
 export interface Corner {
   readonly point: number;
   readonly uv?: readonly number[] | undefined;
   readonly normal?: readonly number[] | undefined;
 }
 
-/** Turns polygons whose corners have their own UVs and normals, as FBX and OBJ have them, into indexed triangles. */
+/**
+ * Turns polygons whose corners have their own UVs and normals, as FBX and OBJ have them, into indexed triangles.
+ * @example new PolygonMesh(points).addPolygon([{ point: 0 }, { point: 1 }, { point: 2 }], 0);
+ */
 export class PolygonMesh {
   /** The file's point for each vertex. */
   readonly pointOf: number[] = [];

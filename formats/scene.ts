@@ -27,7 +27,7 @@ import type { Material } from '../rig/materials.ts';
 import { Influences, MISSING_JOINT, type Weights } from '../rig/weights.ts';
 import { type BindPose, findBindPose, type Skin } from './bind-pose.ts';
 import { requireWithin } from './limits.ts';
-import { transformAttributes, transformMorph, transformNormals } from './transform-attributes.ts';
+import { linearPart, transformAttributes, transformMorph } from './transform-attributes.ts';
 
 /** A mesh as its file has it: in its own space, with joints numbered as in its skin. */
 export interface SceneMesh extends Omit<Mesh, 'parentJoint'> {
@@ -48,7 +48,10 @@ export interface Scene {
   readonly humanoidNames?: ReadonlyMap<number, string>;
 }
 
-/** Chains of empty nodes are a skeleton that has no skin yet. */
+/**
+ * The nodes of a skeleton that has no skin yet: chains of nodes that hold no mesh, camera or light.
+ * @example const bareJoints = findBareJoints(nodes, new Set(meshes.map(({ node }) => node)));
+ */
 export function findBareJoints(nodes: readonly SceneNode[], occupied: ReadonlySet<number>): number[] {
   const parents = nodes.map((node) => node.parent);
   const children = childrenOf(parents);
@@ -62,17 +65,18 @@ export function findBareJoints(nodes: readonly SceneNode[], occupied: ReadonlySe
       !holdsMesh.has(parents[leaf]) &&
       distance(translationOf(world[leaf]), translationOf(world[parents[leaf]])) > 0,
   );
-  const tops = new Set(linked.map((leaf) => lineage(parents, leaf).findLast(empty) as number));
+  const roots = new Set(linked.map((leaf) => lineage(parents, leaf).findLast(empty) as number));
   const joints = new Set(
     leaves.flatMap((leaf) => {
       const line = lineage(parents, leaf);
-      return line.some((node) => tops.has(node)) && (linked.includes(leaf) || !tops.has(parents[leaf]))
+      return line.some((node) => roots.has(node)) && (linked.includes(leaf) || !roots.has(parents[leaf]))
         ? line.filter(empty)
         : [];
     }),
   );
   const isArmature = (node: number): boolean =>
-    tops.has(node) && (/armature|scene/i.test(nodes[node].name) || children[node].some((child) => occupied.has(child)));
+    roots.has(node) &&
+    (/armature|scene/i.test(nodes[node].name) || children[node].some((child) => occupied.has(child)));
   return [...joints].filter((node) => !isArmature(node)).sort((a, b) => a - b);
 }
 
@@ -91,12 +95,13 @@ function placeSkinned(
   binds: readonly Matrix[],
 ): { placement: Matrix; positions: Float64Array } {
   const slots = [...weightedSlots(mesh)];
-  const motions = skin.joints.map((node, slot) => multiply(binds[node], skin.inverseBinds[slot]));
+  const skinMatrices = skin.joints.map((node, slot) => multiply(binds[node], skin.inverseBinds[slot]));
   const inSpace = transformPoints(space, mesh.positions);
   const { size } = boundsOf(inSpace);
-  if (slots.every((slot) => nearlyEqual(motions[slot], space, size))) return { placement: space, positions: inSpace };
-  const first = motions[slots[0]];
-  if (slots.every((slot) => nearlyEqual(motions[slot], first, size)))
+  if (slots.every((slot) => nearlyEqual(skinMatrices[slot], space, size)))
+    return { placement: space, positions: inSpace };
+  const first = skinMatrices[slots[0]];
+  if (slots.every((slot) => nearlyEqual(skinMatrices[slot], first, size)))
     return { placement: first, positions: transformPoints(first, mesh.positions) };
   const row = new Influences();
   for (let v = 0; v < inSpace.length / 3; v++) {
@@ -106,7 +111,7 @@ function placeSkinned(
       .normalize();
     if (row.count > 0) inSpace.fill(0, 3 * v, 3 * v + 3);
     for (let i = 0; i < row.count; i++) {
-      const moved = transformPoint(motions[row.joints[i]], pointAt(mesh.positions, v));
+      const moved = transformPoint(skinMatrices[row.joints[i]], pointAt(mesh.positions, v));
       for (let axis = 0; axis < 3; axis++) inSpace[3 * v + axis] += row.values[i] * moved[axis];
     }
   }
@@ -144,7 +149,10 @@ function listJoints(scene: Scene, skins: readonly Skin[], pose: BindPose): Joint
   });
 }
 
-/** Brings a scene into bind-pose world space. `placements` take each mesh from its own space into the world. */
+/**
+ * Brings a scene into bind-pose world space. `placements` take each mesh from its own space into the world.
+ * @example const { character } = toCharacter('hero', { nodes, skins, meshes, clips: [] });
+ */
 export function toCharacter(name: string, scene: Scene): { character: Character; placements: Matrix[] } {
   const parents = scene.nodes.map((node) => node.parent);
   const allSkins = scene.skins.map((skin, index): Skin => {
@@ -196,7 +204,8 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
       morphs: morphs?.map((target) => transformMorph(placement, target)),
     };
     if (!scene.withLooks) return mesh;
-    return withLook(mesh, materials, attributes?.NORMAL && transformNormals(placement, attributes.NORMAL.read()));
+    const normals = attributes?.NORMAL && transformPoints(linearPart(placement), attributes.NORMAL.read());
+    return withLook(mesh, materials, normals && Float32Array.from(normals));
   });
   return {
     character: { name, meshes, joints, nodes: scene.nodes, clips: scene.clips, materials, notes: [] },

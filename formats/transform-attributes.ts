@@ -7,7 +7,12 @@ import { type MorphTarget, mapAttributes, morphTarget, type VertexAttributes } f
 /** How far a matrix may be from a similarity, relative to its squared scale, and still count as one. */
 const SIMILARITY_TOLERANCE = 1e-4;
 
-const linearPart = (matrix: Matrix): Matrix => [...matrix.slice(0, 12), 0, 0, 0, 1];
+/**
+ * A transform without its translation.
+ * @example const offsets = transformPoints(linearPart(placement), stored);
+ */
+export const linearPart = (matrix: Matrix): Matrix => [...matrix.slice(0, 12), 0, 0, 0, 1];
+
 const meanScale = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix))) || 1;
 
 /** The inverse transpose, scaled to the size of the matrix. A similarity is then its own normal matrix. */

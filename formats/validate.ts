@@ -39,14 +39,19 @@ function requireValues(
       throw invalidMesh(mesh, `has a value that is not finite in its ${what}, at element ${Math.floor(i / size)}.`);
 }
 
+/** A UV or colour set that is missing before one that the mesh has. */
+function missingSet(mesh: Mesh): string | undefined {
+  const semantics = Object.keys(attributesOf(mesh));
+  return semantics
+    .map((semantic) => semantic.replace(/^(TEXCOORD|COLOR)_([1-9]\d*)$/, (_, kind, set) => `${kind}_${set - 1}`))
+    .find((previous) => !semantics.includes(previous));
+}
+
 function requireAttribute(mesh: Mesh, semantic: string, { size, domain, read }: VertexAttribute): void {
   const sizes = ATTRIBUTE_SIZES.find(([pattern]) => pattern.test(semantic))?.[1];
   if (!sizes) throw invalidMesh(mesh, `has the attribute "${semantic}". Start a custom name with an underscore.`);
   if (!sizes.includes(size))
     throw invalidMesh(mesh, `has ${size} components in ${semantic}, which needs ${sizes.join(' or ')}.`);
-  const previous = semantic.replace(/^(TEXCOORD|COLOR)_([1-9]\d*)$/, (_, kind, set) => `${kind}_${set - 1}`);
-  if (!attributesOf(mesh)[previous])
-    throw invalidMesh(mesh, `has ${semantic} but no ${previous}. Number the sets from 0.`);
   requireValues(mesh, `attribute ${semantic}`, read(), size, domain === 'corner');
 }
 
@@ -68,9 +73,10 @@ export function requireSkinFits({ joints }: Character, mesh: Mesh): void {
 
 /**
  * Requires that the triangles, attributes and morph targets of a mesh fit its vertices. It decodes all of them.
+ * A gap in the numbers of its UV or colour sets is allowed only where the `original` in its file has one.
  * @example requireGeometryFits({ ...mesh, positions: edited });
  */
-export function requireGeometryFits(mesh: Mesh): void {
+export function requireGeometryFits(mesh: Mesh, original?: Mesh): void {
   const { positions, triangles, triangleMaterials, materials } = mesh;
   const count = vertexCountOf(mesh);
   if (positions.length % 3 || triangles.length % 3)
@@ -87,6 +93,9 @@ export function requireGeometryFits(mesh: Mesh): void {
       `needs an index into its materials in triangleMaterials for each of its ${triangles.length / 3} triangles.`,
     );
   for (const [semantic, attribute] of Object.entries(attributesOf(mesh))) requireAttribute(mesh, semantic, attribute);
+  const gap = missingSet(mesh);
+  if (gap && !(original && missingSet(original)))
+    throw invalidMesh(mesh, `has no ${gap}, but a later set. Number the sets from 0.`);
   mesh.morphs?.forEach((target, index) => {
     const label = `morph target ${target.targetName ? `"${target.targetName}"` : index}`;
     requireValues(mesh, label, target(), 3);

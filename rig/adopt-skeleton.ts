@@ -4,7 +4,8 @@ import type { Character, SceneNode } from './character.ts';
 
 /**
  * Gives a character the skeleton of another in place of its own, standing in its bind pose under a new node. The meshes
- * lose their weights, which spoke of the old joints.
+ * lose their weights, which referred to the old joints. /
+ * @example const unbound = adoptSkeleton(statue, hero);
  */
 export function adoptSkeleton(character: Character, donor: Pick<Character, 'name' | 'joints'>): Character {
   if (donor.joints.length === 0)
@@ -23,7 +24,10 @@ export function adoptSkeleton(character: Character, donor: Pick<Character, 'name
   };
 }
 
-/** What is lost with the skeleton that a character has. */
+/**
+ * Notes on what a character loses when its skeleton is replaced.
+ * @example const notes = [...character.notes, ...notesOnReplacing(character)];
+ */
 export function notesOnReplacing({ joints, clips }: Character): string[] {
   const moved = clips.filter(({ tracks }) => tracks.some((track) => joints.some(({ node }) => node === track.node)));
   return [
@@ -31,7 +35,7 @@ export function notesOnReplacing({ joints, clips }: Character): string[] {
       ? [`The clips that moved the old skeleton (${moved.length}) are left out, but for what else they move.`]
       : []),
     ...(joints.some(({ humanoidName }) => humanoidName)
-      ? ['The VRM data spoke of the old skeleton and is left out, so the result is plain glTF.']
+      ? ['The VRM data referred to the old skeleton and is left out, so the result is plain glTF.']
       : []),
   ];
 }

@@ -4,6 +4,7 @@ import type { MeshLook } from './look.ts';
 import type { Material } from './materials.ts';
 import type { Weights } from './weights.ts';
 
+/** A joint of the skeleton. */
 export interface Joint {
   /** Unique in the character. */
   readonly name: string;
@@ -19,6 +20,7 @@ export interface Joint {
   readonly humanoidName?: string;
 }
 
+/** The triangles of one node, with everything that is stored for their vertices. */
 export interface Mesh {
   /** Unique in the character. */
   readonly name: string;
@@ -51,6 +53,7 @@ export interface SceneNode extends Trs {
   readonly parent: number;
 }
 
+/** The keyframes of one property of a node, as in glTF: in its parent's space, with rotations as quaternions. */
 export interface Track {
   readonly node: number;
   readonly path: 'translation' | 'rotation' | 'scale' | 'weights';
@@ -60,6 +63,7 @@ export interface Track {
   readonly values: Float32Array;
 }
 
+/** A named animation. */
 export interface Clip {
   readonly name: string;
   /** In seconds. */
@@ -67,7 +71,9 @@ export interface Clip {
   readonly tracks: readonly Track[];
 }
 
+/** How the transforms of joints are blended. */
 export type Skinning = 'linear' | 'dual-quaternion';
+/** Every `Skinning`. */
 export const SKINNINGS: readonly Skinning[] = ['linear', 'dual-quaternion'];
 
 /** A character in its bind pose. Operations return a new one and leave their argument as it was. */
@@ -92,11 +98,18 @@ export interface Character {
   readonly source?: unknown;
 }
 
+/**
+ * The number of vertices of a mesh, counting each copy along a seam.
+ * @example const uvs = new Float32Array(2 * vertexCountOf(mesh));
+ */
 export function vertexCountOf(mesh: Mesh): number {
   return mesh.positions.length / 3;
 }
 
-/** Indices in an order that has every parent before its children. */
+/**
+ * Indices in an order that has every parent before its children.
+ * @example parentsFirst([1, -1]); // [1, 0]
+ */
 export function parentsFirst(parents: readonly number[]): number[] {
   const children = childrenOf(parents);
   const order = parents.flatMap((parent, index) => (parent < 0 ? [index] : []));
@@ -104,6 +117,10 @@ export function parentsFirst(parents: readonly number[]): number[] {
   return order;
 }
 
+/**
+ * The children of each index, given the parent of each.
+ * @example childrenOf([-1, 0, 0]); // [[1, 2], [], []]
+ */
 export function childrenOf(parents: readonly number[]): number[][] {
   const children: number[][] = parents.map(() => []);
   parents.forEach((parent, index) => {
@@ -112,13 +129,20 @@ export function childrenOf(parents: readonly number[]): number[][] {
   return children;
 }
 
-/** The index itself, its parent, and so on to its root. */
+/**
+ * The index itself, its parent, and so on to its root.
+ * @example lineage([-1, 0, 1], 2); // [2, 1, 0]
+ */
 export function lineage(parents: readonly number[], index: number): number[] {
   const line: number[] = [];
   for (let at = index; at >= 0; at = parents[at]) line.push(at);
   return line;
 }
 
+/**
+ * The world matrix of each node in the nodes' own pose, which need not be the bind pose.
+ * @example const world = worldMatrices(character.nodes);
+ */
 export function worldMatrices(nodes: readonly SceneNode[]): Matrix[] {
   const world = nodes.map(compose);
   for (const index of parentsFirst(nodes.map((node) => node.parent))) {
@@ -127,7 +151,10 @@ export function worldMatrices(nodes: readonly SceneNode[]): Matrix[] {
   return world;
 }
 
-/** Fills in missing names and numbers repeated ones, so that each can be typed as an option. */
+/**
+ * Fills in missing names and numbers repeated ones, so that each can be typed as an option.
+ * @example uniqueNames(['a', 'a', ''], 'mesh'); // ['a', 'a#2', 'mesh_2']
+ */
 export function uniqueNames(names: readonly (string | undefined)[], fallback: string): string[] {
   const taken = new Set<string>();
   const repeats = new Map<string, number>();
@@ -143,7 +170,10 @@ export function uniqueNames(names: readonly (string | undefined)[], fallback: st
   });
 }
 
-/** The inverse bind matrices of joints, for a mesh that stands at `placement`. */
+/**
+ * The inverse bind matrices of joints, for a mesh that stands at `placement`.
+ * @example const matrices = inverseBindsOf(character.joints, IDENTITY);
+ */
 export function inverseBindsOf(joints: readonly Joint[], placement: Matrix): Float32Array<ArrayBuffer> {
   return Float32Array.from(
     joints.flatMap((joint) =>

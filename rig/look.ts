@@ -8,7 +8,7 @@ import { MATERIAL_DEFAULTS, type Material, type Texture } from './materials.ts';
 export interface MeshLook {
   /** `TEXCOORD_0`. */
   readonly uvs?: Float32Array;
-  /** `NORMAL`, of any length. */
+  /** `NORMAL`, of any length, and only approximate for a mesh under a non-uniform scale. */
   readonly normals?: Float32Array;
   /** The base colour of each of the mesh's materials. */
   readonly colours?: readonly Vec3[];
@@ -44,7 +44,7 @@ export function withLook(mesh: Mesh, materials: readonly Material[], normals?: F
 
 /**
  * The attributes of a mesh, in whichever form its maker gave or edited them. Code that writes or resamples a mesh reads
- * them here. Normals that come from `look` need not be of unit length.
+ * them here. Normals that a caller has put in `look` need not be of unit length.
  * @example const uvs = attributesOf(mesh).TEXCOORD_0?.read();
  */
 export function attributesOf({ attributes, look, [AS_MADE]: made }: MeshWithLook): VertexAttributes {
@@ -52,8 +52,7 @@ export function attributesOf({ attributes, look, [AS_MADE]: made }: MeshWithLook
   for (const [semantic, field, size] of LOOK_ATTRIBUTES) {
     const values = look?.[field];
     const replaced = merged[semantic] && merged[semantic] !== made?.attributes?.[semantic];
-    const removed = !merged[semantic] && values === made?.look?.[field];
-    if (replaced || removed) continue;
+    if (replaced || values === made?.look?.[field]) continue;
     if (values) merged[semantic] = vertexAttribute(values, size);
     else delete merged[semantic];
   }

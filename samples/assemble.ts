@@ -14,16 +14,20 @@ export interface Shape {
   readonly faces: number[][];
 }
 
-/** A joint's name, its parent's, and where it is. */
+/** A joint's name, its parent's name, and its world position in metres. */
 export type JointSketch = readonly [string, string | undefined, Vec3];
 
+/** A mesh of a sample, in metres, with its linear base colour. */
 export interface MeshSketch {
   readonly name: string;
   readonly shape: Shape;
   readonly colour: Vec3;
 }
 
-/** Adds the right side of a skeleton to one that has the left, whose names end in `.L`. */
+/**
+ * Adds the right side of a skeleton to one that has the left, whose names end in `.L`.
+ * @example const joints = withRightSide([['arm.L', undefined, [0.2, 1.4, 0]]]);
+ */
 export function withRightSide(joints: readonly JointSketch[]): JointSketch[] {
   const swap = (name: string): string => name.replace(/\.L$/, '.R');
   const left = joints.filter(([name]) => name.endsWith('.L'));
@@ -33,7 +37,10 @@ export function withRightSide(joints: readonly JointSketch[]): JointSketch[] {
   ];
 }
 
-/** Cuts a polygon into triangles, and a mirrored polygon into the mirrored ones. */
+/**
+ * Fan-triangulates the polygons, so that mirrored polygons get mirrored triangles.
+ * @example const triangles = triangulate(shape);
+ */
 export function triangulate({ points, faces }: Shape): Uint32Array {
   const rank = (point: number): number =>
     Math.abs(points[point][0]) * 1.3 + points[point][1] * 1.1 + points[point][2] * 0.7;
@@ -48,21 +55,21 @@ export function triangulate({ points, faces }: Shape): Uint32Array {
 
 /** Unwraps the front and the back as two islands, which doubles the vertices along the seam between them. */
 function toMesh({ name, shape }: MeshSketch, material: Material, node: number): Mesh {
-  const patch = buildWeldedMesh(Float64Array.from(shape.points.flat(), Math.fround), triangulate(shape));
-  const smooth = vertexNormals(patch);
-  const { low, size } = boundsOf(patch.positions);
+  const welded = buildWeldedMesh(Float64Array.from(shape.points.flat(), Math.fround), triangulate(shape));
+  const smooth = vertexNormals(welded);
+  const { low, size } = boundsOf(welded.positions);
   const copies = new Map<number, number>();
   const [positions, normals, uvs]: number[][] = [[], [], []];
-  const triangles = patch.triangles.map((vertex, corner) => {
-    const face = patch.triangles.subarray(corner - (corner % 3), corner - (corner % 3) + 3);
+  const triangles = welded.triangles.map((vertex, corner) => {
+    const face = welded.triangles.subarray(corner - (corner % 3), corner - (corner % 3) + 3);
     const island = face.reduce((total, member) => total + smooth[3 * member + 2], 0) < 0 ? 1 : 0;
     if (!copies.has(2 * vertex + island)) {
       copies.set(2 * vertex + island, copies.size);
-      positions.push(...patch.positions.subarray(3 * vertex, 3 * vertex + 3));
+      positions.push(...welded.positions.subarray(3 * vertex, 3 * vertex + 3));
       normals.push(...smooth.subarray(3 * vertex, 3 * vertex + 3));
       uvs.push(
-        (island + (patch.positions[3 * vertex] - low[0]) / size) / 2,
-        1 - (patch.positions[3 * vertex + 1] - low[1]) / size,
+        (island + (welded.positions[3 * vertex] - low[0]) / size) / 2,
+        1 - (welded.positions[3 * vertex + 1] - low[1]) / size,
       );
     }
     return copies.get(2 * vertex + island) as number;
@@ -82,7 +89,10 @@ function toMesh({ name, shape }: MeshSketch, material: Material, node: number): 
   return withLook(mesh, [material]);
 }
 
-/** A character with a skeleton and no weights. */
+/**
+ * A character with a skeleton and no weights.
+ * @example const limb = assemble('limb', joints, [{ name: 'Skin', shape, colour: [1, 1, 1] }]);
+ */
 export function assemble(name: string, sketches: readonly JointSketch[], meshes: readonly MeshSketch[]): Character {
   const joints = sketches.map(
     ([joint, parent, at], node): Joint => ({
@@ -117,7 +127,10 @@ export function assemble(name: string, sketches: readonly JointSketch[], meshes:
   };
 }
 
-/** A sample as a generator would give it: no skeleton, no weights and no other nodes. */
+/**
+ * A sample as a generator would give it: no skeleton, no weights and no other nodes.
+ * @example const unrigged = meshOnly(humanoidSample());
+ */
 export function meshOnly({ name, meshes, nodes, materials }: Character): Character {
   return {
     name,

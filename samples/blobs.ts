@@ -1,4 +1,4 @@
-// One shell round a set of capsules, as a scanner or a generator would give it (surface nets: Gibson 1998).
+// The isosurface of a smooth union of capsules, like a scanned or generated mesh (surface nets: Gibson 1998).
 
 import { clamp, range } from '../core/numbers.ts';
 import type { Vec3 } from '../core/vector.ts';
@@ -6,21 +6,24 @@ import { distanceToSegment, lerp, mean, parameterAlong } from '../core/vector.ts
 import { boundsOf } from '../geometry/bounds.ts';
 import type { Shape } from './assemble.ts';
 
-/** Its two ends, and its radius at each. */
+/** Its two ends, and its radius at each, in metres. */
 export type Capsule = readonly [Vec3, Vec3, number, number];
 
 const CELL_EDGES = range(8).flatMap((corner) =>
   [1, 2, 4].filter((step) => !(corner & step)).map((step) => [corner, corner | step]),
 );
 
-/** Moves each point toward the middle of its faces, which rids the net of slivers. */
-function evenedOut({ points, faces }: Shape): Shape {
+/** One pass of Laplacian smoothing, which removes slivers. */
+function smoothed({ points, faces }: Shape): Shape {
   const around = points.map((point): Vec3[] => [point, point, point, point]);
   for (const face of faces) for (const point of face) around[point].push(...face.map((other) => points[other]));
   return { points: around.map(mean), faces };
 }
 
-/** `blend` is the width over which capsules melt into each other, and `cell` the spacing of the vertices. */
+/**
+ * Meshes a smooth union of capsules. `blend` is the width of the fillets and `cell` the grid spacing, in metres.
+ * @example const shape = meltCapsules([[[0, 0, 0], [0, 1, 0], 0.1, 0.1]], 0.02, 0.01);
+ */
 export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: number): Shape {
   const margin = Math.max(...capsules.flatMap(([, , a, b]) => [a, b])) + blend + 2 * cell;
   const { low, high, centre } = boundsOf(capsules.flatMap(([a, b]) => [...a, ...b]));
@@ -28,9 +31,9 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
   const strides = [1, counts[0], counts[0] * counts[1]];
   const coordinate = (node: number, axis: number): number =>
     centre[axis] + ((Math.floor(node / strides[axis]) % counts[axis]) - (counts[axis] - 1) / 2) * cell;
-  const place = (node: number): Vec3 => [coordinate(node, 0), coordinate(node, 1), coordinate(node, 2)];
+  const positionOf = (node: number): Vec3 => [coordinate(node, 0), coordinate(node, 1), coordinate(node, 2)];
   const field = Float64Array.from({ length: strides[2] * counts[2] }, (_, node) => {
-    const point = place(node);
+    const point = positionOf(node);
     let total = 0;
     for (const [a, b, from, to] of capsules) {
       const gap = distanceToSegment(point, a, b);
@@ -48,7 +51,9 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
     const crossed = CELL_EDGES.map((ends) => ends.map(corner)).filter(([a, b]) => field[a] < 0 !== field[b] < 0);
     pointOfCell.set(node, shape.points.length);
     return (
-      shape.points.push(mean(crossed.map(([a, b]) => lerp(place(a), place(b), field[a] / (field[a] - field[b]))))) - 1
+      shape.points.push(
+        mean(crossed.map(([a, b]) => lerp(positionOf(a), positionOf(b), field[a] / (field[a] - field[b])))),
+      ) - 1
     );
   };
   for (let node = strides[2]; node < field.length - strides[2]; node++) {
@@ -59,5 +64,5 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
       shape.faces.push(field[node] < 0 ? quad : quad.reverse());
     }
   }
-  return evenedOut(shape);
+  return smoothed(shape);
 }

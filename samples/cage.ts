@@ -3,6 +3,10 @@ import { maxBy, range, sum } from '../core/numbers.ts';
 import { add, addScaled, distance, mean, scale, type Vec3 } from '../core/vector.ts';
 import type { Shape } from './assemble.ts';
 
+/**
+ * A control cage for subdivision, built from edge loops.
+ * @example const loop = new Cage().ring([0, 1, 0], [0.1, 0, 0], [0, 0, 0.1], 8);
+ */
 export class Cage implements Shape {
   readonly points: Vec3[] = [];
   readonly faces: number[][] = [];
@@ -44,7 +48,10 @@ export class Cage implements Shape {
   }
 }
 
-/** The faces that pass the test, without the points that they do not use. */
+/**
+ * The faces that pass the test, without the points that they do not use.
+ * @example const quads = keepFaces(shape, (face) => face.length === 4);
+ */
 export function keepFaces({ points, faces }: Shape, keep: (face: number[]) => boolean = () => true): Shape {
   const kept = faces.filter(keep);
   const used = [...new Set(kept.flat())];
@@ -93,6 +100,10 @@ function subdivideOnce({ points, faces }: Shape): Shape {
   return { points: [...moved, ...centres, ...middles], faces: quads };
 }
 
+/**
+ * Catmull-Clark subdivision, `levels` times.
+ * @example const smooth = subdivide(cage, 2);
+ */
 export function subdivide(shape: Shape, levels: number): Shape {
   return range(levels).reduce(subdivideOnce, keepFaces(shape));
 }

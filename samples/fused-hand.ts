@@ -11,7 +11,11 @@ const FINGERS: readonly (readonly [string, number, number])[] = [
   ['pinky', -0.027, 0.066],
 ];
 
-/** A left hand whose fingers have grown together, as on a generated mesh. `cell` is the spacing of its vertices in metres. */
+/**
+ * A left hand whose fingers have grown together, as on a generated mesh. `cell` is the spacing of its vertices in
+ * metres.
+ * @example const hand = fusedHandSample(0.004);
+ */
 export function fusedHandSample(cell: number = 0.003): Character {
   const digits: [string, Vec3[], number][] = [
     [
@@ -26,7 +30,7 @@ export function fusedHandSample(cell: number = 0.003): Character {
     ],
     ...FINGERS.map(([name, z, reach]): [string, Vec3[], number] => [
       name,
-      [0, 0.45, 0.75, 1].map((share) => [0.09 + share * reach, -0.008 * share * share, z]),
+      [0, 0.45, 0.75, 1].map((fraction) => [0.09 + fraction * reach, -0.008 * fraction * fraction, z]),
       0.0092,
     ]),
   ];

@@ -74,10 +74,10 @@ const THUMB: readonly Vec3[] = [
 ];
 
 function fingerJoints(across: number, reach: number): Vec3[] {
-  return [0, 0.45, 0.74, 1].map((share) => [
-    KNUCKLES - 0.004 + share * reach,
-    ARM_HEIGHT - 0.006 * share * share,
-    across * (1 + 0.3 * share),
+  return [0, 0.45, 0.74, 1].map((fraction) => [
+    KNUCKLES - 0.004 + fraction * reach,
+    ARM_HEIGHT - 0.006 * fraction * fraction,
+    across * (1 + 0.3 * fraction),
   ]);
 }
 
@@ -242,7 +242,11 @@ function skeleton(): JointSketch[] {
   ]);
 }
 
-/** A figure in a T-pose with five fingers, UV seams, a shirt and a shoulder plate. Each step of `detail` has four times the vertices. */
+/**
+ * A figure in a T-pose with five fingers, UV seams, a shirt and a shoulder plate. Each step of `detail` has four times
+ * the vertices.
+ * @example const dense = humanoidSample(2);
+ */
 export function humanoidSample(detail: number = 1): Character {
   const cage = bodyCage();
   const plate = turned(

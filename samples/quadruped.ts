@@ -50,7 +50,10 @@ function trot({ joints }: Character): Clip {
   return { name: 'trot', duration: 0.5, tracks };
 }
 
-/** A dog with one clip. `cell` is the spacing of its vertices in metres. */
+/**
+ * A dog with one clip. `cell` is the spacing of its vertices in metres.
+ * @example const dog = quadrupedSample();
+ */
 export function quadrupedSample(cell: number = 0.02): Character {
   const joints = CHAINS.flatMap(([parent, ...links]) =>
     links.slice(0, -1).map(([name, at], i): JointSketch => [name, i === 0 ? parent : links[i - 1][0], at]),

@@ -2,21 +2,28 @@
 import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
 import type { Weights } from '../rig/weights.ts';
 
+/** What no edit in the studio changes. Morph offsets are included only where a clip drives them. */
 export interface Shape extends Pick<Character, 'name' | 'clips'> {
   readonly meshes: readonly (Omit<Mesh, 'morphs' | 'look' | 'attributes'> & {
     readonly morphs?: readonly Float64Array[] | undefined;
   })[];
 }
 
+/** What an edit in the studio can change. */
 export interface Skin extends Pick<Character, 'joints' | 'nodes' | 'skinning' | 'droppedJoints' | 'retiredNodes'> {
   readonly meshes: readonly Pick<Mesh, 'weights' | 'parentJoint'>[];
 }
 
+/** A character without functions, so that it can be sent to a page or a worker. */
 export interface PlainCharacter {
   readonly shape: Shape;
   readonly skin: Skin;
 }
 
+/**
+ * The skeleton and weights of a character.
+ * @example history.push(skinOf(character));
+ */
 export function skinOf({ joints, nodes, skinning, droppedJoints, retiredNodes, meshes }: Character): Skin {
   return {
     joints,
@@ -28,6 +35,10 @@ export function skinOf({ joints, nodes, skinning, droppedJoints, retiredNodes, m
   };
 }
 
+/**
+ * A character as plain data, without its attributes, materials and source.
+ * @example worker.postMessage(toPlain(character));
+ */
 export function toPlain(character: Character): PlainCharacter {
   const { name, clips } = character;
   const morphed = new Set(
@@ -40,6 +51,10 @@ export function toPlain(character: Character): PlainCharacter {
   return { shape: { name, clips, meshes }, skin: skinOf(character) };
 }
 
+/**
+ * The character that plain data stands for.
+ * @example const character = fromPlain(message.data);
+ */
 export function fromPlain({ shape, skin }: PlainCharacter): Character {
   const meshes = shape.meshes.map(
     ({ morphs, ...mesh }, index): Mesh => ({
@@ -51,7 +66,10 @@ export function fromPlain({ shape, skin }: PlainCharacter): Character {
   return { ...shape, ...skin, meshes, notes: [] };
 }
 
-/** A skeleton that is the character's own stays the same object, by which the writers and the caches know it. */
+/**
+ * A character with another skin. An unchanged skeleton stays the same object, so that what was derived from it is kept.
+ * @example await writeCharacter(path, withSkin(character, skin));
+ */
 export function withSkin(character: Character, skin: Skin): Character {
   const same = skin.joints === character.joints || JSON.stringify(skin.joints) === JSON.stringify(character.joints);
   const { joints, nodes, retiredNodes } = same ? character : skin;
@@ -71,6 +89,10 @@ export function withSkin(character: Character, skin: Skin): Character {
   };
 }
 
+/**
+ * Whether a skin that was received has weights of the right length for each mesh.
+ * @example if (fitsCharacter(character, skin)) save(withSkin(character, skin));
+ */
 export function fitsCharacter({ meshes }: Character, skin: Skin): boolean {
   const fits = (weights: Weights | undefined, mesh: Mesh): boolean =>
     !weights ||

@@ -11,7 +11,10 @@ function scalarOf(word: string): number | bigint | string {
   return Number.isNaN(Number(word)) ? word : Number(word);
 }
 
-/** Gives the records that a binary file would: an array, written `*N { a: … }`, is one field. */
+/**
+ * Parses ASCII FBX into the records that a binary file has. An array, written `*N { a: … }`, is one field.
+ * @example const { version, root } = parseAscii(bytes);
+ */
 export function parseAscii(bytes: Uint8Array): FbxFile {
   const text = new TextDecoder().decode(bytes);
   const tokens = /;[^\n]*|"([^"]*)("?)|\*\d+\s*\{([^{}]*)(\}?)|([{}])|([^\s,{}";:]+)(:?)/g;

@@ -91,6 +91,10 @@ class Parser {
   }
 }
 
+/**
+ * Parses binary FBX. Arrays are inflated when they are read.
+ * @example const { version, root } = parseBinary(bytes);
+ */
 export function parseBinary(input: Uint8Array): FbxFile {
   const bytes = Buffer.from(input.buffer, input.byteOffset, input.length);
   if (bytes.length < 27) throw damaged('it is cut short within its header');
@@ -103,7 +107,10 @@ export function parseBinary(input: Uint8Array): FbxFile {
 
 const words = (...values: number[]): Buffer => Buffer.from(Uint32Array.from(values).buffer);
 
-/** A field for a new record: a bigint is an ID, and a number a 32-bit integer. */
+/**
+ * A field for a new record: a bigint is an ID, and a number a 32-bit integer.
+ * @example const fields = ['OO', childId, parentId].map(fieldOf);
+ */
 export function fieldOf(value: string | number | bigint | Int32Array | Float64Array): Field {
   const parts = (): Uint8Array[] => {
     if (typeof value === 'string') return [Buffer.from('S'), words(Buffer.byteLength(value)), Buffer.from(value)];
@@ -115,6 +122,10 @@ export function fieldOf(value: string | number | bigint | Int32Array | Float64Ar
   return { read: (): typeof value => value, stored: Buffer.concat(parts()) };
 }
 
+/**
+ * Serialises records as binary FBX. Every field must have its `stored` bytes.
+ * @example const copy = packBinary(parseBinary(bytes));
+ */
 export function packBinary({ version, root, footer }: FbxFile): Uint8Array {
   const word = version >= WIDE_FROM ? 8 : 4;
   const chunks: Uint8Array[] = [];

@@ -1,5 +1,6 @@
 import { childOf, type FbxFile, type FbxRecord, textAt } from './record.ts';
 
+/** A record of the `Objects` section. */
 export interface FbxObject {
   readonly id: string;
   /** Such as Model, and such as LimbNode. */
@@ -19,7 +20,10 @@ function valuesOf(record: FbxRecord | undefined, name: string): number[] | undef
   return entry?.fields.slice(4).map((field) => Number(field.read()));
 }
 
-/** The objects of a file, and how they are connected. */
+/**
+ * The objects of a file, and how they are connected.
+ * @example const materials = new FbxObjects(file).childrenOf(model, 'Material');
+ */
 export class FbxObjects {
   readonly all: readonly FbxObject[];
   private readonly below: Map<string, Link[]> = new Map();

@@ -5,12 +5,12 @@ import { type Clip, type Track, uniqueNames } from '../../rig/character.ts';
 import { damaged } from '../limits.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 import { numbersIn } from './record.ts';
-import { localMatrixOf, MOVING, vectorOf } from './transforms.ts';
+import { localMatrixOf, TRS_PROPERTIES, vectorOf } from './transforms.ts';
 
 const TICKS_PER_SECOND = 46_186_158_000;
 /** Euler angles and pivots do not interpolate as glTF's keys do, so sparse keys get more between them. */
 const FRAMES_PER_SECOND = 30;
-const MOST_ADDED_KEYS = 30;
+const MAX_ADDED_KEYS = 30;
 
 interface Curve {
   readonly times: number[];
@@ -46,18 +46,18 @@ function tracksOf(
 ): Track[] {
   const keys = [...new Set(curves.flatMap((curve) => curve?.times ?? []))].sort((a, b) => a - b);
   const dense = keys.flatMap((time, i) => {
-    const steps = Math.min(MOST_ADDED_KEYS, Math.round(((keys[i + 1] ?? time) - time) * FRAMES_PER_SECOND)) || 1;
+    const steps = Math.min(MAX_ADDED_KEYS, Math.round(((keys[i + 1] ?? time) - time) * FRAMES_PER_SECOND)) || 1;
     return range(steps).map((step) => time + (((keys[i + 1] ?? time) - time) * step) / steps);
   });
-  const moments = dense.filter((time, i) => i === 0 || Math.fround(time - start) > Math.fround(dense[i - 1] - start));
-  const rest = MOVING.flatMap((name) => vectorOf(objects, model, name));
-  const samples = curves.map((curve) => curve && sampleCurve(curve, moments));
+  const keyTimes = dense.filter((time, i) => i === 0 || Math.fround(time - start) > Math.fround(dense[i - 1] - start));
+  const rest = TRS_PROPERTIES.flatMap((name) => vectorOf(objects, model, name));
+  const samples = curves.map((curve) => curve && sampleCurve(curve, keyTimes));
   const local = localMatrixOf(objects, model);
-  const placements = moments.map((_, key) => {
+  const placements = keyTimes.map((_, key) => {
     const values = rest.map((value, channel) => samples[channel]?.[key] ?? value);
-    return decompose(local(Object.fromEntries(MOVING.map((name, i) => [name, pointAt(values, i)]))));
+    return decompose(local(Object.fromEntries(TRS_PROPERTIES.map((name, i) => [name, pointAt(values, i)]))));
   });
-  const times = Float32Array.from(moments, (time) => time - start);
+  const times = Float32Array.from(keyTimes, (time) => time - start);
   return (['translation', 'rotation', 'scale'] as const).map((path) => ({
     node,
     path,
@@ -67,7 +67,10 @@ function tracksOf(
   }));
 }
 
-/** The first layer of each stack, as keys of translation, rotation and scale. */
+/**
+ * The first layer of each stack, as tracks of translation, rotation and scale. Times are in seconds from 0.
+ * @example const clips = readClips(objects, models);
+ */
 export function readClips(objects: FbxObjects, models: readonly FbxObject[]): Clip[] {
   const stacks = objects.all.filter(({ kind }) => kind === 'AnimationStack');
   const names = uniqueNames(
@@ -79,7 +82,7 @@ export function readClips(objects: FbxObjects, models: readonly FbxObject[]): Cl
     let [start, end] = [Infinity, -Infinity];
     for (const channel of objects.childrenOf(objects.childrenOf(stack, 'AnimationLayer')[0], 'AnimationCurveNode')) {
       const [target] = objects.parentsOf(channel, 'Model');
-      const slot = (MOVING as readonly string[]).indexOf(target?.property);
+      const slot = (TRS_PROPERTIES as readonly string[]).indexOf(target?.property);
       for (const axis of slot < 0 ? [] : [0, 1, 2]) {
         const curve = curveOf(objects.childrenOf(channel, 'AnimationCurve', `d|${'XYZ'[axis]}`)[0]);
         if (!curve) continue;

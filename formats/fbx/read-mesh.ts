@@ -9,7 +9,10 @@ import { cornerAttributes, readLayer } from './read-layers.ts';
 import { childOf, numbersIn } from './record.ts';
 import { geometricMatrixOf } from './transforms.ts';
 
-/** A model's mesh in the model's own space, and the control point of each of its vertices. */
+/**
+ * A model's mesh in the model's own space, and the control point of each of its vertices.
+ * @example const { mesh, pointOf } = readGeometry(objects, model, geometry);
+ */
 export function readGeometry(
   objects: FbxObjects,
   model: FbxObject,

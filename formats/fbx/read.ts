@@ -3,6 +3,7 @@ import { decompose, invert, type Matrix, multiply } from '../../core/transform.t
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { type Character, type Mesh, type SceneNode, worldMatrices } from '../../rig/character.ts';
 import { type Weights, WeightsBuilder } from '../../rig/weights.ts';
+import { ConvertedSource } from '../conversion.ts';
 import { damaged, requireTree } from '../limits.ts';
 import { type Scene, type SceneMesh, toCharacter } from '../scene.ts';
 import { parseAscii } from './ascii.ts';
@@ -23,16 +24,25 @@ export interface FbxOrigin {
   readonly placement: Matrix;
 }
 
-export class FbxSource {
+/**
+ * The FBX file that a character was read from. `models` are in the order of its nodes.
+ * @example if (character.source instanceof FbxSource) writeFbx(character);
+ */
+export class FbxSource extends ConvertedSource {
   constructor(
     readonly objects: FbxObjects,
     readonly models: readonly FbxObject[],
     readonly origins: readonly FbxOrigin[],
-    /** The character as it was read. */
-    readonly original: Character,
-  ) {}
+    original: Character,
+  ) {
+    super(original, 'fbx');
+  }
 }
 
+/**
+ * The skin deformer of a geometry, and its clusters with their bones.
+ * @example const { clusters } = skinOf(objects, geometry);
+ */
 export function skinOf(
   objects: FbxObjects,
   geometry: FbxObject,
@@ -149,6 +159,10 @@ function readScene(name: string, objects: FbxObjects): Character {
   return { ...character, source: new FbxSource(objects, models, origins, character) };
 }
 
+/**
+ * Reads a binary or ASCII FBX file, into metres with Y up.
+ * @example const hero = readFbx('hero.fbx', bytes, true);
+ */
 export function readFbx(name: string, bytes: Uint8Array, binary: boolean): Character {
   try {
     const objects = new FbxObjects(binary ? parseBinary(bytes) : parseAscii(bytes));

@@ -6,6 +6,7 @@ export interface Field {
   readonly stored?: Uint8Array;
 }
 
+/** A named list of fields, with nested records. */
 export interface FbxRecord {
   readonly name: string;
   readonly fields: readonly Field[];
@@ -14,6 +15,7 @@ export interface FbxRecord {
   readonly hasList?: boolean;
 }
 
+/** A parsed file. Its version is in thousandths, such as 7400. */
 export interface FbxFile {
   readonly version: number;
   readonly root: FbxRecord;
@@ -21,6 +23,10 @@ export interface FbxFile {
   readonly footer?: Uint8Array;
 }
 
+/**
+ * Refuses a version that is not read.
+ * @example requireVersion(7400);
+ */
 export function requireVersion(version: number): void {
   if (version >= 7100 && version < 8000) return;
   throw inputError(
@@ -29,15 +35,26 @@ export function requireVersion(version: number): void {
   );
 }
 
+/**
+ * The first nested record of a name.
+ * @example const objects = childOf(file.root, 'Objects');
+ */
 export function childOf(record: FbxRecord | undefined, name: string): FbxRecord | undefined {
   return record?.children.find((child) => child.name === name);
 }
 
+/**
+ * A field as text; empty where there is none.
+ * @example const id = textAt(record, 0);
+ */
 export function textAt(record: FbxRecord | undefined, field: number = 0): string {
   return String(record?.fields[field]?.read() ?? '');
 }
 
-/** The array in a child record; empty where there is none. */
+/**
+ * The array in a child record; empty where there is none.
+ * @example const points = numbersIn(geometry.record, 'Vertices');
+ */
 export function numbersIn(record: FbxRecord | undefined, name: string): ArrayLike<number> {
   const value = childOf(record, name)?.fields[0]?.read();
   return value instanceof BigInt64Array ? Float64Array.from(value, Number) : typeof value === 'object' ? value : [];

@@ -16,10 +16,12 @@ import type { FbxObject, FbxObjects } from './objects.ts';
 
 const ORDERS = ['XYZ', 'XZY', 'YZX', 'YXZ', 'ZXY', 'ZYX'];
 
-export const MOVING = ['Lcl Translation', 'Lcl Rotation', 'Lcl Scaling'] as const;
-export type Motion = Partial<Record<(typeof MOVING)[number], Vec3>>;
+/** The properties of a model that clips animate. */
+export const TRS_PROPERTIES = ['Lcl Translation', 'Lcl Rotation', 'Lcl Scaling'] as const;
+/** Values for those properties: in the file's unit of length, in degrees, and as factors. */
+export type TrsValues = Partial<Record<(typeof TRS_PROPERTIES)[number], Vec3>>;
 
-/** The order names the axis that turns first. */
+/** `order` lists the axes in the order in which they are applied. */
 function euler(degrees: Vec3, order: string = 'XYZ'): Matrix {
   const axes = [...order].reverse().map((letter) => 'XYZ'.indexOf(letter));
   return rotationMatrix(
@@ -29,43 +31,60 @@ function euler(degrees: Vec3, order: string = 'XYZ'): Matrix {
   );
 }
 
+/**
+ * A vector property of a model, or its default.
+ * @example const degrees = vectorOf(objects, model, 'PreRotation');
+ */
 export function vectorOf(objects: FbxObjects, model: FbxObject, name: string): Vec3 {
   return pointAt(objects.property(model, name) ?? (name.endsWith('Scaling') ? [1, 1, 1] : [0, 0, 0]), 0);
 }
 
-/** A model's matrix within its parent, as a function of the three properties that clips move. */
-export function localMatrixOf(objects: FbxObjects, model: FbxObject): (motion?: Motion) => Matrix {
+/**
+ * A model's matrix within its parent, as a function of the three properties that clips move.
+ * @example const local = localMatrixOf(objects, model)({ 'Lcl Rotation': [0, 90, 0] });
+ */
+export function localMatrixOf(objects: FbxObjects, model: FbxObject): (animated?: TrsValues) => Matrix {
   const get = (name: string): Vec3 => vectorOf(objects, model, name);
   const order = ORDERS[objects.property(model, 'RotationOrder')?.[0] ?? 0];
-  const [turnPivot, scalePivot] = [get('RotationPivot'), get('ScalingPivot')];
-  const beforeTurn = multiply(translation(get('RotationOffset')), translation(turnPivot), euler(get('PreRotation')));
+  const [rotationPivot, scalePivot] = [get('RotationPivot'), get('ScalingPivot')];
+  const beforeRotation = multiply(
+    translation(get('RotationOffset')),
+    translation(rotationPivot),
+    euler(get('PreRotation')),
+  );
   const beforeScale = multiply(
     invert(euler(get('PostRotation'))),
-    translation(scale(turnPivot, -1)),
+    translation(scale(rotationPivot, -1)),
     translation(get('ScalingOffset')),
     translation(scalePivot),
   );
-  const rest = MOVING.map(get);
-  return (motion: Motion = {}): Matrix => {
-    const [shift, turn, size] = MOVING.map((name, i) => motion[name] ?? rest[i]);
+  const rest = TRS_PROPERTIES.map(get);
+  return (animated: TrsValues = {}): Matrix => {
+    const [position, angles, factors] = TRS_PROPERTIES.map((name, i) => animated[name] ?? rest[i]);
     return multiply(
-      translation(shift),
-      beforeTurn,
-      euler(turn, order),
+      translation(position),
+      beforeRotation,
+      euler(angles, order),
       beforeScale,
-      scaling(size),
+      scaling(factors),
       translation(scale(scalePivot, -1)),
     );
   };
 }
 
-/** Moves a model's mesh, but not its children. */
+/**
+ * Moves a model's mesh, but not its children.
+ * @example const points = transformPoints(geometricMatrixOf(objects, model), stored);
+ */
 export function geometricMatrixOf(objects: FbxObjects, model: FbxObject): Matrix {
   const get = (name: string): Vec3 => vectorOf(objects, model, `Geometric${name}`);
   return multiply(translation(get('Translation')), euler(get('Rotation')), scaling(get('Scaling')));
 }
 
-/** From the file's units and axes to metres with Y up. */
+/**
+ * From the file's units and axes to metres with Y up.
+ * @example const bind = multiply(worldMatrixOf(objects), transformLink);
+ */
 export function worldMatrixOf(objects: FbxObjects): Matrix {
   const metres = (objects.setting('UnitScaleFactor') ?? 1) / 100;
   const matrix: Matrix = IDENTITY.map((_, i) => Number(i === 15));

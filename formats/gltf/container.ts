@@ -2,7 +2,7 @@ import type { GLTF } from '@gltf-transform/core';
 import { inputError } from '../../core/errors.ts';
 import { damaged } from '../limits.ts';
 
-/** A glTF file with its buffers in memory. A buffer that only stands in for compressed data has no bytes. */
+/** A glTF file with its buffers in memory. A meshopt fallback buffer has no bytes. */
 export interface GltfFile {
   readonly json: GLTF.IGLTF;
   readonly buffers: readonly (Uint8Array | undefined)[];
@@ -15,6 +15,10 @@ const MAGIC = 0x46546c67;
 const JSON_CHUNK = 0x4e4f534a;
 const BINARY_CHUNK = 0x004e4942;
 
+/**
+ * Whether the bytes start as binary glTF does.
+ * @example if (isGlb(bytes)) await readGltf(name, bytes, readResource);
+ */
 export function isGlb(bytes: Uint8Array): boolean {
   return bytes.length >= 4 && new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true) === MAGIC;
 }
@@ -52,11 +56,19 @@ function parseJson(text: Uint8Array): GLTF.IGLTF {
   return json;
 }
 
+/**
+ * The bytes of a `data:` URI.
+ * @example const bytes = decodeDataUri('data:;base64,AAAA');
+ */
 export function decodeDataUri(uri: string): Uint8Array {
   const comma = uri.indexOf(',');
   return Buffer.from(uri.slice(comma + 1), uri.slice(0, comma).endsWith(';base64') ? 'base64' : 'latin1');
 }
 
+/**
+ * Parses a `.glb` or `.gltf` and loads its buffers.
+ * @example const { json, buffers } = await openGltf(bytes, readResource);
+ */
 export async function openGltf(bytes: Uint8Array, readResource: ReadResource): Promise<GltfFile> {
   const { text, binary } = isGlb(bytes) ? splitGlb(bytes) : { text: bytes, binary: undefined };
   const json = parseJson(text);
@@ -77,6 +89,10 @@ export async function openGltf(bytes: Uint8Array, readResource: ReadResource): P
   return { json, buffers };
 }
 
+/**
+ * Binary glTF from its JSON and its first buffer.
+ * @example const bytes = packGlb(json, binary);
+ */
 export function packGlb(json: GLTF.IGLTF, binary: Uint8Array): Uint8Array {
   const text = new TextEncoder().encode(JSON.stringify(json));
   const [textSize, binarySize] = [text.length, binary.length].map((size) => Math.ceil(size / 4) * 4);

@@ -13,7 +13,10 @@ import type { MaterialContext } from './write-materials.ts';
 import { MaterialWriter } from './write-materials.ts';
 import { addMesh } from './write-primitives.ts';
 
-/** Returns the file, and the character with its meshes on the nodes that they have in it. */
+/**
+ * A new file without skins, and the character with its meshes as they stand in it.
+ * @example const { bytes } = createGltf(character, context);
+ */
 export function createGltf(
   character: Character,
   context: MaterialContext,
@@ -26,7 +29,7 @@ export function createGltf(
   const busy = new Set([...nodes.map((node) => node.parent), ...character.joints.map((joint) => joint.node)]);
   const moved = new Set<number>();
   const meshes = character.meshes.map((mesh): Mesh => {
-    const node = busy.has(mesh.node) || mesh.node > nodes.length ? nodes.length : mesh.node;
+    const node = busy.has(mesh.node) || !(mesh.node >= 0 && mesh.node <= nodes.length) ? nodes.length : mesh.node;
     nodes[node] = {
       name: mesh.name,
       parent: mesh.parentJoint === undefined ? -1 : character.joints[mesh.parentJoint].node,

@@ -4,7 +4,7 @@ import { DRACO_EXTENSION, MESHOPT_EXTENSIONS, storedRange } from './structure.ts
 
 const [MESHOPT] = MESHOPT_EXTENSIONS;
 
-/** The geometry and clips alone. Without the rest, a missing texture or an unknown extension cannot stop a read. */
+/** The accessors and meshes alone. Without the rest, a missing texture or an unknown extension cannot stop a read. */
 function geometryOnly({ json, buffers }: GltfFile, compressions: string[]): GLTF.IGLTF {
   const views = json.bufferViews?.map((view) =>
     storedRange(view) === view ? view : { ...view, extensions: { [MESHOPT]: storedRange(view) } },
@@ -42,7 +42,10 @@ async function decoderFor(compressions: readonly string[]): Promise<NodeIO> {
   return io;
 }
 
-/** Unpacks the accessors and meshes, which keep their indices. */
+/**
+ * Unpacks the accessors and meshes, which keep their indices.
+ * @example const meshes = (await decodeGeometry(file)).getRoot().listMeshes();
+ */
 export async function decodeGeometry(file: GltfFile): Promise<Document> {
   const { json, buffers } = file;
   const compressions = [

@@ -4,9 +4,12 @@ import type { GltfFile } from './container.ts';
 import { usedAccessors } from './references.ts';
 import { storedRange } from './structure.ts';
 
+/** The arrays that an accessor is written from. */
 export type AccessorData = Float32Array | Uint8Array | Uint16Array | Uint32Array;
 
+/** The target of a buffer view that holds vertex attributes. */
 export const ARRAY_BUFFER = 34962;
+/** The target of a buffer view that holds indices. */
 export const ELEMENT_ARRAY_BUFFER = 34963;
 
 const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT3: 9, MAT4: 16 } as const;
@@ -23,6 +26,10 @@ function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
         : 5121;
 }
 
+/**
+ * A transform as the fields of a node, without those that have their default.
+ * @example const node = { name: 'hand', ...nodeFields(decompose(matrix)) };
+ */
 export function nodeFields({ translation, rotation, scale }: Trs): GLTF.INode {
   return {
     translation: translation.some((value) => value !== 0) ? [...translation] : undefined,
@@ -31,7 +38,11 @@ export function nodeFields({ translation, rotation, scale }: Trs): GLTF.INode {
   };
 }
 
-/** Adds to a copy of a glTF file. Nothing is renumbered, because extensions that we do not know refer to things by index. */
+/**
+ * Adds to a copy of a glTF file. Nothing is renumbered, because extensions that we do not know refer to things by
+ * index.
+ * @example const accessor = new GltfEditor(file).addAccessor(matrices, 'MAT4');
+ */
 export class GltfEditor {
   readonly json: GLTF.IGLTF;
   private readonly viewBytes: Uint8Array[];

@@ -1,6 +1,7 @@
 import { fitForFile, Influences, influenceCount, MISSING_JOINT, sameEntries, type Weights } from '../../rig/weights.ts';
 import type { VertexBlock } from './read-mesh.ts';
 
+/** One pair of `JOINTS_n` and `WEIGHTS_n`, with four values for each vertex. */
 export interface EncodedSet {
   readonly joints: Uint8Array | Uint16Array;
   readonly weights: Float32Array | Uint8Array | Uint16Array;
@@ -8,7 +9,8 @@ export interface EncodedSet {
 
 /**
  * The JOINTS_n and WEIGHTS_n of a block, in the precision that it had. A vertex that is as it was read keeps its stored
- * values, and with the same skin also its slots.
+ * values, and with the same skin also its slots. /
+ * @example const sets = encodeWeights(block, weights, original, slotOf, true);
  */
 export function encodeWeights(
   block: VertexBlock,

@@ -3,7 +3,10 @@ import { IDENTITY } from '../../core/transform.ts';
 import { findBareJoints, type Scene } from '../scene.ts';
 import { readMesh, type VertexBlock } from './read-mesh.ts';
 
-/** The scene of a glTF-Transform document, without its clips, and the vertex blocks of each of its meshes. */
+/**
+ * The scene of a glTF-Transform document, without its clips, and the vertex blocks of each of its meshes.
+ * @example const { character } = toCharacter('document', sceneOfDocument(document).scene);
+ */
 export function sceneOfDocument(document: Document): { scene: Scene; blocks: VertexBlock[][] } {
   const root = document.getRoot();
   const [nodes, meshes, skins, materials, accessors] = [

@@ -106,7 +106,10 @@ function findBlocks(definitions: readonly GLTF.IMeshPrimitive[], primitives: rea
   return [...blocks.values()];
 }
 
-/** The mesh of one node, with all its primitives in one list of vertices. */
+/**
+ * The mesh of one node, with all its primitives in one list of vertices.
+ * @example const { mesh, blocks } = readMesh(json, node, decoded.listPrimitives());
+ */
 export function readMesh(
   json: GLTF.IGLTF,
   node: number,

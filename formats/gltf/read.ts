@@ -22,6 +22,10 @@ export interface MeshOrigin extends MeshLayout {
   readonly placement: Matrix;
 }
 
+/**
+ * The glTF file that a character was read from. `origins` are in the order of `original.meshes`.
+ * @example if (character.source instanceof GltfSource) patchGltf(character, character.source, context);
+ */
 export class GltfSource {
   constructor(
     readonly file: GltfFile,
@@ -34,6 +38,10 @@ export class GltfSource {
   ) {}
 }
 
+/**
+ * The nodes of a file, with any matrix decomposed.
+ * @example const world = worldMatrices(readNodes(json));
+ */
 export function readNodes(json: GLTF.IGLTF): SceneNode[] {
   const parents = parentsOf(json);
   return (json.nodes ?? []).map((node, index) => ({
@@ -118,6 +126,10 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
   };
 }
 
+/**
+ * Reads a glTF or VRM file.
+ * @example const hero = await readGltf('hero.glb', bytes, readResource);
+ */
 export async function readGltf(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Character> {
   try {
     return await readFile(name, await openGltf(bytes, readResource), readResource);

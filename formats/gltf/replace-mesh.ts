@@ -141,11 +141,14 @@ function templateFor(
   const [first, ...others] = origin.parts
     .filter(({ slot, corners }) => corners.length > 0 && origin.mesh.materials[slot] === name)
     .map(({ primitive }) => old[primitive]);
-  const look = (primitive: GLTF.IMeshPrimitive): unknown => [primitive.material, withoutGeometry(primitive).extensions];
-  if (others.some((other) => !sameData(look(other), look(first))))
+  const shadingOf = (primitive: GLTF.IMeshPrimitive): unknown => [
+    primitive.material,
+    withoutGeometry(primitive).extensions,
+  ];
+  if (others.some((other) => !sameData(shadingOf(other), shadingOf(first))))
     throw inputError(
       'not-applicable',
-      `The mesh "${mesh.name}" has different materials that are all called "${name}", so its new triangles cannot be shared out among them. Give them different names in the file.`,
+      `The mesh "${mesh.name}" has different materials that are all called "${name}", so its new triangles cannot be divided among them. Give them different names in the file.`,
     );
   return first;
 }

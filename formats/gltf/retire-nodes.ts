@@ -6,11 +6,11 @@ import { type GltfEditor, nodeFields } from './editor.ts';
 import { readNodes } from './read.ts';
 import { parentsOf } from './structure.ts';
 
-const OF_THE_SKELETON = /^(VRM|VRMC_(vrm|springBone|node_constraint).*)$/;
-/** Extensions that are known to hold no number of a node or a skin. */
-const NAMES_NO_NODE = /^(KHR_(materials|texture|lights|mesh|draco|xmp)|EXT_(texture|mesh)|VRMC_materials)/;
+const SKELETON_EXTENSIONS = /^(VRM|VRMC_(vrm|springBone|node_constraint).*)$/;
+/** Extensions that are known to hold no index of a node or a skin. */
+const NODE_FREE_EXTENSIONS = /^(KHR_(materials|texture|lights|mesh|draco|xmp)|EXT_(texture|mesh)|VRMC_materials)/;
 
-/** The retired nodes, with the empty ones that only hung from them or only held them. */
+/** The retired nodes, their empty descendants, and empty ancestors that have no other children. */
 function findDead(json: GLTF.IGLTF, { retiredNodes = [], joints }: Character): boolean[] {
   const [nodes, parents] = [json.nodes ?? [], parentsOf(json)];
   const isEmpty = nodes.map(
@@ -30,7 +30,7 @@ function findDead(json: GLTF.IGLTF, { retiredNodes = [], joints }: Character): b
 
 const orNone = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.length ? items : undefined);
 
-function dropMotion(json: GLTF.IGLTF, dead: readonly boolean[]): void {
+function dropChannels(json: GLTF.IGLTF, dead: readonly boolean[]): void {
   const animations = json.animations?.map((animation) => {
     const kept = animation.channels.filter(({ target }) => !dead[target.node ?? -1]);
     return {
@@ -61,14 +61,18 @@ function renumber(json: GLTF.IGLTF, dead: readonly boolean[]): void {
     if (target.node !== undefined) target.node = numbers[target.node];
 }
 
+/**
+ * Removes the retired nodes, their channels and skins, and the VRM extensions. It may renumber nodes, so it runs last.
+ * @example if (character.retiredNodes?.length) retireNodes(editor, character);
+ */
 export function retireNodes(editor: GltfEditor, character: Character): void {
   const { json } = editor;
   const nodes = json.nodes ?? [];
   for (const owner of [json, ...nodes])
     for (const name of Object.keys(owner.extensions ?? {}))
-      if (OF_THE_SKELETON.test(name)) delete owner.extensions?.[name];
+      if (SKELETON_EXTENSIONS.test(name)) delete owner.extensions?.[name];
   for (const key of ['extensionsUsed', 'extensionsRequired'] as const)
-    json[key] = orNone(json[key]?.filter((name) => !OF_THE_SKELETON.test(name)));
+    json[key] = orNone(json[key]?.filter((name) => !SKELETON_EXTENSIONS.test(name)));
   const dead = findDead(json, character);
   const world = worldMatrices(readNodes(json));
   const orphans = nodes.flatMap(({ children = [] }, node) =>
@@ -81,9 +85,9 @@ export function retireNodes(editor: GltfEditor, character: Character): void {
       ...(scene.nodes ?? []).filter((node) => !dead[node]),
       ...(index === (json.scene ?? 0) ? orphans : []),
     ]) as number[];
-  dropMotion(json, dead);
+  dropChannels(json, dead);
   dropSkins(json, dead);
   // An extension that we do not know may refer to nodes by number, so the dead ones then stay, blank and in no scene.
-  if ((json.extensionsUsed ?? []).every((name) => NAMES_NO_NODE.test(name))) renumber(json, dead);
+  if ((json.extensionsUsed ?? []).every((name) => NODE_FREE_EXTENSIONS.test(name))) renumber(json, dead);
   else json.nodes = nodes.map((node, index) => (dead[index] ? {} : node));
 }

@@ -1,11 +1,14 @@
-// What must hold before a decoder is trusted with a file: it allocates whatever the counts say.
+// Checks a file's counts and references before decoding, because the decoder allocates whatever the counts say.
 import type { GLTF } from '@gltf-transform/core';
 import { damaged, requireTree, requireWithin } from '../limits.ts';
 import type { GltfFile } from './container.ts';
 
+/** The two names of meshopt compression. */
 export const MESHOPT_EXTENSIONS: readonly string[] = ['EXT_meshopt_compression', 'KHR_meshopt_compression'];
+/** The name of Draco compression. */
 export const DRACO_EXTENSION = 'KHR_draco_mesh_compression';
 
+/** A part of a buffer, in bytes. */
 export interface ByteRange {
   buffer: number;
   byteOffset?: number;
@@ -23,7 +26,10 @@ function requireItem<Item>(list: readonly Item[] | undefined, index: unknown, ki
   return item;
 }
 
-/** Where a view's bytes really are: in its compressed stream, if it has one. */
+/**
+ * Where a view's bytes really are: in its compressed stream, if it has one.
+ * @example const isCompressed = storedRange(view) !== view;
+ */
 export function storedRange(view: GLTF.IBufferView): ByteRange {
   const packed = MESHOPT_EXTENSIONS.map((name) => view.extensions?.[name]).find(Boolean);
   return (packed as ByteRange | undefined) ?? view;
@@ -108,6 +114,10 @@ function checkMeshes({ nodes = [], meshes, accessors, skins }: GLTF.IGLTF): void
   }
 }
 
+/**
+ * The parent of each node, or -1.
+ * @example const roots = parentsOf(json).filter((parent) => parent < 0).length;
+ */
 export function parentsOf({ nodes = [] }: GLTF.IGLTF): number[] {
   const parents = nodes.map(() => -1);
   nodes.forEach((node, index) => {
@@ -121,6 +131,10 @@ export function parentsOf({ nodes = [] }: GLTF.IGLTF): number[] {
   return parents;
 }
 
+/**
+ * Refuses a file whose counts or references are wrong or past a limit.
+ * @example checkStructure(await openGltf(bytes, readResource));
+ */
 export function checkStructure(file: GltfFile): void {
   checkViews(file);
   checkAccessors(file.json);

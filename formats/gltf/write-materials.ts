@@ -95,10 +95,10 @@ export class MaterialWriter {
     const open = new Set(stored.keys());
     const edited = materials.filter((material) => !open.delete(stored.indexOf(material)));
     for (const material of edited) {
-      const place = materials.indexOf(material);
-      const renamed = open.has(place) && !materials.some(({ name }) => name === stored[place].name);
-      const namesake = [place, ...open].find((index) => open.has(index) && stored[index].name === material.name);
-      const index = namesake ?? (renamed ? place : this.written.length);
+      const position = materials.indexOf(material);
+      const renamed = open.has(position) && !materials.some(({ name }) => name === stored[position].name);
+      const namesake = [position, ...open].find((index) => open.has(index) && stored[index].name === material.name);
+      const index = namesake ?? (renamed ? position : this.written.length);
       open.delete(index);
       this.write(index, material);
     }

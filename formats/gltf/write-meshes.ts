@@ -16,9 +16,9 @@ import { updateVrm } from './vrm.ts';
 import { addMesh, type MeshTarget } from './write-primitives.ts';
 import { type SkinTask, skinTaskOf } from './write-weights.ts';
 
-function requireWritable(mesh: Mesh): void {
+function requireWritable(mesh: Mesh, original?: Mesh): void {
   if (mesh.positions.length === 0) throw invalidMesh(mesh, 'has no vertices. Remove it from the list of meshes.');
-  requireGeometryFits(mesh);
+  requireGeometryFits(mesh, original);
 }
 
 /**
@@ -71,7 +71,7 @@ export function writeMesh(target: MeshTarget, placed: PlacedMesh): SkinTask {
   if (!origin) return writeNewMesh(target, placed);
   const changed = changedParts(mesh, origin.mesh);
   if (changed.length === 0 && placement === origin.placement) return skinTaskOf(mesh, origin);
-  requireWritable(mesh);
+  requireWritable(mesh, origin.mesh);
   const { json } = target.editor;
   const { nodes = [], meshes = [] } = json;
   const node = nodes[mesh.node];

@@ -9,6 +9,7 @@ import type { Scene } from '../scene.ts';
 import type { GltfEditor } from './editor.ts';
 import { parentsOf } from './structure.ts';
 
+/** The skin that a mesh is written with. */
 export interface SkinChoice {
   /** The slot in the skin of each of the character's joints. */
   readonly slotOf: ReadonlyMap<number, number>;
@@ -40,7 +41,10 @@ function jointsUsedBy(weights: Weights | undefined): Set<number> {
   return new Set(indicesWhere(flags.lastIndexOf(1) + 1, (joint) => flags[joint]));
 }
 
-/** Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses. */
+/**
+ * Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses.
+ * @example const { slotOf, existing } = chooseSkin(character, skeleton, { mesh, placement, own, trusted });
+ */
 export function chooseSkin(character: Character, source: StoredSkeleton, request: SkinRequest): SkinChoice {
   const { joints, droppedJoints = [] } = character;
   const { mesh, placement, own, trusted } = request;
@@ -80,7 +84,10 @@ export function chooseSkin(character: Character, source: StoredSkeleton, request
   return { slotOf: new Map(listed.map((joint, slot) => [joint, slot])), placement };
 }
 
-/** The joints of a skin must have a node above them all. */
+/**
+ * Puts a new node above joints that have no common root, which glTF requires of a skin.
+ * @example ensureCommonRoot(editor, skin.joints);
+ */
 export function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): void {
   const parents = parentsOf(editor.json);
   const roots = [...new Set(nodes.map((node) => lineage(parents, node).at(-1) as number))];
@@ -89,6 +96,10 @@ export function ensureCommonRoot(editor: GltfEditor, nodes: readonly number[]): 
   editor.addNode({ name: 'Armature', children: roots }, -1);
 }
 
+/**
+ * Writes the skin at an index, for meshes that `placement` takes to the world.
+ * @example writeSkin(editor, 0, character.joints, IDENTITY);
+ */
 export function writeSkin(editor: GltfEditor, index: number, joints: readonly Joint[], placement: Matrix): void {
   const { json } = editor;
   json.skins ??= [];
@@ -99,7 +110,10 @@ export function writeSkin(editor: GltfEditor, index: number, joints: readonly Jo
   ensureCommonRoot(editor, json.skins[index].joints);
 }
 
-/** Points each node at its skin. New skins take the places of those that no node uses any more. */
+/**
+ * Points each node at its skin. New skins take the places of those that no node uses any more.
+ * @example writeSkins(editor, character, new Map([[mesh.node, choice]]));
+ */
 export function writeSkins(editor: GltfEditor, character: Character, choices: ReadonlyMap<number, SkinChoice>): void {
   const { json } = editor;
   const nodes = json.nodes as GLTF.INode[];

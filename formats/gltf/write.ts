@@ -1,6 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
 import { inputError } from '../../core/errors.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
+import { forConversion } from '../conversion.ts';
 import type { OnNote } from '../notes.ts';
 import { packGlb } from './container.ts';
 import { createGltf } from './create.ts';
@@ -21,7 +22,7 @@ export interface GltfParts {
 
 /** A new file is made without its skin and read again, so that one piece of code writes every skin. */
 async function createWithSkin(given: Character, context: MaterialContext): Promise<GltfEditor> {
-  const { bytes, character } = createGltf(given, context);
+  const { bytes, character } = createGltf(forConversion(given, context.onNote), context);
   const read = await readGltf(given.name, bytes, () =>
     Promise.reject(inputError('invalid-file', 'A new file has no resources.')),
   );
@@ -34,7 +35,7 @@ async function createWithSkin(given: Character, context: MaterialContext): Promi
   return editor;
 }
 
-async function edit(
+async function buildFile(
   character: Character,
   onNote: OnNote = (): void => {},
 ): Promise<{ editor: GltfEditor; pictures: Map<string, Uint8Array> }> {
@@ -51,8 +52,12 @@ async function edit(
   return { editor, pictures };
 }
 
+/**
+ * A character as binary glTF, with the images that could be read inside it.
+ * @example const bytes = await writeGlb(character, console.warn);
+ */
 export async function writeGlb(character: Character, onNote?: OnNote): Promise<Uint8Array> {
-  const { editor, pictures } = await edit(character, onNote);
+  const { editor, pictures } = await buildFile(character, onNote);
   for (const image of editor.json.images ?? []) {
     const bytes = pictures.get(image.uri ?? '');
     const format = bytes && imageFormatOf(bytes);
@@ -63,8 +68,12 @@ export async function writeGlb(character: Character, onNote?: OnNote): Promise<U
   return packGlb(editor.json, binary);
 }
 
+/**
+ * A character as the parts of a `.gltf`.
+ * @example const { json, binary, pictures } = await writeGltfParts(character);
+ */
 export async function writeGltfParts(character: Character, onNote?: OnNote): Promise<GltfParts> {
-  const { editor, pictures } = await edit(character, onNote);
+  const { editor, pictures } = await buildFile(character, onNote);
   const binary = editor.pack();
   return { json: editor.json, binary, pictures };
 }

@@ -129,7 +129,11 @@ test('FBX: further UV sets and colours are read by corner, and reach glTF with t
   ];
   const quad = await readBytesAsCharacter(Buffer.from(ASCII.replace(/PolygonVertexIndex: .*?\}/, layers.join(' '))));
   expect(quad.meshes[0].positions.length / 3).toBe(4);
-  const bytes = await writeGlb(quad);
+  const notes = [];
+  const plain = await readBytesAsCharacter(await writeGlb(quad, (note) => notes.push(note)));
+  expect(Object.keys(plain.meshes[0].attributes)).toEqual(['NORMAL', 'TEXCOORD_0']);
+  expect(notes).toEqual([expect.stringContaining('TEXCOORD_1, COLOR_0')]);
+  const bytes = await writeGlb({ ...quad, source: undefined });
   const [{ attributes, triangles }] = (await readBytesAsCharacter(bytes)).meshes;
   expect(await validatorErrors(bytes)).toEqual([]);
   expect(Array.from(triangles, (v) => attributes.TEXCOORD_1.read()[2 * v])).toEqual([0, 0, 0, 1, 1, 1]);

@@ -157,7 +157,7 @@ describe('reading', () => {
     writeFileSync(join(folder, 'a.obj'), `mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\n${faces}`);
     writeFileSync(join(folder, 'a.mtl'), 'newmtl red\nKd 1 0 0\nd 0.5\nmap_Kd -s 1 1 1 red cloth.png\n');
     writeFileSync(join(folder, 'red cloth.png'), PICTURE);
-    const { read } = await written(await readCharacter(join(folder, 'a.obj')));
+    const { read } = await written({ ...(await readCharacter(join(folder, 'a.obj'))), source: undefined });
     expect(read.materials).toMatchObject([{ name: 'red', baseColor: [1, 0, 0, 0.5], alphaMode: 'BLEND' }]);
     expect([...read.materials[0].textures.baseColor.texture.bytes]).toEqual([...PICTURE]);
     expect([...read.meshes[0].attributes.COLOR_0.read()].sort()).toEqual([0, 0, 0, 0, 0, 0, 1, 1, 1]);

@@ -216,7 +216,7 @@ describe('bad input names its cause', () => {
     await expect(readCharacter(withUri('https://example.invalid/a.bin'), { allowOutside: true })).rejects.toThrow(
       'nothing is ever fetched',
     );
-    await expect(readCharacter(withUri('../a.bin'))).rejects.toThrow('--allow-outside');
+    await expect(readCharacter(withUri('../a.bin'))).rejects.toThrow('allowOutside');
     expect((await readCharacter(withUri('../a.bin'), { allowOutside: true })).meshes).toHaveLength(4);
   });
 });
