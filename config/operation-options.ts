@@ -94,6 +94,7 @@ const SCOPE = { ...SCOPE_OPTIONS, ...pickSpecs(ANALYSIS_OPTIONS, 'roles') } as c
 /** The options of each operation of the library. Those of `weights` also depend on its operation. */
 export const OPERATION_OPTIONS = {
   readCharacter: pickSpecs(COMMON_OPTIONS, 'allowOutside'),
+  writeCharacter: { onNote: { about: 'is told of what the file could not hold', schema: callback } },
   bind: { ...BIND, skeleton: { about: 'bind to the skeleton of this character', schema: anything } },
   rig: {
     ...BIND,

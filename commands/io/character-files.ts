@@ -113,6 +113,7 @@ export interface WriteOptions {
 export async function writeCharacter(path: string, character: Character, options: WriteOptions = {}): Promise<void> {
   requirePath(path, 'writeCharacter');
   requireCharacter(character);
+  requireOptions('writeCharacter', options);
   requireWritable(path);
   if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character, options);
   else if (extname(path).toLowerCase() === '.fbx')
