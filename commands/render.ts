@@ -10,7 +10,7 @@ import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
 import { drawLegend } from '../renders/legend.ts';
-import { SCALES, type Show } from '../renders/paints.ts';
+import { COLOUR_MAPS, type Show } from '../renders/paints.ts';
 import { encodePng } from '../renders/png.ts';
 import type { RendererName } from '../renders/shots.ts';
 import { drawPose } from '../renders/shots.ts';
@@ -69,6 +69,6 @@ export async function render(character: Character, options: RenderOptions = {}):
   }
   const bone = options.bone === undefined ? 0 : boneNamed(rig.bones, options.bone);
   const [image] = drawPose(analysis, pose, [camera], size, paintFor(analysis, pose, show, bone), true);
-  if (show !== 'shaded' && size >= 128) drawLegend(image, SCALES[show]);
+  if (show !== 'shaded' && size >= 128) drawLegend(image, COLOUR_MAPS[show]);
   return encodePng(image);
 }

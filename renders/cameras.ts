@@ -22,24 +22,34 @@ import {
 import { boundsOf } from '../geometry/bounds.ts';
 import type { Pose } from '../poses/pose.ts';
 
-/** An orthographic view of a square `span` wide. Nothing nearer than `clip` in front of its centre is drawn. */
+/** An orthographic camera with a square view, in world space. `right`, `up` and `back` are an orthonormal basis. */
 export interface Camera {
+  /** The point that the camera looks at, in metres. */
   readonly centre: Vec3;
   readonly right: Vec3;
   readonly up: Vec3;
   /** From the centre toward the viewer. */
   readonly back: Vec3;
+  /** The width and height of the view, in metres. */
   readonly span: number;
+  /** The distance from the centre to the near plane, in metres. `Infinity` clips nothing. */
   readonly clip: number;
 }
 
+/**
+ * A camera that looks at `centre`. `from` is the direction toward the viewer; `span` and `clip` are in metres.
+ * @example const front = lookAt([0, 1, 0], [0, 0, 1], [0, 1, 0], 2);
+ */
 export function lookAt(centre: Vec3, from: Vec3, upward: Vec3, span: number, clip: number = Infinity): Camera {
   const back = normalize(from, [0, 0, 1]);
   const up = perpendicularTo(back, upward);
   return { centre, right: cross(up, back), up, back, span, clip };
 }
 
-/** The whole character from the front left, or from the opposite side. */
+/**
+ * A camera that frames the whole posed skeleton from the front left, or from behind.
+ * @example const camera = overview(rig, pose, 'back');
+ */
 export function overview(rig: Rig, pose: Pose, side: 'front' | 'back' = 'front'): Camera {
   const { left, up, forward } = rig.frame;
   const hand = rig.humanoids.length === 0 ? rig.hands[0] : undefined;
@@ -85,11 +95,14 @@ function handViews(rig: Rig, pose: Pose, hand: Hand): Camera[] {
   );
 }
 
-/** A joint from both ends of the axis that it turns about, the outer side first. */
+/**
+ * Two close-up cameras on a joint: one along its swing axis from outside the body, and one from the other side.
+ * @example const [outer, inner] = jointViews(rig, pose, rig.bones[elbow]);
+ */
 export function jointViews(rig: Rig, pose: Pose, bone: Bone): Camera[] {
   const { left, up, forward } = rig.frame;
-  const above = pose.matrices[bone.parent] ?? IDENTITY;
-  const [x, y, z] = decompose(multiply(invert(above), pose.matrices[bone.index])).rotation;
+  const parentMatrix = pose.matrices[bone.parent] ?? IDENTITY;
+  const [x, y, z] = decompose(multiply(invert(parentMatrix), pose.matrices[bone.index])).rotation;
   const along = direction(bone.head, bone.tail, up);
   const swing = reject(normalize([x, y, z]), along);
   const outward = add(
@@ -97,9 +110,10 @@ export function jointViews(rig: Rig, pose: Pose, bone: Bone): Camera[] {
     add(scale(forward, 1.1), scale(up, 0.9)),
   );
   const axis = length(swing) > 0.5 ? normalize(swing) : perpendicularTo(along, forward, left);
-  const limb = (member: Bone | undefined): number => (member?.deforms ? distance(member.head, member.tail) : 0);
+  const boneLength = (member: Bone | undefined): number => (member?.deforms ? distance(member.head, member.tail) : 0);
   const span =
-    clamp(1.6 * Math.max(limb(bone), limb(rig.bones[bone.parent])), 0.12 * rig.size, 0.4 * rig.size) + 0.06 * rig.size;
+    clamp(1.6 * Math.max(boneLength(bone), boneLength(rig.bones[bone.parent])), 0.12 * rig.size, 0.4 * rig.size) +
+    0.06 * rig.size;
   const centre = transformPoint(pose.matrices[bone.index], bone.head);
   const first = scale(axis, dot(axis, outward) < -1e-3 ? -1 : 1);
   // The second view also swings toward the front or the back, to see past the body.
@@ -110,23 +124,26 @@ export function jointViews(rig: Rig, pose: Pose, bone: Bone): Camera[] {
   return [addScaled(first, outward, 0.15), second].map((from) =>
     lookAt(
       centre,
-      transformDirection(above, from),
+      transformDirection(parentMatrix, from),
       Math.abs(dot(normalize(from), up)) > 0.8 ? scale(forward, -1) : up,
       span,
     ),
   );
 }
 
-/** Views of the joints that a pose works hardest. All fingers of a hand count as one joint. */
+/**
+ * Up to `count` close-up cameras on the joints that a pose stresses. All fingers of a hand count as one joint.
+ * @example const [camera] = closeUps(rig, pose, 1);
+ */
 export function closeUps(rig: Rig, pose: Pose, count: number): Camera[] {
   const inHand = rig.hands.map((hand) => carriedBy(rig, hand.wrist));
-  const subjects = new Map<Hand | Bone, Camera[]>();
+  const viewsByTarget = new Map<Hand | Bone, Camera[]>();
   for (const index of pose.stressed) {
     const bone = rig.bones[index];
     const hand = rig.hands.find((candidate, i) => inHand[i][index] && candidate.wrist !== index);
     const minor = bone.role === 'clavicle' || bone.role === 'twist';
-    if (subjects.size < count && !minor && !subjects.has(hand ?? bone))
-      subjects.set(hand ?? bone, hand ? handViews(rig, pose, hand) : jointViews(rig, pose, bone));
+    if (viewsByTarget.size < count && !minor && !viewsByTarget.has(hand ?? bone))
+      viewsByTarget.set(hand ?? bone, hand ? handViews(rig, pose, hand) : jointViews(rig, pose, bone));
   }
-  return [0, 1].flatMap((view) => [...subjects.values()].map((views) => views[view])).slice(0, count);
+  return [0, 1].flatMap((view) => [...viewsByTarget.values()].map((views) => views[view])).slice(0, count);
 }

@@ -15,7 +15,10 @@ const FLAGS = [
   '--disable-sync',
 ];
 
-/** An installed Chrome or Chromium. None is ever downloaded. */
+/**
+ * The path of an installed Chrome or Chromium, or undefined. `SKINPROOF_CHROME` overrides the search.
+ * @example const canUseWebgl = findChrome() !== undefined;
+ */
 export function findChrome(): string | undefined {
   const { SKINPROOF_CHROME, PATH = '', PROGRAMFILES = '' } = process.env;
   const usual = [
@@ -26,6 +29,10 @@ export function findChrome(): string | undefined {
   return (SKINPROOF_CHROME ? [SKINPROOF_CHROME] : [...onPath, ...usual]).find((path) => existsSync(path));
 }
 
+/**
+ * Starts headless Chrome with software WebGL (SwiftShader). The caller closes it. No browser is ever downloaded.
+ * @example const browser = await launchChrome();
+ */
 export async function launchChrome(): Promise<Browser> {
   const executablePath = findChrome();
   if (!executablePath)

@@ -1,12 +1,14 @@
-/** Eight-bit RGBA, row by row from the top. */
+/** An 8-bit RGBA image, in rows from the top. Width and height are in pixels. */
 export interface Image {
   readonly width: number;
   readonly height: number;
   readonly data: Uint8Array;
 }
 
+/** Red, green and blue, each from 0 to 255. */
 export type Colour = readonly [number, number, number];
 
+/** The clear colour of every render. */
 export const BACKGROUND: Colour = [38, 41, 48];
 
 const GUTTER: Colour = [16, 17, 20];
@@ -15,12 +17,20 @@ function pack(colour: Colour): number {
   return new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
 }
 
+/**
+ * An opaque image of one colour. Sizes are in pixels.
+ * @example const red = blankImage(256, 256, [255, 0, 0]);
+ */
 export function blankImage(width: number, height: number, colour: Colour = BACKGROUND): Image {
   const data = new Uint8Array(4 * width * height);
   new Uint32Array(data.buffer).fill(pack(colour));
   return { width, height, data };
 }
 
+/**
+ * Fills a rectangle in place, clipped to the image. Coordinates are whole pixels from the top left.
+ * @example fillRectangle(image, 8, 8, 80, 5, [255, 255, 255]);
+ */
 export function fillRectangle(
   image: Image,
   left: number,
@@ -36,7 +46,10 @@ export function fillRectangle(
     pixels.fill(packed, y * image.width + from, y * image.width + to);
 }
 
-/** Lays equal tiles out in rows. */
+/**
+ * Lays images of equal size out in a grid, with a dark line between them.
+ * @example const sheet = tileImages([before, after, diff], 3);
+ */
 export function tileImages(tiles: readonly Image[], columns: number): Image {
   const { width, height } = tiles[0];
   const sheet = blankImage(width * Math.min(columns, tiles.length), height * Math.ceil(tiles.length / columns));
@@ -50,7 +63,10 @@ export function tileImages(tiles: readonly Image[], columns: number): Image {
   return sheet;
 }
 
-/** Half as wide and high, each pixel the mean of four. */
+/**
+ * Downsamples by two with a 2×2 box filter.
+ * @example const antialiased = halveImage(supersampled);
+ */
 export function halveImage({ width, height, data }: Image): Image {
   const half = blankImage(width >> 1, height >> 1);
   for (let y = 0; y < half.height; y++) {

@@ -1,6 +1,6 @@
 import { fillRectangle, type Image } from './image.ts';
 
-/** Three pixels by five, row by row: enough letters for the labels of scales and markers. */
+/** A 3×5 bitmap font, row by row. It has only the characters that legends and marker labels need. */
 const GLYPHS: Record<string, string> = {
   '0': '111101101101111',
   '1': '010110010010111',
@@ -30,19 +30,26 @@ const GLYPHS: Record<string, string> = {
   X: '101101010101101',
 };
 
-/** In dots. */
+/**
+ * The width of a text in font texels. Multiply by the texel size to get pixels.
+ * @example widthOfText('CHIN'); // 15
+ */
 export const widthOfText = (text: string): number => 4 * text.length - 1;
 
-export function drawText(image: Image, text: string, left: number, top: number, dot: number): void {
+/**
+ * Draws light grey text in place. `left`, `top` and `texelSize` are in pixels. Unknown characters stay blank.
+ * @example drawText(image, 'CHIN', 10, 10, 2);
+ */
+export function drawText(image: Image, text: string, left: number, top: number, texelSize: number): void {
   [...text].forEach((letter, column) => {
     [...(GLYPHS[letter] ?? '')].forEach((bit, i) => {
       if (bit === '1')
         fillRectangle(
           image,
-          left + (4 * column + (i % 3)) * dot,
-          top + Math.floor(i / 3) * dot,
-          dot,
-          dot,
+          left + (4 * column + (i % 3)) * texelSize,
+          top + Math.floor(i / 3) * texelSize,
+          texelSize,
+          texelSize,
           [230, 230, 230],
         );
     });

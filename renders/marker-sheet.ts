@@ -15,7 +15,10 @@ import { drawModel, pixelOf } from './raster.ts';
 const SIZE = 520;
 const COLOURS = { bone: [110, 190, 255], marker: [255, 180, 60], label: [20, 22, 26] } satisfies Record<string, Colour>;
 
-/** A rigged character from the front and the side, and its left hand, with the markers that its bones came from. */
+/**
+ * Draws the markers and the bones built from them over the body: front view, side view and left hand.
+ * @example const png = encodePng(drawMarkers(analysis.rig, bodyOf(analysis), markers));
+ */
 export function drawMarkers(rig: Rig, body: WeldedMesh, markers: Markers): Image {
   const whole = completeMarkers(markers);
   const { centre, size } = boundsOf(body.positions);
@@ -43,7 +46,7 @@ export function drawMarkers(rig: Rig, body: WeldedMesh, markers: Markers): Image
       [camera],
       2 * SIZE,
     );
-    const spot = (point: Vec3, width: number, colour: Colour): void => {
+    const drawPoint = (point: Vec3, width: number, colour: Colour): void => {
       const [x, y] = pixelOf(camera, point, 2 * SIZE);
       fillRectangle(large, Math.round(x - width / 2), Math.round(y - width / 2), width, width, colour);
     };
@@ -51,11 +54,11 @@ export function drawMarkers(rig: Rig, body: WeldedMesh, markers: Markers): Image
       ({ role, side }) => view < 2 || (side === 'left' && (isDigit(role) || role === 'hand')),
     );
     for (const { head, tail } of bones) {
-      for (let step = 0; step < 200; step++) spot(lerp(head, tail, step / 200), 3, COLOURS.bone);
-      spot(head, 8, COLOURS.bone);
+      for (let step = 0; step < 200; step++) drawPoint(lerp(head, tail, step / 200), 3, COLOURS.bone);
+      drawPoint(head, 8, COLOURS.bone);
     }
     const shown = view < 2 ? listed.filter(({ name }) => !isFingertip(name)) : onHand;
-    for (const { point } of shown) spot(point, 14, COLOURS.marker);
+    for (const { point } of shown) drawPoint(point, 14, COLOURS.marker);
     const tile = halveImage(large);
     // The front view names the limbs, and the side view the centre line.
     for (const { name, point } of shown.filter(({ side }) => side === (view === 1 ? undefined : 'left'))) {

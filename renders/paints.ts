@@ -1,15 +1,17 @@
-// The colours of vertices: plain clay, or a heat map.
+// Vertex colours: plain clay, or a heat map. All are 8-bit RGB, three bytes for each vertex.
 import { clamp } from '../core/numbers.ts';
 import type { Character } from '../rig/character.ts';
 import type { Surface } from '../rig/surface.ts';
 import { influenceCount, type Weights, weightOf } from '../rig/weights.ts';
 import type { Colour } from './image.ts';
 
+/** What a render can show: plain shading, or one of three heat maps. */
 export const SHOWS = ['shaded', 'stretch', 'volume', 'weights'] as const;
+/** One of `SHOWS`. */
 export type Show = (typeof SHOWS)[number];
 
-/** Evenly spaced colours, with the values that the two ends and the middle stand for. */
-export interface Scale {
+/** A colour map: evenly spaced colour stops, with labels for its start, middle and end. */
+export interface ColourMap {
   readonly title: string;
   readonly colours: readonly Colour[];
   readonly labels: readonly [string, string, string];
@@ -17,7 +19,8 @@ export interface Scale {
 
 const NEUTRAL: Colour = [232, 232, 228];
 
-export const SCALES: Record<Exclude<Show, 'shaded'>, Scale> = {
+/** The colour map of each heat map. */
+export const COLOUR_MAPS: Record<Exclude<Show, 'shaded'>, ColourMap> = {
   stretch: {
     title: 'Edge length against rest',
     colours: [[40, 90, 255], [130, 185, 255], NEUTRAL, [255, 190, 70], [255, 40, 30]],
@@ -50,11 +53,19 @@ const CLAYS: readonly Colour[] = [
   [210, 210, 150],
 ];
 
-export function colourOn({ colours }: Scale, share: number): Colour {
-  const place = clamp(share || 0, 0, 1) * (colours.length - 1);
-  const step = Math.min(Math.floor(place), colours.length - 2);
-  const [from, to, part] = [colours[step], colours[step + 1], place - step];
-  return [from[0] + (to[0] - from[0]) * part, from[1] + (to[1] - from[1]) * part, from[2] + (to[2] - from[2]) * part];
+/**
+ * Samples a colour map by linear interpolation. `t` is clamped to [0, 1], and NaN counts as 0.
+ * @example const middle = sampleColourMap(COLOUR_MAPS.weights, 0.5);
+ */
+export function sampleColourMap({ colours }: ColourMap, t: number): Colour {
+  const position = clamp(t || 0, 0, 1) * (colours.length - 1);
+  const stop = Math.min(Math.floor(position), colours.length - 2);
+  const [from, to, blend] = [colours[stop], colours[stop + 1], position - stop];
+  return [
+    from[0] + (to[0] - from[0]) * blend,
+    from[1] + (to[1] - from[1]) * blend,
+    from[2] + (to[2] - from[2]) * blend,
+  ];
 }
 
 function paint(count: number, colourOf: (vertex: number) => Colour): Uint8Array {
@@ -63,7 +74,10 @@ function paint(count: number, colourOf: (vertex: number) => Colour): Uint8Array 
   return colours;
 }
 
-/** Each mesh, and each material in it, has a clay of its own, so that one layer shows through another. */
+/**
+ * Gives each material of each mesh its own clay colour, so that poke-through between layers is visible.
+ * @example const colours = paintClay(character, analysis.surface);
+ */
 export function paintClay({ meshes }: Character, surface: Surface): Uint8Array {
   const clayOf = new Uint8Array(surface.vertexCount);
   const firstClay = meshes.map((_, index) =>
@@ -76,16 +90,28 @@ export function paintClay({ meshes }: Character, surface: Surface): Uint8Array {
   return paint(surface.vertexCount, (v) => CLAYS[clayOf[v]]);
 }
 
+/**
+ * A heat map of logarithmic strain for each vertex. It saturates at a third of and three times the rest length.
+ * @example const colours = paintStretch(measureStretch(posed).field);
+ */
 export function paintStretch(strains: Float32Array): Uint8Array {
-  return paint(strains.length, (v) => colourOn(SCALES.stretch, 0.5 + strains[v] / (2 * Math.log(3))));
+  return paint(strains.length, (v) => sampleColourMap(COLOUR_MAPS.stretch, 0.5 + strains[v] / (2 * Math.log(3))));
 }
 
+/**
+ * A heat map of the fraction of volume lost at each vertex, from 0 to 1.
+ * @example const colours = paintVolume(measureCollapse(posed).field);
+ */
 export function paintVolume(losses: Float32Array): Uint8Array {
-  return paint(losses.length, (v) => colourOn(SCALES.volume, losses[v]));
+  return paint(losses.length, (v) => sampleColourMap(COLOUR_MAPS.volume, losses[v]));
 }
 
+/**
+ * A heat map of one bone's weight. A vertex with no influence at all is black.
+ * @example const colours = paintWeights(analysis.weights, bone.index);
+ */
 export function paintWeights(weights: Weights, bone: number): Uint8Array {
   return paint(weights.offsets.length - 1, (v) =>
-    influenceCount(weights, v) === 0 ? [0, 0, 0] : colourOn(SCALES.weights, weightOf(weights, v, bone)),
+    influenceCount(weights, v) === 0 ? [0, 0, 0] : sampleColourMap(COLOUR_MAPS.weights, weightOf(weights, v, bone)),
   );
 }

@@ -1,6 +1,10 @@
 import { PNG } from 'pngjs';
 import type { Image } from './image.ts';
 
+/**
+ * Encodes an image as an RGB PNG. Alpha is dropped.
+ * @example await writeFile('pose.png', encodePng(image));
+ */
 export function encodePng({ width, height, data }: Image): Uint8Array {
   const opaque = Buffer.alloc(3 * width * height);
   for (let from = 0, to = 0; to < opaque.length; from += 4, to += 3) {
@@ -18,6 +22,10 @@ export function encodePng({ width, height, data }: Image): Uint8Array {
   });
 }
 
+/**
+ * Decodes a PNG to RGBA. It throws if the bytes are not a valid PNG.
+ * @example const golden = decodePng(await readFile('pose.png'));
+ */
 export function decodePng(bytes: Uint8Array): Image {
   const { width, height, data } = PNG.sync.read(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   return { width, height, data };

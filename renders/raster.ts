@@ -5,7 +5,7 @@ import { VIEW } from '../kernels/generated/layout.ts';
 import type { Camera } from './cameras.ts';
 import { blankImage, type Image } from './image.ts';
 
-/** A posed mesh. */
+/** A posed triangle mesh with vertex colours. Its positions are in metres from `origin`. */
 export interface Model extends TriangleMesh {
   /** Where the mesh's own origin is in the world. */
   readonly origin: Vec3;
@@ -13,7 +13,10 @@ export interface Model extends TriangleMesh {
   readonly colours: Uint8Array;
 }
 
-/** A picture from each camera, the same bytes on every machine. */
+/**
+ * Rasterises a model in software: one image of `size` × `size` pixels for each camera, identical on every machine.
+ * @example const [image] = drawModel(model, [camera], 256);
+ */
 export function drawModel(
   { positions, triangles, origin, colours }: Model,
   cameras: readonly Camera[],
@@ -38,7 +41,10 @@ export function drawModel(
   }));
 }
 
-/** The pixel at which a point of the world is drawn. */
+/**
+ * Projects a world-space point to pixel coordinates from the top left, unrounded, in an image `size` pixels wide.
+ * @example pixelOf(camera, camera.centre, 256); // [128, 128]
+ */
 export function pixelOf(camera: Camera, point: Vec3, size: number): [number, number] {
   const offset = subtract(point, camera.centre);
   return [size * (0.5 + dot(offset, camera.right) / camera.span), size * (0.5 - dot(offset, camera.up) / camera.span)];

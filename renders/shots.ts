@@ -11,7 +11,7 @@ import { halveImage, type Image, tileImages } from './image.ts';
 import { paintClay } from './paints.ts';
 import { drawModel } from './raster.ts';
 
-/** Draws one pose from several cameras. */
+/** Draws a character in a pose: one square image, `size` pixels wide, for each camera. Close it after use. */
 export interface Renderer {
   draw(pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]>;
   close(): Promise<void>;
@@ -20,10 +20,12 @@ export interface Renderer {
 /** The views that make up one golden image. */
 export interface Shot {
   readonly views: readonly { readonly pose: Pose; readonly cameras: readonly Camera[] }[];
+  /** The width and height of each view, in pixels. */
   readonly tileSize: number;
 }
 
-function totalTurn({ bones }: Rig, { matrices, stressed }: Pose): number {
+/** The sum of the stressed joints' rotations relative to their parents, in whole degrees. */
+function totalRotation({ bones }: Rig, { matrices, stressed }: Pose): number {
   return Math.round(
     sum(
       stressed.map((bone) =>
@@ -33,7 +35,11 @@ function totalTurn({ bones }: Rig, { matrices, stressed }: Pose): number {
   );
 }
 
-/** A pose gets both overviews and close-ups; a joint a close-up of each motion; a clip its most bent frame. */
+/**
+ * Chooses the cameras of a golden image. A pose gets front and back overviews and up to four close-ups. A joint gets an
+ * overview and a close-up of each motion. A clip is shown at the frame whose joints rotate most.
+ * @example const shot = planShot(rig, set, set.poses());
+ */
 export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly Pose[]): Shot {
   if (set.kind === 'joint') {
     const views = poses.map((pose) => ({
@@ -42,27 +48,38 @@ export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly P
     }));
     return { views: [{ pose: poses[0], cameras: [overview(rig, poses[0])] }, ...views], tileSize: 160 };
   }
-  const pose = maxBy(poses, (frame) => (poses.length > 1 ? totalTurn(rig, frame) : 0)) as Pose;
-  const near = closeUps(rig, pose, set.kind === 'clip' ? 1 : 4);
+  const pose = maxBy(poses, (frame) => (poses.length > 1 ? totalRotation(rig, frame) : 0)) as Pose;
+  const closeCameras = closeUps(rig, pose, set.kind === 'clip' ? 1 : 4);
   const [front, back] = [overview(rig, pose), overview(rig, pose, 'back')];
-  const half = near.length > 2 ? 2 : 0;
-  return { views: [{ pose, cameras: [front, ...near.slice(0, half), back, ...near.slice(half)] }], tileSize: 256 };
+  const half = closeCameras.length > 2 ? 2 : 0;
+  return {
+    views: [{ pose, cameras: [front, ...closeCameras.slice(0, half), back, ...closeCameras.slice(half)] }],
+    tileSize: 256,
+  };
 }
 
+/**
+ * Draws every view of a shot and tiles them into one image.
+ * @example const image = await drawShot(rasterRenderer(analysis), shot);
+ */
 export async function drawShot(renderer: Renderer, { views, tileSize }: Shot): Promise<Image> {
   const tiles: Image[] = [];
   for (const { pose, cameras } of views) tiles.push(...(await renderer.draw(pose, cameras, tileSize)));
   return tileImages(tiles, tiles.length === 4 ? 2 : 3);
 }
 
-/** Pieces that lie far from the rest or dwarf it are left out: they would hide the character. */
+/** Leaves out stray meshes, which lie far from the rest or dwarf it and could hide the character. */
 function drawnTriangles({ triangles, meshOf, strayMeshes }: Surface): Uint32Array {
   return strayMeshes.length === 0
     ? triangles
     : selectTriangles(triangles, (t) => !strayMeshes.includes(meshOf[triangles[3 * t]]));
 }
 
-/** Views of a pose in any colours. `smooth` draws at twice the size and halves it, for pictures that people read. */
+/**
+ * Draws a pose from each camera, `size` pixels square, in the given vertex colours or in clay. `smooth` antialiases by
+ * 2×2 supersampling.
+ * @example const [image] = drawPose(analysis, pose, [overview(analysis.rig, pose)], 512);
+ */
 export function drawPose(
   analysis: Analysis,
   pose: Pose,
@@ -81,7 +98,10 @@ export function drawPose(
   return smooth ? drawModel(model, cameras, 2 * size).map(halveImage) : drawModel(model, cameras, size);
 }
 
-/** One mesh by itself, so that what lies under clothes can be seen. */
+/**
+ * Draws one mesh alone, antialiased and `size` pixels square, so that skin under clothes can be seen.
+ * @example const image = drawMesh(analysis, pose, camera, 260, 0, paintWeights(analysis.weights, bone));
+ */
 export function drawMesh(
   analysis: Analysis,
   pose: Pose,
@@ -91,16 +111,20 @@ export function drawMesh(
   colours: Uint8Array,
 ): Image {
   const { triangles, meshOf, bounds } = analysis.surface;
-  const own = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
+  const meshTriangles = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
   return halveImage(
     drawModel(
-      { positions: analysis.pose(pose), triangles: own, origin: bounds.centre, colours },
+      { positions: analysis.pose(pose), triangles: meshTriangles, origin: bounds.centre, colours },
       [camera],
       2 * size,
     )[0],
   );
 }
 
+/**
+ * The default renderer: the software rasteriser, in clay colours.
+ * @example const [image] = await rasterRenderer(analysis).draw(pose, [camera], 256);
+ */
 export function rasterRenderer(analysis: Analysis): Renderer {
   const clay = paintClay(analysis.character, analysis.surface);
   return {
@@ -110,6 +134,8 @@ export function rasterRenderer(analysis: Analysis): Renderer {
   };
 }
 
+/** The software rasteriser, and three.js in headless Chrome. */
 export const RENDERERS = ['raster', 'webgl'] as const;
 
+/** One of `RENDERERS`. */
 export type RendererName = (typeof RENDERERS)[number];

@@ -1,4 +1,4 @@
-// Pictures for people: heat maps of a pose, and close-ups of a place.
+// Heat maps of a pose and close-ups of a finding, for reports.
 
 import type { Analysis } from '../anatomy/analysis.ts';
 import { transformDirection, transformPoint } from '../core/transform.ts';
@@ -11,23 +11,34 @@ import { type Pose, PoseBuilder } from '../poses/pose.ts';
 import { type Camera, lookAt } from './cameras.ts';
 import { paintStretch, paintVolume, paintWeights, type Show } from './paints.ts';
 
-/** The colours for a view; nothing for plain clay. */
+/**
+ * The vertex colours of a heat map, or undefined for `shaded`. `bone` matters only for `weights`.
+ * @example const colours = paintFor(analysis, pose, 'stretch');
+ */
 export function paintFor(analysis: Analysis, pose: Pose, show: Show, bone: number = 0): Uint8Array | undefined {
   if (show === 'shaded') return undefined;
   if (show === 'weights') return paintWeights(analysis.weights, bone);
   const posed = applyPose(analysis, pose);
   if (show === 'stretch') return paintStretch(measureStretch(posed).field);
   if (analysis.skinning === 'linear') return paintVolume(measureCollapse(posed).field);
-  // Dual quaternions collapse nowhere, so the loss of each joint as a whole is all there is to show.
+  // Dual quaternion skinning has no per-vertex collapse, so each vertex shows the volume loss of its whole joint.
   const [lost, volumes, { joint }] = [measureVolume(posed), analysis.jointVolumes, analysis.segmentation];
   return paintVolume(Float32Array.from(joint, (j, v) => (posed.bodies[v] < 0 ? lost[j] / volumes[j] : 0)));
 }
 
+/**
+ * The pose in which no joint is rotated.
+ * @example const rest = restPose(analysis);
+ */
 export function restPose({ rig }: Analysis): Pose {
   return new PoseBuilder(rig).toPose('rest');
 }
 
-/** Looks at a place of the bind pose from outside, wherever the pose has taken it. */
+/**
+ * A close-up camera on a region of the skin, which follows it into the pose. `place` is a sphere in the bind pose, in
+ * metres.
+ * @example const camera = placeView(analysis, pose, { centre: [0.4, 1.4, 0], radius: 0.05 });
+ */
 export function placeView(analysis: Analysis, pose: Pose, place: { centre: Vec3; radius: number }): Camera {
   const { surface, rig, segmentation } = analysis;
   const hit = surface.bvh.nearest(place.centre);
@@ -43,12 +54,12 @@ export function placeView(analysis: Analysis, pose: Pose, place: { centre: Vec3;
     Math.max(3 * place.radius, 7 * segmentation.radius[bone.index], 0.08 * surface.size),
   );
   const posed = add(pointAt(analysis.pose(pose), vertex), surface.bounds.centre);
-  // Skin that is torn far away says little by itself, so the view is then on where it belongs, and wider.
-  const home = transformPoint(pose.matrices[bone.index], pointAt(surface.positions, vertex));
-  const isTorn = distance(home, posed) > span / 2;
-  const width = isTorn ? Math.min(0.7 * surface.size, 2.4 * distance(home, posed)) : span;
+  // If bad weights drag the vertex far away, aim at where its bone would carry it rigidly, and widen the view.
+  const rigidPosition = transformPoint(pose.matrices[bone.index], pointAt(surface.positions, vertex));
+  const isTorn = distance(rigidPosition, posed) > span / 2;
+  const width = isTorn ? Math.min(0.7 * surface.size, 2.4 * distance(rigidPosition, posed)) : span;
   return lookAt(
-    isTorn ? home : posed,
+    isTorn ? rigidPosition : posed,
     transformDirection(pose.matrices[bone.index], outward),
     rig.frame.up,
     width,

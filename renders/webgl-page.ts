@@ -17,24 +17,28 @@ import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { Camera } from './cameras.ts';
 import { BACKGROUND } from './image.ts';
 
+/** One pose and its cameras, as plain data that can be sent to the browser. */
 export interface PageView {
-  /** The world matrix of each joint's node, and the morph weights of each mesh's. */
+  /** Pairs of a joint's glTF node index and its world matrix, column-major. */
   readonly joints: [number, number[]][];
+  /** Pairs of a mesh's glTF node index and its morph target weights. */
   readonly morphs: [number, readonly number[]][];
   readonly cameras: Camera[];
+  /** The width and height of each image, in pixels. */
   readonly size: number;
 }
 
+/** What the page exposes as the global `skinproof`. */
 export interface WebglPage {
-  /** `resources` are data URIs by file name. */
+  /** Loads a base64-encoded GLB. `resources` maps file names to data URIs. */
   load(glb: string, hiddenNodes: number[], resources: Record<string, string>): Promise<void>;
-  /** PNG data URIs. */
+  /** Draws one PNG data URI for each camera. */
   draw(view: PageView): string[];
 }
 
 const renderer = new WebGLRenderer({ antialias: false, preserveDrawingBuffer: true });
 const scene = new Scene();
-const key = new DirectionalLight(0xffffff, 2.4);
+const keyLight = new DirectionalLight(0xffffff, 2.4);
 let nodes: Object3D[] = [];
 
 async function load(glb: string, hiddenNodes: number[], resources: Record<string, string>): Promise<void> {
@@ -52,7 +56,7 @@ async function load(glb: string, hiddenNodes: number[], resources: Record<string
     object.frustumCulled = false;
   });
   scene.background = new Color(`rgb(${BACKGROUND})`);
-  scene.add(gltf.scene, key, new HemisphereLight(0xffffff, 0x606070, 1.2));
+  scene.add(gltf.scene, keyLight, new HemisphereLight(0xffffff, 0x606070, 1.2));
 }
 
 function draw({ joints, morphs, cameras, size }: PageView): string[] {
@@ -69,7 +73,7 @@ function draw({ joints, morphs, cameras, size }: PageView): string[] {
     camera.position.fromArray(centre).addScaledVector(new Vector3(...back), Math.min(clip, 10 * span));
     camera.up.fromArray(up);
     camera.lookAt(...centre);
-    key.position
+    keyLight.position
       .fromArray(back)
       .add(new Vector3(...up))
       .sub(new Vector3(...right));

@@ -14,7 +14,10 @@ import type { PageView, WebglPage } from './webgl-page.ts';
 
 declare const skinproof: WebglPage;
 
-/** Where three.js will show something other than what was measured. */
+/**
+ * Notes on where three.js skins the character differently from the metrics.
+ * @example notes.push(...webglDifferences(analysis));
+ */
 export function webglDifferences({ weights, skinning }: Analysis): string[] {
   const most = maxInfluenceCount(weights);
   return [
@@ -34,7 +37,10 @@ async function dracoDecoder(): Promise<Record<string, string>> {
   );
 }
 
-/** Draws the character's own file, given as binary glTF, in Chrome. `script` is the path of the built page. */
+/**
+ * A renderer that draws the character's GLB with three.js in Chrome. `script` is the path of the page's bundle.
+ * @example const renderer = await webglRenderer(analysis, await writeGlb(character), builtFile('webgl-page.js'));
+ */
 export async function webglRenderer(
   { character, surface }: Analysis,
   glb: Uint8Array,

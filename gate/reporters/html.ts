@@ -1,10 +1,10 @@
-import { SCALES, type Scale } from '../../renders/paints.ts';
+import { COLOUR_MAPS, type ColourMap } from '../../renders/paints.ts';
 import type { CharacterReport, Report, ReportedFinding } from '../report.ts';
 import { SCRIPT, STYLE } from './html-style.ts';
 import { Markup, markup } from './markup.ts';
 import { levelOf, remarksOf, runRemarksOf, tallyOf, verdictOf, whereOf } from './text.ts';
 
-/** The bytes of a picture of the report, by its path. */
+/** PNG bytes, by path within the report's folder. */
 export type Pictures = ReadonlyMap<string, Uint8Array>;
 
 function image(pictures: Pictures, path: string | undefined, alt: string, kind: string = ''): Markup | undefined {
@@ -15,7 +15,7 @@ function image(pictures: Pictures, path: string | undefined, alt: string, kind: 
   );
 }
 
-function legend({ title, colours, labels }: Scale): Markup {
+function legend({ title, colours, labels }: ColourMap): Markup {
   const stops = colours.map((colour) => `rgb(${colour})`).join(',');
   return markup`<span class="legend">${title}<i style="background:linear-gradient(90deg,${stops})"></i><b>${labels.map((label) => markup`<span>${label}</span>`)}</b></span>`;
 }
@@ -36,7 +36,7 @@ function findingCard(finding: ReportedFinding, pictures: Pictures): Markup {
 ${finding.accepted !== undefined && markup`<p><b>Accepted.</b> ${finding.accepted}</p>`}
 <p class="dim">${bones.length > 0 && `Bones: ${bones.join(', ')}. `}${place && `At ${place.centre.map((value) => value.toFixed(2)).join(', ')} m in the bind pose.`}</p></div>
 ${near && markup`<figure>${near}<figcaption>${finding.pose}</figcaption></figure>`}
-${painted && markup`<figure>${painted}<figcaption>${bones[0]} on ${finding.mesh}, at rest</figcaption>${legend(SCALES.weights)}</figure>`}
+${painted && markup`<figure>${painted}<figcaption>${bones[0]} on ${finding.mesh}, at rest</figcaption>${legend(COLOUR_MAPS.weights)}</figure>`}
 ${
   golden &&
   markup`<figure class="wide"><div class="slider">${golden}${image(pictures, actual, 'actual')}</div><input type="range" aria-label="Golden or actual"><figcaption>Golden on the left, actual on the right</figcaption></figure>
@@ -49,7 +49,7 @@ function contactSheet({ pictures: sheet = [] }: CharacterReport, index: number, 
   const views = ['shaded', 'stretch', 'volume'] as const;
   return markup`<h3>Poses</h3><div class="sheet">
 ${views.map((view) => markup`<label><input type="radio" name="view-${index}" value="${view}"${view === 'shaded' && markup` checked`}> ${view}</label>`)}
-<div class="stretch">${legend(SCALES.stretch)}</div><div class="volume">${legend(SCALES.volume)}</div>
+<div class="stretch">${legend(COLOUR_MAPS.stretch)}</div><div class="volume">${legend(COLOUR_MAPS.volume)}</div>
 <div class="grid">${sheet.map((entry) => markup`<figure>${views.map((view) => image(pictures, entry[view], `${entry.pose}, ${view}`, view))}<figcaption>${entry.pose}</figcaption></figure>`)}</div></div>`;
 }
 
@@ -71,7 +71,10 @@ ${character.pictures?.some(({ shaded }) => pictures.has(shaded)) && contactSheet
 ${character.poses.length > 0 && figureTable(character)}</details>`;
 }
 
-/** One page that holds its own pictures and loads nothing. */
+/**
+ * The report as one self-contained HTML page. Pictures are embedded; those not in `pictures` are left out.
+ * @example await writeFile('index.html', htmlReport(report, new Map()));
+ */
 export function htmlReport(report: Report, pictures: Pictures): string {
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

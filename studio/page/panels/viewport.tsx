@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { SCALES, SHOWS } from '../../../renders/paints.ts';
+import { COLOUR_MAPS, SHOWS } from '../../../renders/paints.ts';
 import { Influences } from '../../../rig/weights.ts';
 import { metresPerPixel, orbit, pixelOf } from '../camera.ts';
 import { findings, keyOf, openFinding } from '../findings.ts';
@@ -30,7 +30,7 @@ import { MarkerOverlay } from './skeleton-panel.tsx';
 
 function Legend(): JSX.Element | null {
   if (show.value === 'shaded' || !rig.value) return null;
-  const { title, colours, labels } = SCALES[show.value];
+  const { title, colours, labels } = COLOUR_MAPS[show.value];
   return (
     <figure class="legend">
       <figcaption>
