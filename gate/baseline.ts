@@ -7,25 +7,32 @@ import { MEASURES_VERSION, type PoseMetrics } from '../metrics/measure.ts';
 
 const BASELINE_VERSION = 1;
 
+/** The content of `baseline.json`: the recorded metrics and golden images of one character. */
 export interface Baseline {
+  /** The version of the file format. */
   readonly version: number;
+  /** The version of the metrics' definitions. Metrics of different versions cannot be compared. */
   readonly measuresVersion: number;
   /** The character's path from the project's folder. */
   readonly file: string;
+  /** A hash of the geometry and the skeleton, without the weights. */
   readonly meshHash: string;
-  /** Of what else decides the figures: skinning, ranges, roles and the user's own poses. */
+  /** A hash of the settings that affect the metrics: skinning, ranges, roles, bones and the user's poses. */
   readonly settingsHash: string;
+  /** The renderer that drew the golden images. */
   readonly renderer: string;
+  /** The metrics, by pose name. */
   readonly poses: Readonly<Record<string, PoseMetrics>>;
   /** The file of each golden image, by the pose, joint or clip that it shows. */
   readonly images: Readonly<Record<string, string>>;
-  /** Of each image's file and pixels together: where both are the same, the file need not be decoded. */
+  /** By file name, a hash of the PNG and its pixels. If a new render gives the same hash, decoding is skipped. */
   readonly imageHashes?: Readonly<Record<string, string>>;
 }
 
-/** A figure may move by this share of its baseline, plus its own small amount, before it counts as changed. */
+/** The relative tolerance: a metric has changed if it moves by more than this fraction plus its absolute tolerance. */
 const DEFAULT_TOLERANCE = 0.02;
-const NOISE: PoseMetrics = {
+/** The absolute tolerance of each metric, in its own unit. */
+const ABSOLUTE_TOLERANCE: PoseMetrics = {
   stretchRms: 2e-4,
   stretchMax: 0.02,
   tornEdges: 1,
@@ -41,13 +48,20 @@ const NOISE: PoseMetrics = {
   selfIntersection: 5e-3,
 };
 
+/**
+ * The first 16 hex digits of the SHA-256 of the parts.
+ * @example const hash = digest(mesh.name, mesh.triangles);
+ */
 export function digest(...parts: (string | ArrayBufferView)[]): string {
   const hash = createHash('sha256');
   for (const part of parts) hash.update(part as string | Uint8Array).update('\0');
   return hash.digest('hex').slice(0, 16);
 }
 
-/** A name that is safe as one file name anywhere, and different for each text that it stands for. */
+/**
+ * A file name that is safe on every platform. A text that has to be altered gets a hash suffix, to stay unique.
+ * @example fileNameFor('arms-up'); // 'arms-up'
+ */
 export function fileNameFor(text: string): string {
   const safe = text
     .toLowerCase()
@@ -57,6 +71,10 @@ export function fileNameFor(text: string): string {
   return safe === text && !/^(con|prn|aux|nul|com\d|lpt\d)$/.test(safe) ? safe : `${safe}-${digest(text).slice(0, 6)}`;
 }
 
+/**
+ * The baseline of a measured character. It names the golden images but does not draw them.
+ * @example const baseline = baselineOf('hero.glb', judge(hero, options), options, 'raster', true);
+ */
 export function baselineOf(
   file: string,
   { analysis, measuredSets }: Judgement,
@@ -65,7 +83,7 @@ export function baselineOf(
   withImages: boolean,
 ): Baseline {
   const { meshes, joints } = analysis.character;
-  const places = joints.map(({ name, parent, bind }) => [
+  const skeleton = joints.map(({ name, parent, bind }) => [
     name,
     parent,
     ...bind.slice(12, 15).map((value) => Math.round((value / analysis.surface.size) * 2000 + 0.31)),
@@ -76,19 +94,22 @@ export function baselineOf(
     measuresVersion: MEASURES_VERSION,
     file,
     meshHash: digest(
-      JSON.stringify(places),
+      JSON.stringify(skeleton),
       ...meshes.flatMap((mesh) => [Float32Array.from(mesh.positions), mesh.triangles]),
     ),
     settingsHash: digest(sortedJson([analysis.skinning, ranges ?? {}, roles ?? {}, ownPoses ?? [], bones ?? []])),
     renderer,
-    poses: Object.assign({}, ...measuredSets.map((trial) => trial.figures)),
+    poses: Object.assign({}, ...measuredSets.map((measured) => measured.figures)),
     images: Object.fromEntries(
       withImages ? measuredSets.map(({ set }) => [set.name, `${fileNameFor(set.name)}.png`]) : [],
     ),
   };
 }
 
-/** Sorted keys and five digits, so that a baseline diffs well. */
+/**
+ * JSON with sorted keys and five significant digits, so that a baseline diffs well.
+ * @example await writeAtomically('baseline.json', sortedJson(baseline));
+ */
 export function sortedJson(value: unknown): string {
   const tidy = (_key: string, item: unknown): unknown => {
     if (typeof item === 'number')
@@ -100,6 +121,10 @@ export function sortedJson(value: unknown): string {
   return `${JSON.stringify(value, tidy, 2)}\n`;
 }
 
+/**
+ * Parses and validates a baseline. It throws an `InputError` if the file is damaged or from a newer version.
+ * @example const baseline = parseBaseline(await readFile('baseline.json', 'utf8'));
+ */
 export function parseBaseline(text: string): Baseline {
   const again = 'Restore it, or delete it and run "skinproof update".';
   let baseline: Baseline;
@@ -122,6 +147,10 @@ export function parseBaseline(text: string): Baseline {
   return baseline;
 }
 
+/**
+ * An error finding about the baseline, whose remedy names the `skinproof update` command to run.
+ * @example baselineFinding('regression', 'squat', message, 'The weights changed.', 'hero.glb', 'golden');
+ */
 export function baselineFinding(
   code: BaselineCode,
   pose: string,
@@ -138,7 +167,10 @@ export function baselineFinding(
   return { code, severity: 'error', pose, mesh: '', bones: [], message, cause, ...remedy };
 }
 
-/** Why figures cannot be compared with a baseline at all. */
+/**
+ * Why two baselines cannot be compared, or undefined if they can.
+ * @example const reason = whyStale(expected, actual);
+ */
 export function whyStale(expected: Baseline, actual: Baseline): string | undefined {
   if (expected.measuresVersion !== actual.measuresVersion)
     return 'This version of skinproof measures differently from the one that wrote the baseline.';
@@ -148,6 +180,7 @@ export function whyStale(expected: Baseline, actual: Baseline): string | undefin
   return undefined;
 }
 
+/** One metric of one pose that moved beyond the tolerance. */
 export interface FigureChange {
   pose: string;
   metric: keyof PoseMetrics;
@@ -155,15 +188,19 @@ export interface FigureChange {
   after: number;
 }
 
-/** The figures that moved beyond the tolerance, the largest move first. */
+/**
+ * The metrics that moved beyond the tolerance, the largest move relative to it first. `tolerance` is a fraction of the
+ * value before. Only poses on both sides are compared.
+ * @example const changes = changedFigures(expected.poses, actual.poses, 0.05);
+ */
 export function changedFigures(
   before: Baseline['poses'],
   after: Baseline['poses'],
   tolerance: number = DEFAULT_TOLERANCE,
 ): FigureChange[] {
   const size = (change: FigureChange): number =>
-    Math.abs(change.after - change.before) / (tolerance * Math.abs(change.before) + NOISE[change.metric]);
-  const metrics = Object.keys(NOISE) as (keyof PoseMetrics)[];
+    Math.abs(change.after - change.before) / (tolerance * Math.abs(change.before) + ABSOLUTE_TOLERANCE[change.metric]);
+  const metrics = Object.keys(ABSOLUTE_TOLERANCE) as (keyof PoseMetrics)[];
   const all = Object.keys(after)
     .filter((pose) => Object.hasOwn(before, pose))
     .flatMap((pose) =>
@@ -172,6 +209,10 @@ export function changedFigures(
   return all.filter((change) => !(size(change) <= 1)).sort((a, b) => size(b) - size(a));
 }
 
+/**
+ * A change as a phrase.
+ * @example describeChange(change); // 'tornEdges in squat from 0 to 12'
+ */
 export function describeChange({ pose, metric, before, after }: FigureChange): string {
   return `${metric} in ${pose} from ${Number(Number(before).toPrecision(3))} to ${Number(after.toPrecision(3))}`;
 }

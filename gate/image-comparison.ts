@@ -1,12 +1,16 @@
 import pixelmatch from 'pixelmatch';
 import { blankImage, type Image } from '../renders/image.ts';
 
-/** A picture has changed when any square this wide holds more than so many different pixels. */
-const WINDOW = 16;
-const MOST_PIXELS = 6;
+/** An image has changed if any square window this many pixels wide has more than `MAX_DIFFERENT_PIXELS`. */
+const WINDOW_SIZE = 16;
+const MAX_DIFFERENT_PIXELS = 6;
 const COLOUR_THRESHOLD = 0.05;
 
-/** The picture of what differs, in red, or nothing if the two agree. The worst patch decides: a share of the whole would hide it. */
+/**
+ * A diff image with the changed pixels in red, or undefined if the images agree. The worst window decides, because a
+ * fraction of the whole image would hide a small local defect.
+ * @example const changed = findDifference(golden, rendered) !== undefined;
+ */
 export function findDifference(expected: Image, actual: Image): Image | undefined {
   const { width, height } = actual;
   if (expected.width !== width || expected.height !== height) return blankImage(width, height, [255, 0, 0]);
@@ -14,8 +18,8 @@ export function findDifference(expected: Image, actual: Image): Image | undefine
   const diff = blankImage(width, height);
   const worst = pixelmatch(expected.data, actual.data, diff.data, width, height, {
     threshold: COLOUR_THRESHOLD,
-    windowSize: WINDOW,
+    windowSize: WINDOW_SIZE,
     alpha: 0.35,
   });
-  return worst > MOST_PIXELS ? diff : undefined;
+  return worst > MAX_DIFFERENT_PIXELS ? diff : undefined;
 }

@@ -4,8 +4,10 @@ import type { PoseResult } from '../metrics/pose-results.ts';
 import type { SkippedPose } from '../poses/plan.ts';
 import type { Skinning } from '../rig/character.ts';
 
+/** The version of the format of `report.json`. */
 export const REPORT_VERSION = 1;
 
+/** A finding, with its pictures if a report folder was written. */
 export interface ReportedFinding extends Finding {
   /** Paths within the report's folder. */
   pictures?: { closeUp?: string; weights?: string; expected?: string; actual?: string; diff?: string };
@@ -19,41 +21,66 @@ export interface PosePictures {
   volume: string;
 }
 
+/** The result of checking one character. */
 export interface CharacterReport {
+  /** The character's path or name. */
   file: string;
+  /** True if at least one pose ran and no finding fails the check. */
   ok: boolean;
   /** Why it could not be checked. It then has no poses. */
   error?: string;
-  /** It was not checked again, because nothing that decides the result had changed. */
+  /** True if the result came from the cache, because neither the file nor the settings had changed. */
   unchanged?: boolean;
+  /** The number of vertices after welding. */
   vertices?: number;
+  /** The number of joints in the skeleton. */
   bones?: number;
+  /** How the mesh was posed: linear blend skinning or dual quaternion skinning. */
   skinning?: Skinning;
+  /** How much weight the fingers have on each other's skin, as a fraction. */
   fingerBleed?: number;
+  /** How far the skin would move with four influences or 8-bit weights, as a fraction of the character's size. */
   cutCosts?: { fourInfluences: CutCost; eightBits: CutCost };
+  /** The metrics of each pose that ran. */
   poses: PoseResult[];
+  /** The poses that this rig cannot take, each with the reason. */
   skipped: SkippedPose[];
+  /** The errors and warnings, including accepted ones. */
   findings: ReportedFinding[];
+  /** Remarks for the user that do not affect the result. */
   notes: string[];
+  /** The contact sheet, if a report folder was written. */
   pictures?: PosePictures[];
 }
 
+/** The result of a run over one or more characters, and the content of `report.json`. */
 export interface Report {
+  /** The version of this format. */
   version: typeof REPORT_VERSION;
+  /** True if every character passed and there are no `problems`. */
   ok: boolean;
   /** Which part of the files this run took, counted from 1. */
   shard?: { index: number; count: number };
-  /** Why the run as a whole fails, apart from its characters. */
+  /** Failures of the run itself, such as a missing shard. */
   problems: string[];
-  /** Baselines whose file is gone. */
+  /** The folders of baselines whose character file no longer exists. They do not fail the run. */
   orphans: string[];
+  /** One result for each character. */
   characters: CharacterReport[];
 }
 
+/**
+ * Whether a finding fails the check: it is not accepted, and its severity is at least `level`.
+ * @example const ok = !findings.some((finding) => failsOn(finding, 'warning'));
+ */
 export function failsOn(finding: Finding, level: Severity = 'error'): boolean {
   return finding.accepted === undefined && (finding.severity === 'error' || level === 'warning');
 }
 
+/**
+ * Combines the results of characters into a report.
+ * @example const report = toReport([heroReport], { shard: { index: 1, count: 2 } });
+ */
 export function toReport(
   characters: CharacterReport[],
   rest: Partial<Pick<Report, 'shard' | 'problems' | 'orphans'>> = {},
@@ -69,7 +96,10 @@ export function toReport(
   };
 }
 
-/** One report from those of all shards. It fails if one is missing or there twice. */
+/**
+ * Merges the reports of all shards. The result fails if a shard is missing or duplicated.
+ * @example const whole = mergeReports([firstShard, secondShard]);
+ */
 export function mergeReports(reports: readonly Report[]): Report {
   const shards = reports.flatMap(({ shard }) => shard ?? []);
   const count = Math.max(0, ...shards.map((shard) => shard.count));

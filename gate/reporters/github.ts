@@ -1,32 +1,39 @@
 import type { Report } from '../report.ts';
 import { detailsOf, levelOf, plain, runRemarksOf, tallyOf, verdictOf, whereOf } from './text.ts';
 
-const data = (text: string): string => plain(text).replaceAll('%', '%25');
-const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
-const markdown = (text: string): string =>
+const escapeData = (text: string): string => plain(text).replaceAll('%', '%25');
+const escapeProperty = (text: string): string => escapeData(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
+const escapeMarkdown = (text: string): string =>
   plain(text).replace(/[\\`*_[\]<>|&~#!@:$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
-/** Workflow commands, which GitHub shows on the files of a pull request. */
+/**
+ * The report as workflow commands, which GitHub shows as annotations on a pull request.
+ * @example process.stdout.write(githubAnnotations(report));
+ */
 export function githubAnnotations(report: Report): string {
   const lines = report.characters.flatMap(({ file, error, findings }) => [
-    ...(error ? [`::error file=${property(file)},title=skinproof::${data(error)}`] : []),
+    ...(error ? [`::error file=${escapeProperty(file)},title=skinproof::${escapeData(error)}`] : []),
     ...findings.map((finding) => {
       const level = finding.accepted === undefined ? finding.severity : 'notice';
-      return `::${level} file=${property(file)},title=${property(`${finding.code} ${whereOf(finding)}`)}::${detailsOf(finding).map(data).join('%0A')}`;
+      return `::${level} file=${escapeProperty(file)},title=${escapeProperty(`${finding.code} ${whereOf(finding)}`)}::${detailsOf(finding).map(escapeData).join('%0A')}`;
     }),
   ]);
   const run = runRemarksOf(report).map(
-    (remark) => `::${report.problems.includes(remark) ? 'error' : 'warning'} title=skinproof::${data(remark)}`,
+    (remark) => `::${report.problems.includes(remark) ? 'error' : 'warning'} title=skinproof::${escapeData(remark)}`,
   );
   return `${[...lines, ...run, verdictOf(report)].join('\n')}\n`;
 }
 
+/**
+ * The report as a Markdown table, for the job summary of GitHub Actions.
+ * @example await writeFile('summary.md', githubSummary(report));
+ */
 export function githubSummary(report: Report): string {
   const rows = report.characters.map((character) => {
     const findings = character.findings.map(
-      (finding) => `${levelOf(finding)} \`${finding.code}\` ${markdown(finding.message)}`,
+      (finding) => `${levelOf(finding)} \`${finding.code}\` ${escapeMarkdown(finding.message)}`,
     );
-    return `| ${character.ok ? 'passed' : '**failed**'} | ${markdown(character.file)} | ${tallyOf(character)} | ${character.error ? markdown(character.error) : findings.join('<br>')} |`;
+    return `| ${character.ok ? 'passed' : '**failed**'} | ${escapeMarkdown(character.file)} | ${tallyOf(character)} | ${character.error ? escapeMarkdown(character.error) : findings.join('<br>')} |`;
   });
   return [
     `## skinproof`,
@@ -37,7 +44,7 @@ export function githubSummary(report: Report): string {
     '|---|---|---|---|',
     ...rows,
     '',
-    ...runRemarksOf(report).map((remark) => `- ${markdown(remark)}`),
+    ...runRemarksOf(report).map((remark) => `- ${escapeMarkdown(remark)}`),
     '',
   ].join('\n');
 }

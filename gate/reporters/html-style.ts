@@ -1,3 +1,4 @@
+/** The inline style sheet of the HTML report. */
 export const STYLE: string = `
 :root { color-scheme: dark; --line: #3a3f4a; --dim: #a3aab8; }
 * { box-sizing: border-box; }
@@ -21,6 +22,7 @@ table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabula
 th, td { padding: 3px 9px; border-bottom: 1px solid var(--line); text-align: right; } tr > :first-child { text-align: left; }
 `;
 
+/** The inline script of the HTML report. It drives the slider between golden and actual images. */
 export const SCRIPT: string = `
 addEventListener('input', ({ target }) => {
   if (target.type === 'range') target.previousElementSibling.style.setProperty('--at', target.value + '%');

@@ -33,6 +33,10 @@ function suite({ file, ok, error, poses, skipped, findings }: CharacterReport): 
   ]}  </testsuite>\n`;
 }
 
+/**
+ * The report as JUnit XML: a test suite for each character, and a test case for each pose.
+ * @example await writeFile('junit.xml', junitReport(report));
+ */
 export function junitReport({ characters, problems }: Report): string {
   const run = problems.map((error) =>
     suite({ file: 'skinproof', ok: false, error, poses: [], skipped: [], findings: [], notes: [] }),

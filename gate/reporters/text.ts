@@ -2,15 +2,27 @@ import { counted, percent } from '../../core/wording.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import type { CharacterReport, Report } from '../report.ts';
 
-/** Names come from users' files, and must not be able to steer a terminal or start a line of their own. */
+/**
+ * Replaces control characters and defuses CI log commands. Names come from users' files, and must not inject terminal
+ * escapes or new lines.
+ * @example console.log(plain(mesh.name));
+ */
 export function plain(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd').replaceAll('##[', '## [');
 }
 
+/**
+ * A finding's severity, or `accepted` if the config accepts it.
+ * @example levelOf(finding); // 'error'
+ */
 export function levelOf(finding: Finding): string {
   return finding.accepted === undefined ? finding.severity : 'accepted';
 }
 
+/**
+ * The poses and the mesh of a finding, as a phrase.
+ * @example whereOf(finding); // 'in squat and 2 more poses, on Body'
+ */
 export function whereOf({ pose, mesh, alsoIn = [] }: Finding): string {
   return [
     pose && `in ${pose}${alsoIn.length > 0 ? ` and ${counted(alsoIn.length, 'more pose')}` : ''}`,
@@ -20,6 +32,10 @@ export function whereOf({ pose, mesh, alsoIn = [] }: Finding): string {
     .join(', ');
 }
 
+/**
+ * A finding's message, then its cause and remedy or why it is accepted, one line each.
+ * @example console.log(detailsOf(finding).join('\n'));
+ */
 export function detailsOf(finding: Finding): string[] {
   const { message, cause, remedy, symptoms = [], accepted } = finding;
   if (accepted !== undefined) return [message, `Accepted: ${accepted}`];
@@ -30,6 +46,10 @@ export function detailsOf(finding: Finding): string[] {
   ];
 }
 
+/**
+ * A character's counts, as a phrase.
+ * @example tallyOf(report.characters[0]); // '12 poses, 0 errors, 1 warning'
+ */
 export function tallyOf({ poses, findings, error }: CharacterReport): string {
   const count = (level: string): number => findings.filter((finding) => levelOf(finding) === level).length;
   return error
@@ -37,6 +57,10 @@ export function tallyOf({ poses, findings, error }: CharacterReport): string {
     : `${counted(poses.length, 'pose')}, ${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}`;
 }
 
+/**
+ * Lines on a character's skipped poses, the cost of fewer influences or 8-bit weights, and its notes.
+ * @example const lines = remarksOf(report.characters[0]);
+ */
 export function remarksOf({ skipped, cutCosts, notes }: CharacterReport): string[] {
   const reasons = [...new Set(skipped.map(({ reason }) => reason))];
   const costs = Object.entries({ 'four influences': cutCosts?.fourInfluences, '8-bit weights': cutCosts?.eightBits });
@@ -59,6 +83,10 @@ export function remarksOf({ skipped, cutCosts, notes }: CharacterReport): string
   ];
 }
 
+/**
+ * The result of a run, in one sentence.
+ * @example verdictOf(report); // 'Passed: 2 of 2 characters passed.'
+ */
 export function verdictOf({ ok, characters }: Report): string {
   const passed = characters.filter((character) => character.ok).length;
   if (ok && characters.length === 0) return 'Passed: this shard has no character.';
@@ -67,12 +95,20 @@ export function verdictOf({ ok, characters }: Report): string {
   return `${ok ? 'Passed' : 'Failed'}: ${passed} of ${counted(characters.length, 'character')} passed.`;
 }
 
+/**
+ * Lines on the run as a whole: its problems and orphaned baselines.
+ * @example const lines = runRemarksOf(report);
+ */
 export function runRemarksOf({ problems, orphans }: Report): string[] {
   return [...problems, ...orphans.map((orphan) => `Orphaned baseline, whose file is gone: ${orphan}`)];
 }
 
 const COLOURS: Record<string, number> = { error: 31, FAIL: 31, warning: 33, PASS: 32, accepted: 2 };
 
+/**
+ * The report for a terminal. `colour` adds ANSI colours.
+ * @example process.stdout.write(textReport(report, true));
+ */
 export function textReport(report: Report, colour: boolean = false): string {
   const paint = (word: string): string => (colour ? `\u001b[${COLOURS[word]}m${word}\u001b[0m` : word);
   const blocks = report.characters.map((character) => [
