@@ -14,16 +14,16 @@ const described = <Schema extends z.ZodMiniType>(schema: Schema, about: string):
   schema.check(z.describe(about));
 const between = (min: number, max: number): z.ZodMiniNumber<number> => z.number().check(z.gte(min), z.lte(max));
 
-/** Poses and ranges whose angles are at most `most` degrees. */
-function angleSchemas(most: number) {
-  const degrees = between(-most, most);
-  const span = between(0, most);
-  const three = z.tuple([degrees, degrees, degrees]);
+/** The schemas of poses and joint ranges, with angles limited to `maxDegrees` either way. */
+function angleSchemas(maxDegrees: number) {
+  const degrees = between(-maxDegrees, maxDegrees);
+  const range = between(0, maxDegrees);
+  const threeAngles = z.tuple([degrees, degrees, degrees]);
   const side = optional({
-    arm: z.strictObject({ raise: span, toward: z.optional(degrees), twist: z.optional(degrees) }),
+    arm: z.strictObject({ raise: range, toward: z.optional(degrees), twist: z.optional(degrees) }),
     leg: optional({ forward: degrees, out: degrees, twist: degrees }),
     ...each(['elbow', 'forearmTwist', 'wrist', 'knee', 'ankle'], () => degrees),
-    ...each(['fingers', 'index', 'middle', 'ring', 'little'], () => three),
+    ...each(['fingers', 'index', 'middle', 'ring', 'little'], () => threeAngles),
     thumb: z.enum(['flat', 'opposed', 'across']),
   });
   const trunk = optional({ turn: degrees, bend: degrees, lean: degrees });
@@ -36,14 +36,14 @@ function angleSchemas(most: number) {
   return {
     pose: z.extend(parts, { name: z.string().check(z.minLength(1)) }),
     ranges: optional({
-      ...each(Object.keys(DEFAULT_RANGES) as (keyof typeof DEFAULT_RANGES)[], () => span),
-      bones: z.record(z.string(), optional({ bend: span, twist: span })),
+      ...each(Object.keys(DEFAULT_RANGES) as (keyof typeof DEFAULT_RANGES)[], () => range),
+      bones: z.record(z.string(), optional({ bend: range, twist: range })),
     }),
   };
 }
 
 const { pose, ranges } = angleSchemas(180);
-const amount = z.number().check(z.gte(0));
+const nonNegative = z.number().check(z.gte(0));
 
 function limitsOf<Value extends z.ZodMiniType>(value: Value) {
   const level = z.nullable(value);
@@ -54,7 +54,7 @@ function limitsOf<Value extends z.ZodMiniType>(value: Value) {
   return optional(each(MEASURED_CODES, (code) => described(limit, kindOf(code).measures)));
 }
 
-const limits = limitsOf(amount);
+const limits = limitsOf(nonNegative);
 const scope = {
   file: described(z.string(), 'A path or pattern, from the folder of the config.'),
   pose: z.string(),
@@ -73,7 +73,7 @@ const accepted = z.array(
   z.extend(optional(scope), { code: z.enum(MEASURED_CODES), reason: z.string().check(z.trim(), z.minLength(1)) }),
 );
 
-/** The content of `skinproof.config.json`. */
+/** The schema of `skinproof.config.json`. */
 export const CONFIG_SCHEMA = optional({
   $schema: z.string(),
   version: z.literal(1),
@@ -97,20 +97,20 @@ export const CONFIG_SCHEMA = optional({
   ),
 });
 
-/** The content of a file of poses. */
+/** The schema of a pose file. Angles are in degrees. */
 export const POSE_FILE_SCHEMA = z.strictObject({
   $schema: z.optional(z.string()),
   version: z.optional(z.literal(1)),
   poses: z.array(pose),
 });
 
-/** A config, as an object. */
+/** The content of `skinproof.config.json`, which the `config` option also takes as an object. Angles are in degrees. */
 export type Config = z.infer<typeof CONFIG_SCHEMA>;
 
 const anyAngles = angleSchemas(Infinity);
-const anyLimits = limitsOf(z.union([amount, z.literal(Infinity)], 'It must be a number that is not negative'));
+const anyLimits = limitsOf(z.union([nonNegative, z.literal(Infinity)], 'It must be a number that is not negative'));
 
-/** The same settings as options of the library, where an angle may be of any size and a limit may be infinite. */
+/** The schemas of config settings when given as library options, which allow any angle and infinite limits. */
 export const SETTING_SCHEMAS = {
   roles: ofCharacter.roles,
   budgets: ofCharacter.budgets,

@@ -22,7 +22,7 @@ const signal = z.custom(
   'It must be an AbortSignal',
 );
 
-/** The options that every command has a flag for. */
+/** The options that commands have in common: config, threads, file access, abort and progress. */
 export const COMMON_OPTIONS = {
   config: {
     about: 'the path of a config, or a config',
@@ -34,7 +34,7 @@ export const COMMON_OPTIONS = {
   onProgress: { about: 'is told of each stage', schema: callback },
 } as const satisfies OptionSpecs;
 
-/** How a character is read, where its file or the guess is not enough. */
+/** Options that override what the file says, or what is inferred, about a character. */
 const ANALYSIS_OPTIONS = {
   ...COMMON_OPTIONS,
   ...pickSpecs(BIND_OPTIONS, 'bones', 'meshTypes'),
@@ -140,8 +140,8 @@ const KNOWN_KEYS: readonly string[] = [
 ].flatMap(Object.keys);
 
 /**
- * Validates the options of a public operation, and returns them with their defaults. A key that only other operations
- * know is passed over, so that one object can serve many calls; a key that none knows is refused.
+ * Validates the options of a public operation, and returns them with their defaults. A key that belongs to another
+ * operation is ignored, so that one object can serve many calls. A key that belongs to none is an error.
  * @example const { size } = requireOptions('render', options);
  */
 export function requireOptions<Name extends keyof Registry>(
@@ -157,7 +157,7 @@ export function requireOptions<Name extends keyof Registry>(
 }
 
 /**
- * The same for one operation of `weights`.
+ * Validates the options of one operation of `weights`.
  * @example requireWeightOptions('smooth', { passes: 2 });
  */
 export function requireWeightOptions(name: OperationName, given: unknown): void {

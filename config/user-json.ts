@@ -1,9 +1,13 @@
-// JSON as people save it, and errors that say where it is wrong.
+// Reads hand-edited JSON, and reports errors by line and column.
 
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { inputError } from '../core/errors.ts';
 
-/** UTF-8, or the UTF-16 that Windows PowerShell writes, with or without a byte-order mark. */
+/**
+ * Decodes UTF-8, or the UTF-16 that Windows PowerShell writes, with or without a byte-order mark. Invalid text falls
+ * back to Windows-1252.
+ * @example const text = decodeText(await readBytes('bones.txt'));
+ */
 export function decodeText(bytes: Uint8Array): string {
   const [first, second] = bytes;
   const encoding =
@@ -19,6 +23,10 @@ export function decodeText(bytes: Uint8Array): string {
   }
 }
 
+/**
+ * Parses JSON that may have comments and trailing commas, or throws an `InputError`.
+ * @example const value = parseUserJson(await readBytes('skinproof.config.json'));
+ */
 export function parseUserJson(bytes: Uint8Array): unknown {
   const text = decodeText(bytes);
   if (text.trim() === '') throw inputError('invalid-file', 'The file is empty. Write {} into it, or remove it.');
