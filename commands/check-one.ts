@@ -23,22 +23,34 @@ import { drawContactSheet, illustrate } from './report-pictures.ts';
 
 /** Everything that checking one character needs, as plain data that a worker can be sent. */
 export interface CheckJob extends Omit<JudgeOptions, keyof Work>, ReadOptions {
+  /** The character's path from the project's root, with forward slashes. It names its baseline and picture folders. */
   readonly key: string;
+  /** The folder of baselines and golden images. Without it, only the limits are checked. */
   readonly golden?: string | undefined;
   /** Write the baseline instead of comparing with it. */
   readonly update?: { readonly images: boolean } | undefined;
+  /** A folder to write the HTML, JSON and JUnit reports and their pictures to. */
   readonly report?: string | undefined;
+  /** What draws the shaded pictures: `raster` (the default), or `webgl`, which needs Chrome. */
   readonly renderer?: RendererName | undefined;
+  /** The lowest severity that fails the check. The default is `error`. */
   readonly failOn?: Severity | undefined;
+  /** The fraction by which a metric may differ from its baseline. The default is 0.02. */
   readonly tolerance?: number | undefined;
+  /** The path of another file with the same bones, whose clips are played on this character. */
   readonly clipsFrom?: string | undefined;
 }
 
+/**
+ * The folder of a character's baseline: `golden` itself if it holds one, or else the subfolder for the key.
+ * @example await goldenFolderOf({ golden: 'golden', key: 'hero.glb' }); // 'golden/hero.glb'
+ */
 export async function goldenFolderOf({ golden = '', key }: Pick<CheckJob, 'golden' | 'key'>): Promise<string> {
   return (await exists(join(golden, BASELINE_NAME))) ? golden : join(golden, folderOfKey(key));
 }
 
-async function holdAgainstGolden(
+/** Compares the character with its baseline and golden images, or writes them if the job is an update. */
+async function compareOrUpdateGolden(
   judgement: Judgement,
   job: CheckJob,
   golden: string,
@@ -49,7 +61,9 @@ async function holdAgainstGolden(
   const opened = await openRenderer(analysis, job.renderer);
   notes.push(...opened.notes);
   const draw = (name: string): Promise<Image> => {
-    const { set, poses } = measuredSets.find((trial) => trial.set.name === name) as Judgement['measuredSets'][number];
+    const { set, poses } = measuredSets.find(
+      (measured) => measured.set.name === name,
+    ) as Judgement['measuredSets'][number];
     return drawShot(opened.renderer, planShot(analysis.rig, set, poses));
   };
   try {
@@ -72,7 +86,7 @@ async function holdAgainstGolden(
   }
 }
 
-/** Without golden images there is nothing to compare, so the pictures of the other renderer are kept for a look. */
+/** Redraws the contact sheet's shaded pictures with the named renderer, and adds its notes to the report. */
 async function drawWithRenderer(
   { analysis, measuredSets }: Judgement,
   report: CharacterReport,
@@ -101,6 +115,10 @@ async function drawWithRenderer(
   }
 }
 
+/**
+ * Checks one character in memory, and writes its pictures if the job names a report folder.
+ * @example const { ok, findings } = await checkCharacter(hero, { key: 'hero.glb' });
+ */
 export async function checkCharacter(character: Character, job: CheckJob, work: Work = {}): Promise<CharacterReport> {
   if (character.meshes.length === 0)
     throw inputError('not-applicable', 'It has no mesh. Choose a file with a character in it.');
@@ -128,7 +146,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   const findings: ReportedFinding[] =
     job.golden === undefined || measuredSets.length === 0
       ? []
-      : await holdAgainstGolden(judgement, job, job.golden, save, notes);
+      : await compareOrUpdateGolden(judgement, job, job.golden, save, notes);
   for (const [index, finding] of judgement.findings.entries())
     findings.splice(
       finding.severity === 'error' ? index : findings.length,
@@ -156,13 +174,21 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   return { ...report, notes: [...new Set(notes)] };
 }
 
+/**
+ * Reads and checks one file. It throws an `InputError` if the file cannot be checked.
+ * @example const { ok } = await checkFile('hero.glb', { key: 'hero.glb' });
+ */
 export function checkFile(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
   return aboutFile(file, async () =>
     checkCharacter(await readCharacter(file, { allowOutside: job.allowOutside }), job, work),
   );
 }
 
-/** A file that cannot be checked is reported as such, so that it does not stop the others. Reports name flags, as their remedies do. */
+/**
+ * Like `checkFile`, but returns an `InputError` as a failed report, so that one bad file does not stop a batch. The
+ * message names options as flags, as remedies do.
+ * @example const { error } = await checkFileOfBatch('broken.glb', { key: 'broken.glb' });
+ */
 export async function checkFileOfBatch(file: string, job: CheckJob, work?: Work): Promise<CharacterReport> {
   try {
     return await checkFile(file, job, work);
@@ -172,6 +198,7 @@ export async function checkFileOfBatch(file: string, job: CheckJob, work?: Work)
   }
 }
 
+/** `checkFileOfBatch` as a task for the worker pool. */
 export const CHECK_FILE_TASK: Task<{ file: string; job: CheckJob }, CharacterReport> = {
   name: 'check-file',
   run: ({ file, job }) => checkFileOfBatch(file, job),

@@ -15,20 +15,22 @@ import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settings
 import { writeReportFolder } from './io/report-folder.ts';
 import { withCache } from './io/result-cache.ts';
 
+/** The options of `check`. They take precedence over the config. */
 export interface CheckOptions
   extends Omit<CheckJob, 'key' | 'update' | 'borrowedClips' | 'golden'>,
     ProjectOptions,
     RunOptions {
   /** The folder of baselines, or false for none even if the config names one. */
   readonly golden?: string | false | undefined;
-  /** Take only this part of the sorted files, counted from 1. */
+  /** Check only shard `index` of `count`, counted from 1. The sorted files are dealt to the shards in turn. */
   readonly shard?: { readonly index: number; readonly count: number } | undefined;
   /** A folder in which passing results are kept, so that unchanged files are skipped. */
   readonly cache?: string | undefined;
 }
 
+/** The options of `update`. `golden` is required, here or in the config. */
 export interface UpdateOptions extends Omit<CheckOptions, 'cache'> {
-  /** False writes the figures alone. */
+  /** False writes the metrics without golden images. The default is true. */
   readonly images?: boolean | undefined;
 }
 
@@ -69,35 +71,35 @@ async function findOrphans(project: Project, golden: string): Promise<string[]> 
   return orphans.sort();
 }
 
-/** Each lane takes the next character when it is free, so no more are in memory than there are lanes. */
+/** Each consumer takes the next character when it is free, so at most one character for each thread is in memory. */
 async function checkAll(
   inputs: readonly (Character | string)[],
   jobFor: (name: string) => CheckJob,
   options: CheckOptions,
   isBatch: boolean,
 ): Promise<CharacterReport[]> {
-  const lanes = Math.min(threadCount(options), inputs.length);
+  const concurrency = Math.min(threadCount(options), inputs.length);
   const reports: CharacterReport[] = [];
   let [next, done] = [0, 0];
-  const one = (input: Character | string, { pool, ...work }: Work): Promise<CharacterReport> => {
+  const checkOne = (input: Character | string, { pool, ...work }: Work): Promise<CharacterReport> => {
     const inner = inputs.length === 1 ? work : { signal: work.signal };
     if (typeof input !== 'string') return checkCharacter(input, jobFor(input.name), inner);
     const job = jobFor(input);
     const run = (): Promise<CharacterReport> =>
-      pool && lanes > 1
+      pool && concurrency > 1
         ? pool.run(CHECK_FILE_TASK, { file: input, job })
         : (isBatch ? checkFileOfBatch : checkFile)(input, job, inner);
     return options.cache === undefined ? run() : withCache(options.cache, input, job, run);
   };
-  const lane = async (work: Work): Promise<void> => {
+  const consume = async (work: Work): Promise<void> => {
     while (next < inputs.length) {
       const index = next++;
       beginStage(work, `${done} of ${inputs.length} characters`, done / inputs.length);
-      reports[index] = await one(inputs[index], work);
+      reports[index] = await checkOne(inputs[index], work);
       done++;
     }
   };
-  await withPool(options, (work) => Promise.all(range(lanes).map(() => lane(work))), lanes);
+  await withPool(options, (work) => Promise.all(range(concurrency).map(() => consume(work))), concurrency);
   return reports;
 }
 
@@ -158,13 +160,20 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
   return report;
 }
 
-/** Pose-tests characters against the limits and, with `golden`, against their baselines. It never writes a baseline. */
+/**
+ * Pose-tests characters against the limits and, with `golden`, against their baselines. It never writes a baseline. A
+ * failed check does not throw: read `ok`.
+ * @example const report = await check('characters/*.glb', { golden: 'golden', report: 'report' });
+ */
 export async function check(input: CheckInput, options: CheckOptions = {}): Promise<Report> {
   requireOptions('check', options);
   return run(input, options);
 }
 
-/** Writes the baselines and golden images. The report still holds every finding: no limit is waived. */
+/**
+ * Writes the baselines and golden images. Findings over a limit are still reported: a baseline does not waive them.
+ * @example await update('hero.glb', { golden: 'golden' });
+ */
 export async function update(input: CheckInput, given: UpdateOptions = {}): Promise<Report> {
   requireOptions('update', given);
   const { images = true, ...options } = given;

@@ -18,19 +18,28 @@ import { MISSING_JOINT, weightDistance } from '../rig/weights.ts';
 import { writeAtomically } from './io/disk.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
+/** The options of `compare`. Both characters are measured with the same settings. */
 export interface CompareOptions extends Omit<JudgeOptions, 'pool' | 'borrowedClips'>, ProjectOptions {
   /** A folder for pictures of the poses that differ: before, after and the difference. */
   readonly report?: string | undefined;
 }
 
+/** What differs between two sets of weights on the same character. */
 export interface Comparison {
+  /** The version of this format. */
   version: 1;
+  /** The name of the first character. */
   before: string;
+  /** The name of the second character. */
   after: string;
-  /** Of the welded vertices. `meanDistance` is the mean L1 distance of their weights. */
+  /** The number of welded vertices, how many of them changed, and the mean L1 distance of their weights (0 to 2). */
   weights: { vertices: number; changed: number; meanDistance: number };
-  /** `moved` is the farthest that a vertex differs, as a share of the size. */
+  /**
+   * For each pose: its metrics before and after, and the `changes` beyond the default tolerance. `moved` is the largest
+   * distance between a vertex's two positions, as a fraction of the character's size.
+   */
   poses: { name: string; before: PoseMetrics; after: PoseMetrics; moved: number; changes: FigureChange[] }[];
+  /** The findings that only the first character has, and only the second, matched by code and severity. */
   findings: { gone: Finding[]; new: Finding[] };
 }
 
@@ -76,7 +85,10 @@ async function drawDifferences(before: Judgement, after: Judgement, folder: stri
   }
 }
 
-/** The same character with two sets of weights: what changed, pose by pose. */
+/**
+ * Compares two sets of weights on the same meshes, pose by pose. Joints are matched by name.
+ * @example const { weights, findings } = await compare(hero, await fix(hero));
+ */
 export async function compare(a: Character, b: Character, options: CompareOptions = {}): Promise<Comparison> {
   requireCharacter(a, 'The first character');
   requireCharacter(b, 'The second character');
@@ -86,17 +98,18 @@ export async function compare(a: Character, b: Character, options: CompareOption
   const after = judge(withWeightsOf(a, b), settings, before.analysis);
   const { surface } = before.analysis;
   const vertices = range(surface.vertexCount);
-  const gaps = vertices.map((v) => weightDistance(before.analysis.weights, v, after.analysis.weights, v));
-  const poses = before.measuredSets.flatMap(({ figures, poses: frames }, trial) =>
+  const weightDistances = vertices.map((v) => weightDistance(before.analysis.weights, v, after.analysis.weights, v));
+  const poses = before.measuredSets.flatMap(({ figures, poses: frames }, setIndex) =>
     Object.keys(figures).map((name) => {
       const moves = frames
         .filter((pose) => pose.name === name || name.startsWith('clip:'))
         .map((pose) => {
           const [first, second] = [before.analysis.pose(pose), after.analysis.pose(pose)];
-          const gap = (v: number): number => (gaps[v] > 0 ? distance(pointAt(first, v), pointAt(second, v)) : 0);
+          const gap = (v: number): number =>
+            weightDistances[v] > 0 ? distance(pointAt(first, v), pointAt(second, v)) : 0;
           return gap(maxBy(vertices, gap) as number) / surface.size;
         });
-      const now = after.measuredSets[trial].figures[name];
+      const now = after.measuredSets[setIndex].figures[name];
       return {
         name,
         before: figures[name],
@@ -116,9 +129,9 @@ export async function compare(a: Character, b: Character, options: CompareOption
     before: a.name,
     after: b.name,
     weights: {
-      vertices: gaps.length,
-      changed: indicesWhere(gaps.length, (v) => gaps[v] > 1e-5).length,
-      meanDistance: gaps.reduce((total, gap) => total + gap, 0) / gaps.length,
+      vertices: weightDistances.length,
+      changed: indicesWhere(weightDistances.length, (v) => weightDistances[v] > 1e-5).length,
+      meanDistance: weightDistances.reduce((total, gap) => total + gap, 0) / weightDistances.length,
     },
     poses,
     findings: { gone: onlyIn(before, after), new: onlyIn(after, before) },

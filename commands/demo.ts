@@ -8,7 +8,11 @@ import { writeCharacter } from './io/character-files.ts';
 import type { RunOptions } from './io/pool.ts';
 import { bind } from './solve.ts';
 
-/** Builds a sample character, binds it and checks it. The folder gets its bare mesh, both stages and the report. */
+/**
+ * Builds a sample character, binds it and checks it. It writes `mesh.glb` (no skeleton), `unbound.glb`, `bound.glb` and
+ * the report to the folder.
+ * @example const report = await demo('demo');
+ */
 export async function demo(folder: string = 'skinproof-demo', options: RunOptions = {}): Promise<Report> {
   requireOptions('demo', options);
   const sample = humanoidSample();

@@ -11,32 +11,48 @@ import { requireCharacter } from '../rig/require-character.ts';
 import { maxInfluenceCount } from '../rig/weights.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
+/** What `inspect` finds in a character. */
 export interface Inspection {
+  /** The version of this format. */
   version: 1;
+  /** The character's path or name. */
   file: string;
-  /** The longest side, in metres. */
+  /** The longest side of the bounding box, in metres. */
   size: number;
+  /** The body plan that was recognised. */
   kind: 'humanoid' | 'hand' | 'other' | 'no skeleton';
+  /** The world axis that the character faces. Absent if it has no skeleton. */
   facing?: string;
+  /** The meshes, in the character's order. */
   meshes: {
     name: string;
     type: MeshType;
+    /** Whether it has weights. */
     bound: boolean;
+    /** The joint that an unskinned mesh is parented to. */
     carriedBy?: string;
     vertices: number;
+    /** The most joints that any one vertex has. */
     influences: number;
     materials: string[];
+    /** Its connected components, with their numbers of welded vertices. */
     shells: { name: string; type: MeshType; vertices: number }[];
   }[];
-  /** `loops` are the edge loops within one limb radius of a hinge. */
+  /** The bones, with their inferred roles. `loops` counts the edge loops within one limb radius of a hinge. */
   bones: { name: string; parent?: string; role: Role; side?: Side; deforming: boolean; loops?: number }[];
+  /** The names of the animation clips. */
   clips: string[];
+  /** Problems of the mesh or skeleton that may spoil a bind. */
   issues: Issue[];
 }
 
+/** The options of `inspect`: a config, and overrides of what is inferred. */
 export interface InspectOptions extends AnalysisOptions, ProjectOptions {}
 
-/** Lists a character's meshes and bones, and what is wrong with them before binding. */
+/**
+ * Lists a character's meshes and bones, and what is wrong with them before binding.
+ * @example const { kind, issues } = await inspect(await readCharacter('hero.glb'));
+ */
 export async function inspect(character: Character, options: InspectOptions = {}): Promise<Inspection> {
   requireCharacter(character);
   requireOptions('inspect', options);

@@ -17,12 +17,15 @@ import type { RunOptions } from './io/pool.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
 import { bind, fingers, fix, transfer, unbind } from './solve.ts';
 
-/** The name of a command or of an operation on weights, with its options. Files are named from the config's folder. */
+/** One step: the name of a command or weight operation, with its options. Paths are relative to the config's folder. */
 export type RecipeStep = { readonly step: string } & Readonly<Record<string, unknown>>;
 
+/** The options of `run`. */
 export interface RecipeOptions extends ProjectOptions, RunOptions, ReadOptions {}
 
-export interface CookedCharacter extends Character {
+/** The character that a recipe produced. */
+export interface RecipeResult extends Character {
+  /** What each step changed, in order. */
   readonly steps: readonly { readonly step: string; readonly changes: readonly MeshChange[] }[];
 }
 
@@ -31,7 +34,7 @@ const FILE = { about: 'a file', kind: 'file' } as const;
 interface StepContext {
   readonly options: RecipeOptions;
   readonly roles: ScopeOptions['roles'];
-  /** A file of the recipe, from the config's folder. */
+  /** Resolves a path in the recipe against the config's folder. */
   readonly pathOf: (name: unknown) => string;
   readonly read: (name: unknown) => Promise<Character> | undefined;
 }
@@ -45,7 +48,7 @@ interface Step {
   ) => Character | Promise<Character>;
 }
 
-/** A recipe names a file where the library takes the table that is read from it. */
+/** A weight operation as a step. Where the library takes a `table`, a recipe gives the path of its file as `from`. */
 function weightStep(name: OperationName): Step {
   const { table, ...specs }: OptionSpecs = OPERATIONS[name].settings;
   return {
@@ -85,16 +88,24 @@ const STEPS: Record<string, Step> = {
   ...Object.fromEntries((Object.keys(OPERATIONS) as OperationName[]).map((name) => [name, weightStep(name)])),
 };
 
+/**
+ * Reads the JSON that `weights export` writes. Its content is validated on import, not here.
+ * @example const table = await readWeightTable('weights.json');
+ */
 export function readWeightTable(path: string): Promise<WeightTable> {
   return aboutFile(path, async () => parseUserJson(await readBytes(path)) as WeightTable);
 }
 
-/** Runs a list of steps, or the config's recipe of that name, on a character in memory. */
+/**
+ * Runs a list of steps, or the config's recipe of that name, on a character in memory. Pass undefined for the config's
+ * only recipe. Every step is validated before the first one runs.
+ * @example const bound = await run(hero, [{ step: 'bind', overwrite: true }, { step: 'fix' }]);
+ */
 export async function run(
   character: Character,
   recipe: string | readonly RecipeStep[] | undefined,
   options: RecipeOptions = {},
-): Promise<CookedCharacter> {
+): Promise<RecipeResult> {
   requireCharacter(character);
   requireOptions('run', options);
   const project = await openProject(options);
@@ -115,7 +126,7 @@ export async function run(
       refuseUnknown(given, Object.keys(specs), step);
       parseOptions(specs, given);
     } catch (error) {
-      // A recipe has keys, also when the command line runs it.
+      // Fix the message's option names as keys: a recipe has no flags, even when the command line runs it.
       throw error instanceof InputError ? inputError(error.code, error.message) : error;
     }
   }
@@ -126,14 +137,14 @@ export async function run(
     pathOf,
     read: (name) => (name === undefined ? undefined : readCharacter(pathOf(name), options)),
   };
-  let cooked: CookedCharacter = { ...character, steps: [], notes: [] };
+  let result: RecipeResult = { ...character, steps: [], notes: [] };
   for (const { step, ...given } of list) {
-    const next = await STEPS[step].run(cooked, given, context);
-    cooked = {
+    const next = await STEPS[step].run(result, given, context);
+    result = {
       ...next,
-      notes: [...cooked.notes, ...next.notes],
-      steps: [...cooked.steps, { step, changes: listChanges(cooked, next) }],
+      notes: [...result.notes, ...next.notes],
+      steps: [...result.steps, { step, changes: listChanges(result, next) }],
     };
   }
-  return cooked;
+  return result;
 }

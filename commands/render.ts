@@ -20,20 +20,28 @@ import { requireCharacter } from '../rig/require-character.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 import { openRenderer } from './renderers.ts';
 
+/** The options of `render`. */
 export interface RenderOptions
   extends Pick<JudgeOptions, 'skinning' | 'roles' | 'ranges' | 'ownPoses'>,
     ProjectOptions {
+  /** The name of one pose, from the library or your own. The default is `rest`. */
   readonly pose?: string | undefined;
+  /** Plain shading or a heat map. The default is `shaded`, or `weights` if `bone` is given. */
   readonly show?: Show | undefined;
-  /** Whose weights to show. */
+  /** The name of the bone whose weights are shown. */
   readonly bone?: string | undefined;
+  /** The orthographic camera: `front` (the default), `back`, or a `close-up` of a joint that the pose stresses. */
   readonly view?: Given<typeof OPERATION_OPTIONS.render>['view'];
-  /** Width and height in pixels. */
+  /** Width and height in pixels, from 32 to 4096. The default is 768. */
   readonly size?: number | undefined;
+  /** `raster` (the default), or `webgl`, which needs Chrome and draws only `shaded`. */
   readonly renderer?: RendererName | undefined;
 }
 
-/** One picture of a character in a pose, as a PNG. */
+/**
+ * Draws a character in a pose, and returns the bytes of a PNG.
+ * @example await writeFile('overhead.png', await render(hero, { pose: 'overhead', show: 'stretch' }));
+ */
 export async function render(character: Character, options: RenderOptions = {}): Promise<Uint8Array> {
   requireCharacter(character);
   const { view, size, show = options.bone === undefined ? 'shaded' : 'weights' } = requireOptions('render', options);

@@ -4,7 +4,10 @@ import type { RendererName } from '../renders/shots.ts';
 import { type Renderer, rasterRenderer } from '../renders/shots.ts';
 import { builtFile } from './io/built-files.ts';
 
-/** A renderer, with what it has to say about where it differs from the measures. */
+/**
+ * Starts a renderer, which the caller closes. `notes` say where its skinning differs from that of the metrics.
+ * @example const { renderer, notes } = await openRenderer(analysis, 'webgl');
+ */
 export async function openRenderer(
   analysis: Analysis,
   name: RendererName = 'raster',

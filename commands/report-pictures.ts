@@ -11,8 +11,12 @@ import type { SavePicture } from './io/golden-folder.ts';
 
 const SIZE = 260;
 /** A rig with hundreds of single-joint poses shows only the most stretched. */
-const MOST_POSES = 40;
+const MAX_POSES = 40;
 
+/**
+ * Draws and saves a shaded, a stretch and a volume picture of each pose set.
+ * @example const pictures = await drawContactSheet(judgement, save);
+ */
 export async function drawContactSheet(
   { analysis, measuredSets }: Judgement,
   save: SavePicture,
@@ -24,10 +28,10 @@ export async function drawContactSheet(
       stretch: result?.metrics.stretchRms ?? 0,
     };
   });
-  const least = shown.map(({ stretch }) => stretch).sort((a, b) => b - a)[MOST_POSES - 1] ?? 0;
+  const minStretch = shown.map(({ stretch }) => stretch).sort((a, b) => b - a)[MAX_POSES - 1] ?? 0;
   const sheet: PosePictures[] = [];
   const { rig } = analysis;
-  for (const { pose } of shown.filter(({ stretch }) => stretch >= least)) {
+  for (const { pose } of shown.filter(({ stretch }) => stretch >= minStretch)) {
     const onlyHands =
       pose.stressed.length > 0 &&
       rig.hands.length > 0 &&
@@ -49,7 +53,10 @@ export async function drawContactSheet(
   return sheet;
 }
 
-/** A close-up of a finding in its pose, and the weights of the bone at fault at rest. */
+/**
+ * Adds two pictures to a finding that has a place: a close-up in its pose, and its first bone's weights at rest.
+ * @example const illustrated = await illustrate(judgement, finding, 'finding-1', save);
+ */
 export async function illustrate(
   { analysis, measuredSets }: Judgement,
   finding: ReportedFinding,

@@ -18,23 +18,32 @@ import { buildSkeleton } from '../solver/autorig/skeleton.ts';
 import { readBytes, writeAtomically } from './io/disk.ts';
 import { type BindOptions, bind } from './solve.ts';
 
+/** The options of `rig`: those of the skeleton and of the bind. `overwrite` replaces an existing skeleton. */
 export interface RigOptions extends SkeletonOptions, Omit<BindOptions, 'skeleton' | 'bones'> {
-  /** Markers, or the path of a file of them. By default they are guessed. */
+  /** The landmarks to build from, or the path of a marker file. By default they are guessed from the mesh. */
   readonly markers?: Markers | string | undefined;
-  /** False stops at the skeleton. */
+  /** False builds the skeleton without computing weights. The default is true. */
   readonly bind?: boolean | undefined;
 }
 
+/** A character with a newly built skeleton. */
 export interface RiggedCharacter extends Character {
-  /** What the skeleton was built from. */
+  /** The markers that the skeleton was built from. Correct them and pass them back as `markers`. */
   readonly markers: Markers;
 }
 
+/**
+ * Reads and validates a marker file.
+ * @example const markers = await readMarkers('hero.markers.json');
+ */
 export function readMarkers(path: string): Promise<Markers> {
   return aboutFile(path, async () => requireMarkers(parseUserJson(await readBytes(path))));
 }
 
-/** Builds a humanoid skeleton from markers, and binds. */
+/**
+ * Builds a humanoid skeleton from given or guessed markers, and binds the meshes to it.
+ * @example const hero = await rig(await readCharacter('mesh.glb'), { names: 'unreal', twist: true });
+ */
 export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
   requireCharacter(character);
   requireOptions('rig', options);
@@ -58,19 +67,28 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
   return { ...bound, markers, notes: [...doubts, ...built.notes, ...bound.notes] };
 }
 
-/** The name, without its ending, of the marker file and the picture that go with a character's file. */
+/**
+ * The path, without extension, of the marker file and picture that go with a character's file.
+ * @example markerStemOf('out/hero.glb'); // 'out/hero.markers'
+ */
 export function markerStemOf(file: string): string {
   return `${file.slice(0, file.length - extname(file).length)}.markers`;
 }
 
+/** The paths that `writeMarkers` used. */
 export interface MarkerFiles {
   readonly picture: string;
-  /** Where a guess went, and the other markers that it left in place. */
+  /** The file that guessed markers were written to. */
   readonly markerFile?: string;
+  /** An existing marker file that differs from the guess, and was left untouched. */
   readonly kept?: string | undefined;
 }
 
-/** Writes the picture of the markers beside a file, and a guess too. Markers that are there may be someone's corrections, and stay. */
+/**
+ * Writes a picture of the markers beside `file`, and the markers too if they were guessed. An existing marker file may
+ * hold the user's corrections, so it is never replaced: a different guess goes to `.markers.guess.json`.
+ * @example const { picture } = await writeMarkers('hero.glb', rigged, true);
+ */
 export async function writeMarkers(file: string, rigged: RiggedCharacter, guessed: boolean): Promise<MarkerFiles> {
   const [text, usual] = [markerFileOf(rigged.markers), `${markerStemOf(file)}.json`];
   const taken =

@@ -13,9 +13,14 @@ import { transferWeights } from '../solver/transfer/transfer.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
+/** The options of `bind`. They take precedence over the config. */
 export interface BindOptions extends SolverBindOptions, ProjectOptions, RunOptions {}
 
-/** Gives a character its skin weights. */
+/**
+ * Computes skin weights from the meshes and the skeleton, and returns a new character. A mesh that has weights keeps
+ * them unless `overwrite` is set.
+ * @example const bound = await bind(hero, { maxInfluences: 4, meshTypes: { Plate: 'rigid' } });
+ */
 export async function bind(character: Character, options: BindOptions = {}): Promise<BoundCharacter> {
   requireCharacter(character);
   requireOptions('bind', options);
@@ -24,12 +29,17 @@ export async function bind(character: Character, options: BindOptions = {}): Pro
   return withPool(options, (work) => bindCharacter(character, settings, work));
 }
 
+/** The options of `fix`. They take precedence over the config. */
 export interface FixOptions extends RepairOptions, ProjectOptions, RunOptions {
   /** A folder for pictures of the poses that changed: before, after and the difference. */
   readonly report?: string | undefined;
 }
 
-/** Repairs what `check` finds, in the smallest area, keeping only what measures better. */
+/**
+ * Repairs what `check` finds by editing weights locally, and keeps only edits that improve the metrics. The result
+ * lists the findings `before` and `after`.
+ * @example const fixed = await fix(hero, { warnings: true });
+ */
 export async function fix(character: Character, options: FixOptions = {}): Promise<RepairedCharacter> {
   requireCharacter(character);
   requireOptions('fix', options);
@@ -42,7 +52,10 @@ export async function fix(character: Character, options: FixOptions = {}): Promi
   return fixed;
 }
 
-/** Solves the hands again and leaves the rest alone. */
+/**
+ * Recomputes the weights of the hands, and leaves the rest unchanged.
+ * @example const fixed = await fingers(hero, { maxInfluences: 4 });
+ */
 export async function fingers(
   character: Character,
   options: FingersOptions & ProjectOptions = {},
@@ -63,7 +76,7 @@ export function transfer(source: Character, target: Character, options: Transfer
 }
 
 /**
- * Takes the skin off meshes. They stay where they are.
+ * Removes the weights of the named meshes. The meshes stay where they are.
  * @example const bare = unbind(hero, ['Shirt']);
  */
 export function unbind(character: Character, meshes: string | readonly string[]): Character {

@@ -36,7 +36,10 @@ export function weights<Name extends OperationName>(
   return editWeights(requireCharacter(character), operation, options);
 }
 
-/** The vertices with no weight, by mesh. With `bones`, only those on the skin of these bones. */
+/**
+ * The indices of the vertices that have no weight, by mesh. With `bones`, only those on the skin of these bones.
+ * @example for (const { mesh, vertices } of unweighted(hero)) console.log(mesh, vertices.length);
+ */
 export function unweighted(character: Character, options: ScopeOptions = {}): { mesh: string; vertices: number[] }[] {
   const scope = scopeOf(character, options);
   const counts = (vertex: number): boolean =>
@@ -51,7 +54,10 @@ export function unweighted(character: Character, options: ScopeOptions = {}): { 
   });
 }
 
-/** The character from the front and the back, black where it has no weight, as a PNG. */
+/**
+ * A PNG of the character from the front and the back, black where it has no weight.
+ * @example await writeFile('unweighted.png', pictureUnweighted(hero));
+ */
 export function pictureUnweighted(character: Character): Uint8Array {
   const analysis = new Analysis(character);
   const rest = restPose(analysis);
@@ -70,11 +76,18 @@ export function pictureUnweighted(character: Character): Uint8Array {
   );
 }
 
-/** The bones that hold weight far from themselves, the worst first. */
+/**
+ * The bones that influence vertices far from themselves, the worst first.
+ * @example const names = bleeding(hero).map(({ bone }) => bone);
+ */
 export function bleeding(character: Character, options: ScopeOptions = {}): Bleeding[] {
   return findBleeding(scopeOf(character, options));
 }
 
+/**
+ * The weights as a JSON-serialisable table, which the `import` operation reads back.
+ * @example const restored = weights(edited, 'import', { table: exportWeights(hero) });
+ */
 export function exportWeights(character: Character, options: ScopeOptions = {}): WeightTable {
   return exportTable(scopeOf(character, options));
 }

@@ -37,7 +37,7 @@ export interface CharacterReport {
   bones?: number;
   /** How the mesh was posed: linear blend skinning or dual quaternion skinning. */
   skinning?: Skinning;
-  /** How much weight the fingers have on each other's skin, as a fraction. */
+  /** The mean weight that other fingers have on a finger's skin, weighted by area, from 0 to 1. */
   fingerBleed?: number;
   /** How far the skin would move with four influences or 8-bit weights, as a fraction of the character's size. */
   cutCosts?: { fourInfluences: CutCost; eightBits: CutCost };

@@ -10,11 +10,16 @@ import type { Character } from '../../rig/character.ts';
 import { requireCharacter } from '../../rig/require-character.ts';
 import { exists, readBytes, writeAtomically } from './disk.ts';
 
+/** The options of `readCharacter`, and of commands that read a model. */
 export interface ReadOptions {
   /** Read buffers and pictures that lie outside the model's folder. URLs are never fetched. */
   readonly allowOutside?: boolean | undefined;
 }
 
+/**
+ * Whether a path is the folder or lies under it. Symbolic links are not resolved.
+ * @example isInside('/models', '/models/../other'); // false
+ */
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
@@ -53,7 +58,10 @@ function requirePath(path: unknown, operation: string): void {
     throw inputError('invalid-option', `The first argument of ${operation} must be a path.`);
 }
 
-/** Reads a glTF, VRM, FBX or OBJ file. */
+/**
+ * Reads a glTF, GLB, VRM, FBX or OBJ file. It throws an `InputError` if the file is missing or invalid.
+ * @example const hero = await readCharacter('hero.glb');
+ */
 export async function readCharacter(path: string, options: ReadOptions = {}): Promise<Character> {
   requirePath(path, 'readCharacter');
   requireOptions('readCharacter', options);
@@ -62,8 +70,8 @@ export async function readCharacter(path: string, options: ReadOptions = {}): Pr
 }
 
 /**
- * A `.gltf` and its buffer cannot be renamed in one step. So a buffer never replaces a different one: it gets a name
- * of its own, and the `.gltf`, which is written last, switches over.
+ * A `.gltf` and its buffer cannot be replaced in one atomic step. So a changed buffer is written under a new name, and
+ * the `.gltf` that refers to it is written last.
  */
 async function writeLooseGltf(path: string, character: Character, { onNote }: WriteOptions): Promise<void> {
   const { json, binary, pictures } = await writeGltfParts(character, onNote);
@@ -93,7 +101,10 @@ async function writeLooseGltf(path: string, character: Character, { onNote }: Wr
   if (ours && earlier !== encodeURIComponent(name)) await rm(pathOfUri(folder, earlier), { force: true });
 }
 
-/** Refuses a name that `writeCharacter` could not serve, so that a command can say so before it starts work. */
+/**
+ * Throws unless `writeCharacter` supports the path's extension, so that a command can fail before it starts work.
+ * @example requireWritable('hero.glb');
+ */
 export function requireWritable(path: string): void {
   if (!['.glb', '.gltf', '.vrm', '.fbx'].includes(extname(path).toLowerCase())) {
     throw inputError(
@@ -109,7 +120,11 @@ export interface WriteOptions {
   readonly onNote?: ((note: string) => void) | undefined;
 }
 
-/** Writes the file that the character came from, with only what was edited changed. The name chooses the format. */
+/**
+ * Writes a character atomically, as its source file with only the skin changed. The extension chooses the format:
+ * `.glb`, `.gltf`, `.vrm` or `.fbx`.
+ * @example await writeCharacter('bound.glb', await bind(hero));
+ */
 export async function writeCharacter(path: string, character: Character, options: WriteOptions = {}): Promise<void> {
   requirePath(path, 'writeCharacter');
   requireCharacter(character);

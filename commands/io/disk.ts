@@ -26,6 +26,10 @@ function explain(error: unknown, path: string): unknown {
   return code ? inputError('file-access', CAUSES[code] ?? message, path) : error;
 }
 
+/**
+ * Reads a file. A file system error, or a file over the size limit, becomes an `InputError`.
+ * @example const bytes = await readBytes('hero.glb');
+ */
 export async function readBytes(path: string): Promise<Uint8Array> {
   try {
     const { size } = await stat(path);
@@ -36,6 +40,10 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   }
 }
 
+/**
+ * Whether a file or folder exists and can be reached.
+ * @example const hasConfig = await exists('skinproof.config.json');
+ */
 export async function exists(path: string): Promise<boolean> {
   return stat(path).then(
     () => true,
@@ -53,7 +61,9 @@ function abandonWrites(signal: NodeJS.Signals): void {
   if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
 }
 
-/** Only while a write is under way: a listener would keep Ctrl-C from stopping a long computation at once. */
+/**
+ * Listens only during a write: a signal listener would keep Ctrl-C from interrupting a long synchronous computation.
+ */
 function watchSignals(): void {
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.off(signal, abandonWrites);
@@ -61,7 +71,11 @@ function watchSignals(): void {
   }
 }
 
-/** Writes under a temporary name and renames, so that a failure or a kill leaves what was there. */
+/**
+ * Writes a temporary file and renames it, so that a failure or a kill leaves the old file intact. Missing folders are
+ * created.
+ * @example await writeAtomically('report/index.html', html);
+ */
 export async function writeAtomically(path: string, contents: Uint8Array | string): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const temporary = join(dirname(target), `.${basename(target).slice(0, 100)}.${randomBytes(4).toString('hex')}.tmp`);
@@ -73,7 +87,7 @@ export async function writeAtomically(path: string, contents: Uint8Array | strin
     const file = await open(temporary, 'wx', old && (old.mode & 0o777) | 0o200);
     try {
       await file.writeFile(contents);
-      // Only replacing a file can lose anything if the power fails.
+      // Sync only when replacing a file: otherwise a power failure has no old data to destroy.
       if (old) await file.datasync();
     } finally {
       await file.close();

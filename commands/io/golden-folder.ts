@@ -21,12 +21,16 @@ import type { Image } from '../../renders/image.ts';
 import { decodePng, encodePng } from '../../renders/png.ts';
 import { exists, readBytes, writeAtomically } from './disk.ts';
 
+/** The name of the baseline file in a character's golden folder. */
 export const BASELINE_NAME = 'baseline.json';
 
-/** Keeps a picture of the report under a name, and gives its path. */
+/** Saves a picture under a name, and returns its path within the report's folder. */
 export type SavePicture = (name: string, image: Image) => Promise<string>;
 
-/** A key as a path that cannot lead out of the folder that it is joined to. */
+/**
+ * Turns a character's key into a relative path that cannot escape the folder that it is joined to.
+ * @example folderOfKey('../hero.glb'); // '_up_/hero.glb'
+ */
 export function folderOfKey(key: string): string {
   return key
     .split('/')
@@ -34,6 +38,10 @@ export function folderOfKey(key: string): string {
     .join('/');
 }
 
+/**
+ * The baseline in a folder, or undefined if there is none.
+ * @example const baseline = await readBaseline('golden/hero.glb');
+ */
 export async function readBaseline(folder: string): Promise<Baseline | undefined> {
   const path = join(folder, BASELINE_NAME);
   return (await exists(path))
@@ -41,7 +49,11 @@ export async function readBaseline(folder: string): Promise<Baseline | undefined
     : undefined;
 }
 
-/** With `partial`, poses that this run left out keep their figures and images, if those are still valid. */
+/**
+ * Writes a baseline and its golden images, deletes obsolete images, and returns notes for the user. With `partial`,
+ * poses that this run left out keep their metrics and images, if those are still valid.
+ * @example const notes = await writeGolden('golden/hero.glb', baseline, draw, false);
+ */
 export async function writeGolden(
   folder: string,
   baseline: Baseline,
@@ -57,7 +69,7 @@ export async function writeGolden(
     pictures.set(file, encodePng(image));
     imageHashes[file] = digest(pictures.get(file) as Uint8Array, image.data);
   }
-  // An old image of a pose that was just measured anew would no longer belong to its figures.
+  // Drop the old image of a pose that was measured again: it would not match the new metrics.
   const keptImages = Object.fromEntries(
     Object.entries(kept?.images ?? {}).filter(
       ([name]) => !Object.keys(baseline.poses).some((pose) => pose === name || pose.startsWith(`${name}:`)),
@@ -79,13 +91,18 @@ export async function writeGolden(
     : [];
 }
 
+/** What `compareGolden` needs. */
 export interface GoldenComparison {
+  /** The folder of this character's baseline. */
   readonly folder: string;
+  /** The results of this run. */
   readonly actual: Baseline;
+  /** Renders the image of a pose, joint or clip. */
   readonly draw: (name: string) => Promise<Image>;
   readonly save: SavePicture | undefined;
+  /** The fraction by which a metric may differ from its baseline. */
   readonly tolerance: number | undefined;
-  /** As the user named them, for the remedy. */
+  /** `file` and `golden` are the paths as the user gave them, for the command in the remedy. */
   readonly file: string;
   readonly golden: string;
 }
@@ -142,6 +159,10 @@ async function compareImages(
   ];
 }
 
+/**
+ * The findings of a comparison with the stored baseline and golden images. Empty if they match.
+ * @example const findings = await compareGolden({ folder, actual, draw, save, tolerance: 0.02, file, golden });
+ */
 export async function compareGolden(comparison: GoldenComparison): Promise<ReportedFinding[]> {
   const { folder, actual, file, golden } = comparison;
   const make: MakeFinding = (code, poses, message, cause) =>
@@ -166,20 +187,20 @@ export async function compareGolden(comparison: GoldenComparison): Promise<Repor
   const [better, worse] = [true, false].map((wanted) =>
     changes.filter(({ before, after }) => after < before === wanted),
   );
-  const told = (some: FigureChange[]): string =>
+  const summarise = (some: FigureChange[]): string =>
     `${some.slice(0, 3).map(describeChange).join('; ')}${some.length > 3 ? `; and ${some.length - 3} more` : ''}`;
   const unknown = Object.keys(actual.poses).filter((pose) => !Object.hasOwn(expected.poses, pose));
   return [
     ...make(
       'regression',
       worse.map(({ pose }) => pose),
-      `Worse than the baseline: ${told(worse)}.`,
+      `Worse than the baseline: ${summarise(worse)}.`,
       'The weights changed.',
     ),
     ...make(
       'stale-baseline',
       better.map(({ pose }) => pose),
-      `An improvement on the baseline: ${told(better)}.`,
+      `An improvement on the baseline: ${summarise(better)}.`,
       'The weights changed for the better here, and the baseline should hold them to it.',
     ),
     ...make(

@@ -5,15 +5,20 @@ import { inputError } from '../../core/errors.ts';
 import type { Task, TaskPool, Work } from '../../core/work.ts';
 import { builtFile } from './built-files.ts';
 
+/** Threads, cancellation and progress, for operations that take long. */
 export interface RunOptions extends Omit<Work, 'pool'> {
-  /** All threads, the caller's included. The default is one for each core, up to eight. Results do not depend on it. */
+  /**
+   * The number of threads, including the caller's. The default is one for each core, up to eight. Results do not depend
+   * on it.
+   */
   readonly threads?: number | undefined;
 }
 
+/** A worker's answer to a task: its output, or the error that it threw. */
 export interface Reply {
   readonly output?: unknown;
   readonly error?: Error;
-  /** Set for an `InputError`, whose class a message between threads loses. */
+  /** Set for an `InputError`, because structured cloning drops the error's class. */
   readonly code?: ErrorCode | undefined;
 }
 
@@ -32,7 +37,7 @@ class WorkerPool implements TaskPool {
   }
 
   async run<Input, Output>({ name }: Task<Input, Output>, input: Input): Promise<Output> {
-    // A worker that can start now is sent its job before the caller goes on with its own share.
+    // Do not await if a worker is free: it must get its job before the caller starts its own synchronous work.
     const worker = this.freeWorker() ?? (await new Promise<Worker>((resolve) => this.waiting.push(resolve)));
     const reply = await new Promise<Reply>((resolve, reject) => {
       worker.once('error', reject).once('message', (message: Reply) => {
@@ -61,11 +66,18 @@ class WorkerPool implements TaskPool {
   }
 }
 
+/**
+ * The number of threads to use, including the caller's.
+ * @example threadCount({ threads: 2 }); // 2
+ */
 export function threadCount({ threads }: RunOptions): number {
   return threads ?? Math.min(8, availableParallelism());
 }
 
-/** Runs `action` with a pool of so many workers, or one fewer than the threads allowed, and stops them afterwards. */
+/**
+ * Runs `action` with a pool of `size` workers, by default one fewer than the threads, and then terminates them.
+ * @example const bound = await withPool(options, (work) => bindCharacter(hero, options, work));
+ */
 export async function withPool<Result>(
   options: RunOptions,
   action: (work: Work) => Promise<Result>,

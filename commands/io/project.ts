@@ -1,4 +1,4 @@
-// The config, and what it says about one file.
+// Loads the config, and resolves its settings for one file.
 
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Config } from '../../config/config-schema.ts';
@@ -11,39 +11,54 @@ import { exists, readBytes } from './disk.ts';
 
 const CONFIG_NAME = 'skinproof.config.json';
 
+/** A loaded config. Its `poses` include those of the pose files. */
 export interface Project {
-  /** The folder from which baselines are keyed and the config's paths start. */
+  /** The folder that the config's paths and the baselines' keys are relative to. */
   readonly root: string;
   readonly config: Config;
 }
 
+/** Where the config and the user's poses come from. */
 export interface ProjectOptions {
   /** The path of a config, or a config itself. The command line looks for `skinproof.config.json`; the library does not. */
   readonly config?: string | Config | undefined;
-  /** A file of your own poses. */
+  /** The path of a JSON file of your own poses, which are added to those of the config. */
   readonly poseFile?: string | undefined;
 }
 
-/** A path from a config, which may have been written on Windows. */
+/**
+ * Resolves a path from a config, which may have Windows separators.
+ * @example const golden = pathIn(project.root, 'tests/golden');
+ */
 export function pathIn(root: string, path: string): string {
   return resolve(root, path.replaceAll('\\', '/'));
 }
 
+/**
+ * A file's path from the project's root, with forward slashes. Baselines and overrides are keyed by it.
+ * @example keyOf(project, 'models/hero.glb'); // 'models/hero.glb' if run from the root
+ */
 export function keyOf({ root }: Project, file: string): string {
   return relative(root, resolve(file)).split(sep).join('/');
 }
 
-/** The nearest config, from a folder upward. */
+/**
+ * The path of the nearest `skinproof.config.json` in a folder or its ancestors, or undefined.
+ * @example const project = await openProject({ config: await findConfig() });
+ */
 export async function findConfig(folder: string = process.cwd()): Promise<string | undefined> {
   const path = resolve(folder, CONFIG_NAME);
   if (await exists(path)) return relative('', path);
   return dirname(folder) === folder ? undefined : findConfig(dirname(folder));
 }
 
-/** With `posesMayCome`, a pose file that does not exist yet is no error. */
+/**
+ * Loads and validates the config and the pose files. With `allowMissingPoses`, a pose file need not exist yet.
+ * @example const { root, config } = await openProject({ config: 'skinproof.config.json' });
+ */
 export async function openProject(
   { config: given, poseFile }: ProjectOptions,
-  posesMayCome: boolean = false,
+  allowMissingPoses: boolean = false,
 ): Promise<Project> {
   const root = typeof given === 'string' ? dirname(resolve(given)) : process.cwd();
   if (given === undefined && poseFile === undefined) return { root, config: {} };
@@ -54,7 +69,7 @@ export async function openProject(
       : requireShape(CONFIG_SCHEMA, given ?? {}, 'invalid-option');
   const poses = [...(config.poses ?? [])];
   for (const path of [config.poseFile && pathIn(root, config.poseFile), poseFile]) {
-    if (path && (!posesMayCome || (await exists(path))))
+    if (path && (!allowMissingPoses || (await exists(path))))
       poses.push(
         ...(await aboutFile(path, async () => requireShape(POSE_FILE_SCHEMA, parseUserJson(await readBytes(path)))))
           .poses,
@@ -67,7 +82,10 @@ function withoutUndefined<Options extends object>(options: Options): Options {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
 }
 
-/** The config's settings for one file, under those that the caller gives. */
+/**
+ * Merges the settings for one file: the config, then its matching overrides, then the caller's options.
+ * @example const settings = settingsFor(project, 'hero.glb', { skinning: 'linear' });
+ */
 export function settingsFor<Options extends object>(
   project: Project,
   file: string,

@@ -7,8 +7,8 @@ import { junitReport } from '../../gate/reporters/junit.ts';
 import { isInside } from './character-files.ts';
 import { readBytes, writeAtomically } from './disk.ts';
 
-/** Past this, the page leaves pictures out, those of passing characters first; the folder still has them. */
-const MOST_EMBEDDED_BYTES = 60 * 2 ** 20;
+/** Beyond this size the HTML omits pictures, those of passing characters first. The folder still has them. */
+const MAX_EMBEDDED_BYTES = 60 * 2 ** 20;
 
 function picturesOf({ findings, pictures = [] }: CharacterReport): string[] {
   return [
@@ -17,11 +17,15 @@ function picturesOf({ findings, pictures = [] }: CharacterReport): string[] {
   ];
 }
 
+/**
+ * The HTML report, with its pictures read from the report's folder and embedded.
+ * @example const html = await htmlOf(report, 'report');
+ */
 export async function htmlOf(report: Report, folder: string): Promise<string> {
   const pictures = new Map<string, Uint8Array>();
   let total = 0;
   for (const path of [...report.characters].sort((a, b) => Number(a.ok) - Number(b.ok)).flatMap(picturesOf)) {
-    if (total > MOST_EMBEDDED_BYTES) break;
+    if (total > MAX_EMBEDDED_BYTES) break;
     const bytes = isInside(resolve(folder), resolve(folder, path))
       ? await readBytes(join(folder, path)).catch(() => undefined)
       : undefined;
@@ -31,6 +35,10 @@ export async function htmlOf(report: Report, folder: string): Promise<string> {
   return htmlReport(report, pictures);
 }
 
+/**
+ * Writes `report.json`, `junit.xml`, `summary.md` and `index.html`. The pictures must be in the folder already.
+ * @example await writeReportFolder(report, 'report');
+ */
 export async function writeReportFolder(report: Report, folder: string): Promise<void> {
   await writeAtomically(join(folder, 'report.json'), `${JSON.stringify(report, null, 2)}\n`);
   await writeAtomically(join(folder, 'junit.xml'), junitReport(report));
@@ -62,7 +70,10 @@ async function readReport(folder: string): Promise<Report> {
   return report;
 }
 
-/** Joins the report folders of shards into one. */
+/**
+ * Merges the report folders of shards into `output`. The result fails if a shard is missing or duplicated.
+ * @example const { ok } = await merge(['shard-1', 'shard-2'], 'report');
+ */
 export async function merge(folders: readonly string[], output: string): Promise<Report> {
   const reports = await Promise.all(folders.map(readReport));
   const { glob } = await import('tinyglobby');

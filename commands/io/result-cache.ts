@@ -1,4 +1,4 @@
-// Remembers passing results, so that a file need not be checked again while nothing that decides its result changes.
+// Caches passing results, keyed by a hash of everything that decides them.
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { digest } from '../../gate/baseline.ts';
@@ -8,7 +8,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { type CheckJob, goldenFolderOf } from '../check-one.ts';
 import { readBytes, writeAtomically } from './disk.ts';
 
-/** A model with the buffers that it names. */
+/** The bytes of a model and of the external buffers that it refers to. */
 async function modelParts(file: string): Promise<Uint8Array[]> {
   const bytes = Buffer.from(await readBytes(file));
   const json =
@@ -32,15 +32,19 @@ async function fingerprintOf(file: string, job: CheckJob): Promise<string> {
     job.golden === undefined
       ? []
       : await Promise.all((await readdir(folder)).sort().map((name) => readBytes(join(folder, name))));
-  const lent = job.clipsFrom === undefined ? [] : await modelParts(job.clipsFrom);
+  const clipSource = job.clipsFrom === undefined ? [] : await modelParts(job.clipsFrom);
   return digest(
     JSON.stringify([manifest.version, MEASURES_VERSION, { ...job, report: undefined }]),
     ...(await modelParts(file)),
-    ...lent,
+    ...clipSource,
     ...golden,
   );
 }
 
+/**
+ * Returns the cached report of an unchanged file, or else runs `check` and caches its report if it passes.
+ * @example const report = await withCache('.skinproof-cache', file, job, () => checkFile(file, job));
+ */
 export async function withCache(
   folder: string,
   file: string,
