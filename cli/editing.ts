@@ -7,11 +7,16 @@ import { addCommand, commonOptions, type Flags, print } from './session.ts';
 
 type Common = Awaited<ReturnType<typeof commonOptions>>;
 
+/** A command's output in both forms: the value for `--json`, and lines of text. */
 export interface Summary {
   readonly json: object;
   readonly lines: readonly string[];
 }
 
+/**
+ * Adds a subcommand that writes a character, with the common flags and a required `--output`.
+ * @example const command = addEditCommand(program, 'bind <file>', 'compute skin weights');
+ */
 export function addEditCommand(parent: Command, usage: string, about: string): Command {
   return addCommand(parent, usage, about).requiredOption(
     '-o, --output <file>',
@@ -19,6 +24,10 @@ export function addEditCommand(parent: Command, usage: string, about: string): C
   );
 }
 
+/**
+ * Summarises an edit: a line for each mesh whose weights changed.
+ * @example const { lines } = describeChanges({ changes: listChanges(before, after) });
+ */
 export function describeChanges({ changes }: { changes: readonly MeshChange[] }): Summary {
   const lines = changes.map(
     ({ mesh, changed, vertices, largest }) =>
@@ -27,6 +36,10 @@ export function describeChanges({ changes }: { changes: readonly MeshChange[] })
   return { json: { changes }, lines: lines.length > 0 ? lines : ['Nothing needed changing.'] };
 }
 
+/**
+ * Reads a character, runs `solve` on it, writes the result, and returns a summary with timings in seconds.
+ * @example const summary = await solveFile('hero.glb', 'fixed.glb', options, fix, describeChanges);
+ */
 export async function solveFile<Result extends Character>(
   file: string,
   output: string,
@@ -59,7 +72,10 @@ export async function solveFile<Result extends Character>(
   };
 }
 
-/** Reads a character, changes it, writes it and says what happened. */
+/**
+ * `solveFile` with the options and output from the flags. It prints the summary.
+ * @example await editFile('hero.glb', flags, fix, describeChanges);
+ */
 export async function editFile<Result extends Character>(
   file: string,
   flags: Flags,

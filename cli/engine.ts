@@ -1,11 +1,12 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** The last V8 that is known to have these flags: one that does not would complain on stderr. */
+/** The newest V8 major version known to have the flags below. An unknown flag would print an error. */
 const LAST_KNOWN_V8 = 13;
 
 /**
- * By default a kernel is optimised only after it has run for a while, which is too late for one that is called once. One
- * thread does it, so that it does not push the solver off its core. The flags change only the speed, never a result.
+ * Makes V8 optimise WebAssembly at once. By default it tiers up only hot functions, which is too late for a kernel that
+ * is called once. One compiler thread is used, so as not to compete with the solver. Results are unaffected.
+ * @example optimiseKernelsEarly(); // before compileKernels()
  */
 export function optimiseKernelsEarly(): void {
   if (Number.parseInt(process.versions.v8, 10) <= LAST_KNOWN_V8)

@@ -67,6 +67,10 @@ async function runOptions(flags: Flags): Promise<CheckOptions> {
   return { ...optionsOf(flags, OPERATION_OPTIONS.check), ...(await commonOptions(flags)) };
 }
 
+/**
+ * Adds `demo`, `check`, `update` and `merge`.
+ * @example addGateCommands(program);
+ */
 export function addGateCommands(program: Command): void {
   const reporterFlag = ['--reporter <name>', `what to print: ${REPORTERS.join(', ')} [text]`] as const;
   addCommand(program, 'demo', 'build a sample character, bind it, pose-test it and write the report')
@@ -89,7 +93,7 @@ export function addGateCommands(program: Command): void {
     .option('--cache <dir>', 'where --skip-unchanged remembers them', '.skinproof-cache')
     .action(async (files: string[], flags: Flags) => {
       const { check } = await import('../commands/check.ts');
-      // The page needs its pictures somewhere, even when nobody asked to keep them.
+      // The HTML reporter embeds pictures from a report folder, so without --report they go to a temporary one.
       const scratch =
         reporterOf(flags) === 'html' && flags.report === undefined
           ? await mkdtemp(join(tmpdir(), 'skinproof-'))

@@ -55,6 +55,10 @@ function describeComparison({ weights, poses, findings }: Comparison): string[] 
   ];
 }
 
+/**
+ * Adds the commands that change no character: `inspect`, `render` and `compare`.
+ * @example addLookCommands(program);
+ */
 export function addLookCommands(program: Command): void {
   addCommand(program, 'inspect <file>', 'list meshes and bones, and what is wrong before binding').action(
     async (file: string, flags: Flags) => {

@@ -3,7 +3,7 @@ import { compileKernels } from '../kernels/host.ts';
 import { optimiseKernelsEarly } from './engine.ts';
 
 optimiseKernelsEarly();
-// The baseline compile is quick, and another thread optimises the kernels while this one loads the rest.
+// V8's baseline compiler is quick, and a background thread optimises the kernels while this one loads the rest.
 compileKernels();
 const { runProgram } = await import('./program.ts');
 await runProgram();

@@ -35,8 +35,12 @@ for (const add of [
 ])
   add(program);
 
+/**
+ * Runs the command in `process.argv`. The exit code is 0 on success, 1 for a failed check and 2 for bad input.
+ * @example await runProgram();
+ */
 export async function runProgram(): Promise<void> {
-  // A reader that has seen enough, such as `head`, is no error.
+  // Ignore EPIPE, as when the output is piped to `head`.
   process.stdout.on('error', () => undefined);
 
   try {

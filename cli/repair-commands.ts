@@ -24,15 +24,15 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
   const mended = before.filter(
     (was) => !after.some(({ code, severity }) => code === was.code && severity === was.severity),
   );
-  const told =
+  const lineFor =
     (verb: string) =>
     ({ severity, code, message }: Finding): string =>
       `${verb} ${severity} ${code}: ${message}`;
-  const eased = ({ code, severity, value = 0 }: Finding): boolean =>
+  const wasReduced = ({ code, severity, value = 0 }: Finding): boolean =>
     before.some((was) => was.code === code && was.severity === severity && value < 0.99 * (was.value ?? 0));
   const reason = (finding: Finding): string[] => [
-    told(
-      eased(finding)
+    lineFor(
+      wasReduced(finding)
         ? 'Reduced, but not mended:'
         : finding.severity === 'warning' && !triedWarnings
           ? 'Not tried without --warnings:'
@@ -43,7 +43,7 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
   return {
     json: { changes, before, after, mended, remaining: open },
     lines: [
-      ...mended.map(told('Mended')),
+      ...mended.map(lineFor('Mended')),
       ...open.flatMap(reason),
       ...(open.some(({ severity }) => severity === 'error')
         ? ['No change that was tried mends the remaining errors without making something else worse.']
@@ -53,6 +53,10 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
   };
 }
 
+/**
+ * Adds `fingers` and `fix`.
+ * @example addRepairCommands(program);
+ */
 export function addRepairCommands(program: Command): void {
   addFlags(
     addEditCommand(program, 'fingers <file>', 'solve the hands again and leave the rest alone'),

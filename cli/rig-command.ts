@@ -60,6 +60,10 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
   if (report?.ok === false) process.exitCode = 1;
 }
 
+/**
+ * Adds `rig`.
+ * @example addRigCommand(program);
+ */
 export function addRigCommand(program: Command): void {
   const command = addEditCommand(program, 'rig <file>', 'build a humanoid skeleton, bind to it and check the result')
     .option('--markers <file>', 'build from these markers instead of guessing them')

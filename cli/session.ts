@@ -8,9 +8,14 @@ import { COMMON_OPTIONS } from '../config/operation-options.ts';
 import { flagOf, type OptionSpecs, parseOption, pickSpecs } from '../core/options.ts';
 import { plain } from '../gate/reporters/text.ts';
 
+/** The parsed flags of a command, by commander's camel-case names. */
 // biome-ignore lint/suspicious/noExplicitAny: commander's flags are untyped, and the functions that they go to check them.
 export type Flags = Record<string, any>;
 
+/**
+ * Parses a comma-separated flag, and appends to its earlier occurrences.
+ * @example commaList('Shirt, Plate', ['Body']); // ['Body', 'Shirt', 'Plate']
+ */
 export const commaList = (value: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...value
@@ -19,6 +24,10 @@ export const commaList = (value: string, earlier: string[] = []): string[] => [
     .filter(Boolean),
 ];
 
+/**
+ * Parses a numeric flag, or throws commander's usage error.
+ * @example numberFlag('0.5'); // 0.5
+ */
 export function numberFlag(value: string): number {
   if (value.trim() === '' || Number.isNaN(Number(value))) throw new InvalidArgumentError('It must be a number.');
   return Number(value);
@@ -30,7 +39,10 @@ function tableFlag(value: string, earlier: Record<string, string> = {}): Record<
   return { ...earlier, [value.slice(0, split)]: value.slice(split + 1) };
 }
 
-/** Adds a flag for each option, but for those that hold objects or functions. */
+/**
+ * Adds a flag for each option, except those that hold objects or functions.
+ * @example addFlags(command, BIND_OPTIONS);
+ */
 export function addFlags(command: Command, specs: OptionSpecs): Command {
   for (const [key, spec] of Object.entries(specs)) {
     if ('schema' in spec) continue;
@@ -50,12 +62,19 @@ export function addFlags(command: Command, specs: OptionSpecs): Command {
   return command;
 }
 
-/** The options that the flags of `addFlags` gave, by their keys. */
+/**
+ * Reads back the flags that `addFlags` added, as library options. Flags that were not given are left out.
+ * @example const options = optionsOf(flags, BIND_OPTIONS);
+ */
 export function optionsOf(flags: Flags, specs: OptionSpecs): Flags {
   const given = Object.keys(specs).map((key) => [key, flags[new Option(flagOf(key)).attributeName()]]);
   return Object.fromEntries(given.filter(([, value]) => value !== undefined));
 }
 
+/**
+ * Adds a subcommand with `--json`, `--config`, `--threads` and `--allow-outside`.
+ * @example const command = addCommand(program, 'inspect <file>', 'list meshes and bones');
+ */
 export function addCommand(parent: Command, usage: string, about: string): Command {
   const command = parent
     .command(usage)
@@ -75,6 +94,10 @@ function showProgress(stage: string, done: number): void {
   );
 }
 
+/**
+ * The library options for the common flags, with the nearest config, and a progress line if stderr is a terminal.
+ * @example const character = await readCharacter(file, await commonOptions(flags));
+ */
 export async function commonOptions(flags: Flags): Promise<ProjectOptions & RunOptions & ReadOptions> {
   return {
     config: flags.config ?? (await findConfig()),
@@ -84,24 +107,39 @@ export async function commonOptions(flags: Flags): Promise<ProjectOptions & RunO
   };
 }
 
+/** Whether to print ANSI colours: stdout is a terminal, and `NO_COLOR` is not set. */
 export const USE_COLOUR: boolean = process.stdout.isTTY === true && !process.env.NO_COLOR;
 
+/**
+ * Clears the progress line, and writes text to stdout unchanged.
+ * @example printText(textReport(report, USE_COLOUR));
+ */
 export function printText(text: string): void {
   clearProgress();
   process.stdout.write(text);
 }
 
-/** Prints the value with `--json`, else the lines. */
+/**
+ * Prints the value with `--json`, or else the lines.
+ * @example print(flags, { ok: true }, ['Wrote hero.glb']);
+ */
 export function print(flags: Flags, value: unknown, lines: readonly string[]): void {
   printText(flags.json ? `${JSON.stringify(value, null, 2)}\n` : `${lines.map(plain).join('\n')}\n`);
 }
 
+/**
+ * Clears the progress line, and writes one line to stderr.
+ * @example printError(error.describe(flagOf));
+ */
 export function printError(message: string): void {
   clearProgress();
   process.stderr.write(`skinproof: ${plain(message)}\n`);
 }
 
-/** Rows as lines with their columns aligned. */
+/**
+ * Formats rows as indented lines with aligned columns.
+ * @example const lines = aligned([['Body', 'bound'], ['Helmet', 'not bound']]);
+ */
 export function aligned(rows: readonly (readonly string[])[]): string[] {
   const widths = rows[0]?.map((_, column) => Math.min(40, Math.max(...rows.map((row) => row[column].length)))) ?? [];
   return rows.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column])).join('  ')}`.trimEnd());

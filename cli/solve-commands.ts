@@ -85,6 +85,10 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
   );
 }
 
+/**
+ * Adds `bind`, `unbind`, `transfer` and `run`.
+ * @example addSolveCommands(program);
+ */
 export function addSolveCommands(program: Command): void {
   addFlags(addEditCommand(program, 'bind <file>', 'compute skin weights'), BIND_OPTIONS)
     .option('--bones-file <file>', 'only the bones in this file deform, a name a line')

@@ -9,7 +9,7 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-/** Where there is no desktop, the printed address is all that is needed. */
+/** Failure is ignored: on a machine with no desktop, the printed address is enough. */
 function openInBrowser(url: string): void {
   const [opener, ...words] = OPENERS[process.platform] ?? ['xdg-open'];
   spawn(opener, [...words, url], { stdio: 'ignore', detached: true })
@@ -17,6 +17,10 @@ function openInBrowser(url: string): void {
     .unref();
 }
 
+/**
+ * Adds `studio`.
+ * @example addStudioCommand(program);
+ */
 export function addStudioCommand(program: Command): void {
   addFlags(
     addCommand(program, 'studio <file>', 'pose, check and paint a character in the browser'),

@@ -21,6 +21,10 @@ function requireEnding(output: string | undefined, ending: string): void {
     throw inputError('invalid-option', `This writes no character. End the name in ${ending}.`, output);
 }
 
+/**
+ * Adds `weights`, with a subcommand for each operation.
+ * @example addWeightsCommands(program);
+ */
 export function addWeightsCommands(program: Command): void {
   const weights = program.command('weights').description('clean and edit the weights that a character has');
   for (const [name, { about, settings }] of Object.entries(OPERATIONS)) {
