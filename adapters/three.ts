@@ -1,4 +1,4 @@
-// Runs in a browser: nothing here touches a file or a worker.
+// Binds, edits and checks three.js skinned meshes. It uses no files or workers, so it runs in a browser.
 
 import { Float32BufferAttribute, type Object3D, type SkinnedMesh, Uint16BufferAttribute } from 'three';
 import { requireOptions, requireWeightOptions } from '../config/operation-options.ts';
@@ -35,7 +35,7 @@ function readMesh({ geometry, name }: SkinnedMesh, node: number, skin: number): 
     triangles,
     materials: [''],
     triangleMaterials: new Uint16Array(triangles.length / 3),
-    // Even with no weights yet, the skeleton's inverses say where the mesh stands.
+    // Empty weights mark the mesh as skinned, so that it is placed by the inverse bind matrices.
     weights: weights ?? buildWeights(position.count, () => undefined),
   };
 }
@@ -107,13 +107,22 @@ async function changeSkinned(
   });
 }
 
-/** Computes weights, and puts them into the geometry's `skinIndex` and `skinWeight`. */
+/**
+ * Computes weights, and writes them to the geometry's `skinIndex` and `skinWeight` attributes. Each mesh must have a
+ * skeleton already. `maxInfluences` is at most 4, and a mesh that has weights keeps them unless `overwrite` is set.
+ * @example
+ * mesh.bind(skeleton);
+ * await bind(mesh, { method: 'heat' });
+ */
 export async function bind(skinned: Skinned, options: Omit<BindOptions, 'skeleton'> = {}): Promise<void> {
   requireOptions('bind', options);
   return changeSkinned(skinned, options.maxInfluences, (character) => bindCharacter(character, options));
 }
 
-/** Runs any operation of `skinproof weights` in place. */
+/**
+ * Runs an operation of `skinproof weights` on the geometry in place. `remove-unused` is not available.
+ * @example await weights(mesh, 'smooth', { passes: 2 });
+ */
 export async function weights<Name extends Exclude<OperationName, 'remove-unused'>>(
   skinned: Skinned,
   operation: Name,
@@ -123,11 +132,19 @@ export async function weights<Name extends Exclude<OperationName, 'remove-unused
   return changeSkinned(skinned, options?.maxInfluences, (character) => editWeights(character, operation, options));
 }
 
+/**
+ * Repairs invalid weights, prunes tiny ones, limits influences, normalises and smooths spikes, in place.
+ * @example await cleanup([body, shirt], { maxInfluences: 4 });
+ */
 export function cleanup(skinned: Skinned, options?: OperationOptions<'cleanup'>): Promise<void> {
   return weights(skinned, 'cleanup', options);
 }
 
-/** Pose-tests the meshes against the limits. The scene is not moved. It fails if no pose can run, as nothing is then proved. */
+/**
+ * Pose-tests the meshes against the limits, without changing the scene. `findings` lists the errors and warnings. `ok`
+ * is false if there is an error that is not accepted, or if no pose can run on the skeleton.
+ * @example const { ok, findings } = check([body, shirt]);
+ */
 export function check(
   skinned: Skinned,
   options: Omit<JudgeOptions, 'pool'> = {},

@@ -1,3 +1,4 @@
+// Importing this module adds skinproof's matchers to Vitest's `expect`.
 import { expect } from 'vitest';
 import { type CheckOptions, check, update } from '../commands/check.ts';
 import type { Report } from '../gate/report.ts';
@@ -12,11 +13,22 @@ interface Outcome {
 }
 
 interface SkinproofMatchers {
-  /** Passes the limits in every pose. */
+  /**
+   * Asserts that a character, or the file at a path, passes `check` with these options.
+   * @example await expect('hero.glb').toPassPoseTests({ failOn: 'warning' });
+   */
   toPassPoseTests(options?: CheckOptions): Promise<void>;
-  /** Every vertex is weighted, sums to one and is within the limit (8 by default), and seams agree. */
+  /**
+   * Asserts that every vertex of a character has weights that sum to one, on at most `maxInfluences` joints (8 by
+   * default), and that vertices split along a seam agree. No pose is run.
+   * @example expect(await readCharacter('hero.glb')).toHaveValidWeights({ maxInfluences: 4 });
+   */
   toHaveValidWeights(options?: { maxInfluences?: number }): void;
-  /** Agrees with its baseline and golden images in a folder. `vitest -u` writes them. */
+  /**
+   * Asserts that a character, or the file at a path, matches its baseline and golden images in `folder`. `vitest -u`
+   * writes them. Findings over a limit do not fail this matcher.
+   * @example await expect('hero.glb').toMatchGoldenPoses('golden');
+   */
   toMatchGoldenPoses(folder: string, options?: CheckOptions): Promise<void>;
 }
 
