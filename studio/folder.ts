@@ -1,4 +1,4 @@
-// All that the studio does on disk: in the folder of one file, and in the config's pose file.
+// The studio's file access, which is confined to the character's folder and the config's pose file.
 
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -18,7 +18,7 @@ import type { Routes, Stamp } from './protocol.ts';
 import { fitsCharacter, toPlain, withSkin } from './skin.ts';
 
 const CHARACTER_NAME = /\.(glb|gltf|vrm|fbx|obj)$/i;
-/** Beside the character, for a project whose config names no pose file. */
+/** The pose file beside the character, used when the config names none. */
 const OWN_POSES = 'skinproof.poses.json';
 
 async function stampOf(path: string): Promise<string | undefined> {
@@ -28,7 +28,7 @@ async function stampOf(path: string): Promise<string | undefined> {
   );
 }
 
-/** The path of a plain name in the folder. A link that leads out of it is refused. */
+/** Resolves a bare file name in the folder. A path, or a symbolic link that leads out of the folder, is refused. */
 async function pathOf(folder: string, name: unknown): Promise<string> {
   if (typeof name === 'string' && /^[^/\\:\0]+$/.test(name) && !/^\.+$/.test(name)) {
     const path = await realpath(join(folder, name)).catch(() => join(folder, name));
@@ -40,7 +40,7 @@ async function pathOf(folder: string, name: unknown): Promise<string> {
   );
 }
 
-/** Adds a pose, or replaces the one of its name. Comments and layout stay. */
+/** Adds a pose to a pose file, or replaces the one with the same name. Comments and layout are kept. */
 async function addPose(path: string, pose: PoseAngles): Promise<void> {
   requireShape(POSE_FILE_SCHEMA, { poses: [pose] });
   const bytes = (await exists(path)) ? await readBytes(path) : Buffer.from('{\n  "version": 1,\n  "poses": []\n}\n');
@@ -52,8 +52,12 @@ async function addPose(path: string, pose: PoseAngles): Promise<void> {
   );
 }
 
+/**
+ * Reads a character, and returns the server's route handlers for it and its folder.
+ * @example const routes = await openFolder('hero.glb', {});
+ */
 export async function openFolder(file: string, options: ProjectOptions & ReadOptions): Promise<Routes> {
-  /** Each version that a page has opened, as a skin can only be written into its own. */
+  /** Every version of the file that a page has opened: edited weights must be saved into the version they came from. */
   const versions = new Map<Stamp, Character>();
   const read = async (): Promise<[Stamp, Character]> => {
     const stamp = (await stampOf(file)) ?? '';

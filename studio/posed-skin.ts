@@ -9,19 +9,24 @@ import { skinOnce } from '../rig/skinning.ts';
 import type { Surface } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
 
-/** The buffers that the viewport draws, relative to the centre of the character at rest. A brush updates a few vertices. */
+/**
+ * The viewport's vertex buffers, skinned on the CPU, with a BVH for picking. Positions are in metres from the centre of
+ * the rest pose's bounding box.
+ * @example const skin = new PosedSkin(analysis.surface);
+ */
 export class PosedSkin {
   readonly points: Float32Array;
   readonly normals: Float32Array;
   readonly colours: Uint8Array;
-  /** Those of the meshes that are shown. */
+  /** The index buffer of the visible meshes. */
   triangles: Uint32Array;
   private readonly rest: Float32Array;
   private matrices: readonly Matrix[] = [];
   private skinning: Skinning = 'linear';
+  /** The surface's index of each visible triangle. */
   private shown: Uint32Array | undefined;
-  private tree: Bvh | undefined;
-  private moved: boolean = false;
+  private bvh: Bvh | undefined;
+  private needsRefit: boolean = false;
 
   constructor(readonly surface: Surface) {
     this.rest = Float32Array.from(surface.positions, (value, i) => value - surface.bounds.centre[i % 3]);
@@ -31,16 +36,20 @@ export class PosedSkin {
     this.triangles = surface.triangles;
   }
 
+  /** Skins every vertex with world-space skinning matrices, and recomputes the normals. */
   pose(weights: Weights, matrices: readonly Matrix[], skinning: Skinning): void {
     const { centre } = this.surface.bounds;
     this.matrices = matrices.map((matrix) => multiply(translation(scale(centre, -1)), matrix, translation(centre)));
     this.skinning = skinning;
     this.points.set(skinOnce(this.rest, weights, this.matrices, skinning));
     this.normals.set(vertexNormals({ positions: this.points, triangles: this.surface.triangles }));
-    this.moved = true;
+    this.needsRefit = true;
   }
 
-  /** Takes new weights for some vertices, and with a bone, shows its share of them. Rays still meet the skin as it was. */
+  /**
+   * Skins some vertices again during a brush stroke. `rows` has their new weights, in the same order. With `bone`, they
+   * are coloured by its weight. The BVH is not refitted.
+   */
   repaint(vertices: readonly number[], rows: Weights, bone?: number): void {
     const rest = new Float32Array(3 * vertices.length);
     for (let i = 0; i < rest.length; i++) rest[i] = this.rest[3 * vertices[Math.floor(i / 3)] + (i % 3)];
@@ -54,24 +63,26 @@ export class PosedSkin {
     for (const vertex of vertices) this.normals.set(normalAt(this.surface, this.points, vertex), 3 * vertex);
   }
 
+  /** Hides the meshes with these indices, and shows all others. */
   hide(meshes: readonly number[]): void {
     const { triangles, meshOf, triangleAreas } = this.surface;
     this.shown = Uint32Array.from(triangleAreas.keys()).filter((t) => !meshes.includes(meshOf[triangles[3 * t]]));
     const { shown } = this;
     this.triangles = new Uint32Array(3 * shown.length).map((_, i) => triangles[3 * shown[Math.floor(i / 3)] + (i % 3)]);
-    this.tree = undefined;
+    this.bvh = undefined;
   }
 
-  /** The first triangle of the surface along a ray, among the meshes that are shown. */
+  /** The nearest hit of a ray on the visible meshes. Its `triangle` indexes the whole surface. */
   cast(from: Vec3, toward: Vec3, query?: RayQuery): Hit | undefined {
-    if (this.moved) this.tree?.refit(this.points);
-    this.moved = false;
-    this.tree ??= new Bvh({ positions: this.points, triangles: this.triangles });
-    const hit = this.tree.cast(from, toward, query);
+    if (this.needsRefit) this.bvh?.refit(this.points);
+    this.needsRefit = false;
+    this.bvh ??= new Bvh({ positions: this.points, triangles: this.triangles });
+    const hit = this.bvh.cast(from, toward, query);
     return hit && { ...hit, triangle: this.shown?.[hit.triangle] ?? hit.triangle };
   }
 }
 
+/** The area-weighted normal of one vertex. */
 function normalAt({ topology, triangles }: WeldedMesh, points: Float32Array, vertex: number): Vec3 {
   let total = ORIGIN;
   for (let i = topology.offsets[vertex]; i < topology.offsets[vertex + 1]; i++) {

@@ -1,4 +1,4 @@
-// The page and its routes, for this machine's user alone: loopback, a token, and no other site's requests.
+// The studio's HTTP server. It listens on loopback, requires a token, and refuses any other Host or Origin.
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
@@ -14,14 +14,17 @@ import { openFolder } from './folder.ts';
 import type { Routes } from './protocol.ts';
 import { pack, unpack } from './wire.ts';
 
+/** The options of `studio`. */
 export interface StudioOptions extends Pick<ProjectOptions, 'config'>, ReadOptions {
-  /** By default, any that is free. */
+  /** The port on 127.0.0.1. The default is any free port. */
   readonly port?: number | undefined;
 }
 
+/** A running studio server. */
 export interface Studio {
-  /** With the token of this run. */
+  /** The address to open in a browser. It includes the access token of this run. */
   readonly url: string;
+  /** Stops the server and drops its connections. */
   close(): Promise<void>;
 }
 
@@ -73,7 +76,7 @@ async function answer(request: IncomingMessage, token: string, routes: Routes): 
   if (request.method !== 'POST' || !Object.hasOwn(routes, route)) return refusal(404, 'There is no such page.');
   const values = await argumentsOf(request).catch(() => undefined);
   if (!Array.isArray(values)) return refusal(400, 'The request cannot be read.');
-  // What the user can put right is an answer like any other.
+  // An InputError is a normal reply, which the page shows. Any other error becomes status 500.
   const reply = await (routes[route as keyof Routes] as (...values: unknown[]) => Promise<unknown>)(...values).then(
     (value) => ({ value }),
     (error) => (error instanceof InputError ? { error: error.message } : Promise.reject(error)),
@@ -81,7 +84,10 @@ async function answer(request: IncomingMessage, token: string, routes: Routes): 
   return [200, 'application/octet-stream', pack(reply)];
 }
 
-/** Serves the studio for a file on loopback, until it is closed. */
+/**
+ * Serves the studio for a file on 127.0.0.1 until it is closed. It does not open a browser.
+ * @example const { url, close } = await studio('hero.glb', { port: 8080 });
+ */
 export async function studio(file: string, options: StudioOptions = {}): Promise<Studio> {
   const { port = 0 } = requireOptions('studio', options);
   const routes = await openFolder(file, options);

@@ -1,9 +1,13 @@
-// Values with typed arrays in them, as bytes: the length of a JSON text, that text, then the arrays that it points to.
+// A binary encoding of JSON with typed arrays: the JSON's byte length, the JSON, then the arrays, 8-byte aligned.
 
 const KINDS = { Uint8Array, Uint16Array, Uint32Array, Int32Array, Float32Array, Float64Array };
 const MARK = '\u0000array';
 const aligned = (bytes: number): number => 8 * Math.ceil(bytes / 8);
 
+/**
+ * Encodes a JSON value that may contain typed arrays.
+ * @example const body = pack({ positions: new Float32Array(9) });
+ */
 export function pack(value: unknown): Uint8Array<ArrayBuffer> {
   const arrays: [number, ArrayBufferView][] = [];
   let end = 0;
@@ -25,6 +29,10 @@ export function pack(value: unknown): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+/**
+ * Decodes what `pack` encoded. The typed arrays are copies.
+ * @example const { positions } = unpack<{ positions: Float32Array }>(body);
+ */
 export function unpack<Value>(bytes: Uint8Array): Value {
   const length = new DataView(bytes.buffer, bytes.byteOffset, bytes.length).getUint32(0, true);
   const base = aligned(4 + length);

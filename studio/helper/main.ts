@@ -1,4 +1,4 @@
-// A worker of the page. It keeps the character, and is sent only what has changed.
+// The page's Web Worker. It keeps the character between tasks, and is sent only what has changed.
 import { Analysis } from '../../anatomy/analysis.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
@@ -6,6 +6,7 @@ import { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { fromPlain, type Shape, type Skin, withSkin } from '../skin.ts';
 import { type Context, type Spared, TASKS } from './tasks.ts';
 
+/** A task and its arguments. `shape`, `skin` and `settings` are undefined if the worker has them already. */
 export interface Request {
   readonly task: keyof typeof TASKS;
   readonly values: readonly unknown[];
@@ -15,6 +16,7 @@ export interface Request {
   readonly settings: JudgeOptions | undefined;
 }
 
+/** A message to the page: progress (`done` is from 0 to 1), the task's result, or its error. */
 export type Reply =
   { readonly stage: string; readonly done: number } | { readonly value: unknown } | { readonly error: string };
 

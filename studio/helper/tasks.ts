@@ -1,4 +1,4 @@
-// The solver and the measures, as the page asks for them. Each task gets the character as it is now.
+// The solver and the metrics, as tasks that the page runs in a worker on the current character.
 
 import { Analysis } from '../../anatomy/analysis.ts';
 import type { Markers } from '../../anatomy/markers.ts';
@@ -30,33 +30,38 @@ import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
 
 const MARKED_VERTICES = 60;
 
+/** The first argument of every task. */
 export interface Context {
   readonly character: Character;
   readonly settings: JudgeOptions;
-  /** Of that character with those settings. The worker keeps it, and the target, between tasks. */
+  /** The analysis of `character` with `settings`. The worker caches it, and the rig target, between tasks. */
   readonly analysis: Analysis;
   readonly rigTarget: () => RigTarget;
   readonly work: Work;
   readonly spared: Spared;
 }
 
-/** What no tool may change. */
+/** The indices of the excluded meshes and locked bones, which no tool may change. */
 export interface Spared {
   readonly meshes: readonly number[];
   readonly bones: readonly number[];
 }
 
+/** A finding, with what the viewport needs to show it. */
 export interface ShownFinding extends Finding {
+  /** A close-up camera, if the finding has a place. */
   readonly view: Camera | undefined;
-  /** The worst of those at fault. */
+  /** The worst of the affected vertices, as indices into the welded surface. */
   readonly vertices: readonly number[];
 }
 
+/** The result of a task that edits the character. */
 export interface Edit {
   /** Absent if nothing changed. */
   readonly skin: Skin | undefined;
   /** Absent for a character with no skeleton. */
   readonly rig: Rig | undefined;
+  /** A message for the status bar. */
   readonly says: string;
 }
 
@@ -68,8 +73,8 @@ function editOf(result: Character, { analysis }: Context, says: string): Edit {
   return { skin: skinOf(result), rig: rigIfAny(analysis.with(result)), says: [says, ...result.notes].join(' ') };
 }
 
-/** A tool's result with the spared meshes and bones as they were. A new skeleton spares nothing. */
-function sparing(result: Character, { character, analysis, spared }: Context): Character {
+/** Restores the excluded meshes and locked bones in a tool's result, unless the skeleton was replaced. */
+function restoreSpared(result: Character, { character, analysis, spared }: Context): Character {
   if (result.joints !== character.joints) return result;
   const meshes = result.meshes.map((mesh, index) => (spared.meshes.includes(index) ? character.meshes[index] : mesh));
   const redone = meshes.map(
@@ -87,7 +92,7 @@ function sparing(result: Character, { character, analysis, spared }: Context): C
 function countedEdit(whole: Character, context: Context, otherwise: string = 'Nothing needed changing.'): Edit {
   const { character } = context;
   const countIn = (edited: Character): number => sum(listChanges(character, edited).map(({ changed }) => changed));
-  const result = sparing(whole, context);
+  const result = restoreSpared(whole, context);
   const changed = countIn(result);
   if (changed === 0 && result.droppedJoints === character.droppedJoints)
     return {
@@ -102,6 +107,7 @@ function countedEdit(whole: Character, context: Context, otherwise: string = 'No
   );
 }
 
+/** The tasks that a worker can run, by name. */
 export const TASKS = {
   survey: ({
     character,
@@ -117,7 +123,7 @@ export const TASKS = {
 
   findings: ({ character, settings, work, analysis: earlier }: Context): ShownFinding[] => {
     const { analysis, measuredSets, findings, verdicts } = judge(character, { ...settings, ...work }, earlier);
-    const poses = measuredSets.flatMap((trial) => trial.poses);
+    const poses = measuredSets.flatMap((measured) => measured.poses);
     return findings.map((finding) => ({
       ...finding,
       vertices:
@@ -147,7 +153,7 @@ export const TASKS = {
       context.analysis,
     );
     return editOf(
-      sparing(bound, context),
+      restoreSpared(bound, context),
       context,
       `Bound ${bound.outcomes
         .filter(({ outcome }) => outcome === 'bound')

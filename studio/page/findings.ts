@@ -6,16 +6,27 @@ import { newHelper } from './opened.ts';
 import { applyPose } from './posing.ts';
 import { hidden, rig, selectBone, settings, shownCharacter } from './state.ts';
 
+/** The findings of the character that is shown. */
 export const findings = signal<readonly ShownFinding[]>([]);
+/** True while the findings are out of date. */
 export const measuring = signal(true);
-/** Why there are none to show. */
+/** Why the character could not be measured, if it could not. */
 export const unmeasured = signal<string | undefined>(undefined);
+/** The key of the finding that is selected. */
 export const openFinding = signal<string | undefined>(undefined);
 
+/**
+ * A key that identifies a finding across measurements.
+ * @example const isOpen = keyOf(finding) === openFinding.value;
+ */
 export function keyOf({ code, severity, mesh, bones, accepted }: ShownFinding): string {
   return JSON.stringify([code, severity, mesh, bones[0], accepted]);
 }
 
+/**
+ * Measures the character in a worker, now and after every edit. Call it once.
+ * @example followEdits();
+ */
 export function followEdits(): void {
   const [helper, queue] = [newHelper(), latestOnly()];
   effect(() => {
@@ -34,7 +45,10 @@ export function followEdits(): void {
   });
 }
 
-/** Strikes the pose, frames the place and selects the bone. */
+/**
+ * Shows a finding: applies its pose, frames its place and selects its bone.
+ * @example visit(findings.value[0]);
+ */
 export function visit(finding: ShownFinding): void {
   const bone = rig.value?.bones.find(({ name }) => name === finding.bones[0]);
   batch(() => {
@@ -46,6 +60,10 @@ export function visit(finding: ShownFinding): void {
   });
 }
 
+/**
+ * Shows the next finding, wrapping round at the end.
+ * @example visitNext();
+ */
 export function visitNext(): void {
   const next =
     findings.value[

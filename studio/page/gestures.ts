@@ -2,27 +2,40 @@
 import { signal } from '@preact/signals';
 import type { Pixel } from './camera.ts';
 
+/**
+ * An interaction that follows the mouse until it is confirmed or cancelled: a drag, or a modal operator as in Blender.
+ */
 export interface Gesture {
   /** For the status bar. */
   readonly hint?: string;
-  /** It began with a key, so it ends with a click, not with the release of a button. */
+  /** True if a key started it. It then ends on a click, not on the release of a button. */
   readonly modal?: boolean;
   move(at: Pixel, before: Pixel): void;
-  /** A key other than Enter and Escape. */
+  /** Handles any key but Enter and Escape, which end the gesture. */
   press?(key: string): void;
   confirm?(): void;
   cancel?(): void;
 }
 
+/** The gesture in progress. */
 export const gesture = signal<Gesture | undefined>(undefined);
+/** The pointer's last position in the viewport. */
 export const mouse = signal<Pixel>([0, 0]);
 
+/**
+ * Ends the gesture in progress, if there is one.
+ * @example endGesture('confirm');
+ */
 export function endGesture(how: 'confirm' | 'cancel'): void {
   const ended = gesture.value;
   gesture.value = undefined;
   ended?.[how]?.();
 }
 
+/**
+ * Cancels the gesture in progress, and starts another.
+ * @example beginGesture(brushGesture('radius'));
+ */
 export function beginGesture(next: Gesture | undefined): void {
   endGesture('cancel');
   gesture.value = next;
@@ -35,9 +48,16 @@ const ARROWS: Readonly<Record<string, Pixel>> = {
   ArrowDown: [0, 1],
 };
 
+/**
+ * The screen direction of an arrow key, or undefined for any other key.
+ * @example arrowOf('ArrowUp'); // [0, -1]
+ */
 export const arrowOf = (key: string): Pixel | undefined => ARROWS[key];
 
-/** Follows the mouse and the arrow keys, as one offset in pixels. */
+/**
+ * A gesture that passes `follow` the total offset of the mouse and the arrow keys, in pixels.
+ * @example beginGesture(dragGesture('Move', true, follow, { cancel: dropPreview }));
+ */
 export function dragGesture(
   label: string,
   modal: boolean,
@@ -58,7 +78,10 @@ export function dragGesture(
   };
 }
 
-/** Takes the keys out of a text field. */
+/**
+ * Moves the keyboard focus to the canvas, so that shortcuts work again after typing in a field.
+ * @example focusViewport();
+ */
 export function focusViewport(): void {
   document.querySelector('canvas')?.focus();
 }

@@ -6,15 +6,25 @@ import { type Shape, skinOf } from '../skin.ts';
 import { withToken } from './server-link.ts';
 
 type Tasks = typeof TASKS;
+/** The name of a worker task. */
 export type TaskName = keyof Tasks;
+/** A task's arguments, after its context. */
 export type ValuesOf<Name extends TaskName> = Tasks[Name] extends (context: Context, ...values: infer Values) => unknown
   ? Values
   : never;
+/** What a task resolves to. */
 export type ResultOf<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
 
+/**
+ * The rejection of a task that the user cancelled.
+ * @example if (error instanceof Cancelled) say('Cancelled.');
+ */
 export class Cancelled extends Error {}
 
-/** A worker that runs one task at a time. */
+/**
+ * A Web Worker that runs one task at a time. It starts on first use.
+ * @example const found = await new Helper(shape).run(character, settings, 'findings');
+ */
 export class Helper {
   onProgress: ((stage: string, done: number) => void) | undefined;
   spared: Spared = { meshes: [], bones: [] };
@@ -54,6 +64,7 @@ export class Helper {
     });
   }
 
+  /** Terminates the worker and rejects its task. The next task starts a new worker. */
   cancel(reason: Error = new Cancelled()): void {
     this.worker?.terminate();
     [this.worker, this.sent] = [undefined, {}];
@@ -61,7 +72,13 @@ export class Helper {
   }
 }
 
-/** Runs jobs one after the other, and of those that come meanwhile, only the last. A job can ask whether it is still that. */
+/**
+ * A queue that runs one job at a time and keeps only the newest waiting job. `isLatest` tells a running job whether a
+ * newer one is waiting.
+ * @example
+ * const queue = latestOnly();
+ * effect(() => queue(measure));
+ */
 export function latestOnly(): (job: (isLatest: () => boolean) => Promise<void>) => void {
   let waiting: ((isLatest: () => boolean) => Promise<void>) | undefined;
   let busy = false;

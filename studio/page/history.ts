@@ -1,4 +1,4 @@
-// All that an edit can change, as one value, so that any edit can be undone.
+// Undo and redo. All editable state is one immutable value, so an undo step is a snapshot of it.
 import { batch, computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { Markers } from '../../anatomy/markers.ts';
 import type { MeshType } from '../../anatomy/parts.ts';
@@ -7,14 +7,16 @@ import type { Turns } from '../../poses/adjust.ts';
 import type { Character } from '../../rig/character.ts';
 import { openedCharacter, openedMarkers, survey } from './opened.ts';
 
+/** The pose in the viewport: a library pose or a clip, and the user's rotations on top of it. */
 export interface Stance {
   /** A pose or a clip, as the check names it. */
   readonly name: string;
-  /** How far from rest, or how far into the clip, from 0 to 1. */
+  /** From 0 to 1: the blend from rest to the pose, or the time as a fraction of the clip's duration. */
   readonly amount: number;
   readonly turns: Turns;
 }
 
+/** Everything that undo restores. */
 export interface State {
   readonly character: Character;
   /** The character before its weights last changed. */
@@ -25,8 +27,9 @@ export interface State {
   readonly meshTypes: Readonly<Record<string, MeshType>>;
   /** Meshes that the tools and the brush leave alone. */
   readonly excluded: readonly number[];
+  /** The indices of the bones whose weights may not change. */
   readonly locked: readonly number[];
-  /** As many as have been placed. */
+  /** The markers placed so far. */
   readonly markers: Partial<Markers>;
 }
 
@@ -35,11 +38,12 @@ interface Step {
   readonly state: State;
 }
 
+/** The rest pose, with no rotations by the user. */
 export const AT_REST: Stance = { name: 'rest', amount: 1, turns: {} };
-/** Each step may hold the weights of the whole character. */
-const MOST_STEPS = Math.max(10, Math.min(500, Math.floor(2e7 / survey.surface.vertexCount)));
+/** The undo depth. It shrinks for large meshes, because each step may hold all of the weights. */
+const MAX_STEPS = Math.max(10, Math.min(500, Math.floor(2e7 / survey.surface.vertexCount)));
 
-let settled: State = {
+let committed: State = {
   character: openedCharacter,
   earlier: undefined,
   rig: survey.rig,
@@ -49,41 +53,59 @@ let settled: State = {
   locked: [],
   markers: openedMarkers ?? {},
 };
-const state = signal(settled);
+const state = signal(committed);
+/** The undo stack, newest last. */
 export const past = signal<readonly Step[]>([]);
+/** The redo stack, next step last. */
 export const future = signal<readonly Step[]>([]);
 
-/** One part of the state, which is quiet while other parts change. */
+/**
+ * A signal of one field of the state, which does not fire when other fields change.
+ * @example const locked = part('locked');
+ */
 export function part<Key extends keyof State>(key: Key): ReadonlySignal<State[Key]> {
   return computed(() => state.value[key]);
 }
 
-/** Shows a change that is still being made. */
+/**
+ * Shows a change in progress without adding an undo step.
+ * @example preview({ stance: { ...stance.value, amount: 0.5 } });
+ */
 export function preview(changes: Partial<State>): void {
   state.value = { ...state.value, ...changes };
 }
 
+/**
+ * Discards what was previewed since the last commit.
+ * @example dropPreview();
+ */
 export function dropPreview(): void {
-  state.value = settled;
+  state.value = committed;
 }
 
-/** Makes one step of a change, together with what was previewed. */
+/**
+ * Adds one undo step for `changes` and whatever was previewed, unless nothing changed.
+ * @example commit('a lock', { locked: [3] });
+ */
 export function commit(label: string, changes: Partial<State> = {}): void {
   const next = { ...state.value, ...changes };
   const isSame = (key: keyof State): boolean =>
-    next[key] === settled[key] || (key === 'stance' && JSON.stringify(next[key]) === JSON.stringify(settled[key]));
+    next[key] === committed[key] || (key === 'stance' && JSON.stringify(next[key]) === JSON.stringify(committed[key]));
   if ((Object.keys(next) as (keyof State)[]).every(isSame)) return;
   batch(() => {
-    past.value = [...past.value, { label, state: settled }].slice(-MOST_STEPS);
+    past.value = [...past.value, { label, state: committed }].slice(-MAX_STEPS);
     future.value = [];
-    settled = { ...state.value, ...(changes.character && { earlier: settled.character }), ...changes };
-    state.value = settled;
+    committed = { ...state.value, ...(changes.character && { earlier: committed.character }), ...changes };
+    state.value = committed;
   });
 }
 
-/** Keeps what was previewed without making a step of it. */
+/**
+ * Keeps what was previewed without adding an undo step.
+ * @example settle();
+ */
 export function settle(): void {
-  settled = state.value;
+  committed = state.value;
 }
 
 function travel(from: typeof past, to: typeof past): string | undefined {
@@ -91,12 +113,20 @@ function travel(from: typeof past, to: typeof past): string | undefined {
   if (!step) return undefined;
   batch(() => {
     from.value = from.value.slice(0, -1);
-    to.value = [...to.value, { label: step.label, state: settled }];
-    settled = step.state;
-    state.value = settled;
+    to.value = [...to.value, { label: step.label, state: committed }];
+    committed = step.state;
+    state.value = committed;
   });
   return step.label;
 }
 
+/**
+ * Undoes one step and returns its label, or undefined if there is none.
+ * @example const label = stepBack();
+ */
 export const stepBack = (): string | undefined => travel(past, future);
+/**
+ * Redoes one step and returns its label, or undefined if there is none.
+ * @example const label = stepForward();
+ */
 export const stepForward = (): string | undefined => travel(future, past);

@@ -1,4 +1,4 @@
-// Placing and dragging markers, with the skeleton that they would give.
+// Placing and dragging markers, with a preview of the skeleton that they give.
 
 import { computed, effect, signal } from '@preact/signals';
 import {
@@ -27,9 +27,11 @@ import { applyEdit, runTask } from './tools.ts';
 
 type MarkerName = Omit<ListedMarker, 'point'>;
 
+/** The skeleton options, as set in the form. */
 export const skeletonValues = signal<FormValues>({});
+/** Whether a marker's edit is mirrored to the other side. */
 export const symmetric = signal(true);
-/** The skeleton that the markers give, or why they give none. */
+/** The preview of the skeleton, or the message of why it cannot be built. */
 export const sketch = signal<Rig | string | undefined>(undefined);
 /** An optional marker that the next click places. */
 export const extraMarker = signal<MarkerName['name'] | undefined>(undefined);
@@ -41,12 +43,14 @@ const NEEDED: readonly MarkerName[] = [
 const missing = computed(() =>
   NEEDED.find(({ name }) => !listMarkers(markers.value).some((placed) => placed.name === name)),
 );
+/** The marker that the next click places: a required one that is missing, or else `extraMarker`. */
 export const nextMarker = computed(
   (): MarkerName | undefined => missing.value ?? (extraMarker.value && { name: extraMarker.value, side: 'left' }),
 );
+/** The markers once all the required ones are placed, and undefined until then. */
 export const enoughMarkers = computed(() => (missing.value ? undefined : (markers.value as Markers)));
 
-/** With their mirror images, once they make a body. */
+/** The markers to draw. Their mirror images are included once the set is complete. */
 export const shownMarkers = computed((): ListedMarker[] => {
   try {
     return listMarkers(completeMarkers(markers.value as Markers));
@@ -67,7 +71,7 @@ function withMarker(given: Partial<Markers>, { name, side }: MarkerName, point: 
   const image = symmetric.value
     ? undefined
     : shownMarkers.value.find((marker) => marker.name === name && marker.side === other)?.point;
-  // The directions are fixed, so that they do not turn with a shoulder that is dragged.
+  // Store up and forward explicitly. Otherwise they would be inferred anew, and turn as a shoulder is dragged.
   return {
     ...(frame && { up: frame.up, forward: frame.forward }),
     ...given,
@@ -76,11 +80,15 @@ function withMarker(given: Partial<Markers>, { name, side }: MarkerName, point: 
   };
 }
 
+/**
+ * Places the next marker under a pixel: the chin on the skin, any other inside the body.
+ * @example placeMarker(mouse.value);
+ */
 export function placeMarker(pixel: Pixel): void {
   const next = nextMarker.value;
   const point = next?.name === 'chin' ? pickAt(pixel)?.point : pickInside(pixel);
   if (!next || !point) return;
-  // A click is never exact, and the two sides are mirrored about the centre line.
+  // Snap a centre marker to the symmetry plane: the sides are mirrored about it, and a click is never exact.
   const across = cross(bodyFrame.value.up, bodyFrame.value.forward);
   const off = dot(subtract(surface.bounds.centre, point), across);
   const snaps = !next.side && Math.abs(off) < 0.02 * surface.size;
@@ -90,6 +98,10 @@ export function placeMarker(pixel: Pixel): void {
   extraMarker.value = undefined;
 }
 
+/**
+ * A gesture that drags a marker. All but the chin and fingertips stay inside the body where they can.
+ * @example beginGesture(markerGesture(shownMarkers.value[0], false));
+ */
 export function markerGesture(marker: ListedMarker, modal: boolean): Gesture {
   const before = markers.value;
   const follow = (offset: Pixel): void => {
@@ -103,6 +115,10 @@ export function markerGesture(marker: ListedMarker, modal: boolean): Gesture {
   });
 }
 
+/**
+ * Guesses the markers, and frames the character from the front.
+ * @example await guess();
+ */
 export async function guess(): Promise<void> {
   const guessed = await runTask('guessing the markers', 'guess');
   if (!guessed) return;
@@ -113,6 +129,10 @@ export async function guess(): Promise<void> {
   say(guessed.doubts.join(' '));
 }
 
+/**
+ * Builds the skeleton from markers and, if `binds`, computes weights, as one undo step.
+ * @example await buildRig(enoughMarkers.value, true);
+ */
 export async function buildRig(given: Markers, binds: boolean): Promise<void> {
   const edit = await runTask('rigging', 'rig', given, skeletonValues.value, binds);
   if (!edit) return;
@@ -120,6 +140,10 @@ export async function buildRig(given: Markers, binds: boolean): Promise<void> {
   applyEdit('rigging', edit);
 }
 
+/**
+ * Writes the marker file beside the character, and reports in the status bar.
+ * @example saveMarkers(enoughMarkers.value);
+ */
 export function saveMarkers(given: Markers): void {
   ask('saveMarkers', given).then((name) => {
     savedMarkers.value = given;
@@ -127,6 +151,10 @@ export function saveMarkers(given: Markers): void {
   }, complain);
 }
 
+/**
+ * Keeps `sketch` up to date while in skeleton mode. Call it once.
+ * @example followMarkers();
+ */
 export function followMarkers(): void {
   const [helper, queue] = [newHelper(), latestOnly()];
   effect(() => {

@@ -16,9 +16,10 @@ import { mode, rig, selectBone, shownBones, weights } from './state.ts';
 
 const CLICK_PIXELS = 4;
 
+/** Whether the pointer is over the viewport. */
 export const hovering = signal(false);
 
-/** The bone that is drawn at a pixel, or else the one that holds the skin there. */
+/** Selects the bone drawn at a pixel, or else the bone with the largest weight on the skin there. */
 function selectAt(pixel: Pixel): void {
   const gap = (bone: Bone): number =>
     distanceToSegment(
@@ -57,6 +58,10 @@ function gestureFor(event: PointerEvent): Gesture | undefined {
     : navigation(event, () => (mode.value === 'skeleton' ? placeMarker(at) : selectAt(at)));
 }
 
+/**
+ * Installs the pointer and wheel listeners of the viewport. Call it once.
+ * @example followMouse(canvas);
+ */
 export function followMouse(canvas: HTMLCanvasElement): void {
   const stage = canvas.parentElement as HTMLElement;
   const track = ({ clientX, clientY }: PointerEvent): void => {

@@ -28,7 +28,9 @@ import {
 } from './state.ts';
 import { running } from './tools.ts';
 
+/** The range of the brush radius, in metres. */
 export const RADIUS = { min: 0.002 * surface.size, max: 0.25 * surface.size };
+/** The current brush. Its radius is in metres. */
 export const brush = signal<Brush>({
   kind: 'add',
   radius: 0.03 * surface.size,
@@ -36,13 +38,22 @@ export const brush = signal<Brush>({
   weight: 1,
   falloff: 'smooth',
 });
+/** Whether painting keeps each vertex's weights summing to one. */
 export const normalize = signal(true);
 
+/**
+ * Changes the brush, clamping its radius and strength.
+ * @example setBrush({ kind: 'blur', strength: 0.2 });
+ */
 export function setBrush(changes: Partial<Brush>): void {
   const { radius, strength, ...others } = { ...brush.value, ...changes };
   brush.value = { ...others, radius: clamp(radius, RADIUS.min, RADIUS.max), strength: clamp(strength, 0.01, 1) };
 }
 
+/**
+ * The skin under the brush at a pixel, even if its centre is just off the silhouette.
+ * @example const hit = underBrush(mouse.value);
+ */
 export function underBrush(pixel: Pixel): ReturnType<typeof pickNear> {
   return pickNear(pixel, Math.min(24, (0.5 * brush.value.radius) / metresPerPixel(orbit.value.target)));
 }
@@ -58,13 +69,16 @@ function whyNotPaint(kind: Brush['kind'], vertex: number): string | undefined {
   return kind !== 'blur' && locked.value.includes(bone.index) ? `"${bone.name}" is locked.` : undefined;
 }
 
-/** A stroke from a pixel, if there is skin to paint there. */
+/**
+ * Starts a brush stroke at a pixel. Returns undefined if there is no skin there, or it cannot be painted.
+ * @example beginGesture(strokeGesture(mouse.value));
+ */
 export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.kind): Gesture | undefined {
   const [first, bone, before] = [underBrush(start), selectedBone.value, character.value];
   const obstacle = first && whyNotPaint(kind, first.vertex);
   if (obstacle) complain({ message: obstacle });
   if (!first || !bone || !rig.value || obstacle) return undefined;
-  const takes = before.meshes.map(
+  const isPaintable = before.meshes.map(
     (mesh, index) => mesh.weights !== undefined && ![...excluded.value, ...hidden.value].includes(index),
   );
   const stroke = new Stroke(
@@ -79,7 +93,7 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
       mirror: mirror.value,
       maxInfluences:
         opened.settings.budgets?.influences ?? Math.max(MAX_INFLUENCES.initial, maxInfluenceCount(weights.value)),
-      paintable: (vertex) => takes[surface.meshOf[vertex]],
+      paintable: (vertex) => isPaintable[surface.meshOf[vertex]],
     },
   );
   const dab = (pixel: Pixel): void => {
@@ -94,8 +108,8 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
   return {
     move: (at) => {
       const [from, gap] = [last, Math.hypot(at[0] - last[0], at[1] - last[1])];
-      for (let gone = spacing; gone <= gap; gone += spacing) {
-        last = [from[0] + ((at[0] - from[0]) * gone) / gap, from[1] + ((at[1] - from[1]) * gone) / gap];
+      for (let travelled = spacing; travelled <= gap; travelled += spacing) {
+        last = [from[0] + ((at[0] - from[0]) * travelled) / gap, from[1] + ((at[1] - from[1]) * travelled) / gap];
         dab(last);
       }
     },
@@ -106,7 +120,7 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
           before,
           surface,
           stroke.finish(),
-          (_, mesh) => takes[mesh],
+          (_, mesh) => isPaintable[mesh],
           (vertex) => stroke.touches(vertex),
         ),
       });
@@ -119,7 +133,10 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
   };
 }
 
-/** Blender's F and Shift F. */
+/**
+ * A modal gesture that drags the brush's radius or strength, like F and Shift F in Blender.
+ * @example beginGesture(brushGesture('radius'));
+ */
 export function brushGesture(setting: 'radius' | 'strength'): Gesture {
   const start = brush.value[setting];
   const perPixel = setting === 'radius' ? metresPerPixel(orbit.value.target) : 1 / 300;

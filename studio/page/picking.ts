@@ -9,11 +9,16 @@ import { pose, posedHead } from './posing.ts';
 import { skin, uploaded } from './scene.ts';
 import { selectedBone } from './state.ts';
 
+/** A ray's hit on the posed skin, with its world-space point and the nearest welded vertex of the triangle. */
 export interface Pick extends Hit {
   readonly point: Vec3;
   readonly vertex: number;
 }
 
+/**
+ * The visible skin under a pixel, if any.
+ * @example const vertex = pickAt(mouse.value)?.vertex;
+ */
 export function pickAt(pixel: Pixel): Pick | undefined {
   const { from, toward } = rayThrough(pixel);
   const hit = skin.cast(subtract(from, surface.bounds.centre), toward);
@@ -26,7 +31,10 @@ export function pickAt(pixel: Pixel): Pick | undefined {
   );
 }
 
-/** The same, but a pixel just off the skin finds the skin beside it, as the rim of a brush does. */
+/**
+ * Like `pickAt`, but on a miss it searches outward, up to a radius of `pixels`.
+ * @example const hit = pickNear(mouse.value, 24);
+ */
 export function pickNear([x, y]: Pixel, pixels: number): Pick | undefined {
   for (let step = 0; step <= 24; step++) {
     // A spiral by the golden angle covers the disc evenly.
@@ -39,7 +47,11 @@ export function pickNear([x, y]: Pixel, pixels: number): Pick | undefined {
   return undefined;
 }
 
-/** The middle of the first solid under a pixel. A point that is within the body at that pixel keeps its own depth. */
+/**
+ * The point midway between where the ray through a pixel enters the mesh and leaves it. A given `point` is returned
+ * unchanged if it is already inside, or if the ray misses.
+ * @example const joint = pickInside(mouse.value);
+ */
 export function pickInside(pixel: Pixel, point?: Vec3): Vec3 | undefined {
   const { from, toward } = rayThrough(pixel);
   const castFrom = (near: number, facing?: 'back'): number | undefined =>
@@ -52,10 +64,18 @@ export function pickInside(pixel: Pixel, point?: Vec3): Vec3 | undefined {
     : addScaled(from, toward, (entry + (castFrom(entry, 'back') ?? entry)) / 2);
 }
 
+/**
+ * The world-space position of a welded vertex in the current pose.
+ * @example const [x, y] = pixelOf(posedVertex(0));
+ */
 export function posedVertex(vertex: number): Vec3 {
   return add(pointAt(uploaded.value.points, vertex), surface.bounds.centre);
 }
 
+/**
+ * Frames the posed character, ignoring stray meshes.
+ * @example frameAll();
+ */
 export function frameAll(): void {
   const { centre, size } = boundsOf(
     skin.points.filter((_, i) => !surface.strayMeshes.includes(surface.meshOf[Math.floor(i / 3)])),
@@ -63,6 +83,10 @@ export function frameAll(): void {
   frameView(add(centre, surface.bounds.centre), 1.2 * size);
 }
 
+/**
+ * Frames the selected bone.
+ * @example frameSelected();
+ */
 export function frameSelected(): void {
   const bone = selectedBone.value;
   if (!bone) return;

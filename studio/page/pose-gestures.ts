@@ -6,7 +6,10 @@ import { arrowOf, dragGesture, type Gesture } from './gestures.ts';
 import { commit, dropPreview } from './history.ts';
 import { axesOf, pose, posedHead, startReaching, startTurning } from './posing.ts';
 
-/** Turns a bone as the mouse circles it: about one of its own axes, or else about the line of sight. */
+/**
+ * A gesture that rotates a bone as the mouse circles it: about its axis `ownAxis` (0 to 2), or else the view axis.
+ * @example beginGesture(turnGesture(rig, bone, true));
+ */
 export function turnGesture(rig: Rig, bone: Bone, modal: boolean, ownAxis: number = -1): Gesture {
   const turn = startTurning(bone.index);
   const axes = axesOf(rig, bone).map((axis) => transformDirection(pose.value.matrices[bone.index], axis));
@@ -36,6 +39,10 @@ export function turnGesture(rig: Rig, bone: Bone, modal: boolean, ownAxis: numbe
   };
 }
 
+/**
+ * A gesture that drags the end of a limb by two-bone IK.
+ * @example beginGesture(reachGesture(rig, limb, false));
+ */
 export function reachGesture(rig: Rig, limb: Limb, modal: boolean): Gesture {
   const [reach, start] = [startReaching(rig, limb), posedHead(rig.bones[limb.end])];
   return dragGesture('Reach', modal, (offset) => reach(offsetOnScreen(start, offset)), {

@@ -17,6 +17,7 @@ const NO_POSE: Pose = { name: 'rest', matrices: [], stressed: [] };
 const poseOptions = computed(() => ({ ranges: opened.settings.ranges, ownPoses: ownPoses.value, clips: false }));
 const placesMarkers = computed(() => mode.value === 'skeleton');
 const poseName = computed(() => stance.value.name);
+/** The clip that is being scrubbed, if any. */
 export const clip = computed((): Clip | undefined =>
   openedCharacter.clips.find(({ name }) => `clip:${name}` === poseName.value),
 );
@@ -32,6 +33,7 @@ function posesNamed(bones: Rig, names?: readonly string[]): Pose[] {
   }
 }
 
+/** The library's and the user's poses that this rig can take. */
 export const poseNames = computed((): string[] => (rig.value ? posesNamed(rig.value).map(({ name }) => name) : []));
 const libraryPose = computed(() => rig.value && !clip.value && posesNamed(rig.value, [poseName.value])[0]);
 
@@ -44,6 +46,7 @@ function basePose(bones: Rig): Pose {
   return libraryPose.value || posesNamed(bones, ['rest'])[0];
 }
 
+/** The pose in the viewport, with the user's rotations. In skeleton mode it is the rest pose. */
 export const pose = computed(
   (): Pose =>
     !rig.value
@@ -53,18 +56,28 @@ export const pose = computed(
         : adjustPose(rig.value, basePose(rig.value), stance.value.turns, clip.value ? 1 : stance.value.amount),
 );
 
+/**
+ * The world-space position of a bone's head in the current pose.
+ * @example const pivot = pixelOf(posedHead(bone));
+ */
 export function posedHead({ index, head }: Bone): Vec3 {
   return transformPoint(pose.value.matrices[index], head);
 }
 
-/** A bone's own directions in the bind pose: across it, along it, and forward from it. */
+/**
+ * A bone's orthonormal axes in the bind pose: across it, along it, and forward.
+ * @example const [across, along, forward] = axesOf(rig, bone);
+ */
 export function axesOf({ frame }: Rig, { head, tail }: Bone): Vec3[] {
   const along = direction(head, tail, frame.up);
   const forward = perpendicularTo(along, frame.forward, frame.up);
   return [cross(along, forward), along, forward];
 }
 
-/** Takes a pose of the library, a clip, or a moment of a clip as a finding names it. */
+/**
+ * Switches to a pose, a clip (`clip:NAME`) or a time in a clip (`clip:NAME:0.50s`), as one undo step.
+ * @example applyPose('overhead');
+ */
 export function applyPose(name: string): void {
   const played = openedCharacter.clips.find((known) => `clip:${known.name}` === name.slice(0, name.lastIndexOf(':')));
   const isClip = openedCharacter.clips.some((known) => `clip:${known.name}` === name);
@@ -77,26 +90,39 @@ export function applyPose(name: string): void {
   commit('the pose', { stance: next });
 }
 
+/**
+ * Previews bone rotations. With X-mirror on, those of the `changed` bones are mirrored.
+ * @example previewTurns(turns, [bone.index]);
+ */
 export function previewTurns(turns: Turns, changed: readonly number[]): void {
   preview({
     stance: { ...stance.value, turns: mirror.value && rig.value ? mirrorTurns(rig.value, turns, changed) : turns },
   });
 }
 
-/** Gives a function that previews a turn of a bone from where it is now. */
+/**
+ * Returns a function that previews a world-space rotation of a bone, relative to the current pose.
+ * @example startTurning(bone.index)(rotationAbout([0, 1, 0], 30));
+ */
 export function startTurning(bone: number): (rotation: Rotation) => void {
   const [from, { turns }] = [pose.value, stance.value];
   return (rotation): void => previewTurns(turnInWorld(from, turns, bone, rotation), [bone]);
 }
 
-/** Gives a function that previews a wrist or an ankle, moved from where it is now. */
+/**
+ * Returns a function that previews a limb's end moved by IK. The offset is in metres from its current position.
+ * @example startReaching(rig, limb)([0, 0.1, 0]);
+ */
 export function startReaching(bones: Rig, limb: Limb): (offset: Vec3) => void {
   const [from, { turns }, start] = [pose.value, stance.value, posedHead(bones.bones[limb.end])];
   return (offset): void =>
     previewTurns(reachFor(bones, from, turns, limb, add(start, offset)), [limb.upper, limb.lower]);
 }
 
-/** The arms and legs; on a rig that is no humanoid, the two bones above the selected one. */
+/**
+ * The IK chains: a humanoid's arms and legs, or on any other rig the two bones above bone `end`.
+ * @example const limbs = limbsOf(rig, selected.value);
+ */
 export function limbsOf({ humanoids, bones }: Rig, end: number): Limb[] {
   if (humanoids.length > 0) return humanoids.flatMap(({ arms, legs }) => [...arms, ...legs]);
   const lower = bones[end]?.parent ?? -1;
@@ -104,6 +130,10 @@ export function limbsOf({ humanoids, bones }: Rig, end: number): Limb[] {
   return upper < 0 ? [] : [{ side: 'left', girdle: undefined, upper, lower, end }];
 }
 
+/**
+ * Clears the user's rotation of a bone, and of its mirror twin if X-mirror is on.
+ * @example clearTurn(selected.value);
+ */
 export function clearTurn(bone: number): void {
   const cleared = [bone, mirror.value ? rig.value?.bones[bone].twin : bone];
   const turns = Object.fromEntries(
@@ -112,6 +142,10 @@ export function clearTurn(bone: number): void {
   commit('clearing a turn', { stance: { ...stance.value, turns } });
 }
 
+/**
+ * Saves the current pose to the pose file. It throws if no joint is rotated or the name is reserved.
+ * @example await savePose('aiming');
+ */
 export async function savePose(name: string): Promise<void> {
   if (!rig.value) return;
   const angles = anglesOfPose(rig.value, pose.value, name);

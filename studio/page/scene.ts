@@ -1,4 +1,4 @@
-// Draws the skin with three.js, and only when something has changed.
+// The three.js scene. It is rendered on demand, when something has changed.
 
 import { effect, signal } from '@preact/signals';
 import {
@@ -34,9 +34,10 @@ import {
   wireframe,
 } from './state.ts';
 
+/** The vertex buffers that are drawn. */
 export const skin = new PosedSkin(surface);
 
-/** The points of the skin, anew each time that they have moved. */
+/** Fires whenever the skin's buffers are uploaded, so that overlays can follow its vertices. */
 export const uploaded = signal({ points: skin.points });
 
 const CLAY = new ShaderMaterial({
@@ -76,7 +77,12 @@ function redraw(): void {
   });
 }
 
-/** Shows what was written into the buffers of the skin. */
+/**
+ * Uploads the buffers of `skin` to the GPU, and requests a redraw.
+ * @example
+ * skin.colours.set(colours);
+ * uploadSkin();
+ */
 export function uploadSkin(): void {
   for (const attribute of Object.values(geometry.attributes)) attribute.needsUpdate = true;
   uploaded.value = { points: skin.points };
@@ -84,13 +90,13 @@ export function uploadSkin(): void {
 }
 
 function followCamera(): void {
-  const { eye, up, back, slope, distance } = view.value;
+  const { eye, up, back, tanHalfFov, distance } = view.value;
   const { width, height } = viewport.value;
   camera.position.set(...subtract(eye, surface.bounds.centre));
   camera.up.set(...up);
   camera.lookAt(camera.position.clone().sub(new Vector3(...back)));
   Object.assign(camera, {
-    fov: (360 / Math.PI) * Math.atan(slope),
+    fov: (360 / Math.PI) * Math.atan(tanHalfFov),
     aspect: width / height,
     near: Math.max(0.05 * distance, distance - 3 * surface.size),
     far: distance + 6 * surface.size,
@@ -128,6 +134,10 @@ function followColours(): void {
   );
 }
 
+/**
+ * Creates the WebGL renderer, and keeps the scene in step with the page's state. Call it once.
+ * @example startScene(canvas);
+ */
 export function startScene(canvas: HTMLCanvasElement): void {
   renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
   for (const object of scene.children) object.frustumCulled = false;
@@ -147,7 +157,7 @@ export function startScene(canvas: HTMLCanvasElement): void {
   });
   effect(() => {
     skin.hide(hidden.value);
-    // The wireframe's own index is made anew only for a geometry that has been let go.
+    // three.js rebuilds its cached wireframe index only after the geometry is disposed.
     geometry.dispose();
     geometry.setIndex(new BufferAttribute(skin.triangles, 1));
     redraw();

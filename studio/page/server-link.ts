@@ -1,8 +1,16 @@
 import type { Routes } from '../protocol.ts';
 import { pack, unpack } from '../wire.ts';
 
+/**
+ * Appends the page's access token to a path.
+ * @example new Worker(withToken('/studio-helper.js'));
+ */
 export const withToken = (path: string): string => `${path}${location.search}`;
 
+/**
+ * Calls a route of the server. It rejects with a message that can be shown to the user.
+ * @example const stamp = await ask('stampOf', 'hero.glb');
+ */
 export async function ask<Name extends keyof Routes>(
   route: Name,
   ...values: Parameters<Routes[Name]>

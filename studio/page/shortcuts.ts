@@ -28,6 +28,7 @@ import {
 } from './state.ts';
 import { cancelTool, redo, undo } from './tools.ts';
 
+/** Whether the list of shortcuts is open. */
 export const showsShortcuts = signal(false);
 
 const QUARTER = Math.PI / 2;
@@ -54,7 +55,7 @@ function hideUnderMouse(): void {
   if (hit) hidden.value = [...hidden.value, surface.meshOf[hit.vertex]];
 }
 
-/** Keys, what they do, and what does it, one function for each key. */
+/** The shortcuts by section. A row has the keys, their description, and then one action for each key. */
 export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], string, ...(() => void)[]])[]>> = {
   View: [
     [['Middle drag'], 'Orbit; with Shift, pan. Alt and the left button do the same'],
@@ -181,7 +182,10 @@ function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent
     .join(' ');
 }
 
-/** The keys that only the viewport takes, as the controls have their own use for them. */
+/**
+ * Handles the arrow keys and Enter, which are shortcuts only while the canvas has the focus.
+ * @example canvas.addEventListener('keydown', onViewportKey);
+ */
 export function onViewportKey(event: KeyboardEvent): void {
   const arrow = arrowOf(event.key);
   if (gesture.value) return;
@@ -190,6 +194,10 @@ export function onViewportKey(event: KeyboardEvent): void {
     strokeGesture([viewport.value.width / 2, viewport.value.height / 2])?.confirm?.();
 }
 
+/**
+ * Sends a key to the gesture in progress, or runs its shortcut unless a text field or dialog has the focus.
+ * @example addEventListener('keydown', onKey);
+ */
 export function onKey(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   if (gesture.value) {
@@ -199,10 +207,10 @@ export function onKey(event: KeyboardEvent): void {
     return;
   }
   const name = nameOf(event);
-  const types =
+  const isTyping =
     target.matches('input[type=text], input[type=search], input[type=number]') && !/^Ctrl (Shift )?S$/.test(name);
-  if (types && name === 'Escape' && !target.closest('dialog')) focusViewport();
-  if (types || target.closest('dialog') || (target.matches('input, select') && name === 'Home')) return;
+  if (isTyping && name === 'Escape' && !target.closest('dialog')) focusViewport();
+  if (isTyping || target.closest('dialog') || (target.matches('input, select') && name === 'Home')) return;
   const [keys = [], , ...actions] =
     Object.values(SHORTCUTS)
       .flat()

@@ -9,9 +9,14 @@ import { character, complain, excluded, locked, rig, say, settings } from './sta
 
 type EditName = { [Name in TaskName]: ResultOf<Name> extends Edit ? Name : never }[TaskName];
 
+/** The job in progress, if any. `done` is from 0 to 1. */
 export const running = signal<{ label: string; stage: string; done: number } | undefined>(undefined);
 
-/** Runs a task on the character as it is. Gives nothing if it failed or was cancelled, and has then said so. */
+/**
+ * Runs a worker task on the current character. Returns undefined if another is running, or if it fails or is cancelled,
+ * which the status bar then reports.
+ * @example const guessed = await runTask('guessing the markers', 'guess');
+ */
 export async function runTask<Name extends TaskName>(
   label: string,
   task: Name,
@@ -34,6 +39,10 @@ export async function runTask<Name extends TaskName>(
   }
 }
 
+/**
+ * Commits a task's edit as one undo step. A new skeleton resets the pose and the locks.
+ * @example applyEdit('rigging', edit);
+ */
 export function applyEdit(label: string, edit: Edit, more: Partial<State> = {}): void {
   say(edit.says);
   if (!edit.skin) return;
@@ -46,6 +55,10 @@ export function applyEdit(label: string, edit: Edit, more: Partial<State> = {}):
   });
 }
 
+/**
+ * Runs a task that edits the character, and commits its result.
+ * @example await runTool('cleaning', 'weights', 'cleanup', {});
+ */
 export async function runTool<Name extends EditName>(
   label: string,
   task: Name,
@@ -55,15 +68,27 @@ export async function runTool<Name extends EditName>(
   if (edit) applyEdit(label, edit);
 }
 
+/**
+ * Cancels the job in progress, if any.
+ * @example cancelTool();
+ */
 export function cancelTool(): void {
   if (running.value) toolHelper.cancel();
 }
 
+/**
+ * Undoes one step, unless a job is running.
+ * @example undo();
+ */
 export function undo(): void {
   const label = running.value ? undefined : stepBack();
   if (label) say(`Undid ${label}.`);
 }
 
+/**
+ * Redoes one step, unless a job is running.
+ * @example redo();
+ */
 export function redo(): void {
   const label = running.value ? undefined : stepForward();
   if (label) say(`Redid ${label}.`);

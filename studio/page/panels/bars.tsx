@@ -8,6 +8,7 @@ import { MODES, type Mode, message, mode, setMode } from '../state.ts';
 import { cancelTool, redo, running, undo } from '../tools.ts';
 import { IconButton, Segments } from './controls.tsx';
 
+/** The bar at the top of the page. */
 export function TopBar(): JSX.Element {
   return (
     <header>
@@ -52,6 +53,7 @@ export function TopBar(): JSX.Element {
   );
 }
 
+/** The warning that the file has changed on disk. */
 export function DiskWarning(): JSX.Element {
   return (
     <div class="warning-bar" role="alert">
@@ -74,6 +76,7 @@ const HINTS: Record<Mode, string> = {
   tools: 'Tools work on the meshes that are ticked, and leave locked bones as they are.',
 };
 
+/** The bar at the bottom, for messages and the progress of a job. */
 export function StatusBar(): JSX.Element {
   const job = running.value;
   const { text, isError } = message.value;

@@ -1,12 +1,17 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 
+/**
+ * Turns an identifier into a label.
+ * @example titled('blur'); // 'Blur'
+ */
 export const titled = (text: string): string =>
   text
     .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
     .replaceAll('-', ' ')
     .replace(/^./, (letter) => letter.toUpperCase());
 
+/** A segmented control: a row of choices, of which one is selected. */
 export function Segments<Value extends string>(props: {
   label: string;
   values: readonly Value[];
@@ -24,6 +29,7 @@ export function Segments<Value extends string>(props: {
   );
 }
 
+/** A button that is on or off. */
 export function Toggle({
   label,
   hint,
@@ -62,6 +68,7 @@ interface SliderProps {
   onDone?: () => void;
 }
 
+/** A labelled slider. `onInput` fires during a drag, and `onDone` at its end. */
 export function Slider({ label, value, min, max, step, shown, disabled, onInput, onDone }: SliderProps): JSX.Element {
   const placeOf = (at: number): string => `${(100 * (at - min)) / (max - min)}%`;
   return (
@@ -81,6 +88,7 @@ export function Slider({ label, value, min, max, step, shown, disabled, onInput,
   );
 }
 
+/** A labelled drop-down list. */
 export function Choice<Value extends string>(props: {
   label: string;
   hint?: string;
@@ -103,6 +111,7 @@ export function Choice<Value extends string>(props: {
   );
 }
 
+/** A labelled checkbox. */
 export function Check(props: {
   label: string;
   hint?: string;
@@ -128,6 +137,7 @@ const ICONS = {
   pause: 'M5.5 3v10M10.5 3v10',
 };
 
+/** A button that shows only an icon. */
 export function IconButton({
   icon,
   label,
@@ -148,6 +158,7 @@ export function IconButton({
   );
 }
 
+/** A modal dialog with a title. */
 export function Dialog({
   title,
   onClose,

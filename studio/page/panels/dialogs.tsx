@@ -9,6 +9,7 @@ const CONFLICTS = {
   changed: 'has changed on disk since the studio read it. Replacing it loses those changes.',
 };
 
+/** Asks for a file name, and for confirmation before a file is replaced. */
 export function SaveDialog(): JSX.Element | null {
   if (!saveDialog.value) return null;
   const { name, conflict, error } = saveDialog.value;
@@ -59,6 +60,7 @@ export function SaveDialog(): JSX.Element | null {
   );
 }
 
+/** The list of keyboard shortcuts. */
 export function ShortcutsDialog(): JSX.Element | null {
   if (!showsShortcuts.value) return null;
   const close = (): void => {

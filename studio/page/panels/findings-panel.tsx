@@ -35,6 +35,7 @@ function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.
   );
 }
 
+/** The list of findings, with the buttons that fix them. */
 export function Findings(): JSX.Element {
   const open = findings.value.filter(({ accepted }) => !accepted);
   const errors = open.filter(({ severity }) => severity === 'error').length;

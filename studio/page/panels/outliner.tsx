@@ -21,6 +21,7 @@ import {
 } from '../state.ts';
 import { IconButton } from './controls.tsx';
 
+/** The outliner's list of meshes. */
 export function Meshes(): JSX.Element {
   return (
     <section class="meshes" aria-label="Meshes">
@@ -91,6 +92,7 @@ function asTree(bones: readonly Bone[]): { bone: Bone; depth: number }[] {
   return listed;
 }
 
+/** The outliner's searchable tree of bones. */
 export function Bones(): JSX.Element {
   const [query, list] = [useSignal(''), useRef<HTMLUListElement>(null)];
   const words = query.value.toLowerCase().split(/\s+/);

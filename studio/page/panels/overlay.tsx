@@ -22,6 +22,7 @@ function onPress(action: () => void): (event: PointerEvent) => void {
   };
 }
 
+/** One bone in the SVG overlay, from its head to its tail. */
 export function BoneShape({
   head,
   tail,
@@ -86,7 +87,7 @@ function Rings({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
   );
 }
 
-/** A point that the mouse drags, or that Enter picks up for the arrow keys. */
+/** A point that can be dragged with the mouse, or moved with the arrow keys after pressing Enter. */
 export function Handle({
   at,
   label,
@@ -113,6 +114,7 @@ export function Handle({
   );
 }
 
+/** The overlay of the posed skeleton, with its rotation rings and IK handles. */
 export function Armature(): JSX.Element | null {
   const [bones, current] = [rig.value, selectedBone.value];
   if (!bones || shownBones.value === 'none') return null;

@@ -4,6 +4,7 @@ import { brush, normalize, RADIUS, setBrush } from '../painting.ts';
 import { selectedBone } from '../state.ts';
 import { Check, Choice, Segments, Slider, titled } from './controls.tsx';
 
+/** The panel of paint mode: the brush's settings. */
 export function PaintPanel(): JSX.Element {
   const { kind, radius, strength, weight, falloff } = brush.value;
   return (

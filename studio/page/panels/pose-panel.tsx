@@ -37,7 +37,7 @@ function Player({ seconds }: { seconds: number }): JSX.Element {
   );
 }
 
-/** Under the viewport in every mode, as painting goes back and forth between poses. */
+/** The pose selector and its slider. It is shown in every mode, because painting switches between poses often. */
 export function PoseBar(): JSX.Element {
   const { name, amount } = stance.value;
   const seconds = clip.value?.duration;
@@ -123,6 +123,7 @@ function Angles({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
   );
 }
 
+/** The panel of pose mode: rotates the selected bone, and saves the pose. */
 export function PosePanel(): JSX.Element {
   const [name, bone] = [useSignal(''), selectedBone.value];
   if (!rig.value || !bone) return <p class="empty">There is no skeleton to pose.</p>;

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { OptionSpec, OptionSpecs } from '../../../core/options.ts';
 import { Choice, titled } from './controls.tsx';
 
+/** The values of a form, by option key. */
 export type FormValues = Readonly<Record<string, string | number | boolean | undefined>>;
 const SWITCH: Readonly<Record<string, boolean | undefined>> = { default: undefined, on: true, off: false };
 
@@ -53,7 +54,7 @@ function Field({
   );
 }
 
-/** The options of a command, from the descriptions that its flags come from. Names come from the lists instead. */
+/** A form generated from the same option specs as a command's flags. Bone and mesh names come from the outliner. */
 export function SettingsForm({
   settings,
   values,

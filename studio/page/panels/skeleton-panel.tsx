@@ -25,6 +25,7 @@ const OPTIONAL = SIDE_MARKERS.slice(NEEDED_SIDE_MARKERS.length);
 const labelOf = (name: string, side: string = ''): string =>
   `${side} ${titled(name).toLowerCase()}${isFingertip(name) ? ' tip' : ''}`.trim();
 
+/** The overlay of the markers and the skeleton that they would give. */
 export function MarkerOverlay(): JSX.Element {
   const bones = typeof sketch.value === 'object' ? sketch.value.bones.filter(({ deforms }) => deforms) : [];
   return (
@@ -52,6 +53,7 @@ export function MarkerOverlay(): JSX.Element {
   );
 }
 
+/** The panel of skeleton mode: places markers, and builds the skeleton. */
 export function SkeletonPanel(): JSX.Element {
   const given = enoughMarkers.value;
   const ready = given && typeof sketch.value !== 'string' ? given : undefined;

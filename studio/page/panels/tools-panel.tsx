@@ -12,7 +12,10 @@ import { type FormValues, SettingsForm } from './settings-form.tsx';
 
 const namesOf = (meshes: readonly { name: string }[]): string[] => meshes.map(({ name }) => name);
 const included = (): string[] => namesOf(character.value.meshes.filter((_, index) => !excluded.value.includes(index)));
-/** Nothing, while all are included: the commands then make their own choice, and leave carried meshes alone. */
+/**
+ * The names of the included meshes, or undefined if none is excluded. The commands then use their default, which skips
+ * meshes parented to a bone.
+ */
 const scope = (): string[] | undefined => (excluded.value.length > 0 ? included() : undefined);
 const lock = (): string[] => locked.value.map((bone) => character.value.joints[bone].name);
 
@@ -181,6 +184,7 @@ const TOOLS = {
 };
 const tool = signal<keyof typeof TOOLS>('bind');
 
+/** The panel of tools mode: the chosen tool and its options. */
 export function ToolsPanel(): JSX.Element {
   const Tool = TOOLS[tool.value];
   return (

@@ -46,7 +46,7 @@ function Legend(): JSX.Element | null {
   );
 }
 
-/** The vertices of the finding that is open, seen through the skin, as a fault may be faint or under a layer. */
+/** Marks the open finding's vertices on top of the skin, because a defect may be faint or hidden under a layer. */
 function Faults(): JSX.Element {
   const { vertices = [] } = findings.value.find((finding) => keyOf(finding) === openFinding.value) ?? {};
   return (
@@ -101,6 +101,7 @@ function UnderMouse(): JSX.Element | null {
   );
 }
 
+/** The display options above the viewport. */
 export function ViewBar(): JSX.Element {
   return (
     <div class="view-bar">
@@ -128,6 +129,7 @@ export function ViewBar(): JSX.Element {
   );
 }
 
+/** The canvas and its overlays. */
 export function Viewport(): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => {
