@@ -115,13 +115,14 @@ export function requireWritable(path: string): void {
   }
 }
 
+/** The options of `writeCharacter`. */
 export interface WriteOptions {
   /** Is told of anything that the file could not hold, such as a texture whose image is missing. */
   readonly onNote?: ((note: string) => void) | undefined;
 }
 
 /**
- * Writes a character atomically, as its source file with only the skin changed. The extension chooses the format:
+ * Writes a character atomically, keeping what was not changed from its source file. The extension chooses the format:
  * `.glb`, `.gltf`, `.vrm` or `.fbx`.
  * @example await writeCharacter('bound.glb', await bind(hero));
  */
