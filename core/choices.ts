@@ -14,6 +14,10 @@ function editDistance(a: string, b: string): number {
   return previous[b.length];
 }
 
+/**
+ * The known name at the least edit distance, ignoring case. Names that contain `name` are favoured.
+ * @example nearestName('smoth', ['smooth', 'prune']); // 'smooth'
+ */
 export function nearestName(name: string, known: readonly string[]): string | undefined {
   const typed = String(name).slice(0, 200).toLowerCase();
   return maxBy(known, (candidate) => {
@@ -22,16 +26,27 @@ export function nearestName(name: string, known: readonly string[]): string | un
   });
 }
 
+/**
+ * Narrows `name` to one of `known`, or throws an `unknown-name` error.
+ * @example const side = requireChoice('side', text, ['left', 'right']);
+ */
 export function requireChoice<Choice extends string>(kind: string, name: string, known: readonly Choice[]): Choice {
   if (!known.includes(name as Choice)) throw unknownName(kind, name, known);
   return name as Choice;
 }
 
-/** A sentence that proposes the nearest known name, with a space before it; nothing if none is known. */
+/**
+ * A sentence that proposes the nearest known name, with a space before it; nothing if none is known.
+ * @example suggestion('smoth', ['smooth']); // ' Did you mean "smooth"?'
+ */
 export function suggestion(name: string, known: readonly string[]): string {
   return known.length > 0 ? ` Did you mean "${nearestName(name, known)}"?` : '';
 }
 
+/**
+ * The error for a name that is not among `known`, with a suggestion.
+ * @example throw unknownName('bone', 'Hps', ['Hips', 'Spine']);
+ */
 export function unknownName(kind: string, name: string, known: readonly string[]): InputError {
   return inputError('unknown-name', `There is no ${kind} "${name}".${suggestion(name, known)}`);
 }

@@ -1,40 +1,69 @@
+/**
+ * Limits a value to [low, high].
+ * @example clamp(1.2, 0, 1); // 1
+ */
 export function clamp(value: number, low: number, high: number): number {
   return Math.min(high, Math.max(low, value));
 }
 
-/** Eases from 0 at `from` to 1 at `to`. */
+/**
+ * Cubic Hermite step from 0 at `from` to 1 at `to`. `from` may be the larger.
+ * @example smoothstep(0, 2, 1); // 0.5
+ */
 export function smoothstep(from: number, to: number, value: number): number {
-  const share = clamp((value - from) / (to - from), 0, 1);
-  return share * share * (3 - 2 * share);
+  const t = clamp((value - from) / (to - from), 0, 1);
+  return t * t * (3 - 2 * t);
 }
 
+/**
+ * Degrees to radians.
+ * @example radians(180); // Math.PI
+ */
 export function radians(degrees: number): number {
   return (degrees * Math.PI) / 180;
 }
 
+/**
+ * The sum, added in order.
+ * @example sum([1, 2, 3]); // 6
+ */
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;
   return total;
 }
 
+/**
+ * The integers from 0 to `count` − 1.
+ * @example range(3); // [0, 1, 2]
+ */
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }
 
-/** The indices below `count` that pass the test. */
+/**
+ * The indices below `count` that pass the test.
+ * @example indicesWhere(4, (i) => i % 2); // [1, 3]
+ */
 export function indicesWhere(count: number, test: (index: number) => unknown): number[] {
   const found: number[] = [];
   for (let index = 0; index < count; index++) if (test(index)) found.push(index);
   return found;
 }
 
-export function quantile(values: ArrayLike<number>, share: number): number {
+/**
+ * The quantile at a fraction from 0 to 1, without interpolation; 0 for no values.
+ * @example quantile([5, 1, 3], 0.5); // 3
+ */
+export function quantile(values: ArrayLike<number>, fraction: number): number {
   if (values.length === 0) return 0;
-  return Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
+  return Float64Array.from(values).sort()[Math.round(fraction * (values.length - 1))];
 }
 
-/** The first item with the highest score. */
+/**
+ * The first item with the highest score.
+ * @example maxBy(['a', 'abc'], (word) => word.length); // 'abc'
+ */
 export function maxBy<Item>(items: Iterable<Item>, score: (item: Item) => number): Item | undefined {
   let winner: Item | undefined;
   let highest = -Infinity;
@@ -45,7 +74,10 @@ export function maxBy<Item>(items: Iterable<Item>, score: (item: Item) => number
   return winner;
 }
 
-/** Numbers in [0, 1) that are the same for a seed on every machine (a Weyl sequence through a 32-bit mixer). */
+/**
+ * Numbers in [0, 1) that are the same for a seed on every machine (a Weyl sequence through a 32-bit mixer).
+ * @example const random = seededRandom(1);
+ */
 export function seededRandom(seed: number): () => number {
   let state = Math.imul(seed, 0x2c1b3c6d) | 0;
   return (): number => {

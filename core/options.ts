@@ -1,4 +1,4 @@
-// Options described as data. The library and recipes validate with them, and the flags and the studio's forms are made from them.
+// Options described as data. Validation, the command line's flags and the studio's forms all derive from these.
 
 import * as z from 'zod/mini';
 import { suggestion } from './choices.ts';

@@ -20,8 +20,8 @@ function keysAt(schema: z.core.$ZodType | undefined, path: readonly PropertyKey[
   return key === undefined ? Object.keys(def.shape) : keysAt(def.shape[String(key)], rest);
 }
 
-/** A misspelt key explains the other issues best, and of a union the branch that came nearest. */
-function mostTelling(issues: readonly Issue[]): Issue {
+/** The issue to report. An unknown key comes first, as a typo causes the others; in a union, the closest branch's. */
+function mostRelevantIssue(issues: readonly Issue[]): Issue {
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   const branches = issue.code === 'invalid_union' ? issue.errors.flat() : [];
   const inner =
@@ -30,7 +30,7 @@ function mostTelling(issues: readonly Issue[]): Issue {
   return inner ? { ...inner, path: [...issue.path, ...inner.path] } : issue;
 }
 
-function placeOf(path: readonly PropertyKey[]): string {
+function formatPath(path: readonly PropertyKey[]): string {
   const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
   return steps.join('').replace(/^\./, '') || 'the top level';
 }
@@ -47,19 +47,19 @@ export function requireShape<Schema extends z.ZodMiniType>(
 ): z.infer<Schema> {
   const result = schema.safeParse(value, { reportInput: true, error: english().localeError });
   if (result.success) return result.data;
-  const issue = mostTelling(result.error.issues);
-  const place = (...more: string[]): string => placeOf([...within, ...issue.path, ...more]);
+  const issue = mostRelevantIssue(result.error.issues);
+  const pathTo = (...more: string[]): string => formatPath([...within, ...issue.path, ...more]);
   if (issue.code === 'unrecognized_keys')
     throw inputError(
       code,
-      `There is no key "${place(issue.keys[0])}".${suggestion(issue.keys[0], keysAt(schema, issue.path))}`,
+      `There is no key "${pathTo(issue.keys[0])}".${suggestion(issue.keys[0], keysAt(schema, issue.path))}`,
     );
   if (issue.code === 'invalid_value' && issue.values.length > 1)
     throw inputError(
       code,
-      `"${place()}" cannot be ${JSON.stringify(issue.input)}.${suggestion(String(issue.input), issue.values.map(String))}`,
+      `"${pathTo()}" cannot be ${JSON.stringify(issue.input)}.${suggestion(String(issue.input), issue.values.map(String))}`,
     );
   if (issue.code === 'invalid_type' && issue.input === undefined)
-    throw inputError(code, `"${place()}" is missing. Add it.`);
-  throw inputError(code, `"${place()}" is wrong. ${issue.message}.`);
+    throw inputError(code, `"${pathTo()}" is missing. Add it.`);
+  throw inputError(code, `"${pathTo()}" is wrong. ${issue.message}.`);
 }

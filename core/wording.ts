@@ -1,7 +1,15 @@
-export function percent(share: number): string {
-  return `${Number((100 * share).toPrecision(2))}%`;
+/**
+ * A fraction as a percentage with two significant digits.
+ * @example percent(0.1234); // '12%'
+ */
+export function percent(fraction: number): string {
+  return `${Number((100 * fraction).toPrecision(2))}%`;
 }
 
+/**
+ * A count with its noun in the singular or plural.
+ * @example counted(2, 'mesh', 'meshes'); // '2 meshes'
+ */
 export function counted(count: number, one: string, many: string = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
