@@ -79,7 +79,8 @@ function whyNotCharacter(character: Character): string | undefined {
 }
 
 /**
- * The value, if it is a well-formed character. Weights that are merely invalid, such as sums that are not one, pass: the check reports those.
+ * Returns the value if it is a well-formed character, and otherwise throws. Weights that are merely invalid, such as
+ * sums that are not one, pass: the check reports those.
  * @example requireCharacter(source, 'The source');
  */
 export function requireCharacter(value: unknown, what: string = 'The character'): Character {

@@ -8,13 +8,17 @@ import type { Weights } from './weights.ts';
 
 /** What an engine needs to draw one pose. */
 export interface SkinPose {
-  /** For each joint, what takes the bind pose to this one. Joints that move as one share the same array. */
+  /** The skinning matrix of each joint, from the bind pose to this pose. Joints that move as one share an array. */
   readonly matrices: readonly Matrix[];
   /** The weights of morph targets, by the node of their mesh. */
   readonly morphWeights?: ReadonlyMap<number, readonly number[]>;
 }
 
-/** Moves the vertices of one mesh into many poses. A vertex with no weight stays at rest, where its tear shows. */
+/**
+ * Linear blend or dual-quaternion skinning of one mesh, for many poses. An unweighted vertex stays at rest, so it shows
+ * as a tear.
+ * @example const posed = new Skinner(positions, weights, joints.length).pose(matrices);
+ */
 export class Skinner {
   /** The vertices at rest, in the single precision in which they are posed. */
   readonly rest: Float32Array;
@@ -24,7 +28,7 @@ export class Skinner {
     joints: KeptArray<Uint16Array>;
   };
 
-  /** Points come out relative to `origin`: near the character, single precision is enough however far away it stands. */
+  /** Output is relative to `origin`. Choose one near the character, to keep single precision accurate far from zero. */
   constructor(
     positions: Points,
     private readonly weights: Weights,
@@ -66,7 +70,10 @@ export class Skinner {
   }
 }
 
-/** Poses points once, for weights that keep changing. */
+/**
+ * Skins points in one pose. Cheaper than a `Skinner` where the weights change between calls.
+ * @example const posed = skinOnce(rest, weights, pose.matrices, 'linear');
+ */
 export function skinOnce(
   rest: Float32Array,
   weights: Weights,
@@ -86,7 +93,7 @@ export function skinOnce(
   return posed;
 }
 
-/** Kavan et al. 2008. Scale is blended linearly first, as they propose. */
+/** Dual-quaternion skinning (Kavan et al. 2008). Scale is blended linearly first, as they propose. */
 function skinDualQuaternion(
   rest: Float32Array,
   { offsets, joints, values }: Weights,
@@ -94,22 +101,22 @@ function skinDualQuaternion(
   posed: Float32Array,
 ): void {
   const duals = new Float64Array(8 * matrices.length);
-  const stretches = matrices.map((matrix, joint) => {
+  const scales = matrices.map((matrix, joint) => {
     const { rotation, translation: shift } = decompose(matrix);
     duals.set([...rotation, ...multiplyRotations([shift[0] / 2, shift[1] / 2, shift[2] / 2, 0], rotation)], 8 * joint);
     return multiply(rotationMatrix(conjugate(rotation)), matrix);
   });
   const blend = new Float64Array(8);
   for (let v = 0; v < rest.length / 3; v++) {
-    let lead = offsets[v];
-    for (let i = lead; i < offsets[v + 1]; i++) if (values[i] > values[lead]) lead = i;
+    let dominant = offsets[v];
+    for (let i = dominant; i < offsets[v + 1]; i++) if (values[i] > values[dominant]) dominant = i;
     let [x, y, z, total] = [0, 0, 0, 0];
     blend.fill(0);
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
-      const [own, first, m] = [8 * joints[i], 8 * joints[lead], stretches[joints[i]]];
-      let agreement = 0;
-      for (let k = 0; k < 4; k++) agreement += duals[own + k] * duals[first + k];
-      for (let k = 0; k < 8; k++) blend[k] += duals[own + k] * (agreement < 0 ? -values[i] : values[i]);
+      const [own, first, m] = [8 * joints[i], 8 * joints[dominant], scales[joints[i]]];
+      let alignment = 0;
+      for (let k = 0; k < 4; k++) alignment += duals[own + k] * duals[first + k];
+      for (let k = 0; k < 8; k++) blend[k] += duals[own + k] * (alignment < 0 ? -values[i] : values[i]);
       x += values[i] * (m[0] * rest[3 * v] + m[4] * rest[3 * v + 1] + m[8] * rest[3 * v + 2]);
       y += values[i] * (m[1] * rest[3 * v] + m[5] * rest[3 * v + 1] + m[9] * rest[3 * v + 2]);
       z += values[i] * (m[2] * rest[3 * v] + m[6] * rest[3 * v + 1] + m[10] * rest[3 * v + 2]);

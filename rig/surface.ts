@@ -9,12 +9,17 @@ import { type Character, type Mesh, vertexCountOf } from './character.ts';
 import { pickWeights } from './weight-sets.ts';
 import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
 
+/** As a fraction of the character's size. */
 const WELD_TOLERANCE = 1e-5;
 
-/** All meshes of a character as one welded mesh. "Copies" are the vertices of the meshes, counted through. */
+/**
+ * All meshes of a character as one welded mesh. A "copy" is a vertex before welding, numbered across all meshes.
+ * @example const welded = surface.weldedOf[surface.meshStart[mesh] + vertex];
+ */
 export class Surface extends WeldedMesh {
-  /** Without the meshes that lie far from the rest, or dwarf it. */
+  /** The bounding box without the stray meshes: those that lie far from the rest, or dwarf it. */
   declare readonly bounds: Bounds;
+  /** The longest side of `bounds`, in metres. */
   declare readonly size: number;
   declare readonly strayMeshes: readonly number[];
   /** The first copy of each mesh, and the total. */
@@ -47,7 +52,10 @@ function findStrays(meshes: readonly Mesh[]): number[] {
   return [...strays];
 }
 
-/** Welds the meshes of a character. `Analysis.surface` keeps the result. */
+/**
+ * Welds the meshes of a character. `Analysis.surface` caches the result.
+ * @example const surface = weldMeshes(character.meshes);
+ */
 export function weldMeshes(meshes: readonly Mesh[]): Surface {
   const meshStart = [0];
   for (const mesh of meshes) meshStart.push(meshStart[meshStart.length - 1] + vertexCountOf(mesh));
@@ -85,7 +93,10 @@ export function weldMeshes(meshes: readonly Mesh[]): Surface {
   return new Surface(data);
 }
 
-/** The weights as they act on the welded vertices: valid entries only, and a carried mesh wholly on its joint. */
+/**
+ * The valid weights of each welded vertex. A mesh that is parented to a joint has weight 1 on it.
+ * @example const weights = gatherWeights(character.meshes, surface);
+ */
 export function gatherWeights(meshes: readonly Mesh[], surface: Surface): Weights {
   return buildWeights(surface.vertexCount, (row, vertex) => {
     const index = surface.meshOf[vertex];
@@ -96,8 +107,9 @@ export function gatherWeights(meshes: readonly Mesh[], surface: Surface): Weight
 }
 
 /**
- * Gives welded weights to every copy in the meshes that `takes` accepts. A vertex that `touched` leaves out keeps what
- * it had, bit for bit, and so does one whose new weights are its old ones to within rounding.
+ * Writes welded weights back to the meshes that `takes` accepts. With `touched`, a vertex keeps its stored values bit
+ * for bit if it is not touched, or if its new weights differ only by rounding.
+ * @example const bound = scatterWeights(character, surface, weights, () => true);
  */
 export function scatterWeights(
   character: Character,
@@ -114,7 +126,7 @@ export function scatterWeights(
     const builder = new WeightsBuilder(copies.length);
     for (let v = 0; v < copies.length; v++) {
       const welded = copies[v];
-      if (!touched(welded) || alreadyIs(old, v, weights, welded)) builder.copy(old, v);
+      if (!touched(welded) || equalWithinRounding(old, v, weights, welded)) builder.copy(old, v);
       else builder.copy(weights, welded);
     }
     return { ...mesh, weights: builder.finish(), parentJoint: undefined };
@@ -122,7 +134,7 @@ export function scatterWeights(
   return { ...character, meshes };
 }
 
-function alreadyIs(old: Weights, vertex: number, weights: Weights, welded: number): boolean {
+function equalWithinRounding(old: Weights, vertex: number, weights: Weights, welded: number): boolean {
   const count = old.offsets[vertex + 1] - old.offsets[vertex];
   return (
     count === weights.offsets[welded + 1] - weights.offsets[welded] &&
@@ -130,6 +142,10 @@ function alreadyIs(old: Weights, vertex: number, weights: Weights, welded: numbe
   );
 }
 
+/**
+ * The note that tells the user of a stray mesh.
+ * @example notes.push(farPieceNote(mesh.name));
+ */
 export function farPieceNote(mesh: string): string {
   return `${mesh} lies far from the rest of the character or dwarfs it, as a viewer shows it too. It is left out of the measures and pictures.`;
 }

@@ -4,6 +4,7 @@ import { MISSING_JOINT } from './weights.ts';
 /** Eight-bit weights that were rounded one by one miss by this much, and engines renormalise them. */
 const SUM_TOLERANCE = 0.01;
 
+/** Why the weights of a vertex are invalid, worded for a message. */
 export type WeightFault =
   | 'no weight'
   | 'a value that is not a number'
@@ -12,6 +13,10 @@ export type WeightFault =
   | 'a joint twice'
   | 'a sum that is not one';
 
+/**
+ * The first fault in the weights of a vertex, if there is one.
+ * @example const valid = faultAt(weights, vertex) === undefined;
+ */
 export function faultAt({ offsets, joints, values }: Weights, vertex: number): WeightFault | undefined {
   let total = 0;
   for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {

@@ -5,22 +5,34 @@ import { kernels } from '../kernels/arena.ts';
 import type { Integers } from '../kernels/host.ts';
 import type { Weights } from './weights.ts';
 
-/** Normalised weights from (vertex, joint, value). A value under `fade` shrinks, and is gone at half of it. */
+/**
+ * Normalised weights from (vertex, joint, value) triplets. Values under `fade` ramp down, to zero at half of it.
+ * @example const weights = weightsOfTriplets(solution, vertexCount, 0.05);
+ */
 export function weightsOfTriplets({ rows, columns, values }: Triplets, vertexCount: number, fade: number = 0): Weights {
   return kernels.weightsOfTriplets(rows, columns, values, vertexCount, fade);
 }
 
-/** `limitSmoothly` and `normalize` on every vertex. The joints must be valid, and each at most once in a vertex. */
+/**
+ * `limitSmoothly` and `normalize` on every vertex. The joints must be valid, and each at most once in a vertex.
+ * @example const limited = limitWeights(weights, 4);
+ */
 export function limitWeights({ offsets, joints, values }: Weights, limit: number): Weights {
   return kernels.limitWeights(offsets, joints, values, limit);
 }
 
-/** The weights of some vertices, bit for bit, in the order given. A vertex of -1 gets none. */
+/**
+ * The weights of some vertices, bit for bit, in the order given. A vertex of -1 gets none.
+ * @example const unwelded = pickWeights(weights, surface.weldedOf);
+ */
 export function pickWeights({ offsets, joints, values }: Weights, vertices: Integers): Weights {
   return kernels.pickWeights(offsets, joints, values, vertices);
 }
 
-/** The vertices of one set, and then those of another. */
+/**
+ * Concatenates the vertices of two sets of weights.
+ * @example const both = joinWeights(bodyWeights, hatWeights);
+ */
 export function joinWeights(first: Weights, second: Weights): Weights {
   const [count, entries] = [first.offsets.length - 1, first.joints.length];
   const joined = {
@@ -35,7 +47,10 @@ export function joinWeights(first: Weights, second: Weights): Weights {
   return joined;
 }
 
-/** The weights with new ones for some vertices: the first of `rows` for the first of `vertices`, and so on. */
+/**
+ * A copy of `weights` in which vertex `vertices[i]` has row i of `rows`.
+ * @example const edited = replaceWeights(weights, handVertices, handWeights);
+ */
 export function replaceWeights(weights: Weights, vertices: Integers, rows: Weights): Weights {
   const rowOf = new Int32Array(weights.offsets.length - 1);
   for (let v = 0; v < rowOf.length; v++) rowOf[v] = v;
@@ -43,11 +58,18 @@ export function replaceWeights(weights: Weights, vertices: Integers, rows: Weigh
   return pickWeights(joinWeights(weights, rows), rowOf);
 }
 
+/**
+ * Whether any vertex has no entries.
+ * @example const complete = !hasUnweightedVertex(weights);
+ */
 export function hasUnweightedVertex({ offsets }: Weights): boolean {
   return kernels.findUnweightedVertex(offsets) >= 0;
 }
 
-/** The triangles whose corners all have weights. */
+/**
+ * The triangles whose corners all have weights.
+ * @example new Bvh({ positions, triangles: weightedTriangles(triangles, weights) });
+ */
 export function weightedTriangles(triangles: Uint32Array, { offsets }: Weights): Uint32Array {
   return kernels.weightedTriangles(triangles, offsets);
 }

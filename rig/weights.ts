@@ -1,6 +1,9 @@
 import type { NumberRange } from '../core/options.ts';
 
-/** Any number of influences a vertex: those of vertex v are the entries from `offsets[v]` up to `offsets[v + 1]`. */
+/**
+ * Skin weights in CSR form, with any number of influences: those of vertex v are from `offsets[v]` up to `offsets[v +
+ * 1]`.
+ */
 export interface Weights {
   readonly offsets: Uint32Array;
   readonly joints: Uint16Array;
@@ -10,9 +13,13 @@ export interface Weights {
 /** Stands for a joint index that a file's skin does not have. */
 export const MISSING_JOINT = 0xffff;
 
+/** The range and default of the option that limits the influences per vertex. */
 export const MAX_INFLUENCES = { min: 1, max: 8, initial: 4, whole: true } as const satisfies NumberRange;
 
-/** The influences of one vertex while they are worked on. Adding to a joint that is there already merges the two. */
+/**
+ * The mutable influences of one vertex. Adding to a joint that is there already sums the two.
+ * @example new Influences().add(0, 3).add(1, 1).normalize().get(0); // 0.75
+ */
 export class Influences {
   readonly joints: number[] = [];
   readonly values: number[] = [];
@@ -46,10 +53,10 @@ export class Influences {
     return this;
   }
 
-  /** Adds a share of a vertex's influences, leaving out those that are not valid. */
-  addVertex({ offsets, joints, values }: Weights, vertex: number, share: number = 1): this {
+  /** Adds the valid influences of a vertex, times `factor`. */
+  addVertex({ offsets, joints, values }: Weights, vertex: number, factor: number = 1): this {
     for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
-      if (values[i] > 0 && values[i] < Infinity && joints[i] !== MISSING_JOINT) this.add(joints[i], values[i] * share);
+      if (values[i] > 0 && values[i] < Infinity && joints[i] !== MISSING_JOINT) this.add(joints[i], values[i] * factor);
     }
     return this;
   }
@@ -102,7 +109,10 @@ export class Influences {
     return this;
   }
 
-  /** Keeps the strongest, and fades one that only just made it, so that no step shows where two bones trade places. */
+  /**
+   * Keeps the strongest, and fades those close to the cut-off, so that weights stay continuous where two joints swap
+   * rank.
+   */
   limitSmoothly(count: number): this {
     if (this.sort().count <= count) return this;
     const cut = Math.min(this.values[count], this.values[0] / 2);
@@ -111,6 +121,10 @@ export class Influences {
   }
 }
 
+/**
+ * Builds `Weights` one vertex at a time, in order.
+ * @example const builder = new WeightsBuilder(1); builder.push(row); const weights = builder.finish();
+ */
 export class WeightsBuilder {
   private readonly offsets: Uint32Array;
   private joints: Uint16Array;
@@ -146,7 +160,7 @@ export class WeightsBuilder {
     this.endVertex();
   }
 
-  /** Takes a vertex over bit for bit. */
+  /** Appends a vertex of other weights, bit for bit. */
   copy({ offsets, joints, values }: Weights, vertex: number): void {
     for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) this.entry(joints[i], values[i]);
     this.endVertex();
@@ -157,7 +171,10 @@ export class WeightsBuilder {
   }
 }
 
-/** New weights: `fill` gets an empty row for each vertex. */
+/**
+ * New weights: `fill` gets an empty row for each vertex.
+ * @example const rigid = buildWeights(vertexCount, (row) => row.add(joint, 1));
+ */
 export function buildWeights(vertexCount: number, fill: (row: Influences, vertex: number) => unknown): Weights {
   const builder = new WeightsBuilder(vertexCount);
   const row = new Influences();
@@ -168,18 +185,28 @@ export function buildWeights(vertexCount: number, fill: (row: Influences, vertex
   return builder.finish();
 }
 
-/** Changed weights: `change` gets each vertex's valid influences. */
+/**
+ * Changed weights: `change` gets each vertex's valid influences.
+ * @example const limited = mapWeights(weights, (row) => row.limit(4).normalize());
+ */
 export function mapWeights(weights: Weights, change: (row: Influences, vertex: number) => unknown): Weights {
   return buildWeights(weights.offsets.length - 1, (row, vertex) => change(row.addVertex(weights, vertex), vertex));
 }
 
+/**
+ * The weight of one joint on a vertex, or 0.
+ * @example const weight = weightOf(weights, vertex, bone.index);
+ */
 export function weightOf({ offsets, joints, values }: Weights, vertex: number, joint: number): number {
   let total = 0;
   for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) if (joints[i] === joint) total += values[i];
   return total;
 }
 
-/** The share of a vertex that a set of joints holds, the set given as a flag for each joint. */
+/**
+ * The total weight of a set of joints on a vertex. `members` has a flag for each joint.
+ * @example const onFingers = weightOfSet(weights, vertex, isFinger);
+ */
 export function weightOfSet(
   { offsets, joints, values }: Weights,
   vertex: number,
@@ -190,17 +217,29 @@ export function weightOfSet(
   return total;
 }
 
-/** The strongest joint of a vertex, or -1. */
+/**
+ * The strongest joint of a vertex, or -1.
+ * @example const bone = rig.bones[dominantJoint(weights, vertex)];
+ */
 export function dominantJoint({ offsets, joints, values }: Weights, vertex: number): number {
-  let lead = -1;
-  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) if (lead < 0 || values[i] > values[lead]) lead = i;
-  return lead < 0 ? -1 : joints[lead];
+  let dominant = -1;
+  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++)
+    if (dominant < 0 || values[i] > values[dominant]) dominant = i;
+  return dominant < 0 ? -1 : joints[dominant];
 }
 
+/**
+ * The number of entries of a vertex, valid or not.
+ * @example const unweighted = influenceCount(weights, vertex) === 0;
+ */
 export function influenceCount({ offsets }: Weights, vertex: number): number {
   return offsets[vertex + 1] - offsets[vertex];
 }
 
+/**
+ * The largest number of entries of any vertex.
+ * @example const fitsInVec4 = maxInfluenceCount(weights) <= 4;
+ */
 export function maxInfluenceCount(weights: Weights): number {
   let most = 0;
   for (let v = 0; v + 1 < weights.offsets.length; v++) most = Math.max(most, influenceCount(weights, v));
@@ -209,7 +248,10 @@ export function maxInfluenceCount(weights: Weights): number {
 
 const difference = new Influences();
 
-/** The L1 distance between the valid influences of two vertices, from 0 to 2. */
+/**
+ * The L1 distance between the valid influences of two vertices, from 0 to 2.
+ * @example const change = weightDistance(before, vertex, after, vertex);
+ */
 export function weightDistance(a: Weights, first: number, b: Weights, second: number): number {
   difference.clear().addVertex(a, first).addVertex(b, second, -1);
   let total = 0;
@@ -217,7 +259,10 @@ export function weightDistance(a: Weights, first: number, b: Weights, second: nu
   return total;
 }
 
-/** Whether a vertex has the very same entries in both. */
+/**
+ * Whether a vertex has identical entries, in the same order, in both sets of weights.
+ * @example const untouched = sameEntries(before, after, vertex);
+ */
 export function sameEntries(a: Weights, b: Weights, vertex: number): boolean {
   const shift = b.offsets[vertex] - a.offsets[vertex];
   if (b.offsets[vertex + 1] - a.offsets[vertex + 1] !== shift) return false;
@@ -228,8 +273,9 @@ export function sameEntries(a: Weights, b: Weights, vertex: number): boolean {
 }
 
 /**
- * Makes a vertex fit for a file: at most `limit` influences, strongest first, that sum to one. With `steps` (255 or
- * 65535) each is a whole number of steps, and these sum exactly.
+ * Prepares a vertex for export, in place: at most `limit` influences, strongest first, that sum to one. With `steps`
+ * (255 or 65535) they are quantised by the largest remainder method, so that the integers sum exactly.
+ * @example fitForFile(row, 4, 255);
  */
 export function fitForFile(row: Influences, limit: number, steps?: number): Influences {
   row.limit(limit).normalize();
@@ -241,9 +287,9 @@ export function fitForFile(row: Influences, limit: number, steps?: number): Infl
     left -= row.values[i];
   }
   for (; left > 0; left--) {
-    const neediest = remainders.indexOf(Math.max(...remainders));
-    row.values[neediest]++;
-    remainders[neediest] = -1;
+    const largestRemainder = remainders.indexOf(Math.max(...remainders));
+    row.values[largestRemainder]++;
+    remainders[largestRemainder] = -1;
   }
   return row.map((value) => value / steps);
 }
