@@ -2,14 +2,19 @@ import type { Vec3 } from '../core/vector.ts';
 import { dot, lerp } from '../core/vector.ts';
 import { kernels, kernelsAreRunning } from '../kernels/arena.ts';
 
+/** An axis-aligned bounding box, in the units of its points. */
 export interface Bounds {
   readonly low: Vec3;
   readonly high: Vec3;
   readonly centre: Vec3;
-  /** The longest side; 1 where there is none, so that it can always divide. */
+  /** The longest side, or 1 if that is zero, so that it is safe to divide by. */
   readonly size: number;
 }
 
+/**
+ * The bounding box of one or more arrays of packed points.
+ * @example boundsOf([0, 0, 0, 1, 2, 0]).size; // 2
+ */
 export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
   let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
   for (const set of pointSets) {
@@ -35,17 +40,26 @@ export function boundsOf(...pointSets: ArrayLike<number>[]): Bounds {
   return { low, high, centre: lerp(low, high, 0.5), size: size || 1 };
 }
 
-/** The widest gap between two boxes along an axis; zero or less where they overlap. */
+/**
+ * The widest gap between two boxes along an axis; zero or less where they overlap.
+ * @example const overlap = gapBetween(bodyBounds, hatBounds) <= 0;
+ */
 export function gapBetween(a: Bounds, b: Bounds): number {
   return Math.max(...[0, 1, 2].map((axis) => Math.max(a.low[axis] - b.high[axis], b.low[axis] - a.high[axis])));
 }
 
-/** The centre and size, as the kernels take them. */
+/**
+ * The centre and size as four numbers, with which the kernels map points into the unit cube.
+ * @example kernels.toUnitCube(positions, frameOf(boundsOf(positions)));
+ */
 export function frameOf({ centre, size }: Bounds): Float64Array {
   return Float64Array.of(...centre, size);
 }
 
-/** Where some points start along a direction, and how far they go. */
+/**
+ * The interval that points cover when projected onto a unit direction.
+ * @example const height = extentOf(points, [0, 1, 0]).size;
+ */
 export function extentOf(points: readonly Vec3[], toward: Vec3): { low: number; size: number } {
   const values = points.map((point) => dot(point, toward)).sort((a, b) => a - b);
   return { low: values[0], size: values[values.length - 1] - values[0] };

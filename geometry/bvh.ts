@@ -5,32 +5,39 @@ import type { KeptArray } from '../kernels/host.ts';
 import { type Bounds, boundsOf, frameOf } from './bounds.ts';
 import type { TriangleMesh } from './topology.ts';
 
-/** A place on a mesh: `u` and `v` are the shares of its triangle's second and third corner. */
+/** A point on a mesh: `u` and `v` are the barycentric coordinates of its triangle's second and third corner. */
 export interface SurfacePoint {
   readonly triangle: number;
   readonly u: number;
   readonly v: number;
 }
 
+/** The result of a BVH query. `distance` is in the units of the mesh. */
 export interface Hit extends SurfacePoint {
   readonly distance: number;
-  /** Whether a ray met the outside of the triangle. */
+  /** Whether a ray hit the front face. */
   readonly front: boolean;
 }
 
+/** Limits a query to a maximum distance, and excludes or selects one group of triangles. */
 export interface Query {
   readonly far?: number;
   readonly skipGroup?: number;
   readonly onlyGroup?: number;
 }
 
+/** Also limits a ray to a minimum distance, and to front or back faces. */
 export interface RayQuery extends Query {
   readonly near?: number;
   readonly facing?: 'front' | 'back';
-  /** The triangles round this vertex are passed over. */
+  /** Ignore the triangles incident to this vertex, to avoid self-intersection. */
   readonly skipVertex?: number;
 }
 
+/**
+ * Barycentric interpolation of a vertex attribute with three components.
+ * @example const normal = interpolateAt(normals, triangles, hit);
+ */
 export function interpolateAt(
   points: ArrayLike<number>,
   triangles: Uint32Array,
@@ -39,19 +46,26 @@ export function interpolateAt(
   const a = 3 * triangles[3 * triangle],
     b = 3 * triangles[3 * triangle + 1],
     c = 3 * triangles[3 * triangle + 2];
-  const rest = 1 - u - v;
+  const w = 1 - u - v;
   return [
-    rest * points[a] + u * points[b] + v * points[c],
-    rest * points[a + 1] + u * points[b + 1] + v * points[c + 1],
-    rest * points[a + 2] + u * points[b + 2] + v * points[c + 2],
+    w * points[a] + u * points[b] + v * points[c],
+    w * points[a + 1] + u * points[b + 1] + v * points[c + 1],
+    w * points[a + 2] + u * points[b + 2] + v * points[c + 2],
   ];
 }
 
+/**
+ * The vertex with the largest barycentric coordinate at a surface point.
+ * @example const vertex = nearestCorner(triangles, hit);
+ */
 export function nearestCorner(triangles: Uint32Array, { triangle, u, v }: SurfacePoint): number {
   return triangles[3 * triangle + (1 - u - v >= Math.max(u, v) ? 0 : u >= v ? 1 : 2)];
 }
 
-/** Ray and nearest-point queries on a mesh. Vertices may belong to groups, such as shells, which a query can choose. */
+/**
+ * A bounding volume hierarchy for ray and closest-point queries. Queries can filter by group, such as the shell.
+ * @example const hit = new Bvh(mesh).cast([0, 1, 5], [0, 0, -1]);
+ */
 export class Bvh {
   readonly triangles: Uint32Array;
   private readonly arena: Arena = new Arena();
@@ -83,7 +97,7 @@ export class Bvh {
     return kernels.toUnitCube(positions, frameOf(this.bounds));
   }
 
-  /** Follows the same triangles into another pose. */
+  /** Refits the boxes to new positions of the same vertices, without rebuilding the tree. */
   refit(positions: Points): void {
     this.points.view.set(this.toUnitCube(positions));
     this.arena.kernels.refitBvh(this.points, this.leaves, this.nodes, this.nodeCount);
@@ -124,6 +138,7 @@ export class Bvh {
     );
   }
 
+  /** The closest point on the mesh, if there is one within the limits of the query. */
   nearest(point: Vec3, query: Query = {}): Hit | undefined {
     if (this.nodeCount === 0) return undefined;
     const { centre, size } = this.bounds;

@@ -3,41 +3,45 @@ import type { Integers } from '../kernels/host.ts';
 import type { SparseMatrix } from './laplacian.ts';
 import { factorSymbolically, type SymbolicFactor } from './symbolic-factor.ts';
 
-/** Triplets of a sparse matrix, in any order. */
+/** A sparse matrix in coordinate (COO) form, in any order. */
 export interface Triplets {
   readonly rows: Integers;
   readonly columns: Integers;
   readonly values: ArrayLike<number>;
 }
 
-/** A numerical method has no answer for this mesh, so that a simpler one may take over. */
+/**
+ * A numerical method failed on this mesh. Callers may fall back to a simpler one.
+ * @example throw new SolveError('the matrix is not positive definite');
+ */
 export class SolveError extends Error {
   override readonly name: string = 'SolveError';
 }
 
 /**
- * Solves a positive definite matrix for each column of `rightHandSides`, with one factorisation, and gives the values whose size is
- * above `floor`. Regions that a column does not feed, and that lie behind values under an eighth of the floor, are not
- * solved: for a diffusion they are smaller still. Throws a `SolveError` if the matrix is not definite.
+ * Solves A·X = B by sparse Cholesky, with one factorisation for all right-hand sides, and returns the entries of X
+ * whose magnitude exceeds `floor`. Back substitution skips a supernode that has no source and depends only on values
+ * under `floor` / 8: in a diffusion, its own are smaller still. Throws a `SolveError` unless A is positive definite.
+ * @example const { rows, columns, values } = solveSparse(matrix, rightHandSides, 1e-3);
  */
 export function solveSparse(
   matrix: SparseMatrix,
   rightHandSides: Triplets,
   floor: number,
-  plan: SymbolicFactor = factorSymbolically(matrix),
+  symbolic: SymbolicFactor = factorSymbolically(matrix),
 ): Triplets {
   const solution = kernels.solveSparse(
     matrix.offsets,
     matrix.neighbours,
     matrix.diagonal,
     matrix.values,
-    plan.order,
-    plan.placeOf,
-    plan.blockStart,
-    plan.blockOf,
-    plan.rowStart,
-    plan.rows,
-    plan.panelStart,
+    symbolic.order,
+    symbolic.inverseOrder,
+    symbolic.supernodeStart,
+    symbolic.supernodeOf,
+    symbolic.rowStart,
+    symbolic.rows,
+    symbolic.panelStart,
     rightHandSides.rows,
     rightHandSides.columns,
     rightHandSides.values,

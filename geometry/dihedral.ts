@@ -1,6 +1,9 @@
 import type { Points } from '../core/vector.ts';
 
-/** The signed angle, in radians, between the normals of the triangles a-b-c and b-a-d. Zero where they lie flat. */
+/**
+ * The signed angle, in radians, between the normals of the triangles a-b-c and b-a-d. Zero where they lie flat.
+ * @example const bend = dihedralAngle(posed, a, b, c, d) - dihedralAngle(rest, a, b, c, d);
+ */
 export function dihedralAngle(points: Points, a: number, b: number, c: number, d: number): number {
   const x = points[3 * a],
     y = points[3 * a + 1],

@@ -1,6 +1,9 @@
 import { MinHeap } from './shortest-paths.ts';
 
-/** The steps to all neighbours in a grid of any dimension, each with its length in cells. */
+/**
+ * The index offsets of a cell's neighbours (8 in 2D, 26 in 3D), each with its length in cells.
+ * @example gridSteps([1, width]).length; // 8
+ */
 export function gridSteps(strides: readonly number[]): [step: number, length: number][] {
   const steps = strides.reduce<[number, number][]>(
     (known, stride) =>
@@ -14,7 +17,11 @@ export function gridSteps(strides: readonly number[]): [step: number, length: nu
   return steps.filter(([, axes]) => axes > 0).map(([step, axes]) => [step, Math.sqrt(axes)]);
 }
 
-/** The least cost from the seeds to each cell, or Infinity. `costs` is the cost of crossing a cell; zero bars it. */
+/**
+ * Dijkstra's algorithm on a grid: the least cost from any seed to each cell, or Infinity. `costs` is per cell of
+ * length; zero blocks a cell.
+ * @example const geodesic = gridDistances(voxels.solid, voxels.strides, [seed]);
+ */
 export function gridDistances(
   costs: ArrayLike<number>,
   strides: readonly number[],
@@ -27,12 +34,12 @@ export function gridDistances(
     queue.push(seed, 0);
   }
   while (queue.size > 0) {
-    const sofar = queue.leastCost;
+    const current = queue.leastCost;
     const from = queue.pop();
-    if (sofar > distances[from]) continue;
+    if (current > distances[from]) continue;
     for (let i = 0; i < steps.length; i++) {
       const to = from + steps[i][0];
-      const total = sofar + steps[i][1] * costs[to];
+      const total = current + steps[i][1] * costs[to];
       if (!(costs[to] > 0 && total < distances[to])) continue;
       distances[to] = total;
       queue.push(to, total);
@@ -41,7 +48,10 @@ export function gridDistances(
   return distances;
 }
 
-/** The cells from one down the steepest slope of a field to its bottom. */
+/**
+ * The path of steepest descent on a grid, from `start` to a local minimum of the field.
+ * @example const pathToSeed = descend(geodesic, voxels.strides, start);
+ */
 export function descend(field: ArrayLike<number>, strides: readonly number[], start: number): number[] {
   const steps = gridSteps(strides);
   const path = [start];

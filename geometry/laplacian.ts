@@ -2,22 +2,32 @@ import type { Points } from '../core/vector.ts';
 import { kernels } from '../kernels/arena.ts';
 import type { CsrGraph, Topology } from './topology.ts';
 
-/** A symmetric matrix: its diagonal, and one value for each entry of `neighbours`. */
+/** A symmetric matrix: its diagonal, and its off-diagonal entries in CSR form. */
 export interface SparseMatrix extends CsrGraph {
   readonly diagonal: Float64Array;
   readonly values: Float64Array;
 }
 
+/**
+ * The length of each edge, in the units of the positions.
+ * @example const lengths = edgeLengths(surface.positions, surface.topology);
+ */
 export function edgeLengths(positions: Points, { edges }: Topology): Float64Array {
   return kernels.edgeLengths(positions, edges);
 }
 
-/** Half the sum of the cotangents opposite each edge. */
+/**
+ * Half the sum of the cotangents opposite each edge.
+ * @example const weights = cotangentWeights(surface.positions, surface.topology);
+ */
 export function cotangentWeights(positions: Points, topology: Topology): Float64Array {
   return kernels.cotangentWeights(edgeLengths(positions, topology), topology.cornerEdges);
 }
 
-/** The positive semi-definite Laplacian of a graph with weighted edges. */
+/**
+ * The positive semi-definite Laplacian of a graph with weighted edges.
+ * @example const uniform = laplacianOf(topology, new Float64Array(topology.edgeCount).fill(1));
+ */
 export function laplacianOf(
   graph: CsrGraph & { neighbourEdges: Uint32Array },
   edgeWeights: ArrayLike<number>,
@@ -27,11 +37,18 @@ export function laplacianOf(
   return { offsets, neighbours, diagonal, values };
 }
 
+/**
+ * The positive semi-definite cotangent Laplacian (stiffness matrix), with no mass term.
+ * @example const laplacian = cotangentLaplacian(surface.positions, surface.topology);
+ */
 export function cotangentLaplacian(positions: Points, topology: Topology): SparseMatrix {
   return laplacianOf(topology, cotangentWeights(positions, topology));
 }
 
-/** The matrix of some unknowns, in rising order, that have no neighbours but each other. */
+/**
+ * The principal submatrix of some unknowns. They must be in ascending order and form whole connected components.
+ * @example const ofShell = subMatrix(laplacian, Int32Array.from(shellVertices));
+ */
 export function subMatrix(matrix: SparseMatrix, chosen: Int32Array): SparseMatrix {
   return kernels.subMatrix(matrix.offsets, matrix.neighbours, matrix.diagonal, matrix.values, chosen);
 }

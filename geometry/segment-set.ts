@@ -4,12 +4,16 @@ import { SEGMENT_PACK } from '../kernels/generated/layout.ts';
 import type { KeptArray } from '../kernels/host.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
 
+/** A line segment, such as a bone. */
 export interface Segment {
   readonly head: Vec3;
   readonly tail: Vec3;
 }
 
-/** Segments in a unit cube, four to a pack, as the kernels read them. */
+/**
+ * Maps segments into the unit cube, and packs them four at a time for SIMD.
+ * @example const { packs, bounds } = packSegments(bones);
+ */
 export function packSegments(segments: readonly Segment[]): { packs: Float32Array; bounds: Bounds } {
   const bounds = boundsOf(segments.flatMap(({ head, tail }) => [...head, ...tail]));
   const packCount = Math.ceil(segments.length / 4);
@@ -29,7 +33,10 @@ export function packSegments(segments: readonly Segment[]): { packs: Float32Arra
   return { packs, bounds };
 }
 
-/** Measures a point against many segments at once. The other methods speak of the last point measured. */
+/**
+ * Distances from a point to many segments at once. `distanceTo` and `within` refer to the last point measured.
+ * @example const closest = bones[new SegmentSet(bones).nearest(point)];
+ */
 export class SegmentSet {
   private readonly arena: Arena = new Arena();
   private readonly bounds: Bounds;
@@ -46,7 +53,7 @@ export class SegmentSet {
     this.list = this.arena.zeros(Int32Array, lanes);
   }
 
-  /** The least distance. With a normal, segments that the surface is turned toward count as farther away. */
+  /** The least distance. With a normal, segments in front of the surface count as farther than those behind it. */
   measure(point: Vec3, normal: Vec3 = ORIGIN, twoSided: boolean = false): number {
     const { centre, size } = this.bounds;
     return (

@@ -1,7 +1,10 @@
 import { distanceBetween, type Points } from '../core/vector.ts';
 import type { CsrGraph } from './topology.ts';
 
-/** A binary heap of vertices by cost. A vertex may be in it more than once. */
+/**
+ * A binary min-heap of integers by cost. It has no decrease-key: push an item again instead.
+ * @example const queue = new MinHeap(); queue.push(seed, 0);
+ */
 export class MinHeap {
   private readonly costs: number[] = [];
   private readonly items: number[] = [];
@@ -45,6 +48,7 @@ export class MinHeap {
   }
 }
 
+/** Options of `shortestPaths`. Costs are edge lengths by default, and no path costs more than `limit`. */
 export interface PathOptions {
   readonly limit?: number;
   /** The cost at which a seed starts. */
@@ -53,6 +57,7 @@ export interface PathOptions {
   readonly cost?: (from: number, to: number, length: number, seed: number) => number;
 }
 
+/** The result of `shortestPaths`, by vertex. */
 export interface Paths {
   /** Infinity where no path arrives. */
   readonly distances: Float64Array;
@@ -62,7 +67,10 @@ export interface Paths {
   readonly reached: number[];
 }
 
-/** Dijkstra's algorithm from many seeds, along the edges of a mesh. */
+/**
+ * Multi-source Dijkstra along the edges of a mesh, which approximates geodesic distance.
+ * @example const { distances } = shortestPaths(positions, topology, [seed], { limit: 0.1 });
+ */
 export function shortestPaths(
   positions: Points,
   { offsets, neighbours }: CsrGraph,
@@ -81,15 +89,15 @@ export function shortestPaths(
     queue.push(seed, distances[seed]);
   }
   while (queue.size > 0) {
-    const sofar = queue.leastCost;
+    const current = queue.leastCost;
     const from = queue.pop();
-    if (sofar > distances[from]) continue;
+    if (current > distances[from]) continue;
     reached.push(from);
     for (let i = offsets[from]; i < offsets[from + 1]; i++) {
       const to = neighbours[i];
-      if (distances[to] <= sofar) continue;
+      if (distances[to] <= current) continue;
       const length = distanceBetween(positions, from, to);
-      const total = sofar + (cost ? cost(from, to, length, seedOf[from]) : length);
+      const total = current + (cost ? cost(from, to, length, seedOf[from]) : length);
       if (total >= distances[to] || total > limit) continue;
       distances[to] = total;
       seedOf[to] = seedOf[from];

@@ -1,21 +1,27 @@
 import { kernels } from '../kernels/arena.ts';
 import type { CsrGraph } from './topology.ts';
 
-/** The shape of a Cholesky factor: which unknown comes when, and the dense blocks that they form. */
+/** The sparsity structure of a supernodal Cholesky factor. Rows and columns are numbered in elimination order. */
 export interface SymbolicFactor {
-  /** The unknown at each place, and the place of each unknown. */
+  /** The fill-reducing permutation: the unknown of each column. */
   readonly order: Int32Array;
-  readonly placeOf: Int32Array;
-  readonly blockStart: Int32Array;
-  readonly blockOf: Int32Array;
-  /** The places below each block that its columns reach, sorted. */
+  /** The column of each unknown. */
+  readonly inverseOrder: Int32Array;
+  /** The first column of each supernode, and then the column count. */
+  readonly supernodeStart: Int32Array;
+  /** The supernode of each column. */
+  readonly supernodeOf: Int32Array;
+  /** CSR offsets into `rows`: the sorted non-zero rows below each supernode's diagonal block. */
   readonly rowStart: Int32Array;
   readonly rows: Int32Array;
-  /** Where each block's values start; the last entry is their total count. */
+  /** Where each supernode's dense panel starts; the last entry is the total count of values. */
   readonly panelStart: Int32Array;
 }
 
-/** Plans the factorisation of any symmetric matrix whose off-diagonal entries are the edges of `graph`. */
+/**
+ * Orders and symbolically factorises any symmetric matrix whose off-diagonal pattern is the given graph.
+ * @example solveSparse(matrix, rightHandSides, 1e-3, factorSymbolically(matrix));
+ */
 export function factorSymbolically({ offsets, neighbours }: CsrGraph): SymbolicFactor {
   return kernels.factorSymbolically(offsets, neighbours);
 }

@@ -2,17 +2,22 @@ import type { Points } from '../core/vector.ts';
 import { kernels } from '../kernels/arena.ts';
 import type { Integers } from '../kernels/host.ts';
 
+/** An indexed mesh: three coordinates for each vertex, and three vertex indices for each triangle. */
 export interface TriangleMesh {
   readonly positions: Points;
   readonly triangles: Uint32Array;
 }
 
-/** The neighbours of vertex v are `neighbours[offsets[v]]` up to `offsets[v + 1]`. */
+/**
+ * Adjacency in compressed sparse row form: the neighbours of v are the entries from `offsets[v]` up to `offsets[v +
+ * 1]`.
+ */
 export interface CsrGraph {
   readonly offsets: Uint32Array;
   readonly neighbours: Uint32Array;
 }
 
+/** The vertex adjacency and edges of a mesh, which need not be manifold. A corner is an index into `triangles`. */
 export interface Topology extends CsrGraph {
   readonly edgeCount: number;
   /** Two vertices an edge, the lower first. */
@@ -27,49 +32,76 @@ export interface Topology extends CsrGraph {
   readonly edgeUses: Uint8Array;
 }
 
+/**
+ * The corner before this one in its triangle, which is opposite the edge that starts here.
+ * @example previousCorner(3); // 5
+ */
 export function previousCorner(corner: number): number {
   return corner % 3 === 0 ? corner + 2 : corner - 1;
 }
 
-/** Lists the items of each key, in their own order: those of key k are the neighbours of k. */
+/**
+ * Groups indices by key with a stable counting sort. Row k of the result lists the indices whose key is k.
+ * @example const verticesByShell = groupByKey(surface.shellOf, surface.shells.length);
+ */
 export function groupByKey(keys: Integers, keyCount: number): CsrGraph {
   return kernels.groupByKey(keys, keyCount);
 }
 
+/**
+ * One row of a CSR graph, as a view: on a mesh, the one-ring of a vertex.
+ * @example const valence = neighboursOf(topology, vertex).length;
+ */
 export function neighboursOf({ offsets, neighbours }: CsrGraph, vertex: number): Uint32Array {
   return neighbours.subarray(offsets[vertex], offsets[vertex + 1]);
 }
 
+/**
+ * Finds the edges and the vertex adjacency of a triangle list.
+ * @example buildTopology(3, Uint32Array.of(0, 1, 2)).edgeCount; // 3
+ */
 export function buildTopology(vertexCount: number, triangles: Uint32Array): Topology {
   const arrays = kernels.buildTopology(vertexCount, triangles);
   return { ...arrays, edgeCount: arrays.edgeUses.length };
 }
 
-/** `values[index]` for each of the indices. */
+/**
+ * Gathers `values[index]` for each of the indices.
+ * @example pickIndices([7, 8, 9], [2, 0]); // [9, 7]
+ */
 export function pickIndices(values: Integers, indices: Integers): Uint32Array {
   return kernels.pickIndices(values, indices);
 }
 
-/** The indices whose key is chosen, looking at every `stride`th only. */
+/**
+ * The indices i for which `chosen[keys[i]]` is set, testing every `stride`th only.
+ * @example indicesOfKeys([0, 1, 1], [false, true]); // [1, 2]
+ */
 export function indicesOfKeys(keys: Integers, chosen: ArrayLike<number | boolean>, stride: number = 1): Uint32Array {
   return kernels.indicesOfKeys(keys, Array.from(chosen, Number), stride);
 }
 
-/** Splits some vertices into the patches that they form. */
+/**
+ * The connected components of the subgraph that some vertices induce.
+ * @example const islands = connectedComponents(topology, weightedVertices);
+ */
 export function connectedComponents(graph: CsrGraph, vertices: readonly number[]): number[][] {
-  const waiting = new Set(vertices);
-  const patches: number[][] = [];
+  const unvisited = new Set(vertices);
+  const components: number[][] = [];
   for (const seed of vertices) {
-    if (!waiting.delete(seed)) continue;
-    const surface = [seed];
-    for (const vertex of surface)
-      for (const next of neighboursOf(graph, vertex)) if (waiting.delete(next)) surface.push(next);
-    patches.push(surface);
+    if (!unvisited.delete(seed)) continue;
+    const component = [seed];
+    for (const vertex of component)
+      for (const next of neighboursOf(graph, vertex)) if (unvisited.delete(next)) component.push(next);
+    components.push(component);
   }
-  return patches;
+  return components;
 }
 
-/** The vertices with so many rings of neighbours round them. */
+/**
+ * Dilates a set of vertices by a number of rings.
+ * @example const twoRing = growRings(topology, [vertex], 2);
+ */
 export function growRings(graph: CsrGraph, vertices: Iterable<number>, rings: number): number[] {
   const reached = new Set(vertices);
   let front = [...reached];

@@ -3,18 +3,20 @@ import { boundsOf } from './bounds.ts';
 import { areaNormals } from './normals.ts';
 import type { TriangleMesh } from './topology.ts';
 
+/** A solid voxelisation on a regular grid, with X varying fastest. */
 export interface Voxels {
   /** Non-zero on or inside the mesh. The outermost layer is always empty. */
   readonly solid: Uint8Array;
   readonly strides: Vec3;
   readonly counts: readonly number[];
+  /** The side of a voxel, in the units of the mesh. */
   readonly cell: number;
   /** The voxel of a point, or -1 outside the grid. */
   indexOf(x: number, y: number, z: number): number;
   centreOf(voxel: number): Vec3;
 }
 
-/** Counts, for each empty voxel, the axes along which it lies between a face that opens a solid and one that closes it. */
+/** Scans along one axis, and gives a vote to each voxel between a face that enters the solid and the next face. */
 function voteAlong(axis: number, faces: Uint8Array, votes: Uint8Array, counts: readonly number[], strides: Vec3): void {
   const [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
   const [opens, closes] = [1 << (2 * axis), 2 << (2 * axis)];
@@ -32,7 +34,11 @@ function voteAlong(axis: number, faces: Uint8Array, votes: Uint8Array, counts: r
   }
 }
 
-/** Fills a mesh that faces outward. Two of three axes must agree on a voxel, so holes do not leak. */
+/**
+ * Solid voxelisation of an outward-facing mesh, with `resolution` voxels along its longest side. A voxel is inside if
+ * the scans along two of the three axes agree, so holes in the mesh do not leak.
+ * @example const { solid } = voxelise(surface, 256);
+ */
 export function voxelise(mesh: TriangleMesh, resolution: number): Voxels {
   const { positions, triangles } = mesh;
   const { low, high, size } = boundsOf(positions);
@@ -81,7 +87,10 @@ export function voxelise(mesh: TriangleMesh, resolution: number): Voxels {
   return { counts, centreOf, solid: votes, strides, cell, indexOf };
 }
 
-/** Also fills what cannot be seen along any axis, such as the hollows that layers of open clothes leave. */
+/**
+ * Also fills voxels that are occluded in all six axis directions, such as the gaps between layers of open clothing.
+ * @example const voxels = fillHidden(voxelise(mesh, 256));
+ */
 export function fillHidden(voxels: Voxels): Voxels {
   const { solid, strides, counts } = voxels;
   const hidden = new Uint8Array(solid.length);

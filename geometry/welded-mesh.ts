@@ -6,20 +6,20 @@ import type { SparseMatrix } from './laplacian.ts';
 import { cotangentWeights, laplacianOf } from './laplacian.ts';
 import { buildTopology, type Topology, type TriangleMesh } from './topology.ts';
 
-/** A connected piece of a mesh. */
+/** A connected component of a mesh. Its area is in square metres. */
 export interface Shell {
   readonly area: number;
-  /** The share of its edges that lie on a border, not counting pinholes. */
+  /** The fraction of its edges that are border edges, not counting those of tiny holes. */
   readonly openness: number;
   readonly vertexCount: number;
   readonly firstVertex: number;
 }
 
-/** The plain data of a mesh class: what a message between threads keeps of it. */
+/** The plain data of a mesh class, without its lazy members: what survives a message between threads. */
 export type MeshData<Class extends WeldedMesh> = Omit<Class, 'bvh' | 'edgeAreas' | 'clampedLaplacian'>;
 
 /**
- * A welded triangle mesh that faces outward, with what every solver and measure needs to know of it. Lengths are in metres.
+ * A welded, outward-facing triangle mesh with its adjacency, normals, areas and shells. Lengths are in metres.
  * @example const hit = new WeldedMesh(describeMesh(positions, triangles)).bvh.nearest([0, 1, 0]);
  */
 export class WeldedMesh implements TriangleMesh {
@@ -49,7 +49,7 @@ export class WeldedMesh implements TriangleMesh {
     return this.#bvh;
   }
 
-  /** A third of the triangles on each edge. */
+  /** For each edge, a third of the area of its triangles. */
   get edgeAreas(): Float64Array {
     if (!this.#edgeAreas) {
       const { edgeCount, cornerEdges } = this.topology;
@@ -71,12 +71,16 @@ export class WeldedMesh implements TriangleMesh {
   }
 }
 
-/** Orients a mesh outward, and finds its adjacency, normals, areas and shells. */
+/**
+ * Orients a mesh outward, and finds its adjacency, normals, areas and shells.
+ * @example const data = describeMesh(positions, triangles);
+ */
 export function describeMesh(positions: Float64Array, anyWinding: Uint32Array): MeshData<WeldedMesh> {
   const vertexCount = positions.length / 3;
   const given = buildTopology(vertexCount, anyWinding);
-  const turned = kernels.orientOutward(positions, anyWinding, given.cornerEdges, given.edgeCorners, given.edgeUses);
-  const [triangles, topology] = turned.length > 0 ? [turned, buildTopology(vertexCount, turned)] : [anyWinding, given];
+  const oriented = kernels.orientOutward(positions, anyWinding, given.cornerEdges, given.edgeCorners, given.edgeUses);
+  const [triangles, topology] =
+    oriented.length > 0 ? [oriented, buildTopology(vertexCount, oriented)] : [anyWinding, given];
   const { normals, triangleAreas, areas, totalArea } = kernels.measureAreas(positions, triangles);
   const {
     shellOf,
@@ -94,6 +98,10 @@ export function describeMesh(positions: Float64Array, anyWinding: Uint32Array): 
   return { positions, triangles, vertexCount, topology, normals, triangleAreas, areas, totalArea, shellOf, shells };
 }
 
+/**
+ * The triangles that pass a test. Vertices keep their indices.
+ * @example selectTriangles(triangles, (t) => triangleAreas[t] > 0);
+ */
 export function selectTriangles(triangles: Uint32Array, keep: (triangle: number) => unknown): Uint32Array {
   const kept = new Uint32Array(triangles.length);
   let end = 0;
@@ -106,8 +114,12 @@ export function selectTriangles(triangles: Uint32Array, keep: (triangle: number)
   return kept.subarray(0, end);
 }
 
+/**
+ * Gathers packed points by index.
+ * @example selectPoints([0, 0, 0, 1, 2, 3], [1]); // [1, 2, 3]
+ */
 export function selectPoints(positions: ArrayLike<number>, vertices: Integers): Float64Array {
-  // A few points are not worth copying all of them for.
+  // The kernel copies in all positions, which is not worth it for a few.
   if (vertices.length < positions.length / 100) {
     const chosen = new Float64Array(3 * vertices.length);
     for (let i = 0; i < chosen.length; i++) chosen[i] = positions[3 * vertices[Math.floor(i / 3)] + (i % 3)];
@@ -116,13 +128,20 @@ export function selectPoints(positions: ArrayLike<number>, vertices: Integers): 
   return kernels.selectPoints(positions, vertices);
 }
 
-/** Some vertices of a surface, with the triangles among them, as a surface of their own, in the order given. */
+/**
+ * The submesh that some vertices induce, numbered in the order given. A list of all vertices returns the mesh itself.
+ * @example const hand = subMesh(surface, handVertices);
+ */
 export function subMesh(surface: WeldedMesh, vertices: Integers): WeldedMesh {
   if (vertices.length === surface.vertexCount) return surface;
   const triangles = kernels.trianglesAmong(surface.triangles, vertices, surface.vertexCount);
   return buildWeldedMesh(selectPoints(surface.positions, vertices), triangles);
 }
 
+/**
+ * A `WeldedMesh` from vertices that are welded already, and triangles of any winding.
+ * @example const mesh = buildWeldedMesh(positions, triangles);
+ */
 export function buildWeldedMesh(positions: Float64Array, anyWinding: Uint32Array): WeldedMesh {
   return new WeldedMesh(describeMesh(positions, anyWinding));
 }

@@ -12,7 +12,10 @@ const scratch = new KernelHost({ sparePages: 512, keptBytes: 256 * 2 ** 20 });
  */
 export const kernels: Kernels = new Kernels(scratch);
 
-/** Whether `kernels` has been used yet. A short job is not worth starting them for. */
+/**
+ * Whether `kernels` has been instantiated. A short job is not worth the start-up cost.
+ * @example const box = kernelsAreRunning() ? kernels.findBox(points) : undefined;
+ */
 export function kernelsAreRunning(): boolean {
   return scratch.started;
 }

@@ -4,10 +4,12 @@ import { KERNEL_BYTES, KERNEL_WORDS } from './generated/binary.ts';
 import { OUT_OF_BOUNDS, OUT_OF_MEMORY } from './generated/layout.ts';
 
 type IntegerArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array | Uint32Array;
+/** The typed arrays that can cross into WebAssembly. */
 export type TypedArray = IntegerArray | Float32Array | Float64Array;
 /** What a kernel takes for a list of 32-bit integers. */
 export type Integers = IntegerArray | readonly number[];
 
+/** The constructor of a typed array, such as `Float32Array`. */
 export interface ArrayKind<Kind extends TypedArray> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): TypedArray;
   readonly prototype: Kind;
@@ -15,24 +17,38 @@ export interface ArrayKind<Kind extends TypedArray> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** A kernel needed more than the 4 GiB that WebAssembly can address, or than the machine would give. */
+/**
+ * A kernel needed more than the 4 GiB that WebAssembly can address, or than the machine would give.
+ * @example if (error instanceof OutOfMemoryError) return envelopeWeights(rigged);
+ */
 export class OutOfMemoryError extends Error {
   override readonly name: string = 'OutOfMemoryError';
 }
 
 let compiled: WebAssembly.Module | undefined;
 
-/** Synchronous, because a pending `WebAssembly.compile` does not keep the event loop of every Node alive. */
+/**
+ * Compiles the module once. Synchronous, because a pending `WebAssembly.compile` does not keep the event loop alive in
+ * every Node version.
+ * @example const instance = new WebAssembly.Instance(compileKernels());
+ */
 export function compileKernels(): WebAssembly.Module {
   compiled ??= new WebAssembly.Module(new Uint8Array(new Int32Array(JSON.parse(KERNEL_WORDS)).buffer, 0, KERNEL_BYTES));
   return compiled;
 }
 
+/**
+ * The error for a kernel call with the wrong number of arguments.
+ * @example throw wrongArity('findBox', 1, 2);
+ */
 export function wrongArity(kernel: string, expected: number, given: number): TypeError {
   return new TypeError(`The kernel ${kernel} takes ${expected} arguments, not ${given}.`);
 }
 
-/** The value, if it is an integer: WebAssembly would silently truncate any other. */
+/**
+ * The value, if it is an integer: WebAssembly would silently truncate any other.
+ * @example integer(1.5, 'count'); // throws a TypeError
+ */
 export function integer(value: number, parameter: string): number {
   if ((value | 0) !== value) throw new TypeError(`${parameter} must be a 32-bit integer, not ${value}.`);
   return value;
@@ -49,7 +65,10 @@ function converts(numbers: ArrayLike<number>, kind: ArrayKind<TypedArray>): bool
     : Array.isArray(numbers) && numbers.every(Number.isInteger);
 }
 
-/** An array that lives in the memory of one arena, so that kernels read and write it in place. */
+/**
+ * An array that lives in the memory of one arena, so that kernels read and write it in place.
+ * @example arena.zeros(Float32Array, 4).view.fill(1);
+ */
 export class KeptArray<Kind extends TypedArray> {
   #view: Kind | undefined;
 
@@ -60,14 +79,14 @@ export class KeptArray<Kind extends TypedArray> {
     readonly length: number,
   ) {}
 
-  /** Its elements. Growing the memory empties a view, so read this again after a call that may allocate. */
+  /** Its elements. Growing the memory detaches a view, so read this again after a call that may allocate. */
   get view(): Kind {
     if (!this.#view?.length) this.#view = this.host.viewAt(this.address, this.kind, this.length);
     return this.#view;
   }
 }
 
-/** How a host that only serves calls manages its memory, which can grow but never shrink. */
+/** How a host for scratch calls manages its memory, which can grow but never shrink. */
 export interface ScratchPolicy {
   /** Pages of 64 KiB that it takes beyond its need. */
   readonly sparePages: number;
@@ -77,7 +96,10 @@ export interface ScratchPolicy {
 
 type Exports = Record<string, (...values: number[]) => number> & { memory: WebAssembly.Memory };
 
-/** One instance of the kernels, made when it is first needed. Only `Arena` and the generated bindings use it. */
+/**
+ * One instance of the kernels, made when it is first needed. Only `Arena` and the generated bindings use it.
+ * @example const kernels = new Kernels(new KernelHost());
+ */
 export class KernelHost {
   #exports: Exports | undefined;
 
@@ -138,7 +160,7 @@ export class KernelHost {
     return this.viewAt(address, kind, this.data.getInt32(address - 4, true)).slice() as Kind;
   }
 
-  /** What a trap means. Any other error is given back as it is. */
+  /** Turns a trap into an error that gives its cause. Any other error is returned as it is. */
   explain(kernel: string, cause: unknown): unknown {
     if (!(cause instanceof WebAssembly.RuntimeError)) return cause;
     const failure = this.exports.lastFailure();

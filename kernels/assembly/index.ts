@@ -27,4 +27,4 @@ export {
   stepWeights,
   useSkin,
 } from './solver/fitting';
-export { borrowedSources, heatSources, seeingAreas } from './solver/heat';
+export { borrowedSources, heatSources, visibleAreas } from './solver/heat';

@@ -18,18 +18,22 @@ import type { Weights } from '../../rig/weights.ts';
 import { diffuse } from '../shared/diffusion.ts';
 import { fillFromNearest } from '../shared/sampling.ts';
 
+/** The parameters of bone heat. */
 export interface HeatSettings {
-  /** A vertex at distance d is held to its bone by `heat` / d². More makes the joints sharper. */
+  /** A vertex at distance d is tied to its bone by a penalty of `heat` / d². More makes the joints sharper. */
   readonly heat: number;
-  /** Weights under this fade, and are gone at half of it. */
+  /** Weights under this ramp down, to zero at half of it. */
   readonly fade: number;
-  /** A shell of which less than this share sees a bone takes its weights from the surface round it. */
-  readonly leastSight: number;
-  /** Ignore a bone that a vertex only sees because it faces away from all nearer ones, as the inside of a belt does. */
-  readonly doubts?: boolean;
+  /**
+   * A shell that sees a bone from less than this fraction of its area takes its weights from the nearest other surface.
+   */
+  readonly minVisibleFraction: number;
+  /** Ignore a bone that was chosen only because the normal rules out much nearer ones, as on the inside of a belt. */
+  readonly rejectDetours?: boolean;
 }
 
-export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, leastSight: 0.1 };
+/** The parameters of the `heat` and `heat-map` methods. */
+export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, minVisibleFraction: 0.1 };
 
 /** With fewer vertices or workers than this, starting and feeding them costs more than it saves. */
 const THREADED_FROM = { vertices: 40_000, workers: 2 };
@@ -38,28 +42,32 @@ function poolFor(vertexCount: number, { pool }: Work): TaskPool | undefined {
   return pool && pool.size >= THREADED_FROM.workers && vertexCount >= THREADED_FROM.vertices ? pool : undefined;
 }
 
+/**
+ * Starts the worker threads early, if the mesh is large enough to use them.
+ * @example prepareForHeat(vertexCount, work);
+ */
 export function prepareForHeat(vertexCount: number, work: Work): void {
   poolFor(vertexCount, work)?.prepare(NEAREST_BONES_TASK);
 }
 
-function startLooking(input: VisibilityInput, work: Work): () => Promise<Visibility> {
+function startVisibility(input: VisibilityInput, work: Work): () => Promise<Visibility> {
   const pool = poolFor(input.to, work);
   if (!pool) return async (): Promise<Visibility> => findNearestBones(input);
-  // The caller takes no share: it orders the matrix meanwhile.
+  // The calling thread casts no rays: it does the symbolic factorisation meanwhile.
   const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
   const slice = (part: number): VisibilityInput => ({ ...input, from: cut(part), to: cut(part + 1) });
   const parts = Promise.all(range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, slice(part))));
   return async (): Promise<Visibility> => {
-    const sight = { seen: new Int16Array(MAX_TIES * input.to), distances: new Float32Array(input.to) };
+    const visibility = { seen: new Int16Array(MAX_TIES * input.to), distances: new Float32Array(input.to) };
     (await parts).forEach(({ seen, distances }, part) => {
-      sight.seen.set(seen, MAX_TIES * cut(part));
-      sight.distances.set(distances, cut(part));
+      visibility.seen.set(seen, MAX_TIES * cut(part));
+      visibility.distances.set(distances, cut(part));
     });
-    return sight;
+    return visibility;
   };
 }
 
-function dropDoubtful(surface: WeldedMesh, bones: readonly Bone[], { seen }: Visibility): void {
+function dropDetours(surface: WeldedMesh, bones: readonly Bone[], { seen }: Visibility): void {
   const detour = maxDetourRatio(surface);
   const segments = new SegmentSet(bones);
   for (let v = 0; v < surface.vertexCount; v++) {
@@ -68,27 +76,27 @@ function dropDoubtful(surface: WeldedMesh, bones: readonly Bone[], { seen }: Vis
   }
 }
 
-function findSighted(surface: WeldedMesh, { seen }: Visibility, leastSight: number): boolean[] {
-  const seeing = [...kernels.seeingAreas(seen, surface.areas, surface.shellOf, surface.shells.length)];
-  const sighted = seeing.map((area, shell) => area > leastSight * surface.shells[shell].area);
-  return sighted.includes(true) ? sighted : seeing.map((area) => area > 0);
+function shellsWithVisibleBones(surface: WeldedMesh, { seen }: Visibility, minVisibleFraction: number): boolean[] {
+  const visible = [...kernels.visibleAreas(seen, surface.areas, surface.shellOf, surface.shells.length)];
+  const hasVisibleBone = visible.map((area, shell) => area > minVisibleFraction * surface.shells[shell].area);
+  return hasVisibleBone.includes(true) ? hasVisibleBone : visible.map((area) => area > 0);
 }
 
-/** Blind shells are held to the weights of the nearest solved surface, the more firmly the nearer it is. */
-function coverBlindShells(
+/** Diffuses weights over occluded shells from the closest solved surface, with an inverse-square penalty. */
+function fillOccludedShells(
   surface: WeldedMesh,
   laplacian: SparseMatrix,
   solved: Weights,
-  blind: Int32Array,
+  occluded: Int32Array,
   size: number,
 ): Weights {
   const { positions, triangles, areas } = surface;
-  const { attraction, rows, columns, values } = kernels.borrowedSources(
+  const { penalty, rows, columns, values } = kernels.borrowedSources(
     positions,
     weightedTriangles(triangles, solved),
     frameOf(boundsOf(positions)),
     areas,
-    blind,
+    occluded,
     solved.offsets,
     solved.joints,
     solved.values,
@@ -96,12 +104,15 @@ function coverBlindShells(
   );
   return replaceWeights(
     solved,
-    blind,
-    diffuse(subMatrix(laplacian, blind), { attraction, sources: { rows, columns, values }, fade: 0.01 }),
+    occluded,
+    diffuse(subMatrix(laplacian, occluded), { penalty, sources: { rows, columns, values }, fade: 0.01 }),
   );
 }
 
-/** Weights for every vertex of a surface, with any number of influences. */
+/**
+ * Bone heat weights for every vertex, with any number of influences. `size` is the character's, in metres.
+ * @example const weights = await heatWeights(surface, deformingBones(rig), rig.size);
+ */
 export async function heatWeights(
   surface: WeldedMesh,
   bones: readonly Bone[],
@@ -110,30 +121,30 @@ export async function heatWeights(
   settings: HeatSettings = HEAT_SETTINGS,
 ): Promise<Weights> {
   beginStage(work, 'looking for bones', 0);
-  const look = startLooking(visibilityInput(surface, bones, size), work);
+  const awaitVisibility = startVisibility(visibilityInput(surface, bones, size), work);
   const laplacian = cotangentLaplacian(surface.positions, surface.topology);
-  const plan = factorSymbolically(laplacian);
-  const sight = await look();
-  if (settings.doubts) dropDoubtful(surface, bones, sight);
+  const symbolic = factorSymbolically(laplacian);
+  const visibility = await awaitVisibility();
+  if (settings.rejectDetours) dropDetours(surface, bones, visibility);
 
   beginStage(work, 'spreading heat', 0.5);
-  const sighted = findSighted(surface, sight, settings.leastSight);
+  const hasVisibleBone = shellsWithVisibleBones(surface, visibility, settings.minVisibleFraction);
   const joints = bones.map(({ index }) => index);
-  const { attraction, rows, columns, values, blind } = kernels.heatSources(
-    sight.seen,
-    sight.distances,
+  const { penalty, rows, columns, values, occluded } = kernels.heatSources(
+    visibility.seen,
+    visibility.distances,
     surface.areas,
     surface.shellOf,
-    Uint8Array.from(sighted, Number),
+    Uint8Array.from(hasVisibleBone, Number),
     joints,
     settings.heat,
     1e-5 * size,
   );
-  const solved = diffuse(laplacian, { attraction, sources: { rows, columns, values }, plan, fade: settings.fade });
+  const solved = diffuse(laplacian, { penalty, sources: { rows, columns, values }, symbolic, fade: settings.fade });
   let segments: SegmentSet | undefined;
   return fillFromNearest(
     surface,
-    blind.length > 0 ? coverBlindShells(surface, laplacian, solved, blind, size) : solved,
+    occluded.length > 0 ? fillOccludedShells(surface, laplacian, solved, occluded, size) : solved,
     (row, v) => {
       segments ??= new SegmentSet(bones);
       row.add(bones[segments.nearest(pointAt(surface.positions, v))].index, 1);

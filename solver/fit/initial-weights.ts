@@ -1,4 +1,4 @@
-// Weights that suit the mesh before any pose is tried: heat on the body, and each layer following the one beneath.
+// The initial guess of the fit: bone heat on the body, with each layer following the one beneath it.
 
 import { allowancesOf } from '../../anatomy/allowances.ts';
 import { type Contact, findTouching } from '../../anatomy/contacts.ts';
@@ -19,10 +19,10 @@ import { diffuse } from '../shared/diffusion.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { TripletList } from '../shared/triplet-list.ts';
 
-/** Shells this near, as a share of the size, are layers of each other. */
+/** Shells this near, as a fraction of the character's size, are layers of each other. */
 const LAYER_REACH = 0.025;
 
-/** A finger holds its neighbour's skin only in the web at their base. */
+/** Upper bounds that let a finger influence its neighbour only in the web at their base. */
 function fingerCapsOf(rigged: RiggedSurface): (vertex: number, joint: number) => number {
   const { surface, rig } = rigged;
   const { owner, depth } = rigged.segmentation;
@@ -39,7 +39,10 @@ function fingerCapsOf(rigged: RiggedSurface): (vertex: number, joint: number) =>
   };
 }
 
-/** Away from its own skin a joint may gain only a little, or the fit could raise an island of it. */
+/**
+ * Tightens the upper bounds far from each joint's own segment, where the fit could otherwise grow an island of weight.
+ * @example const cap = withoutIslands(rigged, start, capsOf(rigged, pieces));
+ */
 export function withoutIslands(
   rigged: RiggedSurface,
   start: Weights,
@@ -58,7 +61,10 @@ export function withoutIslands(
   };
 }
 
-/** The most that each joint should hold of a vertex: somewhat less than the check would let pass. */
+/**
+ * The upper bound on each joint's weight at each vertex, somewhat under its anatomical allowance.
+ * @example const bound = capsOf(rigged, pieces)(vertex, joint);
+ */
 export function capsOf(rigged: RiggedSurface, pieces: readonly Piece[]): (vertex: number, joint: number) => number {
   const { surface, rig } = rigged;
   const { owner } = rigged.segmentation;
@@ -76,7 +82,10 @@ export function capsOf(rigged: RiggedSurface, pieces: readonly Piece[]): (vertex
   };
 }
 
-/** Gives what a joint holds beyond its cap to the others, or to the vertex's own bone. */
+/**
+ * Clamps weights to their upper bounds plus `slack`. The excess goes to the other joints, or to the vertex's own bone.
+ * @example const capped = applyCaps(rigged, weights, capsOf(rigged, pieces));
+ */
 export function applyCaps(
   rigged: RiggedSurface,
   weights: Weights,
@@ -91,12 +100,12 @@ export function applyCaps(
     const excess = before - row.map((value, joint) => Math.min(value, cap(v, joint) + slack)).total();
     if (excess < 1e-9) return;
     const others = row.total(within);
-    let heir: number = owner[v];
-    while (!within(heir) && deformingParent(rig, heir) >= 0) heir = deformingParent(rig, heir);
-    const shared = smoothstep(0, 0.3, others);
+    let fallback: number = owner[v];
+    while (!within(fallback) && deformingParent(rig, fallback) >= 0) fallback = deformingParent(rig, fallback);
+    const proportional = smoothstep(0, 0.3, others);
     row
-      .map((value, joint) => (within(joint) ? value * (1 + (shared * excess) / others) : value))
-      .add(heir, excess * (1 - shared));
+      .map((value, joint) => (within(joint) ? value * (1 + (proportional * excess) / others) : value))
+      .add(fallback, excess * (1 - proportional));
   });
 }
 
@@ -108,33 +117,33 @@ function followLayers(
 ): Weights {
   const { surface, rig } = rigged;
   const { shellOf, triangles, areas } = surface;
-  const leads = contacts.filter(
+  const layerContacts = contacts.filter(
     (contact) =>
       pieces[shellOf[contact.vertex]].follows &&
       pieces[shellOf[nearestCorner(triangles, contact)]].rank > pieces[shellOf[contact.vertex]].rank,
   );
-  if (leads.length === 0) return heat;
+  if (layerContacts.length === 0) return heat;
   const { depth } = rigged.segmentation;
-  const follows = new Set(leads.map(({ vertex }) => shellOf[vertex]));
+  const follows = new Set(layerContacts.map(({ vertex }) => shellOf[vertex]));
   const row = new Influences();
   let weights = heat;
   // Twice, so that a strap follows a coat that follows the body.
   for (let round = 0; round < 2; round++) {
-    const attraction = areas.map((area, v) =>
+    const penalty = areas.map((area, v) =>
       follows.has(shellOf[v]) ? (8 * area) / Math.max(depth[v], 0.005 * rig.size) ** 2 : 1,
     );
     const sources = new TripletList();
-    for (let v = 0; v < attraction.length; v++)
-      if (follows.has(shellOf[v])) sources.addRow(v, row.clear().addVertex(heat, v), attraction[v]);
-    for (const contact of leads) {
-      const hold =
+    for (let v = 0; v < penalty.length; v++)
+      if (follows.has(shellOf[v])) sources.addRow(v, row.clear().addVertex(heat, v), penalty[v]);
+    for (const contact of layerContacts) {
+      const stiffness =
         (8 * areas[contact.vertex] * smoothstep(LAYER_REACH * rig.size, 0, contact.gap)) /
         (contact.gap + 0.002 * rig.size) ** 2;
-      attraction[contact.vertex] += hold;
-      sources.addRow(contact.vertex, addInterpolated(row.clear(), weights, triangles, contact), hold);
+      penalty[contact.vertex] += stiffness;
+      sources.addRow(contact.vertex, addInterpolated(row.clear(), weights, triangles, contact), stiffness);
     }
     const followed = diffuse(surface.clampedLaplacian, {
-      attraction,
+      penalty,
       sources,
       fade: 0.02,
     });
@@ -146,7 +155,10 @@ function followLayers(
   return weights;
 }
 
-/** Pieces that move as one: rigid ones on a single bone, trinkets with one set of weights. */
+/**
+ * Applies the mesh type rules. A rigid piece gets a single bone, and a small accessory (`trinket`) uniform weights.
+ * @example const settled = settlePieces(surface, rig, pieces, weights, () => undefined);
+ */
 export function settlePieces(
   surface: WeldedMesh,
   rig: Rig,
@@ -172,30 +184,35 @@ export function settlePieces(
   });
 }
 
+/** The initial guess, and the contacts between its layers. */
 export interface InitialWeights {
   readonly weights: Weights;
   readonly contacts: readonly Contact[];
-  /** Puts the trinkets back onto what they sit on, once that has other weights. */
+  /** Copies weights to small accessories from the surface beneath them, after that has changed. */
   readonly follow: (weights: Weights) => Weights;
 }
 
+/**
+ * The weights from which the fit starts. With `splitParts`, layers do not follow each other.
+ * @example const { weights, contacts } = await initialWeights(rigged, pieces, false, {});
+ */
 export async function initialWeights(
   rigged: RiggedSurface,
   pieces: readonly Piece[],
-  apart: boolean,
+  splitParts: boolean,
   work: Work,
 ): Promise<InitialWeights> {
   const { surface, rig } = rigged;
   const heat = await heatWeights(surface, deformingBones(rig), rig.size, work, {
     ...HEAT_SETTINGS,
     heat: 6,
-    leastSight: 0.25,
-    doubts: true,
+    minVisibleFraction: 0.25,
+    rejectDetours: true,
   });
   const loose = (v: number): boolean => pieces[surface.shellOf[v]].kind === 'hair' || surface.areas[v] === 0;
-  const contacts = apart ? [] : findTouching(rigged, (v) => !loose(v), LAYER_REACH);
+  const contacts = splitParts ? [] : findTouching(rigged, (v) => !loose(v), LAYER_REACH);
   const kindAt = (v: number): Piece['kind'] => pieces[surface.shellOf[v]].kind;
-  const seats = new Map(
+  const anchors = new Map(
     contacts
       .filter(
         (contact) =>
@@ -203,12 +220,12 @@ export async function initialWeights(
       )
       .map((contact) => [contact.vertex, contact]),
   );
-  const seated = new Set([...seats.keys()].map((v) => surface.shellOf[v]));
+  const anchored = new Set([...anchors.keys()].map((v) => surface.shellOf[v]));
   const follow = (weights: Weights): Weights =>
     mapWeights(weights, (row, v) => {
-      const seat = seats.get(v);
-      if (seat) addInterpolated(row.clear(), weights, surface.triangles, seat);
-      else if (seated.has(surface.shellOf[v])) row.normalize(1e-3);
+      const anchor = anchors.get(v);
+      if (anchor) addInterpolated(row.clear(), weights, surface.triangles, anchor);
+      else if (anchored.has(surface.shellOf[v])) row.normalize(1e-3);
     });
   return {
     weights: mapWeights(followLayers(rigged, pieces, contacts, heat), twistRamp(surface, rig)),

@@ -5,18 +5,22 @@ import { kernels } from '../../kernels/arena.ts';
 import { weightsOfTriplets } from '../../rig/weight-sets.ts';
 import type { Weights } from '../../rig/weights.ts';
 
+/** A screened Poisson problem, with one right-hand side for each joint. */
 export interface Diffusion {
-  /** How firmly each vertex is held to its sources. A connected piece that nothing holds stays without weights. */
-  readonly attraction: Float64Array;
-  /** The sources, each already multiplied by its vertex's hold. */
+  /** The diagonal penalty term (a soft Dirichlet condition). A connected component with none stays unweighted. */
+  readonly penalty: Float64Array;
+  /** The right-hand sides: each target weight times its penalty. */
   readonly sources: Triplets;
-  /** Weights under this fade, and are gone at half of it. */
+  /** Weights under this ramp down, to zero at half of it. */
   readonly fade: number;
-  readonly plan?: SymbolicFactor;
+  readonly symbolic?: SymbolicFactor;
 }
 
-/** Solves (L + attraction) w = sources for every joint with one factorisation, and normalises. */
-export function diffuse(laplacian: SparseMatrix, { attraction, sources, fade, plan }: Diffusion): Weights {
-  const diagonal = kernels.addToDiagonal(laplacian.diagonal, attraction);
-  return weightsOfTriplets(solveSparse({ ...laplacian, diagonal }, sources, fade / 2, plan), diagonal.length, fade);
+/**
+ * Solves (L + diag(penalty)) w = sources for every joint with one factorisation, and normalises.
+ * @example const weights = diffuse(surface.clampedLaplacian, { penalty, sources, fade: 0.02 });
+ */
+export function diffuse(laplacian: SparseMatrix, { penalty, sources, fade, symbolic }: Diffusion): Weights {
+  const diagonal = kernels.addToDiagonal(laplacian.diagonal, penalty);
+  return weightsOfTriplets(solveSparse({ ...laplacian, diagonal }, sources, fade / 2, symbolic), diagonal.length, fade);
 }

@@ -1,4 +1,5 @@
-// Points against bones. A `frame` is the centre and size that brings a tree's or a segment set's points into a unit cube.
+// Point-to-bone queries. A `frame` is the centre and size that map a BVH's or a segment set's points into the unit
+// cube.
 import { BvhNode, BvhTriangle, buildBvh, refitBvh } from '../geometry/bvh-build';
 import { BVH_STACK_DEPTH, BvhHit, useBvh } from '../geometry/bvh-query';
 import { countingSort } from '../geometry/groups';
@@ -18,19 +19,23 @@ import {
   zeros,
 } from '../runtime/list';
 
-/** What a vertex is: on a closed surface, on a sheet with two sides, or unable to see any bone. */
+/** A vertex on a closed surface: bones behind its normal are preferred. */
 export const SOLID_VERTEX = 0;
+/** A vertex on a two-sided sheet: bones on either side count alike. */
 export const SHEET_VERTEX = 1;
+/** A vertex for which no bone counts as visible. */
 export const BLIND_VERTEX = 2;
+/** The most equidistant visible bones that are recorded for a vertex. */
 export const MAX_TIES = 3;
-/** Bones whose distances agree to this share are equally near. */
-const TIE = 1e-4;
+/** Bones whose distances agree to this relative tolerance are equally near. */
+const TIE_TOLERANCE = 1e-4;
 
+/** One coordinate of a vertex, mapped into the unit cube. */
 export function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles): f32 {
   return <f32>((points[3 * vertex + axis] - frame[axis]) / frame[3]);
 }
 
-/** Makes the BVH that the next queries of this call use, and returns where they leave their hits. */
+/** Builds and selects a BVH that lasts for this call, and returns the record to which queries write their hits. */
 export function buildTemporaryBvh(points: Doubles, triangles: Ints, frame: Doubles, forOcclusion: bool): BvhHit {
   const count = triangles.length / 3;
   const unit = toUnitCube(points, frame);
@@ -45,18 +50,27 @@ export function buildTemporaryBvh(points: Doubles, triangles: Ints, frame: Doubl
   return hit.record<BvhHit>(0);
 }
 
-/** Whether the way from a vertex to a segment enters a surface from outside. */
-function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: Doubles, near: f64, way: Doubles): bool {
+/** Whether the ray from a vertex to the closest point of a segment hits a front face. */
+function isHidden(
+  points: Doubles,
+  v: i32,
+  ends: Doubles,
+  segment: i32,
+  frame: Doubles,
+  near: f64,
+  toBone: Doubles,
+): bool {
   let along = 0.0;
   let squared = 0.0;
   for (let axis = 0; axis < 3; axis++) {
-    way[axis] = ends[6 * segment + 3 + axis] - ends[6 * segment + axis];
-    along += (points[3 * v + axis] - ends[6 * segment + axis]) * way[axis];
-    squared += way[axis] * way[axis];
+    toBone[axis] = ends[6 * segment + 3 + axis] - ends[6 * segment + axis];
+    along += (points[3 * v + axis] - ends[6 * segment + axis]) * toBone[axis];
+    squared += toBone[axis] * toBone[axis];
   }
   const t = min(1, max(0, along / max(squared, 1e-60)));
-  for (let axis = 0; axis < 3; axis++) way[axis] = ends[6 * segment + axis] + way[axis] * t - points[3 * v + axis];
-  const far = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
+  for (let axis = 0; axis < 3; axis++)
+    toBone[axis] = ends[6 * segment + axis] + toBone[axis] * t - points[3 * v + axis];
+  const far = sqrt(toBone[0] * toBone[0] + toBone[1] * toBone[1] + toBone[2] * toBone[2]);
   const unit = 1 / far;
   return (
     far > near &&
@@ -64,9 +78,9 @@ function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: D
       inFrame(points, v, 0, frame),
       inFrame(points, v, 1, frame),
       inFrame(points, v, 2, frame),
-      <f32>(way[0] * unit),
-      <f32>(way[1] * unit),
-      <f32>(way[2] * unit),
+      <f32>(toBone[0] * unit),
+      <f32>(toBone[1] * unit),
+      <f32>(toBone[2] * unit),
       <f32>(near / frame[3]),
       <f32>(far / frame[3]),
       v,
@@ -74,13 +88,17 @@ function isHidden(points: Doubles, v: i32, ends: Doubles, segment: i32, frame: D
   );
 }
 
+/** For each vertex, MAX_TIES visible nearest segments padded with -1, and the distance to the nearest. */
 @unmanaged
 export class VisibilityArrays {
   seen!: Shorts;
   distances!: Floats;
 }
 
-/** The arrays of a `Visibility`, for the vertices from `from` up to `to`. */
+/**
+ * The nearest visible bones of the vertices from `from` up to `to`. Rays ignore hits within `near` metres.
+ * @example kernels.lookForBones(points, triangles, frame, normals, kinds, ends, packs, packFrame, near, 0, count);
+ */
 export function lookForBones(
   points: Doubles,
   triangles: Ints,
@@ -94,12 +112,12 @@ export function lookForBones(
   from: i32,
   to: i32,
 ): VisibilityArrays {
-  const hasWalls = triangles.length > 0;
-  if (hasWalls) buildTemporaryBvh(points, triangles, frame, true);
+  const hasOccluders = triangles.length > 0;
+  if (hasOccluders) buildTemporaryBvh(points, triangles, frame, true);
   const packCount = packs.recordCount<SegmentPack>();
   const measured = uninitialised<f32>(4 * packCount);
   const nearest = uninitialised<i32>(4 * packCount);
-  const way = uninitialised<f64>(3);
+  const toBone = uninitialised<f64>(3);
   const seen = uninitialised<i16>(MAX_TIES * (to - from)).fill(-1);
   const distances = uninitialised<f32>(to - from);
   for (let v = from; v < to; v++) {
@@ -118,15 +136,16 @@ export function lookForBones(
       );
     distances[v - from] = <f32>least;
     if (kinds[v] == BLIND_VERTEX) continue;
-    const ties = listSegments(measured, <f32>((least * (1 + TIE)) / packFrame[3]), nearest);
+    const ties = listSegments(measured, <f32>((least * (1 + TIE_TOLERANCE)) / packFrame[3]), nearest);
     for (let i = 0, count = 0; i < ties && count < MAX_TIES; i++) {
-      if (!hasWalls || !isHidden(points, v, ends, nearest[i], frame, near, way))
+      if (!hasOccluders || !isHidden(points, v, ends, nearest[i], frame, near, toBone))
         seen[MAX_TIES * (v - from) + count++] = <i16>nearest[i];
     }
   }
   return { seen, distances };
 }
 
+/** Distances in metres, in CSR form with a row for each leaf bone. */
 @unmanaged
 export class ReachArrays {
   offsets!: Indices;
@@ -134,8 +153,10 @@ export class ReachArrays {
 }
 
 /**
- * For each open end (a head and a course, six numbers), how far ahead lie the points within its cone whose nearest
- * segment it claims. `claims` has four ends or -1 for each segment. Gives the offsets of each end, and the distances.
+ * Samples how far the mesh extends beyond each leaf bone. `ends` has six numbers for each: its head and unit direction.
+ * A point counts if it lies in a cone about that direction, and `claims` lists the leaf for the point's nearest segment
+ * (four entries for each segment, padded with -1). Returns the distances along the direction.
+ * @example const { offsets, reaches } = kernels.measureAhead(points, packs, frame, claims, ends, size);
  */
 export function measureAhead(
   points: Doubles,
@@ -165,7 +186,7 @@ export function measureAhead(
         false,
         measured,
       );
-    const ties = listSegments(measured, <f32>((least * (1 + TIE)) / frame[3]), nearest);
+    const ties = listSegments(measured, <f32>((least * (1 + TIE_TOLERANCE)) / frame[3]), nearest);
     owners = withCapacity(owners, count, count + 4 * ties);
     reaches = withCapacity(reaches, count, count + 4 * ties);
     for (let i = 0; i < 4 * ties; i++) {

@@ -48,9 +48,9 @@ function radixPass(from: Ints, to: Ints, count: i32, shift: i32, buckets: Ints):
   for (let b = 1; b < RADIX_BUCKETS; b++) buckets[b] = buckets[b] + buckets[b - 1];
   for (let i = 0; i < count; i++) {
     const bucket = (from[2 * i] >> shift) & 1023;
-    const place = buckets[bucket];
-    buckets[bucket] = place + 1;
-    store<i64>(to.span(2 * place, 2), load<i64>(from.span(2 * i, 2)));
+    const slot = buckets[bucket];
+    buckets[bucket] = slot + 1;
+    store<i64>(to.span(2 * slot, 2), load<i64>(from.span(2 * i, 2)));
   }
 }
 
@@ -84,7 +84,11 @@ function splitNode(nodes: Floats, pairs: Ints, groups: Ints, begin: i32, end: i3
   return group;
 }
 
-/** Points lie in the cube from -0.5 to 0.5. `nodes` has room for two for each triangle. Returns the node count. */
+/**
+ * Builds the tree, without its boxes, and returns the node count. Points lie in the cube from -0.5 to 0.5, and `nodes`
+ * has room for two for each triangle.
+ * @example const nodeCount = arena.kernels.buildBvh(points, triangles, groups, leaves, nodes);
+ */
 export function buildBvh(
   points: Floats,
   triangles: Ints,
@@ -121,7 +125,10 @@ export function buildBvh(
   return nodeCount;
 }
 
-/** Fits the boxes of the first `count` nodes to the points, bottom up. */
+/**
+ * Fits the boxes of the first `count` nodes to the points, bottom up.
+ * @example arena.kernels.refitBvh(points, leaves, nodes, nodeCount);
+ */
 export function refitBvh(points: Floats, leaves: Floats, nodes: Kept<Floats>, count: i32): void {
   const margin = f32x4.splat(1e-6);
   for (let index = count - 1; index >= 0; index--) {

@@ -4,12 +4,13 @@
 import { Floats, Ints, Kept } from '../runtime/list';
 import { BvhNode, BvhTriangle } from './bvh-build';
 
-// A ray along an edge must not slip between the two triangles that t it.
+// A ray through an edge must not slip between the two triangles that share it.
 const EDGE_OVERLAP: f32 = 1e-4;
 
 /** A split halves the triangles or uses up one of the 30 bits of their codes, so no BVH is deeper than this. */
 export const BVH_STACK_DEPTH = 64;
 
+/** The result of the last query. `distance` is in unit-cube space. */
 @unmanaged
 export class BvhHit {
   distance!: f32;
@@ -27,7 +28,10 @@ let groups: Ints = changetype<Ints>(0);
 let stack: Ints = changetype<Ints>(0);
 let hit: BvhHit = changetype<BvhHit>(0);
 
-/** Chooses the BVH that the next queries run on, and where they leave their `BvhHit`. */
+/**
+ * Selects the BVH that the next queries run on, and where they write their `BvhHit`.
+ * @example arena.kernels.useBvh(points, leaves, nodes, groups, stack, hit);
+ */
 export function useBvh(
   ownPoints: Kept<Floats>,
   ownLeaves: Kept<Floats>,
@@ -50,13 +54,14 @@ function dot(a: v128, b: v128): f32 {
 }
 
 function cross(a: v128, b: v128): v128 {
-  const turned = f32x4.sub(
+  const swizzled = f32x4.sub(
     f32x4.mul(a, v128.shuffle<f32>(b, b, 1, 2, 0, 3)),
     f32x4.mul(v128.shuffle<f32>(a, a, 1, 2, 0, 3), b),
   );
-  return v128.shuffle<f32>(turned, turned, 1, 2, 0, 3);
+  return v128.shuffle<f32>(swizzled, swizzled, 1, 2, 0, 3);
 }
 
+/** A SIMD vector (x, y, z, 0). */
 export function vector(x: f32, y: f32, z: f32): v128 {
   return f32x4.replace_lane(f32x4.replace_lane(f32x4.replace_lane(f32x4.splat(0), 0, x), 1, y), 2, z);
 }
@@ -66,41 +71,46 @@ function isFilteredOut(group: i32, skip: i32, only: i32): bool {
   return group >= 0 && (group == skip || (only >= 0 && group != only));
 }
 
+/** Keeps a component of a ray's direction off zero, so that its reciprocal is finite. */
 export function nonZero(value: f32): f32 {
   return abs(value) < 1e-20 ? 1e-20 : value;
 }
 
-/** Whether a ray meets one of the sorted triangles. If so, `hit` says where. */
+/** Ray-triangle test for leaf triangle `i`. A hit is written to `hit`. */
 export function intersects(
   i: i32,
   origin: v128,
   direction: v128,
   near: f32,
-  reach: f32,
+  maxDistance: f32,
   facing: f32,
   skipVertex: i32,
 ): bool {
   const leaf = leaves.record<BvhTriangle>(i);
   if (leaf.a == skipVertex || leaf.b == skipVertex || leaf.c == skipVertex) return false;
   const corner = points.vector(leaf.a);
-  const first = f32x4.sub(points.vector(leaf.b), corner);
-  const second = f32x4.sub(points.vector(leaf.c), corner);
-  const across = cross(direction, second);
-  const determinant = dot(first, across);
+  const edge1 = f32x4.sub(points.vector(leaf.b), corner);
+  const edge2 = f32x4.sub(points.vector(leaf.c), corner);
+  const pvec = cross(direction, edge2);
+  const determinant = dot(edge1, pvec);
   if (determinant == 0 || determinant * facing < 0) return false;
   const offset = f32x4.sub(origin, corner);
-  const u = dot(offset, across) / determinant;
+  const u = dot(offset, pvec) / determinant;
   if (u < -EDGE_OVERLAP || u > 1 + EDGE_OVERLAP) return false;
-  const lever = cross(offset, first);
-  const v = dot(direction, lever) / determinant;
-  const distance = dot(second, lever) / determinant;
-  if (v < -EDGE_OVERLAP || u + v > 1 + EDGE_OVERLAP || distance < near || distance >= reach) return false;
+  const qvec = cross(offset, edge1);
+  const v = dot(direction, qvec) / determinant;
+  const distance = dot(edge2, qvec) / determinant;
+  if (v < -EDGE_OVERLAP || u + v > 1 + EDGE_OVERLAP || distance < near || distance >= maxDistance) return false;
   keepHit(distance, u, v);
   hit.determinant = determinant;
   return true;
 }
 
-/** `facing` is 1 for front faces only, -1 for back faces only and 0 for both. The direction has length one. */
+/**
+ * The first triangle along a ray with a unit direction, or -1. `facing` is 1 for front faces only, -1 for back faces
+ * only and 0 for both. `skip` and `only` are groups, or -1.
+ * @example const triangle = arena.kernels.castRay(0, 0, 1, 0, 0, -1, 0, Infinity, 0, -1, -1, -1);
+ */
 export function castRay(
   x: f32,
   y: f32,
@@ -118,7 +128,7 @@ export function castRay(
   const origin = vector(x, y, z);
   const direction = vector(dx, dy, dz);
   const inverse = vector(1 / nonZero(dx), 1 / nonZero(dy), 1 / nonZero(dz));
-  let reach = far;
+  let maxDistance = far;
   let found = -1;
   let depth = 1;
   stack[0] = 0;
@@ -128,7 +138,7 @@ export function castRay(
     const a = f32x4.mul(f32x4.sub(node.low, origin), inverse);
     const b = f32x4.mul(f32x4.sub(node.high, origin), inverse);
     let enter = f32x4.replace_lane(f32x4.pmin(a, b), 3, near);
-    let leave = f32x4.replace_lane(f32x4.pmax(a, b), 3, reach);
+    let leave = f32x4.replace_lane(f32x4.pmax(a, b), 3, maxDistance);
     enter = f32x4.pmax(enter, v128.shuffle<f32>(enter, enter, 2, 3, 0, 1));
     leave = f32x4.pmin(leave, v128.shuffle<f32>(leave, leave, 2, 3, 0, 1));
     enter = f32x4.pmax(enter, v128.shuffle<f32>(enter, enter, 1, 0, 3, 2));
@@ -141,8 +151,8 @@ export function castRay(
     }
     for (let i = link, end = i + node.triangleCount; i < end; i++) {
       if ((skip & only) >= 0 && isFilteredOut(groups[leaves.record<BvhTriangle>(i).index], skip, only)) continue;
-      if (!intersects(i, origin, direction, near, reach, facing, skipVertex)) continue;
-      reach = hit.distance;
+      if (!intersects(i, origin, direction, near, maxDistance, facing, skipVertex)) continue;
+      maxDistance = hit.distance;
       found = leaves.record<BvhTriangle>(i).index;
     }
   }
@@ -192,6 +202,10 @@ function tryTriangle(i: i32, point: v128): bool {
   return tryPoint(offset, first, second, 1 - t, t) || nearer;
 }
 
+/**
+ * The closest triangle within `far`, or -1, in unit-cube space. `skip` and `only` are groups, or -1.
+ * @example const triangle = arena.kernels.nearestPoint(0, 0, 0, Infinity, -1, -1);
+ */
 export function nearestPoint(x: f32, y: f32, z: f32, far: f32, skip: i32, only: i32): i32 {
   const point = vector(x, y, z);
   let found = -1;

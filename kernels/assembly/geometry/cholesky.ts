@@ -1,31 +1,32 @@
-// Right-looking supernodal Cholesky. A block's panel is row-major: its own rows, then the rows below them, each padded
-// to an even length for two-lane dot products. A diagonal entry attraction its reciprocal.
+// Right-looking supernodal Cholesky. A supernode's panel is row-major: its diagonal block, then the rows below, each
+// padded to an even length for two-lane dot products. Diagonal entries are stored as reciprocals.
 import { Doubles, Ints } from '../runtime/list';
 
-let blockStart: Ints = changetype<Ints>(0);
+let supernodeStart: Ints = changetype<Ints>(0);
 let rowStart: Ints = changetype<Ints>(0);
 let rows: Ints = changetype<Ints>(0);
 let panelStart: Ints = changetype<Ints>(0);
 let panels: Doubles = changetype<Doubles>(0);
-let blockOf: Ints = changetype<Ints>(0);
+let supernodeOf: Ints = changetype<Ints>(0);
 
+/** Selects the factor that the other functions of this file work on. */
 export function useFactor(
   starts: Ints,
   rowStarts: Ints,
   rowsBelow: Ints,
   panelStarts: Ints,
   values: Doubles,
-  blocks: Ints,
+  supernodes: Ints,
 ): void {
-  blockStart = starts;
+  supernodeStart = starts;
   rowStart = rowStarts;
   rows = rowsBelow;
   panelStart = panelStarts;
   panels = values;
-  blockOf = blocks;
+  supernodeOf = supernodes;
 }
 
-// The dense loops walk over raw addresses within a panel, or within a row of the right-hand sides. The bounds-checked build
+// The dense loops use raw addresses within a panel, or within a row of the right-hand sides. The bounds-checked build
 // checks each panel and row as a whole, where its address is taken.
 function double(row: usize, column: i32): f64 {
   return load<f64>(row + ((<usize>column) << 3));
@@ -35,16 +36,16 @@ function setDouble(row: usize, column: i32, value: f64): void {
   store<f64>(row + ((<usize>column) << 3), value);
 }
 
-function panelOf(block: i32): usize {
-  return panels.span(panelStart[block], panelStart[block + 1] - panelStart[block]);
+function panelOf(supernode: i32): usize {
+  return panels.span(panelStart[supernode], panelStart[supernode + 1] - panelStart[supernode]);
 }
 
-function widthOf(block: i32): i32 {
-  return blockStart[block + 1] - blockStart[block];
+function widthOf(supernode: i32): i32 {
+  return supernodeStart[supernode + 1] - supernodeStart[supernode];
 }
 
-function strideOf(block: i32): usize {
-  return (<usize>((widthOf(block) + 1) & ~1)) << 3;
+function strideOf(supernode: i32): usize {
+  return (<usize>((widthOf(supernode) + 1) & ~1)) << 3;
 }
 
 function horizontalSum(pair: v128): f64 {
@@ -110,7 +111,7 @@ function subtract(at: usize, value: f64): void {
   store<f64>(at, load<f64>(at) - value);
 }
 
-/** Takes the products of one row with the rows [begin, end) from their columns in `target`. */
+/** Subtracts the dot products of one row with the rows [begin, end) from their columns in `target`. */
 function updateRow(below: usize, stride: usize, list: i32, row: usize, begin: i32, end: i32, target: usize): void {
   let j = begin;
   for (; j + 4 <= end; j += 4) {
@@ -192,14 +193,14 @@ function subtractPair(first: usize, second: usize, column: i32, a: v128, b: v128
   subtract(second + ((<usize>column) << 3), horizontalSum(b));
 }
 
-function updateLaterBlocks(block: i32): void {
-  const stride = strideOf(block);
-  const below = panelOf(block) + <usize>widthOf(block) * stride;
-  const list = rowStart[block];
-  const count = rowStart[block + 1] - rowStart[block];
+function updateAncestors(supernode: i32): void {
+  const stride = strideOf(supernode);
+  const below = panelOf(supernode) + <usize>widthOf(supernode) * stride;
+  const list = rowStart[supernode];
+  const count = rowStart[supernode + 1] - rowStart[supernode];
   for (let begin = 0; begin < count; ) {
-    const target = blockOf[rows[list + begin]];
-    const first = blockStart[target];
+    const target = supernodeOf[rows[list + begin]];
+    const first = supernodeStart[target];
     const width = widthOf(target);
     const targetStride = strideOf(target);
     const origin = panelOf(target) - ((<usize>first) << 3);
@@ -209,9 +210,9 @@ function updateLaterBlocks(block: i32): void {
     for (let i = begin; i < count; i++) {
       const row = rows[list + i];
       if (i >= end) while (rows[cursor] < row) cursor++;
-      const place = i < end ? row - first : width + cursor - rowStart[target];
+      const panelRow = i < end ? row - first : width + cursor - rowStart[target];
       const source = below + <usize>i * stride;
-      const into = origin + <usize>place * targetStride;
+      const into = origin + <usize>panelRow * targetStride;
       if (i < end || i + 1 == count) {
         updateRow(below, stride, list, source, begin, min(i + 1, end), into);
         continue;
@@ -233,13 +234,13 @@ function updateLaterBlocks(block: i32): void {
   }
 }
 
-/** Factors the blocks [begin, end). Returns false if the matrix is not positive definite. */
-export function factorBlocks(begin: i32, end: i32): bool {
-  for (let block = begin; block < end; block++) {
-    const width = widthOf(block);
-    const height = width + rowStart[block + 1] - rowStart[block];
-    if (!factorPanel(panelOf(block), strideOf(block), width, height)) return false;
-    updateLaterBlocks(block);
+/** Factorises the supernodes [begin, end). Returns false if the matrix is not positive definite. */
+export function factorSupernodes(begin: i32, end: i32): bool {
+  for (let supernode = begin; supernode < end; supernode++) {
+    const width = widthOf(supernode);
+    const height = width + rowStart[supernode + 1] - rowStart[supernode];
+    if (!factorPanel(panelOf(supernode), strideOf(supernode), width, height)) return false;
+    updateAncestors(supernode);
   }
   return true;
 }
@@ -248,13 +249,13 @@ function rhsAt(rhs: Doubles, row: i32): usize {
   return rhs.span(8 * row, 8);
 }
 
-function forwardBlock(block: i32, rhs: Doubles, live: Ints): void {
-  const first = blockStart[block];
-  const width = widthOf(block);
-  const stride = strideOf(block);
-  const list = rowStart[block] - width;
-  let row = panelOf(block);
-  for (let i = 0, height = rowStart[block + 1] - list; i < height; i++, row += stride) {
+function forwardSubstitute(supernode: i32, rhs: Doubles, active: Ints): void {
+  const first = supernodeStart[supernode];
+  const width = widthOf(supernode);
+  const stride = strideOf(supernode);
+  const list = rowStart[supernode] - width;
+  let row = panelOf(supernode);
+  for (let i = 0, height = rowStart[supernode + 1] - list; i < height; i++, row += stride) {
     const index = i < width ? first + i : rows[list + i];
     const target = rhsAt(rhs, index);
     let a = v128.load(target);
@@ -274,17 +275,17 @@ function forwardBlock(block: i32, rhs: Doubles, live: Ints): void {
     v128.store(target, f64x2.mul(b, pivot), 16);
     v128.store(target, f64x2.mul(c, pivot), 32);
     v128.store(target, f64x2.mul(d, pivot), 48);
-    live[blockOf[index]] = 1;
+    active[supernodeOf[index]] = 1;
   }
 }
 
-function backwardBlock(block: i32, rhs: Doubles): void {
-  const first = blockStart[block];
-  const width = widthOf(block);
-  const stride = strideOf(block);
-  const list = rowStart[block] - width;
-  for (let i = rowStart[block + 1] - list - 1; i >= 0; i--) {
-    const row = panelOf(block) + <usize>i * stride;
+function backSubstitute(supernode: i32, rhs: Doubles): void {
+  const first = supernodeStart[supernode];
+  const width = widthOf(supernode);
+  const stride = strideOf(supernode);
+  const list = rowStart[supernode] - width;
+  for (let i = rowStart[supernode + 1] - list - 1; i >= 0; i--) {
+    const row = panelOf(supernode) + <usize>i * stride;
     const source = rhsAt(rhs, i < width ? first + i : rows[list + i]);
     const pivot = f64x2.splat(i < width ? double(row, i) : 1);
     const a = f64x2.mul(pivot, v128.load(source));
@@ -306,8 +307,8 @@ function backwardBlock(block: i32, rhs: Doubles): void {
   }
 }
 
-function borderExceeds(block: i32, rhs: Doubles, floor: f64): bool {
-  for (let r = rowStart[block], end = rowStart[block + 1]; r < end; r++) {
+function borderExceeds(supernode: i32, rhs: Doubles, floor: f64): bool {
+  for (let r = rowStart[supernode], end = rowStart[supernode + 1]; r < end; r++) {
     const values = rhsAt(rhs, rows[r]);
     for (let lane = 0; lane < 8; lane++) if (abs(double(values, lane)) > floor) return true;
   }
@@ -315,14 +316,15 @@ function borderExceeds(block: i32, rhs: Doubles, floor: f64): bool {
 }
 
 /**
- * Solves eight interleaved rhs in place. `live` flags the blocks with a non-zero side, and on return those that were
- * solved. A block with no source and a border under `floor` stays zero.
+ * Solves eight interleaved right-hand sides in place. `active` flags the supernodes with a non-zero right-hand side,
+ * and on return those that were solved. Any other stays zero if the values that it depends on are under `floor`.
  */
-export function solveEight(blockCount: i32, rhs: Doubles, live: Ints, floor: f64): void {
-  for (let block = 0; block < blockCount; block++) if (live[block]) forwardBlock(block, rhs, live);
-  for (let block = blockCount - 1; block >= 0; block--) {
-    if (!live[block] && !borderExceeds(block, rhs, floor)) continue;
-    live[block] = 1;
-    backwardBlock(block, rhs);
+export function solveEight(supernodeCount: i32, rhs: Doubles, active: Ints, floor: f64): void {
+  for (let supernode = 0; supernode < supernodeCount; supernode++)
+    if (active[supernode]) forwardSubstitute(supernode, rhs, active);
+  for (let supernode = supernodeCount - 1; supernode >= 0; supernode--) {
+    if (!active[supernode] && !borderExceeds(supernode, rhs, floor)) continue;
+    active[supernode] = 1;
+    backSubstitute(supernode, rhs);
   }
 }

@@ -1,7 +1,7 @@
 // Counting sort, and union-find whose representative is the lowest member, so that the order of joins does not matter.
 import { Indices, Ints, uninitialised, zeros } from '../runtime/list';
 
-/** The items of each key, in their own order. `offsets` is zeroed and one longer than there are keys. */
+/** Stable sort of indices by key. `offsets`, zeroed and one longer than there are keys, receives the CSR offsets. */
 export function countingSort(keys: Ints, offsets: Ints): Ints {
   const count = keys.length;
   for (let i = 0; i < count; i++) offsets[keys[i]] += 1;
@@ -14,23 +14,30 @@ export function countingSort(keys: Ints, offsets: Ints): Ints {
   return items;
 }
 
+/** The arrays of a `CsrGraph`. */
 @unmanaged
 export class CsrArrays {
   offsets!: Indices;
   neighbours!: Indices;
 }
 
+/**
+ * The indices of each key, in CSR form.
+ * @example kernels.groupByKey([1, 0, 1], 2).neighbours; // [1, 0, 2]
+ */
 export function groupByKey(keys: Ints, keyCount: i32): CsrArrays {
   const offsets = zeros<i32>(keyCount + 1);
   return { offsets, neighbours: countingSort(keys, offsets) };
 }
 
+/** A union-find forest of singletons. */
 export function makeSets(count: i32): Ints {
   const sets = uninitialised<i32>(count);
   for (let i = 0; i < count; i++) sets[i] = i;
   return sets;
 }
 
+/** The representative of a member's set, with path halving. */
 export function findRoot(sets: Ints, member: i32): i32 {
   let at = member;
   while (sets[at] != at) {
@@ -40,6 +47,7 @@ export function findRoot(sets: Ints, member: i32): i32 {
   return at;
 }
 
+/** Merges two sets under the lower representative. */
 export function unite(sets: Ints, a: i32, b: i32): void {
   const first = findRoot(sets, a);
   const second = findRoot(sets, b);

@@ -3,9 +3,16 @@
 import { Doubles, Indices, Ints, uninitialised, zeros } from '../runtime/list';
 import { distanceBetween } from './points';
 
-/** Every triangle inequality gets this margin, as a share of the mean edge, so that slivers have finite weights. */
+/**
+ * Every triangle inequality gets this margin, as a fraction of the mean edge length, so that slivers have finite
+ * weights.
+ */
 const MOLLIFY_MARGIN = 1e-4;
 
+/**
+ * The length of each edge, given as a pair of vertices.
+ * @example const lengths = kernels.edgeLengths(positions, topology.edges);
+ */
 export function edgeLengths(points: Doubles, edges: Ints): Doubles {
   const lengths = uninitialised<f64>(edges.length / 2);
   for (let edge = 0, end = lengths.length; edge < end; edge++)
@@ -13,6 +20,10 @@ export function edgeLengths(points: Doubles, edges: Ints): Doubles {
   return lengths;
 }
 
+/**
+ * Half the sum of the cotangents opposite each edge, from edge lengths alone.
+ * @example const weights = kernels.cotangentWeights(lengths, topology.cornerEdges);
+ */
 export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
   const edgeCount = lengths.length;
   let total = 0.0;
@@ -38,13 +49,17 @@ export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
   return weights;
 }
 
+/** The values of a `SparseMatrix`, without its pattern. */
 @unmanaged
 export class MatrixValues {
   diagonal!: Doubles;
   values!: Doubles;
 }
 
-/** The diagonal, and the value for each neighbour. */
+/**
+ * The diagonal and the CSR off-diagonal values of a weighted graph Laplacian.
+ * @example const { diagonal, values } = kernels.assembleLaplacian(offsets, neighbourEdges, weights);
+ */
 export function assembleLaplacian(offsets: Ints, neighbourEdges: Ints, edgeWeights: Doubles): MatrixValues {
   const diagonal = zeros<f64>(offsets.length - 1);
   const values = uninitialised<f64>(neighbourEdges.length);
@@ -57,15 +72,20 @@ export function assembleLaplacian(offsets: Ints, neighbourEdges: Ints, edgeWeigh
   return { diagonal, values };
 }
 
-/** The smallest term keeps a piece that nothing attraction from making the matrix singular; it stays without weights. */
-export function addToDiagonal(diagonal: Doubles, attraction: Doubles): Doubles {
+/**
+ * Adds a penalty term to the diagonal. A tiny regularisation keeps the matrix definite where a connected component has
+ * no penalty; its solution is then zero.
+ * @example const diagonal = kernels.addToDiagonal(laplacian.diagonal, penalty);
+ */
+export function addToDiagonal(diagonal: Doubles, penalty: Doubles): Doubles {
   for (let v = 0, end = diagonal.length; v < end; v++) {
-    const value = diagonal[v] * (1 + 1e-11) + attraction[v];
+    const value = diagonal[v] * (1 + 1e-11) + penalty[v];
     diagonal[v] = abs(value) > 0 ? value : 1;
   }
   return diagonal;
 }
 
+/** The arrays of a `SparseMatrix`. */
 @unmanaged
 export class MatrixArrays {
   offsets!: Indices;
@@ -74,7 +94,10 @@ export class MatrixArrays {
   values!: Doubles;
 }
 
-/** The matrix of some unknowns that have no neighbours but each other. */
+/**
+ * The principal submatrix of some unknowns. They must be in ascending order and form whole connected components.
+ * @example const part = kernels.subMatrix(offsets, neighbours, diagonal, values, chosen);
+ */
 export function subMatrix(
   offsets: Ints,
   neighbours: Ints,
@@ -85,7 +108,7 @@ export function subMatrix(
   const localOf = uninitialised<i32>(diagonal.length);
   for (let local = 0; local < chosen.length; local++) localOf[chosen[local]] = local;
   const starts = zeros<i32>(chosen.length + 1);
-  // The chosen are in rising order, so they can move up within the same arrays.
+  // `chosen` is ascending, so the arrays can be compacted in place.
   for (let local = 0, end = 0; local < chosen.length; local++) {
     for (let i = offsets[chosen[local]]; i < offsets[chosen[local] + 1]; i++, end++) {
       neighbours[end] = localOf[neighbours[i]];

@@ -1,6 +1,9 @@
 import { Doubles, Floats, Ints, uninitialised, zeros } from '../runtime/list';
 
-/** Each triangle's normal, twice as long as the triangle's area. */
+/**
+ * Each triangle's normal, twice as long as the triangle's area.
+ * @example const faceNormals = kernels.areaNormals(positions, triangles);
+ */
 export function areaNormals(points: Doubles, triangles: Ints): Floats {
   const normals = uninitialised<f32>(triangles.length);
   for (let i = 0, end = triangles.length; i < end; i += 3) {
@@ -20,6 +23,7 @@ export function areaNormals(points: Doubles, triangles: Ints): Floats {
   return normals;
 }
 
+/** The length of the vector that starts at element `at`. */
 export function lengthAt(vectors: Floats, at: i32): f64 {
   const x: f64 = vectors[at];
   const y: f64 = vectors[at + 1];
@@ -27,7 +31,10 @@ export function lengthAt(vectors: Floats, at: i32): f64 {
   return sqrt(x * x + y * y + z * z);
 }
 
-/** In place. Zero vectors stay zero. */
+/**
+ * Normalises packed vectors in place. Zero vectors stay zero.
+ * @example const unit = kernels.normalizeAll(faceNormals);
+ */
 export function normalizeAll(vectors: Floats): Floats {
   for (let i = 0, end = vectors.length; i < end; i += 3) {
     const size = lengthAt(vectors, i);
@@ -37,6 +44,7 @@ export function normalizeAll(vectors: Floats): Floats {
   return vectors;
 }
 
+/** Unit vertex normals: the normalised sums of the given face normals. */
 export function smoothNormals(points: Doubles, triangles: Ints, faces: Floats): Floats {
   const normals = zeros<f32>(points.length);
   for (let i = 0, end = triangles.length; i < end; i += 3) {
@@ -50,6 +58,10 @@ export function smoothNormals(points: Doubles, triangles: Ints, faces: Floats): 
   return normalizeAll(normals);
 }
 
+/**
+ * Area-weighted unit vertex normals.
+ * @example const normals = kernels.vertexNormals(positions, triangles);
+ */
 export function vertexNormals(points: Doubles, triangles: Ints): Floats {
   return smoothNormals(points, triangles, areaNormals(points, triangles));
 }

@@ -7,7 +7,7 @@ const LEAF_SIZE = 12;
 let offsets: Ints = changetype<Ints>(0);
 let neighbours: Ints = changetype<Ints>(0);
 let order: Ints = changetype<Ints>(0);
-let startsBlock: Ints = changetype<Ints>(0);
+let startsSupernode: Ints = changetype<Ints>(0);
 let mark: Ints = changetype<Ints>(0);
 let queue: Ints = changetype<Ints>(0);
 let levelStart: Ints = changetype<Ints>(0);
@@ -15,7 +15,7 @@ let stamp: i32 = 0;
 let levelCount: i32 = 0;
 
 /** Visits the vertices marked `from` that `seed` reaches, marks them `to`, and queues them from `at`. */
-function sweep(seed: i32, from: i32, to: i32, at: i32): i32 {
+function breadthFirst(seed: i32, from: i32, to: i32, at: i32): i32 {
   const marks = mark;
   const found = queue;
   const rows = offsets;
@@ -41,14 +41,14 @@ function sweep(seed: i32, from: i32, to: i32, at: i32): i32 {
   return tail;
 }
 
-function thinnestLevel(begin: i32, end: i32): i32 {
+function bestSeparatorLevel(begin: i32, end: i32): i32 {
   let best = 1;
   let bestCost: f64 = Infinity;
   for (let level = 1; level < levelCount - 1; level++) {
     const before = <f64>(levelStart[level] - begin);
     const after = <f64>(end - levelStart[level + 1]);
-    const ring = <f64>(end - begin) - before - after;
-    const cost = ring / sqrt(before * after * min(before, after));
+    const separator = <f64>(end - begin) - before - after;
+    const cost = separator / sqrt(before * after * min(before, after));
     if (cost < bestCost) {
       bestCost = cost;
       best = level;
@@ -57,8 +57,11 @@ function thinnestLevel(begin: i32, end: i32): i32 {
   return best;
 }
 
-/** Moves to the front those of a ring's vertices that touch nothing beyond it, and returns where the others start. */
-function trimRing(begin: i32, end: i32, nextEnd: i32): i32 {
+/**
+ * Moves separator vertices with no neighbour in the next level to the front, and returns where the true separator
+ * starts.
+ */
+function trimSeparator(begin: i32, end: i32, nextEnd: i32): i32 {
   const beyond = ++stamp;
   for (let i = end; i < nextEnd; i++) mark[queue[i]] = beyond;
   let first = begin;
@@ -73,39 +76,39 @@ function trimRing(begin: i32, end: i32, nextEnd: i32): i32 {
   return first;
 }
 
-/** Splits one connected piece, whose vertices carry the mark `label`, into two sides and the ring between them. */
-function splitPiece(begin: i32, end: i32, label: i32): void {
-  startsBlock[begin] = 1;
+/** Splits one connected component, whose vertices are marked `label`, into two halves and a vertex separator. */
+function splitComponent(begin: i32, end: i32, label: i32): void {
+  startsSupernode[begin] = 1;
   if (end - begin <= LEAF_SIZE) return;
-  sweep(order[end - 1], label, ++stamp, begin);
+  breadthFirst(order[end - 1], label, ++stamp, begin);
   if (levelCount < 3) return;
-  const level = thinnestLevel(begin, end);
-  const ringEnd = levelStart[level + 1];
-  const ringBegin = trimRing(levelStart[level], ringEnd, levelStart[level + 2]);
-  const sidesEnd = end - (ringEnd - ringBegin);
-  order.copyFrom(begin, queue, begin, ringBegin - begin);
-  order.copyFrom(ringBegin, queue, ringEnd, end - ringEnd);
-  order.copyFrom(sidesEnd, queue, ringBegin, ringEnd - ringBegin);
-  startsBlock[sidesEnd] = 1;
-  splitRange(begin, ringBegin);
-  splitRange(ringBegin, sidesEnd);
+  const level = bestSeparatorLevel(begin, end);
+  const separatorEnd = levelStart[level + 1];
+  const separatorBegin = trimSeparator(levelStart[level], separatorEnd, levelStart[level + 2]);
+  const halvesEnd = end - (separatorEnd - separatorBegin);
+  order.copyFrom(begin, queue, begin, separatorBegin - begin);
+  order.copyFrom(separatorBegin, queue, separatorEnd, end - separatorEnd);
+  order.copyFrom(halvesEnd, queue, separatorBegin, separatorEnd - separatorBegin);
+  startsSupernode[halvesEnd] = 1;
+  splitRange(begin, separatorBegin);
+  splitRange(separatorBegin, halvesEnd);
 }
 
 function splitRange(begin: i32, end: i32): void {
-  startsBlock[begin] = 1;
+  startsSupernode[begin] = 1;
   if (end - begin <= LEAF_SIZE) return;
   const waiting = ++stamp;
   for (let i = begin; i < end; i++) mark[order[i]] = waiting;
   for (let i = begin, at = begin; at < end; i++) {
     const seed = order[i];
-    if (mark[seed] == waiting) at = sweep(seed, waiting, ++stamp, at);
+    if (mark[seed] == waiting) at = breadthFirst(seed, waiting, ++stamp, at);
   }
   order.copyFrom(begin, queue, begin, end - begin);
   for (let first = begin; first < end; ) {
     const label = mark[order[first]];
     let last = first + 1;
     while (last < end && mark[order[last]] == label) last++;
-    splitPiece(first, last, label);
+    splitComponent(first, last, label);
     first = last;
   }
 }
@@ -116,7 +119,7 @@ export function dissect(rows: Ints, columns: Ints, result: Ints, flags: Ints): v
   offsets = rows;
   neighbours = columns;
   order = result;
-  startsBlock = flags;
+  startsSupernode = flags;
   mark = zeros<i32>(count);
   queue = zeros<i32>(count);
   levelStart = zeros<i32>(count + 1);

@@ -1,12 +1,12 @@
 import { Bytes, Doubles, Indices, Ints, uninitialised, zeros } from '../runtime/list';
 import { distanceBetween } from './points';
 
-function facesInward(points: Doubles, triangles: Ints, piece: Ints, count: i32, flipped: Bytes): bool {
+function facesInward(points: Doubles, triangles: Ints, component: Ints, count: i32, flipped: Bytes): bool {
   let x = 0.0;
   let y = 0.0;
   let z = 0.0;
   for (let i = 0; i < count; i++) {
-    for (let corner = 3 * piece[i]; corner < 3 * piece[i] + 3; corner++) {
+    for (let corner = 3 * component[i]; corner < 3 * component[i] + 3; corner++) {
       x += points[3 * triangles[corner]];
       y += points[3 * triangles[corner] + 1];
       z += points[3 * triangles[corner] + 2];
@@ -16,24 +16,27 @@ function facesInward(points: Doubles, triangles: Ints, piece: Ints, count: i32, 
   y /= 3.0 * count;
   z /= 3.0 * count;
   let volume = 0.0;
-  let bulk = 0.0;
+  let unsignedVolume = 0.0;
   for (let i = 0; i < count; i++) {
-    const a = 3 * triangles[3 * piece[i]];
-    const b = 3 * triangles[3 * piece[i] + 1];
-    const c = 3 * triangles[3 * piece[i] + 2];
-    const cone =
+    const a = 3 * triangles[3 * component[i]];
+    const b = 3 * triangles[3 * component[i] + 1];
+    const c = 3 * triangles[3 * component[i] + 2];
+    const signedVolume =
       (points[a] - x) * ((points[b + 1] - y) * (points[c + 2] - z) - (points[b + 2] - z) * (points[c + 1] - y)) +
       (points[a + 1] - y) * ((points[b + 2] - z) * (points[c] - x) - (points[b] - x) * (points[c + 2] - z)) +
       (points[a + 2] - z) * ((points[b] - x) * (points[c + 1] - y) - (points[b + 1] - y) * (points[c] - x));
-    volume += flipped[piece[i]] ? -cone : cone;
-    bulk += abs(cone);
+    volume += flipped[component[i]] ? -signedVolume : signedVolume;
+    unsignedVolume += abs(signedVolume);
   }
-  // A flat piece has no inside, and rounding must not choose one for it.
-  const edge = distanceBetween(points, triangles[3 * piece[0]], triangles[3 * piece[0] + 1]);
-  return volume < -1e-6 * bulk && bulk > 1e-9 * edge * edge * edge;
+  // A flat component has no inside, and rounding must not choose one for it.
+  const edge = distanceBetween(points, triangles[3 * component[0]], triangles[3 * component[0] + 1]);
+  return volume < -1e-6 * unsignedVolume && unsignedVolume > 1e-9 * edge * edge * edge;
 }
 
-/** The triangles, turned so that neighbours agree and each piece faces outward; none if they are right as they are. */
+/**
+ * The triangles with consistent winding, and each connected component facing outward. Empty if none had to be flipped.
+ * @example const oriented = kernels.orientOutward(positions, triangles, cornerEdges, edgeCorners, edgeUses);
+ */
 export function orientOutward(
   points: Doubles,
   triangles: Ints,
@@ -65,13 +68,13 @@ export function orientOutward(
     }
     if (facesInward(points, triangles, queue, tail, flipped)) for (let i = 0; i < tail; i++) flipped[queue[i]] ^= 1;
   }
-  let turned = false;
+  let anyFlipped = false;
   for (let t = 0; t < count; t++) {
     if (!flipped[t]) continue;
     const second = triangles[3 * t + 1];
     triangles[3 * t + 1] = triangles[3 * t + 2];
     triangles[3 * t + 2] = second;
-    turned = true;
+    anyFlipped = true;
   }
-  return triangles.truncate(turned ? 3 * count : 0);
+  return triangles.truncate(anyFlipped ? 3 * count : 0);
 }

@@ -18,9 +18,10 @@ function dot(ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
 }
 
 /**
- * Distances from a point to segments, four at a time.
- * With a normal, a distance is divided by (cos θ + 1) / 2, θ between the normal and the way from the segment;
- * `twoSided` takes whichever side of the surface faces the segment. Returns the least distance.
+ * Writes the distances from a point to all segments, and returns the least. With a normal, a distance is divided by
+ * (cos θ + 1) / 2, where θ is the angle between the normal and the direction from the segment to the point. `twoSided`
+ * uses the absolute cosine.
+ * @example const least = arena.kernels.measureSegments(packs, x, y, z, 0, 0, 0, false, distances);
  */
 export function measureSegments(
   packs: Floats,
@@ -33,7 +34,7 @@ export function measureSegments(
   twoSided: bool,
   distances: Kept<Floats>,
 ): f32 {
-  const slanted = nx != 0 || ny != 0 || nz != 0;
+  const hasNormal = nx != 0 || ny != 0 || nz != 0;
   let least = f32x4.splat(Infinity);
   for (let p = 0, end = packs.recordCount<SegmentPack>(); p < end; p++) {
     const pack = packs.record<SegmentPack>(p);
@@ -46,7 +47,7 @@ export function measureSegments(
     dy = f32x4.sub(dy, f32x4.mul(t, pack.spanY));
     dz = f32x4.sub(dz, f32x4.mul(t, pack.spanZ));
     let distance = f32x4.pmax(f32x4.sqrt(dot(dx, dy, dz, dx, dy, dz)), f32x4.splat(1e-6));
-    if (slanted) {
+    if (hasNormal) {
       const cosine = f32x4.div(dot(dx, dy, dz, f32x4.splat(nx), f32x4.splat(ny), f32x4.splat(nz)), distance);
       const facing = f32x4.add(twoSided ? f32x4.abs(cosine) : cosine, f32x4.splat(1.001));
       distance = f32x4.div(f32x4.add(distance, distance), facing);
@@ -58,7 +59,10 @@ export function measureSegments(
   return min(f32x4.extract_lane(least, 0), f32x4.extract_lane(least, 1));
 }
 
-/** Lists the segments whose last measured distance is at most `limit`, and returns how many there are. */
+/**
+ * Lists the segments whose last measured distance is at most `limit`, and returns how many there are.
+ * @example const count = arena.kernels.listSegments(distances, 1.1 * least, list);
+ */
 export function listSegments(distances: Floats, limit: f32, list: Kept<Ints>): i32 {
   let count = 0;
   for (let p = 0, end = distances.length / 4; p < end; p++) {

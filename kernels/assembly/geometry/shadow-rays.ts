@@ -4,7 +4,7 @@ import { Floats, Ints, uninitialised, uninitialisedRecords } from '../runtime/li
 import { BvhNode } from './bvh-build';
 import { BVH_STACK_DEPTH, intersects, nonZero, vector } from './bvh-query';
 
-/** Each lane is a child. A link is the index of a wide node, or the complement of 8 × a leaf's first triangle + its count. */
+/** Each lane is a child. A link is the index of a wide node, or for a leaf ~(8 × first triangle + triangle count). */
 @unmanaged
 class WideNode {
   lowX!: v128;
@@ -113,10 +113,10 @@ export function isOccluded(
       f32x4.pmin(slab(wide, leaveX, x, inverseX), slab(wide, leaveY, y, inverseY)),
       f32x4.pmin(slab(wide, leaveZ, z, inverseZ), f32x4.splat(far)),
     );
-    const met = i32x4.bitmask(f32x4.le(enter, leave));
+    const hitMask = i32x4.bitmask(f32x4.le(enter, leave));
     for (let lane = 0; lane < 4; lane++) {
       links[depth] = load<i32>(changetype<usize>(wide) + ((<usize>lane) << 2), offsetof<WideNode>('links'));
-      depth += (met >> lane) & 1;
+      depth += (hitMask >> lane) & 1;
     }
   }
   return false;

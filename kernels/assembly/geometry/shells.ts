@@ -5,6 +5,7 @@ import { areaNormals, lengthAt, smoothNormals } from './normals';
 /** A hole with no more edges than this is a missing face or two, not an opening. */
 const PINHOLE_EDGES = 5;
 
+/** Unit vertex normals, and the areas of the triangles, the vertices and the whole mesh. */
 @unmanaged
 export class AreaArrays {
   normals!: Floats;
@@ -13,7 +14,10 @@ export class AreaArrays {
   totalArea!: f64;
 }
 
-/** The normals, the areas of the triangles and of the vertices, and their total. */
+/**
+ * Vertex normals, triangle areas, barycentric vertex areas and the total area, in square metres.
+ * @example const { areas, totalArea } = kernels.measureAreas(positions, triangles);
+ */
 export function measureAreas(points: Doubles, triangles: Ints): AreaArrays {
   const faces = areaNormals(points, triangles);
   const faceAreas = uninitialised<f64>(triangles.length / 3);
@@ -27,39 +31,41 @@ export function measureAreas(points: Doubles, triangles: Ints): AreaArrays {
   return { normals: smoothNormals(points, triangles, faces), triangleAreas: faceAreas, areas, totalArea: total };
 }
 
-/** The share of each shell's edges that lie on a border, not counting pinholes. */
+/** The fraction of each shell's edges that are border edges, not counting pinholes. */
 function opennessOf(shellOf: Ints, shellCount: i32, edges: Ints, edgeUses: Bytes): Doubles {
   const count = shellOf.length;
   const shellEdges = zeros<i32>(shellCount);
-  const rims = makeSets(count);
+  const loops = makeSets(count);
   const borderEnds = zeros<i32>(count);
   for (let edge = 0, end = edgeUses.length; edge < end; edge++) {
     shellEdges[shellOf[edges[2 * edge]]] += 1;
     if (edgeUses[edge] != 1) continue;
-    unite(rims, edges[2 * edge], edges[2 * edge + 1]);
+    unite(loops, edges[2 * edge], edges[2 * edge + 1]);
     borderEnds[edges[2 * edge]] += 1;
     borderEnds[edges[2 * edge + 1]] += 1;
   }
-  const rimVertices = zeros<i32>(count);
+  const loopVertices = zeros<i32>(count);
   const openness = zeros<f64>(shellCount);
-  // A rim's root is its lowest vertex, so it comes last.
+  // The union-find root of a border loop is its lowest vertex, so it is visited last.
   for (let v = count - 1; v >= 0; v--) {
     if (!borderEnds[v]) continue;
-    const root = findRoot(rims, v);
-    rimVertices[root] += 1;
+    const root = findRoot(loops, v);
+    loopVertices[root] += 1;
     if (root != v) {
       borderEnds[root] += borderEnds[v];
       continue;
     }
-    const rimEdges = 0.5 * borderEnds[v];
-    // Holes that touch at their corners share one rim, which then has more edges than vertices.
-    const holes = 1 + rimEdges - rimVertices[v];
-    if (rimEdges / holes > PINHOLE_EDGES || rimEdges > 0.3 * shellEdges[shellOf[v]]) openness[shellOf[v]] += rimEdges;
+    const loopEdges = 0.5 * borderEnds[v];
+    // Holes that touch at a vertex form one loop, which then has more edges than vertices.
+    const holes = 1 + loopEdges - loopVertices[v];
+    if (loopEdges / holes > PINHOLE_EDGES || loopEdges > 0.3 * shellEdges[shellOf[v]])
+      openness[shellOf[v]] += loopEdges;
   }
   for (let shell = 0; shell < shellCount; shell++) openness[shell] /= max(1, shellEdges[shell]);
   return openness;
 }
 
+/** The shell of each vertex, and the properties of each shell. */
 @unmanaged
 export class ShellArrays {
   shellOf!: Indices;
@@ -69,7 +75,10 @@ export class ShellArrays {
   openness!: Doubles;
 }
 
-/** The shell of each vertex, and each shell's first vertex, vertex count, area and openness. */
+/**
+ * The connected components (shells) of a mesh, each with its first vertex, vertex count, area and openness.
+ * @example const { shellOf } = kernels.findShells(areas, topology.edges, topology.edgeUses);
+ */
 export function findShells(areas: Doubles, edges: Ints, edgeUses: Bytes): ShellArrays {
   const sets = makeSets(areas.length);
   for (let i = 0, end = edges.length; i < end; i += 2) unite(sets, edges[i], edges[i + 1]);
@@ -90,20 +99,27 @@ export function findShells(areas: Doubles, edges: Ints, edgeUses: Bytes): ShellA
   };
 }
 
-/** The area of each kind among some vertices. A vertex in no triangle still counts for a trace. */
+/**
+ * The total area of each kind among some vertices. An isolated vertex adds an epsilon, so that its kind still counts.
+ * @example const areaByKind = kernels.areaOfKinds(vertices, kinds, surface.areas, kindCount);
+ */
 export function areaOfKinds(vertices: Ints, kinds: Bytes, areas: Doubles, kindCount: i32): Doubles {
   const sums = zeros<f64>(kindCount);
   for (let i = 0, end = vertices.length; i < end; i++) sums[kinds[vertices[i]]] += areas[vertices[i]] + 1e-30;
   return sums;
 }
 
+/** The first triangle and the area of each run. */
 @unmanaged
 export class RunArrays {
   firstTriangles!: Ints;
   areas!: Doubles;
 }
 
-/** Runs of triangles with one shell, mesh and material: the first triangle of each, and its area. */
+/**
+ * Runs of triangles with one shell, mesh and material: the first triangle of each, and its area.
+ * @example const runs = kernels.materialRuns(triangles, triangleAreas, triangleMaterials, shellOf, meshOf);
+ */
 export function materialRuns(triangles: Ints, areas: Doubles, materials: Ints, shellOf: Ints, meshOf: Ints): RunArrays {
   const firsts = uninitialised<i32>(areas.length);
   const sums = zeros<f64>(areas.length);

@@ -1,14 +1,17 @@
 import { Bytes, Indices, Ints, uninitialised, zeros } from '../runtime/list';
 import { countingSort } from './groups';
 
+/** The next corner of the same triangle. */
 export function nextCorner(corner: i32): i32 {
   return <u32>corner % 3 == 2 ? corner - 2 : corner + 1;
 }
 
+/** The previous corner of the same triangle. */
 export function previousCorner(corner: i32): i32 {
   return <u32>corner % 3 == 0 ? corner + 2 : corner - 1;
 }
 
+/** The arrays of a `Topology`. */
 @unmanaged
 export class TopologyArrays {
   offsets!: Indices;
@@ -20,7 +23,10 @@ export class TopologyArrays {
   edgeUses!: Bytes;
 }
 
-/** The arrays of a `Topology`. */
+/**
+ * The edges and the CSR vertex adjacency of a triangle list.
+ * @example kernels.buildTopology(3, [0, 1, 2]).edgeUses; // [1, 1, 1]
+ */
 export function buildTopology(vertexCount: i32, triangles: Ints): TopologyArrays {
   const cornerCount = triangles.length;
   const lowEnds = uninitialised<i32>(cornerCount);
@@ -66,7 +72,10 @@ export function buildTopology(vertexCount: i32, triangles: Ints): TopologyArrays
   };
 }
 
-/** The triangles among some vertices, which are numbered by their place in `vertices`. */
+/**
+ * The triangles whose corners are all in `vertices`, as indices into that list.
+ * @example kernels.trianglesAmong([0, 1, 2, 1, 3, 2], [1, 2, 3], 4); // [0, 2, 1]
+ */
 export function trianglesAmong(triangles: Ints, vertices: Ints, vertexCount: i32): Indices {
   const localOf = uninitialised<i32>(vertexCount).fill(-1);
   for (let local = 0, end = vertices.length; local < end; local++) localOf[vertices[local]] = local;
@@ -79,17 +88,28 @@ export function trianglesAmong(triangles: Ints, vertices: Ints, vertexCount: i32
   return kept.truncate(count);
 }
 
+/**
+ * Adds a constant to each index.
+ * @example kernels.shiftIndices([0, 1], 10); // [10, 11]
+ */
 export function shiftIndices(indices: Ints, by: i32): Indices {
   for (let i = 0, end = indices.length; i < end; i++) indices[i] += by;
   return indices;
 }
 
+/**
+ * Gathers `values[index]` for each of the indices.
+ * @example kernels.pickIndices([7, 8, 9], [2, 0]); // [9, 7]
+ */
 export function pickIndices(values: Ints, indices: Ints): Indices {
   for (let i = 0, end = indices.length; i < end; i++) indices[i] = values[indices[i]];
   return indices;
 }
 
-/** Every `stride`th index whose key is chosen. */
+/**
+ * The indices i for which `chosen[keys[i]]` is set, testing every `stride`th only.
+ * @example kernels.indicesOfKeys([0, 1, 1], [0, 1], 1); // [1, 2]
+ */
 export function indicesOfKeys(keys: Ints, chosen: Ints, stride: i32): Indices {
   const found = uninitialised<i32>(keys.length);
   let count = 0;

@@ -3,15 +3,15 @@ import { countingSort, findRoot, labelSets, makeSets, unite } from './groups';
 import { findCoincident } from './points';
 import { nextCorner, previousCorner } from './topology';
 
-/** Two borders whose triangles close to within about 14° lie on each other, like lips; they continue no surface. */
+/** Two coincident borders whose triangles fold to within about 14° are closed lips, not a seam. */
 const FOLDED_COSINE = 0.97;
 
-function scramble(id: i32): i32 {
+function hashVertex(id: i32): i32 {
   const bits = (id + 1) * 0x9e3779b1;
   return (bits ^ (bits >>> 15)) * 0x85ebca6b;
 }
 
-/** The dot product of the ways from one point to two others. */
+/** (a − from) · (b − from). */
 function dotFrom(points: Doubles, from: i32, a: i32, b: i32): f64 {
   let total = 0.0;
   for (let axis = 0; axis < 3; axis++)
@@ -27,14 +27,16 @@ function isFolded(points: Doubles, triangles: Ints, first: i32, second: i32): bo
   const edge = dotFrom(points, start, end, end);
   const alongA = dotFrom(points, start, end, a);
   const alongB = dotFrom(points, start, end, b);
-  const wings =
+  const heightsSquared =
     (dotFrom(points, start, a, a) - (alongA * alongA) / edge) *
     (dotFrom(points, start, b, b) - (alongB * alongB) / edge);
-  return wings > 0 && dotFrom(points, start, a, b) - (alongA * alongB) / edge > FOLDED_COSINE * sqrt(wings);
+  return (
+    heightsSquared > 0 && dotFrom(points, start, a, b) - (alongA * alongB) / edge > FOLDED_COSINE * sqrt(heightsSquared)
+  );
 }
 
-/** Joins border edges that lie on each other, and returns the vertices that were left apart as lips. */
-function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes, sets: Ints): Bytes {
+/** Merges coincident border edges, and flags the vertices that were left apart as lips. */
+function joinSeams(points: Doubles, triangles: Ints, positionId: Ints, shared: Bytes, sets: Ints): Bytes {
   const corners = uninitialised<i32>(triangles.length);
   const lows = uninitialised<i32>(triangles.length);
   const highs = uninitialised<i32>(triangles.length);
@@ -43,24 +45,24 @@ function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes,
   for (let corner = 0, end = triangles.length; corner < end; corner++) {
     const from = triangles[corner];
     const to = triangles[nextCorner(corner)];
-    if (place[from] == place[to] || !(shared[place[from]] | shared[place[to]])) continue;
+    if (positionId[from] == positionId[to] || !(shared[positionId[from]] | shared[positionId[to]])) continue;
     corners[count] = corner;
-    lows[count] = place[from] < place[to] ? from : to;
+    lows[count] = positionId[from] < positionId[to] ? from : to;
     highs[count] = from + to - lows[count];
-    keys[count] = place[highs[count]];
+    keys[count] = positionId[highs[count]];
     count++;
   }
-  const byHigh = countingSort(keys.truncate(count), zeros<i32>(place.length + 1));
-  for (let i = 0; i < count; i++) keys[i] = place[lows[byHigh[i]]];
-  const sorted = countingSort(keys, zeros<i32>(place.length + 1));
+  const byHigh = countingSort(keys.truncate(count), zeros<i32>(positionId.length + 1));
+  for (let i = 0; i < count; i++) keys[i] = positionId[lows[byHigh[i]]];
+  const sorted = countingSort(keys, zeros<i32>(positionId.length + 1));
   for (let i = 0; i < count; i++) sorted[i] = byHigh[sorted[i]];
-  const lips = zeros<u8>(place.length);
+  const lips = zeros<u8>(positionId.length);
   const open = byHigh;
   for (let i = 0; i < count; ) {
-    const low = place[lows[sorted[i]]];
-    const high = place[highs[sorted[i]]];
+    const low = positionId[lows[sorted[i]]];
+    const high = positionId[highs[sorted[i]]];
     let openCount = 0;
-    for (; i < count && place[lows[sorted[i]]] == low && place[highs[sorted[i]]] == high; i++) {
+    for (; i < count && positionId[lows[sorted[i]]] == low && positionId[highs[sorted[i]]] == high; i++) {
       const edge = sorted[i];
       let twin = 0;
       while (twin < openCount && (lows[open[twin]] != lows[edge] || highs[open[twin]] != highs[edge])) twin++;
@@ -74,7 +76,7 @@ function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes,
       const first = open[0];
       const other = open[j];
       const doubled =
-        place[triangles[previousCorner(corners[first])]] == place[triangles[previousCorner(corners[other])]];
+        positionId[triangles[previousCorner(corners[first])]] == positionId[triangles[previousCorner(corners[other])]];
       if (openCount == 2 && !doubled && isFolded(points, triangles, corners[first], corners[other])) {
         lips[lows[first]] = 1;
         lips[highs[first]] = 1;
@@ -90,9 +92,9 @@ function joinSeams(points: Doubles, triangles: Ints, place: Ints, shared: Bytes,
 }
 
 /** Joins what seams leave over, within one part: corners beside holes, doubled triangles and unused copies. */
-function joinLeftovers(triangles: Ints, place: Ints, partOf: Ints, lips: Bytes, sets: Ints): void {
-  const count = place.length;
-  // Non-zero for a vertex on a border: inside a surface, each neighbour appears in two triangles and cancels.
+function joinLeftovers(triangles: Ints, positionId: Ints, partOf: Ints, lips: Bytes, sets: Ints): void {
+  const count = positionId.length;
+  // An XOR of hashes, non-zero on a border: each neighbour of an interior vertex is in two triangles, and cancels.
   const border = zeros<i32>(count);
   const used = zeros<u8>(count);
   for (let i = 0, end = triangles.length; i < end; i += 3) {
@@ -103,18 +105,19 @@ function joinLeftovers(triangles: Ints, place: Ints, partOf: Ints, lips: Bytes, 
     used[b] = 1;
     used[c] = 1;
     if (a == b || b == c || a == c) continue;
-    border[a] ^= scramble(b) ^ scramble(c);
-    border[b] ^= scramble(a) ^ scramble(c);
-    border[c] ^= scramble(a) ^ scramble(b);
+    border[a] ^= hashVertex(b) ^ hashVertex(c);
+    border[b] ^= hashVertex(a) ^ hashVertex(c);
+    border[c] ^= hashVertex(a) ^ hashVertex(b);
   }
   const open = uninitialised<u8>(count);
   for (let v = 0; v < count; v++) open[v] = border[findRoot(sets, v)] != 0 || !used[findRoot(sets, v)] ? 1 : 0;
   for (let v = 0; v < count; v++) {
-    const first = place[v];
+    const first = positionId[v];
     if (first != v && partOf[v] == partOf[first] && !lips[v] && open[v] | open[first]) unite(sets, v, first);
   }
 }
 
+/** The arrays of a `Welding`. */
 @unmanaged
 export class WeldArrays {
   weldedOf!: Indices;
@@ -156,21 +159,25 @@ function withDistinctTriangles(triangles: Ints, weldedOf: Ints, firstCopy: Ints)
   return { weldedOf, firstCopy, triangles: kept.truncate(3 * count), sourceTriangles: sources.truncate(count) };
 }
 
-/** The arrays of a `Welding`. `known` attraction pairs of vertices. */
+/**
+ * Welds seams within `tolerance`. `known` lists pairs of vertices to merge in any case.
+ * @example const { weldedOf } = kernels.weld(positions, triangles, 1e-5, partOf, []);
+ */
 export function weld(points: Doubles, triangles: Ints, tolerance: f64, partOf: Ints, known: Ints): WeldArrays {
-  const place = findCoincident(points, tolerance);
-  const count = place.length;
+  const positionId = findCoincident(points, tolerance);
+  const count = positionId.length;
   const shared = zeros<u8>(count);
   let anyShared = false;
   for (let v = 0; v < count; v++) {
-    if (place[v] == v) continue;
-    shared[place[v]] = 1;
+    if (positionId[v] == v) continue;
+    shared[positionId[v]] = 1;
     anyShared = true;
   }
   const sets = makeSets(count);
-  if (anyShared) joinLeftovers(triangles, place, partOf, joinSeams(points, triangles, place, shared, sets), sets);
+  if (anyShared)
+    joinLeftovers(triangles, positionId, partOf, joinSeams(points, triangles, positionId, shared, sets), sets);
   for (let i = 0; i < known.length; i += 2) unite(sets, known[i], known[i + 1]);
-  const weldedOf = place;
+  const weldedOf = positionId;
   const firstCopy = labelSets(sets, weldedOf);
   return withDistinctTriangles(triangles, weldedOf, firstCopy);
 }

@@ -3,7 +3,7 @@ import { areaNormals, normalizeAll, smoothNormals } from '../geometry/normals';
 import { Bytes, Doubles, Floats, Ints, uninitialised } from '../runtime/list';
 
 const SUBPIXELS = 16.0;
-/** A corner whose smooth normal leaves its triangle's by more than about 45° is shaded flat, so edges and folds stay sharp. */
+/** A corner whose vertex normal is over about 45° from the face normal is shaded flat, so that creases stay sharp. */
 const SMOOTH_COSINE = 0.7;
 
 /** An orthographic camera. `scale` is in pixels for each unit, and the clipping depth in pixels. */
@@ -46,7 +46,10 @@ function project(points: Doubles, view: View, size: f64, screen: Doubles): void 
   }
 }
 
-/** Finds what is seen in each pixel: the first corner of a triangle, and its depth toward the viewer in pixels. */
+/**
+ * Fills the visibility buffer: for each pixel, the first corner of a triangle, and its depth toward the viewer in
+ * pixels.
+ */
 function rasterise(screen: Doubles, triangles: Ints, size: i32, clip: f64, faces: Ints, depths: Floats): void {
   for (let i = 0, count = triangles.length; i < count; i += 3) {
     const a = 3 * triangles[i];
@@ -93,7 +96,7 @@ function rasterise(screen: Doubles, triangles: Ints, size: i32, clip: f64, faces
   }
 }
 
-/** Darkens a pixel that lies deeper than those a little way off on both sides, as in a dent or under an edge. */
+/** Screen-space ambient occlusion: darkens a pixel where the depth buffer is concave. */
 function ambientOcclusion(depths: Floats, x: i32, y: i32, size: i32): f64 {
   const reach = (size + 127) >> 7;
   if (x < reach || x >= size - reach || y < reach || y >= size - reach) return 1;
@@ -113,7 +116,7 @@ function brightness(x: f64, y: f64, z: f64): f64 {
   return 0.2 + 0.62 * key + 0.2 * larger(0, 0.75 * x - 0.2 * y + 0.63 * z) + 0.14 * shine * shine * shine;
 }
 
-/** For each corner of a triangle, its normal and its colour, as pairs of one of each. */
+/** Loads a triangle's corners with normal and colour interleaved, so that one SIMD operation interpolates both. */
 function readCorners(
   face: i32,
   triangles: Ints,
@@ -187,7 +190,7 @@ function shade(
       const y = f64x2.extract_lane(green, 0);
       const z = f64x2.extract_lane(blue, 0);
       const length = sqrt(x * x + y * y + z * z);
-      // The inside of a surface is drawn darker, so that a fold that turns it out shows.
+      // Back faces are drawn darker, so that a fold that exposes them shows.
       const inside = area > 0;
       const unit = (inside ? -1.0 : 1.0) / (length > 0 ? length : 1);
       const lit = brightness(
@@ -202,7 +205,10 @@ function shade(
   }
 }
 
-/** The pixels of each view, one picture after the other. */
+/**
+ * Renders a mesh with vertex colours from each view, as consecutive RGBA images of `size` × `size` pixels.
+ * @example const pixels = kernels.drawViews(positions, triangles, colours, views, 512, background);
+ */
 export function drawViews(
   points: Doubles,
   triangles: Ints,

@@ -1,8 +1,9 @@
 import { Floats, Ints, Joints, Kept, uninitialised, zeros } from '../runtime/list';
 
 /**
- * Linear blend skinning. A matrix is four columns of four floats. `rest` and `posed` are packed in threes, with one spare
- * float at the end for the vector loads and stores. A vertex with no influence stays where it is.
+ * Linear blend skinning. A matrix is four columns of four floats. `rest` and `posed` are packed in threes, with one
+ * spare float at the end for the vector loads and stores. A vertex with no influence stays where it is.
+ * @example arena.kernels.skinLinear(rest, offsets, joints, values, matrices, posed);
  */
 export function skinLinear(
   rest: Floats,
@@ -30,7 +31,10 @@ export function skinLinear(
   }
 }
 
-/** `skinLinear` on points with no spare float, for one pose. */
+/**
+ * `skinLinear` for one pose, on points that need no padding.
+ * @example const posed = kernels.skinPoints(rest, offsets, joints, values, matrices);
+ */
 export function skinPoints(rest: Floats, offsets: Ints, joints: Joints, values: Floats, matrices: Floats): Floats {
   const padded = zeros<f32>(rest.length + 1);
   const posed = uninitialised<f32>(rest.length + 1);

@@ -16,6 +16,7 @@ function pushRow(rowJoints: Joints, row: Doubles, count: i32, joints: Joints, va
   return at;
 }
 
+/** The CSR arrays of a `Weights`. */
 @unmanaged
 export class WeightArrays {
   offsets!: Indices;
@@ -28,7 +29,10 @@ function weightArrays(offsets: Ints, joints: Joints, values: Floats): WeightArra
   return { offsets, joints: joints.truncate(count), values: values.truncate(count) };
 }
 
-/** From entries that name no vertex and joint twice. A value under `fade` shrinks, and is gone at half of it. */
+/**
+ * Normalised weights from triplets without duplicates. Values under `fade` ramp down, to zero at half of it.
+ * @example const weights = kernels.weightsOfTriplets(rows, columns, values, vertexCount, 0.05);
+ */
 export function weightsOfTriplets(
   vertices: Ints,
   columns: Ints,
@@ -55,7 +59,10 @@ export function weightsOfTriplets(
   return weightArrays(offsets, joints, values);
 }
 
-/** `Influences.limitSmoothly` and `normalize` on every vertex of valid weights. */
+/**
+ * `Influences.limitSmoothly` and `normalize` on every vertex of valid weights.
+ * @example const limited = kernels.limitWeights(offsets, joints, values, 4);
+ */
 export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats, limit: i32): WeightArrays {
   const offsets = zeros<i32>(starts.length);
   const joints = uninitialised<u16>(allJoints.length);
@@ -84,7 +91,10 @@ export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats,
   return weightArrays(offsets, joints, values);
 }
 
-/** The weights of the chosen vertices, bit for bit; none for a vertex of -1. */
+/**
+ * The weights of the chosen vertices, bit for bit; none for a vertex of -1.
+ * @example const firstTwo = kernels.pickWeights(offsets, joints, values, [0, 1]);
+ */
 export function pickWeights(starts: Ints, allJoints: Joints, allValues: Floats, chosen: Ints): WeightArrays {
   const count = chosen.length;
   const offsets = zeros<i32>(count + 1);
@@ -102,14 +112,20 @@ export function pickWeights(starts: Ints, allJoints: Joints, allValues: Floats, 
   return weightArrays(offsets, joints, values);
 }
 
-/** The first vertex without weights, or -1. */
+/**
+ * The first vertex without weights, or -1.
+ * @example kernels.findUnweightedVertex([0, 2, 2]); // 1
+ */
 export function findUnweightedVertex(offsets: Ints): i32 {
   let v = 0;
   while (v + 1 < offsets.length && offsets[v] != offsets[v + 1]) v++;
   return v + 1 < offsets.length ? v : -1;
 }
 
-/** The triangles whose corners all have weights. */
+/**
+ * The triangles whose corners all have weights.
+ * @example const weighted = kernels.weightedTriangles(triangles, weights.offsets);
+ */
 export function weightedTriangles(triangles: Ints, offsets: Ints): Indices {
   let count = 0;
   for (let i = 0, end = triangles.length; i < end; i += 3) {

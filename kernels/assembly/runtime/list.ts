@@ -1,11 +1,12 @@
 // The arrays that kernels take and return. A bump allocator hands them out, and each has its length stored before it.
 
-/** Why the last trap happened, which the host reads: a trap itself carries no reason. */
+/** The failure code of an allocation that did not fit. */
 export const OUT_OF_MEMORY = 1;
+/** The failure code of a bad index, in the bounds-checked build. */
 export const OUT_OF_BOUNDS = 2;
 
 let failure: i32 = 0;
-/** The first page attraction static data, and the objects that kernels return. */
+/** The first page contains static data, and the objects that kernels return. */
 let base: usize = 65536;
 let top: usize = base;
 /** Memory from here on has never been used, and is zero. */
@@ -17,11 +18,19 @@ function fail(reason: i32): void {
   unreachable();
 }
 
+/**
+ * The failure code of the last trap, or 0. A trap itself carries no reason.
+ * @example const outOfMemory = host.exports.lastFailure() === OUT_OF_MEMORY;
+ */
 export function lastFailure(): i32 {
   return failure;
 }
 
-/** Frees all but the kept arrays. Growing the memory is slow however little is added, so it takes `spare` pages more. */
+/**
+ * Frees all but the kept arrays. Growing the memory is slow however little is added, so each growth adds `spare` extra
+ * pages.
+ * @example host.exports.beginCall(512);
+ */
 export function beginCall(spare: i32): void {
   __reset();
   top = base;
@@ -29,12 +38,18 @@ export function beginCall(spare: i32): void {
   sparePages = spare;
 }
 
-/** Keeps all arrays that are allocated now for as long as the instance lives. */
+/**
+ * Keeps all arrays that are allocated now for as long as the instance lives.
+ * @example host.exports.keepAllocated();
+ */
 export function keepAllocated(): void {
   base = top;
 }
 
-/** The address of a new array whose elements have 2^`shift` bytes. */
+/**
+ * The address of a new array whose elements have 2^`shift` bytes.
+ * @example const sixteenFloats = host.exports.allocate(16, 2, 1);
+ */
 export function allocate(length: i32, shift: i32, zeroed: bool): usize {
   const start = top + 16;
   const end = (<u64>start + ((<u64>length) << shift) + 15) & ~15;
@@ -48,7 +63,7 @@ export function allocate(length: i32, shift: i32, zeroed: bool): usize {
   return start;
 }
 
-/** Every access is checked in the bounds-checked build, and none in the shipped one. */
+/** An array in linear memory. Every access is checked in the bounds-checked build, and none in the shipped one. */
 @unmanaged
 export class List<T> {
   get length(): i32 {
@@ -114,26 +129,35 @@ export class List<T> {
   }
 }
 
-// The bindings are generated from these names. `Indices` come back as a Uint32Array, and `Ints` as an Int32Array.
+// The bindings are generated from these names.
+/** Returned to JavaScript as an Int32Array. */
 export type Ints = List<i32>;
+/** Returned as a Uint32Array. */
 export type Indices = List<i32>;
+/** Returned as an Int16Array. */
 export type Shorts = List<i16>;
+/** Returned as a Uint16Array. */
 export type Joints = List<u16>;
+/** Returned as a Uint8Array. */
 export type Bytes = List<u8>;
+/** Returned as a Float32Array. */
 export type Floats = List<f32>;
+/** Returned as a Float64Array. */
 export type Doubles = List<f64>;
-/** An array that stays in the arena between calls, because the kernel writes to it or remembers it. Others are copies. */
+/** An array that stays in the arena, because the kernel writes to it or keeps a reference. Others are copies. */
 export type Kept<Array> = Array;
 
-/** For an array that will be filled, or used only in part: memory costs time when it is first touched. */
+/** Allocates without zeroing, for an array that will be filled or used only in part: first touching memory is slow. */
 export function uninitialised<T>(length: i32): List<T> {
   return changetype<List<T>>(allocate(length, <i32>alignof<T>(), false));
 }
 
+/** Allocates an array of zeros. */
 export function zeros<T>(length: i32): List<T> {
   return changetype<List<T>>(allocate(length, <i32>alignof<T>(), true));
 }
 
+/** Allocates room for `count` records, without zeroing. */
 export function uninitialisedRecords<Record>(count: i32): Floats {
   return uninitialised<f32>(count * <i32>(offsetof<Record>() >> 2));
 }

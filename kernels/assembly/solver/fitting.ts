@@ -1,5 +1,5 @@
-// The deformation error of a skin and its gradient in the weights, for four poses at once, one in each lane.
-// Posed points, and the gradient of the error in them, are three vectors a vertex.
+// The deformation error of a skin and its gradient with respect to the weights, for four poses at once, one in each
+// SIMD lane. Posed points, and the gradient with respect to them, take three vectors per vertex.
 import { Floats, Ints, Kept } from '../runtime/list';
 
 /** How many candidate joints a vertex may have. */
@@ -32,6 +32,7 @@ export class JointPose {
   dw!: v128;
 }
 
+/** The rest state of an edge, for the stretch and crease errors. */
 @unmanaged
 export class FitEdge {
   /** Its ends, and the opposite corners of its two triangles; `c` is -1 where it has no dihedral angle. */
@@ -75,6 +76,7 @@ export class SlotState {
   secondMoment!: f32;
 }
 
+/** The stretch and crease errors, each summed over area and the four poses. */
 @unmanaged
 export class EdgeErrors {
   stretch!: f32;
@@ -89,7 +91,10 @@ let posed: Floats = changetype<Floats>(0);
 let pointGradient: Floats = changetype<Floats>(0);
 let gradient: Floats = changetype<Floats>(0);
 
-/** Chooses the skin that the other kernels of this file work on. */
+/**
+ * Selects the arrays that the other fitting kernels work on.
+ * @example arena.kernels.useSkin(rest, counts, joints, weights, posed, pointGradient, gradient);
+ */
 export function useSkin(
   ownRest: Kept<Floats>,
   ownCounts: Kept<Ints>,
@@ -193,7 +198,10 @@ function poseDual(vertex: i32, poses: Floats, pose: i32, x: v128, y: v128, z: v1
   );
 }
 
-/** Skins every vertex in the four poses whose joints start at `pose`, and clears the gradient in the points. */
+/**
+ * Skins every vertex in the four poses whose joints start at record `pose`, and clears the point gradient.
+ * @example arena.kernels.poseSkin(poses, jointCount * batch, false);
+ */
 export function poseSkin(poses: Floats, pose: i32, dual: bool): void {
   const count = counts.length;
   memory.fill(pointGradient.span(0, 12 * count), 0, <usize>count * 48);
@@ -220,9 +228,9 @@ export function poseSkin(poses: Floats, pose: i32, dual: bool): void {
 }
 
 /**
- * Adds the gradient of stretch and crease in the points, and returns the two errors, each summed over area and the four poses.
- * Stretch is r + 1/r − 2 for the ratio r of an edge's lengths, which is ln²r near 1. Crease is 2 − 2cos of the change of its
- * dihedral angle.
+ * Adds stretch and crease to the point gradient, and returns both errors. Stretch is r + 1/r − 2 for an edge's length
+ * ratio r, which is ln²r near 1. Crease is 2 − 2cos of the change in its dihedral angle.
+ * @example const { stretch, crease } = arena.kernels.addEdgeGradient(edges, 1, 0.6, 3);
  */
 export function addEdgeGradient(edges: Floats, stretch: f32, bend: f32, tear: f32): EdgeErrors {
   let stretched = splat(0);
@@ -309,7 +317,10 @@ function gapAlong(contact: FitContact, axis: i32): v128 {
   return sub(gap, mul(splat(contact.atC), posed.vector(3 * contact.c + axis)));
 }
 
-/** Adds the gradient of slip in the points, and returns Σ area × (change of the gap)². */
+/**
+ * Adds slip between layers to the point gradient, and returns Σ area × (change of the gap)².
+ * @example const slip = arena.kernels.addSlipGradient(contacts, 0.06);
+ */
 export function addSlipGradient(contacts: Floats, strength: f32): f32 {
   let slipped = splat(0);
   for (let i = 0, end = contacts.recordCount<FitContact>(); i < end; i++) {
@@ -330,7 +341,11 @@ export function addSlipGradient(contacts: Floats, strength: f32): f32 {
   return horizontalSum(slipped);
 }
 
-/** The chain rule from the points to the weights. A weight moves its vertex toward where that joint alone would put it. */
+/**
+ * Applies the chain rule, from the point gradient to the weight gradient. A weight moves its vertex toward where that
+ * joint alone would put it.
+ * @example arena.kernels.gatherGradient(poses, jointCount * batch);
+ */
 export function gatherGradient(poses: Floats, pose: i32): void {
   const count = counts.length;
   for (let vertex = 0; vertex < count; vertex++) {
@@ -359,7 +374,11 @@ export function gatherGradient(poses: Floats, pose: i32): void {
   }
 }
 
-/** Collapse is Σ wⱼwₖ·apart(j, k) over pairs, which is 1 − det for two joints. Adds its gradient, and returns Σ area × collapse. */
+/**
+ * Adds the volume loss of linear blend skinning to the weight gradient, and returns Σ area × collapse. Collapse is Σ
+ * wⱼwₖ·apart(j, k) over pairs of joints, which for two joints is 1 − det of the blended matrix.
+ * @example const collapse = arena.kernels.addCollapseGradient(areas, apart, jointCount, 0.7);
+ */
 export function addCollapseGradient(areas: Floats, apart: Floats, jointCount: i32, strength: f32): f32 {
   const count = counts.length;
   let total: f32 = 0;
@@ -395,7 +414,9 @@ function projectOntoSimplex(first: i32, end: i32): void {
 }
 
 /**
- * One step of projected Adam (Kingma and Ba 2015), with one second moment for each vertex. It clears the gradient. */
+ * One step of projected Adam (Kingma and Ba 2015), with one second moment for each vertex. It clears the gradient.
+ * @example arena.kernels.stepWeights(areas, stepSizes, state, 1, 4, 1 - 0.95 ** step);
+ */
 export function stepWeights(
   areas: Floats,
   stepSizes: Floats,
