@@ -1,4 +1,4 @@
-// The body without what it holds, and the ways in which it may be standing.
+// Separates the body from its props, and finds its planes of symmetry.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { wordsOf } from '../../anatomy/names.ts';
@@ -28,16 +28,19 @@ import { interpolateAt } from '../../geometry/bvh.ts';
 import { indicesOfKeys, previousCorner, type TriangleMesh } from '../../geometry/topology.ts';
 import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 
-const HELD = /\b(sword|shield|axe|gun|rifle|weapon|prop|staff|spear|dagger|hammer|cape|cloak)s?\b/;
+const PROP_NAMES = /\b(sword|shield|axe|gun|rifle|weapon|prop|staff|spear|dagger|hammer|cape|cloak)s?\b/;
 const SAMPLES = 600;
-/** Skin within this share of the size of its mirror image has a match. */
+/** A point is symmetric if its reflection is within this fraction of the body's size from the surface. */
 const MATCH = 0.02;
 const LEAST_SYMMETRY = 0.6;
 
-/** All meshes but those that lie far away, or are named as something held or hung on. */
+/**
+ * The welded mesh without stray meshes, and without those named as props or capes.
+ * @example const body = bodyOf(new Analysis(character));
+ */
 export function bodyOf({ character: { meshes }, surface }: Analysis): WeldedMesh {
   const near = meshes.map((_, mesh) => !surface.strayMeshes.includes(mesh));
-  const worn = meshes.map(({ name }, mesh) => near[mesh] && !HELD.test(wordsOf(name).join(' ')));
+  const worn = meshes.map(({ name }, mesh) => near[mesh] && !PROP_NAMES.test(wordsOf(name).join(' ')));
   const own = indicesOfKeys(surface.meshOf, worn);
   const body = subMesh(surface, own.length > 0.2 * surface.vertexCount ? own : indicesOfKeys(surface.meshOf, near));
   if (!(body.totalArea > 0)) throw inputError('not-applicable', 'It has no mesh to rig.');
@@ -55,13 +58,21 @@ function samplesOf({ positions, triangles, triangleAreas, totalArea }: WeldedMes
   return samples;
 }
 
-function imageOn(body: WeldedMesh, point: Vec3, plane: Plane, far: number): Vec3 | undefined {
+function mirrorPointOn(body: WeldedMesh, point: Vec3, plane: Plane, far: number): Vec3 | undefined {
   const hit = body.bvh.nearest(reflect(point, plane), { far });
   return hit && interpolateAt(body.positions, body.triangles, hit);
 }
 
-/** Moves a plane to halve the ways between points and their images, again and again. With `up`, it may turn about that. */
-function settlePlane(body: WeldedMesh, samples: readonly Vec3[], start: Vec3, up?: Vec3): Plane & { symmetry: number } {
+/**
+ * Fits a mirror plane by ICP: each round bisects the pairs of samples and their mirror points. With `up`, it may rotate
+ * about that.
+ */
+function fitMirrorPlane(
+  body: WeldedMesh,
+  samples: readonly Vec3[],
+  start: Vec3,
+  up?: Vec3,
+): Plane & { symmetry: number } {
   const { size, centre: middle } = boundsOf(body.positions);
   let plane = {
     normal: start,
@@ -74,11 +85,13 @@ function settlePlane(body: WeldedMesh, samples: readonly Vec3[], start: Vec3, up
     ),
   };
   const pairsWithin = (far: number): Vec3[][] =>
-    samples.flatMap((point) => [imageOn(body, point, plane, far)].flatMap((image) => (image ? [[point, image]] : [])));
+    samples.flatMap((point) =>
+      [mirrorPointOn(body, point, plane, far)].flatMap((image) => (image ? [[point, image]] : [])),
+    );
   for (const reach of [5, 5, 3, 3, 2, 2, 1, 1, 1, 0.5, 0.5, 0.25]) {
     const pairs = pairsWithin(reach * MATCH * size);
-    const ways = pairs.map(([point, image]) => subtract(point, image));
-    const across = ways.reduce((total, way) => addScaled(total, way, dot(way, plane.normal)), ORIGIN);
+    const offsets = pairs.map(([point, image]) => subtract(point, image));
+    const across = offsets.reduce((total, offset) => addScaled(total, offset, dot(offset, plane.normal)), ORIGIN);
     if (pairs.length > 0)
       plane = {
         normal: up ? normalize(reject(across, up), plane.normal) : start,
@@ -87,7 +100,7 @@ function settlePlane(body: WeldedMesh, samples: readonly Vec3[], start: Vec3, up
   }
   // Stray details pull the plane off a little, so the origin or the middle is taken if it fits better.
   const exactly = (centre: Vec3): number =>
-    samples.filter((point) => imageOn(body, point, { ...plane, centre }, 1e-4 * size)).length;
+    samples.filter((point) => mirrorPointOn(body, point, { ...plane, centre }, 1e-4 * size)).length;
   const near = [ORIGIN, middle].filter(
     (centre) => Math.abs(dot(subtract(centre, plane.centre), plane.normal)) < MATCH * size,
   );
@@ -102,21 +115,27 @@ function settlePlane(body: WeldedMesh, samples: readonly Vec3[], start: Vec3, up
   };
 }
 
-/** The upright planes across which the body is roughly symmetric, the best first. One along an axis is preferred. */
+/**
+ * The upright planes across which the body is roughly symmetric, the best first. One along an axis is preferred.
+ * @example const [best] = mirrorPlanes(body, [0, 1, 0]);
+ */
 export function mirrorPlanes(body: WeldedMesh, up: Vec3): Plane[] {
   const samples = samplesOf(body);
   const first = perpendicularTo(up, [1, 0, 0]);
-  const turned = settlePlane(body, samples, principalAxis(samples, up), up);
+  const turned = fitMirrorPlane(body, samples, principalAxis(samples, up), up);
   return [
-    settlePlane(body, samples, first),
-    settlePlane(body, samples, cross(first, up)),
+    fitMirrorPlane(body, samples, first),
+    fitMirrorPlane(body, samples, cross(first, up)),
     { ...turned, symmetry: turned.symmetry - 0.03 },
   ]
     .filter(({ symmetry }) => symmetry > LEAST_SYMMETRY)
     .sort((a, b) => b.symmetry - a.symmetry);
 }
 
-/** Leaves out the shells that the other side has nothing like: an axe, a pouch, one shoulder pad. */
+/**
+ * Removes the shells that have no mirror counterpart: an axe, a pouch, one shoulder pad.
+ * @example const symmetric = withoutOneSided(body, plane);
+ */
 export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
   const far = 1.5 * MATCH * boundsOf(body.positions).size;
   const [tried, matched] = [body.shells.map(() => 0), body.shells.map(() => 0)];
@@ -124,7 +143,7 @@ export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
     const shell = body.shellOf[v];
     if (v % Math.ceil(body.shells[shell].vertexCount / 100) > 0) continue;
     tried[shell] += body.areas[v];
-    if (imageOn(body, pointAt(body.positions, v), plane, far)) matched[shell] += body.areas[v];
+    if (mirrorPointOn(body, pointAt(body.positions, v), plane, far)) matched[shell] += body.areas[v];
   }
   return subMesh(
     body,
@@ -135,28 +154,41 @@ export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
   );
 }
 
-/** Body space has X to the character's left, Y up and Z forward. */
+/**
+ * The matrix from body space, which has X to the character's left, Y up and Z forward.
+ * @example const world = transformPoint(bodyToWorld(frame), point);
+ */
 export function bodyToWorld({ left, up, forward, centre }: BodyFrame): Matrix {
   return fromAxes(left, up, forward, centre);
 }
 
+/**
+ * A copy of a mesh in body space.
+ * @example const upright = inBodySpace(body, frame);
+ */
 export function inBodySpace({ positions, triangles }: TriangleMesh, frame: BodyFrame): TriangleMesh {
   return { positions: transformPoints(invert(bodyToWorld(frame)), positions), triangles };
 }
 
-/** The mirror image of a point in body space. */
+/**
+ * The mirror image of a point in body space.
+ * @example flipped([1, 2, 3]); // [-1, 2, 3]
+ */
 export const flipped = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
 
-/** Leaves out the shells that hang across both legs and do not go on to the head, as a skirt or a robe does. */
+/**
+ * Leaves out the shells that hang across both legs and do not go on to the head, as a skirt or a robe does.
+ * @example const withBareLegs = withoutSkirts(body, frame);
+ */
 export function withoutSkirts(body: WeldedMesh, frame: BodyFrame): WeldedMesh {
   const { positions, triangles } = inBodySpace(body, frame);
   const { low, high } = boundsOf(positions);
-  const shareUp = (vertex: number): number => (positions[3 * vertex + 1] - low[1]) / (high[1] - low[1]);
+  const relativeHeight = (vertex: number): number => (positions[3 * vertex + 1] - low[1]) / (high[1] - low[1]);
   const [spansLegs, hasHead] = [body.shells.map(() => false), body.shells.map(() => false)];
   triangles.forEach((from, corner) => {
     const to = triangles[previousCorner(corner)];
-    spansLegs[body.shellOf[from]] ||= shareUp(from) < 0.3 && positions[3 * from] * positions[3 * to] <= 0;
-    hasHead[body.shellOf[from]] ||= shareUp(from) > 0.9;
+    spansLegs[body.shellOf[from]] ||= relativeHeight(from) < 0.3 && positions[3 * from] * positions[3 * to] <= 0;
+    hasHead[body.shellOf[from]] ||= relativeHeight(from) > 0.9;
   });
   return subMesh(
     body,

@@ -14,10 +14,10 @@ import { handBones } from './hand-bones.ts';
 import { isSolid, reachFrom, sectionAt } from './sections.ts';
 import { type BoneSketch, chainOf } from './sketch.ts';
 
-/** The mesh in body space, and its inside. */
-export interface Flesh {
+/** The mesh in body space, with its BVH, its solid voxels and the height of its lowest point. */
+export interface BodyVolume {
   readonly mesh: TriangleMesh;
-  readonly skin: Bvh;
+  readonly bvh: Bvh;
   readonly voxels: Voxels;
   readonly floor: number;
 }
@@ -28,26 +28,33 @@ const [UP, DOWN, FORWARD, BACK]: Vec3[] = [
   [0, 0, 1],
   [0, 0, -1],
 ];
-/** An elbow or a knee stands at least this share of its limb off the straight line, so that IK knows which way it bends. */
+/**
+ * An elbow or knee is offset from the straight line by at least this fraction of its limb, so that IK knows how it
+ * bends.
+ */
 const LEAST_BEND = 0.012;
 
-export function fleshOf(mesh: TriangleMesh): Flesh {
+/**
+ * Voxelises a mesh in body space, and builds its BVH.
+ * @example const volume = buildBodyVolume(inBodySpace(body, frame));
+ */
+export function buildBodyVolume(mesh: TriangleMesh): BodyVolume {
   return {
     mesh,
-    skin: new Bvh(mesh),
+    bvh: new Bvh(mesh),
     voxels: fillHidden(voxelise(mesh, 256)),
     floor: boundsOf(mesh.positions).low[1],
   };
 }
 
-/** A marker that was set well inside its limb stays. One on the skin or outside goes to the middle. */
-function centred({ voxels }: Flesh, point: Vec3, along: Vec3, reach: number, tolerance: number = 0.6): Vec3 {
+/** Moves a marker on or outside the surface to the centroid of the limb's cross-section. One well inside stays. */
+function centred({ voxels }: BodyVolume, point: Vec3, along: Vec3, reach: number, tolerance: number = 0.6): Vec3 {
   const section = sectionAt(voxels, point, along, reach);
   return section && distance(section.centre, point) >= tolerance * section.radius ? section.centre : point;
 }
 
 /** The same for a joint in the trunk, which can only be centred from front to back. */
-function sunk({ voxels }: Flesh, point: Vec3, reach: number): Vec3 {
+function centredInDepth({ voxels }: BodyVolume, point: Vec3, reach: number): Vec3 {
   const tries = range(Math.ceil(reach / voxels.cell)).flatMap((step) => [-step, step]);
   const inside = tries
     .map((step) => addScaled(point, FORWARD, step * voxels.cell))
@@ -57,28 +64,28 @@ function sunk({ voxels }: Flesh, point: Vec3, reach: number): Vec3 {
   return Math.min(front, back) > 0.15 * (front + back) ? inside : addScaled(inside, FORWARD, (front - back) / 2);
 }
 
-function middleJoint(flesh: Flesh, given: Vec3 | undefined, start: Vec3, end: Vec3, toward: Vec3): Vec3 {
+function middleJoint(volume: BodyVolume, given: Vec3 | undefined, start: Vec3, end: Vec3, toward: Vec3): Vec3 {
   const [along, length] = [direction(start, end), distance(start, end)];
-  const joint = centred(flesh, given ?? lerp(start, end, 0.5), along, 0.4 * length, given ? undefined : 0);
-  const way = perpendicularTo(along, toward);
-  return addScaled(joint, way, Math.max(0, LEAST_BEND * length - dot(subtract(joint, start), way)));
+  const joint = centred(volume, given ?? lerp(start, end, 0.5), along, 0.4 * length, given ? undefined : 0);
+  const bendDirection = perpendicularTo(along, toward);
+  return addScaled(joint, bendDirection, Math.max(0, LEAST_BEND * length - dot(subtract(joint, start), bendDirection)));
 }
 
-function trunkBones(flesh: Flesh, markers: WholeMarkers): BoneSketch[] {
+function trunkBones(volume: BodyVolume, markers: WholeMarkers): BoneSketch[] {
   const length = distance(markers.spineRoot, markers.neck);
-  const [root, neck] = [markers.spineRoot, markers.neck].map((point) => sunk(flesh, point, length / 2));
-  const spine = [0.17, 0.4, 0.65].map((share): Vec3 => {
-    const point = lerp(root, neck, share);
+  const [root, neck] = [markers.spineRoot, markers.neck].map((point) => centredInDepth(volume, point, length / 2));
+  const spine = [0.17, 0.4, 0.65].map((t): Vec3 => {
+    const point = lerp(root, neck, t);
     // A spine lies toward the back, so a belly or a chest does not pull it forward.
     return addScaled(
       point,
       FORWARD,
-      Math.min(0, reachFrom(flesh.voxels, point, FORWARD) - reachFrom(flesh.voxels, point, BACK)) / 6,
+      Math.min(0, reachFrom(volume.voxels, point, FORWARD) - reachFrom(volume.voxels, point, BACK)) / 6,
     );
   });
   const rise = Math.max(markers.chin[1] - neck[1] + 0.03 * length, 0.08 * length);
   const head: Vec3 = [neck[0], neck[1] + rise, neck[2] + clamp(0.2 * (markers.chin[2] - neck[2]), 0, 0.4 * rise)];
-  const crown = addScaled(head, UP, Math.max(reachFrom(flesh.voxels, head, UP), 0.2 * length));
+  const crown = addScaled(head, UP, Math.max(reachFrom(volume.voxels, head, UP), 0.2 * length));
   return chainOf(
     ['pelvis', 'spine1', 'spine2', 'spine3', 'neck', 'head'],
     undefined,
@@ -87,20 +94,20 @@ function trunkBones(flesh: Flesh, markers: WholeMarkers): BoneSketch[] {
   );
 }
 
-function armBones(flesh: Flesh, markers: WholeSide, neck: Vec3, outward: number): BoneSketch[] {
+function armBones(volume: BodyVolume, markers: WholeSide, neck: Vec3, outward: number): BoneSketch[] {
   const length = distance(markers.shoulder, markers.wrist);
-  const shoulder = sunk(flesh, markers.shoulder, 0.3 * length);
-  const wrist = centred(flesh, markers.wrist, direction(markers.elbow ?? shoulder, markers.wrist), 0.3 * length);
-  const elbow = middleJoint(flesh, markers.elbow, shoulder, wrist, BACK);
+  const shoulder = centredInDepth(volume, markers.shoulder, 0.3 * length);
+  const wrist = centred(volume, markers.wrist, direction(markers.elbow ?? shoulder, markers.wrist), 0.3 * length);
+  const elbow = middleJoint(volume, markers.elbow, shoulder, wrist, BACK);
   const collar: Vec3 = [lerp(neck, shoulder, 0.2)[0], lerp(neck, shoulder, 0.7)[1], lerp(neck, shoulder, 0.5)[2]];
   return [
     ...chainOf(['clavicle', 'upperArm', 'forearm'], 'spine3', [collar, shoulder, elbow, wrist], FORWARD),
-    ...handBones(flesh, markers, shoulder, elbow, wrist, outward),
+    ...handBones(volume, markers, shoulder, elbow, wrist, outward),
   ];
 }
 
 /** The point of the foot that is farthest ahead. */
-function findToeTip({ mesh: { positions }, floor }: Flesh, ankle: Vec3, reach: number): Vec3 {
+function findToeTip({ mesh: { positions }, floor }: BodyVolume, ankle: Vec3, reach: number): Vec3 {
   const ofFoot: Vec3[] = [];
   for (let v = 0; v < positions.length / 3; v++) {
     const point = pointAt(positions, v);
@@ -113,18 +120,22 @@ function findToeTip({ mesh: { positions }, floor }: Flesh, ankle: Vec3, reach: n
   return toes.length > 0 ? [centre[0], centre[1], front] : [ankle[0], (ankle[1] + floor) / 2, front];
 }
 
-function legBones(flesh: Flesh, markers: WholeSide, root: Vec3, neck: Vec3): BoneSketch[] {
+function legBones(volume: BodyVolume, markers: WholeSide, root: Vec3, neck: Vec3): BoneSketch[] {
   const length = distance(root, markers.ankle);
-  const ankle = centred(flesh, markers.ankle, UP, 0.3 * length);
+  const ankle = centred(volume, markers.ankle, UP, 0.3 * length);
   const thigh =
-    sectionAt(flesh.voxels, lerp([ankle[0], root[1], root[2]], ankle, 0.35), UP, 0.3 * length)?.centre ?? ankle;
-  const hip = sunk(
-    flesh,
+    sectionAt(volume.voxels, lerp([ankle[0], root[1], root[2]], ankle, 0.35), UP, 0.3 * length)?.centre ?? ankle;
+  const hip = centredInDepth(
+    volume,
     markers.hip ?? [0.85 * thigh[0], root[1] - 0.06 * distance(root, neck), root[2]],
     0.3 * length,
   );
-  const knee = middleJoint(flesh, markers.knee, hip, ankle, FORWARD);
-  const tip = findToeTip(flesh, ankle, Math.max(0.4 * length, 0.2 * (neck[1] - flesh.floor) + ankle[1] - flesh.floor));
+  const knee = middleJoint(volume, markers.knee, hip, ankle, FORWARD);
+  const tip = findToeTip(
+    volume,
+    ankle,
+    Math.max(0.4 * length, 0.2 * (neck[1] - volume.floor) + ankle[1] - volume.floor),
+  );
   const [x, , z] = lerp(ankle, tip, 0.66);
   return [
     ...chainOf(['thigh', 'shin'], 'pelvis', [hip, knee, ankle], BACK),
@@ -132,14 +143,17 @@ function legBones(flesh: Flesh, markers: WholeSide, root: Vec3, neck: Vec3): Bon
   ];
 }
 
-/** Parents come before their children. A side that mirrors the other in its markers gets mirrored bones. */
-export function sketchBones(flesh: Flesh, markers: WholeMarkers): BoneSketch[] {
-  const trunk = trunkBones(flesh, markers);
+/**
+ * The bones for markers in body space, parents first. Symmetric markers give exactly symmetric bones.
+ * @example const bones = sketchBones(volume, markers);
+ */
+export function sketchBones(volume: BodyVolume, markers: WholeMarkers): BoneSketch[] {
+  const trunk = trunkBones(volume, markers);
   const [root, neck] = [trunk[0].head, trunk[4].head];
   const limbsOf = (side: Side): BoneSketch[] =>
     [
-      ...armBones(flesh, markers[side], neck, side === 'left' ? 1 : -1),
-      ...legBones(flesh, markers[side], root, neck),
+      ...armBones(volume, markers[side], neck, side === 'left' ? 1 : -1),
+      ...legBones(volume, markers[side], root, neck),
     ].map((bone) => ({ ...bone, side }));
   const left = limbsOf('left');
   const isMirrored = SIDE_MARKERS.every(

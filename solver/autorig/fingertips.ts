@@ -17,15 +17,18 @@ import { extentOf } from '../../geometry/bounds.ts';
 import { gridSteps } from '../../geometry/grid-paths.ts';
 import type { HandVolume } from './hand-volume.ts';
 
-/** A stump shorter than this share of the hand is a bump, not a digit. */
+/** A branch whose persistence is under this fraction of the hand's length is a bump, not a digit. */
 const LEAST_DIGIT = 0.09;
-/** Flesh that is this much wider than it is thick is more than one finger. */
+/** A cross-section this much wider than it is thick is more than one finger. */
 const FUSED_ASPECT = 1.6;
 const GROOVE = 0.85;
 /** A mitten with fewer vertices than this for each finger cannot bend them apart, and gets one. */
 const FINGER_VERTICES = 16;
 
-/** What is free of the rest of the hand, from its tip down to where it joins. */
+/**
+ * A branch of the merge tree. `reach` and `joinsAt` are the geodesic distances, in metres, from the wrist to its tip
+ * and its saddle.
+ */
 export interface Branch {
   readonly tip: Vec3;
   readonly reach: number;
@@ -33,30 +36,35 @@ export interface Branch {
   joinsAt: number;
 }
 
-/** Floods the hand from its far ends toward the wrist, and notes where two floods meet. */
+/**
+ * The persistent branches of the merge tree of geodesic distance from the wrist, longest first. Voxels are swept from
+ * the farthest inward, with union-find.
+ * @example const digits = findBranches(hand);
+ */
 export function findBranches({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
   const owners = new Map<number, number>();
-  const branches: (Branch & { into: number })[] = [];
+  const branches: (Branch & { parent: number })[] = [];
   const rootOf = (branch: number): number =>
-    branches[branch].into === branch ? branch : rootOf(branches[branch].into);
+    branches[branch].parent === branch ? branch : rootOf(branches[branch].parent);
   const steps = gridSteps(voxels.strides);
   for (const voxel of cells) {
     const level = fromWrist[voxel];
-    const met = [...new Set(steps.flatMap(([step]) => owners.get(voxel + step) ?? []).map(rootOf))].sort(
+    const adjacent = [...new Set(steps.flatMap(([step]) => owners.get(voxel + step) ?? []).map(rootOf))].sort(
       (a, b) => a - b,
     );
-    if (met.length === 0)
-      met.push(
-        branches.push({ tip: voxels.centreOf(voxel), reach: level, cells: [], joinsAt: 0, into: branches.length }) - 1,
+    if (adjacent.length === 0)
+      adjacent.push(
+        branches.push({ tip: voxels.centreOf(voxel), reach: level, cells: [], joinsAt: 0, parent: branches.length }) -
+          1,
       );
-    const [own, ...others] = met.map((branch) => branches[branch]);
+    const [own, ...others] = adjacent.map((branch) => branches[branch]);
     for (const other of others) {
-      other.into = met[0];
+      other.parent = adjacent[0];
       other.joinsAt ||= level;
       if (other.reach - level > LEAST_DIGIT * length) own.joinsAt ||= level;
       else if (!own.joinsAt) own.cells.push(...other.cells);
     }
-    owners.set(voxel, met[0]);
+    owners.set(voxel, adjacent[0]);
     if (!own.joinsAt) own.cells.push(voxel);
   }
   return (
@@ -75,7 +83,7 @@ export function findBranches({ voxels, fromWrist, cells, length }: HandVolume): 
   );
 }
 
-/** Fingers that touch leave places across the flesh where it is thinner than on both sides. */
+/** Counts the local minima of thickness across a cross-section, which lie between fingers that touch. */
 function countGrooves(section: readonly Vec3[], across: Vec3, flat: Vec3, cell: number): number {
   const { low, size } = extentOf(section, across);
   const strips = range(Math.round(size / cell) + 1).map((strip) =>
@@ -98,7 +106,10 @@ function findThumb(branches: readonly Branch[], length: number): Branch | undefi
   return candidate && candidate.reach < 0.9 * length && candidate.joinsAt < 0.62 * length ? candidate : undefined;
 }
 
-/** The tips of the digits that a hand has. Fingers that are fused are shared out evenly across their width. */
+/**
+ * The fingertip markers, in body space. Fused fingers are spaced evenly across their width.
+ * @example const tips = guessFingertips(handVolume(mesh, elbow, wrist, shoulder));
+ */
 export function guessFingertips(
   hand: HandVolume | undefined,
   branches: readonly Branch[] = hand ? findBranches(hand) : [],
@@ -129,10 +140,10 @@ export function guessFingertips(
         Math.abs(dot(voxels.centreOf(voxel), thumbward) - spans[i].low - (lane + 0.5) * width) <
         Math.max(width / 5, voxels.cell);
       const end = counts[i] > 1 ? maxBy(cells.filter(inLane), (voxel) => fromWrist[voxel]) : undefined;
-      return { tip: end === undefined ? tip : voxels.centreOf(end), place: spans[i].low + (lane + 0.5) * width };
+      return { tip: end === undefined ? tip : voxels.centreOf(end), offset: spans[i].low + (lane + 0.5) * width };
     }),
   );
-  const named = tips.sort((a, b) => b.place - a.place).map(({ tip }, i) => [DIGITS[i + 1], tip] as const);
+  const named = tips.sort((a, b) => b.offset - a.offset).map(({ tip }, i) => [DIGITS[i + 1], tip] as const);
   return Object.fromEntries(
     [...(thumb ? [['thumb', thumb.tip] as const] : []), ...named].map(([name, tip]) => [
       name,
@@ -141,7 +152,11 @@ export function guessFingertips(
   );
 }
 
-/** How far from the wrist the deepest gap between two fingers starts, as a share of the hand; nothing if there is none. */
+/**
+ * The distance from the wrist to the deepest web between fingers, as a fraction of the hand's length, if there is a
+ * web.
+ * @example const web = findWeb(hand, findBranches(hand));
+ */
 export function findWeb(hand: HandVolume, branches: readonly Branch[]): number | undefined {
   const thumb = findThumb(branches, hand.length);
   const gaps = branches.slice(1).filter((branch) => branch !== thumb);

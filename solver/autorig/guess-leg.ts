@@ -3,6 +3,7 @@ import type { Vec3 } from '../../core/vector.ts';
 import type { Arm } from './guess-arm.ts';
 import type { Relief } from './relief.ts';
 
+/** The joints of a leg, in the pixels of a `Relief`. */
 export interface Leg {
   readonly hip: Vec3;
   readonly knee: Vec3;
@@ -15,7 +16,7 @@ export interface Leg {
 
 type Row = ReturnType<typeof legAt>;
 
-/** The middle of the leg in a row, and how thick it is. `reach` keeps a hand that hangs beside it out. */
+/** The centroid and thickness of the leg in a row. `reach` excludes a hand that hangs beside it. */
 function legAt(relief: Relief, y: number, reach: number): { centre: Vec3; thickness: number } {
   const row = relief.row(y).subarray(0, reach);
   const thickness = Math.max(...row);
@@ -55,6 +56,10 @@ function findFoot(rows: readonly Row[], hipHeight: number): { sole: Row; footTop
   return { sole, footTop };
 }
 
+/**
+ * Finds a leg, by proportion where a skirt hides it. Nothing, if there is too little below the trunk.
+ * @example const leg = guessLeg(relief, arm);
+ */
 export function guessLeg(relief: Relief, { shoulder }: Arm): Leg | undefined {
   const reach = Math.ceil(Math.max(1.5 * shoulder[0], 0.22 * shoulder[1]));
   const found = findGap(relief, shoulder, reach);

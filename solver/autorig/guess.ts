@@ -22,14 +22,15 @@ import { Relief } from './relief.ts';
 import { RigTarget } from './rig-target.ts';
 
 const RESOLUTION = 200;
-/** Sides that agree to this share of the height are given as one, to be mirrored. */
+/** Sides that agree to this fraction of the height are given as one, to be mirrored. */
 const ALIKE = 0.03;
-/** Sides that differ by this share are no pair of arms. */
+/** Sides that differ by this fraction of the height are not a pair of arms. */
 const UNLIKE = 0.1;
 
 const REMEDY: Message = (option) =>
   `For any other shape, make a skeleton and run "skinproof bind --skeleton FILE". For a humanoid, give ${option('markers')}, or place them in "skinproof studio".`;
 
+/** Guessed markers, in world space. */
 export interface Guess {
   readonly markers: Markers;
   /** What the guess is unsure of. */
@@ -74,7 +75,7 @@ function readFigure(whole: WeldedMesh, up: Vec3, plane: Plane, faces: number = 1
   return isPair ? { frame, body, halves } : undefined;
 }
 
-/** How far the feet stick out forward, as a share of the height. */
+/** How far the feet stick out forward, as a fraction of the height. */
 function feetAhead({ halves }: Figure): number {
   return (halves[0].leg.footAhead + halves[1].leg.footAhead) / 2 / halves[0].relief.height;
 }
@@ -85,7 +86,7 @@ const showsLegs = (figure: Figure | undefined): boolean => figure?.halves.every(
 
 function facingForward(body: WeldedMesh, up: Vec3, plane: Plane): Figure | undefined {
   const first = readFigure(body, up, plane);
-  // Feet that tell nothing leave glTF's convention, which is to face +Z.
+  // If the feet show no direction, assume glTF's convention, which is to face +Z.
   const backward =
     first && (Math.abs(feetAhead(first)) > CLEAR_FEET ? feetAhead(first) < 0 : first.frame.forward[2] < -0.5);
   return backward ? readFigure(body, up, plane, -1) : first;
@@ -146,7 +147,10 @@ function handsMatch({ body, frame }: Figure, { positions }: TriangleMesh, wrist:
   );
 }
 
-/** Finds the markers of a humanoid in a T- or A-pose, whichever axis is up and wherever it faces. */
+/**
+ * Finds the markers of a humanoid in a T- or A-pose, whichever axis is up and wherever it faces.
+ * @example const { markers, doubts } = guessMarkers(character);
+ */
 export function guessMarkers(
   character: Character,
   target: RigTarget = new RigTarget(new Analysis(character)),
@@ -171,7 +175,8 @@ export function guessMarkers(
   );
   const tipsOf = ({ shoulder, elbow, wrist }: SideMarkers): SideMarkers =>
     guessFingertips(handVolume(mesh, elbow as Vec3, wrist as Vec3, shoulder as Vec3));
-  // The ends of the limbs are plain to see. A difference at an armpit or the crotch is more likely one of the guess.
+  // Only wrists and ankles are compared: they are found reliably, while a difference at a shoulder or hip is likely
+  // noise.
   const alike = pairs.every(
     ([name, a, b]) => (name !== 'wrist' && name !== 'ankle') || distance(a, b) < ALIKE * (high[1] - low[1]),
   );

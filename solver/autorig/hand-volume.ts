@@ -1,4 +1,4 @@
-// A hand as fine voxels, each with its distance from the wrist through the flesh.
+// A hand as fine voxels, each with its geodesic distance from the wrist through the volume.
 import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
 import {
   fromAxes,
@@ -28,9 +28,10 @@ import { selectPoints, selectTriangles } from '../../geometry/welded-mesh.ts';
 /** A fist is far fuller than spread fingers, so the grid is as fine as this many solid voxels allow. */
 const SOLID_VOXELS = 50_000;
 const RESOLUTION = { trial: 40, most: 140 };
-/** As a share of the hand's length. */
+/** As a fraction of the hand's length. */
 const FINGER_RADIUS = 0.05;
 
+/** A voxelised hand. `length` is the greatest geodesic distance from the wrist, in metres. */
 export interface HandVolume {
   /** In hand space, which has the wrist at its origin and Y along the forearm. */
   readonly voxels: Voxels;
@@ -44,7 +45,10 @@ export interface HandVolume {
   readonly detail: number;
 }
 
-/** Nothing, if no flesh lies beyond the wrist. All points are in body space. */
+/**
+ * Voxelises the mesh beyond the wrist; nothing if there is none. All points are in body space.
+ * @example const hand = handVolume(mesh, elbow, wrist, shoulder);
+ */
 export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulder: Vec3): HandVolume | undefined {
   const along = direction(elbow, wrist);
   const ahead = perpendicularTo(along, [0, 0, 1]);
@@ -72,15 +76,15 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
       Math.round(RESOLUTION.trial * Math.cbrt(SOLID_VOXELS / sum(voxelsAt(RESOLUTION.trial).solid))),
     ),
   );
-  const flesh = voxels.solid.map((solid, voxel) => (solid && voxels.centreOf(voxel)[1] > -voxels.cell ? 1 : 0));
+  const inside = voxels.solid.map((solid, voxel) => (solid && voxels.centreOf(voxel)[1] > -voxels.cell ? 1 : 0));
   const offCentre = (voxel: number): number => Math.hypot(...voxels.centreOf(voxel));
   const start = maxBy(
-    indicesWhere(flesh.length, (voxel) => flesh[voxel]),
+    indicesWhere(inside.length, (voxel) => inside[voxel]),
     (voxel) => -offCentre(voxel),
   );
   if (start === undefined || offCentre(start) > 0.2 * reach) return undefined;
-  const fromWrist = gridDistances(flesh, voxels.strides, [start]).map((cells) => cells * voxels.cell);
-  const cells = indicesWhere(flesh.length, (voxel) => fromWrist[voxel] < Infinity).sort(
+  const fromWrist = gridDistances(inside, voxels.strides, [start]).map((cells) => cells * voxels.cell);
+  const cells = indicesWhere(inside.length, (voxel) => fromWrist[voxel] < Infinity).sort(
     (a, b) => fromWrist[b] - fromWrist[a],
   );
   const length = fromWrist[cells[0]];
@@ -90,13 +94,13 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   return { voxels, toBody, fromWrist, cells, length, detail };
 }
 
-/** The voxels of the hand that pass a test and hang together with the seed. */
-function fleshAround({ voxels, fromWrist }: HandVolume, seed: number, takes: (voxel: number) => boolean): number[] {
+/** The 6-connected component of the seed among the voxels of the hand that pass a test. */
+function floodFill({ voxels, fromWrist }: HandVolume, seed: number, accepts: (voxel: number) => boolean): number[] {
   const found = new Set([seed]);
   for (const voxel of found) {
     for (const stride of voxels.strides) {
       for (const next of [voxel - stride, voxel + stride])
-        if (fromWrist[next] < Infinity && !found.has(next) && takes(next)) found.add(next);
+        if (fromWrist[next] < Infinity && !found.has(next) && accepts(next)) found.add(next);
     }
   }
   return [...found];
@@ -106,14 +110,17 @@ function nearestVoxel({ voxels }: HandVolume, point: Vec3, among: readonly numbe
   return maxBy(among, (voxel) => -distance(voxels.centreOf(voxel), point)) as number;
 }
 
-/** The thin slice of flesh at a point, square to `along`. All in body space. */
+/**
+ * The voxel centres of the connected cross-section at a point, perpendicular to `along`. All in body space.
+ * @example const centre = mean(sliceAt(hand, knuckle, along));
+ */
 export function sliceAt(hand: HandVolume, point: Vec3, along: Vec3): Vec3[] {
   const { voxels, toBody, cells } = hand;
   const [seed, normal] = [
     nearestVoxel(hand, transformPoint(invert(toBody), point), cells),
     transformDirection(invert(toBody), along),
   ];
-  const slice = fleshAround(
+  const slice = floodFill(
     hand,
     seed,
     (voxel) => Math.abs(dot(subtract(voxels.centreOf(voxel), voxels.centreOf(seed)), normal)) < 1.1 * voxels.cell,
@@ -122,8 +129,9 @@ export function sliceAt(hand: HandVolume, point: Vec3, along: Vec3): Vec3[] {
 }
 
 /**
- * The middle of a digit from near the wrist to its tip, as far down as `until` from the wrist. Each step looks only as far
- * as a finger is wide, so a finger that is fused to the next keeps to its own lane.
+ * The centre line of a digit in body space, from `until` metres beyond the wrist to its tip: the centroids of level
+ * sets of geodesic distance. Each step searches only a finger's width, so it does not drift into a fused neighbour.
+ * @example const centreLine = traceDigit(hand, tip, 0.48 * hand.length);
  */
 export function traceDigit(hand: HandVolume, tip: Vec3, until: number): Vec3[] {
   const { voxels, fromWrist, cells, length, toBody } = hand;
@@ -132,7 +140,7 @@ export function traceDigit(hand: HandVolume, tip: Vec3, until: number): Vec3[] {
   const line = [voxels.centreOf(seed)];
   for (let level = fromWrist[seed] - step; level > until - step / 2; level -= step) {
     const last = line[line.length - 1];
-    const ring = fleshAround(
+    const ring = floodFill(
       hand,
       seed,
       (voxel) => distance(voxels.centreOf(voxel), last) < step + FINGER_RADIUS * length,

@@ -1,7 +1,9 @@
 // What engines and retargeters expect each bone to be called.
 import type { DigitName, Side } from '../../anatomy/names.ts';
 
+/** The supported conventions for bone names. */
 export const NAME_STYLES = ['mixamo', 'unreal', 'rigify'] as const;
+/** A convention for bone names. */
 export type NameStyle = (typeof NAME_STYLES)[number];
 
 /** In the order of NAME_STYLES. `#` stands for the number of a finger bone, and `*` for the side. */
@@ -34,8 +36,13 @@ const NAMES = {
 
 const SIDE_NAMES = { left: ['Left', 'l', 'L'], right: ['Right', 'r', 'R'] };
 
+/** A bone of the generated skeleton, without its side or naming convention. */
 export type Part = Exclude<keyof typeof NAMES, DigitName> | `${DigitName}${1 | 2 | 3}`;
 
+/**
+ * The name of a bone in a convention.
+ * @example boneName('unreal', 'index2', 'right'); // 'index_02_r'
+ */
 export function boneName(style: NameStyle, part: Part, side: Side = 'left'): string {
   const column = NAME_STYLES.indexOf(style);
   const pattern = NAMES[(part in NAMES ? part : part.slice(0, -1)) as keyof typeof NAMES][column];

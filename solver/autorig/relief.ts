@@ -16,8 +16,9 @@ function longestRun({ solid, strides, counts }: Voxels, start: number): [from: n
 }
 
 /**
- * One half of a body, seen from the front: how thick it is in each pixel, and where the middle of that lies. Pixels count
- * outward from the centre line and up from the floor, and all lengths are in pixels.
+ * A front-view thickness map of one half of a body, with the mid-depth of each pixel. Pixels count outward from the
+ * centre line and up from the floor, and all lengths are in pixels.
+ * @example const leftHalf = new Relief(voxels, 1);
  */
 export class Relief {
   readonly width: number;
@@ -25,9 +26,9 @@ export class Relief {
   readonly strides: readonly number[];
   readonly thickness: Float32Array;
   readonly middle: Float32Array;
-  /** How far each pixel is from the outline. */
+  /** The distance transform of the silhouette. */
   readonly inset: Float64Array;
-  /** One in the outline, which has its cracks closed, and else zero. */
+  /** The silhouette as a mask, with its cracks closed. */
   readonly filled: Uint8Array;
 
   /** `voxels` are in body space; `side` is 1 for the left half and -1 for the right. */
@@ -54,7 +55,7 @@ export class Relief {
     this.filled = Uint8Array.from(this.thickness, (own, pixel) =>
       Number(own > 0 || this.strides.some((step) => touches(pixel, step) && this.thickness[pixel - step] > 0)),
     );
-    // The last column is no outline: it lies beside the centre line of the next row.
+    // The last column does not count as outside: in memory it adjoins the centre line of the next row.
     const outside = indicesWhere(
       this.filled.length,
       (pixel) => !this.filled[pixel] && pixel % this.width < this.width - 1,
@@ -71,7 +72,7 @@ export class Relief {
     return [pixel % this.width, Math.floor(pixel / this.width) - 2, this.middle[pixel]];
   }
 
-  /** The same at any place, from the nearest pixel that is solid. */
+  /** The same at any x and y, with the depth of the nearest solid pixel. */
   inside(x: number, y: number): Vec3 {
     const near = [0, 1, -1, 2, -2].flatMap((dy) => [0, 1, -1, 2, -2].map((dx) => this.at(x + dx, y + dy)));
     return [x, y, this.middle[near.find((pixel) => this.thickness[pixel] > 0) ?? near[0]]];
@@ -82,13 +83,13 @@ export class Relief {
     return this.thickness.subarray(this.at(0, y), this.at(this.width, y));
   }
 
-  /** How far the outline goes from the centre line without a break. */
+  /** How far the silhouette extends from the centre line without a break. */
   halfWidth(y: number): number {
     return this.filled.subarray(this.at(0, y)).indexOf(0);
   }
 
-  /** The way between two pixels along the middle of the outline. */
-  middleWay(from: number, to: number): number[] {
+  /** The path between two pixels that follows the medial axis of the silhouette. */
+  medialPath(from: number, to: number): number[] {
     return descend(
       gridDistances(
         this.inset.map((inset) => inset && 1 / inset ** 2),

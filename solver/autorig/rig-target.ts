@@ -3,8 +3,8 @@ import type { BodyFrame } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { bodyOf, inBodySpace, withoutOneSided } from './body.ts';
-import type { Flesh } from './bones.ts';
-import { fleshOf } from './bones.ts';
+import type { BodyVolume } from './bones.ts';
+import { buildBodyVolume } from './bones.ts';
 
 /**
  * The mesh that a skeleton is built for. Dragging a marker builds many skeletons in it, so its voxels are kept.
@@ -14,7 +14,7 @@ import { fleshOf } from './bones.ts';
  */
 export class RigTarget {
   readonly body: WeldedMesh;
-  #last: { readonly frame: string; readonly flesh: Flesh } | undefined;
+  #last: { readonly frame: string; readonly volume: BodyVolume } | undefined;
 
   constructor(analysis: Analysis) {
     if (analysis.character.meshes.length === 0) throw inputError('not-applicable', 'It has no mesh to rig.');
@@ -22,12 +22,12 @@ export class RigTarget {
   }
 
   /** The body's volume in a frame, without the pieces that only one side has. */
-  fleshIn(frame: BodyFrame): Flesh {
+  volumeIn(frame: BodyFrame): BodyVolume {
     const key = JSON.stringify(frame);
     if (this.#last?.frame !== key) {
       const symmetric = withoutOneSided(this.body, { normal: frame.left, centre: frame.centre });
-      this.#last = { frame: key, flesh: fleshOf(inBodySpace(symmetric, frame)) };
+      this.#last = { frame: key, volume: buildBodyVolume(inBodySpace(symmetric, frame)) };
     }
-    return this.#last.flesh;
+    return this.#last.volume;
   }
 }

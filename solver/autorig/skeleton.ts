@@ -17,14 +17,14 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import type { Character, Joint } from '../../rig/character.ts';
 import { bodyToWorld } from './body.ts';
-import { type Flesh, sketchBones } from './bones.ts';
+import { type BodyVolume, sketchBones } from './bones.ts';
 import { boneName, type NameStyle, type Part } from './naming.ts';
 import { SKELETON_OPTIONS, type SkeletonOptions } from './options.ts';
 import { RigTarget } from './rig-target.ts';
 import { isSolid } from './sections.ts';
 import type { BoneSketch } from './sketch.ts';
 
-/** A marker outside the body, and farther than this share of the size from it, is not on this character. */
+/** A marker outside the body by more than this fraction of its size is refused. */
 const FARTHEST_MARKER = 0.05;
 const TWISTED = ['upperArm', 'forearm', 'thigh', 'shin'] as const;
 
@@ -44,9 +44,9 @@ function withTwistBones(bones: readonly BoneSketch[], style: NameStyle): BoneSke
   });
 }
 
-function requireOnBody({ mesh, skin, voxels }: Flesh, markers: WholeMarkers): void {
+function requireOnBody({ mesh, bvh, voxels }: BodyVolume, markers: WholeMarkers): void {
   const far = FARTHEST_MARKER * boundsOf(mesh.positions).size;
-  const stray = listMarkers(markers).find(({ point }) => !isSolid(voxels, point) && !skin.nearest(point, { far }));
+  const stray = listMarkers(markers).find(({ point }) => !isSolid(voxels, point) && !bvh.nearest(point, { far }));
   if (stray)
     throw inputError(
       'not-applicable',
@@ -54,7 +54,7 @@ function requireOnBody({ mesh, skin, voxels }: Flesh, markers: WholeMarkers): vo
     );
 }
 
-function notesOnPlacement({ mesh, floor }: Flesh, { up }: BodyFrame): string[] {
+function notesOnPlacement({ mesh, floor }: BodyVolume, { up }: BodyFrame): string[] {
   const height = boundsOf(mesh.positions).high[1] - floor;
   return [
     ...(up[1] > 0.99
@@ -68,7 +68,10 @@ function notesOnPlacement({ mesh, floor }: Flesh, { up }: BodyFrame): string[] {
   ];
 }
 
-/** Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X. */
+/**
+ * Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X.
+ * @example const rigged = buildSkeleton(character, guessMarkers(character).markers, { names: 'unreal' });
+ */
 export function buildSkeleton(
   character: Character,
   given: Markers,
@@ -79,17 +82,17 @@ export function buildSkeleton(
   const markers = completeMarkers(given);
   const frame = frameOfMarkers(markers);
   const toWorld = bodyToWorld(frame);
-  const flesh = target.fleshIn(frame);
+  const volume = target.volumeIn(frame);
   const placed = mapMarkers(markers, (point) => transformPoint(invert(toWorld), point));
-  requireOnBody(flesh, placed);
-  const plain = sketchBones(flesh, placed).filter(
+  requireOnBody(volume, placed);
+  const plain = sketchBones(volume, placed).filter(
     ({ part }) => fingers !== false || !DIGITS.some((digit) => part.startsWith(digit)),
   );
   const [x, , z] = plain[0].head;
   const root: BoneSketch = {
     part: 'root',
     parent: undefined,
-    head: [x, flesh.floor, z],
+    head: [x, volume.floor, z],
     tail: plain[0].head,
     bends: [0, 0, 1],
   };
@@ -107,6 +110,6 @@ export function buildSkeleton(
   });
   return {
     ...adoptSkeleton(character, { name: character.name, joints }),
-    notes: [...notesOnPlacement(flesh, frame), ...notesOnReplacing(character)],
+    notes: [...notesOnPlacement(volume, frame), ...notesOnReplacing(character)],
   };
 }

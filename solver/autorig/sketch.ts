@@ -2,16 +2,21 @@ import type { Side } from '../../anatomy/names.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import type { Part } from './naming.ts';
 
+/** A bone in body space, before it has a name and a bind matrix. */
 export interface BoneSketch {
   readonly part: Part;
   readonly side?: Side | undefined;
   readonly parent: Part | undefined;
   readonly head: Vec3;
   readonly tail: Vec3;
-  /** The way that its tail goes when the joint bends. */
+  /** The direction in which its tail moves when the joint bends. */
   readonly bends: Vec3;
 }
 
+/**
+ * A chain of bones through some points, of which there is one more than there are parts.
+ * @example chainOf(['thigh', 'shin'], 'pelvis', [hip, knee, ankle], [0, 0, -1]);
+ */
 export function chainOf(
   parts: readonly Part[],
   parent: Part | undefined,
