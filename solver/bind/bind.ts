@@ -28,18 +28,24 @@ import { prepareMethod, solveByMethod } from './methods.ts';
 import type { BindOptions, BindValues } from './options.ts';
 import { parseBindOptions } from './options.ts';
 
+/** What a bind did with one mesh. */
 export interface MeshOutcome {
   readonly mesh: string;
   readonly type: MeshType;
-  /** `kept` had weights already, and `carried` hangs from a bone. */
+  /** `kept` had weights already, and `carried` is parented to a bone. */
   readonly outcome: 'bound' | 'kept' | 'carried' | 'skipped';
   readonly method?: BindMethod | undefined;
 }
 
+/** The result of a bind, with an outcome for each mesh. */
 export interface BoundCharacter extends Character {
   readonly outcomes: readonly MeshOutcome[];
 }
 
+/**
+ * The index of a mesh. Throws an `unknown-name` error if there is none.
+ * @example const body = character.meshes[meshNamed(character, 'Body')];
+ */
 export function meshNamed({ meshes }: Character, name: string): number {
   const index = meshes.findIndex((mesh) => mesh.name === name);
   if (index < 0)
@@ -87,13 +93,16 @@ function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions
   return adoptSkeleton(character, skeleton);
 }
 
-/** A piece far from the rest goes wholly with the bone that it comes nearest to. */
-function carrierOfStray({ meshes }: Character, rig: Rig, mesh: number): number {
-  const tree = new Bvh(meshes[mesh]);
-  return maxBy(deformingBones(rig), ({ head }) => -(tree.nearest(head)?.distance ?? 0))?.index ?? 0;
+/** A mesh far from the rest is bound rigidly to the bone whose head is closest to it. */
+function jointForStrayMesh({ meshes }: Character, rig: Rig, mesh: number): number {
+  const bvh = new Bvh(meshes[mesh]);
+  return maxBy(deformingBones(rig), ({ head }) => -(bvh.nearest(head)?.distance ?? 0))?.index ?? 0;
 }
 
-/** Computes weights from the shape and the skeleton alone. Meshes that are kept still take part, as walls and as layers. */
+/**
+ * Computes weights from the shape and the skeleton alone. Meshes that keep theirs still act as occluders and layers.
+ * @example const bound = await bindCharacter(character, { method: 'heat', overwrite: true });
+ */
 export async function bindCharacter(
   given: Character,
   options: BindOptions = {},
@@ -137,7 +146,7 @@ export async function bindCharacter(
   );
 
   beginStage(work, 'limiting', 0.95);
-  const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, carrierOfStray(character, rig, mesh)]));
+  const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, jointForStrayMesh(character, rig, mesh)]));
   const limited = limitWeights(weights, settings.maxInfluences);
   const rowOf = (v: number): number => (solvedFor[v] ? local++ : members.length + surface.meshOf[v]);
   let local = 0;
@@ -189,7 +198,10 @@ export async function bindCharacter(
   };
 }
 
-/** Takes the skin off meshes. They stay where they are. */
+/**
+ * Removes the weights of the named meshes, which stay in their bind pose.
+ * @example const unbound = removeSkin(character, 'Hat');
+ */
 export function removeSkin(character: Character, meshes: string | readonly string[]): Character {
   const chosen = [meshes].flat().map((name) => meshNamed(character, name));
   if (chosen.length === 0) throw inputError('invalid-option', 'unbind needs to know which mesh. Name at least one.');

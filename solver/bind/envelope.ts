@@ -5,10 +5,13 @@ import { SegmentSet } from '../../geometry/segment-set.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { fillFromNearest } from '../shared/sampling.ts';
 
-/** A bone's weight is gone this many of its radii beyond the capsule that a vertex is nearest to. */
+/** A bone's weight reaches zero where its capsule is this many of its radii farther away than the nearest capsule. */
 const FALLOFF = 0.6;
 
-/** Falloff from a capsule round each bone, as thick as the mesh measures there. It cannot fail. */
+/**
+ * Envelope weights: falloff from a capsule round each bone, with the measured radius of its limb. It cannot fail.
+ * @example const weights = envelopeWeights(rigged);
+ */
 export function envelopeWeights(rigged: RiggedSurface): Weights {
   const { surface, rig } = rigged;
   const bones = deformingBones(rig);
@@ -33,7 +36,10 @@ export function envelopeWeights(rigged: RiggedSurface): Weights {
   });
 }
 
-/** Fills what a method leaves bare from the surface round it, or else from the envelopes. */
+/**
+ * Fills unweighted vertices from the closest weighted surface, or else from the envelopes.
+ * @example const complete = withoutGaps(rigged, weights);
+ */
 export function withoutGaps(rigged: RiggedSurface, weights: Weights): Weights {
   const { surface } = rigged;
   let envelope: Weights | undefined;

@@ -40,7 +40,7 @@ interface Method {
   readonly solve: (rigged: RiggedSurface, job: BindJob, work: Work) => Promise<Weights>;
   /** Starts worker threads that the solve will want. */
   readonly prepare?: (vertexCount: number, work: Work) => void;
-  /** The steps after the solve. A method that keeps to the mesh types by itself needs no `type-rules`. */
+  /** The steps after the solve. A method that obeys the mesh types by itself needs no `type-rules`. */
   readonly finish: readonly ('refine' | 'type-rules')[];
   /** It tightens and smooths unless it is told not to. */
   readonly refinesByDefault?: boolean;
@@ -106,7 +106,7 @@ async function solveFit(
   return fitWeights(rigged, { typeOf, poses, limit, skinning, splitParts, proxy, ranges }, work);
 }
 
-/** The name of a way to bind. */
+/** The name of a bind method. */
 export type BindMethod = 'fit' | 'heat' | 'heat-map' | 'envelope' | 'voxel' | 'blank';
 
 const METHODS: Record<BindMethod, Method> = {
@@ -167,12 +167,18 @@ function finishWeights(
   return finish.includes('type-rules') ? applyTypeRules(rigged.surface, rigged.rig, refined, statedTypes) : refined;
 }
 
-/** Starts the worker threads that a method will want on a mesh of this size. */
+/**
+ * Starts the worker threads that a method will want on a mesh of this size.
+ * @example prepareMethod('heat', vertexCount, work);
+ */
 export function prepareMethod(method: BindMethod, vertexCount: number, work: Work): void {
   METHODS[method].prepare?.(vertexCount, work);
 }
 
-/** The weights by the chosen method. If it has no answer, those of the envelopes, with the reason as `failure`. */
+/**
+ * Runs the chosen method. If it fails, returns envelope weights with the reason as `failure`.
+ * @example const { weights, failure } = await solveByMethod(rigged, job, work);
+ */
 export async function solveByMethod(
   rigged: RiggedSurface,
   job: BindJob,

@@ -8,6 +8,7 @@ import { MAX_INFLUENCES } from '../../rig/weights.ts';
 import { TIGHTENING_OPTIONS } from '../shared/tightening.ts';
 import { BIND_METHODS } from './methods.ts';
 
+/** The options of a bind, with their ranges and defaults. */
 export const BIND_OPTIONS = {
   method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
   maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
@@ -35,6 +36,7 @@ export const BIND_OPTIONS = {
   voxelFalloff: { about: 'α of the voxel method: more makes joints sharper', min: 0, max: 1, initial: 0.7 },
 } as const satisfies OptionSpecs;
 
+/** The options of a bind, as a caller gives them. */
 export interface BindOptions extends Given<typeof BIND_OPTIONS>, Pick<RigOptions, 'roles'> {
   /** Bind to the skeleton of this character instead of the mesh's own. */
   readonly skeleton?: Character | undefined;
@@ -45,9 +47,13 @@ export interface BindOptions extends Given<typeof BIND_OPTIONS>, Pick<RigOptions
   readonly skinning?: Skinning | undefined;
 }
 
+/** The options of a bind, with defaults filled in. */
 export type BindValues = Values<typeof BIND_OPTIONS>;
 
-/** The options of a bind, validated, with the defaults that the budgets and the skinning give. */
+/**
+ * The options of a bind, validated, with the defaults that the budgets and the skinning give.
+ * @example parseBindOptions({ budgets: { influences: 2 } }).maxInfluences; // 2
+ */
 export function parseBindOptions(options: BindOptions): BindValues {
   const { budgets, skinning } = options;
   return parseOptions(BIND_OPTIONS, {

@@ -12,7 +12,10 @@ import { replaceWeights } from '../../rig/weight-sets.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { buildWeights, Influences, weightOfSet } from '../../rig/weights.ts';
 
-/** The bone with the most weight over some vertices, by area. */
+/**
+ * The joint with the largest area-weighted total over some vertices.
+ * @example const joint = dominantBone(surface, weights, shellVertices);
+ */
 export function dominantBone(surface: WeldedMesh, weights: Weights, vertices: Iterable<number>): number {
   const total = new Influences();
   for (const v of vertices) total.addVertex(weights, v, surface.areas[v] + 1e-12 * surface.totalArea);
@@ -29,7 +32,7 @@ function roleFinder(rig: Rig): (role: Role, point: Vec3) => Bone | undefined {
   };
 }
 
-/** The one bone of each piece that moves as a whole, by vertex. */
+/** By vertex, the single bone of each connected component that moves rigidly. */
 function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: Integers): Map<number, number> {
   const sole = new Map<number, number>();
   const nearestOfRole = roleFinder(rig);
@@ -41,8 +44,8 @@ function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: Integ
       ),
     ];
     const middle = mean(members.map((v) => pointAt(surface.positions, v)));
-    for (const piece of connectedComponents(surface.topology, members)) {
-      const centre = mean(piece.map((v) => pointAt(surface.positions, v)));
+    for (const component of connectedComponents(surface.topology, members)) {
+      const centre = mean(component.map((v) => pointAt(surface.positions, v)));
       const own = type === 'rigid' ? undefined : nearestOfRole(type === 'eyes' ? 'eye' : type, centre);
       if (type === 'tongue' && own) continue;
       const lower =
@@ -51,14 +54,17 @@ function soleBones(surface: WeldedMesh, rig: Rig, weights: Weights, types: Integ
         type === 'rigid'
           ? undefined
           : (own ?? (lower ? nearestOfRole('jaw', centre) : undefined) ?? nearestOfRole('head', centre));
-      const joint = bone?.index ?? dominantBone(surface, weights, piece);
-      for (const v of piece) sole.set(v, joint);
+      const joint = bone?.index ?? dominantBone(surface, weights, component);
+      for (const v of component) sole.set(v, joint);
     }
   }
   return sole;
 }
 
-/** `types` has an index into MESH_TYPES for each vertex. */
+/**
+ * Moves weight off the bones that a vertex's mesh type forbids. `types` has an index into MESH_TYPES for each vertex.
+ * @example const ruled = applyTypeRules(surface, rig, weights, types);
+ */
 export function applyTypeRules(surface: WeldedMesh, rig: Rig, weights: Weights, types: Integers): Weights {
   const typeOf = (vertex: number): MeshType => MESH_TYPES[types[vertex]];
   const ruled = indicesOfKeys(
@@ -70,22 +76,24 @@ export function applyTypeRules(surface: WeldedMesh, rig: Rig, weights: Weights, 
   const nearestOfRole = roleFinder(rig);
   const inHead = carriedBy(rig, ...rig.bones.filter(({ role }) => role === 'head').map(({ index }) => index));
   const isFace = ({ role }: Bone): boolean => FACE_ROLES.includes(role);
-  const allowed: Partial<Record<MeshType, { bars: boolean[]; otherwise: Role }>> = {
-    clothing: { bars: rig.bones.map(isFace), otherwise: 'head' },
+  const allowed: Partial<Record<MeshType, { forbidden: boolean[]; otherwise: Role }>> = {
+    clothing: { forbidden: rig.bones.map(isFace), otherwise: 'head' },
     hair: {
-      bars: rig.bones.map((bone) => bone.role !== 'hair' && (!inHead[bone.index] || isFace(bone))),
+      forbidden: rig.bones.map((bone) => bone.role !== 'hair' && (!inHead[bone.index] || isFace(bone))),
       otherwise: 'head',
     },
-    tongue: { bars: rig.bones.map(({ role }) => role !== 'tongue'), otherwise: 'tongue' },
+    tongue: { forbidden: rig.bones.map(({ role }) => role !== 'tongue'), otherwise: 'tongue' },
   };
-  const changed = ruled.filter((v) => sole.has(v) || weightOfSet(weights, v, allowed[typeOf(v)]?.bars ?? []) > 0);
+  const changed = ruled.filter((v) => sole.has(v) || weightOfSet(weights, v, allowed[typeOf(v)]?.forbidden ?? []) > 0);
   const rows = buildWeights(changed.length, (row, index) => {
     const v = changed[index];
     const rule = allowed[typeOf(v)];
     if (sole.has(v) || !rule) return row.add(sole.get(v) as number, 1);
-    const barred = row.addVertex(weights, v).total((joint) => rule.bars[joint]);
-    const heir = nearestOfRole(rule.otherwise, pointAt(surface.positions, v));
-    return heir && row.map((value, joint) => (rule.bars[joint] ? 0 : value)).add(heir.index, barred);
+    const forbiddenWeight = row.addVertex(weights, v).total((joint) => rule.forbidden[joint]);
+    const fallback = nearestOfRole(rule.otherwise, pointAt(surface.positions, v));
+    return (
+      fallback && row.map((value, joint) => (rule.forbidden[joint] ? 0 : value)).add(fallback.index, forbiddenWeight)
+    );
   });
   return replaceWeights(weights, changed, rows);
 }

@@ -6,10 +6,11 @@ import { distanceToSegment, pointAt } from '../../core/vector.ts';
 import type { Character } from '../../rig/character.ts';
 import type { EditScope } from './edit-scope.ts';
 
+/** The strengths of `fix-bleeding`, weakest first. */
 export const STRENGTHS = ['light', 'moderate', 'aggressive'] as const;
 
-/** The share of bleeding weight that a moderate fix takes away. */
-const TAKEN: Partial<Record<Role, number>> = {
+/** The fraction of bleeding weight that a moderate fix removes. */
+const REDUCTION: Partial<Record<Role, number>> = {
   'upper-arm': 0.55,
   thigh: 0.55,
   forearm: 0.7,
@@ -17,9 +18,12 @@ const TAKEN: Partial<Record<Role, number>> = {
   hand: 0.7,
   foot: 0.7,
 };
-const [TAKEN_FROM_FINGERS, TAKEN_FROM_OTHERS] = [0.9, 0.3];
+const [FINGER_REDUCTION, OTHER_REDUCTION] = [0.9, 0.3];
 
-/** How surely a bone's weight on a vertex is too far from it, from 0 to 1. */
+/**
+ * How much a weight counts as bleeding: from 0 to 1 as the vertex lies one to two limb radii farther from that bone
+ * than from its own.
+ */
 function bleedTest({ surface, rig, segmentation }: Analysis): (vertex: number, joint: number) => number {
   const { depth, radius } = segmentation;
   return (vertex: number, joint: number): number => {
@@ -32,14 +36,19 @@ function bleedTest({ surface, rig, segmentation }: Analysis): (vertex: number, j
   };
 }
 
+/** The weight that one bone has on vertices far from it. */
 export interface Bleeding {
   readonly bone: string;
   readonly vertices: number;
-  /** The share of all that the bone holds, by area. */
+  /** The fraction of the bone's area-weighted total that bleeds. */
   readonly share: number;
   readonly largest: number;
 }
 
+/**
+ * The bones in scope whose weights bleed, the worst first.
+ * @example const [worst] = findBleeding(new EditScope(analysis, {}));
+ */
 export function findBleeding(scope: EditScope): Bleeding[] {
   const { surface, rig } = scope.analysis;
   const { inScope, chosen, skinnedMeshes } = scope;
@@ -64,22 +73,26 @@ export function findBleeding(scope: EditScope): Bleeding[] {
   return found.sort((a, b) => b.share - a.share);
 }
 
+/**
+ * Reduces weights that are far from their bones.
+ * @example const fixed = fixBleeding(scope, { strength: 'moderate' });
+ */
 export function fixBleeding(scope: EditScope, { strength }: { strength: (typeof STRENGTHS)[number] }): Character {
   const { rig } = scope.analysis;
   const bleeds = bleedTest(scope.analysis);
   const { owner } = scope.analysis.segmentation;
   const power = [0.5, 1, 2.5][STRENGTHS.indexOf(strength)];
-  const taken = rig.bones.map(
+  const reduction = rig.bones.map(
     ({ index }) =>
       1 -
-      (1 - (isDigit(mainRole(rig, index)) ? TAKEN_FROM_FINGERS : (TAKEN[mainRole(rig, index)] ?? TAKEN_FROM_OTHERS))) **
+      (1 - (isDigit(mainRole(rig, index)) ? FINGER_REDUCTION : (REDUCTION[mainRole(rig, index)] ?? OTHER_REDUCTION))) **
         power,
   );
   return scope.edit(
     (row, v) => {
       const near = row.normalize().total((joint) => bleeds(v, joint) < 1);
-      row.map((value, joint) => value * (1 - taken[joint] * bleeds(v, joint)));
-      // Where only far bones hold a vertex, scaling them all would change nothing.
+      row.map((value, joint) => value * (1 - reduction[joint] * bleeds(v, joint)));
+      // If every influence is far, renormalising would undo the reduction, so the vertex's own bone takes the rest.
       if (near === 0 && row.count > 0) row.add(owner[v], 1 - row.total());
     },
     { byBone: true },

@@ -20,6 +20,7 @@ import {
 } from '../../rig/weights.ts';
 import { restoreBones } from '../shared/smoothing.ts';
 
+/** The options that restrict an edit to some meshes, bones or a region, and that lock bones. */
 export const SCOPE_OPTIONS = {
   mesh: { about: 'only these meshes, materials or shells', kind: 'names' },
   bones: { about: 'only these bones, and the vertices that they hold', kind: 'names' },
@@ -36,14 +37,17 @@ export const INFLUENCE_CAP = {
   },
 } as const satisfies OptionSpecs;
 
+/** The options that every weight operation takes. */
 export interface ScopeOptions extends Given<typeof SCOPE_OPTIONS>, Pick<RigOptions, 'roles'> {
   readonly maxInfluences?: number | undefined;
 }
 
+/** How an operation's result is constrained before it is stored. */
 export interface EditRules {
-  /** With `bones`, the others keep their proportions, instead of only narrowing the vertices. */
+  /** With `bones`, keep the proportions of all other bones. Otherwise `bones` only selects vertices. */
   readonly byBone?: boolean;
   readonly limit?: number;
+  /** Do not normalise. */
   readonly leaveSum?: boolean;
   /** Meshes with no skin get one. */
   readonly binds?: boolean;
@@ -51,9 +55,15 @@ export interface EditRules {
   readonly spared?: (joint: number) => boolean;
 }
 
-/** Changes one vertex, whose valid influences `row` holds. `copy` is its place in its own mesh. */
+/**
+ * Changes `row`, the valid influences of one vertex. `vertex` is its welded index, and `copy` its index in its mesh.
+ */
 export type Edit = (row: Influences, vertex: number, mesh: number, copy: number) => unknown;
 
+/**
+ * The vertices and bones that an operation may change. It applies locks and the influence limit to each edit.
+ * @example const edited = new EditScope(analysis, { lock: ['Head'] }).edit((row) => row.limit(2));
+ */
 export class EditScope {
   /** Flags by welded vertex, and by bone. */
   readonly inScope: Uint8Array;
@@ -133,8 +143,8 @@ export class EditScope {
     return found;
   }
 
-  /** Puts locks, the choice of bones and the limit on one edited vertex. False leaves it as it was. */
-  private settle(
+  /** Applies the locks, the choice of bones and the limit to an edited vertex. False means that the edit is dropped. */
+  private constrain(
     row: Influences,
     before: Influences,
     { byBone, limit = this.limit, leaveSum, spared }: EditRules,
@@ -190,7 +200,7 @@ export class EditScope {
             (joint, i) =>
               i >= row.count || (Math.abs(row.values[i] - before.get(joint)) < 2e-7 && before.get(joint) > 0),
           );
-        if (!inScope[vertex] || !this.settle(row, before, rules) || same()) {
+        if (!inScope[vertex] || !this.constrain(row, before, rules) || same()) {
           builder.copy(old, copy);
           return;
         }
@@ -209,13 +219,15 @@ export class EditScope {
     return { ...character, meshes, notes: [] };
   }
 
-  /** Takes welded weights over, within the scope. */
+  /** Replaces the weights in scope with the given welded weights. */
   adopt(weights: Weights, rules: EditRules = {}): Character {
     return this.edit((row, vertex) => row.clear().addVertex(weights, vertex), rules);
   }
 }
 
-/** What an operation did to one mesh. `largest` is the greatest share of a vertex's weight that moved, from 0 to 1. */
+/**
+ * What an operation did to one mesh. `largest` is the greatest fraction of a vertex's weight that moved, from 0 to 1.
+ */
 export interface MeshChange {
   readonly mesh: string;
   readonly vertices: number;
@@ -223,18 +235,22 @@ export interface MeshChange {
   readonly largest: number;
 }
 
+/**
+ * Compares the weights of two versions of a character, mesh by mesh.
+ * @example const changes = listChanges(character, edited);
+ */
 export function listChanges(before: Character, after: Character): MeshChange[] {
   return after.meshes.flatMap(({ name, weights }, index): MeshChange[] => {
     const old = before.meshes[index].weights;
     if (!weights || weights === old) return [];
     let [changed, largest] = [0, 0];
     for (let v = 0; v + 1 < weights.offsets.length; v++) {
-      const gap =
+      const moved =
         old && before.joints === after.joints
           ? weightDistance(old, v, weights, v) / (influenceCount(old, v) > 0 ? 2 : 1)
           : 1;
-      if (gap > 0 || !old || influenceCount(old, v) !== influenceCount(weights, v)) changed++;
-      largest = Math.max(largest, gap);
+      if (moved > 0 || !old || influenceCount(old, v) !== influenceCount(weights, v)) changed++;
+      largest = Math.max(largest, moved);
     }
     return [{ mesh: name, vertices: weights.offsets.length - 1, changed, largest }];
   });

@@ -11,12 +11,19 @@ import { Influences, influenceCount, mapWeights } from '../../rig/weights.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import type { EditScope } from './edit-scope.ts';
 
+/**
+ * Replaces each joint with its twin on the other side, in place.
+ * @example swapSides(row.clear().addVertex(weights, mirrorVertex), rig);
+ */
 export function swapSides(row: Influences, { bones }: Rig): Influences {
   for (let i = 0; i < row.count; i++) row.joints[i] = bones[row.joints[i]].twin;
   return row;
 }
 
-/** Makes a vertex on the centre line its own mirror image, within the limit: twins stay or go together. */
+/**
+ * Symmetrises a vertex on the mirror plane, in place. Twin bones are kept or dropped together to meet the limit.
+ * @example evenSides(row, rig, 4);
+ */
 export function evenSides(row: Influences, rig: Rig, limit: number): Influences {
   const { bones } = rig;
   const even = new Influences();
@@ -35,6 +42,10 @@ export function evenSides(row: Influences, rig: Rig, limit: number): Influences 
   );
 }
 
+/**
+ * Copies weights across the mirror plane, by closest point where a vertex has no exact counterpart.
+ * @example const mirrored = mirror(scope, { direction: 'left-to-right' });
+ */
 export function mirror(scope: EditScope, { direction }: { direction: 'left-to-right' | 'right-to-left' }): Character {
   const { surface, rig, character } = scope.analysis;
   const { limit } = scope;
@@ -55,14 +66,14 @@ export function mirror(scope: EditScope, { direction }: { direction: 'left-to-ri
   const source = mapWeights(scope.analysis.weights, (row, v) =>
     sides[v] === 0 ? evenSides(row, rig, limit) : row.limit(limit).normalize(),
   );
-  const gives = (v: number): boolean =>
+  const isSource = (v: number): boolean =>
     sides[v] >= 0 && influenceCount(source, v) > 0 && character.meshes[surface.meshOf[v]].weights !== undefined;
   const triangles = selectTriangles(surface.triangles, (t) =>
-    surface.triangles.subarray(3 * t, 3 * t + 3).every(gives),
+    surface.triangles.subarray(3 * t, 3 * t + 3).every(isSource),
   );
-  const tree = new Bvh({ positions: surface.positions, triangles }, surface.meshOf);
+  const bvh = new Bvh({ positions: surface.positions, triangles }, surface.meshOf);
   const far = 0.03 * rig.size;
-  // A left and a right glove may be two meshes: each has the other, whose box is the mirror image of its own.
+  // A left and a right glove may be two meshes, so meshes are paired by their mirrored bounding boxes.
   const boxes = character.meshes.map(({ positions }) => boundsOf(positions));
   const partners = boxes.map((box, mesh) => {
     const partner = boxes.findIndex(
@@ -73,11 +84,11 @@ export function mirror(scope: EditScope, { direction }: { direction: 'left-to-ri
   return scope.edit((row, v) => {
     if (sides[v] === 0) return row.clear().addVertex(source, v);
     if (sides[v] > 0) return undefined;
-    if (images[v] >= 0 && gives(images[v])) return swapSides(row.clear().addVertex(source, images[v]), rig);
+    if (images[v] >= 0 && isSource(images[v])) return swapSides(row.clear().addVertex(source, images[v]), rig);
     const image = reflect(pointAt(surface.positions, v), plane);
     const hit =
-      tree.nearest(image, { far, onlyGroup: surface.meshOf[v] }) ??
-      tree.nearest(image, { far, onlyGroup: partners[surface.meshOf[v]] });
+      bvh.nearest(image, { far, onlyGroup: surface.meshOf[v] }) ??
+      bvh.nearest(image, { far, onlyGroup: partners[surface.meshOf[v]] });
     // A piece with nothing opposite it, such as one shoulder plate, keeps its weights.
     return hit && swapSides(addInterpolated(row.clear(), source, triangles, hit), rig);
   });

@@ -44,6 +44,7 @@ const fraction = (about: string, initial: number): NumberSpec => ({
   initial,
 });
 
+/** The registry of weight operations: the description, options and function of each. */
 export const OPERATIONS = {
   cleanup: operation('repair invalid weights, drop faint ones, limit, normalise and even out spikes', LIMIT, cleanup),
   normalize: operation('scale each vertex to sum to one', {}, normalize),
@@ -107,24 +108,34 @@ export const OPERATIONS = {
   ),
 };
 
+/** The name of a weight operation. */
 export type OperationName = keyof typeof OPERATIONS;
 
+/** The options of one operation, with those of the scope. */
 export type OperationOptions<Name extends OperationName> = ScopeOptions &
   Given<(typeof OPERATIONS)[Name]['settings']> &
   (Name extends 'import' ? { readonly table: WeightTable } : unknown);
 
+/** The result of an edit or a transfer. */
 export interface EditedCharacter extends Character {
   /** The meshes whose weights changed. */
   readonly changes: readonly MeshChange[];
 }
 
+/**
+ * Looks up an operation. Throws an `unknown-name` error if there is none.
+ * @example const { about, settings } = operationNamed('smooth');
+ */
 export function operationNamed(name: string): Operation<OptionSpecs> {
   return OPERATIONS[
     requireChoice('operation', name, Object.keys(OPERATIONS) as OperationName[])
   ] as Operation<OptionSpecs>;
 }
 
-/** Runs one operation on the weights that a character has. */
+/**
+ * Runs one operation on the weights that a character has.
+ * @example const smoothed = editWeights(character, 'smooth', { passes: 2 });
+ */
 export function editWeights<Name extends OperationName>(
   character: Character,
   name: Name,

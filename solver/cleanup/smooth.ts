@@ -21,6 +21,10 @@ function sparedIn({ analysis: { rig }, chosen }: EditScope): (joint: number) => 
   return (joint: number): boolean => !chosen?.[joint] && SPARED_ROLES.includes(mainRole(rig, joint));
 }
 
+/**
+ * Laplacian smoothing that spares face, finger, hand and forearm bones unless they are named.
+ * @example const smoothed = smooth(scope, { passes: 1, factor: 0.3 });
+ */
 export function smooth(scope: EditScope, { passes, factor }: { passes: number; factor: number }): Character {
   const weights = smoothWeights(scope.analysis.surface.topology, scope.analysis.weights, {
     passes,
@@ -30,7 +34,11 @@ export function smooth(scope: EditScope, { passes, factor }: { passes: number; f
   return scope.adopt(weights, { byBone: true, spared: sparedIn(scope) });
 }
 
-/** Only spikes are smoothed, so once they are gone another cleanup changes nothing and the joints keep their shape. */
+/**
+ * Repairs, prunes, limits and normalises weights. Only spikes are smoothed, so joints keep their shape, and a cleanup
+ * of clean weights changes nothing.
+ * @example const clean = cleanup(scope, { maxInfluences: 4 });
+ */
 export function cleanup(scope: EditScope, { maxInfluences }: { maxInfluences: number }): Character {
   const { surface } = scope.analysis;
   const spared = sparedIn(scope);
@@ -84,31 +92,39 @@ function pinnedVertices(
   return pinned;
 }
 
-/** With edge flow, a neighbour counts by how fast the weights change toward it, so smoothing runs across the loops. */
+/**
+ * Anisotropic smoothing: `edgeFlow` favours edges along the weight gradient, so smoothing runs across edge loops.
+ * @example smartSmooth(scope, parseOptions(OPERATIONS['smart-smooth'].settings, { keepSeams: true }));
+ */
 export function smartSmooth(scope: EditScope, settings: SmartSmoothing): Character {
   const { topology, positions, size } = scope.analysis.surface;
   const pinned = pinnedVertices(scope, settings);
-  const slope = (weights: Weights, a: number, b: number): number =>
+  const gradient = (weights: Weights, a: number, b: number): number =>
     weightDistance(weights, a, weights, b) / (distanceBetween(positions, a, b) + 1e-6 * size);
   let steepest = 0;
-  const pull = (weights: Weights, v: number, entry: number): number => {
+  const edgeWeight = (weights: Weights, v: number, entry: number): number => {
     if (entry === topology.offsets[v] || steepest === 0)
-      steepest = Math.max(1e-30, ...[...neighboursOf(topology, v)].map((next) => slope(weights, v, next)));
+      steepest = Math.max(1e-30, ...[...neighboursOf(topology, v)].map((next) => gradient(weights, v, next)));
     return (
-      1 - settings.edgeFlow + settings.edgeFlow * Math.min(1, slope(weights, v, topology.neighbours[entry]) / steepest)
+      1 -
+      settings.edgeFlow +
+      settings.edgeFlow * Math.min(1, gradient(weights, v, topology.neighbours[entry]) / steepest)
     );
   };
   return scope.adopt(
     smoothWeights(topology, scope.analysis.weights, {
       ...settings,
-      pull,
+      edgeWeight,
       moves: (v) => scope.inScope[v] && !pinned[v],
     }),
     { byBone: true },
   );
 }
 
-/** Shares what a limb bone and its twist bones hold between them, in an even ramp along the limb. */
+/**
+ * An edit that redistributes the total weight of a limb bone and its twist bones in a linear ramp along the limb.
+ * @example const ramped = mapWeights(weights, twistRamp(surface, rig));
+ */
 export function twistRamp({ positions }: WeldedMesh, rig: Rig): (row: Influences, vertex: number) => void {
   const mains = [
     ...new Set(rig.bones.filter((bone) => bone.main !== bone.index && bone.deforms).map((bone) => bone.main)),
@@ -136,12 +152,12 @@ export function twistRamp({ positions }: WeldedMesh, rig: Rig): (row: Influences
     return {
       along,
       stops: stops.sort((a, b) => a.at - b.at),
-      holds: (joint: number): boolean => rig.bones[joint].main === main && rig.bones[joint].deforms,
+      isInLimb: (joint: number): boolean => rig.bones[joint].main === main && rig.bones[joint].deforms,
     };
   });
   return (row: Influences, vertex: number): void => {
-    for (const { along, stops, holds } of limbs) {
-      const total = row.total(holds);
+    for (const { along, stops, isInLimb } of limbs) {
+      const total = row.total(isInLimb);
       if (total === 0 || stops.length < 2) continue;
       const at = along(pointAt(positions, vertex));
       const step = clamp(
@@ -149,16 +165,20 @@ export function twistRamp({ positions }: WeldedMesh, rig: Rig): (row: Influences
         0,
         stops.length - 2,
       );
-      const share = clamp((at - stops[step].at) / (stops[step + 1].at - stops[step].at || 1), 0, 1);
+      const t = clamp((at - stops[step].at) / (stops[step + 1].at - stops[step].at || 1), 0, 1);
       row
-        .map((value, joint) => (holds(joint) ? 0 : value))
-        .add(stops[step].joint, total * (1 - share))
-        .add(stops[step + 1].joint, total * share)
+        .map((value, joint) => (isInLimb(joint) ? 0 : value))
+        .add(stops[step].joint, total * (1 - t))
+        .add(stops[step + 1].joint, total * t)
         .map((value) => value);
     }
   };
 }
 
+/**
+ * Applies `twistRamp` to the vertices in scope.
+ * @example const ramped = smoothTwist(scope);
+ */
 export function smoothTwist(scope: EditScope): Character {
   const hasTwist = scope.analysis.rig.bones.some((bone) => bone.main !== bone.index);
   return {

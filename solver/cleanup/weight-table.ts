@@ -8,6 +8,7 @@ import { Influences, type Weights } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
 import type { EditScope } from './edit-scope.ts';
 
+/** The weights of a character as JSON, by mesh and unwelded vertex. */
 export interface WeightTable {
   readonly version: 1;
   readonly bones: readonly string[];
@@ -18,6 +19,10 @@ export interface WeightTable {
   }[];
 }
 
+/**
+ * The weights in scope, as a table.
+ * @example const text = JSON.stringify(exportTable(scope));
+ */
 export function exportTable(scope: EditScope): WeightTable {
   const { character, surface } = scope.analysis;
   const { inScope, chosen } = scope;
@@ -58,6 +63,10 @@ function requireTable(table: WeightTable | undefined): WeightTable {
   );
 }
 
+/**
+ * Validates a table, and applies it to the meshes of the same names and vertex counts.
+ * @example const edited = importTable(scope, JSON.parse(text));
+ */
 export function importTable(scope: EditScope, given: WeightTable | undefined): Character {
   const { character, surface } = scope.analysis;
   const table = requireTable(given);

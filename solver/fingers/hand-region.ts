@@ -10,25 +10,28 @@ import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { weightOfSet } from '../../rig/weights.ts';
 
+/** The label of a vertex that belongs to no digit. */
 export const PALM = -1;
 
+/** The submesh of one hand, segmented into digits and palm. */
 export interface HandRegion {
-  /** The region as a mesh of its own, and the vertex of the character that each of its vertices is. */
+  /** The submesh. `vertices` maps its vertices to those of the whole character. */
   readonly surface: WeldedMesh;
   readonly vertices: readonly number[];
   readonly axes: readonly DigitAxis[];
   /** By digit, the distance of each vertex from its axis. */
   readonly gaps: readonly Float64Array[];
-  /** What a millimetre of an adult hand is here: across a finger, and along it. */
+  /** The length here, in metres, of one millimetre of an adult hand: across a finger, and along it. */
   readonly across: number;
   readonly along: number;
+  /** For each vertex, an index into `axes`, or PALM. */
   readonly labels: Int8Array;
 }
 
-function spreadLabels(
+function labelDigits(
   { surface, axes, gaps, across, along }: Omit<HandRegion, 'labels'>,
-  fingerShare: (v: number) => number,
-  owning: (v: number) => number,
+  fingerWeight: (v: number) => number,
+  owningDigit: (v: number) => number,
 ): Int8Array {
   const count = surface.vertexCount;
   const nearest = new Int8Array(count).map((_, v) =>
@@ -55,7 +58,7 @@ function spreadLabels(
     for (const v of clear) if (least(v) < radius * across) seedLabel.set(v, digit);
   });
   for (let v = 0; v < count; v++)
-    if (least(v) > 16 * across && fingerShare(v) < 0.4 && !isBeyondPalm(v)) seedLabel.set(v, PALM);
+    if (least(v) > 16 * across && fingerWeight(v) < 0.4 && !isBeyondPalm(v)) seedLabel.set(v, PALM);
   const { seedOf } = shortestPaths(surface.positions, surface.topology, seedLabel.keys(), {
     cost: (from, to, length, seed) => {
       const label = seedLabel.get(seed) as number;
@@ -65,17 +68,20 @@ function spreadLabels(
       return nearest[from] === nearest[to] ? length : 4 * length + across;
     },
   });
-  // A coarse hand has too few vertices to spread over, so there each goes with the finger whose skin it is.
+  // A coarse hand has too few vertices for region growing, so the character's segmentation decides.
   const isCoarse = Math.sqrt(surface.totalArea / count) > 9 * across;
   return nearest.map((digit, v) =>
-    isCoarse && owning(v) >= 0
-      ? owning(v)
+    isCoarse && owningDigit(v) >= 0
+      ? owningDigit(v)
       : (seedLabel.get(seedOf[v]) ??
-        (isBeyondPalm(v) || least(v) < (fingerShare(v) > 0.1 ? 15 : 9) * across ? digit : PALM)),
+        (isBeyondPalm(v) || least(v) < (fingerWeight(v) > 0.1 ? 15 : 9) * across ? digit : PALM)),
   );
 }
 
-/** The vertices that the fingers hold or own, with a collar of 12 mm. */
+/**
+ * Segments the vertices that the fingers influence or own, with a geodesic margin of 12 mm at adult scale.
+ * @example const region = findHandRegion(rigged, weights, rig.hands[0]);
+ */
 export function findHandRegion(rigged: RiggedSurface, weights: Weights, hand: Hand): HandRegion {
   const { surface: whole, rig } = rigged;
   const { owner, depth } = rigged.segmentation;
@@ -108,7 +114,7 @@ export function findHandRegion(rigged: RiggedSurface, weights: Weights, hand: Ha
   const region = { surface, vertices, axes, gaps, across, along };
   return {
     ...region,
-    labels: spreadLabels(
+    labels: labelDigits(
       region,
       (v) => weightOfSet(weights, vertices[v], isFinger),
       (v) => hand.digits.findIndex(({ bones }) => bones.includes(owner[vertices[v]])),

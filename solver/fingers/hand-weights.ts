@@ -1,4 +1,4 @@
-// Weights along each finger by arc length, graded across the webs: one ring of edges cannot take the whole gap.
+// Finger weights by arc length, blended across the webs, because a single ring of edges would tear as fingers part.
 
 import type { DigitAxis } from '../../anatomy/digit-axes.ts';
 import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
@@ -21,13 +21,17 @@ import { findHandRegion, type HandRegion, PALM } from './hand-region.ts';
 /** In millimetres of an adult hand. */
 const JOINT_BLEND = 9;
 const PALM_RAMP = 14;
-/** Across a web, the neighbour's share grows to a half over this distance along the skin. */
+/** Across a web, the neighbouring finger's weight grows to a half over this geodesic distance. */
 const WEB_WIDTH = 9;
 
+/** The edge stretch ratios that are tolerated in a fist, and with one finger left straight. */
 const NEARLY_TORN = 3.8;
 const WORST_WEB = 8;
 
-/** The hands in which neighbouring fingers share their skin beyond the first joint. */
+/**
+ * The hands in which neighbouring fingers are joined by the mesh beyond the first joint.
+ * @example solveHands(rigged, weights, fusedHands(rigged), 4);
+ */
 export function fusedHands(rigged: RiggedSurface): Hand[] {
   const { surface, rig } = rigged;
   const { owner } = rigged.segmentation;
@@ -44,21 +48,21 @@ export function fusedHands(rigged: RiggedSurface): Hand[] {
   return rig.hands.filter((hand) => hand.digits.some(({ bones }) => bones.some((bone) => joined.has(bone))));
 }
 
-function addChain(row: Influences, { digit, arcs }: DigitAxis, arc: number, blend: number, share: number): void {
+function addChain(row: Influences, { digit, arcs }: DigitAxis, arc: number, blend: number, weight: number): void {
   let before = 1;
   digit.bones.forEach((bone, i) => {
     const width = Math.min(blend, 0.5 * (arcs[i + 1] - arcs[i]) + 0.2 * blend);
     const beyond =
       i + 1 < digit.bones.length ? Math.min(before, smoothstep(arcs[i + 1] - width, arcs[i + 1] + width, arc)) : 0;
-    row.add(bone, share * (before - beyond));
+    row.add(bone, weight * (before - beyond));
     before = beyond;
   });
 }
 
-/** For each vertex, the finger across the nearest web and its share, which is a half on the web itself. */
-function webShares({ surface, labels, axes, across }: HandRegion): { neighbour: number; share: number }[][] {
+/** For each vertex, the fingers across nearby webs and their weights, which are a half on the web itself. */
+function webWeights({ surface, labels, axes, across }: HandRegion): { neighbour: number; weight: number }[][] {
   const isFinger = (label: number): boolean => label !== PALM && axes[label].digit.name !== 'thumb';
-  const shares = Array.from(labels, (): { neighbour: number; share: number }[] => []);
+  const weights = Array.from(labels, (): { neighbour: number; weight: number }[] => []);
   for (const neighbour of indicesWhere(axes.length, isFinger)) {
     const onWeb = indicesWhere(
       labels.length,
@@ -78,10 +82,10 @@ function webShares({ surface, labels, axes, across }: HandRegion): { neighbour: 
         WEB_WIDTH *
         across *
         clamp(axes[labels[v]].arcAt(pointAt(surface.positions, v)) / (0.5 * axes[labels[v]].length), 0.3, 1);
-      shares[v].push({ neighbour, share: 0.5 * clamp(1 - fromWeb / width, 0, 1) });
+      weights[v].push({ neighbour, weight: 0.5 * clamp(1 - fromWeb / width, 0, 1) });
     }
   }
-  return shares;
+  return weights;
 }
 
 function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): Weights {
@@ -90,7 +94,7 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
     hand.digits.some(({ name, bones }) => bones.indexOf(index) >= (name === 'thumb' ? 1 : 0)),
   );
   const inHand = carriedBy(rig, hand.wrist);
-  const webs = webShares(region);
+  const webs = webWeights(region);
   const fromPalm = shortestPaths(
     surface.positions,
     surface.topology,
@@ -108,7 +112,7 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
           smoothstep(0, PALM_RAMP * along, fromPalm[v]),
         )
       : 0;
-    // What the fingers held of the palm goes to the hand; a far bone that had strayed here goes too.
+    // Finger weight on the palm goes to the hand, as does any that bled here from a distant bone.
     row
       .addVertex(old, vertices[v])
       .map((value, joint) =>
@@ -121,11 +125,11 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
     if (!axis) return;
     const given = Math.min(
       0.6,
-      webs[v].reduce((total, { share }) => total + share, 0),
+      webs[v].reduce((total, { weight }) => total + weight, 0),
     );
     addChain(row, axis, arc, JOINT_BLEND * along, ramp * (1 - given));
-    for (const { neighbour, share } of webs[v])
-      addChain(row, axes[neighbour], axes[neighbour].arcAt(point), JOINT_BLEND * along, ramp * share);
+    for (const { neighbour, weight } of webs[v])
+      addChain(row, axes[neighbour], axes[neighbour].arcAt(point), JOINT_BLEND * along, ramp * weight);
     row.map((value) => value).normalize();
   });
   const passes = clamp(Math.round((3 * along) ** 2 / (surface.totalArea / surface.vertexCount)), 0, 6);
@@ -134,8 +138,8 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
   return smoothWeights(surface.topology, sharp, { passes, factor: 0.5, moves: inner });
 }
 
-/** Smooths wherever closing the hand to the end of its range nearly tears an edge, until it no longer does. */
-function easeClench(
+/** Smooths, for up to 32 rounds, wherever a fully closed fist overstretches an edge. */
+function relaxFist(
   { surface }: HandRegion,
   rig: Rig,
   hand: Hand,
@@ -146,13 +150,13 @@ function easeClench(
   const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
   const fist: SideAngles = { fingers: [180, 180, 180], thumb: 'across' };
   // With one finger left straight a web has to stretch, so there only the worst is eased.
-  const measuredSets = [
+  const testPoses = [
     fist,
     ...hand.digits.map(({ name }) => ({ ...fist, [name]: name === 'thumb' ? 'flat' : [0, 0, 0] })),
   ].map((angles, i) => {
     const builder = new PoseBuilder(rig);
     poseHand(builder, hand, angles, { ...DEFAULT_RANGES, ...ranges });
-    return { matrices: builder.toPose('clench').matrices, most: i === 0 ? NEARLY_TORN : WORST_WEB };
+    return { matrices: builder.toPose('clench').matrices, maxStretch: i === 0 ? NEARLY_TORN : WORST_WEB };
   });
   const { edges } = surface.topology;
   const lengths = edgeLengths(surface.positions, surface.topology);
@@ -161,10 +165,10 @@ function easeClench(
   for (let round = 0; round < 32; round++) {
     const skinner = new Skinner(surface.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
     const strained: number[] = [];
-    for (const { matrices, most } of measuredSets) {
+    for (const { matrices, maxStretch } of testPoses) {
       const posed = skinner.pose(matrices);
       for (let edge = 0; edge < lengths.length; edge++) {
-        if (distanceBetween(posed, edges[2 * edge], edges[2 * edge + 1]) > most * lengths[edge] + 1e-4 * rig.size)
+        if (distanceBetween(posed, edges[2 * edge], edges[2 * edge + 1]) > maxStretch * lengths[edge] + 1e-4 * rig.size)
           strained.push(edges[2 * edge], edges[2 * edge + 1]);
       }
     }
@@ -196,7 +200,10 @@ function easeClench(
   return weights;
 }
 
-/** New weights for some hands. Nothing changes outside their regions. */
+/**
+ * New weights for some hands. Nothing changes outside their regions.
+ * @example const refined = solveHands(rigged, weights, rig.hands, 4);
+ */
 export function solveHands(
   rigged: RiggedSurface,
   start: Weights,
@@ -208,7 +215,7 @@ export function solveHands(
   let weights = start;
   for (const hand of hands) {
     const region = findHandRegion(rigged, weights, hand);
-    const solved = easeClench(region, rig, hand, solveRegion(region, rig, hand, weights), limit, ranges);
+    const solved = relaxFist(region, rig, hand, solveRegion(region, rig, hand, weights), limit, ranges);
     const localOf = new Map(region.vertices.map((vertex, local) => [vertex, local]));
     weights = mapWeights(
       weights,

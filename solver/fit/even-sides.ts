@@ -1,4 +1,4 @@
-// Where no vertices pair up, the fit can give one shoulder or hip much more of the trunk than the other.
+// On an asymmetric mesh, the fit can give one shoulder or hip much more weight on the trunk than the other.
 
 import { hasSymmetricSkeleton, pointOpposite } from '../../anatomy/mirror-map.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
@@ -9,15 +9,18 @@ import { Influences, type Weights, weightOf } from '../../rig/weights.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { applyCaps } from './initial-weights.ts';
 
-/** How much more of the trunk a limb may hold than its twin holds opposite, and than it holds of any neighbour. */
+/** How far a limb's weight on the trunk may exceed its twin's at the mirror point, and its own in the one-ring. */
 const BEYOND_TWIN = 0.17;
 const BEYOND_NEIGHBOURS = 0.08;
-/** A limb that is capped at all leaves the trunk a real share. */
+/** The most that a capped weight may be, so that the trunk keeps some influence. */
 const HIGHEST_CAP = 0.84;
-/** Lowering one side lowers what the other may hold, and can leave a neighbour standing as a peak. */
+/** Capping one side lowers the other's cap, and can leave a neighbour as a local maximum, so it is repeated. */
 const PASSES = 3;
 
-/** Caps what each thigh and upper arm holds of the trunk by what its twin holds. */
+/**
+ * Caps the weight of each thigh and upper arm on the trunk by that of its twin at the mirror point.
+ * @example const balanced = evenShouldersAndHips(rigged, fitted);
+ */
 export function evenShouldersAndHips(rigged: RiggedSurface, start: Weights): Weights {
   const { surface, rig } = rigged;
   if (rig.humanoids.length === 0 || !hasSymmetricSkeleton(rig)) return start;
@@ -28,18 +31,18 @@ export function evenShouldersAndHips(rigged: RiggedSurface, start: Weights): Wei
   const capOf = (weights: Weights, vertex: number, joint: number): number => {
     const { role, twin } = rig.bones[joint];
     if ((role !== 'thigh' && role !== 'upper-arm') || surface.areas[vertex] === 0) return 1;
-    const [held, neighbours] = [weightOf(weights, vertex, joint), [...neighboursOf(surface.topology, vertex)]];
-    // On an uneven mesh the rim of the limb counts too: on which side of the line a vertex falls is close to chance.
-    if (held <= BEYOND_TWIN || !(isTrunk(vertex) || (isUneven && held < 0.5 && neighbours.some(isTrunk)))) return 1;
-    const place = pointOpposite(surface, rig, vertex);
-    const byTwin = place
-      ? addInterpolated(opposite.clear(), weights, surface.triangles, place).get(twin) + BEYOND_TWIN
+    const [weight, neighbours] = [weightOf(weights, vertex, joint), [...neighboursOf(surface.topology, vertex)]];
+    // On an asymmetric mesh the limb's border counts too, as the segmentation there is close to arbitrary.
+    if (weight <= BEYOND_TWIN || !(isTrunk(vertex) || (isUneven && weight < 0.5 && neighbours.some(isTrunk)))) return 1;
+    const mirrorPoint = pointOpposite(surface, rig, vertex);
+    const byTwin = mirrorPoint
+      ? addInterpolated(opposite.clear(), weights, surface.triangles, mirrorPoint).get(twin) + BEYOND_TWIN
       : 1;
     const cap = Math.min(
       byTwin,
       Math.max(...neighbours.map((next) => weightOf(weights, next, joint))) + BEYOND_NEIGHBOURS,
     );
-    return cap < held ? Math.min(cap, HIGHEST_CAP) : 1;
+    return cap < weight ? Math.min(cap, HIGHEST_CAP) : 1;
   };
   return range(PASSES).reduce(
     (weights) => applyCaps(rigged, weights, (vertex, joint) => capOf(weights, vertex, joint)),

@@ -25,19 +25,23 @@ const PROXY_SIZE = 12_000;
 const WIDE_STEPS = 96;
 const LIMITED_STEPS = 48;
 
+/** The training poses and constraints of a fit. `limit` is the most influences per vertex. */
 export interface FitInput {
   readonly typeOf: TypeOf;
   readonly poses: readonly Pose[];
   readonly limit: number;
   readonly ranges?: RangeOptions | undefined;
   readonly skinning: Skinning;
-  /** Shells neither follow nor hold on to each other. */
+  /** Ignore contacts between shells. */
   readonly splitParts?: boolean | undefined;
   /** By default, only a dense mesh gets one. */
   readonly proxy?: boolean | undefined;
 }
 
-/** The joints of each vertex and of those a few rings away, so that a blend can widen as well as narrow. */
+/**
+ * Up to `count` candidate joints for each vertex: its own, then those of its two-ring, so that a blend can widen.
+ * @example const candidates = widenCandidates(surface, weights, () => true, 6);
+ */
 export function widenCandidates(
   surface: WeldedMesh,
   weights: Weights,
@@ -101,7 +105,10 @@ async function fitDirectly(
   return settle(first.follow(evenShouldersAndHips(rigged, fitted)), 0.015);
 }
 
-/** Solves a character as a whole, and fits its weights to how it deforms. */
+/**
+ * Starts from bone heat, and optimises the weights to minimise the deformation error over the training poses.
+ * @example await fitWeights(rigged, { typeOf, poses: trainingPoses(rig), limit: 4, skinning: 'linear' }, {});
+ */
 export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: Work): Promise<Weights> {
   const { surface, rig } = rigged;
   let weights: Weights;
@@ -120,7 +127,7 @@ export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: W
     );
     beginStage(work, 'carrying the weights back', 0.9);
     const carried = withoutGaps(rigged, carryBack(surface, proxy, coarse));
-    // Between the proxy's vertices the weights are flat facets, whose edges would show as creases.
+    // The weights are piecewise linear over the proxy's triangles, whose edges would show as creases.
     const { offsets, neighbours } = surface.topology;
     const varies = new Uint8Array(surface.vertexCount).map((_, v) =>
       Number(offsets[v + 1] > offsets[v] && weightDistance(carried, v, carried, neighbours[offsets[v]]) > 1e-4),

@@ -13,19 +13,20 @@ import type { Skinning } from '../../rig/character.ts';
 import { buildWeights, influenceCount, type Weights, weightOf } from '../../rig/weights.ts';
 import { packContacts, packEdges, packPoses, toUnitSpace } from './problem.ts';
 
-/** What each error counts for, against its own value at the start. */
+/** The weights of the error terms, each relative to its initial value, and the optimiser's parameters. */
 export interface FitSettings {
   readonly stretch: number;
   readonly collapse: number;
   readonly crease: number;
   readonly slip: number;
-  /** The extra pull on an edge that is about to tear. */
+  /** The extra penalty on an edge that is about to tear. */
   readonly tear: number;
-  /** The pull back toward the first weights. */
+  /** The strength of the L2 regularisation toward the initial weights. */
   readonly regularisation: number;
   readonly stepSize: number;
 }
 
+/** The settings of the `fit` method. */
 export const FIT_SETTINGS: FitSettings = {
   stretch: 1,
   collapse: 0.7,
@@ -36,6 +37,7 @@ export const FIT_SETTINGS: FitSettings = {
   stepSize: 0.35,
 };
 
+/** The problem that a `WeightOptimiser` solves. The number of poses is a multiple of four. */
 export interface OptimiserInput {
   readonly start: Weights;
   /** The joints that each vertex may use, at most SLOTS; their values are not read. */
@@ -44,7 +46,7 @@ export interface OptimiserInput {
   readonly poses: readonly Pose[];
   readonly skinning: Skinning;
   readonly isFree: (vertex: number) => unknown;
-  /** The most that a joint should hold of a vertex. */
+  /** The soft upper bound on a joint's weight at a vertex. */
   readonly cap: (vertex: number, joint: number) => number;
   readonly settings: FitSettings;
 }
@@ -90,7 +92,8 @@ export class WeightOptimiser {
     const { groups, apart } = packPoses(rig, input.poses, space, invert(space));
     const { depth } = rigged.segmentation;
     const areas = Float32Array.from(surface.areas).map((area) => Math.max(area / surface.totalArea, 1e-3 / count));
-    // Where the mesh is fine against the limb's thickness, neighbours differ little, and so must each step.
+    // Where edges are short relative to the limb's radius, neighbouring weights differ little, so steps must be small
+    // too.
     const stepSizes = new Float32Array(count).map((_, v) =>
       input.isFree(v) ? settings.stepSize * clamp(Math.sqrt(surface.areas[v]) / depth[v] || 0, 0.1, 0.3) : 0,
     );
@@ -119,7 +122,7 @@ export class WeightOptimiser {
       this.kept.gradient,
     );
     this.load(start, candidates);
-    this.errorWeights = this.balance();
+    this.errorWeights = this.normaliseErrors();
   }
 
   /** Starts again from other weights, with other candidates. */
@@ -163,7 +166,10 @@ export class WeightOptimiser {
     };
   }
 
-  /** The errors over one batch of poses, and the gradient of their weighted sum: SLOTS numbers a vertex, in the order of its candidates. */
+  /**
+   * The errors over one batch of poses, and the gradient of their weighted sum: SLOTS numbers per vertex, in the order
+   * of its candidates.
+   */
   evaluate(batch: number, errorWeights: ErrorWeights): { errors: ErrorWeights; gradient: Float32Array } {
     const errors = this.accumulate(batch, errorWeights);
     const gradient = this.kept.gradient.view.slice();
@@ -172,7 +178,7 @@ export class WeightOptimiser {
   }
 
   /** Scales each error by what it is at the start, so that the settings mean the same on every character. */
-  private balance(): ErrorWeights {
+  private normaliseErrors(): ErrorWeights {
     const { settings, poses, skinning } = this.input;
     const batches = Math.min(4, poses.length / 4);
     let [stretch, crease, slip, collapse] = [1e-6, 1e-6, 1e-5, 1e-5];

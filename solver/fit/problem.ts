@@ -1,4 +1,4 @@
-// Packs a skin, its edges, ties and poses in the form that the fitting kernels read.
+// Packs edges, contacts and poses into the records that the fitting kernels read.
 
 import { type Contact, TOUCH_DISTANCE } from '../../anatomy/contacts.ts';
 import type { Rig } from '../../anatomy/rig.ts';
@@ -12,12 +12,16 @@ import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { FIT_CONTACT, FIT_EDGE, JOINT_POSE } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
 
-/** An edge is held back more firmly from this ratio on, well before it counts as torn. */
+/** The stretch ratio at which the tear penalty starts, well before an edge counts as torn. */
 const NEARLY_TORN = 2.5;
 
 /** The kernels see a character ten units high round the origin, which keeps fourth powers of short edges in range. */
 const UNITS = 10;
 
+/**
+ * The matrix that centres a mesh, and scales `size` metres to UNITS.
+ * @example const rest = transformPoints(toUnitSpace(surface, rig.size), surface.positions);
+ */
 export function toUnitSpace(surface: WeldedMesh, size: number): Matrix {
   return multiply(
     scaling([UNITS / size, UNITS / size, UNITS / size]),
@@ -31,6 +35,11 @@ function recordsOf(count: number, { stride }: { stride: number }): [floats: Floa
   return [floats, new Int32Array(floats.buffer)];
 }
 
+/**
+ * `FitEdge` records for the edges that `deforms` accepts, given their ends and opposite corners. `rest` is in unit
+ * space.
+ * @example const edges = packEdges(surface, rest, () => true);
+ */
 export function packEdges(
   surface: WeldedMesh,
   rest: Float32Array,
@@ -50,10 +59,10 @@ export function packEdges(
       d = second < 0 ? c : triangles[previousCorner(second)];
     const length = distanceBetween(rest, a, b);
     if (length < 1e-5 * UNITS || !deforms(a, b, c, d)) continue;
-    const perSquare = (length / distanceBetween(surface.positions, a, b)) ** 2;
+    const areaScale = (length / distanceBetween(surface.positions, a, b)) ** 2;
     const smaller =
       edgeUses[edge] === 2
-        ? 2 * perSquare * Math.min(triangleAreas[(first / 3) | 0], triangleAreas[(second / 3) | 0])
+        ? 2 * areaScale * Math.min(triangleAreas[(first / 3) | 0], triangleAreas[(second / 3) | 0])
         : 0;
     const angle = dihedralAngle(rest, a, b, c, d);
     ints[at + FIT_EDGE.a] = a;
@@ -71,6 +80,10 @@ export function packEdges(
   return floats.subarray(0, at);
 }
 
+/**
+ * `FitContact` records. A contact counts for less as its gap widens. `size` is the character's, in metres.
+ * @example const records = packContacts(surface, rig.size, contacts);
+ */
 export function packContacts(surface: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
   const [floats, ints] = recordsOf(contacts.length, FIT_CONTACT);
   contacts.forEach(({ vertex, triangle, u, v, gap }, index) => {
@@ -85,7 +98,11 @@ export function packContacts(surface: WeldedMesh, size: number, contacts: readon
   return floats;
 }
 
-/** Four poses a group; and for each pair of joints, the mean of 3 − tr(RⱼᵀRₖ): how far they turn apart. */
+/**
+ * `JointPose` records in batches of four poses. `apart` is the mean of 3 − tr(RⱼᵀRₖ) for each pair of joints, which
+ * grows with their relative rotation.
+ * @example const { groups, apart } = packPoses(rig, poses, space, invert(space));
+ */
 export function packPoses(
   rig: Rig,
   poses: readonly Pose[],
@@ -97,14 +114,14 @@ export function packPoses(
   const apart = new Float32Array(count * count);
   const order = rig.order;
   poses.forEach(({ matrices }, number) => {
-    const turns: number[][] = [];
+    const rotations: number[][] = [];
     for (const joint of order) {
       const m = multiply(space, matrices[joint], inverse);
       const { rotation, translation: shift } = decompose(m);
-      // A quaternion and its negative are one turn; each takes its parent's side, so that they blend the short way.
-      const above = turns[rig.bones[joint].parent] ?? rotation;
-      turns[joint] =
-        rotation.reduce((total, value, i) => total + value * above[i], 0) < 0
+      // q and −q are one rotation. Taking the parent's hemisphere makes them blend along the shorter arc.
+      const parentRotation = rotations[rig.bones[joint].parent] ?? rotation;
+      rotations[joint] =
+        rotation.reduce((total, value, i) => total + value * parentRotation[i], 0) < 0
           ? rotation.map((value) => -value)
           : rotation;
       const values = [
@@ -120,8 +137,8 @@ export function packPoses(
         m[6],
         m[10],
         m[14],
-        ...turns[joint],
-        ...multiplyRotations([...scale(shift, 0.5), 0], turns[joint]),
+        ...rotations[joint],
+        ...multiplyRotations([...scale(shift, 0.5), 0], rotations[joint]),
       ];
       for (let i = 0; i < values.length; i++)
         groups[JOINT_POSE.stride * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
@@ -129,7 +146,10 @@ export function packPoses(
     for (let j = 0; j < count; j++) {
       for (let k = 0; k < count; k++) {
         const cosine =
-          turns[j][0] * turns[k][0] + turns[j][1] * turns[k][1] + turns[j][2] * turns[k][2] + turns[j][3] * turns[k][3];
+          rotations[j][0] * rotations[k][0] +
+          rotations[j][1] * rotations[k][1] +
+          rotations[j][2] * rotations[k][2] +
+          rotations[j][3] * rotations[k][3];
         apart[j * count + k] += (4 * (1 - cosine * cosine)) / poses.length;
       }
     }

@@ -2,7 +2,10 @@ import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { mapWeights, type Weights } from '../../rig/weights.ts';
 import { evenSides, swapSides } from '../cleanup/mirror.ts';
 
-/** Limits the weights, and makes them exactly symmetric on each shell that mostly has a mirror image. */
+/**
+ * Limits the influences, and makes the weights exactly symmetric on each shell that is over 90% mirrored.
+ * @example const limited = limitSymmetrically(rigged, weights, 4);
+ */
 export function limitSymmetrically(rigged: RiggedSurface, weights: Weights, limit: number): Weights {
   const { surface, rig } = rigged;
   const exact = rigged.mirrorMap;

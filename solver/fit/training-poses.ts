@@ -12,15 +12,15 @@ import { type Pose, PoseBuilder } from '../../poses/pose.ts';
 import { DEFAULT_RANGES, type RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 
-const PRACTICE_COUNT = 96;
+const POSE_COUNT = 96;
 
-/** Numbers that fill [0, 1) evenly over the poses, in another order for each thing that asks. */
-function evenDraws(): (pose: number, slot: number) => number {
+/** Latin hypercube samples in [0, 1): each slot is a dimension, stratified over every 16 poses. */
+function stratifiedSampler(): (pose: number, slot: number) => number {
   const orders: number[][] = [];
   return (pose: number, slot: number): number => {
     if (!orders[slot]) {
       const random = seededRandom(slot + 1);
-      orders[slot] = range(PRACTICE_COUNT / 16).flatMap(() =>
+      orders[slot] = range(POSE_COUNT / 16).flatMap(() =>
         range(16)
           .map((step) => [random(), (step + random()) / 16])
           .sort(([a], [b]) => a - b)
@@ -58,9 +58,13 @@ function randomSide(draw: () => number, ranges: typeof DEFAULT_RANGES): SideAngl
   };
 }
 
+/**
+ * Random poses within each joint's range, the same on every run.
+ * @example const poses = trainingPoses(rig);
+ */
 export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
   const ranges = { ...DEFAULT_RANGES, ...options };
-  const draws = evenDraws();
+  const draws = stratifiedSampler();
   const limbs = rig.humanoids.flatMap(({ arms, legs }) => [...arms, ...legs]);
   const posedAsLimbs = new Set([
     ...limbs.flatMap(({ upper, lower, end, girdle }) => [upper, lower, end, girdle]),
@@ -77,7 +81,7 @@ export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
       return builder.turns[bone.index];
     }),
   );
-  return range(PRACTICE_COUNT).map((number) => {
+  return range(POSE_COUNT).map((number) => {
     let slot = 0;
     const draw = (): number => draws(number, slot++);
     const builder = new PoseBuilder(rig);
@@ -103,7 +107,10 @@ export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
   });
 }
 
-/** Puts frames of the file's clips in place of every other practice pose. */
+/**
+ * Replaces every other training pose with a frame of the character's clips, if it has any.
+ * @example const poses = withClipFrames(trainingPoses(rig), character, rig);
+ */
 export function withClipFrames(poses: readonly Pose[], character: Character, rig: Rig): Pose[] {
   const frames = character.clips.flatMap((clip) => sampleTimes(clip).map((time) => ({ clip, time })));
   return poses.map((pose, i) => {

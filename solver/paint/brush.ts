@@ -3,16 +3,18 @@ import { interpolateAt, type SurfacePoint } from '../../geometry/bvh.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 
+/** What a brush can do to a bone's weight. */
 export const BRUSH_KINDS = ['add', 'subtract', 'set', 'blur'] as const;
 
-/** How much of the brush's strength arrives at a share of its radius. */
+/** The brush profiles: the strength at t, the distance from the centre as a fraction of the radius. */
 export const FALLOFFS = {
-  smooth: (share: number): number => 1 - share * share * (3 - 2 * share),
-  linear: (share: number): number => 1 - share,
-  sharp: (share: number): number => (1 - share) ** 2,
+  smooth: (t: number): number => 1 - t * t * (3 - 2 * t),
+  linear: (t: number): number => 1 - t,
+  sharp: (t: number): number => (1 - t) ** 2,
   constant: (): number => 1,
 };
 
+/** A weight brush. `strength` and `weight` are from 0 to 1. */
 export interface Brush {
   readonly kind: (typeof BRUSH_KINDS)[number];
   /** In metres, on the character at rest. */
@@ -23,27 +25,30 @@ export interface Brush {
   readonly falloff: keyof typeof FALLOFFS;
 }
 
-/** A way along edges is up to this much longer than the straight one on the same surface. */
+/** A path along edges overestimates geodesic distance by up to this factor, about √2. */
 const EDGE_DETOUR = 1.42;
 
-/** How strongly a dab covers each vertex. It spreads along the surface, so it does not jump to the next finger. */
+/**
+ * The strength of a dab at each vertex. Distance is geodesic, so paint does not jump to the next finger.
+ * @example const coverage = coverageOf(surface, hit, brush);
+ */
 export function coverageOf(
   surface: WeldedMesh,
-  place: SurfacePoint,
+  point: SurfacePoint,
   { radius, strength, falloff }: Brush,
 ): Map<number, number> {
   const { positions, triangles, topology } = surface;
-  const centre = interpolateAt(positions, triangles, place);
-  const straight = (vertex: number): number => distance(pointAt(positions, vertex), centre);
-  const corners = triangles.subarray(3 * place.triangle, 3 * place.triangle + 3);
+  const centre = interpolateAt(positions, triangles, point);
+  const euclidean = (vertex: number): number => distance(pointAt(positions, vertex), centre);
+  const corners = triangles.subarray(3 * point.triangle, 3 * point.triangle + 3);
   const { distances, reached } = shortestPaths(positions, topology, corners, {
-    start: straight,
+    start: euclidean,
     limit: EDGE_DETOUR * radius,
   });
   const coverage = new Map<number, number>();
   for (const vertex of reached) {
-    const share = Math.max(straight(vertex), distances[vertex] / EDGE_DETOUR) / radius;
-    if (share < 1) coverage.set(vertex, strength * FALLOFFS[falloff](share));
+    const t = Math.max(euclidean(vertex), distances[vertex] / EDGE_DETOUR) / radius;
+    if (t < 1) coverage.set(vertex, strength * FALLOFFS[falloff](t));
   }
   return coverage;
 }

@@ -10,6 +10,7 @@ import { replaceWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, Influences, type Weights } from '../../rig/weights.ts';
 import { type Brush, coverageOf } from './brush.ts';
 
+/** The bone that a stroke paints, and the constraints on the result. */
 export interface StrokeRules {
   readonly bone: number;
   readonly locked: readonly number[];
@@ -20,12 +21,13 @@ export interface StrokeRules {
   readonly paintable?: (vertex: number) => unknown;
 }
 
-/** Less than this is taken for none, so that a bone can be painted away for good. */
+/** Smaller weights are set to zero, so that a bone can be painted away completely. */
 const FAINT = 1e-3;
 
 /**
- * One stroke of a brush. Going over a place again adds nothing until the next stroke, so the result does not depend on
- * how fast the hand moves. Only blurring builds up.
+ * One stroke of a brush. Overlapping dabs take their maximum, so the result does not depend on the pointer's speed.
+ * Only blurring accumulates.
+ * @example const stroke = new Stroke(surface, rig, weights, brush, rules); stroke.dab(hit); stroke.finish();
  */
 export class Stroke {
   private readonly rows: Map<number, Influences> = new Map();
@@ -47,11 +49,11 @@ export class Stroke {
   }
 
   /** Paints once, and returns the vertices that changed. */
-  dab(place: SurfacePoint): number[] {
+  dab(hit: SurfacePoint): number[] {
     const { surface, brush, rules } = this;
-    const image = rules.mirror && this.imageOf(place);
+    const image = rules.mirror && this.imageOf(hit);
     const changed = new Map<number, number>();
-    (image ? [place, image] : [place]).forEach((at, side) => {
+    (image ? [hit, image] : [hit]).forEach((at, side) => {
       const covered = this.covered[side % this.bones.length];
       for (const [vertex, amount] of coverageOf(surface, at, brush)) {
         if (rules.paintable?.(vertex) === false) continue;
@@ -68,16 +70,16 @@ export class Stroke {
     return [...changed.keys()];
   }
 
-  /** On the same shell, or else exactly opposite: a belt that has no other side must not paint the body under it. */
-  private imageOf(place: SurfacePoint): SurfacePoint | undefined {
+  /**
+   * The mirror point: an exact match, or else the closest on the same shell, so that a one-sided belt does not paint
+   * the body.
+   */
+  private imageOf(hit: SurfacePoint): SurfacePoint | undefined {
     const { positions, triangles, shellOf } = this.surface;
-    const [tree, point] = [
-      this.surface.bvh,
-      reflect(interpolateAt(positions, triangles, place), mirrorPlane(this.rig)),
-    ];
+    const [bvh, point] = [this.surface.bvh, reflect(interpolateAt(positions, triangles, hit), mirrorPlane(this.rig))];
     return (
-      tree.nearest(point, { far: 2e-4 * this.rig.size }) ??
-      tree.nearest(point, { far: this.brush.radius, onlyGroup: shellOf[triangles[3 * place.triangle]] })
+      bvh.nearest(point, { far: 2e-4 * this.rig.size }) ??
+      bvh.nearest(point, { far: this.brush.radius, onlyGroup: shellOf[triangles[3 * hit.triangle]] })
     );
   }
 
@@ -100,10 +102,10 @@ export class Stroke {
     return replaceWeights(this.before, vertices, this.weightsOf(vertices));
   }
 
-  private addCurrent(row: Influences, vertex: number, share: number): Influences {
+  private addCurrent(row: Influences, vertex: number, factor: number): Influences {
     const own = this.rows.get(vertex);
-    if (!own) return row.addVertex(this.before, vertex, share);
-    for (let i = 0; i < own.count; i++) row.add(own.joints[i], share * own.values[i]);
+    if (!own) return row.addVertex(this.before, vertex, factor);
+    for (let i = 0; i < own.count; i++) row.add(own.joints[i], factor * own.values[i]);
     return row;
   }
 
@@ -120,23 +122,30 @@ export class Stroke {
     }
     if (!this.rules.normalize || painted.length === 0) return row.map((value) => value);
     const isFree = (joint: number): boolean => !painted.includes(joint) && !this.isLocked(joint);
-    const room = Math.max(0, 1 - row.total(this.isLocked));
+    const unlocked = Math.max(0, 1 - row.total(this.isLocked));
     const taken = row.total((joint) => painted.includes(joint));
-    if (taken < room && row.total(isFree) === 0) this.addHeirs(row, vertex, isFree);
+    if (taken < unlocked && row.total(isFree) === 0) this.addFallbackBones(row, vertex, isFree);
     const free = row.total(isFree);
-    const share = free > 0 ? Math.min(room, taken) : room;
+    const paintedTotal = free > 0 ? Math.min(unlocked, taken) : unlocked;
     if (free === 0 && taken === 0) return row.clear().addVertex(this.before, vertex);
     return row.map((value, joint) =>
-      this.isLocked(joint) ? value : isFree(joint) ? (value * (room - share)) / free : (value * share) / taken,
+      this.isLocked(joint)
+        ? value
+        : isFree(joint)
+          ? (value * (unlocked - paintedTotal)) / free
+          : (value * paintedTotal) / taken,
     );
   }
 
-  /** Weight that no other bone of a vertex can take goes to the bones of the nearest skin that has others. */
-  private addHeirs(row: Influences, vertex: number, isFree: (joint: number) => boolean): void {
+  /**
+   * Where a vertex has no other bone to take the freed weight, uses those of the geodesically nearest vertex that has.
+   */
+  private addFallbackBones(row: Influences, vertex: number, isFree: (joint: number) => boolean): void {
     this.nearestOther ??= this.findNearestOther();
     const donor = this.nearestOther[vertex];
-    const heirs = donor < 0 ? new Influences() : new Influences().addVertex(this.before, donor);
-    for (let i = 0; i < heirs.count; i++) if (isFree(heirs.joints[i])) row.add(heirs.joints[i], heirs.values[i]);
+    const fallback = donor < 0 ? new Influences() : new Influences().addVertex(this.before, donor);
+    for (let i = 0; i < fallback.count; i++)
+      if (isFree(fallback.joints[i])) row.add(fallback.joints[i], fallback.values[i]);
   }
 
   private findNearestOther(): Int32Array {
@@ -166,8 +175,8 @@ export class Stroke {
   }
 
   /**
-   * The weakest goes, but never a locked bone. A painted bone that is the weakest wears the next one down instead, so
-   * that faint strokes add up and no vertex jumps.
+   * Drops the weakest unlocked influences to meet the limit. If that is the painted bone, its weight is deducted from
+   * the next weakest, so that faint strokes accumulate and the weights stay continuous.
    */
   private limited(row: Influences): Influences {
     const [total, locked] = [row.total(), row.total(this.isLocked)];
@@ -177,8 +186,8 @@ export class Stroke {
         .filter((joint) => !this.isLocked(joint))
         .reverse();
       if (next === undefined) break;
-      const worn = this.brush.kind !== 'blur' && this.bones.includes(weakest) ? 0.99 * row.get(weakest) : 0;
-      row.map((value, joint) => (joint === weakest ? 0 : joint === next ? value - worn : value));
+      const deducted = this.brush.kind !== 'blur' && this.bones.includes(weakest) ? 0.99 * row.get(weakest) : 0;
+      row.map((value, joint) => (joint === weakest ? 0 : joint === next ? value - deducted : value));
     }
     const factor = (total - locked) / (row.total() - locked || 1);
     return row.map((value, joint) => (this.isLocked(joint) ? value : value * factor));

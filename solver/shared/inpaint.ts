@@ -18,42 +18,43 @@ function forRow(
 }
 
 /**
- * Fills the vertices that have no weights from those round them, with a slope that carries on over lengths below
- * `stiffness`. A shell with no weights at all stays empty.
+ * Fills unweighted vertices, with the known weights as Dirichlet conditions. The result is biharmonic, so it continues
+ * their gradient, over lengths below `stiffness` metres, and harmonic beyond. A shell with no weights stays empty.
+ * @example const filled = inpaint(surface, known, 0.05 * size);
  */
 export function inpaint(surface: WeldedMesh, known: Weights, stiffness: number): Weights {
   const { shellOf, vertexCount, areas } = surface;
   const anchored = new Set<number>();
   for (let v = 0; v < vertexCount; v++) if (influenceCount(known, v) > 0) anchored.add(shellOf[v]);
-  const gaps = indicesWhere(vertexCount, (v) => influenceCount(known, v) === 0 && anchored.has(shellOf[v]));
-  if (gaps.length === 0) return known;
+  const unknowns = indicesWhere(vertexCount, (v) => influenceCount(known, v) === 0 && anchored.has(shellOf[v]));
+  if (unknowns.length === 0) return known;
   const laplacian = surface.clampedLaplacian;
-  const localOf = new Map(gaps.map((vertex, local) => [vertex, local]));
-  const leastArea = (0.05 * surface.totalArea) / vertexCount || 1;
+  const localOf = new Map(unknowns.map((vertex, local) => [vertex, local]));
+  const minArea = (0.05 * surface.totalArea) / vertexCount || 1;
   const [offsets, neighbours, values, diagonal]: number[][] = [[0], [], [], []];
   const rightHandSides = new TripletList();
-  const pull = new Influences();
-  gaps.forEach((vertex, local) => {
+  const boundaryTerm = new Influences();
+  unknowns.forEach((vertex, local) => {
     const row = new Map<number, number>();
     const add = (column: number, value: number): unknown => row.set(column, (row.get(column) ?? 0) + value);
     forRow(laplacian, vertex, (middle, first) => {
       add(middle, first);
       if (stiffness > 0)
         forRow(laplacian, middle, (column, second) =>
-          add(column, (stiffness * stiffness * first * second) / Math.max(areas[middle], leastArea)),
+          add(column, (stiffness * stiffness * first * second) / Math.max(areas[middle], minArea)),
         );
     });
-    pull.clear();
+    boundaryTerm.clear();
     for (const [column, value] of row) {
       if (column === vertex) diagonal.push(value * (1 + 1e-12));
-      else if (!localOf.has(column)) pull.addVertex(known, column, -value);
+      else if (!localOf.has(column)) boundaryTerm.addVertex(known, column, -value);
       else {
         neighbours.push(localOf.get(column) as number);
         values.push(value);
       }
     }
     offsets.push(neighbours.length);
-    rightHandSides.addRow(local, pull, 1);
+    rightHandSides.addRow(local, boundaryTerm, 1);
   });
   const matrix = {
     offsets: Uint32Array.from(offsets),
@@ -61,7 +62,7 @@ export function inpaint(surface: WeldedMesh, known: Weights, stiffness: number):
     values: Float64Array.from(values),
     diagonal: Float64Array.from(diagonal),
   };
-  const filled = weightsOfTriplets(solveSparse(matrix, rightHandSides, 0.002), gaps.length);
+  const filled = weightsOfTriplets(solveSparse(matrix, rightHandSides, 0.002), unknowns.length);
   return mapWeights(
     known,
     (row, vertex) => localOf.has(vertex) && row.addVertex(filled, localOf.get(vertex) as number),

@@ -4,28 +4,32 @@ import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../../geometry/w
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { addInterpolated } from './sampling.ts';
 
-/** A mesh smaller than this has no detail to spare for a proxy. */
+/** The least vertex count for which a proxy is made. */
 export const LEAST_FOR_PROXY = 3000;
 
-/** A coarser copy of a surface, made of some of its own vertices. */
+/** A simplified mesh, whose vertices are a subset of the original's. */
 export interface Proxy {
   readonly surface: WeldedMesh;
-  /** The vertex of the dense surface that each of its own is. */
+  /** The original vertex of each proxy vertex. */
   readonly sources: readonly number[];
 }
 
-export async function makeProxy(dense: WeldedMesh, share: number): Promise<Proxy> {
+/**
+ * Simplifies a mesh toward a fraction of its triangles.
+ * @example const proxy = await makeProxy(surface, 0.1);
+ */
+export async function makeProxy(dense: WeldedMesh, fraction: number): Promise<Proxy> {
   const { MeshoptSimplifier } = await import('meshoptimizer/simplifier');
   await MeshoptSimplifier.ready;
   const { centre, size } = boundsOf(dense.positions);
   const points = new Float32Array(dense.positions.length);
   for (let i = 0; i < points.length; i++) points[i] = (dense.positions[i] - centre[i % 3]) / size;
-  // Even triangles matter more than the silhouette here: a straight limb still needs loops to bend at.
+  // Regular triangles matter more than the silhouette here: a straight limb still needs edge loops to bend at.
   const [corners] = MeshoptSimplifier.simplify(
     dense.triangles,
     points,
     3,
-    3 * Math.ceil((share * dense.triangles.length) / 3),
+    3 * Math.ceil((fraction * dense.triangles.length) / 3),
     0.01,
     ['Regularize'],
   );
@@ -40,16 +44,19 @@ export async function makeProxy(dense: WeldedMesh, share: number): Promise<Proxy
   };
 }
 
-/** The proxy's weights at each dense vertex, from the same shell wherever that has survived. */
+/**
+ * Transfers a proxy's weights to the dense mesh by closest point, within the same shell if that survived in one piece.
+ * @example const weights = carryBack(surface, proxy, proxyWeights);
+ */
 export function carryBack(dense: WeldedMesh, { surface, sources }: Proxy, weights: Weights): Weights {
-  const tree = surface.bvh;
+  const bvh = surface.bvh;
   const shellOf = new Map<number, number | undefined>();
   surface.shells.forEach(({ firstVertex }, shell) => {
     const own = dense.shellOf[sources[firstVertex]];
     shellOf.set(own, shellOf.has(own) ? undefined : shell);
   });
   return buildWeights(dense.vertexCount, (row, vertex) => {
-    const hit = tree.nearest(pointAt(dense.positions, vertex), { onlyGroup: shellOf.get(dense.shellOf[vertex]) });
+    const hit = bvh.nearest(pointAt(dense.positions, vertex), { onlyGroup: shellOf.get(dense.shellOf[vertex]) });
     if (hit)
       addInterpolated(row, weights, surface.triangles, hit)
         .map((value) => value)

@@ -10,7 +10,9 @@ import { mapWeights, type Weights } from '../../rig/weights.ts';
 
 const PRESETS = ['default', 'gentle', 'aggressive'] as const;
 
-/** The bones of each section, and its feather in each preset. Half the feather is what a bone keeps outside its limb. */
+/**
+ * The bones of each section, and its feather in each preset. Outside its limb, a weight is scaled by half the feather.
+ */
 const SECTIONS = {
   fingers: { roles: DIGITS, feathers: [0.7, 1.3, 0.1] },
   forearms: { roles: ['forearm'], feathers: [0.8, 1.4, 0.3] },
@@ -22,6 +24,7 @@ const SECTIONS = {
   neck: { roles: ['neck'], feathers: [1, 1.5, 0.5], off: true },
 } satisfies Record<string, { roles: readonly Role[]; feathers: number[]; off?: boolean }>;
 
+/** The options of joint tightening. */
 export const TIGHTENING_OPTIONS = {
   preset: { about: 'how much joint tightening takes away', choices: PRESETS },
   sections: {
@@ -44,7 +47,10 @@ function keptByRole({ preset = 'default', sections = {} }: Values<typeof TIGHTEN
   );
 }
 
-/** Beyond a cylinder as thick as its limb, a bone keeps only part of the weights in which it does not lead. */
+/**
+ * Attenuates each bone's weights outside a capsule of its limb's radius, except where it is the strongest influence.
+ * @example const tight = tightenWeights(rigged, weights, { preset: 'gentle', sections: undefined });
+ */
 export function tightenWeights(
   rigged: RiggedSurface,
   weights: Weights,
@@ -56,7 +62,7 @@ export function tightenWeights(
   const { radius } = rigged.segmentation;
   return mapWeights(weights, (row, vertex) => {
     const point = pointAt(surface.positions, vertex);
-    const lead = row.sort().values[0];
+    const strongest = row.sort().values[0];
     row
       .map((value, joint) => {
         if (kept[joint] === 1) return value;
@@ -65,8 +71,8 @@ export function tightenWeights(
           1.6,
           distanceToSegment(point, rig.bones[joint].head, rig.bones[joint].tail) / radius[joint],
         );
-        // Eased toward the leading weight too, or a step would show where two bones trade the lead.
-        return value * (1 - (1 - kept[joint]) * outside * smoothstep(1, 0.6, value / lead));
+        // The attenuation fades out near the strongest weight, to stay continuous where two bones swap rank.
+        return value * (1 - (1 - kept[joint]) * outside * smoothstep(1, 0.6, value / strongest));
       })
       .normalize();
   });

@@ -1,7 +1,10 @@
 import type { Triplets } from '../../geometry/cholesky.ts';
 import type { Influences } from '../../rig/weights.ts';
 
-/** A growing list of (vertex, joint, value), in any order: what goes into a sparse solve. */
+/**
+ * A growing list of (vertex, joint, value) triplets, for the right-hand sides of a sparse solve.
+ * @example const sources = new TripletList(); sources.add(vertex, joint, 1);
+ */
 export class TripletList implements Triplets {
   private vertices: Uint32Array = new Uint32Array(1024);
   private joints: Uint16Array = new Uint16Array(1024);

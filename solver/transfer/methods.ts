@@ -9,6 +9,7 @@ import { buildWeights, influenceCount, mapWeights, type Weights } from '../../ri
 import { inpaint } from '../shared/inpaint.ts';
 import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
 
+/** The source of a transfer. `size` is its character's, in metres. */
 export interface Donor {
   readonly surface: WeldedMesh;
   /** Empty for vertices that give nothing. */
@@ -16,7 +17,7 @@ export interface Donor {
   readonly size: number;
 }
 
-/** A match for inpainting lies within this share of the diagonal, and its normal within this angle. */
+/** A match for inpainting lies within this fraction of the bounding box diagonal, and its normal within this angle. */
 const MATCH_DISTANCE = 0.05;
 const MATCH_DEGREES = 30;
 const PROJECTED_POINTS = 32;
@@ -28,11 +29,15 @@ function pointsOf({ surface, weights }: Donor): KdTree {
   );
 }
 
+/**
+ * Inverse-distance interpolation of the `samples` nearest source vertices.
+ * @example const weights = byNearest(donor, target, 1);
+ */
 export function byNearest(donor: Donor, target: WeldedMesh, samples: number): Weights {
   const points = pointsOf(donor);
   return buildWeights(target.vertexCount, (row, v) => {
     const near = points.nearest(pointAt(target.positions, v), samples + 3);
-    // Of vertices in one place, as where two parts touch, the one that faces the same way is meant.
+    // Of coincident vertices, as where two parts touch, prefer the one whose normal agrees.
     const rank = ({ index, distance }: (typeof near)[number]): number =>
       distance - 1e-7 * donor.size * dot(pointAt(donor.surface.normals, index), pointAt(target.normals, v));
     for (const { index, distance } of near.sort((a, b) => rank(a) - rank(b)).slice(0, samples))
@@ -41,30 +46,38 @@ export function byNearest(donor: Donor, target: WeldedMesh, samples: number): We
   });
 }
 
+/**
+ * Blends source vertices within `radius` metres, favouring those that lie along the normal and face the same way.
+ * @example const weights = byProjection(donor, target, 0.1);
+ */
 export function byProjection(donor: Donor, target: WeldedMesh, radius: number): Weights {
   const points = pointsOf(donor);
   return buildWeights(target.vertexCount, (row, v) => {
     const [point, normal] = [pointAt(target.positions, v), pointAt(target.normals, v)];
     for (const { index, distance } of points.nearest(point, PROJECTED_POINTS, radius)) {
-      const inLine = Math.abs(dot(direction(point, pointAt(donor.surface.positions, index), normal), normal));
+      const alignment = Math.abs(dot(direction(point, pointAt(donor.surface.positions, index), normal), normal));
       const facing = Math.max(0.02, dot(pointAt(donor.surface.normals, index), normal));
-      row.addVertex(donor.weights, index, ((inLine ** 4 + 0.01) * facing) / (distance + 0.01 * radius) ** 2);
+      row.addVertex(donor.weights, index, ((alignment ** 4 + 0.01) * facing) / (distance + 0.01 * radius) ** 2);
     }
     row.normalize();
   });
 }
 
+/**
+ * Blends the closest source points of two or more samples along the normal, within ±`radius` metres.
+ * @example const weights = byVolume(donor, target, 0.1, 5);
+ */
 export function byVolume(donor: Donor, target: WeldedMesh, radius: number, samples: number): Weights {
-  const tree = weightedBvh(donor.surface, donor.weights);
+  const bvh = weightedBvh(donor.surface, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
     for (let sample = 0; sample < samples; sample++) {
       const offset = radius * ((2 * sample) / (samples - 1) - 1);
-      const hit = tree.nearest(addScaled(pointAt(target.positions, v), pointAt(target.normals, v), offset));
+      const hit = bvh.nearest(addScaled(pointAt(target.positions, v), pointAt(target.normals, v), offset));
       if (hit)
         addInterpolated(
           row,
           donor.weights,
-          tree.triangles,
+          bvh.triangles,
           hit,
           1 / (hit.distance + Math.abs(offset) + 0.1 * radius) ** 2,
         );
@@ -75,22 +88,23 @@ export function byVolume(donor: Donor, target: WeldedMesh, radius: number, sampl
 
 /** The weights of the nearest surface where that is near and faces the same way, and none elsewhere. */
 function matchSurface(donor: Donor, target: WeldedMesh, far: number): Weights {
-  const tree = weightedBvh(donor.surface, donor.weights);
+  const bvh = weightedBvh(donor.surface, donor.weights);
   return buildWeights(target.vertexCount, (row, v) => {
-    const hit = tree.nearest(pointAt(target.positions, v), { far });
+    const hit = bvh.nearest(pointAt(target.positions, v), { far });
     if (!hit) return;
-    const agreement = dot(
-      normalize(interpolateAt(donor.surface.normals, tree.triangles, hit)),
-      pointAt(target.normals, v),
-    );
+    const cosine = dot(normalize(interpolateAt(donor.surface.normals, bvh.triangles, hit)), pointAt(target.normals, v));
     const isSheet = target.shells[target.shellOf[v]].openness > 0.25;
-    if ((isSheet ? Math.abs(agreement) : agreement) >= Math.cos(radians(MATCH_DEGREES)))
-      addInterpolated(row, donor.weights, tree.triangles, hit)
+    if ((isSheet ? Math.abs(cosine) : cosine) >= Math.cos(radians(MATCH_DEGREES)))
+      addInterpolated(row, donor.weights, bvh.triangles, hit)
         .map((value) => (value > 1e-6 ? value : 0))
         .normalize();
   });
 }
 
+/**
+ * Copies weights where the closest source point matches in position and normal, and inpaints the rest.
+ * @example const weights = byInpainting(donor, target);
+ */
 export function byInpainting(donor: Donor, target: WeldedMesh): Weights {
   const { low, high } = boundsOf(target.positions);
   const points = pointsOf(donor);
@@ -108,7 +122,7 @@ function sampleCount(given: number | undefined, min: number, max: number, initia
   return parseOption('samples', { about: 'samples', min, max, initial, whole: true }, given);
 }
 
-/** Each way to find the weights of a target's vertices. `radius` is in metres. */
+/** The transfer methods, by name. `radius` is in metres. */
 export const TRANSFER_METHODS = {
   inpaint: (donor, target, _radius, _samples) => byInpainting(donor, target),
   nearest: (donor, target, _radius, samples) => byNearest(donor, target, sampleCount(samples, 1, 10, 1)),

@@ -19,6 +19,7 @@ import type { EditedCharacter } from '../cleanup/operations.ts';
 import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
 import { byNearest, type Donor, TRANSFER_METHODS } from './methods.ts';
 
+/** The options of a transfer, with their ranges and defaults. */
 export const TRANSFER_OPTIONS = {
   method: {
     about: 'how to find the weights',
@@ -41,11 +42,12 @@ export const TRANSFER_OPTIONS = {
   to: { about: 'give to these meshes of the target only', kind: 'names' },
 } as const satisfies OptionSpecs;
 
+/** The options of a transfer, as a caller gives them. */
 export type TransferOptions = Given<typeof TRANSFER_OPTIONS>;
 
-/** For each joint of the source, the target's: by name, else by role and side, else that of the nearest bone above it. */
-function matchJoints(giver: Analysis, taker: Analysis): { jointOf: number[]; notes: string[] } {
-  const [source, target] = [giver.character, taker.character];
+/** Maps each source joint to a target joint: by name, else by role and side, else as its nearest matched ancestor. */
+function matchJoints(ofSource: Analysis, ofTarget: Analysis): { jointOf: number[]; notes: string[] } {
+  const [source, target] = [ofSource.character, ofTarget.character];
   const plainName = (name: string): string => JSON.stringify({ ...readName(name), role: undefined });
   const named = source.joints.map(({ name }) =>
     [
@@ -56,13 +58,15 @@ function matchJoints(giver: Analysis, taker: Analysis): { jointOf: number[]; not
       .find((index) => index >= 0),
   );
   if (named.every((joint) => joint !== undefined)) return { jointOf: named, notes: [] };
-  const [from, to] = [giver.rig, taker.rig];
-  const kin = (bones: readonly Bone[], bone: Bone): Bone[] =>
+  const [from, to] = [ofSource.rig, ofTarget.rig];
+  const sameRole = (bones: readonly Bone[], bone: Bone): Bone[] =>
     bones.filter((other) => other.deforms && other.role === bone.role && other.side === bone.side);
   const byRole = (bone: Bone): number | undefined => {
     if (['other', 'face', 'hair', 'twist', 'palm'].includes(bone.role)) return undefined;
     const fromRoot = (rig: Rig): Bone[] =>
-      kin(rig.bones, bone).sort((a, b) => lineage(rig.parents, a.index).length - lineage(rig.parents, b.index).length);
+      sameRole(rig.bones, bone).sort(
+        (a, b) => lineage(rig.parents, a.index).length - lineage(rig.parents, b.index).length,
+      );
     const [own, theirs] = [fromRoot(from), fromRoot(to)];
     return (
       own.length === theirs.length
@@ -90,19 +94,22 @@ function matchJoints(giver: Analysis, taker: Analysis): { jointOf: number[]; not
   };
 }
 
-/** Gives the meshes of `target` the weights of `source`, in world space. The two may be one character. */
+/**
+ * Gives the meshes of `target` the weights of `source`, in world space. The two may be one character.
+ * @example const dressed = transferWeights(body, coat, { method: 'inpaint' });
+ */
 export function transferWeights(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
   const settings = parseOptions(TRANSFER_OPTIONS, options);
   const within = source === target;
   if (within && !settings.from)
     throw inputError('invalid-option', (option) => `Within one file, say which mesh gives with ${option('from')}.`);
   const named = settings.to?.map((name) => meshNamed(target, name));
-  const givers = settings.from?.map((name) => meshNamed(source, name)) ?? [...source.meshes.keys()];
-  const giving = source.meshes.filter((mesh, index) => givers.includes(index) && mesh.weights);
-  if (!giving.some(({ weights }) => weights?.values.some((value) => value > 0)))
+  const sourceIndices = settings.from?.map((name) => meshNamed(source, name)) ?? [...source.meshes.keys()];
+  const sourceMeshes = source.meshes.filter((mesh, index) => sourceIndices.includes(index) && mesh.weights);
+  if (!sourceMeshes.some(({ weights }) => weights?.values.some((value) => value > 0)))
     throw inputError('not-applicable', 'It has no weights to give. Bind it first.', source.name);
   const takes = target.meshes.map((mesh, index) =>
-    named ? named.includes(index) : mesh.parentJoint === undefined && !(within && givers.includes(index)),
+    named ? named.includes(index) : mesh.parentJoint === undefined && !(within && sourceIndices.includes(index)),
   );
   if (!takes.includes(true)) throw inputError('not-applicable', 'It has no mesh to give weights to.', target.name);
 
@@ -112,26 +119,31 @@ export function transferWeights(source: Character, target: Character, options: T
   const ofTarget = ofSource.with(receiver);
   const { jointOf, notes } =
     adopts || within ? { jointOf: [...source.joints.keys()], notes: [] } : matchJoints(ofSource, ofTarget);
-  const from = giving.length === source.meshes.length ? ofSource.surface : weldMeshes(giving);
-  const donor: Donor = { surface: from, weights: gatherWeights(giving, from), size: ofSource.surface.size };
+  const from = sourceMeshes.length === source.meshes.length ? ofSource.surface : weldMeshes(sourceMeshes);
+  const donor: Donor = { surface: from, weights: gatherWeights(sourceMeshes, from), size: ofSource.surface.size };
   const { surface } = ofTarget;
   const taking = new Uint8Array(surface.vertexCount);
   surface.weldedOf.forEach((vertex, copy) => {
     if (takes[surface.meshStart.findLastIndex((start) => start <= copy)]) taking[vertex] = 1;
   });
-  const taker = subMesh(
+  const targetSurface = subMesh(
     surface,
     indicesWhere(surface.vertexCount, (v) => taking[v]),
   );
-  const sampled = TRANSFER_METHODS[settings.method](donor, taker, settings.radius ?? donor.size / 18, settings.samples);
-  const tree = weightedBvh(from, donor.weights);
+  const sampled = TRANSFER_METHODS[settings.method](
+    donor,
+    targetSurface,
+    settings.radius ?? donor.size / 18,
+    settings.samples,
+  );
+  const bvh = weightedBvh(from, donor.weights);
   let [local, nearest] = [0, undefined as Weights | undefined];
   const welded = buildWeights(surface.vertexCount, (row, v) => {
     if (!taking[v]) return;
-    const hit = row.addVertex(sampled, local++).count === 0 ? tree.nearest(pointAt(surface.positions, v)) : undefined;
-    if (hit) addInterpolated(row, donor.weights, tree.triangles, hit);
+    const hit = row.addVertex(sampled, local++).count === 0 ? bvh.nearest(pointAt(surface.positions, v)) : undefined;
+    if (hit) addInterpolated(row, donor.weights, bvh.triangles, hit);
     if (row.count === 0) {
-      nearest ??= byNearest(donor, taker, 1);
+      nearest ??= byNearest(donor, targetSurface, 1);
       row.addVertex(nearest, local - 1);
     }
     const entries = row.joints.slice(0, row.count).map((joint, i) => [jointOf[joint], row.values[i]]);
@@ -143,15 +155,15 @@ export function transferWeights(source: Character, target: Character, options: T
       .normalize();
   });
   const result = scatterWeights(receiver, surface, welded, (_, index) => takes[index]);
-  const invalid = giving.reduce(
+  const invalid = sourceMeshes.reduce(
     (count, mesh) => count + indicesWhere(vertexCountOf(mesh), (v) => faultAt(mesh.weights as Weights, v)).length,
     0,
   );
-  const bounds = boundsOf(taker.positions);
+  const bounds = boundsOf(targetSurface.positions);
   const apart =
     gapBetween(from.bounds, bounds) > 0.02 * donor.size ||
     bounds.size > 5 * donor.size ||
-    (tree.nearest(bounds.centre)?.distance ?? 0) > bounds.size + 0.05 * donor.size ||
+    (bvh.nearest(bounds.centre)?.distance ?? 0) > bounds.size + 0.05 * donor.size ||
     donor.size > 60 * surface.size;
   return {
     ...result,
