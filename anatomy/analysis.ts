@@ -8,6 +8,7 @@ import { gatherWeights, weldMeshes } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
 import type { Layers } from './contacts.ts';
 import { findLayers, findProbes } from './contacts.ts';
+import type { JointZones } from './joint-zones.ts';
 import { MEASURES_VERSION } from './measures-version.ts';
 import type { MeshType, PartTypes } from './parts.ts';
 import { findRigidShells, nameShells, partTypes } from './parts.ts';
@@ -110,6 +111,10 @@ export class Analysis implements RiggedSurface {
 
   get mirrorMap(): Int32Array {
     return this.#rigged.mirrorMap;
+  }
+
+  get zones(): JointZones {
+    return this.#rigged.zones;
   }
 
   get skinning(): Skinning {

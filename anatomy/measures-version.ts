@@ -3,4 +3,4 @@
  * wrote it, and is compared with what that version's rules give today, so the older rules stay behind tests of
  * `Rig.measuresVersion`.
  */
-export const MEASURES_VERSION = 1;
+export const MEASURES_VERSION = 2;

@@ -1,6 +1,8 @@
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { subMesh } from '../geometry/welded-mesh.ts';
 import type { Integers } from '../kernels/host.ts';
+import type { JointZones } from './joint-zones.ts';
+import { findJointZones } from './joint-zones.ts';
 import { findMirrorMap } from './mirror-map.ts';
 import type { Rig } from './rig.ts';
 import type { Segmentation } from './segmentation.ts';
@@ -14,6 +16,7 @@ export interface RiggedSurface {
   readonly segmentation: Segmentation;
   /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
   readonly mirrorMap: Int32Array;
+  readonly zones: JointZones;
 }
 
 /**
@@ -23,6 +26,7 @@ export interface RiggedSurface {
 export function rigSurface(surface: WeldedMesh, rig: Rig): RiggedSurface {
   let segmentation: Segmentation | undefined;
   let mirrorMap: Int32Array | undefined;
+  let zones: JointZones | undefined;
   return {
     surface,
     rig,
@@ -33,6 +37,10 @@ export function rigSurface(surface: WeldedMesh, rig: Rig): RiggedSurface {
     get mirrorMap(): Int32Array {
       mirrorMap ??= findMirrorMap(surface, rig);
       return mirrorMap;
+    },
+    get zones(): JointZones {
+      zones ??= findJointZones(this);
+      return zones;
     },
   };
 }

@@ -36,7 +36,7 @@ function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
     limit: 0.06 * rig.size,
     cost: (_from, to, length) => (sees(to) ? Infinity : length),
   });
-  const detour = maxDetourRatio(surface);
+  const detour = maxDetourRatio(surface, rig.measuresVersion);
   const segments = new SegmentSet(bones);
   const owner = new Uint16Array(surface.vertexCount);
   for (let v = 0; v < owner.length; v++) {

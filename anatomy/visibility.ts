@@ -6,6 +6,7 @@ import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
 import { kernels } from '../kernels/arena.ts';
 import { BLIND_VERTEX, SHEET_VERTEX, SOLID_VERTEX } from '../kernels/generated/layout.ts';
+import { MEASURES_VERSION } from './measures-version.ts';
 
 /** Shells smaller than this share of the surface are specks: they hide nothing, and follow the surface round them. */
 const SPECK_AREA = 2e-5;
@@ -33,8 +34,10 @@ export interface Visibility {
 }
 
 /** How many times farther than the nearest bone a vertex's own may be. Loose pieces have inner faces that mislead. */
-export function maxDetourRatio(surface: WeldedMesh): number {
-  return surface.shells.filter((_, shell) => !isSpeck(surface, shell)).length > 1 ? 1.8 : 3;
+export function maxDetourRatio(surface: WeldedMesh, measuresVersion: number = MEASURES_VERSION): number {
+  // Version 1 took the first shell for the body, even if that was a speck.
+  const pieces = surface.shells.filter((_, shell) => !isSpeck(surface, shell) || (shell === 0 && measuresVersion < 2));
+  return pieces.length > 1 ? 1.8 : 3;
 }
 
 function isSpeck(surface: WeldedMesh, shell: number): boolean {

@@ -2,22 +2,21 @@ import { join } from 'node:path';
 import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
 import type { Task, Work } from '../core/work.ts';
-import { baselineOf } from '../gate/baseline.ts';
 import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
 import { measureCutCosts } from '../metrics/cut-cost.ts';
 import { measureFingerBleed } from '../metrics/findings/fingers.ts';
 import type { Severity } from '../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
 import { borrowClips } from '../poses/clips.ts';
-import type { Image } from '../renders/image.ts';
 import { encodePng } from '../renders/png.ts';
 import type { RendererName } from '../renders/shots.ts';
-import { drawShot, planShot } from '../renders/shots.ts';
+import { planShot } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
 import { farPieceNote } from '../rig/surface.ts';
+import { compareOrUpdateGolden } from './check-golden.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
-import { exists, writeAtomically } from './io/disk.ts';
-import { BASELINE_NAME, compareGolden, folderOfKey, type SavePicture, writeGolden } from './io/golden-folder.ts';
+import { writeAtomically } from './io/disk.ts';
+import { folderOfKey, type SavePicture } from './io/golden-folder.ts';
 import { openRenderer } from './renderers.ts';
 import { drawContactSheet, illustrate } from './report-pictures.ts';
 
@@ -39,51 +38,6 @@ export interface CheckJob extends Omit<JudgeOptions, keyof Work>, ReadOptions {
   readonly tolerance?: number | undefined;
   /** The path of another file with the same bones, whose clips are played on this character. */
   readonly clipsFrom?: string | undefined;
-}
-
-/**
- * The folder of a character's baseline: `golden` itself if it holds one, or else the subfolder for the key.
- * @example await goldenFolderOf({ golden: 'golden', key: 'hero.glb' }); // 'golden/hero.glb'
- */
-export async function goldenFolderOf({ golden = '', key }: Pick<CheckJob, 'golden' | 'key'>): Promise<string> {
-  return (await exists(join(golden, BASELINE_NAME))) ? golden : join(golden, folderOfKey(key));
-}
-
-/** Compares the character with its baseline and golden images, or writes them if the job is an update. */
-async function compareOrUpdateGolden(
-  judgement: Judgement,
-  job: CheckJob,
-  golden: string,
-  save: SavePicture | undefined,
-  notes: string[],
-): Promise<ReportedFinding[]> {
-  const { analysis, measuredSets } = judgement;
-  const opened = await openRenderer(analysis, job.renderer);
-  notes.push(...opened.notes);
-  const draw = (name: string): Promise<Image> => {
-    const { set, poses } = measuredSets.find(
-      (measured) => measured.set.name === name,
-    ) as Judgement['measuredSets'][number];
-    return drawShot(opened.renderer, planShot(analysis.rig, set, poses));
-  };
-  try {
-    const actual = baselineOf(job.key, judgement, job, job.renderer ?? 'raster', job.update?.images ?? true);
-    const folder = await goldenFolderOf(job);
-    if (!job.update)
-      return await compareGolden({
-        folder,
-        actual,
-        draw,
-        save,
-        tolerance: job.tolerance,
-        file: analysis.character.name,
-        golden,
-      });
-    notes.push(...(await writeGolden(folder, actual, draw, job.poses !== undefined)));
-    return [];
-  } finally {
-    await opened.renderer.close();
-  }
 }
 
 /** Redraws the contact sheet's shaded pictures with the named renderer, and adds its notes to the report. */
@@ -127,7 +81,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
       ? job.borrowedClips
       : borrowClips(character, await readCharacter(job.clipsFrom, { allowOutside: job.allowOutside }));
   const judgement = judge(character, { ...job, ...work, borrowedClips });
-  const { analysis, measuredSets, skipped } = judgement;
+  const { analysis, measuredSets, skipped, ranPoses } = judgement;
   const { report: folder } = job;
   const save: SavePicture | undefined =
     folder === undefined
@@ -137,17 +91,19 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
           await writeAtomically(join(folder, path), encodePng(image));
           return path;
         };
-  const { ranPoses } = judgement;
+
   const notes = [
     ...judgement.idleRules,
     ...analysis.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
     ...(ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.']),
   ];
-  const findings: ReportedFinding[] =
+  const golden =
     job.golden === undefined || measuredSets.length === 0
-      ? []
-      : await compareOrUpdateGolden(judgement, job, job.golden, save, notes);
-  for (const [index, finding] of judgement.findings.entries())
+      ? undefined
+      : await compareOrUpdateGolden(judgement, { ...job, borrowedClips }, job.golden, save);
+  const findings: ReportedFinding[] = golden?.differences ?? [];
+  notes.push(...(golden?.notes ?? []));
+  for (const [index, finding] of (golden?.findings ?? judgement.findings).entries())
     findings.splice(
       finding.severity === 'error' ? index : findings.length,
       0,

@@ -3,7 +3,7 @@ import { inputError } from '../core/errors.ts';
 import type { BaselineCode } from '../metrics/findings/kinds.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
-import { MEASURES_VERSION, type PoseMetrics } from '../metrics/measure.ts';
+import type { PoseMetrics } from '../metrics/measure.ts';
 
 const BASELINE_VERSION = 1;
 
@@ -91,7 +91,7 @@ export function baselineOf(
   const { ranges, roles, ownPoses, bones } = options;
   return {
     version: BASELINE_VERSION,
-    measuresVersion: MEASURES_VERSION,
+    measuresVersion: analysis.rig.measuresVersion,
     file,
     meshHash: digest(
       JSON.stringify(skeleton),
@@ -204,7 +204,9 @@ export function changedFigures(
   const all = Object.keys(after)
     .filter((pose) => Object.hasOwn(before, pose))
     .flatMap((pose) =>
-      metrics.map((metric) => ({ pose, metric, before: before[pose][metric], after: after[pose][metric] })),
+      metrics
+        .filter((metric) => metric in before[pose])
+        .map((metric) => ({ pose, metric, before: before[pose][metric], after: after[pose][metric] })),
     );
   return all.filter((change) => !(size(change) <= 1)).sort((a, b) => size(b) - size(a));
 }

@@ -93,5 +93,3 @@ export function metricsAtJoint(
     selfIntersection: intersection.peaks[joint],
   };
 }
-
-export { MEASURES_VERSION } from '../anatomy/measures-version.ts';

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { MEASURES_VERSION } from '../../anatomy/measures-version.ts';
 import { aboutFile } from '../../core/errors.ts';
 import { counted } from '../../core/wording.ts';
 import {
@@ -161,15 +162,18 @@ async function compareImages(
 
 /**
  * The findings of a comparison with the stored baseline and golden images. Empty if they match.
- * @example const findings = await compareGolden({ folder, actual, draw, save, tolerance: 0.02, file, golden });
+ * @example const findings = await compareGolden(await readBaseline(folder), { folder, actual, draw, save, tolerance: 0.02, file, golden });
  */
-export async function compareGolden(comparison: GoldenComparison): Promise<ReportedFinding[]> {
+export async function compareGolden(
+  expected: Baseline | undefined,
+  comparison: GoldenComparison,
+): Promise<ReportedFinding[]> {
   const { folder, actual, file, golden } = comparison;
   const make: MakeFinding = (code, poses, message, cause) =>
     poses.length === 0
       ? []
       : [{ ...baselineFinding(code, poses[0], message, cause, file, golden), alsoIn: [...new Set(poses)].slice(1) }];
-  const expected = await readBaseline(folder);
+
   if (!expected)
     return make(
       'missing-baseline',
@@ -189,7 +193,8 @@ export async function compareGolden(comparison: GoldenComparison): Promise<Repor
   );
   const summarise = (some: FigureChange[]): string =>
     `${some.slice(0, 3).map(describeChange).join('; ')}${some.length > 3 ? `; and ${some.length - 3} more` : ''}`;
-  const unknown = Object.keys(actual.poses).filter((pose) => !Object.hasOwn(expected.poses, pose));
+  const isOlder = expected.measuresVersion < MEASURES_VERSION;
+  const unknown = Object.keys(actual.poses).filter((pose) => !isOlder && !Object.hasOwn(expected.poses, pose));
   return [
     ...make(
       'regression',

@@ -1,11 +1,12 @@
 // Caches passing results, keyed by a hash of everything that decides them.
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { MEASURES_VERSION } from '../../anatomy/measures-version.ts';
 import { digest } from '../../gate/baseline.ts';
 import type { CharacterReport } from '../../gate/report.ts';
-import { MEASURES_VERSION } from '../../metrics/measure.ts';
 import manifest from '../../package.json' with { type: 'json' };
-import { type CheckJob, goldenFolderOf } from '../check-one.ts';
+import { goldenFolderOf } from '../check-golden.ts';
+import type { CheckJob } from '../check-one.ts';
 import { readBytes, writeAtomically } from './disk.ts';
 
 /** The bytes of a model and of the external buffers that it refers to. */

@@ -45,6 +45,8 @@ export interface FindingKind extends Limit {
    * - `shape`: the mesh or the skeleton is at fault.
    */
   readonly category: 'invalid' | 'budget' | 'cause' | 'symptom' | 'shape';
+  /** The version of the measures that brought it, or last made it stricter. The default is 1. */
+  readonly since?: number;
   /** What its value measures. */
   readonly measures: string;
   readonly cause: string;

@@ -1,0 +1,93 @@
+// The part of a check that concerns the baseline and the golden images.
+import { join } from 'node:path';
+import { Analysis } from '../anatomy/analysis.ts';
+import { MEASURES_VERSION } from '../anatomy/measures-version.ts';
+import { InputError } from '../core/errors.ts';
+import { baselineOf } from '../gate/baseline.ts';
+import type { ReportedFinding } from '../gate/report.ts';
+import { excuseNewFindings, OLDER_BASELINE_NOTE } from '../gate/upgrade.ts';
+import type { Finding } from '../metrics/findings/verdicts.ts';
+import type { Judgement } from '../metrics/judge.ts';
+import { judge } from '../metrics/judge.ts';
+import type { MeasuredSet } from '../metrics/pose-results.ts';
+import { planPoses } from '../poses/plan.ts';
+import type { Image } from '../renders/image.ts';
+import { drawShot, planShot } from '../renders/shots.ts';
+import type { CheckJob } from './check-one.ts';
+import { exists } from './io/disk.ts';
+import type { SavePicture } from './io/golden-folder.ts';
+import { BASELINE_NAME, compareGolden, folderOfKey, readBaseline, writeGolden } from './io/golden-folder.ts';
+import { openRenderer } from './renderers.ts';
+
+/**
+ * The folder of a character's baseline: `golden` itself if it holds one, or else the subfolder for the key.
+ * @example await goldenFolderOf({ golden: 'golden', key: 'hero.glb' }); // 'golden/hero.glb'
+ */
+export async function goldenFolderOf({ golden = '', key }: Pick<CheckJob, 'golden' | 'key'>): Promise<string> {
+  return (await exists(join(golden, BASELINE_NAME))) ? golden : join(golden, folderOfKey(key));
+}
+
+/** The character as an earlier version of the measures sees it, in those of the job's poses that this version had. */
+function judgeAsOf(measuresVersion: number, { analysis }: Judgement, job: CheckJob): Judgement {
+  const earlier = new Analysis(analysis.character, { ...job, measuresVersion }, analysis);
+  const existed = (name: string): boolean => {
+    try {
+      planPoses(earlier.character, earlier.rig, { ...job, poses: [name] });
+      return true;
+    } catch (error) {
+      if (error instanceof InputError) return false;
+      throw error;
+    }
+  };
+  return judge(earlier.character, { ...job, measuresVersion, poses: job.poses?.filter(existed) }, earlier);
+}
+
+/** What a baseline adds to a character's report. */
+export interface GoldenOutcome {
+  /** Regressions, changed pictures, and a baseline that is missing or stale. */
+  readonly differences: ReportedFinding[];
+  /** The judgement's own findings. Those that an older baseline excuses are marked as accepted. */
+  readonly findings: readonly Finding[];
+  readonly notes: string[];
+}
+
+/**
+ * Compares a character with its baseline and golden images, or writes them if the job is an update. A baseline from an
+ * earlier version of the measures is compared by that version's rules, and an update of only some poses keeps to them.
+ * @example const { differences } = await compareOrUpdateGolden(judge(hero), { key: 'hero.glb' }, 'golden', undefined);
+ */
+export async function compareOrUpdateGolden(
+  current: Judgement,
+  job: CheckJob,
+  golden: string,
+  save: SavePicture | undefined,
+): Promise<GoldenOutcome> {
+  const folder = await goldenFolderOf(job);
+  const isPartial = job.poses !== undefined;
+  const stored = job.update ? await readBaseline(folder).catch(() => undefined) : await readBaseline(folder);
+  const isOlder = stored !== undefined && stored.measuresVersion < MEASURES_VERSION && (!job.update || isPartial);
+  const judgement = isOlder ? judgeAsOf(stored.measuresVersion, current, job) : current;
+  const { analysis, measuredSets } = judgement;
+  const { renderer, notes: ofRenderer } = await openRenderer(analysis, job.renderer);
+  const notes = [...ofRenderer, ...(isOlder ? [OLDER_BASELINE_NOTE] : [])];
+  const draw = (name: string): Promise<Image> => {
+    const { set, poses } = measuredSets.find((measured) => measured.set.name === name) as MeasuredSet;
+    return drawShot(renderer, planShot(analysis.rig, set, poses));
+  };
+  try {
+    const actual = baselineOf(job.key, judgement, job, job.renderer ?? 'raster', job.update?.images ?? true);
+    if (job.update) notes.push(...(await writeGolden(folder, actual, draw, isPartial)));
+    const { tolerance } = job;
+    const differences = job.update
+      ? []
+      : await compareGolden(stored, { folder, actual, draw, save, tolerance, file: analysis.character.name, golden });
+    const excuses = isOlder && differences.length === 0;
+    return {
+      differences,
+      notes,
+      findings: excuses ? excuseNewFindings(current.findings, judgement) : current.findings,
+    };
+  } finally {
+    await renderer.close();
+  }
+}
