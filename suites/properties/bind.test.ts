@@ -3,8 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '../../core/transform.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BIND_METHODS } from '../../solver/bind/methods.ts';
-import { creatures, runs } from '../support/arbitraries.ts';
-import { distances, meanOf, moved, weightFaults } from '../support/shapes.ts';
+import { creatures, damagedFigures, figures, runs } from '../support/arbitraries.ts';
+import { faultyVertices } from '../support/rows.ts';
+import { distances, meanOf, moved } from '../support/shapes.ts';
 
 const placements = fc.tuple(
   fc.integer({ min: -180, max: 180 }),
@@ -19,21 +20,36 @@ const TOLERANCES = { heat: 0.002, 'heat-map': 0.002, envelope: 0.002, blank: 0, 
 describe.each(BIND_METHODS)('%s', (method) => {
   const options = { method, voxelResolution: 96 };
 
-  test('gives valid weights within the limit, alike on all copies', async () => {
-    await fc.assert(
+  test.each([
+    ['creature', creatures, 4],
+    ['figure', figures, 16],
+  ])('gives a %s valid weights within the limit, alike on all copies', (_, characters, count) =>
+    fc.assert(
       fc.asyncProperty(
-        creatures,
+        characters,
         fc.integer({ min: 1, max: 8 }),
         fc.boolean(),
-        async (creature, maxInfluences, splitParts) => {
-          expect(
-            weightFaults(await bindCharacter(creature, { ...options, maxInfluences, splitParts }), maxInfluences),
-          ).toEqual([]);
+        async (character, maxInfluences, splitParts) => {
+          const bound = await bindCharacter(character, { ...options, voxelResolution: 48, maxInfluences, splitParts });
+          expect(faultyVertices(bound, maxInfluences)).toEqual([]);
         },
       ),
-      runs(8),
-    );
-  });
+      runs(count),
+    ),
+  );
+
+  test('gives the same weights over invalid ones as over none', () =>
+    fc.assert(
+      fc.asyncProperty(damagedFigures, async (figure) => {
+        const bare = { ...figure, meshes: figure.meshes.map((mesh) => ({ ...mesh, weights: undefined })) };
+        const weightsOf = async (character) =>
+          (await bindCharacter(character, { ...options, voxelResolution: 48, overwrite: true })).meshes.map(
+            ({ weights }) => weights,
+          );
+        expect(await weightsOf(figure)).toEqual(await weightsOf(bare));
+      }),
+      runs(3),
+    ));
 
   test('does not care where the character stands, or how large it is', async () => {
     await fc.assert(

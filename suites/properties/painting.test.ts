@@ -9,16 +9,18 @@ import { add, distance, lerp, pointAt, scale } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
 import { adjustPose, anglesOfPose, mirrorTurns, reachFor } from '../../poses/adjust.ts';
 import { planPoses } from '../../poses/plan.ts';
-import { Influences, influenceCount, sameEntries, weightDistance, weightOf } from '../../rig/weights.ts';
+import { sameEntries, weightDistance, weightOf } from '../../rig/weights.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BRUSH_KINDS, coverageOf, FALLOFFS } from '../../solver/paint/brush.ts';
 import { Stroke } from '../../solver/paint/stroke.ts';
 import { PosedSkin } from '../../studio/posed-skin.ts';
+import { runs } from '../support/arbitraries.ts';
+import { isValid, rowOf } from '../support/rows.ts';
 import { humanoid } from '../support/shapes.ts';
 
 const analysis = new Analysis(await bindCharacter(humanoid()));
 const { surface, rig, weights, character } = analysis;
-const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 8, numRuns: 60 });
+const holds = (...parts) => fc.assert(fc.property(...parts), runs(60));
 const poseNamed = (name, ownPoses = []) => planPoses(character, rig, { poses: [name], ownPoses }).sets[0].poses()[0];
 const share = fc.integer({ min: 1, max: 20 }).map((step) => step / 20);
 const bone = fc.nat(rig.bones.length - 1);
@@ -31,6 +33,7 @@ const brush = fc.record({
   falloff: fc.constantFrom(...Object.keys(FALLOFFS)),
 });
 const RULES = { locked: [], normalize: true, mirror: false, maxInfluences: 4 };
+const images = findMirrorMap(surface, rig);
 const FLAT = { radius: 0.05, strength: 0.25, weight: 0.6, falloff: 'constant' };
 
 function stroke(settings, rules, places) {
@@ -49,9 +52,7 @@ test('any stroke keeps sums, the limit, locked bones and all that it does not to
       const { painting, after } = stroke(settings, { bone: painted, locked: [lock], mirror }, places);
       const broken = range(surface.vertexCount).filter((v) =>
         painting.touches(v)
-          ? Math.abs(new Influences().addVertex(after, v).total() - 1) > 1e-5 ||
-            influenceCount(after, v) > 4 ||
-            weightOf(after, v, lock) !== weightOf(weights, v, lock)
+          ? !isValid(rowOf(after, v)) || weightOf(after, v, lock) !== weightOf(weights, v, lock)
           : !sameEntries(weights, after, v),
       );
       expect(broken).toEqual([]);
@@ -77,7 +78,7 @@ test('a mirrored stroke is symmetric, on the centre line too', () =>
       { bone: arm.index, mirror: true, maxInfluences: 8 },
       [at],
     );
-    const images = findMirrorMap(surface, rig);
+    fc.pre(touched.some((vertex) => images[vertex] >= 0));
     for (const v of touched.filter((vertex) => images[vertex] >= 0))
       expect(Math.abs(weightOf(after, v, arm.index) - weightOf(after, images[v], arm.twin))).toBeLessThan(0.1);
   }));
@@ -85,6 +86,7 @@ test('a mirrored stroke is symmetric, on the centre line too', () =>
 test('a faint dab changes no vertex much, even one that has no room for another bone', () =>
   holds(bone, place, (painted, at) => {
     const { touched, after } = stroke({ ...FLAT, kind: 'add', strength: 0.01, radius: 0.2 }, { bone: painted }, [at]);
+    expect(touched.length).toBeGreaterThan(0);
     expect(Math.max(...touched.map((v) => weightDistance(weights, v, after, v)))).toBeLessThan(0.045);
   }));
 
