@@ -45,6 +45,21 @@ describe('the cotangent Laplacian', () => {
     ).toBeLessThan(1e-12);
   });
 
+  test('weights each edge by half the cotangent opposite it, which is negative at an obtuse corner', () => {
+    const { positions, topology } = patchOf({
+      points: [
+        [0, 0, 0],
+        [4, 0, 0],
+        [1, 1, 0],
+      ],
+      faces: [[0, 1, 2]],
+    });
+    // The cotangents at the three corners are 1, 3 and -1/2.
+    expect(times(cotangentLaplacian(positions, topology), [1, 0, 0])).toEqual(
+      [1.25, 0.25, -1.5].map((value) => expect.closeTo(value, 9)),
+    );
+  });
+
   test('stays finite on a triangle with no area', () => {
     const { positions, topology } = patchOf({
       points: [
@@ -79,6 +94,16 @@ describe('the sparse Cholesky', () => {
       times(matrix, x).map((value, v) => Math.abs(value - Number(v === rows[column]))),
     );
     expect(maxOf(errors)).toBeLessThan(residual);
+  });
+
+  test('finds a solution of both signs, from a side whose entries repeat', () => {
+    const matrix = { ...laplacian, diagonal: laplacian.diagonal.map((value) => value + 0.1) };
+    const known = range(vertexCount).map((v) => Math.cos(v));
+    const halves = times(matrix, known).map((value) => value / 2);
+    const rows = [...range(vertexCount), ...range(vertexCount)];
+    const found = solveSparse(matrix, { rows, columns: rows.map(() => 0), values: [...halves, ...halves] }, 0);
+    expect(found.rows.length).toBe(vertexCount);
+    expect(maxOf([...found.rows].map((v, i) => Math.abs(found.values[i] - known[v])))).toBeLessThan(1e-9);
   });
 
   test('fills far less than a band would', () => {
@@ -136,6 +161,47 @@ describe('fast queries agree with slow ones', () => {
   });
 });
 
+describe('queries on three stacked triangles', () => {
+  // At heights 0, 1 and 2, each a group of its own, and facing up.
+  const tree = new Bvh(
+    {
+      positions: Float64Array.from(range(3).flatMap((z) => [0, 0, z, 10, 0, z, 0, 10, z])),
+      triangles: Uint32Array.from(range(9)),
+    },
+    range(9).map((v) => Math.floor(v / 3)),
+  );
+  const FROM = [2, 3, 2.5];
+  const hitOn = (triangle) =>
+    triangle === undefined
+      ? undefined
+      : expect.objectContaining({
+          triangle,
+          distance: expect.closeTo(2.5 - triangle, 4),
+          u: expect.closeTo(0.2, 4),
+          v: expect.closeTo(0.3, 4),
+        });
+
+  test.each([
+    [{}, 2],
+    [{ far: 0.51 }, 2],
+    [{ far: 0.49 }, undefined],
+    [{ skipGroup: 2 }, 1],
+    [{ onlyGroup: 0 }, 0],
+    [{ onlyGroup: 0, far: 2 }, undefined],
+  ])('a ray and the nearest point with %j find %s', (query, triangle) => {
+    expect([tree.cast(FROM, [0, 0, -1], query), tree.nearest(FROM, query)]).toEqual([hitOn(triangle), hitOn(triangle)]);
+  });
+
+  test.each([
+    [{ near: 0.6 }, 1],
+    [{ skipVertex: 7 }, 1],
+    [{ facing: 'front' }, 2],
+    [{ facing: 'back' }, undefined],
+  ])('a ray with %j finds %s', (query, triangle) => {
+    expect(tree.cast(FROM, [0, 0, -1], query)).toEqual(hitOn(triangle));
+  });
+});
+
 describe('welding', () => {
   const count = (points, corners) =>
     weld(
@@ -148,6 +214,26 @@ describe('welding', () => {
     const shape = ball();
     const soup = [...triangulate(shape)].map((vertex) => shape.points[vertex]);
     expect(count(soup, range(soup.length))).toBe(shape.points.length);
+  });
+
+  test('joins copies that lie within the tolerance of each other, and no others', () => {
+    const shape = ball();
+    const corners = [...triangulate(shape)];
+    const shaken = corners.map((vertex) => shape.points[vertex].map((value) => value + 0.9e-5 * random()));
+    expect(count(shaken, range(corners.length))).toBe(shape.points.length);
+    const across = (gap) =>
+      count(
+        [
+          [0, 0, 0],
+          [1, 0, 0],
+          [0, 1, 0],
+          [0, 0, gap],
+          [1, 0, gap],
+          [0, -1, 0],
+        ],
+        range(6),
+      );
+    expect([across(0.9e-5), across(1.1e-5)]).toEqual([4, 6]);
   });
 
   test('joins a seam but not closed lips', () => {

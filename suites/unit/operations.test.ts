@@ -135,6 +135,8 @@ test('smooth-twist evens the ramp and keeps the sum', async () => {
     .filter(({ point: [x] }) => x > 0.49 && x < 0.59)
     .sort((a, b) => a.point[0] - b.point[0])
     .map(({ weights }) => weights);
+  // The step that it was given falls too, but has only one value on each side.
+  expect(ramp.filter((weights) => weights['forearm.L'] > 0.1 && weights['forearm.L'] < 0.8).length).toBeGreaterThan(5);
   expect(ramp.every((weights) => Math.abs(weights['forearm.L'] + weights['forearm_twist_01.L'] - 0.9) < 1e-6)).toBe(
     true,
   );
@@ -211,6 +213,15 @@ describe('transfer', () => {
         }).measuredSets.map(({ results }) => results[0].metrics.stretchRms),
       );
     expect(await stretch('inpaint')).toBeLessThan(0.9 * (await stretch('nearest')));
+  });
+
+  test('carries a linear ramp exactly to vertices that lie between those of the source', () => {
+    const ramp = paint(limb(tubeShape({ rings: 5, sides: 12 })), ([, y]) => ({ lower: 1 - y / 2, upper: y / 2 }));
+    const sleeve = limb(tubeShape({ from: 0.1, to: 1.9, radius: 0.105, rings: 8, sides: 7 }));
+    const misses = verticesOf(transfer(ramp, sleeve)).map(({ point: [, y], weights }) =>
+      Math.abs(weights.upper - y / 2),
+    );
+    expect(maxOf(misses)).toBeLessThan(1e-5);
   });
 
   test('gives wide trousers nothing of the other leg below the thigh', async () => {

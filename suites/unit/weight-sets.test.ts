@@ -7,7 +7,9 @@ import {
   replaceWeights,
   weightsOfTriplets,
 } from '../../rig/weight-sets.ts';
-import { buildWeights, mapWeights } from '../../rig/weights.ts';
+import { buildWeights, fitForFile, Influences, mapWeights } from '../../rig/weights.ts';
+import { runs } from '../support/arbitraries.ts';
+import { rowOf } from '../support/rows.ts';
 
 const row = fc.uniqueArray(
   fc.tuple(
@@ -18,7 +20,7 @@ const row = fc.uniqueArray(
 );
 const rows = fc.array(row, { minLength: 1, maxLength: 30 });
 const weightsOf = (all) => buildWeights(all.length, (own, v) => all[v].map(([joint, value]) => own.add(joint, value)));
-const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 200 });
+const holds = (...parts) => fc.assert(fc.property(...parts), runs(200));
 
 test('limiting a whole set is limiting each vertex', () =>
   holds(rows, fc.integer({ min: 1, max: 8 }), (all, limit) => {
@@ -26,6 +28,48 @@ test('limiting a whole set is limiting each vertex', () =>
       mapWeights(weightsOf(all), (own) => own.limitSmoothly(limit).normalize()),
     );
   }));
+
+test('limiting fades a weight that only just stays', () => {
+  // 0.25 is 0.05 above the first to go, so it keeps 0.1.
+  expect(
+    rowOf(
+      limitWeights(
+        weightsOf([
+          [
+            [0, 0.2],
+            [1, 0.55],
+            [2, 0.25],
+          ],
+        ]),
+        2,
+      ),
+      0,
+    ),
+  ).toEqual([
+    [1, expect.closeTo(0.55 / 0.65, 6)],
+    [2, expect.closeTo(0.1 / 0.65, 6)],
+  ]);
+});
+
+test.each([
+  [
+    [100.2, 80.7, 74.1],
+    [100, 81, 74],
+  ],
+  [
+    [100.4, 80.7, 73.9],
+    [100, 81, 74],
+  ],
+  [
+    [200.45, 54.35, 0.2],
+    [201, 54],
+  ],
+])('%j steps of 255 are rounded for a file by their largest remainders', (given, expected) => {
+  const own = new Influences();
+  for (const [joint, steps] of given.entries()) own.add(joint, steps / 255);
+  fitForFile(own, 4, 255);
+  expect(own.values.slice(0, own.count)).toEqual(expected.map((steps) => steps / 255));
+});
 
 test('entries become faded, normalised weights', () =>
   holds(rows, (all) => {
