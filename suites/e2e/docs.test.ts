@@ -85,7 +85,7 @@ test('every link and picture leads somewhere', () => {
 });
 
 test('the configs are valid, and the recipe runs', async () => {
-  const [, , withRecipe] = ['gate.md', 'checking.md', 'weights.md'].map((name) =>
+  const [, , withRecipe] = ['gate.md', 'poses.md', 'weights.md'].map((name) =>
     CONFIG_SCHEMA.parse(JSON.parse(blocks(name, 'json')[0])),
   );
   expect(weightFaults(await run(humanoid(), 'hero', { config: withRecipe }))).toEqual([]);
