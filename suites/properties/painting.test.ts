@@ -80,7 +80,7 @@ test('a mirrored stroke is symmetric, on the centre line too', () =>
     );
     fc.pre(touched.some((vertex) => images[vertex] >= 0));
     for (const v of touched.filter((vertex) => images[vertex] >= 0))
-      expect(Math.abs(weightOf(after, v, arm.index) - weightOf(after, images[v], arm.twin))).toBeLessThan(0.1);
+      expect(Math.abs(weightOf(after, v, arm.index) - weightOf(after, images[v], arm.twin))).toBeLessThan(1e-3);
   }));
 
 test('a faint dab changes no vertex much, even one that has no room for another bone', () =>

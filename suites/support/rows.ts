@@ -33,12 +33,12 @@ const isUsable = ([joint, value]) => value > 0 && value < Infinity && joint !== 
 export const totalOf = (row) => sum(row.map(([, value]) => value));
 export const heldBy = (row, joint) => totalOf(row.filter(([own]) => own === joint));
 
-/** The pairs that mean something, each joint once, the strongest first. */
+/** The pairs that mean something, each joint once, the strongest first; of equal ones, the lower joint. */
 export function usable(row) {
   const kept = row.filter(isUsable);
   return [...new Set(kept.map(([joint]) => joint))]
     .map((joint) => [joint, heldBy(kept, joint)])
-    .sort((a, b) => b[1] - a[1]);
+    .sort((a, b) => b[1] - a[1] || a[0] - b[0]);
 }
 
 export const normalised = (row) => row.map(([joint, value]) => [joint, value / totalOf(row)]);
