@@ -1,5 +1,7 @@
 // What a bone's name says, in the styles of Rigify, Mixamo, Unreal, Auto-Rig Pro, Character Creator, Biped, VRoid and WebXR.
 
+import { MEASURES_VERSION } from './measures-version.ts';
+
 export type Side = 'left' | 'right';
 
 export const DIGITS = ['thumb', 'index', 'middle', 'ring', 'little'] as const;
@@ -29,6 +31,8 @@ export const ROLES = [
   'toe',
   'twist',
   'tail',
+  'wing',
+  'fin',
   'root',
   'helper',
   'tip',
@@ -93,6 +97,21 @@ const PATTERNS: readonly [RegExp, Role][] = [
   [/\btail\b/, 'tail'],
 ];
 
+/** From version 2 of the measures on, these are tried first, unless the name is a helper's or hair's. */
+const VERSION_2_PATTERNS: readonly [RegExp, Role][] = [
+  // Each export from Blender adds an end marker to every leaf, and so to the last export's markers.
+  [/\b(end|leaf|tip|nub) end$/, 'helper'],
+  [/(pony|pig|twin) ?tails?\b/, 'hair'],
+  [/\btong\b/, 'tongue'],
+  [/\b(upper|top) ?jaw\b|\bjaw (upper|top|clench)\b|\bbelow jaw\b|\beyes? (offset|root|master|ref)\b/, 'face'],
+  [/\b(lower ?)?jaw ?(bone|root)\b|\blowerjaw\b|\bmandible\b|\b(mouth|beak) lower$|\blower (mouth|beak)$/, 'jaw'],
+  [/\b(oris|oculi|orbicularis|levator|risorius|temporalis)\b|^special \d/, 'face'],
+  [/nasolabial|nostril|squint|eyelash|\b(up|lo)lid\b|\blips\b|\bc skull\b/, 'face'],
+  [/\bwings?\b/, 'wing'],
+  [/\b(fins?|flipper)\b/, 'fin'],
+  [/^(def )?tail\b/, 'tail'],
+];
+
 const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([
   ['l', 'left'],
   ['left', 'left'],
@@ -117,11 +136,18 @@ export function wordsOf(name: string): string[] {
     .filter(Boolean);
 }
 
-export function readName(name: string): NameHints {
+function roleOfStem(stem: string, measuresVersion: number): Role | undefined {
+  const firstOf = (patterns: typeof PATTERNS): Role | undefined =>
+    patterns.find(([pattern]) => pattern.test(stem))?.[1];
+  const role = firstOf(PATTERNS);
+  return measuresVersion < 2 || role === 'helper' || role === 'hair' ? role : (firstOf(VERSION_2_PATTERNS) ?? role);
+}
+
+export function readName(name: string, measuresVersion: number = MEASURES_VERSION): NameHints {
   const words = wordsOf(name);
   const stem = words.filter((word) => !SIDE_WORDS.has(word)).join(' ');
   return {
-    role: PATTERNS.find(([pattern]) => pattern.test(stem))?.[1],
+    role: roleOfStem(stem, measuresVersion),
     side: SIDE_WORDS.get(words.find((word) => SIDE_WORDS.has(word)) ?? ''),
     marksEnd: /\b(end|leaf|tip|nub)\b/.test(stem),
     stem,

@@ -3,6 +3,7 @@ import type { Vec3 } from '../core/vector.ts';
 import { lineage, parentsFirst } from '../rig/character.ts';
 import type { DigitName, Role, Side } from './names.ts';
 import { isDigit } from './names.ts';
+import type { BodyPlanName } from './plans/registry.ts';
 
 /** A joint with what follows from it. Bones and joints share their indices. */
 export interface Bone {
@@ -71,6 +72,44 @@ export interface Humanoid {
   readonly frame: BodyFrame;
 }
 
+/** A leg, arm, wing or fin of a creature. */
+export interface Appendage {
+  readonly kind: 'foreleg' | 'hindleg' | 'arm' | 'wing' | 'fin';
+  readonly side: Side;
+  /** The shoulder or hip bones between the trunk and the limb, from the trunk outward. */
+  readonly girdle: readonly number[];
+  /** From the shoulder or hip joint to the last bone, without twist bones. */
+  readonly joints: readonly number[];
+}
+
+/** An animal's body: an axial chain with paired appendages. */
+export interface Creature {
+  /** The axial bone that carries the others. It is in none of the lists. */
+  readonly root: number;
+  /** `spine` and `neck` run toward the head, and `tail` toward its tip. */
+  readonly spine: readonly number[];
+  readonly neck: readonly number[];
+  readonly tail: readonly number[];
+  readonly head: number | undefined;
+  readonly appendages: readonly Appendage[];
+}
+
+/** A bone that closes an eye by turning about `pivot`, the centre of the eyeball in metres. */
+export interface Eyelid {
+  readonly bone: number;
+  readonly isUpper: boolean;
+  readonly pivot: Vec3;
+}
+
+/** The moving parts of one head. */
+export interface Face {
+  readonly frame: BodyFrame;
+  /** The jaw and the bones that must follow it but are not its children, with a point on its hinge in metres. */
+  readonly jaw: { readonly bones: readonly number[]; readonly pivot: Vec3 } | undefined;
+  readonly eyes: readonly number[];
+  readonly lids: readonly Eyelid[];
+}
+
 /** What a skeleton means, found from its joints, their names and the shape of the mesh, never from its weights. */
 export interface Rig {
   readonly bones: readonly Bone[];
@@ -78,6 +117,11 @@ export interface Rig {
   /** One for each upright two-legged body in the file. */
   readonly humanoids: readonly Humanoid[];
   readonly hands: readonly Hand[];
+  /** The body plan, which gives the default poses and the joint ranges. */
+  readonly plan: BodyPlanName;
+  /** The body of a rig whose plan is an animal's. */
+  readonly creature: Creature | undefined;
+  readonly faces: readonly Face[];
   /** The longest side of the character's bounds, in metres. */
   readonly size: number;
   /** The version of the rules by which it was read, and by which it is posed and measured. */

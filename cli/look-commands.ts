@@ -11,9 +11,9 @@ import { describeChange } from '../gate/baseline.ts';
 import { POSE_FLAGS } from './gate-commands.ts';
 import { addCommand, addFlags, aligned, commonOptions, type Flags, optionsOf, print } from './session.ts';
 
-function describeInspection({ file, kind, size, facing, meshes, bones, clips, issues }: Inspection): string[] {
+function describeInspection({ file, kind, plan, size, facing, meshes, bones, clips, issues }: Inspection): string[] {
   return [
-    `${file}: ${kind}, ${Number(size.toPrecision(3))} m${facing ? `, facing ${facing}` : ''}, ${counted(clips.length, 'clip')}`,
+    `${file}: ${plan ?? kind}, ${Number(size.toPrecision(3))} m${facing ? `, facing ${facing}` : ''}, ${counted(clips.length, 'clip')}`,
     'Meshes',
     ...aligned(
       meshes.map((mesh) => [

@@ -2,6 +2,7 @@ import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
 import type { Role, Side } from '../anatomy/names.ts';
 import type { MeshType } from '../anatomy/parts.ts';
 import { MESH_TYPES, typeOfMesh } from '../anatomy/parts.ts';
+import type { BodyPlanName } from '../anatomy/plans/registry.ts';
 import { NO_SKELETON } from '../anatomy/skeleton/joint-tree.ts';
 import { requireOptions } from '../config/operation-options.ts';
 import { measureJointShapes } from '../metrics/findings/joints.ts';
@@ -22,6 +23,8 @@ export interface Inspection {
   /** The body plan that was recognised. */
   kind: 'humanoid' | 'hand' | 'other' | 'no skeleton';
   /** The world axis that the character faces. Absent if it has no skeleton. */
+  /** The body plan, which gives the default poses. `kind` is `other` for all but a humanoid and a hand. */
+  plan?: BodyPlanName;
   facing?: string;
   /** The meshes, in the character's order. */
   meshes: {
@@ -66,7 +69,8 @@ export async function inspect(character: Character, options: InspectOptions = {}
     version: 1,
     file: character.name,
     size: rig?.size ?? surface.size,
-    kind: !rig ? 'no skeleton' : rig.humanoids.length > 0 ? 'humanoid' : rig.hands.length > 0 ? 'hand' : 'other',
+    kind: !rig ? 'no skeleton' : rig.plan === 'humanoid' || rig.plan === 'hand' ? rig.plan : 'other',
+    plan: rig?.plan,
     facing: rig && axisName(rig.frame.forward),
     meshes: character.meshes.map((mesh, index) => ({
       name: mesh.name,

@@ -22,15 +22,20 @@ function angleSchemas(maxDegrees: number) {
   const side = optional({
     arm: z.strictObject({ raise: range, toward: z.optional(degrees), twist: z.optional(degrees) }),
     leg: optional({ forward: degrees, out: degrees, twist: degrees }),
-    ...each(['elbow', 'forearmTwist', 'wrist', 'knee', 'ankle'], () => degrees),
+    ...each(['elbow', 'forearmTwist', 'wrist', 'knee', 'ankle', 'shrug', 'toes'], () => degrees),
     ...each(['fingers', 'index', 'middle', 'ring', 'little'], () => threeAngles),
     thumb: z.enum(['flat', 'opposed', 'across']),
+    ...each(['forelimb', 'hindlimb'], () => optional({ forward: degrees, out: degrees, fold: degrees })),
+    wing: optional({ raise: degrees, forward: degrees, fold: degrees }),
   });
   const trunk = optional({ turn: degrees, bend: degrees, lean: degrees });
   const parts = optional({
     ...each(['both', 'left', 'right'], () => side),
     spine: trunk,
     neck: trunk,
+    ...each(['tail', 'eyes'], () => optional({ turn: degrees, bend: degrees })),
+    body: optional({ turn: degrees, bend: degrees, wave: degrees }),
+    ...each(['jaw', 'eyelids', 'swing'], () => degrees),
     bones: z.record(z.string(), z.strictObject({ axis: z.tuple([z.number(), z.number(), z.number()]), degrees })),
   });
   return {

@@ -16,7 +16,7 @@ function coursesOf({ rig }: PoseBuilder, digit: Digit): Vec3[] {
   return digit.bones.slice(0, 3).map((bone) => direction(rig.bones[bone].head, rig.bones[bone].tail));
 }
 
-function signedDegrees(from: Vec3, to: Vec3, axis: Vec3): number {
+export function signedDegrees(from: Vec3, to: Vec3, axis: Vec3): number {
   return (Math.atan2(dot(cross(from, to), axis), dot(from, to) - dot(from, axis) * dot(to, axis)) * 180) / Math.PI;
 }
 

@@ -75,7 +75,7 @@ function anatomicalMotions(rig: Rig, bone: Bone, ranges: JointRanges): Motion[] 
 }
 
 /** How far a bone with no hinge of its own bends and twists. */
-function freeRange(rig: Rig, bone: Bone, options: RangeOptions): { bend: number; twist: number } {
+export function freeRange(rig: Rig, bone: Bone, options: RangeOptions): { bend: number; twist: number } {
   const ranges = { ...DEFAULT_RANGES, ...options };
   const body = rig.humanoids.find(({ spine, neck, head }) => [...spine, ...neck, head].includes(bone.index));
   let [bend, twist] = [ranges.otherBend, ranges.otherTwist];
@@ -90,7 +90,7 @@ function freeRange(rig: Rig, bone: Bone, options: RangeOptions): { bend: number;
 }
 
 /** The two body directions that a bone can bend toward, by name: those that it does not point along. */
-function bendDirections({ frame }: Rig, bone: Bone): { names: readonly [string, string]; toward: Vec3 }[] {
+export function bendDirections({ frame }: Rig, bone: Bone): { names: readonly [string, string]; toward: Vec3 }[] {
   const along = direction(bone.head, bone.tail, frame.up);
   const axes = [
     { names: ['forward', 'back'] as const, toward: frame.forward },

@@ -1,6 +1,6 @@
 // Limbs are aimed along directions in the body's frame, so the bind pose and the bones' own axes do not matter.
 
-import type { BodyFrame, Hand, Limb, Rig } from '../anatomy/rig.ts';
+import type { BodyFrame, Bone, Hand, Limb, Rig } from '../anatomy/rig.ts';
 import { clamp, radians } from '../core/numbers.ts';
 import {
   conjugate,
@@ -135,6 +135,12 @@ export function poseArm(
     );
     spreadRootTwist(builder, limb.upper, limb.lower);
   }
+  if (angles.shrug && limb.girdle !== undefined) {
+    const elevation = rotationAbout(cross(outward, frame.up), clamp(angles.shrug, -ranges.clavicle, ranges.clavicle));
+    const girdle = builder.turns[limb.girdle];
+    builder.turn(limb.upper, multiplyRotations(conjugate(girdle), conjugate(elevation), girdle));
+    builder.turn(limb.girdle, elevation);
+  }
   if (angles.elbow !== undefined) foldTo(builder, limb, axes, fold, Math.min(angles.elbow, ranges.elbow));
   if (angles.wrist !== undefined) {
     const palm = hand?.palm ?? scale(normalize(cross(lower, fold)), -outwardTwist);
@@ -147,6 +153,17 @@ export function poseArm(
       lower,
       outwardTwist * clamp(angles.forearmTwist, -ranges.forearmTwist, ranges.forearmTwist),
     );
+}
+
+/**
+ * The bones that bend at the ball of a foot: its children that lie ahead of the ankle, which a heel bone does not.
+ * @example toesOf(rig, frame, leg).map(({ name }) => name); // ['toe.L']
+ */
+export function toesOf({ bones }: Rig, frame: BodyFrame, { end }: Limb): Bone[] {
+  return bones.filter(
+    ({ parent, deforms, head }) =>
+      parent === end && deforms && dot(direction(bones[end].head, head), frame.forward) > 0,
+  );
 }
 
 export function poseLeg(
@@ -173,4 +190,7 @@ export function poseLeg(
   }
   if (angles.knee !== undefined) foldTo(builder, limb, axes, fold, Math.min(angles.knee, ranges.knee));
   if (angles.ankle) builder.turnAbout(limb.end, cross(fold, upper), clamp(angles.ankle, -ranges.ankle, ranges.ankle));
+  if (!angles.toes) return;
+  for (const { index } of toesOf(builder.rig, frame, limb))
+    builder.turnAbout(index, cross(frame.forward, frame.up), clamp(angles.toes, -ranges.toes, ranges.toes));
 }

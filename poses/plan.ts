@@ -1,19 +1,21 @@
+import { planNamed } from '../anatomy/plans/registry.ts';
 import type { Rig } from '../anatomy/rig.ts';
 import { nearestName, unknownName } from '../core/choices.ts';
 import { inputError } from '../core/errors.ts';
 import { maxBy } from '../core/numbers.ts';
 import type { Character, Clip } from '../rig/character.ts';
-import { POSE_LIBRARY, type PoseAngles } from './angles.ts';
-import { buildPose, obstacleTo } from './body-posing.ts';
+import { defaultPoses, POSE_LIBRARY, type PoseAngles } from './angles.ts';
+import { buildPose } from './body-posing.ts';
 import { poseAt, sampleTimes } from './clips.ts';
 import { motionsOf, movableJoints } from './joint-motions.ts';
+import { obstacleTo } from './obstacles.ts';
 import { type Pose, PoseBuilder } from './pose.ts';
-import { DEFAULT_RANGES, type RangeOptions } from './ranges.ts';
+import { type RangeOptions, rangesOf } from './ranges.ts';
 
 export interface PoseOptions {
   /** Names of poses, `joint:NAME`, `clip:NAME`, or `joints` and `clips` for all of those. */
   readonly poses?: readonly string[] | undefined;
-  /** Play the file's own clips as well. A rig that is no humanoid does so unless this is false. */
+  /** Play the file's own clips as well. A creature or a generic rig does so unless this is false. */
   readonly clips?: boolean | undefined;
   readonly borrowedClips?: readonly Clip[] | undefined;
   readonly ownPoses?: readonly PoseAngles[] | undefined;
@@ -93,17 +95,18 @@ function singlePose(
 export function planPoses(character: Character, rig: Rig, options: PoseOptions = {}): PosePlan {
   const ranges = options.ranges ?? {};
   const own = options.ownPoses ?? [];
-  const library = [
+  const defaults = [
     { name: 'rest' },
-    ...POSE_LIBRARY.filter(({ name }) => !own.some((pose) => pose.name === name)),
+    ...defaultPoses(rig).filter(({ name }) => !own.some((pose) => pose.name === name)),
     ...own,
   ];
+  const library = [...defaults, ...POSE_LIBRARY];
   const borrowed = options.borrowedClips ?? [];
   const clips = [...borrowed, ...character.clips.filter(({ name }) => !borrowed.some((clip) => clip.name === name))];
-  const anatomical = rig.humanoids.length > 0 || rig.hands.length > 0;
-  const playsOwn = options.clips ?? (!anatomical && !options.poses);
+  const playsOwn = options.clips ?? (planNamed(rig.plan).playsClips && !options.poses);
+  const runsJoints = rig.measuresVersion < 2 && rig.plan === 'generic';
   const names = [
-    ...(options.poses ?? [...library.map(({ name }) => name), ...(anatomical ? [] : ['joints'])]),
+    ...(options.poses ?? [...defaults.map(({ name }) => name), ...(runsJoints ? ['joints'] : [])]),
     ...(playsOwn ? clips : borrowed).map(({ name }) => `clip:${name}`),
   ];
   const joints = names.some((name) => name.startsWith('joint')) ? jointSets(rig, ranges) : [];
@@ -126,7 +129,7 @@ export function planPoses(character: Character, rig: Rig, options: PoseOptions =
       plan.sets.push({
         name,
         kind: 'pose',
-        poses: (): Pose[] => [buildPose(rig, angles, { ...DEFAULT_RANGES, ...ranges }).toPose(name)],
+        poses: (): Pose[] => [buildPose(rig, angles, rangesOf(rig, ranges)).toPose(name)],
       });
     else if (name === 'joints' || name === 'clips') {
       const sets = name === 'joints' ? joints : clipSets;

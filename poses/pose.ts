@@ -22,6 +22,8 @@ export interface Pose extends SkinPose {
 /** A pose in the making: each bone's turn about its own head, in the directions of the bind pose. */
 export class PoseBuilder {
   readonly turns: Rotation[];
+  /** The bones that turn about another point than their head. */
+  readonly #pivots = new Map<number, Vec3>();
 
   constructor(readonly rig: Rig) {
     this.turns = rig.bones.map(() => NO_ROTATION);
@@ -36,6 +38,12 @@ export class PoseBuilder {
     if (degrees !== 0) this.turn(bone, rotationAbout(axis, degrees));
   }
 
+  /** Adds a turn, and makes the bone turn about `pivot`, in metres, as an eyelid does about the eyeball. */
+  turnAround(bone: number, rotation: Rotation, pivot: Vec3): void {
+    this.turn(bone, rotation);
+    this.#pivots.set(bone, pivot);
+  }
+
   /** The pose, or one that is only a share of the way there from rest. */
   toPose(name: string, share: number = 1): Pose {
     const { bones } = this.rig;
@@ -44,7 +52,8 @@ export class PoseBuilder {
       const { parent, head } = bones[index];
       const above = parent < 0 ? IDENTITY : matrices[parent];
       const turn = share === 1 ? this.turns[index] : slerp(NO_ROTATION, this.turns[index], share);
-      matrices[index] = degreesOf(turn) < 1e-4 ? above : multiply(above, rotationAround(turn, head));
+      matrices[index] =
+        degreesOf(turn) < 1e-4 ? above : multiply(above, rotationAround(turn, this.#pivots.get(index) ?? head));
     }
     return { name, matrices, stressed: mostTurned(this.turns.map(degreesOf)) };
   }

@@ -1,34 +1,21 @@
-/** How far joints move, in degrees from anatomical neutral. */
-export const DEFAULT_RANGES = {
-  shoulder: 180,
-  shoulderBack: 50,
-  clavicle: 30,
-  elbow: 150,
-  forearmTwist: 80,
-  wristFlex: 80,
-  wristExtend: 70,
-  hipForward: 120,
-  hipBack: 30,
-  hipOut: 45,
-  knee: 135,
-  ankle: 30,
-  knuckle: 90,
-  fingerMiddle: 100,
-  fingerEnd: 90,
-  thumbKnuckle: 50,
-  thumbEnd: 80,
-  spineTurn: 45,
-  spineBend: 45,
-  neckBend: 45,
-  neckTurn: 60,
-  /** Each joint of a rig, or of a part of it, whose anatomy is not known. */
-  otherBend: 40,
-  otherTwist: 25,
-};
+import { DEFAULT_RANGES, type JointRanges } from '../anatomy/plans/joint-ranges.ts';
+import { planNamed } from '../anatomy/plans/registry.ts';
+import type { Rig } from '../anatomy/rig.ts';
 
-export type JointRanges = typeof DEFAULT_RANGES;
+export { DEFAULT_RANGES, type JointRanges };
 
-/** What a user may set: any of the ranges, and how far single bones bend and twist. */
+/** What a user may set, in degrees: any of the ranges, and how far single bones bend and twist. */
 export interface RangeOptions extends Partial<JointRanges> {
   readonly bones?: Readonly<Record<string, { readonly bend?: number; readonly twist?: number }>>;
+}
+
+/** Every range in degrees, with the user's ranges for single bones. */
+export type RigRanges = JointRanges & Pick<RangeOptions, 'bones'>;
+
+/**
+ * The ranges of a rig: the user's, else its body plan's, else the defaults.
+ * @example rangesOf(rig, { elbow: 90 }).knee; // 135
+ */
+export function rangesOf(rig: Rig, options: RangeOptions = {}): RigRanges {
+  return { ...DEFAULT_RANGES, ...planNamed(rig.plan).ranges, ...options };
 }

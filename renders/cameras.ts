@@ -52,7 +52,7 @@ export function lookAt(centre: Vec3, from: Vec3, upward: Vec3, span: number, cli
  */
 export function overview(rig: Rig, pose: Pose, side: 'front' | 'back' = 'front'): Camera {
   const { left, up, forward } = rig.frame;
-  const hand = rig.humanoids.length === 0 ? rig.hands[0] : undefined;
+  const hand = rig.plan === 'hand' ? rig.hands[0] : undefined;
   const front = hand
     ? addScaled(hand.palm, hand.thumbward, 0.6)
     : addScaled(forward, left, rig.humanoids.length > 0 ? 0.6 : 1.6);

@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Analysis } from '../anatomy/analysis.ts';
+import { VERSION_1_POSES } from '../anatomy/plans/humanoid.ts';
 import { seedFault } from '../bench/faults.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
 import { bind, type Character, check, fingers, fix, render, rig } from '../index.ts';
-import { POSE_LIBRARY } from '../poses/angles.ts';
 import { launchChrome } from '../renders/chrome.ts';
 import { tileImages } from '../renders/image.ts';
 import { drawMarkers } from '../renders/marker-sheet.ts';
@@ -42,7 +42,7 @@ await sheet(
   'poses',
   7,
   150,
-  POSE_LIBRARY.map(({ name, both }) => [hero, { pose: name, ...(both?.fingers && close) }]),
+  VERSION_1_POSES.map(({ name, both }) => [hero, { pose: name, ...(both?.fingers && close) }]),
 );
 await sheet(
   'heat-and-fit',

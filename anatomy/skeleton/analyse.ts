@@ -20,10 +20,16 @@ import { selectPoints } from '../../geometry/welded-mesh.ts';
 import { type Character, lineage } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
 import { MEASURES_VERSION } from '../measures-version.ts';
-import type { Role } from '../names.ts';
+import type { NameHints, Role } from '../names.ts';
+import type { BodyParts } from '../plans/body-plan.ts';
+import { choosePlan } from '../plans/registry.ts';
 import { type BodyFrame, type Bone, boneNamed, type Humanoid, indexRig, type Rig } from '../rig.ts';
+import { findCreature } from './creature.ts';
+import { labelCreature } from './creature-roles.ts';
+import { attachDetachedFeet } from './detached-feet.ts';
 import { findExtents } from './extents.ts';
-import { findHands } from './hands.ts';
+import { findFace } from './faces.ts';
+import { findCreatureHands, findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';
 import { buildJointTree, type JointTree, subtree } from './joint-tree.ts';
 import { labelJoints } from './roles.ts';
@@ -114,18 +120,30 @@ function findCarriers(
   return carriers;
 }
 
-/** Works out the bones of a character: their ends, roles and sides, and which of them deform. `Analysis.rig` keeps the result. */
-export function analyseSkeleton(character: Character, surface: Surface, options: RigOptions): Rig {
+/** The skeleton's bones and bodies, before the user's choices are applied. */
+interface Reading extends BodyParts {
+  readonly bones: readonly Bone[];
+  readonly frame: BodyFrame;
+}
+
+const IDLE_ROLES: readonly Role[] = ['helper', 'root', 'tip'];
+
+const isNamedFoot = ({ role, marksEnd }: NameHints): boolean => (role === 'foot' || role === 'hand') && !marksEnd;
+
+function readBones(character: Character, surface: Surface, tree: JointTree, points: ArrayLike<number>): Reading {
   const { joints } = character;
-  const points = samplePoints(character, surface);
-  const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
-  const tree = buildJointTree(character, size, options.roles ?? {});
-  const humanoids = findHumanoids(tree, points);
+  let humanoids = findHumanoids(tree, points);
+  const mayBeCreature = humanoids.length === 0 && tree.measuresVersion >= 2;
+  const feet = mayBeCreature ? attachDetachedFeet(tree, joints) : [];
+  if (feet.length > 0) humanoids = findHumanoids(tree, points);
   const plane =
     humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);
   const frame = humanoids[0]?.frame ?? frameOfAnyRig(tree, plane);
   const twins = findTwins(tree, plane);
   const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, points);
+  // A paw on the ground has no mesh beyond it in the line of its leg, and is no end marker for all that.
+  const paws = indicesWhere(joints.length, (joint) => mayBeCreature && isNamedFoot(tree.hints[joint]));
+  for (const foot of [...feet, ...paws]) isTip[foot] = false;
   const hands = findHands(tree, humanoids, isTip);
   const { roles, sides, mains } = labelJoints(tree, humanoids, hands);
   const carriers = findCarriers(
@@ -143,23 +161,8 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
       ? lerp(tree.heads[main], tails[main], 0.5)
       : tails[main];
   };
-  const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(joints, name)));
-  if (chosen?.size === 0)
-    throw inputError('invalid-option', 'The list of bones is empty. Name at least one, or leave the option out.');
   const bones = joints.map(({ name }, index): Bone => {
-    const idle: Role | undefined = tree.helper[index]
-      ? 'helper'
-      : carriers.has(index)
-        ? 'root'
-        : isTip[index]
-          ? 'tip'
-          : undefined;
-    const role =
-      (Object.hasOwn(options.roles ?? {}, name) ? options.roles?.[name] : undefined) ??
-      idle ??
-      (roles[index] === 'root' ? 'other' : roles[index]) ??
-      'other';
-    const sideways = dot(subtract(mean([tree.heads[index], tails[index]]), frame.centre), frame.left);
+    const idle = tree.helper[index] ? 'helper' : carriers.has(index) ? 'root' : isTip[index] ? 'tip' : undefined;
     return {
       index,
       name,
@@ -167,24 +170,71 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
       tail: tailOf(index),
       parent: tree.parents[index],
       next: next[index],
-      deforms: chosen ? chosen.has(index) : !['helper', 'root', 'tip'].includes(role),
-      role,
-      side: sides[index] ?? (twins[index] === index ? undefined : sideways > 0 ? 'left' : 'right'),
+      deforms: idle === undefined,
+      role: idle ?? (roles[index] === 'root' ? 'other' : roles[index]) ?? 'other',
+      side: sides[index],
       twin: twins[index],
       main: mains[index],
     };
   });
+  return { bones, frame, humanoids, hands, creature: undefined };
+}
+
+/** Reads a skeleton again as an animal's, if it is no humanoid or hand and some body plan fits what is found. */
+function asCreature(tree: JointTree, plain: Reading, points: ArrayLike<number>): Reading {
+  if (tree.measuresVersion < 2 || choosePlan(plain) !== 'generic') return plain;
+  const found = findCreature(tree, plain.bones, plain.frame, points);
+  if (!found || choosePlan({ ...plain, ...found }) === 'generic') return plain;
+  const { creature, frame } = found;
+  const hands = findCreatureHands(
+    tree,
+    creature,
+    frame,
+    plain.bones.map(({ role }) => role === 'tip'),
+  );
+  return { bones: labelCreature(tree, plain.bones, creature, frame, hands), frame, humanoids: [], hands, creature };
+}
+
+/** Applies the user's roles and list of deforming bones, and gives a side to the twins that have none yet. */
+function finishBones({ bones, frame }: Reading, options: RigOptions): Bone[] {
+  const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(bones, name)));
+  if (chosen?.size === 0)
+    throw inputError('invalid-option', 'The list of bones is empty. Name at least one, or leave the option out.');
+  return bones.map((bone): Bone => {
+    const { index, name, head, tail, twin } = bone;
+    const role = (Object.hasOwn(options.roles ?? {}, name) ? options.roles?.[name] : undefined) ?? bone.role;
+    const sideways = dot(subtract(mean([head, tail]), frame.centre), frame.left);
+    return {
+      ...bone,
+      role,
+      deforms: chosen ? chosen.has(index) : !IDLE_ROLES.includes(role),
+      side: bone.side ?? (twin === index ? undefined : sideways > 0 ? 'left' : 'right'),
+    };
+  });
+}
+
+/**
+ * Works out the bones of a character: their ends, roles and sides, which of them deform, and the body plan that they make.
+ * `Analysis.rig` keeps the result.
+ * @example analyseSkeleton(character, surface, {}).plan; // 'quadruped'
+ */
+export function analyseSkeleton(character: Character, surface: Surface, options: RigOptions): Rig {
+  const { joints } = character;
+  const { roles = {}, measuresVersion = MEASURES_VERSION } = options;
+  const points = samplePoints(character, surface);
+  const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
+  const tree = buildJointTree(character, size, roles, measuresVersion);
+  const reading = asCreature(tree, readBones(character, surface, tree, points), points);
+  const bones = finishBones(reading, options);
   if (!bones.some((bone) => bone.deforms))
     throw inputError(
       'not-applicable',
       (option) => `None of its bones deforms. Name the ones that should with ${option('bones')}.`,
     );
-  return indexRig({
-    bones,
-    frame,
-    humanoids,
-    hands,
-    size,
-    measuresVersion: options.measuresVersion ?? MEASURES_VERSION,
-  });
+  const { humanoids, creature, frame } = reading;
+  // An animal's jaw may hang from the end of its neck, beside the head.
+  const faces = [...humanoids, { head: creature?.neck.at(-1) ?? creature?.head, frame }].flatMap((body) =>
+    body.head === undefined ? [] : [findFace(tree, bones, body.head, body.frame)],
+  );
+  return indexRig({ ...reading, bones, faces, plan: choosePlan(reading), size, measuresVersion });
 }

@@ -18,7 +18,7 @@ import { packSegments } from '../../geometry/segment-set.ts';
 import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
 import type { Humanoid } from '../rig.ts';
-import { type JointTree, longestChain } from './joint-tree.ts';
+import { type JointTree, longestChain, subtree } from './joint-tree.ts';
 
 export interface Extents {
   readonly tails: Vec3[];
@@ -30,10 +30,11 @@ export interface Extents {
 const TIP_REACH = { named: 0.6, unnamed: 0.25 };
 
 /** The local axis that most bones run along, if the rig keeps to one. */
-function commonAxis(tree: JointTree, joints: readonly Joint[]): number | undefined {
+function commonAxis(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): number | undefined {
   const links = indicesWhere(
     joints.length,
-    (joint) => !tree.helper[joint] && tree.children[joint].length === 1 && tree.parents[joint] >= 0,
+    (joint) =>
+      !tree.helper[joint] && !ignored.has(joint) && tree.children[joint].length === 1 && tree.parents[joint] >= 0,
   );
   const runsAlong = (joint: number, axis: number): boolean =>
     Math.abs(
@@ -42,16 +43,18 @@ function commonAxis(tree: JointTree, joints: readonly Joint[]): number | undefin
         normalize(axisOf(joints[joint].bind, axis)),
       ),
     ) > 0.98;
-  const turned = joints.some((joint) => degreesBetween(axisOf(joint.bind, 1), axisOf(joints[0].bind, 1)) > 5);
+  const turned = joints.some(
+    (joint, index) => !ignored.has(index) && degreesBetween(axisOf(joint.bind, 1), axisOf(joints[0].bind, 1)) > 5,
+  );
   return turned
     ? [0, 1, 2].find((axis) => links.filter((joint) => runsAlong(joint, axis)).length > 0.7 * links.length)
     : undefined;
 }
 
 /** The way that each bone points before its end is known: along the rig's common axis, else on from its parent. */
-function findCourses(tree: JointTree, joints: readonly Joint[]): Vec3[] {
+function findCourses(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): Vec3[] {
   const { heads, parents, children } = tree;
-  const axis = commonAxis(tree, joints);
+  const axis = commonAxis(tree, joints, ignored);
   return heads.map((head, joint) => {
     const line = lineage(parents, joint);
     const before = line.find((above) => distance(heads[above], head) > 1e-4 * tree.size);
@@ -101,8 +104,10 @@ function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], cour
           : frame.forward;
   }
   if (head === undefined) return;
-  const crown =
-    tree.children[head].length === 1 && tree.reach[tree.children[head][0]] === 0 ? tree.children[head][0] : -1;
+  const isStrand = (joint: number): boolean =>
+    tree.hints[joint].role === 'hair' || (tree.hints[joint].role === undefined && tree.reach[joint] > 0);
+  const onHead = tree.children[head].filter((child) => tree.measuresVersion < 2 || !isStrand(child));
+  const crown = onHead.length === 1 && tree.reach[onHead[0]] === 0 ? onHead[0] : -1;
   next[head] = crown >= 0 && dot(direction(tree.heads[head], tree.heads[crown]), frame.up) > 0.7 ? crown : -1;
   if (dot(courses[head], frame.forward) < 0.7 && dot(courses[head], frame.up) < 0.7) courses[head] = frame.up;
 }
@@ -114,9 +119,10 @@ function measureReach(
   open: readonly number[],
   courses: readonly Vec3[],
   points: ArrayLike<number>,
+  ignored: ReadonlySet<number>,
 ): number[] {
   const { heads, parents } = tree;
-  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint]);
+  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !ignored.has(joint));
   const { packs, bounds } = packSegments(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
   const isOpen = new Set(open);
   // A head is wrapped in its face bones, so an open bone also counts what is nearest to the bones that it carries.
@@ -137,7 +143,13 @@ export function findExtents(
   points: ArrayLike<number>,
 ): Extents {
   const { heads, parents, children, hints } = tree;
-  const courses = findCourses(tree, joints);
+  // The body is measured without the hair and face bones, which may outnumber it and hang beside any part of it.
+  const onHeads = new Set(
+    humanoids.flatMap(({ head }) =>
+      head === undefined || tree.measuresVersion < 2 ? [] : subtree(tree, head).slice(1),
+    ),
+  );
+  const courses = findCourses(tree, joints, onHeads);
   const next = range(heads.length).map((joint) => continuingChild(tree, joint, courses[joint], twins));
   for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, courses);
   const tails = heads.map((head, joint) => (next[joint] < 0 ? head : heads[next[joint]]));
@@ -149,7 +161,9 @@ export function findExtents(
     tails[end] = mean(knuckles.filter((knuckle) => distance(knuckle, heads[end]) > 0.75 * farthest));
   }
   const open = indicesWhere(heads.length, (joint) => !tree.helper[joint] && tails[joint] === heads[joint]);
-  const reach = measureReach(tree, tails, open, courses, points);
+  const ofBody = measureReach(tree, tails, open, courses, points, onHeads);
+  const ofAll = onHeads.size > 0 ? measureReach(tree, tails, open, courses, points, new Set()) : ofBody;
+  const reach = heads.map((_, joint) => (onHeads.has(joint) ? ofAll : ofBody)[joint]);
   const essential = new Set(
     humanoids.flatMap((body) => [body.head, ...[...body.arms, ...body.legs].map((limb) => limb.end)]),
   );

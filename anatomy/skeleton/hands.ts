@@ -15,7 +15,7 @@ import {
 } from '../../core/vector.ts';
 import { lineage } from '../../rig/character.ts';
 import { DIGITS, type DigitName, isDigit, type Side } from '../names.ts';
-import type { Digit, Hand, Humanoid } from '../rig.ts';
+import type { BodyFrame, Creature, Digit, Hand, Humanoid } from '../rig.ts';
 import { type JointTree, subtree } from './joint-tree.ts';
 
 /** The chains that leave a wrist, each without the joints that it shares with another. */
@@ -78,7 +78,7 @@ function buildHand(
   tree: JointTree,
   wrist: number,
   isTip: readonly boolean[],
-  body?: { humanoid: Humanoid; side: Side },
+  body?: { frame: BodyFrame; side: Side },
 ): Hand | undefined {
   const { heads, hints } = tree;
   const chains = digitChains(tree, wrist, isTip);
@@ -89,7 +89,7 @@ function buildHand(
   const along = direction(heads[wrist], mean(fingers.map(knuckle)));
   const roughly = thumb
     ? direction(mean(fingers.map(knuckle)), heads[thumb[Math.min(1, thumb.length - 1)]])
-    : (body?.humanoid.frame.forward ?? [0, 0, 1]);
+    : (body?.frame.forward ?? [0, 0, 1]);
   const spans = fingers.flatMap((a) => fingers.map((b) => reject(subtract(knuckle(a), knuckle(b)), along)));
   const widest = maxBy(spans, (span) => dot(span, span)) as Vec3;
   const thumbward = perpendicularTo(
@@ -107,7 +107,7 @@ function buildHand(
   if (thumb) digits.unshift(toDigit(tree, wrist, 'thumb', thumb, isTip));
 
   const leftPalm = normalize(cross(along, thumbward));
-  const frame = body?.humanoid.frame;
+  const frame = body?.frame;
   const mirrored = frame !== undefined && dot(cross(frame.left, frame.up), frame.forward) < 0;
   const shapedLeft = body
     ? (body.side === 'left') !== mirrored
@@ -144,11 +144,26 @@ function isLoneHand(tree: JointTree, joint: number, isTip: readonly boolean[]): 
 export function findHands(tree: JointTree, humanoids: readonly Humanoid[], isTip: readonly boolean[]): Hand[] {
   if (humanoids.length > 0) {
     return humanoids.flatMap((humanoid) =>
-      humanoid.arms.flatMap(({ end, side }) => buildHand(tree, end, isTip, { humanoid, side }) ?? []),
+      humanoid.arms.flatMap(({ end, side }) => buildHand(tree, end, isTip, { frame: humanoid.frame, side }) ?? []),
     );
   }
   const wrists = range(tree.heads.length).filter((joint) => isLoneHand(tree, joint, isTip));
   const inHands = sum(wrists.map((wrist) => subtree(tree, wrist).length));
   if (inHands < 0.6 * tree.helper.filter((helper) => !helper).length) return [];
   return wrists.flatMap((wrist) => buildHand(tree, wrist, isTip) ?? []);
+}
+
+/**
+ * The hands at the ends of a creature's arms. Front paws are not hands.
+ * @example findCreatureHands(tree, creature, frame, isTip).length; // 2 for a theropod with fingers
+ */
+export function findCreatureHands(
+  tree: JointTree,
+  creature: Creature,
+  frame: BodyFrame,
+  isTip: readonly boolean[],
+): Hand[] {
+  return creature.appendages.flatMap(({ kind, joints, side }) =>
+    kind === 'arm' && joints.length > 2 ? (buildHand(tree, joints[2], isTip, { frame, side }) ?? []) : [],
+  );
 }

@@ -24,7 +24,7 @@ import { type JointTree, longestChain, relink, subtree } from './joint-tree.ts';
 import { ARM_ROLES, LEG_ROLES, type LimbJoints, limbByShape, limbsByName } from './limbs.ts';
 import { findBranchPairs, namedLeft, type Plane } from './symmetry.ts';
 
-/** A body whose legs leave the line of its spine by more than this walks on four, or leans like a bird. */
+/** A body whose legs leave the line of its spine by more than this many degrees walks on four, or leans like a bird. */
 const UPRIGHT_DEGREES = 50;
 
 type LimbPair = readonly LimbJoints[];
@@ -43,6 +43,24 @@ function standsUpright(tree: JointTree, arms: LimbPair, legs: LimbPair): boolean
   return length(stance) > 0.2 * length(spine) && degreesBetween(spine, stance) < UPRIGHT_DEGREES;
 }
 
+/** A bird's ankles may be in line with its trunk, but the feet that it stands on are not. */
+function leansLikeABird(tree: JointTree, arms: LimbPair, legs: LimbPair): boolean {
+  const hips = centreOf(tree, legs, 0);
+  const feet = mean(legs.flatMap(([, , ankle]) => longestChain(tree, ankle).map((joint) => tree.heads[joint])));
+  const pelvis =
+    tree.heads[
+      commonAncestor(
+        tree,
+        legs.map(([upper]) => upper),
+      ) ?? legs[0][0]
+    ];
+  return degreesBetween(subtract(centreOf(tree, arms, 0), pelvis), subtract(hips, feet)) > UPRIGHT_DEGREES + 15;
+}
+
+/** The length of a limb from its first main joint to its third, in metres. */
+const spanOf = ({ heads }: JointTree, [[a, b, c]]: LimbPair): number =>
+  distance(heads[a], heads[b]) + distance(heads[b], heads[c]);
+
 function pairsByShape(tree: JointTree, members: ReadonlySet<number>): LimbPair[] {
   const pairs: LimbPair[] = [];
   const taken = new Set<number>();
@@ -58,7 +76,12 @@ function pairsByShape(tree: JointTree, members: ReadonlySet<number>): LimbPair[]
     pairs.push(limbs);
     for (const joint of [...subtree(tree, a), ...subtree(tree, b)]) taken.add(joint);
   }
-  return pairs.slice(0, 6);
+  if (tree.measuresVersion < 2) return pairs.slice(0, 6);
+  // Strands of hair may be longer than limbs, but their bones are shorter.
+  return pairs
+    .filter(([limb]) => !limb.some((joint) => ['wing', 'fin', 'hair'].includes(tree.hints[joint].role ?? '')))
+    .sort((a, b) => spanOf(tree, b) - spanOf(tree, a))
+    .slice(0, 6);
 }
 
 /** Of the pairs of limbs, the two that make the likeliest arms and legs. */
@@ -69,8 +92,6 @@ function chooseLimbs(tree: JointTree, members: ReadonlySet<number>): [LimbPair, 
   const shaped = pairsByShape(tree, members);
   const options = (named: LimbPair): LimbPair[] =>
     named.length >= 2 ? [named] : named.length ? [...shaped, named] : shaped;
-  const span = ([[a, b, c]]: LimbPair): number =>
-    distance(tree.heads[a], tree.heads[b]) + distance(tree.heads[b], tree.heads[c]);
   const depth = (limbs: LimbPair): number =>
     lineage(
       tree.parents,
@@ -88,10 +109,11 @@ function chooseLimbs(tree: JointTree, members: ReadonlySet<number>): [LimbPair, 
     ([arms, legs]) => {
       const higher = centreOf(tree, arms, 0)[1] > centreOf(tree, legs, 0)[1];
       const bonus = (fingered(arms) ? 4 : 1) * (depth(arms) > depth(legs) ? 2 : 1) * (higher ? 1.5 : 1);
-      return span(arms) * span(legs) * bonus * (standsUpright(tree, arms, legs) ? 1.3 : 1);
+      return spanOf(tree, arms) * spanOf(tree, legs) * bonus * (standsUpright(tree, arms, legs) ? 1.3 : 1);
     },
   );
-  return likely && standsUpright(tree, ...likely) ? likely : undefined;
+  if (!likely || !standsUpright(tree, ...likely)) return undefined;
+  return tree.measuresVersion >= 2 && leansLikeABird(tree, ...likely) ? undefined : likely;
 }
 
 /** Feet point forward: by their toes where the rig has them, else by the mesh round the ankles. */
@@ -135,7 +157,8 @@ function findFrame(tree: JointTree, arms: LimbPair, legs: LimbPair, points: Arra
 function findHead(tree: JointTree, top: number, limbRoots: readonly number[], frame: BodyFrame): number[] {
   const { heads, hints } = tree;
   const inLimb = new Set(limbRoots.flatMap((root) => subtree(tree, root)));
-  const above = subtree(tree, top).filter((joint) => joint !== top && !inLimb.has(joint));
+  const isHair = (joint: number): boolean => tree.measuresVersion >= 2 && hints[joint].role === 'hair';
+  const above = subtree(tree, top).filter((joint) => joint !== top && !inLimb.has(joint) && !isHair(joint));
   const pathTo = (joint: number): number[] =>
     lineage(tree.parents, joint).slice(0, -lineage(tree.parents, top).length).reverse();
   const named = above.find((joint) => hints[joint].role === 'head');

@@ -5,6 +5,7 @@ import { distance, dot, normalize, type Vec3 } from '../../core/vector.ts';
 import { type Character, childrenOf, lineage, parentsFirst, worldMatrices } from '../../rig/character.ts';
 import { isDigit, type NameHints, type Role, readName } from '../names.ts';
 import { boneNamed } from '../rig.ts';
+import { findControls, isDeformName, linkDeformBones } from './rigify.ts';
 
 export const NO_SKELETON =
   'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".';
@@ -21,19 +22,23 @@ export interface JointTree {
   children: number[][];
   /** The length of the longest chain that starts at each joint. */
   reach: number[];
+  /** The longest side of the character's bounds, in metres. */
   readonly size: number;
+  /** The version of the rules by which it is read. */
+  readonly measuresVersion: number;
 }
 
 function readHints(
   character: Character,
   roles: Readonly<Record<string, Role>>,
+  measuresVersion: number,
 ): { hints: NameHints[]; certain: boolean[] } {
   const { joints } = character;
   const mapped = joints.some((joint) => joint.humanoidName);
   const limbRoles: (Role | undefined)[] = ['upper-arm', 'forearm', 'hand', 'thigh', 'shin', 'foot', 'head'];
   const hints = joints.map((joint): NameHints => {
-    const own = readName(joint.name);
-    if (joint.humanoidName) return { ...readName(joint.humanoidName), stem: own.stem };
+    const own = readName(joint.name, measuresVersion);
+    if (joint.humanoidName) return { ...readName(joint.humanoidName, measuresVersion), stem: own.stem };
     return mapped && limbRoles.includes(own.role) ? { ...own, role: undefined } : own;
   });
   const certain = joints.map((joint) => joint.humanoidName !== undefined);
@@ -45,16 +50,22 @@ function readHints(
   return { hints, certain };
 }
 
-function findHelpers(character: Character, hints: readonly NameHints[], certain: readonly boolean[]): boolean[] {
+function findHelpers(
+  character: Character,
+  hints: readonly NameHints[],
+  certain: readonly boolean[],
+  measuresVersion: number,
+): boolean[] {
   const { joints } = character;
   const parents = joints.map((joint) => joint.parent);
-  const rigify =
-    hints.some(({ stem }) => stem.startsWith('def ')) && hints.some(({ stem }) => /^(org|mch) /.test(stem));
+  const rigify = hints.some(isDeformName) && hints.some(({ stem }) => /^(org|mch) /.test(stem));
+  const controls = rigify && measuresVersion >= 2 ? findControls(hints, parents) : undefined;
   const leadsToBound = new Set(joints.flatMap((joint, index) => (joint.placeholder ? [] : lineage(parents, index))));
   const helper = joints.map((joint, index) => {
     if (hints[index].role === 'helper' || certain[index]) return hints[index].role === 'helper';
+    if (controls?.[index]) return true;
     if (rigify && /^(root|torso|tweak|hips|chest|head|neck)\b|\b(fk|tweak|parent|master)\b/.test(hints[index].stem))
-      return !hints[index].stem.startsWith('def ');
+      return !isDeformName(hints[index]);
     const inChain = leadsToBound.has(index) && lineage(parents, index).some((above) => !joints[above].placeholder);
     return joint.placeholder === true && !inChain;
   });
@@ -151,11 +162,16 @@ export function subtree(tree: JointTree, root: number): number[] {
   return members;
 }
 
-export function buildJointTree(character: Character, size: number, roles: Readonly<Record<string, Role>>): JointTree {
+export function buildJointTree(
+  character: Character,
+  size: number,
+  roles: Readonly<Record<string, Role>>,
+  measuresVersion: number,
+): JointTree {
   const { joints } = character;
   if (joints.length === 0) throw inputError('not-applicable', NO_SKELETON);
-  const { hints, certain } = readHints(character, roles);
-  const helper = findHelpers(character, hints, certain);
+  const { hints, certain } = readHints(character, roles, measuresVersion);
+  const helper = findHelpers(character, hints, certain, measuresVersion);
   const fileParents = joints.map((joint) => joint.parent);
   const parents = fileParents.map((parent) => lineage(fileParents, parent).find((above) => !helper[above]) ?? -1);
   linkThroughControls(character, helper, parents, size);
@@ -168,7 +184,9 @@ export function buildJointTree(character: Character, size: number, roles: Readon
     children: [],
     reach: [],
     size,
+    measuresVersion,
   };
+  if (measuresVersion >= 2) linkDeformBones(tree, fileParents);
   linkByName(tree);
   relink(tree);
   return tree;

@@ -12,7 +12,7 @@ export const ARM_ROLES: readonly Role[] = ['upper-arm', 'forearm', 'hand'];
 export const LEG_ROLES: readonly Role[] = ['thigh', 'shin', 'foot'];
 
 /** Drops the joints that only divide a bone for twisting: those named so, and those that cut it in exactly equal parts. */
-function withoutTwists({ heads, hints }: JointTree, path: readonly number[]): number[] {
+export function withoutTwists({ heads, hints }: JointTree, path: readonly number[]): number[] {
   const kept = path.filter((joint, i) => {
     if (i === 0 || i === path.length - 1) return true;
     const [before, after] = [subtract(heads[joint], heads[path[i - 1]]), subtract(heads[path[i + 1]], heads[joint])];

@@ -31,10 +31,11 @@ export function findBranchPairs(tree: JointTree): [number, number][] {
   const pairs: [number, number][] = [];
   for (const siblings of [roots, ...tree.children]) {
     const branches = siblings.filter((joint) => reach[joint] > 0.02 * tree.size).slice(0, 64);
+    const chains = new Map(branches.map((joint) => [joint, longestChain(tree, joint)]));
     for (const a of branches) {
       for (const b of branches) {
         if (a >= b || Math.abs(reach[a] - reach[b]) > 0.4 * reach[a]) continue;
-        const [first, second] = [longestChain(tree, a), longestChain(tree, b)];
+        const [first, second] = [chains.get(a), chains.get(b)] as number[][];
         const stem = parents[a] < 0 ? 0 : distance(heads[a], heads[parents[a]]) - distance(heads[b], heads[parents[a]]);
         // Only the first bones are compared, because one hand may hold a prop.
         const step = (chain: number[], i: number): number =>
@@ -100,10 +101,10 @@ export function findTwins(tree: JointTree, plane: Plane | undefined): number[] {
   }
   if (!plane) return twins;
   const roots = body.filter((joint) => parents[joint] < 0);
+  const places = heads.map((head, joint) => mean([head, ...tree.children[joint].map((child) => heads[child])]));
+  const place = (joint: number): Vec3 => places[joint];
   for (const joint of roots.flatMap((root) => subtree(tree, root))) {
     if (twins[joint] !== joint) continue;
-    const place = (member: number): Vec3 =>
-      mean([heads[member], ...tree.children[member].map((child) => heads[child])]);
     const image = reflect(place(joint), plane);
     const pool = parents[joint] < 0 ? roots : tree.children[twins[parents[joint]]];
     const other = maxBy(

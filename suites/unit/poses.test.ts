@@ -129,9 +129,10 @@ describe('the plan', () => {
     expect(plan(fusedHand()).skipped).toContainEqual({ name: 'squat', reason: 'the rig is no humanoid' });
   });
 
-  test('of a quadruped bends each joint and plays its clips', () => {
+  test('of a quadruped plays its clips, and bends each joint on request', () => {
+    expect(plan(quadruped()).sets.map(({ name }) => name)).toContain('clip:trot');
     expect(
-      plan(quadruped())
+      plan(quadruped(), { poses: ['joints', 'clips'] })
         .sets.flatMap((set) => set.poses())
         .map(({ name }) => name),
     ).toEqual(expect.arrayContaining(['joint:neck:left', 'joint:hind_lower.R:twist', 'clip:trot:0.25s']));

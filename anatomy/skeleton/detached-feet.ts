@@ -1,0 +1,46 @@
+import { indicesWhere, maxBy } from '../../core/numbers.ts';
+import { degreesBetween, distance, length, subtract } from '../../core/vector.ts';
+import type { Joint } from '../../rig/character.ts';
+import { type JointTree, relink, subtree } from './joint-tree.ts';
+
+/** A foot has at most this many joints, and a body at least that many. */
+const JOINT_COUNTS = { foot: 4, body: 10 };
+
+/**
+ * Hangs each foot that the file parents to an IK control from the leg that ends above it, and returns those feet.
+ * @example if (attachDetachedFeet(tree, joints).length > 0) humanoids = findHumanoids(tree, points);
+ */
+export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[]): number[] {
+  const { heads, hints, helper, parents } = tree;
+  const isRoot = (joint: number): boolean => hints[joint].role === 'root';
+  const trees = indicesWhere(
+    heads.length,
+    (joint) => !helper[joint] && !isRoot(joint) && (parents[joint] < 0 || isRoot(parents[joint])),
+  ).map((root) => subtree(tree, root));
+  const body = maxBy(trees, (members) => members.length) ?? [];
+  if (body.length < JOINT_COUNTS.body) return [];
+  const leaves = new Set(body.filter((joint) => tree.children[joint].length === 0));
+  const continues = (leaf: number, foot: number): boolean => {
+    const [before, gap] = [subtract(heads[leaf], heads[parents[leaf]]), subtract(heads[foot], heads[leaf])];
+    return (
+      degreesBetween(gap, [0, -1, 0]) < 45 && degreesBetween(before, gap) < 100 && length(gap) < 2.5 * length(before)
+    );
+  };
+  const feet: number[] = [];
+  for (const [foot] of trees.filter((members) => members.length <= JOINT_COUNTS.foot)) {
+    const leg = maxBy(
+      [...leaves].filter((leaf) => continues(leaf, foot)),
+      (leaf) => -distance(heads[leaf], heads[foot]),
+    );
+    if (leg === undefined) continue;
+    parents[foot] = leg;
+    // The control may hold skin of the foot, so it goes along.
+    const control = joints[foot].parent;
+    if (helper[control] && distance(heads[control], heads[foot]) < distance(heads[leg], heads[foot]))
+      parents[control] = foot;
+    leaves.delete(leg);
+    feet.push(foot);
+  }
+  relink(tree);
+  return feet;
+}
