@@ -25,6 +25,9 @@ export interface AnalysisOptions extends RigOptions {
   readonly meshTypes?: Readonly<Record<string, MeshType>> | undefined;
 }
 
+/** Version 1 of the measures welds only vertices that coincide. */
+const joinsRims = ({ measuresVersion }: AnalysisOptions): boolean => measuresVersion !== 1;
+
 /** What follows from the positions and triangles alone. */
 interface OfShape {
   surface?: Surface;
@@ -72,6 +75,7 @@ export class Analysis implements RiggedSurface {
     const { meshes, joints } = character;
     const sameShape =
       earlier?.character.meshes.length === meshes.length &&
+      joinsRims(earlier.options) === joinsRims(options) &&
       earlier.character.meshes.every(
         ({ positions, triangles }, index) =>
           positions === meshes[index].positions && triangles === meshes[index].triangles,
@@ -91,7 +95,7 @@ export class Analysis implements RiggedSurface {
 
   /** All meshes as one welded mesh. */
   get surface(): Surface {
-    this.#ofShape.surface ??= weldMeshes(this.character.meshes);
+    this.#ofShape.surface ??= weldMeshes(this.character.meshes, joinsRims(this.options));
     return this.#ofShape.surface;
   }
 

@@ -221,3 +221,12 @@ export function twistOf([x, y, z, w]: Rotation, axis: Vec3): number {
 export function rotationAround(rotation: Rotation, pivot: Vec3): Matrix {
   return mat4.fromRotationTranslation([], rotation, subtract(pivot, rotate(rotation, pivot))) as Matrix;
 }
+
+/**
+ * Whether a transform flattens space, so that it has no inverse.
+ * @example isSingular(scaling([1, 0, 1])); // true
+ */
+export function isSingular(matrix: Matrix): boolean {
+  const longest = Math.max(...[0, 1, 2].map((axis) => length(axisOf(matrix, axis))));
+  return !(Math.abs(determinant(matrix)) > 1e-12 * longest ** 3);
+}

@@ -7,6 +7,7 @@ import {
   fromAxes,
   IDENTITY,
   invert,
+  isSingular,
   type Matrix,
   multiply,
   nearlyEqual,
@@ -120,10 +121,10 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
     // Exporters leave a joint that holds no skin at the origin of the mesh, which says nothing of where it belongs.
     const offsets = skin.inverseBinds.map((matrix) => length(translationOf(matrix)));
     const least = 1e-5 * Math.max(...offsets);
-    const given = range(skin.joints.length).filter(
-      (slot) => offsets[slot] > least || skin.blended.has(skin.joints[slot]),
-    );
-    const slots = given.length > 0 && !skin.space ? given : range(skin.joints.length);
+    const invertible = range(skin.joints.length).filter((slot) => !isSingular(skin.inverseBinds[slot]));
+    if (invertible.length === 0) return skin.space ?? IDENTITY;
+    const given = invertible.filter((slot) => offsets[slot] > least || skin.blended.has(skin.joints[slot]));
+    const slots = given.length > 0 && !skin.space ? given : invertible;
     const boundSlot = slots.find((slot) => binds[skin.joints[slot]]);
     const space =
       boundSlot === undefined
@@ -138,7 +139,7 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
           ))
         : multiply(binds[skin.joints[boundSlot]], skin.inverseBinds[boundSlot]);
     skin.joints.forEach((node, slot) => {
-      if (!slots.includes(slot) && !nearlyEqual(world[node], space, size)) return;
+      if (!slots.includes(slot) && !(invertible.includes(slot) && nearlyEqual(world[node], space, size))) return;
       binds[node] ??= multiply(space, invert(skin.inverseBinds[slot]));
       placeholders.delete(node);
     });

@@ -2,6 +2,7 @@ import { inputError } from '../core/errors.ts';
 import { indicesWhere } from '../core/numbers.ts';
 import {
   IDENTITY,
+  isSingular,
   type Matrix,
   multiply,
   nearlyEqual,
@@ -27,6 +28,7 @@ import type { Material } from '../rig/materials.ts';
 import { Influences, MISSING_JOINT, type Weights } from '../rig/weights.ts';
 import { type BindPose, findBindPose, type Skin } from './bind-pose.ts';
 import { requireWithin } from './limits.ts';
+import { StoredBinds } from './stored-binds.ts';
 import { linearPart, transformAttributes, transformMorph } from './transform-attributes.ts';
 
 /** A mesh as its file has it: in its own space, with joints numbered as in its skin. */
@@ -34,10 +36,16 @@ export interface SceneMesh extends Omit<Mesh, 'parentJoint'> {
   readonly skin?: number | undefined;
 }
 
+/** A skin as its file has it. */
+export interface SceneSkin extends Pick<Skin, 'joints' | 'inverseBinds' | 'space'> {
+  /** The last row of some stored matrix was not 0, 0, 0, 1, and has been set to that. */
+  readonly madeAffine?: boolean;
+}
+
 /** What every format is read into, before it becomes a character. */
 export interface Scene {
   readonly nodes: readonly SceneNode[];
-  readonly skins: readonly Pick<Skin, 'joints' | 'inverseBinds' | 'space'>[];
+  readonly skins: readonly SceneSkin[];
   readonly meshes: readonly SceneMesh[];
   readonly clips: readonly Clip[];
   readonly materials?: readonly Material[];
@@ -87,7 +95,10 @@ function weightedSlots({ weights }: SceneMesh): Set<number> {
   return slots;
 }
 
-/** A skinned mesh goes where a viewer would show it with the joints in their bind pose. */
+/**
+ * A skinned mesh goes where a viewer would show it with the joints in their bind pose. A matrix of zero would leave
+ * nothing of it to look at, and is passed over.
+ */
 function placeSkinned(
   mesh: SceneMesh,
   skin: Skin,
@@ -95,7 +106,9 @@ function placeSkinned(
   binds: readonly Matrix[],
 ): { placement: Matrix; positions: Float64Array } {
   const slots = [...weightedSlots(mesh)];
-  const skinMatrices = skin.joints.map((node, slot) => multiply(binds[node], skin.inverseBinds[slot]));
+  const skinMatrices = skin.inverseBinds.map((matrix, slot) =>
+    isSingular(matrix) ? space : multiply(binds[skin.joints[slot]], matrix),
+  );
   const inSpace = transformPoints(space, mesh.positions);
   const { size } = boundsOf(inSpace);
   if (slots.every((slot) => nearlyEqual(skinMatrices[slot], space, size)))
@@ -163,7 +176,9 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
   });
   const anyUsed = allSkins.some((skin) => skin.users.length > 0);
   const skins = allSkins.filter((skin) => skin.joints.length > 0 && (!anyUsed || skin.users.length > 0));
-  const pose = findBindPose(skins, worldMatrices(scene.nodes), parents);
+  const world = worldMatrices(scene.nodes);
+  const pose = findBindPose(skins, world, parents);
+  const stored = new StoredBinds(pose, world);
   const joints = listJoints(scene, skins, pose);
   const jointOf = new Map(joints.map((joint, index) => [joint.node, index]));
   const names = uniqueNames(
@@ -190,6 +205,7 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
         );
     }
     placements.push(placement);
+    if (skin) stored.add(skin, weightedSlots(sceneMesh), rest.node, placement, positions);
     const slotJoints = skin?.joints.map((node) => jointOf.get(node)) ?? [];
     const mesh: Mesh = {
       ...rest,
@@ -208,7 +224,15 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
     return withLook(mesh, materials, normals && Float32Array.from(normals));
   });
   return {
-    character: { name, meshes, joints, nodes: scene.nodes, clips: scene.clips, materials, notes: [] },
+    character: {
+      name,
+      meshes,
+      joints: joints.map((joint) => stored.on(joint)),
+      nodes: scene.nodes,
+      clips: scene.clips,
+      materials,
+      notes: [],
+    },
     placements,
   };
 }

@@ -2,6 +2,7 @@ import { compose, invert, type Matrix, multiply, type Trs } from '../core/transf
 import type { MorphTarget, VertexAttributes } from './attributes.ts';
 import type { MeshLook } from './look.ts';
 import type { Material } from './materials.ts';
+import type { StoredInverseBind } from './stored-skin.ts';
 import type { Weights } from './weights.ts';
 
 /** A joint of the skeleton. */
@@ -16,6 +17,8 @@ export interface Joint {
   readonly node: number;
   /** The file gives it no bind pose, as exporters do for joints that hold no skin. */
   readonly placeholder?: boolean;
+  /** The inverse bind matrices of the file that disagree with `bind`. An engine draws with these. */
+  readonly storedInverseBinds?: readonly StoredInverseBind[];
   /** Its name in the file's humanoid map, such as `leftUpperArm`. */
   readonly humanoidName?: string;
 }
@@ -35,6 +38,8 @@ export interface Mesh {
   readonly triangleMaterials: Uint16Array;
   /** Absent for a mesh that is not skinned. */
   readonly weights?: Weights | undefined;
+  /** Its file must hold weights that sum to one exactly, as glTF must unless Draco has quantised them. */
+  readonly exactSums?: boolean;
   /** The joint that carries an unskinned mesh, such as a sword in a hand. */
   readonly parentJoint?: number | undefined;
   /** Its index in `Character.nodes`, by which a writer knows which mesh of the file it is. */

@@ -1,16 +1,20 @@
 import { maxBy } from '../core/numbers.ts';
 import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
+import { findMeetingRims } from '../geometry/rims.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { weld } from '../geometry/weld.ts';
 import type { MeshData } from '../geometry/welded-mesh.ts';
 import { describeMesh, selectPoints, WeldedMesh } from '../geometry/welded-mesh.ts';
 import { kernels } from '../kernels/arena.ts';
 import { type Character, type Mesh, vertexCountOf } from './character.ts';
+import { sumErrorAt } from './weight-faults.ts';
 import { pickWeights } from './weight-sets.ts';
 import { buildWeights, type Weights, WeightsBuilder, weightDistance } from './weights.ts';
 
 /** As a fraction of the character's size. */
 const WELD_TOLERANCE = 1e-5;
+/** As a fraction of the size: just under a millimetre on a person. */
+const RIM_TOLERANCE = 5e-4;
 
 /**
  * All meshes of a character as one welded mesh. A "copy" is a vertex before welding, numbered across all meshes.
@@ -53,10 +57,11 @@ function findStrays(meshes: readonly Mesh[]): number[] {
 }
 
 /**
- * Welds the meshes of a character. `Analysis.surface` caches the result.
+ * Welds the meshes of a character. With `joinsRims`, also where the rims of two meshes or shells nearly meet.
+ * `Analysis.surface` caches the result.
  * @example const surface = weldMeshes(character.meshes);
  */
-export function weldMeshes(meshes: readonly Mesh[]): Surface {
+export function weldMeshes(meshes: readonly Mesh[], joinsRims: boolean = true): Surface {
   const meshStart = [0];
   for (const mesh of meshes) meshStart.push(meshStart[meshStart.length - 1] + vertexCountOf(mesh));
   const positions = new Float64Array(3 * meshStart[meshes.length]);
@@ -78,19 +83,24 @@ export function weldMeshes(meshes: readonly Mesh[]): Surface {
     for (let copy = 0; copy < firstCopies.length; copy++)
       if (firstCopies[copy] !== copy) known.push(meshStart[index] + copy, meshStart[index] + firstCopies[copy]);
   });
-  const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, known);
-  const data: MeshData<Surface> = {
-    ...describeMesh(selectPoints(positions, welding.firstCopy), welding.triangles),
-    bounds,
-    size: bounds.size,
-    strayMeshes,
-    meshStart,
-    weldedOf: welding.weldedOf,
-    firstCopy: welding.firstCopy,
-    meshOf: pickIndices(meshOfCopy, welding.firstCopy),
-    triangleMaterials: new Uint16Array(pickIndices(materials, welding.sourceTriangles)),
+  const weldWith = (pairs: readonly number[]): Surface => {
+    const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, pairs);
+    const data: MeshData<Surface> = {
+      ...describeMesh(selectPoints(positions, welding.firstCopy), welding.triangles),
+      bounds,
+      size: bounds.size,
+      strayMeshes,
+      meshStart,
+      weldedOf: welding.weldedOf,
+      firstCopy: welding.firstCopy,
+      meshOf: pickIndices(meshOfCopy, welding.firstCopy),
+      triangleMaterials: new Uint16Array(pickIndices(materials, welding.sourceTriangles)),
+    };
+    return new Surface(data);
   };
-  return new Surface(data);
+  const exact = weldWith(known);
+  const rims = joinsRims ? findMeetingRims(exact, exact.meshOf, RIM_TOLERANCE * bounds.size) : [];
+  return rims.length > 0 ? weldWith([...known, ...rims.map((vertex) => exact.firstCopy[vertex])]) : exact;
 }
 
 /**
@@ -138,7 +148,8 @@ function equalWithinRounding(old: Weights, vertex: number, weights: Weights, wel
   const count = old.offsets[vertex + 1] - old.offsets[vertex];
   return (
     count === weights.offsets[welded + 1] - weights.offsets[welded] &&
-    weightDistance(old, vertex, weights, welded) < 2e-7 * count
+    weightDistance(old, vertex, weights, welded) < 2e-7 * count &&
+    sumErrorAt(old, vertex) === 0
   );
 }
 

@@ -29,3 +29,16 @@ export function faultAt({ offsets, joints, values }: Weights, vertex: number): W
   }
   return total === 0 ? 'no weight' : Math.abs(total - 1) > SUM_TOLERANCE ? 'a sum that is not one' : undefined;
 }
+
+/**
+ * By how much the sum of a valid vertex misses one, where that is more than the Khronos validator allows; else 0. Like
+ * the validator, it adds in 32 bits and allows 2e-7 for each influence.
+ * @example const exact = sumErrorAt(weights, vertex) === 0;
+ */
+export function sumErrorAt(weights: Weights, vertex: number): number {
+  const { offsets, values } = weights;
+  let total = 0;
+  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) total = Math.fround(total + values[i]);
+  const error = Math.abs(total - 1);
+  return error > 2e-7 * (offsets[vertex + 1] - offsets[vertex]) && !faultAt(weights, vertex) ? error : 0;
+}

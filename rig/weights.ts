@@ -1,4 +1,5 @@
 import type { NumberRange } from '../core/options.ts';
+import type { StorageFault } from './stored-skin.ts';
 
 /**
  * Skin weights in CSR form, with any number of influences: those of vertex v are from `offsets[v]` up to `offsets[v +
@@ -8,6 +9,8 @@ export interface Weights {
   readonly offsets: Uint32Array;
   readonly joints: Uint16Array;
   readonly values: Float32Array;
+  /** How the file that they were read from breaks the rules of its format. Edited weights have none. */
+  readonly storageFaults?: readonly StorageFault[];
 }
 
 /** Stands for a joint index that a file's skin does not have. */

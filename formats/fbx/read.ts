@@ -1,5 +1,7 @@
 import { InputError } from '../../core/errors.ts';
-import { decompose, invert, type Matrix, multiply } from '../../core/transform.ts';
+import { axisOf, decompose, invert, isSingular, type Matrix, multiply, nearlyEqual } from '../../core/transform.ts';
+import { length } from '../../core/vector.ts';
+import { boundsOf } from '../../geometry/bounds.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { type Character, type Mesh, type SceneNode, worldMatrices } from '../../rig/character.ts';
 import { type Weights, WeightsBuilder } from '../../rig/weights.ts';
@@ -81,6 +83,15 @@ function readWeights(clusters: readonly FbxObject[], pointOf: readonly number[])
   return builder.finish();
 }
 
+/** Each cluster says where the mesh was bound. The first counts that another cluster, or the mesh's model, agrees with. */
+function agreedSpace(spaces: readonly Matrix[], model: Matrix, positions: Float64Array): Matrix {
+  const sound = spaces.filter((space) => !isSingular(space));
+  const extent = boundsOf(positions).size;
+  const isSeconded = (space: Matrix): boolean =>
+    [...sound, model].some((other) => other !== space && nearlyEqual(space, other, extent * length(axisOf(space, 0))));
+  return sound.find(isSeconded) ?? sound[0] ?? model;
+}
+
 function readScene(name: string, objects: FbxObjects): Character {
   const models = objects.all.filter(({ kind }) => kind === 'Model');
   const nodeOf = new Map(models.map((model, node) => [model, node]));
@@ -121,7 +132,9 @@ function readScene(name: string, objects: FbxObjects): Character {
           const inverseBinds = binds.map(
             (bind, slot) => stored(slot, 'Transform') ?? multiply(invert(bind), world[node]),
           );
-          const skin = skins.push({ joints, inverseBinds, space: multiply(binds[0], inverseBinds[0]) }) - 1;
+          const spaces = binds.map((bind, slot) => multiply(bind, inverseBinds[slot]));
+          const skin =
+            skins.push({ joints, inverseBinds, space: agreedSpace(spaces, world[node], mesh.positions) }) - 1;
           return {
             geometry,
             pointOf,

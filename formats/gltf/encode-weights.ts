@@ -1,5 +1,7 @@
+import { sumErrorAt } from '../../rig/weight-faults.ts';
 import { fitForFile, Influences, influenceCount, MISSING_JOINT, sameEntries, type Weights } from '../../rig/weights.ts';
 import type { VertexBlock } from './read-mesh.ts';
+import { weightPastFirstSet } from './skin-faults.ts';
 
 /** One pair of `JOINTS_n` and `WEIGHTS_n`, with four values for each vertex. */
 export interface EncodedSet {
@@ -9,7 +11,7 @@ export interface EncodedSet {
 
 /**
  * The JOINTS_n and WEIGHTS_n of a block, in the precision that it had. A vertex that is as it was read keeps its stored
- * values, and with the same skin also its slots. /
+ * values, and with the same skin also its slots, unless its strongest influences were not in the first set.
  * @example const sets = encodeWeights(block, weights, original, slotOf, true);
  */
 export function encodeWeights(
@@ -35,8 +37,12 @@ export function encodeWeights(
   const row = new Influences();
   for (let v = 0; v < block.count; v++) {
     const vertex = block.start + v;
-    const untouched = original !== undefined && sameEntries(weights, original, vertex);
-    if (untouched && keepsSlots) {
+    // The sums that Draco has rounded would be invalid once they are stored plainly.
+    const untouched =
+      original !== undefined &&
+      sameEntries(weights, original, vertex) &&
+      !(block.lossy && sumErrorAt(weights, vertex) > 0);
+    if (untouched && keepsSlots && weightPastFirstSet(block, v) === 0) {
       block.sets.forEach((stored, set) => {
         for (let slot = 4 * v; slot < 4 * v + 4; slot++) {
           sets[set].joints[slot] = stored.joints[slot];
@@ -47,6 +53,7 @@ export function encodeWeights(
     }
     row.clear().addVertex(weights, vertex);
     if (!untouched) fitForFile(row, Infinity, unit);
+    else if (row.count > 4) row.sort();
     for (let i = 0; i < row.count; i++) {
       sets[i >> 2].joints[4 * v + (i & 3)] = slotOf.get(row.joints[i]) ?? MISSING_JOINT;
       sets[i >> 2].weights[4 * v + (i & 3)] = unit ? Math.round(row.values[i] * unit) : row.values[i];

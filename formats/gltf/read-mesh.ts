@@ -4,12 +4,15 @@ import { damaged } from '../limits.ts';
 import type { SceneMesh } from '../scene.ts';
 import { FULL_SCALE, readAttributes, readMorphs, readPositions } from './read-attributes.ts';
 import { materialName } from './read-materials.ts';
+import { DRACO_EXTENSION } from './structure.ts';
 
 /** The vertices that one or more primitives share. */
 export interface VertexBlock {
   readonly primitives: number[];
   readonly start: number;
   readonly count: number;
+  /** Draco has quantised it, so its weights need not sum to one exactly. */
+  readonly lossy?: boolean;
   /** The joints and weights as stored, four a vertex in each set. */
   readonly sets: readonly {
     readonly joints: ArrayLike<number>;
@@ -98,7 +101,13 @@ function findBlocks(definitions: readonly GLTF.IMeshPrimitive[], primitives: rea
       targets,
     ]);
     if (!blocks.has(key)) {
-      blocks.set(key, { primitives: [], start, count, sets: skinSets(primitive) });
+      blocks.set(key, {
+        primitives: [],
+        start,
+        count,
+        sets: skinSets(primitive),
+        lossy: extensions?.[DRACO_EXTENSION] !== undefined,
+      });
       start += count;
     }
     blocks.get(key)?.primitives.push(index);
@@ -156,6 +165,7 @@ export function readMesh(
     materials,
     triangleMaterials,
     weights: skinned ? readWeights(blocks, vertexCount, (json.skins as GLTF.ISkin[])[skin].joints.length) : undefined,
+    exactSums: !blocks.some(({ lossy }) => lossy),
     attributes: readAttributes(layout, primitives),
     morphs: readMorphs(layout, primitives, definition, owner),
   };

@@ -5,13 +5,14 @@ import { pointAt } from '../../core/vector.ts';
 import { type Character, type Clip, type Mesh, type SceneNode, type Track, uniqueNames } from '../../rig/character.ts';
 import type { Texture } from '../../rig/materials.ts';
 import { damaged } from '../limits.ts';
-import { findBareJoints, type Scene, toCharacter } from '../scene.ts';
+import { findBareJoints, type Scene, type SceneMesh, toCharacter } from '../scene.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';
 import { decodeGeometry } from './decode.ts';
 import { floatsOf } from './read-attributes.ts';
 import { readMaterials } from './read-materials.ts';
 import type { MeshLayout } from './read-mesh.ts';
 import { readMesh } from './read-mesh.ts';
+import { asAffine, findSkinFaults, isAffine } from './skin-faults.ts';
 import { checkStructure, parentsOf } from './structure.ts';
 import { readHumanoidNames } from './vrm.ts';
 
@@ -86,13 +87,21 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
   const accessors = new Map(root.listAccessors().map((accessor) => [accessor.getName(), accessor]));
   const floats = (index: number): Float32Array => floatsOf(accessors.get(String(index)) as Accessor);
   const nodes = readNodes(json);
-  const skins = (json.skins ?? []).map(({ joints, inverseBindMatrices }) => {
+  const matrices = (json.skins ?? []).map(({ joints, inverseBindMatrices }) => {
     const stored = inverseBindMatrices === undefined ? undefined : floats(inverseBindMatrices);
-    return {
-      joints,
-      inverseBinds: joints.map((_, slot) => (stored ? [...stored.subarray(16 * slot, 16 * slot + 16)] : IDENTITY)),
-    };
+    return joints.map((_, slot) => (stored ? [...stored.subarray(16 * slot, 16 * slot + 16)] : IDENTITY));
   });
+  const skins = (json.skins ?? []).map(({ joints }, skin) => ({
+    joints,
+    inverseBinds: matrices[skin].map(asAffine),
+    madeAffine: !matrices[skin].every(isAffine),
+  }));
+  const parents = nodes.map(({ parent }) => parent);
+  const withFaults = (mesh: SceneMesh, blocks: MeshLayout['blocks']): SceneMesh => {
+    if (!mesh.weights || mesh.skin === undefined) return mesh;
+    const storageFaults = findSkinFaults(json, parents, mesh.node, blocks, matrices[mesh.skin]);
+    return storageFaults.length > 0 ? { ...mesh, weights: { ...mesh.weights, storageFaults } } : mesh;
+  };
   const decoded = root.listMeshes();
   const read = (json.nodes ?? [])
     .flatMap(({ mesh }, node) => (mesh === undefined ? [] : [readMesh(json, node, decoded[mesh].listPrimitives())]))
@@ -106,7 +115,7 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
   const { character, placements } = toCharacter(name, {
     nodes,
     skins,
-    meshes: read.map(({ mesh }) => mesh),
+    meshes: read.map(({ mesh, blocks }) => withFaults(mesh, blocks)),
     clips: readClips(json, floats),
     materials,
     bareJoints: skins.length === 0 ? findBareJoints(nodes, occupied) : [],

@@ -42,7 +42,8 @@ function jointsUsedBy(weights: Weights | undefined): Set<number> {
 }
 
 /**
- * Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses.
+ * Keeps a skin of the file wherever it holds the mesh in the right place for every joint that the mesh now uses,
+ * and lists no joint twice.
  * @example const { slotOf, existing } = chooseSkin(character, skeleton, { mesh, placement, own, trusted });
  */
 export function chooseSkin(character: Character, source: StoredSkeleton, request: SkinRequest): SkinChoice {
@@ -64,6 +65,7 @@ export function chooseSkin(character: Character, source: StoredSkeleton, request
         .filter(([, slot]) => slot >= 0),
     );
   for (const skin of own === undefined ? range(source.skins.length) : [own]) {
+    if (new Set(source.skins[skin].joints).size < source.skins[skin].joints.length) continue;
     const slotOf = slotsIn(skin);
     const holds = (joint: number): boolean => {
       const slot = slotOf.get(joint);

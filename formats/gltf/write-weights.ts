@@ -8,6 +8,7 @@ import type { Weights } from '../../rig/weights.ts';
 import { sameValues } from '../changes.ts';
 import { ARRAY_BUFFER, type GltfEditor, nodeFields } from './editor.ts';
 import { type EncodedSet, encodeWeights } from './encode-weights.ts';
+import { mendSkin } from './mend-skin.ts';
 import type { MeshOrigin } from './read.ts';
 import { isSkinSemantic } from './read-attributes.ts';
 import type { VertexBlock } from './read-mesh.ts';
@@ -182,6 +183,10 @@ export function writeSkinning(
   }
   writeAttributes(editor, changes);
   writeSkins(editor, character, choices);
+  for (const { mesh, stored } of tasks) {
+    const choice = choices.get(mesh.node);
+    if (choice && stored?.storageFaults) mendSkin(editor, mesh.node, skeleton.skins[choice.existing ?? -1]);
+  }
   for (const { task } of changes) if (!choices.has(task.mesh.node)) keepInPlace(editor, character, task);
   // Other programs know a skeleton that holds no mesh yet only by a skin that lists it.
   if (character.retiredNodes && character.meshes.every(({ weights }) => !weights))

@@ -32,7 +32,8 @@ export type RepairName =
   | 'smooth-web'
   | 'smooth-wider'
   | 'solve-fingers'
-  | 'solve-hand';
+  | 'solve-hand'
+  | 'store-again';
 
 /** One kind of finding, with its default limits. */
 export interface FindingKind extends Limit {
@@ -93,6 +94,29 @@ const KINDS = [
     cause: 'The weights were edited or exported without being normalised.',
     command: 'skinproof weights cleanup FILE -o FILE',
     repairs: ['normalise', 'inpaint'],
+  },
+  {
+    code: 'invalid-skin',
+    since: 2,
+    category: 'invalid',
+    measures: 'faults in how the skin is stored',
+    error: 0,
+    cause: 'The exporter wrote a skin that breaks the rules of its format, and engines read it in different ways.',
+    command: FIX,
+    repairs: ['store-again'],
+  },
+  {
+    code: 'bind-pose-mismatch',
+    since: 2,
+    category: 'shape',
+    measures: 'how far a joint is from its bind pose, over the most that a pose explains',
+    warning: 1,
+    error: 1.5,
+    listedByBone: true,
+    cause: 'A joint was moved or scaled after binding, or its inverse bind matrix is wrong.',
+    advice:
+      'Weights cannot mend this. Restore the joint in the source file, or bind the mesh there again, and export again.',
+    repairs: [],
   },
   {
     code: 'too-many-influences',

@@ -9,6 +9,10 @@ export interface Observation {
   /** Welded vertices, the worst first. */
   readonly vertices: readonly number[];
   readonly message: string;
+  /** It breaks a rule and changes nothing that a viewer sees, so it only warns, whatever limit it passes. */
+  readonly harmless?: boolean;
+  /** The largest distance that it moves the skin, as a fraction of the size. */
+  readonly displacement?: number | undefined;
   /** Where it shows; left out for what is in the weights themselves. */
   readonly pose?: string;
   /** Where it is not the mesh of its first vertex. */

@@ -7,7 +7,7 @@ import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { counted, percent } from '../../core/wording.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Mesh, vertexCountOf } from '../../rig/character.ts';
-import { faultAt } from '../../rig/weight-faults.ts';
+import { faultAt, sumErrorAt } from '../../rig/weight-faults.ts';
 import {
   dominantJoint,
   Influences,
@@ -16,11 +16,13 @@ import {
   type Weights,
   weightDistance,
 } from '../../rig/weights.ts';
+import { observeBindPose } from './bind-pose.ts';
 import type { Observation } from './observation.ts';
+import { observeStoredSkin } from './stored-skin.ts';
 
 function observeMesh(
-  { surface, segmentation }: Analysis,
-  { name }: Mesh,
+  { surface, segmentation, rig }: Analysis,
+  { name, exactSums }: Mesh,
   weights: Weights,
   mesh: number,
 ): Observation[] {
@@ -33,6 +35,9 @@ function observeMesh(
   const faulty = indicesWhere(welded.length, (v) => faultAt(weights, v));
   const bare = faulty.filter((v) => faultAt(weights, v) === 'no weight');
   const invalid = faulty.filter((v) => faultAt(weights, v) !== 'no weight');
+  const inexact =
+    exactSums && rig.measuresVersion > 1 ? indicesWhere(welded.length, (v) => sumErrorAt(weights, v)) : [];
+  const sumError = inexact.reduce((most, v) => Math.max(most, sumErrorAt(weights, v)), 0);
   const kinds = [...new Set(invalid.map((v) => faultAt(weights, v)))].join(', or ');
   const most = maxInfluenceCount(weights);
   const fullest = indicesWhere(welded.length, (v) => influenceCount(weights, v) === most);
@@ -42,6 +47,13 @@ function observeMesh(
   return [
     { code: 'unweighted', value: bare.length, ...about(bare), message: `${vertices(bare.length)} no weight.` },
     { code: 'weight-sum', value: invalid.length, ...about(invalid), message: `${vertices(invalid.length)} ${kinds}.` },
+    {
+      code: 'weight-sum',
+      value: inexact.length,
+      harmless: true,
+      ...about(inexact),
+      message: `${vertices(inexact.length)} a sum that misses one by up to ${Number(sumError.toPrecision(2))}, which is more than glTF allows.`,
+    },
     {
       code: 'too-many-influences',
       value: most,
@@ -112,5 +124,11 @@ export function observeValidity(analysis: Analysis): Observation[] {
   const meshes = analysis.character.meshes.flatMap((mesh, index) =>
     mesh.weights ? observeMesh(analysis, mesh, mesh.weights, index) : [],
   );
-  return [...meshes, ...observeUnbound(analysis), ...observeSeams(analysis)];
+  return [
+    ...meshes,
+    ...observeUnbound(analysis),
+    ...observeSeams(analysis),
+    ...observeStoredSkin(analysis),
+    ...observeBindPose(analysis),
+  ];
 }

@@ -125,6 +125,7 @@ export function applyRules(
       const given = limits?.[code];
       limit = { ...limit, ...(typeof given === 'number' ? { error: given } : given) };
     }
+    if (observation.harmless) limit = { warning: limit.warning ?? limit.error ?? null };
     const severity = (['error', 'warning'] as const).find((level) => value > (limit[level] ?? Infinity));
     const accepted = rules.accepted?.find((entry) => entry.code === code && applies(entry))?.reason;
     return severity ? [{ ...observation, pose, severity, limit: limit[severity] as number, accepted }] : [];

@@ -8,6 +8,7 @@ import { inputError } from '../../core/errors.ts';
 import { type Given, type OptionSpecs, parseOption, parseOptions } from '../../core/options.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
+import { sumErrorAt } from '../../rig/weight-faults.ts';
 import {
   buildWeights,
   Influences,
@@ -189,13 +190,15 @@ export class EditScope {
         mesh.weights ??
         buildWeights(vertices.length, (empty) => mesh.parentJoint !== undefined && empty.add(mesh.parentJoint, 1));
       const builder = new WeightsBuilder(vertices.length);
-      let changed = false;
+      // Even with the same values, new weights are stored without the faults of the old.
+      let changed = old.storageFaults !== undefined;
       vertices.forEach((vertex, copy) => {
         before.clear().addVertex(old, copy);
         if (inScope[vertex]) change(row.clear().addVertex(old, copy), vertex, index, copy);
         const same = (): boolean =>
           row.count === influenceCount(old, copy) &&
           row.count === before.count &&
+          (rules.leaveSum || sumErrorAt(old, copy) === 0) &&
           row.joints.every(
             (joint, i) =>
               i >= row.count || (Math.abs(row.values[i] - before.get(joint)) < 2e-7 && before.get(joint) > 0),

@@ -13,6 +13,7 @@ import { kindOf } from '../../metrics/findings/kinds.ts';
 import type { Verdict } from '../../metrics/findings/verdicts.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
+import { withoutStorageFaults } from '../../rig/stored-skin.ts';
 import { scatterWeights } from '../../rig/surface.ts';
 import { type Influences, influenceCount, mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/envelope.ts';
@@ -85,6 +86,17 @@ class Mender {
 
   normalize(): Character {
     return this.change(this.region(0), (row) => row.normalize());
+  }
+
+  /** Changes no value. The writer stores new weights, and their skin, by the rules of the format. */
+  storeAgain(): Character {
+    const { character } = this.analysis;
+    const meshes = character.meshes.map((mesh, index) =>
+      mesh.weights && this.verdicts.some((verdict) => verdict.mesh === index)
+        ? { ...mesh, weights: withoutStorageFaults(mesh.weights) }
+        : mesh,
+    );
+    return { ...character, meshes };
   }
 
   limitInfluences(): Character {
@@ -250,6 +262,7 @@ class Mender {
 
 const STRATEGIES: Record<RepairName, (mend: Mender) => Character | Promise<Character>> = {
   normalise: (mend) => mend.normalize(),
+  'store-again': (mend) => mend.storeAgain(),
   limit: (mend) => mend.limitInfluences(),
   'close-seams': (mend) => mend.closeSeams(),
   inpaint: (mend) => mend.refill(0),
