@@ -1,4 +1,5 @@
 import type { Analysis } from '../anatomy/analysis.ts';
+import { asFirstConverted } from '../formats/conversion.ts';
 import { writeGlb } from '../formats/gltf/write.ts';
 import type { RendererName } from '../renders/shots.ts';
 import { type Renderer, rasterRenderer } from '../renders/shots.ts';
@@ -14,8 +15,10 @@ export async function openRenderer(
 ): Promise<{ renderer: Renderer; notes: string[] }> {
   if (name === 'raster') return { renderer: rasterRenderer(analysis), notes: [] };
   const { webglDifferences, webglRenderer } = await import('../renders/webgl.ts');
+  const { character, options } = analysis;
+  const drawn = options.measuresVersion === 1 ? asFirstConverted(character) : character;
   return {
-    renderer: await webglRenderer(analysis, await writeGlb(analysis.character), builtFile('webgl-page.js')),
+    renderer: await webglRenderer(analysis, await writeGlb(drawn), builtFile('webgl-page.js')),
     notes: webglDifferences(analysis),
   };
 }

@@ -1,4 +1,5 @@
 // Refuses an edited or hand-built character whose parts do not fit together, before a writer makes a broken file of it.
+// `requireCharacter` has checked what every operation needs; here is what only a file does.
 import { type InputError, inputError } from '../core/errors.ts';
 import type { VertexAttribute } from '../rig/attributes.ts';
 import { type Character, lineage, type Mesh, type Track, vertexCountOf } from '../rig/character.ts';
@@ -56,34 +57,12 @@ function requireAttribute(mesh: Mesh, semantic: string, { size, domain, read }: 
 }
 
 /**
- * Requires that a mesh has weights for each vertex, or none, and that the joint that carries it exists.
- * @example for (const mesh of character.meshes) requireSkinFits(character, mesh);
- */
-export function requireSkinFits({ joints }: Character, mesh: Mesh): void {
-  const { weights, parentJoint } = mesh;
-  const count = vertexCountOf(mesh);
-  if (weights && weights.offsets.length !== count + 1)
-    throw invalidMesh(
-      mesh,
-      `has ${count} vertices, but weights for ${weights.offsets.length - 1}. Resample them, or bind it again.`,
-    );
-  if (parentJoint !== undefined && !joints[parentJoint])
-    throw invalidMesh(mesh, `has the parentJoint ${parentJoint}, which the character does not have.`);
-}
-
-/**
- * Requires that the triangles, attributes and morph targets of a mesh fit its vertices. It decodes all of them.
+ * Requires that the materials, attributes and morph targets of a mesh fit its vertices. It decodes all of them.
  * A gap in the numbers of its UV or colour sets is allowed only where the `original` in its file has one.
  * @example requireGeometryFits({ ...mesh, positions: edited });
  */
 export function requireGeometryFits(mesh: Mesh, original?: Mesh): void {
-  const { positions, triangles, triangleMaterials, materials } = mesh;
-  const count = vertexCountOf(mesh);
-  if (positions.length % 3 || triangles.length % 3)
-    throw invalidMesh(mesh, 'needs three numbers for each position and for each triangle.');
-  requireValues(mesh, 'list of positions', positions, 3);
-  const beyond = triangles.find((vertex) => !(vertex >= 0 && vertex < count));
-  if (beyond !== undefined) throw invalidMesh(mesh, `has ${count} vertices, but a triangle uses vertex ${beyond}.`);
+  const { triangles, triangleMaterials, materials } = mesh;
   if (
     3 * triangleMaterials.length !== triangles.length ||
     triangleMaterials.some((slot) => slot >= (materials.length || 1))
@@ -105,24 +84,17 @@ export function requireGeometryFits(mesh: Mesh, original?: Mesh): void {
 }
 
 /**
- * Requires that the nodes form a tree, and that the joints stand on nodes in the same hierarchy.
+ * Requires that the nodes are within the limits of reading, and that the joints stand on nodes in the same hierarchy.
  * @example requireSkeletonFits({ ...character, nodes, joints });
  */
 export function requireSkeletonFits({ nodes, joints }: Character): void {
   const parents = nodes.map(({ parent }) => parent);
-  const orphan = nodes.find(({ parent }) => parent !== -1 && !nodes[parent]);
-  if (orphan) throw inputError('invalid-character', `The node "${orphan.name}" has a parent that is not in the nodes.`);
   try {
     requireTree(parents);
   } catch {
-    throw inputError(
-      'invalid-character',
-      'The nodes form a cycle, or are too many or too deeply nested to be read again.',
-    );
+    throw inputError('invalid-character', 'The nodes are too many or too deeply nested to be read again.');
   }
   for (const { name, node, parent } of joints) {
-    if (!nodes[node])
-      throw inputError('invalid-character', `The joint "${name}" has no node. Add one to the end of the nodes.`);
     if (parent >= 0 && !lineage(parents, node).includes(joints[parent]?.node))
       throw inputError(
         'invalid-character',

@@ -73,7 +73,8 @@ function whyNotCharacter(character: Character): string | undefined {
     return `joints[${broken}] needs a name, a bind matrix of 16 finite numbers and the index of its node`;
   const ofMeshes = meshes.flatMap((mesh, index) => {
     const why = whyNotMesh(mesh, joints.length);
-    return why ? `meshes[${index}].${why}` : [];
+    const named = typeof mesh?.name === 'string' ? `in "${mesh.name}", ` : '';
+    return why ? `${named}meshes[${index}].${why}` : [];
   });
   return whyNotHierarchy(joints, 'joints') ?? whyNotHierarchy(nodes, 'nodes') ?? ofMeshes[0];
 }

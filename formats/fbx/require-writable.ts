@@ -1,8 +1,8 @@
 import { inputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
 import { materialOf } from '../../rig/look.ts';
+import { requireCharacter } from '../../rig/require-character.ts';
 import { changedParts, sameData, successorsOf } from '../changes.ts';
-import { requireSkinFits } from '../validate.ts';
 import { FbxSource } from './read.ts';
 
 /** The first edit that is not one of skin weights, in words. */
@@ -34,7 +34,7 @@ function findOtherEdit(character: Character, original: Character): string | unde
  * @example const { objects } = requireFbxSource(character);
  */
 export function requireFbxSource(character: Character): FbxSource {
-  const { source, joints } = character;
+  const { source, joints } = requireCharacter(character);
   const instead = 'Write a .glb instead, and convert that in a 3D program if you need FBX.';
   if (!(source instanceof FbxSource))
     throw inputError('not-applicable', `FBX is written only from an FBX file. ${instead}`);
@@ -45,6 +45,5 @@ export function requireFbxSource(character: Character): FbxSource {
   const edit = findOtherEdit(character, source.original);
   if (edit)
     throw inputError('not-applicable', `An FBX file takes only new skin weights, not a change to ${edit}. ${instead}`);
-  for (const mesh of character.meshes) requireSkinFits(character, mesh);
   return source;
 }

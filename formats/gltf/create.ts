@@ -5,7 +5,7 @@ import { decompose, IDENTITY } from '../../core/transform.ts';
 import type { Track } from '../../rig/character.ts';
 import { type Character, childrenOf, type Mesh, type SceneNode } from '../../rig/character.ts';
 import { splitCornerAttributes } from '../../rig/select-vertices.ts';
-import { requireGeometryFits, requireSkinFits } from '../validate.ts';
+import { requireGeometryFits } from '../validate.ts';
 import { packGlb } from './container.ts';
 import { GltfEditor, nodeFields } from './editor.ts';
 import { addClip } from './write-clips.ts';
@@ -21,10 +21,7 @@ export function createGltf(
   character: Character,
   context: MaterialContext,
 ): { bytes: Uint8Array; character: Character } {
-  for (const mesh of character.meshes) {
-    requireGeometryFits(mesh);
-    requireSkinFits(character, mesh);
-  }
+  for (const mesh of character.meshes) requireGeometryFits(mesh);
   const nodes: SceneNode[] = [...character.nodes];
   const busy = new Set([...nodes.map((node) => node.parent), ...character.joints.map((joint) => joint.node)]);
   const moved = new Set<number>();

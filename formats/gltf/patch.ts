@@ -1,6 +1,6 @@
 import { inputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
-import { requireSkeletonFits, requireSkinFits } from '../validate.ts';
+import { requireSkeletonFits } from '../validate.ts';
 import { arrangeNodes } from './arrange-nodes.ts';
 import { GltfEditor } from './editor.ts';
 import { extendSkins } from './extend-skins.ts';
@@ -25,7 +25,6 @@ export function patchGltf(given: Character, source: GltfSource, context: Materia
       'The character has fewer nodes than its file, whose nodes cannot be removed or renumbered. Keep them, or leave out its "source" to write a new file.',
     );
   requireSkeletonFits(given);
-  for (const mesh of given.meshes) requireSkinFits(given, mesh);
   const editor = new GltfEditor(file);
   const { nodes, placed, removed } = arrangeNodes(given, source);
   const character = { ...given, nodes };

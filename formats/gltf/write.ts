@@ -1,7 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
 import { inputError } from '../../core/errors.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
-import { forConversion } from '../conversion.ts';
+import { requireCharacter } from '../../rig/require-character.ts';
 import type { OnNote } from '../notes.ts';
 import { packGlb } from './container.ts';
 import { createGltf } from './create.ts';
@@ -22,7 +22,7 @@ export interface GltfParts {
 
 /** A new file is made without its skin and read again, so that one piece of code writes every skin. */
 async function createWithSkin(given: Character, context: MaterialContext): Promise<GltfEditor> {
-  const { bytes, character } = createGltf(forConversion(given, context.onNote), context);
+  const { bytes, character } = createGltf(given, context);
   const read = await readGltf(given.name, bytes, () =>
     Promise.reject(inputError('invalid-file', 'A new file has no resources.')),
   );
@@ -39,6 +39,7 @@ async function buildFile(
   character: Character,
   onNote: OnNote = (): void => {},
 ): Promise<{ editor: GltfEditor; pictures: Map<string, Uint8Array> }> {
+  requireCharacter(character);
   const source = character.source instanceof GltfSource ? character.source : undefined;
   const context = { loaded: await loadTextures(character, source?.textures ?? []), onNote };
   const editor = source ? patchGltf(character, source, context) : await createWithSkin(character, context);

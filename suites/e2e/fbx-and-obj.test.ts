@@ -9,6 +9,7 @@ import { readCharacter, writeCharacter } from '../../commands/io/character-files
 import { unbind } from '../../commands/solve.ts';
 import { InputError } from '../../core/errors.ts';
 import { range, seededRandom, sum } from '../../core/numbers.ts';
+import { asFirstConverted } from '../../formats/conversion.ts';
 import { fieldOf, packBinary } from '../../formats/fbx/binary.ts';
 import { writeFbx } from '../../formats/fbx/write.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
@@ -129,11 +130,9 @@ test('FBX: further UV sets and colours are read by corner, and reach glTF with t
   ];
   const quad = await readBytesAsCharacter(Buffer.from(ASCII.replace(/PolygonVertexIndex: .*?\}/, layers.join(' '))));
   expect(quad.meshes[0].positions.length / 3).toBe(4);
-  const notes = [];
-  const plain = await readBytesAsCharacter(await writeGlb(quad, (note) => notes.push(note)));
+  const plain = await readBytesAsCharacter(await writeGlb(asFirstConverted(quad)));
   expect(Object.keys(plain.meshes[0].attributes)).toEqual(['NORMAL', 'TEXCOORD_0']);
-  expect(notes).toEqual([expect.stringContaining('TEXCOORD_1, COLOR_0')]);
-  const bytes = await writeGlb({ ...quad, source: undefined });
+  const bytes = await writeGlb(quad);
   const [{ attributes, triangles }] = (await readBytesAsCharacter(bytes)).meshes;
   expect(await validatorErrors(bytes)).toEqual([]);
   expect(Array.from(triangles, (v) => attributes.TEXCOORD_1.read()[2 * v])).toEqual([0, 0, 0, 1, 1, 1]);

@@ -404,11 +404,11 @@ test.each([
   ['morph target "up"', (mesh) => ({ ...halved(mesh), morphs: mesh.morphs })],
   ['weights', (mesh) => ({ ...halved(mesh), weights: mesh.weights })],
   [
-    'uses vertex',
+    'triangles name vertex',
     (mesh) => ({ ...halved(mesh), triangles: mesh.triangles, triangleMaterials: mesh.triangleMaterials }),
   ],
   ['triangleMaterials', ({ triangles }) => ({ triangles: triangles.slice(3) })],
-  ['not finite', ({ positions }) => ({ positions: positions.with(4, Number.NaN) })],
+  ['NaN at vertex', ({ positions }) => ({ positions: positions.with(4, Number.NaN) })],
   ['underscore', ({ attributes }) => ({ attributes: { ...attributes, wear: attributes._WEAR } })],
   ['TEXCOORD_0', () => ({ attributes: {} })],
 ])('a mesh that does not fit together is refused: %s', async (words, change) => {
