@@ -2,7 +2,12 @@ import { clamp } from '../core/numbers.ts';
 import { distance, distanceToSegment, parameterAlong, type Vec3 } from '../core/vector.ts';
 import type { Digit, Rig } from './rig.ts';
 
-/** A finger as a line from its knuckle to its tip. */
+/**
+ * A finger as a polyline from its knuckle to its tip. Lengths are in metres.
+ * @example
+ * const axis = new DigitAxis(rig, hand.digits[1]);
+ * axis.arcAt(point) / axis.length; // 0 at the knuckle, 1 at the tip
+ */
 export class DigitAxis {
   readonly points: readonly Vec3[];
   /** The length along the line at each of its points. */
@@ -33,17 +38,17 @@ export class DigitAxis {
   arcAt(point: Vec3): number {
     const { points, arcs } = this;
     const least = this.distanceTo(point);
-    let [total, shares] = [0, 0];
+    let [total, totalWeight] = [0, 0];
     for (let i = 1; i < points.length; i++) {
-      const nearness = Math.max(0, 1.15 - distanceToSegment(point, points[i - 1], points[i]) / (least || 1e-30));
+      const weight = Math.max(0, 1.15 - distanceToSegment(point, points[i - 1], points[i]) / (least || 1e-30));
       const along = clamp(
         parameterAlong(point, points[i - 1], points[i]),
         i === 1 ? -Infinity : 0,
         i === points.length - 1 ? Infinity : 1,
       );
-      total += nearness * (arcs[i - 1] + along * (arcs[i] - arcs[i - 1]));
-      shares += nearness;
+      total += weight * (arcs[i - 1] + along * (arcs[i] - arcs[i - 1]));
+      totalWeight += weight;
     }
-    return total / shares;
+    return total / totalWeight;
   }
 }

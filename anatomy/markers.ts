@@ -20,12 +20,15 @@ import { DIGITS, type Side } from './names.ts';
 import type { BodyFrame } from './rig.ts';
 import { reflect } from './skeleton/symmetry.ts';
 
+/** The markers on the midline, which are all required. */
 export const CENTRE_MARKERS = ['chin', 'neck', 'spineRoot'] as const;
+/** The markers that at least one side must have. */
 export const NEEDED_SIDE_MARKERS = ['shoulder', 'wrist', 'ankle'] as const;
 /** Those named after a digit mark its tip. */
 export const SIDE_MARKERS = [...NEEDED_SIDE_MARKERS, 'elbow', 'hip', 'knee', ...DIGITS] as const;
 const SIDES: readonly Side[] = ['left', 'right'];
 
+/** The markers of one side, in metres. */
 export type SideMarkers = { readonly [Name in (typeof SIDE_MARKERS)[number]]?: Vec3 | undefined };
 
 /** Points in the character's own space: metres, Y up. A marker that one side lacks is mirrored from the other. */
@@ -37,8 +40,10 @@ export interface Markers extends Readonly<Record<(typeof CENTRE_MARKERS)[number]
   readonly right?: SideMarkers | undefined;
 }
 
+/** A side that has all its required markers. */
 export type WholeSide = SideMarkers & Readonly<Record<(typeof NEEDED_SIDE_MARKERS)[number], Vec3>>;
 
+/** Markers with both sides and both unit directions filled in. */
 export interface WholeMarkers extends Markers {
   readonly up: Vec3;
   readonly forward: Vec3;
@@ -50,6 +55,10 @@ function nearestAxis(toward: Vec3): Vec3 {
   return maxBy(AXES, (axis) => dot(axis, toward)) as Vec3;
 }
 
+/**
+ * The body's directions, as given or as the markers imply them.
+ * @example frameOfMarkers(markers).up; // [0, 1, 0]
+ */
 export function frameOfMarkers({ up: givenUp, forward, neck, spineRoot, left = {}, right = {} }: Markers): BodyFrame {
   const up = normalize(givenUp ?? nearestAxis(subtract(neck, spineRoot)));
   const bothSides = left.shoulder && right.shoulder && reject(subtract(left.shoulder, right.shoulder), up);
@@ -65,14 +74,23 @@ export function frameOfMarkers({ up: givenUp, forward, neck, spineRoot, left = {
   return { up, left: toLeft, forward: cross(toLeft, up), centre: scale(toLeft, dot(mean([neck, spineRoot]), toLeft)) };
 }
 
+/** One marker with its place in metres. */
 export interface ListedMarker {
   readonly name: (typeof CENTRE_MARKERS | typeof SIDE_MARKERS)[number];
   readonly side?: Side | undefined;
   readonly point: Vec3;
 }
 
+/**
+ * Whether a marker's name is that of a digit.
+ * @example isFingertip('thumb'); // true
+ */
 export const isFingertip = (name: string): boolean => DIGITS.some((digit) => digit === name);
 
+/**
+ * The markers that are set, as a flat list.
+ * @example listMarkers({ chin: [0, 1.6, 0.1] }); // [{ name: 'chin', point: [0, 1.6, 0.1] }]
+ */
 export function listMarkers(markers: Partial<Markers>): ListedMarker[] {
   return [
     ...CENTRE_MARKERS.map((name) => ({ name, point: markers[name] })),
@@ -80,10 +98,18 @@ export function listMarkers(markers: Partial<Markers>): ListedMarker[] {
   ].flatMap(({ point, ...marker }) => (point ? [{ ...marker, point }] : []));
 }
 
+/**
+ * Moves each marker of one side.
+ * @example mapSide(markers.left, (point) => reflect(point, plane));
+ */
 export function mapSide(side: SideMarkers, change: (point: Vec3) => Vec3): SideMarkers {
   return Object.fromEntries(SIDE_MARKERS.flatMap((name) => (side[name] ? [[name, change(side[name])]] : [])));
 }
 
+/**
+ * Moves every marker. `up` and `forward` stay as they are.
+ * @example mapMarkers(markers, (point) => scale(point, 0.01));
+ */
 export function mapMarkers<Given extends Markers>(markers: Given, change: (point: Vec3) => Vec3): Given {
   const sides = SIDES.flatMap((side) => (markers[side] ? [[side, mapSide(markers[side], change)]] : []));
   return {
@@ -125,7 +151,10 @@ function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, 
   if (broken) throw inputError('invalid-file', `The markers make no body. ${broken[1]}`);
 }
 
-/** Fills in the directions and the mirrored markers, and refuses those that make no body. */
+/**
+ * Fills in the directions and the mirrored markers, and refuses those that make no body.
+ * @example completeMarkers({ chin, neck, spineRoot, left }).right.wrist;
+ */
 export function completeMarkers(markers: Markers): WholeMarkers {
   const missing = NEEDED_SIDE_MARKERS.find((name) => !markers.left?.[name] && !markers.right?.[name]);
   if (missing) throw inputError('invalid-file', `The marker "${missing}" is missing. Give it under "left" or "right".`);

@@ -2,11 +2,15 @@
 
 import { MEASURES_VERSION } from './measures-version.ts';
 
+/** The character's own left or right. */
 export type Side = 'left' | 'right';
 
+/** The digits of a hand, in order. */
 export const DIGITS = ['thumb', 'index', 'middle', 'ring', 'little'] as const;
+/** One of `DIGITS`. */
 export type DigitName = (typeof DIGITS)[number];
 
+/** What a bone can be. A `root`, a `helper` and a `tip` (an end marker) do not deform. */
 export const ROLES = [
   'hips',
   'spine',
@@ -38,15 +42,23 @@ export const ROLES = [
   'tip',
   'other',
 ] as const;
+/** One of `ROLES`. */
 export type Role = (typeof ROLES)[number];
 
+/** The roles from the pelvis to the chest. */
 export const TRUNK_ROLES: readonly Role[] = ['hips', 'spine', 'chest'];
+/** The roles of the face. Lids, lips, brows and cheeks are all `face`. */
 export const FACE_ROLES: readonly Role[] = ['jaw', 'eye', 'tongue', 'teeth', 'face'];
 
+/**
+ * Whether a role is a finger's or the thumb's.
+ * @example isDigit('ring'); // true
+ */
 export function isDigit(role: Role | undefined): role is DigitName {
   return DIGITS.includes(role as DigitName);
 }
 
+/** What a name suggests. The skeleton's shape may overrule it. */
 export interface NameHints {
   readonly role?: Role | undefined;
   readonly side?: Side | undefined;
@@ -123,7 +135,11 @@ const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([
   ['右', 'right'],
 ]);
 
-/** Plain names are spared the pattern for all scripts, which takes milliseconds to compile. */
+/**
+ * The lower-case words of a name, without its namespace. ASCII names avoid the Unicode pattern, which is slow to
+ * compile.
+ * @example wordsOf('mixamorig:LeftHandIndex1'); // ['left', 'hand', 'index', '1']
+ */
 export function wordsOf(name: string): string[] {
   return name
     .slice(0, 256)
@@ -143,6 +159,10 @@ function roleOfStem(stem: string, measuresVersion: number): Role | undefined {
   return measuresVersion < 2 || role === 'helper' || role === 'hair' ? role : (firstOf(VERSION_2_PATTERNS) ?? role);
 }
 
+/**
+ * The role and side that a bone's name suggests.
+ * @example readName('DEF-upper_arm.L'); // { role: 'upper-arm', side: 'left', marksEnd: false, stem: 'def upper arm' }
+ */
 export function readName(name: string, measuresVersion: number = MEASURES_VERSION): NameHints {
   const words = wordsOf(name);
   const stem = words.filter((word) => !SIDE_WORDS.has(word)).join(' ');

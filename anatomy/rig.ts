@@ -43,6 +43,7 @@ export interface Limb {
   readonly end: number;
 }
 
+/** A finger or a thumb. */
 export interface Digit {
   readonly name: DigitName;
   /** From the knuckle outward; the thumb's start with its metacarpal. */
@@ -50,6 +51,7 @@ export interface Digit {
   readonly metacarpal: number | undefined;
 }
 
+/** A wrist with its digits. */
 export interface Hand {
   readonly side: Side;
   readonly wrist: number;
@@ -61,6 +63,7 @@ export interface Hand {
   readonly palm: Vec3;
 }
 
+/** An upright body with arms and legs, as indices of bones. */
 export interface Humanoid {
   readonly hips: number;
   /** From above the hips to the chest. */
@@ -135,7 +138,10 @@ export interface Rig {
   readonly digitOf: Int16Array;
 }
 
-/** Completes a rig with the tables that follow from its bones. */
+/**
+ * Completes a rig with the tables that follow from its bones.
+ * @example indexRig({ ...rig, bones: relinked }).order;
+ */
 export function indexRig(rig: Omit<Rig, 'parents' | 'order' | 'paths' | 'digitOf'>): Rig {
   const { bones, hands } = rig;
   const parents = bones.map(({ parent }) => parent);
@@ -158,6 +164,10 @@ export function jointsBetween({ paths }: Rig, a: number, b: number): number {
   return common === 0 ? 100 : paths[a].length + paths[b].length - 2 * common;
 }
 
+/**
+ * The index of a bone. An unknown name is an `InputError` that suggests the nearest.
+ * @example boneNamed(rig.bones, 'forearm.L');
+ */
 export function boneNamed(bones: readonly { name: string }[], name: string): number {
   const index = bones.findIndex((bone) => bone.name === name);
   if (index < 0)
@@ -169,18 +179,28 @@ export function boneNamed(bones: readonly { name: string }[], name: string): num
   return index;
 }
 
+/**
+ * The bones that may hold skin.
+ * @example deformingBones(rig).map(({ name }) => name);
+ */
 export function deformingBones(rig: Rig): Bone[] {
   return rig.bones.filter((bone) => bone.deforms);
 }
 
-/** The nearest deforming bone above this one, or -1. */
+/**
+ * The nearest deforming bone above this one, or -1.
+ * @example deformingParent(rig, hips); // -1
+ */
 export function deformingParent({ bones }: Rig, index: number): number {
   let at = bones[index].parent;
   while (at >= 0 && !bones[at].deforms) at = bones[at].parent;
   return at;
 }
 
-/** For each bone, whether it is one of `roots` or is carried by one. */
+/**
+ * For each bone, whether it is one of `roots` or is carried by one.
+ * @example carriedBy(rig, upperArm)[hand]; // true
+ */
 export function carriedBy({ bones }: Rig, ...roots: number[]): boolean[] {
   return bones.map((bone) => {
     let at = bone.index;
@@ -189,7 +209,10 @@ export function carriedBy({ bones }: Rig, ...roots: number[]): boolean[] {
   });
 }
 
-/** The role of a bone, or of the limb bone that a twist bone belongs to. */
+/**
+ * The role of a bone, or of the limb bone that a twist bone belongs to.
+ * @example mainRole(rig, forearmTwist); // 'forearm'
+ */
 export function mainRole({ bones }: Rig, index: number): Role {
   return bones[bones[index].main].role;
 }

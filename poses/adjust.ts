@@ -47,16 +47,19 @@ function ownMotion({ bones }: Rig, { matrices }: Pose, bone: number): Matrix {
       : multiply(invert(matrices[parent]), matrices[bone]);
 }
 
-/** A pose with more turns. With a `share` below one, it is first taken only that far from rest. */
-export function adjustPose(rig: Rig, base: Pose, turns: Turns, share: number = 1): Pose {
+/**
+ * A pose with more turns. With a `fraction` below one, it is first taken only that far from rest.
+ * @example adjustPose(rig, squat, { [head]: rotationAbout([0, 1, 0], 30) }, 0.5);
+ */
+export function adjustPose(rig: Rig, base: Pose, turns: Turns, fraction: number = 1): Pose {
   const matrices: Matrix[] = [];
   for (const index of rig.order) {
     const { parent, head } = rig.bones[index];
     const whole = ownMotion(rig, base, index);
     const own =
-      share === 1 || whole === IDENTITY
+      fraction === 1 || whole === IDENTITY
         ? whole
-        : rotationAround(slerp(NO_ROTATION, decompose(whole).rotation, share), head);
+        : rotationAround(slerp(NO_ROTATION, decompose(whole).rotation, fraction), head);
     const steps = [
       parent < 0 ? IDENTITY : matrices[parent],
       own,
@@ -68,13 +71,19 @@ export function adjustPose(rig: Rig, base: Pose, turns: Turns, share: number = 1
   return { ...base, matrices };
 }
 
-/** The turns after a bone of the pose, which has them already, is turned as seen from outside. */
+/**
+ * Adds a world-space rotation of one bone to `turns`. `pose` must include those turns already.
+ * @example turnInWorld(pose, turns, forearm, rotationAbout(camera.back, 10));
+ */
 export function turnInWorld(pose: Pose, turns: Turns, bone: number, rotation: Rotation): Turns {
   const carried = decompose(pose.matrices[bone]).rotation;
   return { ...turns, [bone]: multiplyRotations(turns[bone] ?? NO_ROTATION, conjugate(carried), rotation, carried) };
 }
 
-/** Gives the twins of some bones the mirror image of their turns. */
+/**
+ * Gives the twins of some bones the mirror image of their turns.
+ * @example mirrorTurns(rig, turns, [leftForearm]);
+ */
 export function mirrorTurns({ bones, frame }: Rig, turns: Turns, changed: readonly number[]): Turns {
   const mirrored = { ...turns };
   for (const bone of changed.filter((index) => bones[index].twin !== index)) {
@@ -87,7 +96,10 @@ export function mirrorTurns({ bones, frame }: Rig, turns: Turns, changed: readon
 /** A limb that is straighter than this does not show which way it bends. */
 const STRAIGHT_DEGREES = 20;
 
-/** The turns that bring a wrist or an ankle to a point, or as near as the limb reaches. */
+/**
+ * Two-bone IK: the turns that bring a wrist or an ankle to a point in metres, or as near as the limb reaches.
+ * @example reachFor(rig, pose, {}, rig.humanoids[0].arms[0], [0.3, 1.5, 0.4]);
+ */
 export function reachFor(rig: Rig, pose: Pose, turns: Turns, { upper, lower, end }: Limb, target: Vec3): Turns {
   const [root, middle, tip] = [upper, lower, end].map((bone) =>
     transformPoint(pose.matrices[bone], rig.bones[bone].head),
@@ -112,7 +124,10 @@ export function reachFor(rig: Rig, pose: Pose, turns: Turns, { upper, lower, end
   return turnInWorld(pose, turnInWorld(pose, turns, lower, bend), upper, swing);
 }
 
-/** A pose as a pose file holds it. What a clip moves or scales is left out: only turns are kept. */
+/**
+ * A pose as a pose file holds it, in degrees. Only rotations are kept, not translations or scales.
+ * @example anglesOfPose(rig, pose, 'wave').bones;
+ */
 export function anglesOfPose(rig: Rig, pose: Pose, name: string): PoseAngles {
   const { left, up, forward } = rig.frame;
   const handedness = Math.sign(dot(cross(left, up), forward));

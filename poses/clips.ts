@@ -40,7 +40,10 @@ function sampleTrack({ times, values, interpolation, path }: Track, time: number
   );
 }
 
-/** A clip at one moment. With no clip, the pose in which the file's nodes stand. */
+/**
+ * A clip at `time` seconds. With no clip, the pose in which the file's nodes stand.
+ * @example poseAt(character, rig, character.clips[0], 0.25);
+ */
 export function poseAt(character: Character, rig: Rig, clip: Clip | undefined, time: number): Pose {
   const nodes: SceneNode[] = [...character.nodes];
   const morphWeights = new Map<number, number[]>();
@@ -72,7 +75,10 @@ export function poseAt(character: Character, rig: Rig, clip: Clip | undefined, t
   return { name: `clip:${clip?.name}:${time.toFixed(2)}s`, matrices, stressed: mostTurned(turns), morphWeights };
 }
 
-/** Evenly spread moments of a clip, its first and last among them. */
+/**
+ * Up to 16 evenly spread moments of a clip in seconds, its first and last among them.
+ * @example sampleTimes(halfSecondClip); // [0, 0.125, 0.25, 0.375, 0.5]
+ */
 export function sampleTimes({ duration }: Clip): number[] {
   const steps = Math.min(MOST_FRAMES - 1, Math.ceil(duration * FRAMES_PER_SECOND));
   return steps > 0 ? range(steps + 1).map((step) => (duration * step) / steps) : [0];
@@ -80,7 +86,8 @@ export function sampleTimes({ duration }: Clip): number[] {
 
 /**
  * The clips of another file with the same bones, for this character. Only rotations and morph weights carry over, so
- * that it keeps its own proportions.
+ * that it keeps its own proportions. /
+ * @example planPoses(hero, rig, { borrowedClips: borrowClips(hero, library) });
  */
 export function borrowClips(character: Character, lender: Character): Clip[] {
   if (lender.clips.length === 0)

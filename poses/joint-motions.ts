@@ -9,6 +9,7 @@ import { poseArm, poseLeg } from './limb-posing.ts';
 import type { PoseBuilder } from './pose.ts';
 import { DEFAULT_RANGES, type JointRanges, type RangeOptions } from './ranges.ts';
 
+/** One joint's motion to one end of its range. */
 export interface Motion {
   readonly name: string;
   readonly apply: (builder: PoseBuilder) => void;
@@ -74,7 +75,10 @@ function anatomicalMotions(rig: Rig, bone: Bone, ranges: JointRanges): Motion[] 
   return undefined;
 }
 
-/** How far a bone with no hinge of its own bends and twists. */
+/**
+ * How far a bone with no hinge of its own bends and twists, in degrees.
+ * @example freeRange(rig, tailBone, {}); // { bend: 40, twist: 25 }
+ */
 export function freeRange(rig: Rig, bone: Bone, options: RangeOptions): { bend: number; twist: number } {
   const ranges = { ...DEFAULT_RANGES, ...options };
   const body = rig.humanoids.find(({ spine, neck, head }) => [...spine, ...neck, head].includes(bone.index));
@@ -89,7 +93,10 @@ export function freeRange(rig: Rig, bone: Bone, options: RangeOptions): { bend: 
   return { bend, twist, ...(Object.hasOwn(options.bones ?? {}, bone.name) ? options.bones?.[bone.name] : {}) };
 }
 
-/** The two body directions that a bone can bend toward, by name: those that it does not point along. */
+/**
+ * The two body directions that a bone can bend toward, by name: those that it does not point along.
+ * @example bendDirections(rig, neck).map(({ names }) => names); // [['forward', 'back'], ['left', 'right']]
+ */
 export function bendDirections({ frame }: Rig, bone: Bone): { names: readonly [string, string]; toward: Vec3 }[] {
   const along = direction(bone.head, bone.tail, frame.up);
   const axes = [
@@ -116,7 +123,10 @@ function freeMotions(rig: Rig, bone: Bone, options: RangeOptions): Motion[] {
   return [...bends, ...turn('twist', along, twist)];
 }
 
-/** The joints at which skin can bend: those that carry a deforming bone and hang from another. */
+/**
+ * The joints at which skin can bend: those that carry a deforming bone and hang from another.
+ * @example movableJoints(rig).map(({ name }) => `joint:${name}`);
+ */
 export function movableJoints(rig: Rig): Bone[] {
   return rig.bones.filter(
     (bone) =>
@@ -126,6 +136,10 @@ export function movableJoints(rig: Rig): Bone[] {
   );
 }
 
+/**
+ * The motions of a joint: anatomical ones for a humanoid's limb or a finger, else four bends and a twist.
+ * @example motionsOf(rig, shin, {}).map(({ name }) => name); // ['bend']
+ */
 export function motionsOf(rig: Rig, bone: Bone, options: RangeOptions): Motion[] {
   const overridden = Object.keys(options.bones ?? {})
     .map((name) => boneNamed(rig.bones, name))

@@ -50,7 +50,7 @@ function tilt(from: Vec3, toward: Vec3, degrees: number): Vec3 {
   return addScaled(scale(from, Math.cos(radians(degrees))), toward, Math.sin(radians(degrees)));
 }
 
-/** The way that an untwisted arm's elbow folds: forward when it is held out at 60°, and carried along from there. */
+/** The direction in which an untwisted arm's forearm flexes: forward at 60° of abduction, parallel-transported from there. */
 function elbowFold(frame: BodyFrame, { down, outward }: LimbAxes, arm: Vec3): Vec3 {
   return rotate(rotationBetween(tilt(down, outward, 60), arm), frame.forward);
 }
@@ -62,7 +62,7 @@ function restFold({ upper, lower }: LimbAxes, expected: Vec3): Vec3 {
   return perpendicularTo(upper, add(scale(normalize(bend), trust), scale(expected, 1 - trust)));
 }
 
-/** Shares a twist at the root of a bone among its twist bones: none at the root, all of it at the far end. */
+/** Distributes a twist at the root of a bone among its twist bones: none at the root, all of it at the far end. */
 function spreadRootTwist(builder: PoseBuilder, main: number, end: number): void {
   const { bones } = builder.rig;
   const axis = direction(bones[main].head, bones[end].head);
@@ -85,13 +85,13 @@ function twistForearm(builder: PoseBuilder, limb: Limb, axis: Vec3, degrees: num
   const [elbow, wrist] = [bones[limb.lower].head, bones[limb.end].head];
   const twists = bones.filter((bone) => bone.main === limb.lower && bone.index !== limb.lower);
   // With no twist bone the forearm takes half, as animators do it.
-  const shares = new Map([
+  const fractions = new Map([
     [limb.lower, twists.length === 0 ? 0.5 : 0],
     [limb.end, 1],
   ]);
-  for (const { index, head } of twists) shares.set(index, clamp(parameterAlong(head, elbow, wrist), 0.25, 0.9));
-  for (const [bone, share] of shares) {
-    const turn = rotationAbout(axis, degrees * (share - (shares.get(bones[bone].parent) ?? 0)));
+  for (const { index, head } of twists) fractions.set(index, clamp(parameterAlong(head, elbow, wrist), 0.25, 0.9));
+  for (const [bone, fraction] of fractions) {
+    const turn = rotationAbout(axis, degrees * (fraction - (fractions.get(bones[bone].parent) ?? 0)));
     builder.turns[bone] = multiplyRotations(builder.turns[bone], turn);
   }
 }
@@ -102,6 +102,11 @@ function foldTo(builder: PoseBuilder, limb: Limb, { upper, lower }: LimbAxes, fo
   builder.turnAbout(limb.lower, hinge, degrees - atRest);
 }
 
+/**
+ * Poses an arm from its clavicle to its wrist, in degrees from anatomical neutral, and spreads twist over its twist
+ * bones.
+ * @example poseArm(builder, frame, arm, hand, { arm: { raise: 90 }, elbow: 45 }, DEFAULT_RANGES);
+ */
 export function poseArm(
   builder: PoseBuilder,
   frame: BodyFrame,
@@ -118,7 +123,7 @@ export function poseArm(
     const { toward = 0, twist = 0 } = angles.arm;
     const raise = Math.min(angles.arm.raise, toward < -45 ? ranges.shoulderBack : ranges.shoulder);
     const target = tilt(down, tilt(outward, frame.forward, toward), raise);
-    // The clavicle joins in from 60° on.
+    // Scapulohumeral rhythm: the clavicle elevates once the arm is above 60°.
     const lift = (degrees: number): number => (ranges.clavicle * Math.max(0, degrees - 60)) / 120;
     const reach = (arm: Vec3): number =>
       0.5 * ranges.clavicle * dot(arm, frame.forward) * (1 - 0.5 * Math.max(0, dot(arm, outward)));
@@ -166,6 +171,10 @@ export function toesOf({ bones }: Rig, frame: BodyFrame, { end }: Limb): Bone[] 
   );
 }
 
+/**
+ * Poses a leg from its hip to its toes, in degrees from anatomical neutral.
+ * @example poseLeg(builder, frame, leg, { leg: { forward: 60 }, knee: 25 }, DEFAULT_RANGES);
+ */
 export function poseLeg(
   builder: PoseBuilder,
   frame: BodyFrame,

@@ -12,6 +12,7 @@ import { obstacleTo } from './obstacles.ts';
 import { type Pose, PoseBuilder } from './pose.ts';
 import { type RangeOptions, rangesOf } from './ranges.ts';
 
+/** Which poses to run, and how far joints may move, in degrees. */
 export interface PoseOptions {
   /** Names of poses, `joint:NAME`, `clip:NAME`, or `joints` and `clips` for all of those. */
   readonly poses?: readonly string[] | undefined;
@@ -29,11 +30,13 @@ export interface PoseSet {
   readonly poses: () => Pose[];
 }
 
+/** A pose that the rig cannot take, with the reason as a report gives it. */
 export interface SkippedPose {
   readonly name: string;
   readonly reason: string;
 }
 
+/** The poses to run, in order, and those that were skipped. */
 export interface PosePlan {
   readonly sets: PoseSet[];
   readonly skipped: SkippedPose[];
@@ -91,7 +94,10 @@ function singlePose(
   return pose && { name, kind: 'pose', poses: (): Pose[] => [pose] };
 }
 
-/** The poses to run on a character, and those that it cannot take. */
+/**
+ * The poses to run on a character, and those that it cannot take.
+ * @example planPoses(character, rig, { poses: ['squat', 'joint:neck'] }).sets.flatMap((set) => set.poses());
+ */
 export function planPoses(character: Character, rig: Rig, options: PoseOptions = {}): PosePlan {
   const ranges = options.ranges ?? {};
   const own = options.ownPoses ?? [];
@@ -100,7 +106,7 @@ export function planPoses(character: Character, rig: Rig, options: PoseOptions =
     ...defaultPoses(rig).filter(({ name }) => !own.some((pose) => pose.name === name)),
     ...own,
   ];
-  const library = [...defaults, ...POSE_LIBRARY];
+  const library = rig.measuresVersion >= 2 ? [...defaults, ...POSE_LIBRARY] : defaults;
   const borrowed = options.borrowedClips ?? [];
   const clips = [...borrowed, ...character.clips.filter(({ name }) => !borrowed.some((clip) => clip.name === name))];
   const playsOwn = options.clips ?? (planNamed(rig.plan).playsClips && !options.poses);

@@ -13,13 +13,20 @@ import {
 import type { Vec3 } from '../core/vector.ts';
 import type { SkinPose } from '../rig/skinning.ts';
 
+/** A named pose: for each bone, the matrix from its bind pose to its posed place, in world space and metres. */
 export interface Pose extends SkinPose {
   readonly name: string;
   /** The joints that it works hardest, the hardest first. */
   readonly stressed: readonly number[];
 }
 
-/** A pose in the making: each bone's turn about its own head, in the directions of the bind pose. */
+/**
+ * A pose in the making: each bone's rotation about its own head, in bind-pose world space.
+ * @example
+ * const builder = new PoseBuilder(rig);
+ * builder.turnAbout(forearm, [0, 1, 0], 90);
+ * const pose = builder.toPose('bent');
+ */
 export class PoseBuilder {
   readonly turns: Rotation[];
   /** The bones that turn about another point than their head. */
@@ -44,14 +51,14 @@ export class PoseBuilder {
     this.#pivots.set(bone, pivot);
   }
 
-  /** The pose, or one that is only a share of the way there from rest. */
-  toPose(name: string, share: number = 1): Pose {
+  /** The pose, or one that is only a fraction of the way there from rest. */
+  toPose(name: string, fraction: number = 1): Pose {
     const { bones } = this.rig;
     const matrices: Matrix[] = [];
     for (const index of this.rig.order) {
       const { parent, head } = bones[index];
       const above = parent < 0 ? IDENTITY : matrices[parent];
-      const turn = share === 1 ? this.turns[index] : slerp(NO_ROTATION, this.turns[index], share);
+      const turn = fraction === 1 ? this.turns[index] : slerp(NO_ROTATION, this.turns[index], fraction);
       matrices[index] =
         degreesOf(turn) < 1e-4 ? above : multiply(above, rotationAround(turn, this.#pivots.get(index) ?? head));
     }
@@ -59,7 +66,11 @@ export class PoseBuilder {
   }
 }
 
-/** Angles are rounded, so that mirror images keep their order whatever the scale. */
+/**
+ * The bones that turn by about 5 degrees or more, the largest turn first. Rounding keeps twins in index order at any
+ * scale.
+ * @example mostTurned([0, 30, 90]); // [2, 1]
+ */
 export function mostTurned(degrees: readonly number[]): number[] {
   const rounded = degrees.map((angle) => Math.round(angle + 0.25));
   return [...rounded.keys()].filter((bone) => rounded[bone] >= 5).sort((a, b) => rounded[b] - rounded[a]);

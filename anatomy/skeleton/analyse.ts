@@ -35,6 +35,7 @@ import { buildJointTree, type JointTree, subtree } from './joint-tree.ts';
 import { labelJoints } from './roles.ts';
 import { findPlane, findTwins, namedLeft, type Plane } from './symmetry.ts';
 
+/** What a user may say about a skeleton, over what is read from it. */
 export interface RigOptions {
   /** Only these bones deform. */
   readonly bones?: readonly string[] | undefined;
@@ -89,8 +90,7 @@ function onlyCarries(tree: JointTree, joint: number, tail: Vec3, surface: Surfac
   const named = tree.hints[joint].role === 'root';
   if (!named && subtree(tree, joint).length < 8) return false;
   return (
-    (named && children[joint].length === 1) ||
-    [0.1, 0.3].every((share) => isOutside(surface, lerp(heads[joint], tail, share)))
+    (named && children[joint].length === 1) || [0.1, 0.3].every((t) => isOutside(surface, lerp(heads[joint], tail, t)))
   );
 }
 

@@ -82,7 +82,9 @@ export function labelCreature(
   if (tail.length > 0) linkChain(tree, bones, tail[0], tail[tail.length - 1]);
   if (head === undefined) return bones;
   setRole([head], 'head');
-  linkChain(tree, bones, root, head);
+  // The root of a serpent may as well run toward its tail, and keeps the end that it has.
+  const towardHead = lineage(tree.parents, head);
+  linkChain(tree, bones, hasLimbs ? root : towardHead[Math.max(0, towardHead.indexOf(root) - 1)], head);
   const onHead = head === root ? [] : subtree(tree, head).slice(1);
   setRole(
     onHead.filter((joint) => !['hair', ...FACE_ROLES].includes(bones[joint].role)),

@@ -20,13 +20,17 @@ import { type Joint, lineage } from '../../rig/character.ts';
 import type { Humanoid } from '../rig.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
 
+/**
+ * For each joint: where its bone ends in metres, the child that continues it or -1, and whether it is only an end
+ * marker.
+ */
 export interface Extents {
   readonly tails: Vec3[];
   readonly next: number[];
   readonly isTip: boolean[];
 }
 
-/** A leaf only marks a tip when the mesh goes on for less than this share of the bone before it. */
+/** A leaf only marks a tip when the mesh goes on for less than this fraction of the bone before it. */
 const TIP_REACH = { named: 0.6, unnamed: 0.25 };
 
 /** The local axis that most bones run along, if the rig keeps to one. */
@@ -51,8 +55,8 @@ function commonAxis(tree: JointTree, joints: readonly Joint[], ignored: Readonly
     : undefined;
 }
 
-/** The way that each bone points before its end is known: along the rig's common axis, else on from its parent. */
-function findCourses(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): Vec3[] {
+/** The direction of each bone before its end is known: along the rig's common axis, else on from its parent. */
+function findDirections(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): Vec3[] {
   const { heads, parents, children } = tree;
   const axis = commonAxis(tree, joints, ignored);
   return heads.map((head, joint) => {
@@ -68,7 +72,7 @@ function findCourses(tree: JointTree, joints: readonly Joint[], ignored: Readonl
   });
 }
 
-function continuingChild(tree: JointTree, joint: number, course: Vec3, twins: readonly number[]): number {
+function continuingChild(tree: JointTree, joint: number, along: Vec3, twins: readonly number[]): number {
   const { heads, hints } = tree;
   const apart = tree.children[joint].filter((child) => distance(heads[child], heads[joint]) > 1e-4 * tree.size);
   if (apart.length === 1 && tree.children[joint].length === 1) return apart[0];
@@ -76,7 +80,7 @@ function continuingChild(tree: JointTree, joint: number, course: Vec3, twins: re
     (child) =>
       (twins[child] === child) === (twins[joint] === joint) && (hints[child].role !== 'twist' || tree.reach[child] > 0),
   );
-  const alignment = (child: number): number => dot(direction(heads[joint], heads[child]), course);
+  const alignment = (child: number): number => dot(direction(heads[joint], heads[child]), along);
   const child = maxBy(
     fitting,
     (candidate) =>
@@ -85,7 +89,7 @@ function continuingChild(tree: JointTree, joint: number, course: Vec3, twins: re
   return child !== undefined && (alignment(child) > 0.5 || tree.parents[joint] < 0) ? child : -1;
 }
 
-function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], courses: Vec3[]): void {
+function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], directions: Vec3[]): void {
   const link = (from: number, to: number): void => {
     const line = lineage(tree.parents, to);
     for (let i = line.indexOf(from); i > 0; i--)
@@ -96,9 +100,9 @@ function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], cour
   for (const limb of [...humanoid.arms, ...humanoid.legs]) link(limb.girdle ?? limb.upper, limb.end);
   for (const { end, lower } of humanoid.legs) {
     const last = longestChain(tree, end).at(-1) as number;
-    const pointsAhead = dot(courses[last], frame.forward) > 0.5;
+    const pointsAhead = dot(directions[last], frame.forward) > 0.5;
     if (!pointsAhead)
-      courses[last] =
+      directions[last] =
         last === end
           ? normalize(addScaled(frame.forward, direction(tree.heads[lower], tree.heads[end]), 0.4))
           : frame.forward;
@@ -109,7 +113,7 @@ function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], cour
   const onHead = tree.children[head].filter((child) => tree.measuresVersion < 2 || !isStrand(child));
   const crown = onHead.length === 1 && tree.reach[onHead[0]] === 0 ? onHead[0] : -1;
   next[head] = crown >= 0 && dot(direction(tree.heads[head], tree.heads[crown]), frame.up) > 0.7 ? crown : -1;
-  if (dot(courses[head], frame.forward) < 0.7 && dot(courses[head], frame.up) < 0.7) courses[head] = frame.up;
+  if (dot(directions[head], frame.forward) < 0.7 && dot(directions[head], frame.up) < 0.7) directions[head] = frame.up;
 }
 
 /** How far the mesh goes beyond each open end, counting the points that no closed bone is nearer to. */
@@ -117,7 +121,7 @@ function measureReach(
   tree: JointTree,
   tails: readonly Vec3[],
   open: readonly number[],
-  courses: readonly Vec3[],
+  directions: readonly Vec3[],
   points: ArrayLike<number>,
   ignored: ReadonlySet<number>,
 ): number[] {
@@ -130,11 +134,15 @@ function measureReach(
     const line = lineage(parents, joint);
     return [0, 1, 2, 3].map((step) => (isOpen.has(line[step]) ? line[step] : -1));
   });
-  const ends = heads.flatMap((head, joint) => [...head, ...courses[joint]]);
+  const ends = heads.flatMap((head, joint) => [...head, ...directions[joint]]);
   const { offsets, reaches } = kernels.measureAhead(points, packs, frameOf(bounds), claims, ends, tree.size);
   return heads.map((_, joint) => quantile(reaches.subarray(offsets[joint], offsets[joint + 1]), 0.98));
 }
 
+/**
+ * Finds the end of every bone. `points` is a sample of the mesh as x, y, z in metres.
+ * @example findExtents(tree, joints, humanoids, twins, points).tails[head];
+ */
 export function findExtents(
   tree: JointTree,
   joints: readonly Joint[],
@@ -149,9 +157,9 @@ export function findExtents(
       head === undefined || tree.measuresVersion < 2 ? [] : subtree(tree, head).slice(1),
     ),
   );
-  const courses = findCourses(tree, joints, onHeads);
-  const next = range(heads.length).map((joint) => continuingChild(tree, joint, courses[joint], twins));
-  for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, courses);
+  const directions = findDirections(tree, joints, onHeads);
+  const next = range(heads.length).map((joint) => continuingChild(tree, joint, directions[joint], twins));
+  for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, directions);
   const tails = heads.map((head, joint) => (next[joint] < 0 ? head : heads[next[joint]]));
   for (const { end } of humanoids.flatMap((humanoid) => humanoid.arms)) {
     if (children[end].length < 2) continue;
@@ -160,9 +168,14 @@ export function findExtents(
     next[end] = -1;
     tails[end] = mean(knuckles.filter((knuckle) => distance(knuckle, heads[end]) > 0.75 * farthest));
   }
+  // A pelvis that starts where the spine does runs down to the hip joints.
+  for (const { hips, legs } of tree.measuresVersion >= 2 ? humanoids : []) {
+    const crotch = mean(legs.map(({ upper }) => heads[upper]));
+    if (next[hips] < 0 && distance(crotch, heads[hips]) > 0.01 * tree.size) tails[hips] = crotch;
+  }
   const open = indicesWhere(heads.length, (joint) => !tree.helper[joint] && tails[joint] === heads[joint]);
-  const ofBody = measureReach(tree, tails, open, courses, points, onHeads);
-  const ofAll = onHeads.size > 0 ? measureReach(tree, tails, open, courses, points, new Set()) : ofBody;
+  const ofBody = measureReach(tree, tails, open, directions, points, onHeads);
+  const ofAll = onHeads.size > 0 ? measureReach(tree, tails, open, directions, points, new Set()) : ofBody;
   const reach = heads.map((_, joint) => (onHeads.has(joint) ? ofAll : ofBody)[joint]);
   const essential = new Set(
     humanoids.flatMap((body) => [body.head, ...[...body.arms, ...body.legs].map((limb) => limb.end)]),
@@ -177,7 +190,7 @@ export function findExtents(
       !tree.certain[joint] &&
       (next[parent] === joint || hints[joint].marksEnd);
     isTip[joint] = mayBeTip && reach[joint] < before * TIP_REACH[hints[joint].marksEnd ? 'named' : 'unnamed'];
-    tails[joint] = addScaled(heads[joint], courses[joint], Math.max(reach[joint], 0.002 * tree.size));
+    tails[joint] = addScaled(heads[joint], directions[joint], Math.max(reach[joint], 0.002 * tree.size));
   }
   // Twins end alike, so that a symmetric character gets symmetric weights.
   for (const joint of open)

@@ -44,12 +44,13 @@ function findThumb({ heads, hints }: JointTree, wrist: number, chains: number[][
   if (named || chains.length < 2 || chains.every((chain) => chain.some((joint) => isDigit(hints[joint].role))))
     return named;
   const end = (chain: number[]): Vec3 => heads[chain[chain.length - 1]];
-  const course = (chain: number[]): Vec3 => direction(heads[chain[0]], end(chain));
+  const directionOf = (chain: number[]): Vec3 => direction(heads[chain[0]], end(chain));
   const along = direction(heads[wrist], mean(chains.map(end)));
   const farthest = Math.max(...chains.map((chain) => distance(heads[wrist], end(chain))));
   return maxBy(
     chains,
-    (chain) => degreesBetween(course(chain), along) / 90 - dot(subtract(end(chain), heads[wrist]), along) / farthest,
+    (chain) =>
+      degreesBetween(directionOf(chain), along) / 90 - dot(subtract(end(chain), heads[wrist]), along) / farthest,
   );
 }
 
@@ -133,14 +134,18 @@ function isLoneHand(tree: JointTree, joint: number, isTip: readonly boolean[]): 
   const chains = digitChains(tree, joint, isTip);
   if (chains.length > 6) return false;
   if (chains.filter((chain) => chain.some((member) => isDigit(tree.hints[member].role))).length >= 3) return true;
-  const courses = chains.map((chain) => direction(tree.heads[joint], tree.heads[chain[chain.length - 1]]));
+  const directions = chains.map((chain) => direction(tree.heads[joint], tree.heads[chain[chain.length - 1]]));
   return (
     chains.length >= 4 &&
     chains.every((chain) => chain.length >= 3) &&
-    courses.every((course) => degreesBetween(course, mean(courses)) < 50)
+    directions.every((directionOf) => degreesBetween(directionOf, mean(directions)) < 50)
   );
 }
 
+/**
+ * The hands of the humanoids, or those of a rig that is little but hands.
+ * @example findHands(tree, humanoids, isTip).map(({ side }) => side); // ['left', 'right']
+ */
 export function findHands(tree: JointTree, humanoids: readonly Humanoid[], isTip: readonly boolean[]): Hand[] {
   if (humanoids.length > 0) {
     return humanoids.flatMap((humanoid) =>

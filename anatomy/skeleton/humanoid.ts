@@ -251,7 +251,10 @@ function candidateBodies(tree: JointTree): number[][] {
     .flatMap(split);
 }
 
-/** Finds the upright bodies, and relinks the tree so that their legs hang from the hips and their arms from the chest. */
+/**
+ * Finds the upright bodies, and relinks the tree so that their legs hang from the hips and their arms from the chest.
+ * @example findHumanoids(tree, points)[0]?.arms;
+ */
 export function findHumanoids(tree: JointTree, points: ArrayLike<number>): Humanoid[] {
   return candidateBodies(tree).flatMap((members) => {
     const limbs = members.length >= 13 ? chooseLimbs(tree, new Set(members)) : undefined;

@@ -7,6 +7,7 @@ import { isDigit, type NameHints, type Role, readName } from '../names.ts';
 import { boneNamed } from '../rig.ts';
 import { findControls, isDeformName, linkDeformBones } from './rigify.ts';
 
+/** The message for a character with no joints. */
 export const NO_SKELETON =
   'It has no skeleton. Build one with "skinproof rig", or take one with "skinproof bind --skeleton FILE".';
 
@@ -16,11 +17,11 @@ export interface JointTree {
   readonly hints: readonly NameHints[];
   /** The role was given by the config or the file's humanoid map, not guessed. */
   readonly certain: readonly boolean[];
-  /** Controls, sockets and the like. They have parents but are nobody's children. */
+  /** Controls, sockets and the like. They keep their `parents`, but are left out of `children`. */
   readonly helper: readonly boolean[];
   readonly parents: number[];
   children: number[][];
-  /** The length of the longest chain that starts at each joint. */
+  /** The length of the longest chain that starts at each joint, in metres. */
   reach: number[];
   /** The longest side of the character's bounds, in metres. */
   readonly size: number;
@@ -72,11 +73,11 @@ function findHelpers(
   return helper.includes(false) ? helper : joints.map(() => false);
 }
 
-function likeness(a: Matrix, b: Matrix): number {
+function orientationMatch(a: Matrix, b: Matrix): number {
   return [0, 1, 2].reduce((total, axis) => total + dot(normalize(axisOf(a, axis)), normalize(axisOf(b, axis))), 0);
 }
 
-/** Rigify hangs a limb from a control, and drives the body's own bone to the same place: that bone is the true parent. */
+/** A bone parented to a control is reparented to the deform bone that coincides with that control, as Rigify's ORG- bones do. */
 function linkThroughControls(character: Character, helper: readonly boolean[], parents: number[], size: number): void {
   const { joints } = character;
   const fileParents = joints.map((joint) => joint.parent);
@@ -90,7 +91,7 @@ function linkThroughControls(character: Character, helper: readonly boolean[], p
       const standIns = range(joints.length).filter(
         (other) => !helper[other] && distance(translationOf(world[other]), here) < 2e-3 * size,
       );
-      const standIn = maxBy(standIns, (other) => likeness(world[other], world[control]));
+      const standIn = maxBy(standIns, (other) => orientationMatch(world[other], world[control]));
       if (standIn === undefined || lineage(parents, standIn).includes(orphan)) continue;
       parents[orphan] = standIn;
       break;
@@ -126,7 +127,12 @@ function linkByName({ hints, helper, parents, heads }: JointTree): void {
   }
 }
 
-/** Brings `children` and `reach` up to date with `parents`. */
+/**
+ * Brings `children` and `reach` up to date with `parents`.
+ * @example
+ * tree.parents[thigh] = hips;
+ * relink(tree);
+ */
 export function relink(tree: JointTree): void {
   const { parents, helper, heads } = tree;
   tree.children = childrenOf(parents).map((children) => children.filter((child) => !helper[child]));
@@ -138,7 +144,10 @@ export function relink(tree: JointTree): void {
   }
 }
 
-/** The joints from `start` to the end of its longest chain. */
+/**
+ * The joints from `start` to the end of its longest chain.
+ * @example longestChain(tree, thigh); // [thigh, shin, foot, toe]
+ */
 export function longestChain(
   tree: JointTree,
   start: number,
@@ -156,12 +165,20 @@ export function longestChain(
   return chain;
 }
 
+/**
+ * A joint and its descendants, breadth first and without helpers.
+ * @example subtree(tree, shin); // [shin, foot, toe]
+ */
 export function subtree(tree: JointTree, root: number): number[] {
   const members = [root];
   for (const member of members) members.push(...tree.children[member]);
   return members;
 }
 
+/**
+ * Reads the joints' names, sets the controls aside and links the rest as the body does. `size` is in metres.
+ * @example buildJointTree(character, 1.8, {}, MEASURES_VERSION).children[hips];
+ */
 export function buildJointTree(
   character: Character,
   size: number,

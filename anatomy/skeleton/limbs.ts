@@ -8,10 +8,15 @@ import type { Plane } from './symmetry.ts';
 /** The three main joints of a limb: shoulder, elbow and wrist, or hip, knee and ankle. */
 export type LimbJoints = readonly [number, number, number];
 
+/** The roles of the three main bones of an arm or a front leg. */
 export const ARM_ROLES: readonly Role[] = ['upper-arm', 'forearm', 'hand'];
+/** The roles of the three main bones of a leg. */
 export const LEG_ROLES: readonly Role[] = ['thigh', 'shin', 'foot'];
 
-/** Drops the joints that only divide a bone for twisting: those named so, and those that cut it in exactly equal parts. */
+/**
+ * Drops the joints that only divide a bone for twisting: those named so, and those that cut it in exactly equal parts.
+ * @example withoutTwists(tree, [arm, armTwist, forearm, hand]); // [arm, forearm, hand]
+ */
 export function withoutTwists({ heads, hints }: JointTree, path: readonly number[]): number[] {
   const kept = path.filter((joint, i) => {
     if (i === 0 || i === path.length - 1) return true;
@@ -22,7 +27,10 @@ export function withoutTwists({ heads, hints }: JointTree, path: readonly number
   return kept.length >= 3 ? kept : [...path];
 }
 
-/** The shoulder and elbow, or hip and knee, are where the two longest bones of the chain start. */
+/**
+ * The shoulder and elbow, or hip and knee, are where the two longest bones of the chain start.
+ * @example limbByShape(tree, clavicle, plane); // [upperArm, forearm, hand]
+ */
 export function limbByShape(tree: JointTree, root: number, plane: Plane): LimbJoints | undefined {
   const { heads } = tree;
   const chain = longestChain(tree, root);
@@ -43,7 +51,10 @@ export function limbByShape(tree: JointTree, root: number, plane: Plane): LimbJo
   return start === undefined ? undefined : [path[start], path[start + 1], path[start + 2]];
 }
 
-/** The limbs that names, the humanoid map or the config point out, with the joints that they leave unnamed filled in. */
+/**
+ * The limbs that names, the humanoid map or the config point out, with the joints that they leave unnamed filled in.
+ * @example limbsByName(tree, LEG_ROLES).length; // 2
+ */
 export function limbsByName(tree: JointTree, [upperRole, lowerRole, endRole]: readonly Role[]): LimbJoints[] {
   const { hints, parents, certain } = tree;
   const has =

@@ -5,6 +5,7 @@ import type { Hand, Humanoid, Limb } from '../rig.ts';
 import { type JointTree, subtree } from './joint-tree.ts';
 import { ARM_ROLES, LEG_ROLES } from './limbs.ts';
 
+/** What is known of each joint, by its index. */
 export interface Labels {
   readonly roles: (Role | undefined)[];
   readonly sides: (Side | undefined)[];
@@ -60,7 +61,10 @@ function labelHumanoid(tree: JointTree, labels: Labels, body: Humanoid): void {
   }
 }
 
-/** Roles and sides from the anatomy that was found. Other joints keep what their names say, where that cannot mislead. */
+/**
+ * Roles and sides from the anatomy that was found. Other joints keep what their names say, where that cannot mislead.
+ * @example labelJoints(tree, humanoids, hands).roles[humanoids[0].hips]; // 'hips'
+ */
 export function labelJoints(tree: JointTree, humanoids: readonly Humanoid[], hands: readonly Hand[]): Labels {
   const labels: Labels = {
     roles: [],

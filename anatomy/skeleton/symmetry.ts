@@ -15,16 +15,24 @@ import {
 } from '../../core/vector.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
 
+/** A plane by its unit normal and a point on it, in metres. */
 export interface Plane {
   readonly normal: Vec3;
   readonly centre: Vec3;
 }
 
+/**
+ * The mirror image of a point.
+ * @example reflect([1, 2, 3], { normal: [1, 0, 0], centre: [0, 0, 0] }); // [-1, 2, 3]
+ */
 export function reflect(point: Vec3, { normal, centre }: Plane): Vec3 {
   return addScaled(point, normal, -2 * dot(subtract(point, centre), normal));
 }
 
-/** Sibling branches that are built alike, as the two arms are in any pose. The longest come first. */
+/**
+ * Sibling branches that are built alike, as the two arms are in any pose. The longest come first.
+ * @example const [[thigh, otherThigh]] = findBranchPairs(tree);
+ */
 export function findBranchPairs(tree: JointTree): [number, number][] {
   const { heads, reach, parents } = tree;
   const roots = range(parents.length).filter((joint) => parents[joint] < 0 && !tree.helper[joint]);
@@ -58,7 +66,10 @@ function mirrorScore(tree: JointTree, joints: readonly number[], plane: Plane): 
   }).length;
 }
 
-/** The plane across which most joints have a mirror image, or nothing if no branches pair up. Its sign means nothing. */
+/**
+ * The plane across which most joints have a mirror image, or nothing if no branches pair up. Its sign means nothing.
+ * @example findPlane(tree)?.normal; // [1, 0, 0] or [-1, 0, 0]
+ */
 export function findPlane(tree: JointTree): Plane | undefined {
   const joints = range(tree.heads.length)
     .filter((joint) => !tree.helper[joint])
@@ -79,7 +90,10 @@ export function findPlane(tree: JointTree): Plane | undefined {
   return plane && mirrorScore(tree, joints, plane) > 0.4 * joints.length ? plane : undefined;
 }
 
-/** From the right to the left, as the names have it. Zero where they name no pairs. */
+/**
+ * The vector from the bones named right to those named left, in metres. Zero where either side has none.
+ * @example normalize(namedLeft(tree), [1, 0, 0]);
+ */
 export function namedLeft(tree: JointTree, joints: readonly number[] = range(tree.heads.length)): Vec3 {
   const [left, right] = (['left', 'right'] as const).map((side) =>
     joints.filter((joint) => !tree.helper[joint] && tree.hints[joint].side === side),
@@ -88,7 +102,10 @@ export function namedLeft(tree: JointTree, joints: readonly number[] = range(tre
   return add(mean(left.map((joint) => tree.heads[joint])), scale(mean(right.map((joint) => tree.heads[joint])), -1));
 }
 
-/** Each joint's mirror image: by name where one matches, else by place among the children of its parent's image. */
+/**
+ * Each joint's mirror image: by name where one matches, else by place among the children of its parent's image.
+ * @example findTwins(tree, findPlane(tree))[leftHand]; // rightHand
+ */
 export function findTwins(tree: JointTree, plane: Plane | undefined): number[] {
   const { heads, hints, parents } = tree;
   const twins = range(heads.length);

@@ -63,6 +63,7 @@ test.each([
 ])('version 1 of the measures reads and poses the %s as the release did', (_, sample, digest) => {
   const rig = rigOf(sample(), { measuresVersion: 1 });
   expect(poseDigest(rig, planPoses(sample(), rig))).toBe(digest);
+  expect(() => planPoses(sample(), rig, { poses: ['shrug'] })).toThrow('shrug');
 });
 
 const SAMPLES = [
