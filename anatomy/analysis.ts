@@ -8,8 +8,11 @@ import { gatherWeights, weldMeshes } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
 import type { Layers } from './contacts.ts';
 import { findLayers, findProbes } from './contacts.ts';
+import { findHair } from './hair.ts';
+import { findIdleBones } from './idle-bones.ts';
 import type { JointZones } from './joint-zones.ts';
 import { MEASURES_VERSION } from './measures-version.ts';
+import { FACE_ROLES } from './names.ts';
 import type { MeshType, PartTypes } from './parts.ts';
 import { findRigidShells, nameShells, partTypes } from './parts.ts';
 import type { Rig } from './rig.ts';
@@ -23,6 +26,8 @@ import { analyseSkeleton } from './skeleton/analyse.ts';
 export interface AnalysisOptions extends RigOptions {
   readonly skinning?: Skinning | undefined;
   readonly meshTypes?: Readonly<Record<string, MeshType>> | undefined;
+  /** Give no skin to bones that hold no weight and need none, as a check does. A bind never reads the weights. */
+  readonly skipIdleBones?: boolean | undefined;
 }
 
 /** Version 1 of the measures welds only vertices that coincide. */
@@ -36,11 +41,15 @@ interface OfShape {
 
 /** What also follows from the joints. */
 interface OfSkeleton {
-  rigged?: RiggedSurface;
+  rig?: Rig;
+  /** By the list of bones that get no skin. */
+  rigged?: Map<string, RiggedSurface>;
 }
 
 /** What also follows from the weights, or from which meshes have any. */
 interface OfSkin {
+  rigged?: RiggedSurface;
+  hair?: Uint8Array;
   weights?: Weights;
   skinner?: Skinner;
   types?: PartTypes;
@@ -100,13 +109,20 @@ export class Analysis implements RiggedSurface {
   }
 
   get #rigged(): RiggedSurface {
-    this.#ofSkeleton.rigged ??= rigSurface(this.surface, analyseSkeleton(this.character, this.surface, this.options));
-    return this.#ofSkeleton.rigged;
+    if (!this.#ofSkin.rigged) {
+      const { rig } = this;
+      const idle = this.options.skipIdleBones && rig.measuresVersion >= 2 ? findIdleBones(rig, this.weights) : [];
+      this.#ofSkeleton.rigged ??= new Map();
+      this.#ofSkin.rigged = this.#ofSkeleton.rigged.get(idle.join()) ?? rigSurface(this.surface, rig, idle);
+      this.#ofSkeleton.rigged.set(idle.join(), this.#ofSkin.rigged);
+    }
+    return this.#ofSkin.rigged;
   }
 
   /** What the bones mean. It throws an `InputError` for a character with no skeleton. */
   get rig(): Rig {
-    return this.#rigged.rig;
+    this.#ofSkeleton.rig ??= analyseSkeleton(this.character, this.surface, this.options);
+    return this.#ofSkeleton.rig;
   }
 
   get segmentation(): Segmentation {
@@ -146,6 +162,12 @@ export class Analysis implements RiggedSurface {
   get types(): PartTypes {
     this.#ofSkin.types ??= partTypes(this.character, this.surface, this.options.meshTypes);
     return this.#ofSkin.types;
+  }
+
+  /** 1 for each vertex of hair, or of anything else that hangs from the head, whatever it lies on. */
+  get hair(): Uint8Array {
+    this.#ofSkin.hair ??= findHair(this, this.types);
+    return this.#ofSkin.hair;
   }
 
   get shellNames(): readonly string[] {
@@ -197,9 +219,20 @@ export class Analysis implements RiggedSurface {
     return (vertex: number): number => judged[vertex];
   }
 
+  /** Hair that lies on a shoulder leaves it when the head turns. */
+  #isLoose(vertex: number): boolean {
+    const { rig } = this;
+    return (
+      rig.measuresVersion >= 2 &&
+      this.hair[vertex] === 1 &&
+      !['head', ...FACE_ROLES].includes(rig.bones[this.segmentation.owner[vertex]].role)
+    );
+  }
+
   /** Where judged shells touch or cover each other at rest. */
   get layers(): Layers {
-    this.#ofSkin.layers ??= findLayers(this, this.#isJudged);
+    const { judged } = this;
+    this.#ofSkin.layers ??= findLayers(this, (v) => judged[v] && !this.#isLoose(v));
     return this.#ofSkin.layers;
   }
 

@@ -216,3 +216,20 @@ export function carriedBy({ bones }: Rig, ...roots: number[]): boolean[] {
 export function mainRole({ bones }: Rig, index: number): Role {
   return bones[bones[index].main].role;
 }
+
+/**
+ * For each bone, whether it is part of a humanoid's trunk: carried by its hips, but by no arm, leg or neck.
+ * @example const onTrunk = trunkBones(rig)[segmentation.owner[vertex]];
+ */
+export function trunkBones(rig: Rig): boolean[] {
+  const inBody = carriedBy(rig, ...rig.humanoids.flatMap(({ hips, spine }) => [hips, ...spine]));
+  const beyond = carriedBy(
+    rig,
+    ...rig.humanoids.flatMap(({ arms, legs, neck, head }) => [
+      ...[...arms, ...legs].map(({ upper }) => upper),
+      ...neck,
+      head ?? -1,
+    ]),
+  );
+  return inBody.map((inside, bone) => inside && !beyond[bone] && rig.bones[bone].role !== 'tail');
+}

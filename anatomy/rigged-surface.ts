@@ -20,10 +20,15 @@ export interface RiggedSurface {
 }
 
 /**
- * Pairs a mesh with a skeleton. What follows from the two is computed when it is first read.
+ * Pairs a mesh with a skeleton. What follows from the two is computed when it is first read. Idle bones get no skin.
  * @example const { owner } = rigSurface(proxy, analysis.rig).segmentation;
  */
-export function rigSurface(surface: WeldedMesh, rig: Rig): RiggedSurface {
+export function rigSurface(surface: WeldedMesh, rig: Rig, idleBones: readonly number[] = []): RiggedSurface {
+  const idle = new Set(idleBones);
+  const active: Rig = {
+    ...rig,
+    bones: rig.bones.map((bone) => (idle.has(bone.index) ? { ...bone, deforms: false } : bone)),
+  };
   let segmentation: Segmentation | undefined;
   let mirrorMap: Int32Array | undefined;
   let zones: JointZones | undefined;
@@ -31,7 +36,7 @@ export function rigSurface(surface: WeldedMesh, rig: Rig): RiggedSurface {
     surface,
     rig,
     get segmentation(): Segmentation {
-      segmentation ??= segmentSkin(surface, rig);
+      segmentation ??= segmentSkin(surface, active);
       return segmentation;
     },
     get mirrorMap(): Int32Array {

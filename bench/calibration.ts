@@ -1,85 +1,134 @@
-// How well the default limits tell shipped characters from faulty ones.
+// How well the default limits tell shipped characters from faulty ones, and how many faults `fix` clears.
+
+import type { Analysis } from '../anatomy/analysis.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
+import { groupBy, quantile, sum } from '../core/numbers.ts';
+import { percent } from '../core/wording.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import { judge } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';
+import { vertexCountOf } from '../rig/character.ts';
+import { repair } from '../solver/repair/repair.ts';
 import { corpusFiles, printTable, shortName } from './corpus.ts';
-import { FAULTS, type FaultKind, seedFault } from './faults.ts';
+import type { FaultKind } from './faults/catalogue.ts';
+import { FAULT_KINDS, seedFault } from './faults/catalogue.ts';
 
-export interface SeededFault {
+/** The folders of the corpus whose characters are shipped with their authored weights. */
+const SHIPPED = '{characters,dressed,creatures,validation}/**/*.{glb,gltf,vrm,fbx}';
+/** The limits were set on the other folders, so rates are measured on this one. */
+const HELD_OUT = process.env.SKINPROOF_FAULTS_IN ?? 'validation/*.{glb,gltf,vrm,fbx}';
+const ONLY_KINDS = new RegExp(process.env.SKINPROOF_FAULTS ?? '');
+
+const errorsOf = (findings: readonly Finding[]): Finding[] => findings.filter(({ severity }) => severity === 'error');
+
+interface SeededFault {
   readonly label: string;
   readonly kind: FaultKind;
   readonly faulty: Character;
-  /** The errors of a character that fit this fault and that the clean file does not have. */
-  readonly namedIn: (findings: readonly Finding[]) => Finding[];
+  readonly analysis: Analysis;
+  /** The errors that the clean file does not have. */
+  readonly newErrors: (findings: readonly Finding[]) => Finding[];
+  /** Whether one of those names a bone of the fault. */
+  readonly isCaught: (findings: readonly Finding[]) => boolean;
 }
 
-export const errorsOf = (findings: readonly Finding[]): Finding[] =>
-  findings.filter(({ severity }) => severity === 'error');
-
-/** Every kind of fault in every corpus character that has a place for it, once for each seed. */
-export async function* seededFaults(seeds: readonly number[]): AsyncGenerator<SeededFault> {
-  for (const [place, file] of corpusFiles().entries()) {
-    const clean = await readCharacter(file);
-    const before = errorsOf(judge(clean).findings);
-    const isNew = (finding: Finding): boolean =>
-      !before.some(({ code, bones }) => code === finding.code && bones[0] === finding.bones[0]);
-    for (const [number, kind] of (Object.keys(FAULTS) as FaultKind[]).entries()) {
-      for (const seed of seeds) {
-        const faulty = seedFault(clean, kind, 10_000 * seed + 100 * place + number);
-        const fitting: readonly string[] = FAULTS[kind];
-        if (faulty)
-          yield {
-            label: `${shortName(file)}, ${kind}, seed ${seed}`,
-            kind,
-            faulty,
-            namedIn: (findings) =>
-              errorsOf(findings).filter((finding) => fitting.includes(finding.code) && isNew(finding)),
-          };
+/** Every kind of fault in every character that has a place for it. An odd seed puts it on one side, an even one on both. */
+async function* seededFaults(seeds: readonly number[]): AsyncGenerator<SeededFault> {
+  for (const [place, file] of corpusFiles(HELD_OUT).entries()) {
+    const { analysis, findings: clean } = judge(await readCharacter(file));
+    const known = new Set(
+      errorsOf(clean).flatMap(({ code, bones }) => [code, ...bones.map((bone) => `${code} ${bone}`)]),
+    );
+    const newBones = ({ code, bones }: Finding): string[] => bones.filter((bone) => !known.has(`${code} ${bone}`));
+    const newErrors = (findings: readonly Finding[]): Finding[] =>
+      errorsOf(findings).filter((finding) => !known.has(finding.code) || newBones(finding).length > 0);
+    for (const [number, kind] of FAULT_KINDS.entries()) {
+      for (const seed of ONLY_KINDS.test(kind) ? seeds : []) {
+        const fault = seedFault(analysis, kind, 10_000 * seed + 100 * place + number, seed % 2 === 0);
+        if (!fault) continue;
+        const names = fault.bones.map((bone) => analysis.rig.bones[bone].name);
+        const isCaught = (findings: readonly Finding[]): boolean =>
+          newErrors(findings)
+            .flatMap(newBones)
+            .some((bone) => names.includes(bone));
+        yield {
+          label: `${shortName(file)}, ${kind}, seed ${seed}`,
+          kind,
+          faulty: fault.character,
+          analysis,
+          newErrors,
+          isCaught,
+        };
       }
     }
   }
 }
 
-export function printRates(outcomes: readonly { kind: FaultKind; good: boolean }[], verb: string): void {
-  const row = (name: string, some: typeof outcomes): (string | number)[] => {
-    const good = some.filter((outcome) => outcome.good).length;
-    return [name, some.length, good, `${((100 * good) / some.length).toFixed(1)}%`];
-  };
+/** A fault in the weights shows without posing, which takes most of the time. */
+function catches({ faulty, analysis, isCaught }: SeededFault): boolean {
+  return isCaught(judge(faulty, { poses: [] }, analysis).findings) || isCaught(judge(faulty, {}, analysis).findings);
+}
+
+function printRates(outcomes: readonly { kind: FaultKind; good: boolean }[], verb: string): void {
+  const byKind = groupBy(outcomes, ({ kind }) => kind);
+  const groups = [...FAULT_KINDS.map((kind) => [kind, byKind.get(kind) ?? []] as const), ['all', outcomes] as const];
   printTable(
     ['fault', 'seeded', verb, 'rate'],
-    [
-      ...Object.keys(FAULTS).map((kind) =>
-        row(
-          kind,
-          outcomes.filter((outcome) => outcome.kind === kind),
-        ),
-      ),
-      row('all', outcomes),
-    ],
+    groups.map(([name, some]) => {
+      const good = some.filter((outcome) => outcome.good).length;
+      return [name, some.length, good, some.length > 0 ? `${((100 * good) / some.length).toFixed(1)}%` : '–'];
+    }),
   );
 }
 
-export async function benchCalibration(seeds: readonly number[]): Promise<void> {
-  const rows = [];
-  for (const file of corpusFiles()) {
+/** Prints the errors and warnings of each shipped character. */
+export async function benchShipped(): Promise<void> {
+  const rows: [string, string, number][] = [];
+  for (const file of corpusFiles(SHIPPED)) {
     const { findings } = judge(await readCharacter(file));
-    rows.push([
-      shortName(file),
-      errorsOf(findings)
-        .map(({ code }) => code)
-        .join(', ') || 'passes',
-      findings.length - errorsOf(findings).length,
-    ]);
+    const codes = errorsOf(findings).map(({ code }) => code);
+    rows.push([shortName(file), [...new Set(codes)].join(', '), findings.length - codes.length]);
   }
   printTable(['authored weights', 'errors', 'warnings'], rows);
+  const warnings = quantile(
+    rows.map((row) => row[2]),
+    0.5,
+  );
+  console.log(
+    `${rows.filter(([, errors]) => !errors).length} of ${rows.length} pass, with a median of ${warnings} warnings.`,
+  );
+}
+
+/** Prints how many seeded faults get an error at the right bone, with default limits and no baseline. */
+export async function benchFaults(seeds: readonly number[]): Promise<void> {
   const outcomes = [];
-  for await (const { label, kind, faulty, namedIn } of seededFaults(seeds)) {
-    // Most faults show in the weights, and posing a hundred frames for each would only take time.
-    const good =
-      namedIn(judge(faulty, { poses: ['rest'] }).findings).length > 0 || namedIn(judge(faulty).findings).length > 0;
-    if (!good) console.log(`missed: ${label}`);
-    outcomes.push({ kind, good });
+  for await (const fault of seededFaults(seeds)) {
+    const good = catches(fault);
+    if (!good) console.log(`missed: ${fault.label}`);
+    outcomes.push({ kind: fault.kind, good });
   }
   printRates(outcomes, 'caught');
+}
+
+/** Prints how many of the caught faults in the weights `fix` leaves with no new error, and how much it touches. */
+export async function benchRepair(seeds: readonly number[]): Promise<void> {
+  const outcomes = [];
+  for await (const fault of seededFaults(seeds)) {
+    const { label, kind, faulty, analysis, newErrors } = fault;
+    if (faulty.meshes === analysis.character.meshes || !catches(fault)) continue;
+    const fixed = await repair(faulty, {}, {}, undefined, analysis);
+    const left = newErrors(fixed.after).map(({ code }) => code);
+    if (left.length > 0) console.log(`not cleared: ${label}: ${left.join(', ')}`);
+    const touched = sum(fixed.changes.map(({ changed }) => changed)) / sum(faulty.meshes.map(vertexCountOf));
+    outcomes.push({ kind, good: left.length === 0, touched });
+  }
+  printRates(outcomes, 'cleared');
+  console.log(
+    `It touched a median of ${percent(
+      quantile(
+        outcomes.map(({ touched }) => touched),
+        0.5,
+      ),
+    )} of the vertices.`,
+  );
 }

@@ -14,7 +14,9 @@ export function corpusFiles(pattern: string = 'characters/**/*.{glb,gltf,vrm,fbx
 
 export function shortName(file: string): string {
   const folder = file.split(/[\\/]/).at(-2) ?? '';
-  return ['characters', 'conformance', 'unrigged', ''].includes(folder) ? basename(file).replace(/\.\w+$/, '') : folder;
+  return ['characters', 'conformance', 'unrigged', 'dressed', 'creatures', 'validation', 'modular', ''].includes(folder)
+    ? basename(file).replace(/\.\w+$/, '')
+    : folder;
 }
 
 export function geometricMean(values: readonly number[]): number {

@@ -1,14 +1,13 @@
 import { cpus } from 'node:os';
 import { blenderVersion } from './blender.ts';
-import { benchCalibration } from './calibration.ts';
+import { benchFaults, benchRepair, benchShipped } from './calibration.ts';
 import { CORPUS } from './corpus.ts';
 import { benchQuality } from './quality.ts';
-import { benchRepair } from './repair.ts';
 import { benchSkeleton } from './skeleton.ts';
 import { benchScale, benchSpeed } from './speed.ts';
 
-/** The limits were set with seeds 1 to 3; rates are measured on others. */
-const SEEDS = (process.env.SKINPROOF_SEEDS ?? '11,12,13').split(',').map(Number);
+/** The limits were set with seeds 1 and 2; rates are measured on others. */
+const SEEDS = (process.env.SKINPROOF_SEEDS ?? '11,12').split(',').map(Number);
 const blender = blenderVersion();
 
 const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void> }> = {
@@ -16,8 +15,9 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   quality: { needs: [blender, 'Blender'], run: benchQuality },
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
   scale: { run: benchScale },
-  calibration: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchCalibration(SEEDS) },
-  repair: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchRepair(SEEDS.slice(0, 1)) },
+  shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
+  faults: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchFaults(SEEDS) },
+  repair: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchRepair(SEEDS.slice(-1)) },
 };
 
 console.log(

@@ -44,9 +44,11 @@ function describeComparison({ weights, poses, findings }: Comparison): string[] 
     `The weights of ${weights.changed} of ${weights.vertices} vertices differ; the mean L1 distance is ${weights.meanDistance.toFixed(4)}.`,
     ...poses
       .filter(({ moved }) => moved > 1e-5)
-      .flatMap(({ name, moved, changes }) => [
+      .flatMap(({ name, moved, changes, verdict }) => [
         `${name}: the skin moves by up to ${percent(moved)} of the character's size`,
         ...changes
+          // Skin that stays behind stretches less, which is no gain.
+          .filter(({ before, after }) => verdict !== 'worse' || after > before)
           .slice(0, 4)
           .map((change) => `  ${change.after < change.before ? 'better' : 'worse'}: ${describeChange(change)}`),
       ]),

@@ -4,6 +4,7 @@ import { pickSpecs } from '../core/options.ts';
 import { percent } from '../core/wording.ts';
 import { weightsCanMend } from '../metrics/findings/kinds.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
+import { findingsNotIn } from '../metrics/findings/verdicts.ts';
 import type { Character } from '../rig/character.ts';
 import { INFLUENCE_CAP } from '../solver/cleanup/edit-scope.ts';
 import type { FingeredCharacter } from '../solver/repair/fingers.ts';
@@ -21,9 +22,7 @@ function describeFingers(result: FingeredCharacter): Summary {
 function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summary {
   const { before, after, changes } = result;
   const open = after.filter(({ accepted }) => accepted === undefined);
-  const mended = before.filter(
-    (was) => !after.some(({ code, severity }) => code === was.code && severity === was.severity),
-  );
+  const mended = findingsNotIn(before, after);
   const lineFor =
     (verb: string) =>
     ({ severity, code, message }: Finding): string =>

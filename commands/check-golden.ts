@@ -65,7 +65,11 @@ export async function compareOrUpdateGolden(
   const folder = await goldenFolderOf(job);
   const isPartial = job.poses !== undefined;
   const stored = job.update ? await readBaseline(folder).catch(() => undefined) : await readBaseline(folder);
-  const isOlder = stored !== undefined && stored.measuresVersion < MEASURES_VERSION && (!job.update || isPartial);
+  const isOlder =
+    stored !== undefined &&
+    stored.measuresVersion >= 1 &&
+    stored.measuresVersion < MEASURES_VERSION &&
+    (!job.update || isPartial);
   const judgement = isOlder ? judgeAsOf(stored.measuresVersion, current, job) : current;
   const { analysis, measuredSets } = judgement;
   const { renderer, notes: ofRenderer } = await openRenderer(analysis, job.renderer);

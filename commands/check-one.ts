@@ -3,9 +3,10 @@ import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
 import type { Task, Work } from '../core/work.ts';
 import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
+import { measureCoverage } from '../metrics/coverage.ts';
 import { measureCutCosts } from '../metrics/cut-cost.ts';
 import { measureFingerBleed } from '../metrics/findings/fingers.ts';
-import type { Severity } from '../metrics/findings/verdicts.ts';
+import type { Severity } from '../metrics/findings/limits.ts';
 import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
 import { borrowClips } from '../poses/clips.ts';
 import { encodePng } from '../renders/png.ts';
@@ -119,6 +120,10 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
     cutCosts: measureCutCosts(
       analysis,
       measuredSets.flatMap(({ poses }) => poses.slice(0, 1)),
+    ),
+    coverage: measureCoverage(
+      analysis,
+      measuredSets.flatMap(({ poses }) => poses),
     ),
     poses: measuredSets.flatMap(({ results }) => results),
     skipped: [...skipped],

@@ -7,6 +7,7 @@ import { distance, pointAt } from '../core/vector.ts';
 import { changedFigures, type FigureChange, fileNameFor } from '../gate/baseline.ts';
 import { findDifference } from '../gate/image-comparison.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
+import { findingsNotIn } from '../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
 import type { PoseMetrics } from '../metrics/measure.ts';
 import { tileImages } from '../renders/image.ts';
@@ -36,10 +37,18 @@ export interface Comparison {
   weights: { vertices: number; changed: number; meanDistance: number };
   /**
    * For each pose: its metrics before and after, and the `changes` beyond the default tolerance. `moved` is the largest
-   * distance between a vertex's two positions, as a fraction of the character's size.
+   * distance between a vertex's two positions, as a fraction of the character's size. `verdict` sums up the changes;
+   * it is `worse` whenever the skin lost motion, because skin that stays behind also stretches less.
    */
-  poses: { name: string; before: PoseMetrics; after: PoseMetrics; moved: number; changes: FigureChange[] }[];
-  /** The findings that only the first character has, and only the second, matched by code and severity. */
+  poses: {
+    name: string;
+    before: PoseMetrics;
+    after: PoseMetrics;
+    moved: number;
+    changes: FigureChange[];
+    verdict: 'same' | 'better' | 'worse' | 'mixed';
+  }[];
+  /** The findings that only the first character has, and only the second, matched by code, severity and bone. */
   findings: { gone: Finding[]; new: Finding[] };
 }
 
@@ -69,6 +78,13 @@ function withWeightsOf(a: Character, b: Character): Character {
     };
   });
   return { ...a, name: b.name, meshes };
+}
+
+function verdictOn(changes: readonly FigureChange[]): Comparison['poses'][number]['verdict'] {
+  const rises = changes.filter(({ before, after }) => after > before);
+  if (changes.length === 0) return 'same';
+  if (rises.length === changes.length || rises.some(({ metric }) => metric === 'lag')) return 'worse';
+  return rises.length === 0 || changes.some(({ metric }) => metric === 'lag') ? 'better' : 'mixed';
 }
 
 async function drawDifferences(before: Judgement, after: Judgement, folder: string): Promise<void> {
@@ -110,19 +126,17 @@ export async function compare(a: Character, b: Character, options: CompareOption
           return gap(maxBy(vertices, gap) as number) / surface.size;
         });
       const now = after.measuredSets[setIndex].figures[name];
+      const changes = changedFigures({ [name]: figures[name] }, { [name]: now });
       return {
         name,
         before: figures[name],
         after: now,
         moved: Math.max(...moves),
-        changes: changedFigures({ [name]: figures[name] }, { [name]: now }),
+        changes,
+        verdict: verdictOn(changes),
       };
     }),
   );
-  const onlyIn = ({ findings }: Judgement, other: Judgement): Finding[] =>
-    findings.filter(
-      ({ code, severity }) => !other.findings.some((finding) => finding.code === code && finding.severity === severity),
-    );
   if (options.report !== undefined) await drawDifferences(before, after, options.report);
   return {
     version: 1,
@@ -134,6 +148,9 @@ export async function compare(a: Character, b: Character, options: CompareOption
       meanDistance: weightDistances.reduce((total, gap) => total + gap, 0) / weightDistances.length,
     },
     poses,
-    findings: { gone: onlyIn(before, after), new: onlyIn(after, before) },
+    findings: {
+      gone: findingsNotIn(before.findings, after.findings),
+      new: findingsNotIn(after.findings, before.findings),
+    },
   };
 }

@@ -54,7 +54,7 @@ export async function render(character: Character, options: RenderOptions = {}):
       (option) =>
         `The WebGL renderer draws only the shaded view. Leave out ${option('renderer')} or ${option('show')}.`,
     );
-  const analysis = new Analysis(character, settings);
+  const analysis = new Analysis(character, { ...settings, skipIdleBones: true });
   const { rig } = analysis;
   const { sets, skipped } = planPoses(character, rig, { ...settings, clips: false, poses: [options.pose ?? 'rest'] });
   if (sets.length === 0)

@@ -2,6 +2,7 @@ import { boneNamed } from '../anatomy/rig.ts';
 import { maxBy } from '../core/numbers.ts';
 import { fileNameFor } from '../gate/baseline.ts';
 import type { PosePictures, ReportedFinding } from '../gate/report.ts';
+import { heatMapOf } from '../metrics/findings/kinds.ts';
 import type { Judgement } from '../metrics/judge.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
 import { paintWeights, type Show } from '../renders/paints.ts';
@@ -74,7 +75,14 @@ export async function illustrate(
   const pictures = {
     closeUp: await save(
       `${name}-close-up`,
-      drawPose(analysis, pose, [placeView(analysis, pose, finding.place)], SIZE, undefined, true)[0],
+      drawPose(
+        analysis,
+        pose,
+        [placeView(analysis, pose, finding.place)],
+        SIZE,
+        paintFor(analysis, pose, heatMapOf(finding.code) ?? 'shaded'),
+        true,
+      )[0],
     ),
     weights: await save(
       `${name}-weights`,

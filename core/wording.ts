@@ -13,3 +13,10 @@ export function percent(fraction: number): string {
 export function counted(count: number, one: string, many: string = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
+
+/**
+ * The first few names, and how many more there are.
+ * @example listed(['a', 'b']); // 'a, b'
+ */
+export const listed = (names: readonly string[]): string =>
+  names.slice(0, 4).join(', ') + (names.length > 4 ? ` and ${names.length - 4} more` : '');

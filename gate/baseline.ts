@@ -46,6 +46,9 @@ const ABSOLUTE_TOLERANCE: PoseMetrics = {
   slip: 5e-5,
   pokeThrough: 3e-4,
   selfIntersection: 5e-3,
+  lag: 5e-5,
+  roughness: 2e-5,
+  pinch: 5e-3,
 };
 
 /**

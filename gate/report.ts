@@ -1,5 +1,7 @@
+import type { Coverage } from '../metrics/coverage.ts';
 import type { CutCost } from '../metrics/cut-cost.ts';
-import type { Finding, Severity } from '../metrics/findings/verdicts.ts';
+import type { Severity } from '../metrics/findings/limits.ts';
+import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { PoseResult } from '../metrics/pose-results.ts';
 import type { SkippedPose } from '../poses/plan.ts';
 import type { Skinning } from '../rig/character.ts';
@@ -42,6 +44,8 @@ export interface CharacterReport {
   /** How far the skin would move with four influences or 8-bit weights, as a fraction of the character's size. */
   cutCosts?: { fourInfluences: CutCost; eightBits: CutCost };
   /** The metrics of each pose that ran. */
+  /** Which weighted bones the poses moved. */
+  coverage?: Coverage;
   poses: PoseResult[];
   /** The poses that this rig cannot take, each with the reason. */
   skipped: SkippedPose[];

@@ -7,7 +7,7 @@ import { reflect } from '../anatomy/skeleton/symmetry.ts';
 import { indicesWhere, range } from '../core/numbers.ts';
 import { axisOf, determinant, nearlyEqual } from '../core/transform.ts';
 import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, type Vec3 } from '../core/vector.ts';
-import { counted, percent } from '../core/wording.ts';
+import { counted, listed, percent } from '../core/wording.ts';
 import { findCoincident } from '../geometry/coincident.ts';
 import { worldMatrices } from '../rig/character.ts';
 import { farPieceNote } from '../rig/surface.ts';
@@ -23,8 +23,6 @@ export interface Issue {
 
 const issue = (when: unknown, code: string, severity: Issue['severity'], message: string): Issue[] =>
   when ? [{ code, severity, message }] : [];
-const listed = (names: readonly string[]): string =>
-  names.slice(0, 4).join(', ') + (names.length > 4 ? ` and ${names.length - 4} more` : '');
 
 export function axisName(toward: Vec3): string {
   const axis = [0, 1, 2].find((i) => Math.abs(toward[i]) > 0.99);

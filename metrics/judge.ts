@@ -3,18 +3,17 @@ import { unknownName } from '../core/choices.ts';
 import { beginStage, type Work } from '../core/work.ts';
 import { POSE_LIBRARY } from '../poses/angles.ts';
 import { type PoseOptions, planPoses, type SkippedPose } from '../poses/plan.ts';
+import type { Pose } from '../poses/pose.ts';
 import type { Character } from '../rig/character.ts';
 import type { Budgets } from '../rig/weights.ts';
-import {
-  applyRules,
-  type Finding,
-  groupVerdicts,
-  type Limits,
-  matchesPattern,
-  type Rules,
-  type Verdict,
-} from './findings/verdicts.ts';
-import { type MeasuredSet, measureSet, observeAtRest } from './pose-results.ts';
+import { observeAtRest } from './findings/at-rest.ts';
+import type { Limits, Rules, Verdict } from './findings/limits.ts';
+import { applyRules, matchesPattern } from './findings/limits.ts';
+import type { Finding } from './findings/verdicts.ts';
+import { groupVerdicts } from './findings/verdicts.ts';
+import type { MeasuredSet } from './pose-results.ts';
+import { measureSet } from './pose-results.ts';
+import { surveyWeights } from './weight-survey.ts';
 
 export interface JudgeOptions extends AnalysisOptions, PoseOptions, Rules, Work {
   readonly budgets?: Budgets | undefined;
@@ -64,19 +63,23 @@ function findIdleRules(
 
 /** Poses a character, measures it and draws the findings. What `earlier` knows of its shape is not computed again. */
 export function judge(character: Character, options: JudgeOptions = {}, earlier?: Analysis): Judgement {
-  const analysis = new Analysis(character, options, earlier);
+  const analysis = new Analysis(character, { ...options, skipIdleBones: true }, earlier);
+  const survey = surveyWeights(analysis);
   const { sets, skipped } = planPoses(character, analysis.rig, options);
   const measuredSets = sets.map((set, index) => {
     beginStage(options, `posing ${set.name}`, index / sets.length);
-    return measureSet(analysis, set);
+    return measureSet(analysis, set, survey);
   });
-  const observations = [...observeAtRest(analysis), ...measuredSets.flatMap((trial) => trial.observations)];
-  const verdicts = applyRules(
-    analysis,
-    observations,
-    measuredSets.flatMap((trial) => trial.poses),
-    { ...options, limits: withBudgets(options) },
-  );
+  const observations = [...observeAtRest(analysis, survey), ...measuredSets.flatMap((trial) => trial.observations)];
+  const poses = measuredSets.flatMap((measured) => measured.poses);
+  let defaults: Pose[] | undefined;
+  const allPoses = (): Pose[] => {
+    defaults ??= options.poses
+      ? planPoses(character, analysis.rig, { ranges: options.ranges, clips: false }).sets.flatMap((set) => set.poses())
+      : [];
+    return defaults;
+  };
+  const verdicts = applyRules(analysis, observations, poses, allPoses, { ...options, limits: withBudgets(options) });
   return {
     analysis,
     measuredSets,

@@ -4,10 +4,14 @@ import type { Pose } from '../poses/pose.ts';
 import { measureCrease } from './crease.ts';
 import type { JointStatistic } from './joint-statistic.ts';
 import { measurePokeThrough, measureSelfIntersection, measureSlip, type Slip } from './layers.ts';
+import { measureMisweights } from './misweights.ts';
+import { measurePinch } from './pinch.ts';
 import { applyPose, type Posed } from './posed.ts';
 import type { Stretch } from './stretch.ts';
 import { measureStretch } from './stretch.ts';
 import { measureCollapse, measureVolume } from './volume.ts';
+import type { WeightSurvey } from './weight-survey.ts';
+import { surveyWeights } from './weight-survey.ts';
 
 /** Lengths are shares of the character's size, areas of its surface and volumes of its volume. Less is better in all. */
 export interface PoseMetrics {
@@ -25,6 +29,12 @@ export interface PoseMetrics {
   slip: number;
   pokeThrough: number;
   selfIntersection: number;
+  /** RMS distance by which core skin stays behind its bone. */
+  lag: number;
+  /** RMS height of the bumps that noise in the weights raises. */
+  roughness: number;
+  /** The fraction of its radius that the narrowest cross-section of any limb loses. */
+  pinch: number;
 }
 
 /** Everything measured in one pose. */
@@ -38,9 +48,14 @@ export interface Measurement {
   readonly slip: Slip;
   readonly poke: JointStatistic;
   readonly intersection: JointStatistic;
+  readonly pinch: JointStatistic;
 }
 
-export function measurePose(analysis: Analysis, pose: Pose): Measurement {
+export function measurePose(
+  analysis: Analysis,
+  pose: Pose,
+  survey: WeightSurvey = surveyWeights(analysis),
+): Measurement {
   const posed = applyPose(analysis, pose);
   const stretch = measureStretch(posed);
   const lost = measureVolume(posed);
@@ -49,6 +64,7 @@ export function measurePose(analysis: Analysis, pose: Pose): Measurement {
   const slip = measureSlip(posed);
   const poke = measurePokeThrough(posed);
   const intersection = measureSelfIntersection(posed);
+  const pinch = measurePinch(posed, collapse.field);
   const volume = sum(analysis.jointVolumes) || 1;
   const edgeAreas = analysis.surface.edgeAreas;
   const metrics: PoseMetrics = {
@@ -65,15 +81,20 @@ export function measurePose(analysis: Analysis, pose: Pose): Measurement {
     slip: slip.rms,
     pokeThrough: poke.total / analysis.area,
     selfIntersection: intersection.peak,
+    lag: measureMisweights(analysis, survey.lagging, pose).rms,
+    roughness: measureMisweights(analysis, survey.noise, pose).rms,
+    pinch: pinch.peak,
   };
-  return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection };
+  return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection, pinch };
 }
 
-export type JointMetrics = Omit<PoseMetrics, 'tornArea' | 'needles' | 'crossDigitTears'> & { curvature: number };
+export type JointMetrics = Omit<PoseMetrics, 'tornArea' | 'needles' | 'crossDigitTears' | 'lag' | 'roughness'> & {
+  curvature: number;
+};
 
 /** The same figures for the skin round one joint, as shares of that skin's area and volume. */
 export function metricsAtJoint(
-  { posed: { analysis }, stretch, lost, collapse, crease, slip, poke, intersection }: Measurement,
+  { posed: { analysis }, stretch, lost, collapse, crease, slip, poke, intersection, pinch }: Measurement,
   joint: number,
 ): JointMetrics {
   const area = analysis.jointAreas[joint] || 1;
@@ -91,5 +112,6 @@ export function metricsAtJoint(
     slip: Math.sqrt(slip.tally.sums[joint] / (slip.areas[joint] || 1)),
     pokeThrough: poke.sums[joint] / area,
     selfIntersection: intersection.peaks[joint],
+    pinch: pinch.peaks[joint],
   };
 }

@@ -3,14 +3,10 @@ import { maxBy } from '../core/numbers.ts';
 import { pointAt, type Vec3 } from '../core/vector.ts';
 import type { PoseSet } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
-import { observeAsymmetry, observeChains } from './findings/balance.ts';
-import { observeFingers } from './findings/fingers.ts';
 import { observePose } from './findings/in-pose.ts';
-import { observeJoints } from './findings/joints.ts';
-import { observeMisplaced } from './findings/misplaced.ts';
 import type { Observation } from './findings/observation.ts';
-import { observeValidity } from './findings/validity.ts';
 import { type JointMetrics, type Measurement, measurePose, metricsAtJoint, type PoseMetrics } from './measure.ts';
+import type { WeightSurvey } from './weight-survey.ts';
 
 /** The joints with the most stretch that a pose's result lists. */
 const LISTED_JOINTS = 6;
@@ -74,11 +70,11 @@ function toResult(measurement: Measurement): PoseResult {
   };
 }
 
-export function measureSet(analysis: Analysis, set: PoseSet): MeasuredSet {
+export function measureSet(analysis: Analysis, set: PoseSet, survey: WeightSurvey): MeasuredSet {
   const poses = set.poses();
   const observations: Observation[] = [];
   const results = poses.map((pose) => {
-    const measurement = measurePose(analysis, pose);
+    const measurement = measurePose(analysis, pose, survey);
     observations.push(...observePose(measurement));
     return toResult(measurement);
   });
@@ -96,11 +92,4 @@ export function measureSet(analysis: Analysis, set: PoseSet): MeasuredSet {
     Math.max(...results.map(({ metrics }) => metrics[key as keyof PoseMetrics])),
   ]);
   return { set, poses, results: [worst], observations, figures: { [set.name]: Object.fromEntries(peaks) } };
-}
-
-/** What can be seen without posing. */
-export function observeAtRest(analysis: Analysis): Observation[] {
-  return [observeValidity, observeMisplaced, observeFingers, observeChains, observeAsymmetry, observeJoints].flatMap(
-    (observe) => observe(analysis),
-  );
 }

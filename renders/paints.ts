@@ -5,8 +5,8 @@ import type { Surface } from '../rig/surface.ts';
 import { influenceCount, type Weights, weightOf } from '../rig/weights.ts';
 import type { Colour } from './image.ts';
 
-/** What a render can show: plain shading, or one of three heat maps. */
-export const SHOWS = ['shaded', 'stretch', 'volume', 'weights'] as const;
+/** What a render can show: plain shading, or a heat map. */
+export const SHOWS = ['shaded', 'stretch', 'volume', 'weights', 'lag', 'bend', 'roughness', 'pinch'] as const;
 /** One of `SHOWS`. */
 export type Show = (typeof SHOWS)[number];
 
@@ -19,6 +19,8 @@ export interface ColourMap {
 
 const NEUTRAL: Colour = [232, 232, 228];
 
+const HEAT: readonly Colour[] = [NEUTRAL, [255, 225, 110], [255, 140, 60], [225, 50, 120], [130, 30, 200]];
+
 /** The colour map of each heat map. */
 export const COLOUR_MAPS: Record<Exclude<Show, 'shaded'>, ColourMap> = {
   stretch: {
@@ -28,9 +30,17 @@ export const COLOUR_MAPS: Record<Exclude<Show, 'shaded'>, ColourMap> = {
   },
   volume: {
     title: 'Volume lost',
-    colours: [NEUTRAL, [255, 225, 110], [255, 140, 60], [225, 50, 120], [130, 30, 200]],
+    colours: HEAT,
     labels: ['0%', '50%', '100%'],
   },
+  lag: { title: 'Distance behind its bone, of the size', colours: HEAT, labels: ['0%', '5%', '10%'] },
+  bend: {
+    title: 'Where each hinge bends (50% is the middle of the bend)',
+    colours: HEAT,
+    labels: ['0%', '50%', '100%'],
+  },
+  roughness: { title: 'Height of bumps, of the size', colours: HEAT, labels: ['0%', '0.5%', '1%'] },
+  pinch: { title: 'Radius lost', colours: HEAT, labels: ['0%', '50%', '100%'] },
   weights: {
     title: 'Weight (black: none at all)',
     colours: [
@@ -91,22 +101,6 @@ export function paintClay({ meshes }: Character, surface: Surface): Uint8Array {
 }
 
 /**
- * A heat map of logarithmic strain for each vertex. It saturates at a third of and three times the rest length.
- * @example const colours = paintStretch(measureStretch(posed).field);
- */
-export function paintStretch(strains: Float32Array): Uint8Array {
-  return paint(strains.length, (v) => sampleColourMap(COLOUR_MAPS.stretch, 0.5 + strains[v] / (2 * Math.log(3))));
-}
-
-/**
- * A heat map of the fraction of volume lost at each vertex, from 0 to 1.
- * @example const colours = paintVolume(measureCollapse(posed).field);
- */
-export function paintVolume(losses: Float32Array): Uint8Array {
-  return paint(losses.length, (v) => sampleColourMap(COLOUR_MAPS.volume, losses[v]));
-}
-
-/**
  * A heat map of one bone's weight. A vertex with no influence at all is black.
  * @example const colours = paintWeights(analysis.weights, bone.index);
  */
@@ -114,4 +108,12 @@ export function paintWeights(weights: Weights, bone: number): Uint8Array {
   return paint(weights.offsets.length - 1, (v) =>
     influenceCount(weights, v) === 0 ? [0, 0, 0] : sampleColourMap(COLOUR_MAPS.weights, weightOf(weights, v, bone)),
   );
+}
+
+/**
+ * Colours a value on each vertex, from 0 at the start of the colour map to 1 at its end.
+ * @example paintField(COLOUR_MAPS.volume, measureCollapse(posed).field);
+ */
+export function paintField(colourMap: ColourMap, field: Float32Array): Uint8Array {
+  return paint(field.length, (v) => sampleColourMap(colourMap, field[v]));
 }

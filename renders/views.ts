@@ -4,12 +4,46 @@ import type { Analysis } from '../anatomy/analysis.ts';
 import { transformDirection, transformPoint } from '../core/transform.ts';
 import { add, addScaled, direction, distance, pointAt, type Vec3 } from '../core/vector.ts';
 import { nearestCorner } from '../geometry/bvh.ts';
+import { measureBendProfiles } from '../metrics/bend-profile.ts';
+import { measureMisweights } from '../metrics/misweights.ts';
+import { radiusLost } from '../metrics/pinch.ts';
+import type { Posed } from '../metrics/posed.ts';
 import { applyPose } from '../metrics/posed.ts';
 import { measureStretch } from '../metrics/stretch.ts';
 import { measureCollapse, measureVolume } from '../metrics/volume.ts';
+import { surveyWeights } from '../metrics/weight-survey.ts';
 import { type Pose, PoseBuilder } from '../poses/pose.ts';
 import { type Camera, lookAt } from './cameras.ts';
-import { paintStretch, paintVolume, paintWeights, type Show } from './paints.ts';
+import type { Show } from './paints.ts';
+import { COLOUR_MAPS, paintField, paintWeights } from './paints.ts';
+
+function volumeLost(posed: Posed): Float32Array {
+  const { analysis } = posed;
+  if (analysis.skinning === 'linear') return measureCollapse(posed).field;
+  // Dual quaternion skinning has no per-vertex collapse, so each vertex shows the volume loss of its whole joint.
+  const [lost, volumes, { joint }] = [measureVolume(posed), analysis.jointVolumes, analysis.segmentation];
+  return Float32Array.from(joint, (j, v) => (posed.bodies[v] < 0 ? lost[j] / volumes[j] : 0));
+}
+
+function bendTaken({ analysis }: Posed): Float32Array {
+  const field = new Float32Array(analysis.surface.vertexCount);
+  // Skin that has taken all of the bend is left plain, like that which has taken none, so that only the passage shows.
+  for (const { samples } of measureBendProfiles(analysis))
+    for (const [v, { weight }] of samples) if (weight > 0.02 && weight < 0.98) field[v] = weight;
+  return field;
+}
+
+/** The value of each vertex in each heat map of a pose, from 0 at the start of its colour map to 1 at the end. */
+const FIELDS: Record<Exclude<Show, 'shaded' | 'weights'>, (posed: Posed) => Float32Array> = {
+  stretch: (posed) => measureStretch(posed).field.map((strain) => 0.5 + strain / (2 * Math.log(3))),
+  volume: volumeLost,
+  lag: ({ analysis, pose }) =>
+    measureMisweights(analysis, surveyWeights(analysis).lagging, pose).field.map((lag) => lag / 0.1),
+  bend: bendTaken,
+  roughness: ({ analysis, pose }) =>
+    measureMisweights(analysis, surveyWeights(analysis).noise, pose).field.map((height) => height / 0.01),
+  pinch: (posed) => measureCollapse(posed).field.map(radiusLost),
+};
 
 /**
  * The vertex colours of a heat map, or undefined for `shaded`. `bone` matters only for `weights`.
@@ -18,12 +52,7 @@ import { paintStretch, paintVolume, paintWeights, type Show } from './paints.ts'
 export function paintFor(analysis: Analysis, pose: Pose, show: Show, bone: number = 0): Uint8Array | undefined {
   if (show === 'shaded') return undefined;
   if (show === 'weights') return paintWeights(analysis.weights, bone);
-  const posed = applyPose(analysis, pose);
-  if (show === 'stretch') return paintStretch(measureStretch(posed).field);
-  if (analysis.skinning === 'linear') return paintVolume(measureCollapse(posed).field);
-  // Dual quaternion skinning has no per-vertex collapse, so each vertex shows the volume loss of its whole joint.
-  const [lost, volumes, { joint }] = [measureVolume(posed), analysis.jointVolumes, analysis.segmentation];
-  return paintVolume(Float32Array.from(joint, (j, v) => (posed.bodies[v] < 0 ? lost[j] / volumes[j] : 0)));
+  return paintField(COLOUR_MAPS[show], FIELDS[show](applyPose(analysis, pose)));
 }
 
 /**

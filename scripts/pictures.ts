@@ -5,8 +5,11 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Analysis } from '../anatomy/analysis.ts';
+
 import { VERSION_1_POSES } from '../anatomy/plans/humanoid.ts';
-import { seedFault } from '../bench/faults.ts';
+
+import { seedFault } from '../bench/faults/catalogue.ts';
+
 import { writeAtomically } from '../commands/io/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
 import { bind, type Character, check, fingers, fix, render, rig } from '../index.ts';
@@ -28,7 +31,10 @@ async function sheet(name: string, columns: number, size: number, views: [Charac
 
 const hero = await bind(humanoidSample(2));
 const heat = await bind(humanoidSample(2), { method: 'heat' });
-const faulty = { ...(seedFault(hero, 'chest wall to arm', 4) as Character), name: 'hero.glb' };
+const faulty = {
+  ...(seedFault(new Analysis(hero), 'chest wall on the arm', 4, false)?.character as Character),
+  name: 'hero.glb',
+};
 const hand = await bind(fusedHandSample(), { method: 'heat', maxInfluences: 1 });
 const close = { view: 'close-up' } as const;
 

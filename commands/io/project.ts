@@ -5,7 +5,7 @@ import type { Config } from '../../config/config-schema.ts';
 import { CONFIG_SCHEMA, POSE_FILE_SCHEMA } from '../../config/config-schema.ts';
 import { aboutFile } from '../../core/errors.ts';
 import { requireShape } from '../../core/schema.ts';
-import { matchesPattern } from '../../metrics/findings/verdicts.ts';
+import { matchesPattern } from '../../metrics/findings/limits.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import { exists, readBytes } from './disk.ts';
 

@@ -152,10 +152,10 @@ export function findSkinFaults(
   if (projective !== undefined)
     add(`the last row of the inverse bind matrix of ${nameOf(projective)} is not 0, 0, 0, 1`, true, projective);
   if (absent.length > 0) {
-    // An engine need not update a joint outside the scene, which shows only if the joint holds skin.
+    // Parts of a modular character ship like this, to be put on a skeleton that is loaded elsewhere.
     const holding = absent.find((slot) => holdsSkin(blocks, slot));
     const joint = joints[holding ?? absent[0]];
-    add(`the joint ${nameOf(joint)} is not in the scene that shows the mesh`, holding !== undefined, joint);
+    add(`the joint ${nameOf(joint)} is not in the scene that shows the mesh`, false, joint);
   }
   if (roots.length > 1) add('the joints of the skin have no common root', false);
   if (wrongSkeleton) add('the "skeleton" of the skin is not above all its joints', false);

@@ -1,4 +1,4 @@
-import { counted, percent } from '../../core/wording.ts';
+import { counted, listed, percent } from '../../core/wording.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import type { CharacterReport, Report } from '../report.ts';
 
@@ -61,10 +61,16 @@ export function tallyOf({ poses, findings, error }: CharacterReport): string {
  * Lines on a character's skipped poses, the cost of fewer influences or 8-bit weights, and its notes.
  * @example const lines = remarksOf(report.characters[0]);
  */
-export function remarksOf({ skipped, cutCosts, notes }: CharacterReport): string[] {
+export function remarksOf({ skipped, cutCosts, coverage, notes }: CharacterReport): string[] {
   const reasons = [...new Set(skipped.map(({ reason }) => reason))];
   const costs = Object.entries({ 'four influences': cutCosts?.fourInfluences, '8-bit weights': cutCosts?.eightBits });
+  const still = coverage?.still ?? [];
   return [
+    ...(coverage
+      ? [
+          `The poses move ${coverage.exercised} of ${counted(coverage.weighted, 'weighted bone')}${still.length > 0 ? `, and leave still: ${listed(still)}` : ''}.`,
+        ]
+      : []),
     ...reasons.map(
       (reason) =>
         `Skipped, as ${reason}: ${skipped

@@ -1,10 +1,11 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { DigitAxis } from '../../anatomy/digit-axes.ts';
 import type { Hand } from '../../anatomy/rig.ts';
+import { carriedBy } from '../../anatomy/rig.ts';
 import { indicesWhere, smoothstep, sum } from '../../core/numbers.ts';
-import { pointAt } from '../../core/vector.ts';
+import { distance, pointAt } from '../../core/vector.ts';
 import { percent } from '../../core/wording.ts';
-import { neighboursOf } from '../../geometry/topology.ts';
+import { indicesOfKeys, neighboursOf } from '../../geometry/topology.ts';
 import { dominantJoint, weightOfSet } from '../../rig/weights.ts';
 import type { Observation } from './observation.ts';
 
@@ -16,7 +17,19 @@ interface FingerSkin {
   readonly foreign: boolean[];
 }
 
-function fingerSkins({ rig, segmentation, judged }: Analysis, hand: Hand): FingerSkin[] {
+function fingerSkins({ rig, segmentation, judged, surface }: Analysis, hand: Hand): FingerSkin[] {
+  // A wand or a hilt in the fist lies nearest to the fingers, but much of it is far from any bone.
+  const reach =
+    0.35 *
+    Math.max(
+      ...hand.digits.flatMap(({ bones }) =>
+        bones.map((bone) => distance(rig.bones[hand.wrist].head, rig.bones[bone].tail)),
+      ),
+    );
+  const farArea = surface.shells.map(() => 0);
+  for (const v of indicesOfKeys(segmentation.owner, carriedBy(rig, hand.wrist)))
+    if (segmentation.depth[v] > reach) farArea[surface.shellOf[v]] += surface.areas[v];
+  const isProp = (v: number): boolean => farArea[surface.shellOf[v]] > 0.2 * surface.shells[surface.shellOf[v]].area;
   const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
   return axes.map((axis) => {
     const others = axes.filter((other) => other !== axis);
@@ -27,7 +40,10 @@ function fingerSkins({ rig, segmentation, judged }: Analysis, hand: Hand): Finge
     return {
       axis,
       others,
-      vertices: indicesWhere(judged.length, (v) => judged[v] && own.includes(segmentation.owner[v])),
+      vertices: indicesWhere(
+        judged.length,
+        (v) => own.includes(segmentation.owner[v]) && judged[v] && (rig.measuresVersion < 2 || !isProp(v)),
+      ),
       foreign: rig.bones.map(({ index }) => foreign.includes(index)),
     };
   });
@@ -90,6 +106,12 @@ function observeFinger(analysis: Analysis, skin: FingerSkin): Observation[] {
       value: bleed,
       bones: [culprit, bone],
       vertices: bled.map(([v]) => v),
+      misweights: bled.map(([vertex, weight]) => ({
+        vertex,
+        weight,
+        holder: culprit,
+        owner: analysis.segmentation.owner[vertex],
+      })),
       message: `Other fingers hold ${percent(bleed)} of the ${finger}.`,
     });
   }
@@ -111,4 +133,16 @@ export function observeFingers(analysis: Analysis): Observation[] {
   return analysis.rig.hands.flatMap((hand) =>
     fingerSkins(analysis, hand).flatMap((skin) => observeFinger(analysis, skin)),
   );
+}
+
+/** A finger that is joined to a neighbour over this much of its length is part of a mitten. */
+const MITTEN = 0.7;
+
+/**
+ * The bones of fingers that are one skin with their neighbours, where a rig may well leave some or all of them unused.
+ * @example const isMitten = mittenBones(analysis).has(bone);
+ */
+export function mittenBones(analysis: Analysis): Set<number> {
+  const skins = analysis.rig.hands.flatMap((hand) => fingerSkins(analysis, hand));
+  return new Set(skins.flatMap((skin) => (webLength(analysis, skin).length > MITTEN ? skin.axis.digit.bones : [])));
 }

@@ -1,3 +1,4 @@
+import { isDigit } from '../../anatomy/names.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
 import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../core/transform.ts';
 import { direction, distance, distanceBetween, pointAt } from '../../core/vector.ts';
@@ -43,6 +44,12 @@ function observeTears({ posed, stretch }: Measurement): Observation[] {
       code,
       value: sum(torn.map((edge) => surface.edgeAreas[edge])) / analysis.area,
       bones,
+      displacement:
+        torn.reduce(
+          (most, edge) =>
+            Math.max(most, distanceBetween(points, edges[2 * edge], edges[2 * edge + 1]) * (1 - 1 / ratio(edge))),
+          0,
+        ) / surface.size,
       vertices: [...new Set(torn.flatMap((edge) => [edges[2 * edge], edges[2 * edge + 1]]))],
       message: `${counted(torn.length, 'edge tears', 'edges tear')} ${names.length > 1 ? `between ${names.join(' and ')}` : `on ${names[0]}`}, by up to ${ratio(torn[0]).toFixed(1)}×.`,
     };
@@ -80,11 +87,24 @@ function volumeCode({ posed: { analysis, pose } }: Measurement, joint: number): 
 
 function observeJoint(measurement: Measurement, joint: number): Observation[] {
   const { analysis } = measurement.posed;
-  const { name, parent, head } = analysis.rig.bones[joint];
+  const { name, parent, head, role } = analysis.rig.bones[joint];
   const figures = metricsAtJoint(measurement, joint);
   const bones = parent >= 0 ? [joint, parent] : [joint];
-  const at = (code: MeasuredCode, value: number, { peakVertices }: JointStatistic, message: string): Observation[] =>
-    value > 0 && peakVertices[joint] >= 0 ? [{ code, value, bones, vertices: [peakVertices[joint]], message }] : [];
+  const at = (
+    code: MeasuredCode,
+    value: number,
+    { peakVertices }: JointStatistic,
+    message: string,
+    displacement?: number,
+  ): Observation[] =>
+    value > 0 && peakVertices[joint] >= 0
+      ? [{ code, value, bones, vertices: [peakVertices[joint]], message, displacement }]
+      : [];
+  const narrowing = (figures.pinch * analysis.zones.radius[joint]) / analysis.surface.size;
+  const code = volumeCode(measurement, joint);
+  // A digit's first joints lie in the palm, which has no radius to lose.
+  const pinch =
+    code === 'twist-collapse' && analysis.rig.measuresVersion >= 2 && !isDigit(role) ? figures.pinch : undefined;
   const poked = measurement.poke.sums[joint] / analysis.area;
   const worst = measurement.collapse.tally.peakVertices[joint];
   const nearJoint =
@@ -92,11 +112,12 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
   return [
     ...(nearJoint && figures.volumeLoss > 0.01
       ? at(
-          volumeCode(measurement, joint),
+          code,
           figures.volumeLoss,
           worst < 0 ? measurement.stretch.tally : measurement.collapse.tally,
-          `The skin round ${name} loses ${percent(Math.min(1, figures.volumeLoss))} of its volume.`,
-        )
+          `The skin round ${name} loses ${percent(Math.min(1, figures.volumeLoss))} of its volume${pinch ? `, and ${percent(pinch)} of its radius where it is narrowest` : ''}.`,
+          narrowing || undefined,
+        ).map((observation) => ({ ...observation, pinch }))
       : []),
     ...at('crease', figures.curvature, measurement.crease.curvature, `The skin round ${name} creases sharply.`),
     ...at(
@@ -104,18 +125,21 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
       figures.slip,
       measurement.slip.tally,
       `Pieces that touch near ${name} part by ${percent(figures.slip)} of the character's size.`,
+      measurement.slip.tally.peaks[joint],
     ),
     ...at(
       'poke-through',
       poked,
       measurement.poke,
       `Near ${name}, ${percent(poked)} of the surface comes out through the layer over it.`,
+      measurement.poke.peaks[joint],
     ),
     ...at(
       'self-intersection',
       figures.selfIntersection,
       measurement.intersection,
       `The skin at ${name} passes through itself by ${percent(figures.selfIntersection)} of the character's size.`,
+      figures.selfIntersection,
     ),
   ];
 }

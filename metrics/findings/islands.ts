@@ -1,12 +1,11 @@
-// A bone's weight should only fall on the way out from its own skin. What rises again is an island, and its height is
-// the weight above the highest pass that leads home.
+// A bone's weight should only fall on the way out from its own skin. Where it rises again there is an island, whose height
+// is the topographic prominence of the weight field.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Bone } from '../../anatomy/rig.ts';
-import { jointsBetween } from '../../anatomy/rig.ts';
+import { jointsBetween, trunkBones } from '../../anatomy/rig.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
-import { distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
+import { distance, distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
 import { MinHeap } from '../../geometry/shortest-paths.ts';
 import { connectedComponents } from '../../geometry/topology.ts';
 
@@ -17,6 +16,7 @@ export interface Island {
   readonly bone: number;
   /** The highest first. */
   readonly vertices: number[];
+  readonly heights: number[];
   /** Height times area, as a share of the surface. */
   readonly amount: number;
   /** How much farther it is from the bone than from its own, as a share of the size. */
@@ -77,15 +77,17 @@ function islandsOf(
   const beyond = (v: number): number =>
     Math.min(...end.map(({ head, tail }) => distanceToSegment(pointAt(surface.positions, v), head, tail))) -
     segmentation.depth[v];
+  const trunk = bone.role === 'upper-arm' || bone.role === 'thigh' ? trunkBones(rig) : [];
+  const isBesideLimb = (v: number): boolean =>
+    trunk[segmentation.owner[v]] === true && rig.bones[segmentation.owner[v]].role !== 'clavicle';
   const isNear = (v: number): boolean => {
     const apart = jointsBetween(rig, segmentation.owner[v], bone.index);
     if (apart === 0) return true;
     const owner = rig.bones[segmentation.owner[v]];
     const opposite = isOpposite(analysis, bone, v);
-    // The root of a limb is at home on the limb alone, so that a rise on the trunk beside it shows.
-    const isLimbRoot = rig.humanoids.length > 0 && (bone.role === 'upper-arm' || bone.role === 'thigh');
-    if (isLimbRoot && TRUNK_ROLES.includes(owner.role) && surface.shells[surface.shellOf[v]].area > 0.2 * analysis.area)
-      return false;
+    // On the trunk a limb is at home only at its joint, so that a rise farther out shows.
+    if (isBesideLimb(v) && surface.shells[surface.shellOf[v]].area > 0.1 * analysis.area)
+      return distance(pointAt(surface.positions, v), bone.head) < 1.8 * analysis.zones.radius[bone.index];
     // Bones that are no part of the anatomy, such as a belly or a plate, may lie anywhere among the others.
     const loose = owner.role === 'other' || bone.role === 'other' || !bone.deforms;
     return (
@@ -105,10 +107,13 @@ function islandsOf(
     // A separate piece follows whatever it is fixed to. Only distance, or a patch in the middle of it, gives a fault away.
     const isPatch =
       patch.length < 0.8 * surface.shells[shell].vertexCount &&
-      jointsBetween(rig, segmentation.owner[patch[0]], bone.index) > 3;
+      (jointsBetween(rig, segmentation.owner[patch[0]], bone.index) > 3 ||
+        isOpposite(analysis, bone, patch[0]) ||
+        isBesideLimb(patch[0]));
     if (!homeShells.has(shell) && remoteness < (isPatch ? 0.02 : 0.15)) return [];
     const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / analysis.area;
-    return [{ bone: bone.index, vertices: patch.sort((a, b) => height(b) - height(a)), amount, remoteness }];
+    patch.sort((a, b) => height(b) - height(a));
+    return [{ bone: bone.index, vertices: patch, heights: patch.map(height), amount, remoteness }];
   });
 }
 

@@ -1,8 +1,7 @@
 // Joints that the mesh cannot serve, whatever its weights.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import type { Role } from '../../anatomy/names.ts';
-import { type Bone, deformingParent } from '../../anatomy/rig.ts';
+import type { Bone } from '../../anatomy/rig.ts';
 import { quantile, radians, range } from '../../core/numbers.ts';
 import {
   add,
@@ -19,10 +18,8 @@ import {
   type Vec3,
 } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
+import { findHinges } from '../bend-profile.ts';
 import type { Observation } from './observation.ts';
-
-/** Joints in the middle of a tube, where a ring of skin surrounds the pivot. */
-const HINGES: readonly Role[] = ['forearm', 'hand', 'shin'];
 
 export interface JointShape {
   readonly bone: Bone;
@@ -92,20 +89,7 @@ function shapeOf(analysis: Analysis, bone: Bone): JointShape {
 }
 
 export function measureJointShapes(analysis: Analysis): JointShape[] {
-  const { rig } = analysis;
-  const isHinge = (bone: Bone): boolean => {
-    if (rig.humanoids.length > 0 || rig.hands.length > 0) return HINGES.includes(bone.role);
-    // In other rigs, the joints along a paired limb are taken for hinges.
-    return (
-      bone.twin !== bone.index &&
-      rig.bones[bone.parent].twin !== bone.parent &&
-      rig.bones[bone.parent].next === bone.index &&
-      distance(bone.head, bone.tail) > 0.04 * rig.size
-    );
-  };
-  return rig.bones
-    .filter((bone) => bone.deforms && deformingParent(rig, bone.index) >= 0 && isHinge(bone))
-    .map((bone) => shapeOf(analysis, bone));
+  return findHinges(analysis.rig).map((bone) => shapeOf(analysis, bone));
 }
 
 export function observeJoints(analysis: Analysis): Observation[] {

@@ -19,6 +19,9 @@ export type RepairName =
   | 'mirror-right'
   | 'normalise'
   | 'rebind'
+  | 'rebind-all'
+  | 'rebind-limb'
+  | 'remove-limb'
   | 'rebind-wider'
   | 'rebind-widest'
   | 'refit-slip'
@@ -54,6 +57,16 @@ export interface FindingKind extends Limit {
   /** The remedy: a command with FILE, MESH, BONE and LIMIT to fill in, a sentence, or both. */
   readonly command?: string;
   readonly advice?: string;
+  /** Default limits on the fraction of the radius that is lost, which apply until the user sets a limit on the value. */
+  readonly pinch?: Limit;
+  /** The least displacement for an error by default, as a fraction of the size, where it is not the usual one. With 0, any counts. */
+  readonly visible?: number;
+  /** The default limits hold at this displacement, and fall as it grows: a few vertices that fly far are as bad as many that sag. */
+  readonly atDisplacement?: number;
+  /** The same, but the default limits never rise above their given values. */
+  readonly stricterFrom?: number;
+  /** The heat map that shows it best, which its close-up in a report is coloured by. */
+  readonly heatMap?: 'lag' | 'bend' | 'roughness' | 'pinch';
   /** Errors at different bones are separate findings. */
   readonly listedByBone?: boolean;
   /** What `fix` tries, the gentlest first. With none, weights cannot mend it. */
@@ -64,7 +77,13 @@ export interface FindingKind extends Limit {
 export const FIX = 'skinproof fix FILE -o FILE';
 export const FIX_ALL = 'skinproof fix FILE --warnings -o FILE';
 const FINGERS = 'skinproof fingers FILE -o FILE';
-const MISPLACED = 'weight out of place, times its share of the surface';
+const MISPLACED = {
+  measures: 'weight out of place, times its fraction of the surface',
+  warning: 0.00006,
+  error: 0.00022,
+  atDisplacement: 0.05,
+} as const;
+const DRAGGED = { ...MISPLACED, warning: 0.00004, error: 0.00009 } as const;
 const TAKE_OFF = [
   'remove-bone',
   'inpaint',
@@ -73,6 +92,8 @@ const TAKE_OFF = [
   'inpaint-widest',
   'rebind',
   'rebind-wider',
+  'rebind-limb',
+  'rebind-all',
 ] as const;
 
 /** Reports list findings in this order, and `fix` mends them in it: causes before symptoms. */
@@ -80,6 +101,7 @@ const KINDS = [
   {
     code: 'unweighted',
     category: 'invalid',
+    visible: 0,
     measures: 'vertices',
     error: 0,
     cause: 'Binding or painting missed these vertices, so they stay behind or fall to the origin.',
@@ -89,6 +111,7 @@ const KINDS = [
   {
     code: 'weight-sum',
     category: 'invalid',
+    visible: 0,
     measures: 'vertices',
     error: 0,
     cause: 'The weights were edited or exported without being normalised.',
@@ -98,6 +121,7 @@ const KINDS = [
   {
     code: 'invalid-skin',
     since: 2,
+    visible: 0,
     category: 'invalid',
     measures: 'faults in how the skin is stored',
     error: 0,
@@ -108,6 +132,7 @@ const KINDS = [
   {
     code: 'bind-pose-mismatch',
     since: 2,
+    visible: 0,
     category: 'shape',
     measures: 'how far a joint is from its bind pose, over the most that a pose explains',
     warning: 1,
@@ -121,6 +146,7 @@ const KINDS = [
   {
     code: 'too-many-influences',
     category: 'budget',
+    visible: 0,
     measures: 'influences on one vertex',
     warning: 4,
     error: 8,
@@ -131,6 +157,7 @@ const KINDS = [
   {
     code: 'over-budget',
     category: 'budget',
+    visible: 0,
     measures: 'bones that one mesh uses',
     warning: 256,
     cause: 'The mesh uses more bones than the engine can bind in one draw call.',
@@ -141,7 +168,8 @@ const KINDS = [
   {
     code: 'seam-split',
     category: 'invalid',
-    measures: 'share of the weight that differs between copies of a vertex',
+    visible: 0.004,
+    measures: 'fraction of the weight that differs between copies of a vertex',
     warning: 0.02,
     error: 0.1,
     cause: 'The two sides of a UV or normal seam were weighted apart, so the seam opens.',
@@ -149,11 +177,24 @@ const KINDS = [
     repairs: ['close-seams', 'inpaint', 'normalise'],
   },
   {
+    code: 'lagging-skin',
+    heatMap: 'lag',
+    category: 'cause',
+    since: 2,
+    measures: "fraction of its bone's motion that the skin lacks, beyond the tail of a blend",
+    warning: 0.12,
+    error: 0.16,
+    stricterFrom: 0.08,
+    cause:
+      'Skin was left on the bone above, as when a vertex group is lost or a mesh is bound before its bones are added.',
+    command: FIX,
+    repairs: ['rebind', 'rebind-wider', 'rebind-limb', 'rebind-all'],
+  },
+  {
     code: 'stray-influence',
     category: 'cause',
-    measures: MISPLACED,
-    warning: 0.00004,
-    error: 0.00015,
+    since: 2,
+    ...MISPLACED,
     cause: 'An island of a far bone, as a slip of the brush or a transfer leaves.',
     command: FIX,
     listedByBone: true,
@@ -162,9 +203,8 @@ const KINDS = [
   {
     code: 'cross-limb',
     category: 'cause',
-    measures: MISPLACED,
-    warning: 0.00004,
-    error: 0.00015,
+    since: 2,
+    ...MISPLACED,
     cause: 'One side holds skin of the other, as where the limbs stood close when they were bound.',
     command: FIX,
     listedByBone: true,
@@ -173,9 +213,8 @@ const KINDS = [
   {
     code: 'torso-pull',
     category: 'cause',
-    measures: MISPLACED,
-    warning: 0.00004,
-    error: 0.00015,
+    since: 2,
+    ...DRAGGED,
     cause: 'The upper arm holds the chest wall; that belongs to the chest and clavicle.',
     command: FIX,
     repairs: TAKE_OFF,
@@ -183,9 +222,8 @@ const KINDS = [
   {
     code: 'hip-drag',
     category: 'cause',
-    measures: MISPLACED,
-    warning: 0.00004,
-    error: 0.00015,
+    since: 2,
+    ...DRAGGED,
     cause: 'A leg moves the waist or belt; that belongs to the pelvis.',
     command: FIX,
     repairs: TAKE_OFF,
@@ -193,18 +231,18 @@ const KINDS = [
   {
     code: 'neck-drag',
     category: 'cause',
-    measures: MISPLACED,
-    warning: 0.00004,
-    error: 0.0002,
-    cause: 'The arm moves the neck or head.',
+    since: 2,
+    ...DRAGGED,
+    cause: 'The arm moves the neck, the head or the hair.',
     command: FIX,
-    repairs: TAKE_OFF,
+    repairs: ['remove-limb', ...TAKE_OFF],
   },
   {
     code: 'collar-drag',
     category: 'cause',
-    measures: MISPLACED,
-    warning: 0.0002,
+    since: 2,
+    ...MISPLACED,
+    warning: 0.0004,
     error: 0.002,
     cause: 'The head moves the collar or shoulders.',
     command: FIX,
@@ -213,9 +251,9 @@ const KINDS = [
   {
     code: 'finger-bleed',
     category: 'cause',
-    measures: "share of a finger's weight that other fingers hold, away from the webs",
-    warning: 0.007,
-    error: 0.014,
+    measures: "fraction of a finger's weight that other fingers hold, away from the webs",
+    warning: 0.015,
+    error: 0.035,
     cause: 'Neighbouring fingers share weight, so one drags the next.',
     command: FINGERS,
     repairs: [
@@ -228,9 +266,58 @@ const KINDS = [
     ],
   },
   {
+    code: 'bend-misplaced',
+    heatMap: 'bend',
+    category: 'cause',
+    since: 2,
+    measures: "distance from the joint to the middle of its bend, over the bone's length plus its radius",
+    warning: 0.11,
+    error: 0.15,
+    cause: 'The weights pass from one bone to the next away from the joint, as when the joint was moved after binding.',
+    command: FIX,
+    repairs: ['rebind', 'rebind-wider', 'rebind-limb'],
+  },
+  {
+    code: 'soft-joint',
+    heatMap: 'bend',
+    category: 'cause',
+    since: 2,
+    measures: "width of the bend, over the bone's length plus two radii",
+    warning: 1,
+    error: 1.12,
+    cause: 'The weights were smoothed too far along the limb.',
+    command: FIX,
+    repairs: ['rebind', 'rebind-wider', 'rebind-limb'],
+  },
+  {
+    code: 'hard-joint',
+    heatMap: 'bend',
+    category: 'cause',
+    since: 2,
+    measures: 'fraction of the bend for each limb radius, where one ring of edges takes nearly all of it',
+    warning: 0.3,
+    error: 0.4,
+    cause: 'The joint was never blended, though the mesh has edge loops to spread the bend over.',
+    command: FIX,
+    repairs: ['smooth', 'rebind', 'rebind-wider'],
+  },
+  {
+    code: 'noisy-weights',
+    heatMap: 'roughness',
+    category: 'cause',
+    since: 2,
+    measures: "mean height of the spikes in the weights over a bone's skin",
+    warning: 0.005,
+    error: 0.0075,
+    cause:
+      'Single vertices differ from those round them, as a transfer between unlike meshes or a speckled brush leaves.',
+    command: FIX,
+    repairs: ['inpaint', 'inpaint-wider', 'rebind', 'rebind-wider'],
+  },
+  {
     code: 'broken-chain',
     category: 'cause',
-    measures: 'share of its own skin that a bone lacks',
+    measures: 'fraction of its own skin that a bone lacks',
     warning: 0.97,
     cause: 'A bone in the middle of a chain holds nothing, so the limb bends in the wrong place.',
     command: FIX,
@@ -249,8 +336,8 @@ const KINDS = [
   {
     code: 'cross-digit-tear',
     category: 'symptom',
-    measures: 'share of the surface that is torn between fingers',
-    warning: 0,
+    measures: 'fraction of the surface that is torn between fingers',
+    warning: 0.00001,
     error: 0.00005,
     cause:
       'The weights change from one finger to the next within one ring of edges; they must be graded across the web.',
@@ -260,8 +347,8 @@ const KINDS = [
   {
     code: 'tear',
     category: 'symptom',
-    measures: 'share of the surface that is torn',
-    warning: 0.0001,
+    measures: 'fraction of the surface that is torn',
+    warning: 0.0004,
     error: 0.004,
     cause: 'The weights change too abruptly between neighbouring vertices.',
     command: FIX_ALL,
@@ -270,7 +357,7 @@ const KINDS = [
   {
     code: 'shell-gap',
     category: 'symptom',
-    measures: 'RMS slip of touching shells at a joint, as a share of the size',
+    measures: 'RMS slip of touching shells at a joint, as a fraction of the size',
     warning: 0.012,
     error: 0.15,
     cause: 'Layers that touch were bound apart; the outer should follow the one beneath.',
@@ -280,7 +367,7 @@ const KINDS = [
   {
     code: 'poke-through',
     category: 'symptom',
-    measures: 'share of the surface that comes out through its cover',
+    measures: 'fraction of the surface that comes out through its cover',
     warning: 0.001,
     error: 0.03,
     cause: 'A layer does not follow the one beneath it.',
@@ -290,7 +377,7 @@ const KINDS = [
   {
     code: 'armpit-collapse',
     category: 'symptom',
-    measures: 'share of the volume round the shoulder that is lost',
+    measures: 'fraction of the volume round the shoulder that is lost',
     warning: 0.3,
     error: 0.7,
     cause: 'The upper arm holds too much of the shoulder and chest wall.',
@@ -299,10 +386,13 @@ const KINDS = [
   },
   {
     code: 'twist-collapse',
+    since: 2,
+    heatMap: 'pinch',
     category: 'symptom',
-    measures: 'share of the volume round the joint that is lost',
-    warning: 0.2,
-    error: 0.6,
+    measures: 'fraction of the volume round the joint that is lost',
+    warning: 0.33,
+    error: 0.9,
+    pinch: { warning: 0.35, error: 0.55 },
     cause: 'The twist is blended over a long stretch with no bone to carry it.',
     command: FIX_ALL,
     advice: 'Twist bones or dual-quaternion skinning cure it fully.',
@@ -311,8 +401,8 @@ const KINDS = [
   {
     code: 'volume-loss',
     category: 'symptom',
-    measures: 'share of the volume round the joint that is lost',
-    warning: 0.33,
+    measures: 'fraction of the volume round the joint that is lost',
+    warning: 0.45,
     error: 0.9,
     cause: 'The bend is spread too far along the limb.',
     command: FIX_ALL,
@@ -322,7 +412,7 @@ const KINDS = [
     code: 'crease',
     category: 'symptom',
     measures: 'RMS change of curvature round the joint, times its radius',
-    warning: 6,
+    warning: 7,
     cause: 'The bend sits on one edge loop.',
     command: FIX_ALL,
     repairs: ['smooth', 'smooth-wider', 'refit-tears', 'rebind', 'rebind-wider'],
@@ -330,8 +420,8 @@ const KINDS = [
   {
     code: 'self-intersection',
     category: 'symptom',
-    measures: 'depth, as a share of the size',
-    warning: 0.04,
+    measures: 'depth, as a fraction of the size',
+    warning: 0.125,
     cause: 'The two sides of a bent joint pass through each other.',
     command: FIX_ALL,
     advice: 'A thick limb at a deep bend needs a corrective shape as well.',
@@ -340,7 +430,7 @@ const KINDS = [
   {
     code: 'asymmetry',
     category: 'symptom',
-    measures: 'share of the surface whose weights differ from its mirror image',
+    measures: 'fraction of the surface whose weights differ from its mirror image',
     warning: 0.01,
     cause: 'One side was edited and the other was not.',
     command: 'skinproof weights mirror FILE -o FILE',
@@ -349,7 +439,7 @@ const KINDS = [
   {
     code: 'fused-digits',
     category: 'shape',
-    measures: 'share of a finger that is joined to its neighbour',
+    measures: 'fraction of a finger that is joined to its neighbour',
     warning: 0.3,
     cause: 'The fingers are one surface, with nothing between them that could part.',
     advice:
@@ -397,4 +487,12 @@ export function weightsCanMend(code: FindingCode): boolean {
 /** The text of a remedy. Advice follows a command as a shell comment, so that the whole can be pasted. */
 export function remedyOf({ command, advice }: Pick<FindingKind, 'command' | 'advice'>): string {
   return [command, advice].filter(Boolean).join(' # ');
+}
+
+/**
+ * The heat map that shows a finding best, if any does.
+ * @example heatMapOf('lagging-skin'); // 'lag'
+ */
+export function heatMapOf(code: FindingCode): FindingKind['heatMap'] {
+  return (KINDS as readonly FindingKind[]).find((kind) => kind.code === code)?.heatMap;
 }

@@ -3,7 +3,7 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { FACE_ROLES } from '../../anatomy/names.ts';
 import { typeOfMesh, verticesOfMesh } from '../../anatomy/parts.ts';
-import { indicesWhere, maxBy } from '../../core/numbers.ts';
+import { indicesWhere } from '../../core/numbers.ts';
 import { counted, percent } from '../../core/wording.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Mesh, vertexCountOf } from '../../rig/character.ts';
@@ -16,6 +16,7 @@ import {
   type Weights,
   weightDistance,
 } from '../../rig/weights.ts';
+import type { Misweight } from '../misweights.ts';
 import { observeBindPose } from './bind-pose.ts';
 import type { Observation } from './observation.ts';
 import { observeStoredSkin } from './stored-skin.ts';
@@ -90,7 +91,7 @@ function observeUnbound({ character, surface, types }: Analysis): Observation[] 
 }
 
 function observeSeams({ character, surface, rig, weights: welded }: Analysis): Observation[] {
-  const splits = new Map<number, { gap: number; bone: number }>();
+  const splits = new Map<number, Misweight>();
   const difference = new Influences();
   character.meshes.forEach(({ weights }, mesh) => {
     verticesOfMesh(surface, mesh).forEach((vertex, copy) => {
@@ -98,7 +99,7 @@ function observeSeams({ character, surface, rig, weights: welded }: Analysis): O
       const gap = weightDistance(weights, copy, welded, vertex) / 2;
       if (
         gap < 0.005 ||
-        gap <= (splits.get(vertex)?.gap ?? 0) ||
+        gap <= (splits.get(vertex)?.weight ?? 0) ||
         influenceCount(welded, vertex) === 0 ||
         faultAt(weights, copy)
       )
@@ -109,15 +110,27 @@ function observeSeams({ character, surface, rig, weights: welded }: Analysis): O
       const opens =
         bones.some((bone) => FACE_ROLES.includes(rig.bones[bone].role)) &&
         bones.every((bone) => ['head', ...FACE_ROLES].includes(rig.bones[bone].role));
-      if (!opens) splits.set(vertex, { gap, bone: bones[0] });
+      if (!opens) splits.set(vertex, { vertex, weight: gap, holder: bones[0], owner: bones[1] });
     });
   });
-  const worst = maxBy(splits, ([, { gap }]) => gap);
-  if (!worst) return [];
-  const [vertex, { gap, bone }] = worst;
-  const bones = [...new Set([bone, dominantJoint(welded, vertex)])];
+  const misweights = [...splits.values()].sort((a, b) => b.weight - a.weight);
+  if (misweights.length === 0) return [];
+  const [{ vertex, weight: gap, holder, owner }] = misweights;
+  const bones = [...new Set([holder, owner, dominantJoint(welded, vertex)])];
+  // Copies that differ a little at one vertex open no edge from end to end.
+  const harmless = misweights.length === 1 && gap < 0.5;
   const message = `The copies of ${counted(splits.size, 'seam vertex', 'seam vertices')} disagree, by up to ${percent(gap)} of their weight.`;
-  return [{ code: 'seam-split', value: gap, bones, vertices: [vertex, ...splits.keys()], message }];
+  return [
+    {
+      code: 'seam-split',
+      value: gap,
+      bones,
+      vertices: misweights.map((split) => split.vertex),
+      misweights,
+      harmless,
+      message,
+    },
+  ];
 }
 
 export function observeValidity(analysis: Analysis): Observation[] {

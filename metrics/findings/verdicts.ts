@@ -1,32 +1,11 @@
 // From observations to the few findings that a rigger reads.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { maxBy } from '../../core/numbers.ts';
-import { transformPoint } from '../../core/transform.ts';
 import { distance, pointAt, type Vec3 } from '../../core/vector.ts';
-import type { Pose } from '../../poses/pose.ts';
-import type { FindingCode, Limit, MeasuredCode } from './kinds.ts';
+import type { FindingCode } from './kinds.ts';
 import { FIX, FIX_ALL, kindOf, MEASURED_CODES, remedyOf } from './kinds.ts';
-import type { Observation } from './observation.ts';
-
-export type Severity = 'error' | 'warning';
-
-/** A number alone is the limit for an error. */
-export type Limits = Partial<Record<MeasuredCode, Limit | number>>;
-
-/** `*` in a name stands for any text. What is left out matches everything. */
-export interface Scope {
-  readonly pose?: string | undefined;
-  readonly bone?: string | undefined;
-  readonly mesh?: string | undefined;
-}
-
-export interface Rules {
-  readonly limits?: Limits | undefined;
-  /** Later ones win. */
-  readonly overrides?: readonly (Scope & { readonly limits: Limits })[] | undefined;
-  readonly accepted?: readonly (Scope & { readonly code: MeasuredCode; readonly reason: string })[] | undefined;
-}
+import type { Severity, Verdict } from './limits.ts';
+import { meshOf } from './limits.ts';
 
 export interface Finding {
   code: FindingCode;
@@ -42,6 +21,8 @@ export interface Finding {
   /** What was measured, and the limit that it passed. */
   value?: number;
   limit?: number;
+  /** The largest distance by which it moves the skin in any pose, as a fraction of the character's size. */
+  displacement?: number;
   /** In the bind pose, in metres. */
   place?: { centre: Vec3; radius: number };
   /** The other poses in which it shows. */
@@ -50,86 +31,6 @@ export interface Finding {
   symptoms?: FindingCode[];
   /** The reason for which the config accepts it. */
   accepted?: string;
-}
-
-/** An observation that passed a limit. */
-export interface Verdict extends Observation {
-  readonly severity: Severity;
-  readonly limit: number;
-  readonly pose: string;
-  readonly accepted: string | undefined;
-}
-
-export function matchesPattern(pattern: string, name: string): boolean {
-  return new RegExp(
-    `^${pattern
-      .split('*')
-      .map((part) => part.replace(/[^\w\s]/g, '\\$&'))
-      .join('.*')}$`,
-    's',
-  ).test(name);
-}
-
-function meshOf({ character, surface }: Analysis, { mesh, vertices }: Observation): string {
-  return character.meshes[mesh ?? surface.meshOf[vertices[0]]]?.name ?? '';
-}
-
-/** A fault in the weights is shown in the pose that pulls its place farthest from where it belongs. */
-function tellingPose(
-  { surface, segmentation }: Analysis,
-  { vertices, bones, code }: Observation,
-  poses: readonly Pose[],
-): string {
-  if (vertices.length === 0 || bones.length === 0) return 'rest';
-  const point = pointAt(surface.positions, vertices[0]);
-  const [bone, other = segmentation.owner[vertices[0]]] = bones;
-  const pull = ({ matrices, stressed }: Pose): number => {
-    const gap = distance(
-      transformPoint(matrices[bone], point),
-      bone === other && code === 'unweighted' ? point : transformPoint(matrices[other], point),
-    );
-    return Math.round((1000 * gap) / surface.size) + (stressed.includes(bone) ? 0.5 : 0);
-  };
-  return maxBy(poses, pull)?.name ?? 'rest';
-}
-
-export function applyRules(
-  analysis: Analysis,
-  observations: readonly Observation[],
-  poses: readonly Pose[],
-  rules: Rules,
-): Verdict[] {
-  const lowest = (code: MeasuredCode): number => {
-    const all = [kindOf(code), rules.limits?.[code], ...(rules.overrides ?? []).map(({ limits }) => limits[code])];
-    return Math.min(
-      ...all.flatMap((limit) =>
-        typeof limit === 'number' ? [limit] : [limit?.warning ?? Infinity, limit?.error ?? Infinity],
-      ),
-    );
-  };
-  const floors = new Map(MEASURED_CODES.map((code) => [code, lowest(code)]));
-  return observations.flatMap((observation): Verdict[] => {
-    const { code, value } = observation;
-    if (value <= (floors.get(code) as number)) return [];
-    const pose = observation.pose ?? tellingPose(analysis, observation, poses);
-    const applies = (scope: Scope): boolean =>
-      matchesPattern(scope.pose ?? '*', pose) &&
-      matchesPattern(scope.mesh ?? '*', meshOf(analysis, observation)) &&
-      (scope.bone === undefined ||
-        observation.bones.some((bone) => matchesPattern(scope.bone as string, analysis.rig.bones[bone].name)));
-    let limit: Limit = kindOf(code);
-    for (const limits of [
-      rules.limits,
-      ...(rules.overrides ?? []).filter(applies).map((override) => override.limits),
-    ]) {
-      const given = limits?.[code];
-      limit = { ...limit, ...(typeof given === 'number' ? { error: given } : given) };
-    }
-    if (observation.harmless) limit = { warning: limit.warning ?? limit.error ?? null };
-    const severity = (['error', 'warning'] as const).find((level) => value > (limit[level] ?? Infinity));
-    const accepted = rules.accepted?.find((entry) => entry.code === code && applies(entry))?.reason;
-    return severity ? [{ ...observation, pose, severity, limit: limit[severity] as number, accepted }] : [];
-  });
 }
 
 /** Quotes a name for a command line, so that a remedy can be pasted whatever a file calls its bones. */
@@ -181,6 +82,7 @@ function toFinding(analysis: Analysis, [worst, ...others]: readonly Verdict[], s
     command,
     value: worst.value,
     limit: worst.limit,
+    displacement: others.reduce((most, { displacement }) => Math.max(most, displacement), worst.displacement),
     place: centre && { centre, radius: spread.reduce((a, b) => Math.max(a, b), 0.01 * surface.size) },
     alsoIn: [...new Set(others.map((other) => other.pose))].filter((pose) => pose !== worst.pose),
     symptoms: [...new Set(symptoms.map((symptom) => symptom.code))],
@@ -223,4 +125,16 @@ export function groupVerdicts(analysis: Analysis, verdicts: readonly Verdict[]):
         verdicts.filter((verdict) => group.includes(followers.get(verdict) as Verdict)),
       ),
     );
+}
+
+/**
+ * The findings of a list that another list lacks: none there has the same code and severity at one of the same bones.
+ * @example const mended = findingsNotIn(before, after);
+ */
+export function findingsNotIn(findings: readonly Finding[], others: readonly Finding[]): Finding[] {
+  const isSame = (a: Finding, b: Finding): boolean =>
+    a.code === b.code &&
+    a.severity === b.severity &&
+    (a.bones.length === 0 || b.bones.length === 0 || a.bones.some((bone) => b.bones.includes(bone)));
+  return findings.filter((finding) => !others.some((other) => isSame(finding, other)));
 }

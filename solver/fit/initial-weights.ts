@@ -1,6 +1,5 @@
 // The initial guess of the fit: bone heat on the body, with each layer following the one beneath it.
 
-import { allowancesOf } from '../../anatomy/allowances.ts';
 import { type Contact, findTouching } from '../../anatomy/contacts.ts';
 import { MESH_TYPES, type MeshType } from '../../anatomy/parts.ts';
 import type { Piece } from '../../anatomy/pieces.ts';
@@ -18,6 +17,7 @@ import { twistRamp } from '../cleanup/smooth.ts';
 import { diffuse } from '../shared/diffusion.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { TripletList } from '../shared/triplet-list.ts';
+import { allowancesOf } from './allowances.ts';
 
 /** Shells this near, as a fraction of the character's size, are layers of each other. */
 const LAYER_REACH = 0.025;

@@ -1,9 +1,9 @@
 import { Analysis } from '../../anatomy/analysis.ts';
 import { inputError } from '../../core/errors.ts';
 import { beginStage, type Work } from '../../core/work.ts';
-import type { MeasuredCode } from '../../metrics/findings/kinds.ts';
 import { kindOf, MEASURED_CODES, weightsCanMend } from '../../metrics/findings/kinds.ts';
-import type { Finding, Verdict } from '../../metrics/findings/verdicts.ts';
+import type { Verdict } from '../../metrics/findings/limits.ts';
+import type { Finding } from '../../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judge } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { gatherWeights } from '../../rig/surface.ts';
@@ -12,6 +12,8 @@ import { MAX_INFLUENCES, maxInfluenceCount } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
 import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
+import type { Concern } from './acceptance.ts';
+import { hasImproved, isBetter } from './acceptance.ts';
 import { proposalsFor } from './strategies.ts';
 
 export interface RepairOptions extends Omit<JudgeOptions, keyof Work> {
@@ -25,45 +27,7 @@ export interface RepairedCharacter extends EditedCharacter {
   readonly after: readonly Finding[];
 }
 
-/** A finding that stays has improved when it falls to this share, and another has grown when it rises by this one. */
-const IMPROVED = 0.7;
-const GROWN = 1.02;
-
-type Concern = (verdict: Verdict) => boolean;
-
 const keyOf = ({ code, severity }: Verdict): string => `${code} ${severity}`;
-
-/** For each code, the sum over its bones of the worst value in any pose. */
-function burdens(verdicts: readonly Verdict[], only?: Verdict['severity']): Map<MeasuredCode, number> {
-  const worst = new Map<string, Verdict>();
-  for (const verdict of verdicts.filter(({ accepted, severity }) => !accepted && (!only || severity === only))) {
-    const key = `${verdict.code} ${verdict.bones[0]} ${verdict.mesh}`;
-    if (verdict.value > (worst.get(key)?.value ?? 0)) worst.set(key, verdict);
-  }
-  const totals = new Map<MeasuredCode, number>();
-  for (const { code, value } of worst.values()) totals.set(code, (totals.get(code) ?? 0) + value);
-  return totals;
-}
-
-function isBetter(
-  before: readonly Verdict[],
-  after: readonly Verdict[],
-  { code, severity }: Verdict,
-  concerns: Concern,
-): boolean {
-  const noneGrew = (only?: Verdict['severity']): boolean => {
-    const was = burdens(before, only);
-    return [...burdens(after, only)].every(
-      ([other, value]) => other === code || value <= (was.get(other) ?? 0) * GROWN,
-    );
-  };
-  const level = severity === 'error' ? severity : undefined;
-  const improved =
-    (burdens(after.filter(concerns), level).get(code) ?? 0) <=
-    IMPROVED * (burdens(before.filter(concerns), level).get(code) ?? 0);
-  // Broken skin cannot show its milder faults, so mending it may bring back a warning that it had before it broke.
-  return improved && noneGrew('error') && (noneGrew() || (severity === 'error' && kindOf(code).category === 'invalid'));
-}
 
 function targetsOf(verdicts: readonly Verdict[], warnings: boolean | undefined): Verdict[][] {
   const open = verdicts.filter(({ code, accepted, bones }) => !accepted && weightsCanMend(code) && bones.length > 0);
@@ -96,8 +60,8 @@ export async function repair(
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'There are no weights to mend. Bind it first, with "skinproof bind".');
   const shape = new Analysis(character, options, earlier);
-  const measure = (candidate: Character): Judgement =>
-    judge(candidate, { ...options, onProgress: undefined, signal: work.signal }, shape);
+  const measure = (candidate: Character, more: JudgeOptions = {}): Judgement =>
+    judge(candidate, { ...options, ...more, onProgress: undefined, signal: work.signal }, shape);
   // A rig that was made for two influences keeps to two. One with a single bone on each vertex needs a second to blend at all.
   const limit = Math.min(
     options.budgets?.influences ?? Infinity,
@@ -127,8 +91,21 @@ export async function repair(
   const mendOne = async (from: Judgement, verdicts: Verdict[]): Promise<Judgement | undefined> => {
     let partly: Judgement | undefined;
     for (const propose of proposalsFor(from.analysis, verdicts, { limit, ranges: options.ranges, reference })) {
-      const tried = measure(await propose());
-      if (!isBetter(from.verdicts, tried.verdicts, verdicts[0], concerns)) continue;
+      const candidate = await propose();
+      // Posing takes most of the time, and a fault in the weights shows without it.
+      const showsAtRest = kindOf(verdicts[0].code).category !== 'symptom';
+      if (
+        showsAtRest &&
+        !hasImproved(
+          from.verdicts,
+          measure(candidate, { poses: [], clips: false, borrowedClips: [] }).verdicts,
+          verdicts[0],
+          concerns,
+        )
+      )
+        continue;
+      const tried = measure(candidate);
+      if (!isBetter(from, tried, verdicts, concerns)) continue;
       if (
         !tried.verdicts.filter(concerns).some((verdict) => keyOf(verdict) === keyOf(verdicts[0]) && !verdict.accepted)
       )

@@ -10,12 +10,19 @@ import { growRings } from '../../geometry/topology.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { RepairName } from '../../metrics/findings/kinds.ts';
 import { kindOf } from '../../metrics/findings/kinds.ts';
-import type { Verdict } from '../../metrics/findings/verdicts.ts';
+import type { Verdict } from '../../metrics/findings/limits.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 import { withoutStorageFaults } from '../../rig/stored-skin.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import { type Influences, influenceCount, mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
+import {
+  type Influences,
+  influenceCount,
+  mapWeights,
+  type Weights,
+  weightDistance,
+  weightOfSet,
+} from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/envelope.ts';
 import { dominantBone } from '../bind/type-rules.ts';
 import { editWeights } from '../cleanup/operations.ts';
@@ -181,10 +188,10 @@ class Mender {
   }
 
   /** How much of each vertex lies within so many limb radii of the place, along the skin. */
-  private nearness(radii: number): Map<number, number> {
+  private nearness(radii: number, from: readonly number[] = this.place): Map<number, number> {
     const { surface, segmentation } = this.analysis;
     const reach = radii * segmentation.radius[segmentation.owner[this.place[0]]];
-    const { distances, reached } = shortestPaths(surface.positions, surface.topology, this.place, { limit: reach });
+    const { distances, reached } = shortestPaths(surface.positions, surface.topology, from, { limit: reach });
     return new Map(reached.map((v) => [v, smoothstep(reach, 0.4 * reach, distances[v])]));
   }
 
@@ -199,6 +206,37 @@ class Mender {
 
   async rebind(radii: number): Promise<Character> {
     return this.blendIn(this.nearness(radii), await this.context.reference());
+  }
+
+  /** Binds again all the skin that the bones at fault carry, and all that they hold elsewhere. */
+  async rebindLimb(): Promise<Character> {
+    const { rig, segmentation, weights, judged } = this.analysis;
+    const inLimb = carriedBy(rig, ...this.verdicts.map(({ bones }) => bones[0]));
+    const skin = indicesWhere(
+      judged.length,
+      (v) => judged[v] && (inLimb[segmentation.owner[v]] || weightOfSet(weights, v, inLimb) > 0.5),
+    );
+    return this.blendIn(this.nearness(2.5, [...this.place, ...skin]), await this.context.reference());
+  }
+
+  async rebindAll(): Promise<Character> {
+    const { judged } = this.analysis;
+    return this.within(new Set(indicesWhere(judged.length, (v) => judged[v])), await this.context.reference());
+  }
+
+  /** Takes the whole limb off the place, and off all hair that the place touches. */
+  removeLimb(): Character {
+    const { rig, surface, hair, weights } = this.analysis;
+    const inLimb = carriedBy(rig, ...this.verdicts.map(({ bones }) => bones[0]));
+    const shells = new Set(this.place.filter((v) => hair[v]).map((v) => surface.shellOf[v]));
+    const onHair = indicesWhere(
+      hair.length,
+      (v) => shells.has(surface.shellOf[v]) && weightOfSet(weights, v, inLimb) > 0,
+    );
+    return this.change(new Set([...this.place, ...onHair]), (row) => {
+      if (row.map((value, joint) => (inLimb[joint] ? 0 : value)).total() < 0.15) row.clear();
+      row.normalize();
+    });
   }
 
   /** The smaller of two shells that touch takes the weights of the larger. */
@@ -287,6 +325,9 @@ const STRATEGIES: Record<RepairName, (mend: Mender) => Character | Promise<Chara
   rebind: (mend) => mend.rebind(0.7),
   'rebind-wider': (mend) => mend.rebind(1.5),
   'rebind-widest': (mend) => mend.rebind(2.5),
+  'rebind-limb': (mend) => mend.rebindLimb(),
+  'rebind-all': (mend) => mend.rebindAll(),
+  'remove-limb': (mend) => mend.removeLimb(),
 };
 
 /** The repairs that the registry lists for a finding, each made only when it is called. */

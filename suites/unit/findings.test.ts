@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { FAULTS, seedFault } from '../../bench/faults.ts';
+import { seedFault } from '../../bench/faults/catalogue.ts';
 import { inspect } from '../../commands/inspect.ts';
 import { fix } from '../../commands/solve.ts';
 import { clamp, sum } from '../../core/numbers.ts';

@@ -38,7 +38,7 @@ describe.each([
   ['a projective matrix', 'error', ({ skins }, floats) => floats(skins[0].inverseBindMatrices).fill(0.5, 19, 20)],
   [
     'joints outside the scene',
-    'error',
+    'warning',
     ({ scenes, nodes }) => Object.assign(scenes[0], { nodes: [nodes.findIndex(({ skin }) => skin === 0)] }),
   ],
   ['a skeleton below its joints', 'warning', ({ skins }) => Object.assign(skins[0], { skeleton: skins[0].joints[1] })],

@@ -1,11 +1,11 @@
 // How much of a vertex a limb may hold outside its own skin, by how far from its joint that vertex is.
 
-import { smoothstep } from '../core/numbers.ts';
-import { distance, distanceToSegment, dot, pointAt, subtract } from '../core/vector.ts';
-import type { Role } from './names.ts';
-import { carriedBy, type Humanoid, type Limb } from './rig.ts';
-import type { RiggedSurface } from './rigged-surface.ts';
-import type { Segmentation } from './segmentation.ts';
+import type { Role } from '../../anatomy/names.ts';
+import { carriedBy, type Humanoid, type Limb } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
+import type { Segmentation } from '../../anatomy/segmentation.ts';
+import { smoothstep } from '../../core/numbers.ts';
+import { distance, distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
 
 export interface Allowance {
   readonly kind: 'torso-pull' | 'neck-drag' | 'hip-drag' | 'cross-limb' | 'collar-drag';

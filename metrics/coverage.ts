@@ -1,0 +1,46 @@
+import type { Analysis } from '../anatomy/analysis.ts';
+import { deformingParent } from '../anatomy/rig.ts';
+import { decompose, degreesOf, invert, multiply, transformPoint } from '../core/transform.ts';
+import { distance } from '../core/vector.ts';
+import type { SkinPose } from '../rig/skinning.ts';
+
+/** How much of the rig the poses put to the test. */
+export interface Coverage {
+  /** The bones that hold weight and hang from another deforming bone, and how many of them some pose moves against it. */
+  weighted: number;
+  exercised: number;
+  /** `exercised` over `weighted`, from 0 to 1. */
+  fraction: number;
+  /** The names of the others. */
+  still: string[];
+}
+
+/** A bone is exercised when it turns by this many degrees against its parent, or moves by this fraction of the size. */
+const LEAST = { degrees: 3, distance: 0.002 };
+
+/**
+ * Which weighted bones some poses move.
+ * @example const { still } = measureCoverage(analysis, poses);
+ */
+export function measureCoverage({ rig, weights }: Analysis, poses: readonly SkinPose[]): Coverage {
+  const held = new Set(weights.joints);
+  const bones = rig.bones.filter(({ index }) => held.has(index) && deformingParent(rig, index) >= 0);
+  const still = bones.filter(({ index, head }) => {
+    const parent = deformingParent(rig, index);
+    return !poses.some(({ matrices }) => {
+      if (matrices[parent] === matrices[index]) return false;
+      const own = multiply(invert(matrices[parent]), matrices[index]);
+      return (
+        degreesOf(decompose(own).rotation) > LEAST.degrees ||
+        distance(transformPoint(own, head), head) > LEAST.distance * rig.size
+      );
+    });
+  });
+  const exercised = bones.length - still.length;
+  return {
+    weighted: bones.length,
+    exercised,
+    fraction: bones.length > 0 ? exercised / bones.length : 1,
+    still: still.map(({ name }) => name),
+  };
+}

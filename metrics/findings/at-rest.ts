@@ -1,0 +1,33 @@
+import type { Analysis } from '../../anatomy/analysis.ts';
+import type { WeightSurvey } from '../weight-survey.ts';
+import { observeAsymmetry, observeChains } from './balance.ts';
+import { observeBends } from './bends.ts';
+import { observeDrag } from './drag.ts';
+import { observeFingers } from './fingers.ts';
+import { observeJoints } from './joints.ts';
+import { observeLag } from './lag.ts';
+import { observeNoise } from './noise.ts';
+import type { Observation } from './observation.ts';
+import { observeIslands } from './strays.ts';
+import { observeValidity } from './validity.ts';
+
+const OBSERVERS: readonly ((analysis: Analysis, survey: WeightSurvey) => Observation[])[] = [
+  observeValidity,
+  observeIslands,
+  observeDrag,
+  observeLag,
+  observeBends,
+  observeNoise,
+  observeFingers,
+  observeChains,
+  observeAsymmetry,
+  observeJoints,
+];
+
+/**
+ * What can be told from the weights and the shape alone, for every pose at once.
+ * @example const observations = observeAtRest(analysis, surveyWeights(analysis));
+ */
+export function observeAtRest(analysis: Analysis, survey: WeightSurvey): Observation[] {
+  return OBSERVERS.flatMap((observe) => observe(analysis, survey));
+}

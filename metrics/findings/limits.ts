@@ -1,0 +1,187 @@
+// From observations to verdicts: which limit applies, and whether a viewer could see it.
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { FACE_ROLES, isDigit } from '../../anatomy/names.ts';
+import { maxBy } from '../../core/numbers.ts';
+import type { Pose } from '../../poses/pose.ts';
+import type { Misweight } from '../misweights.ts';
+import { blendsAt, displacementOf } from '../misweights.ts';
+import type { FindingKind, Limit, MeasuredCode } from './kinds.ts';
+import { kindOf, MEASURED_CODES } from './kinds.ts';
+import type { Observation } from './observation.ts';
+
+export type Severity = 'error' | 'warning';
+
+/** A number alone is the limit for an error. */
+export type Limits = Partial<Record<MeasuredCode, Limit | number>>;
+
+/** `*` in a name stands for any text. What is left out matches everything. */
+export interface Scope {
+  readonly pose?: string | undefined;
+  readonly bone?: string | undefined;
+  readonly mesh?: string | undefined;
+}
+
+export interface Rules {
+  readonly limits?: Limits | undefined;
+  /** Later ones win. */
+  readonly overrides?: readonly (Scope & { readonly limits: Limits })[] | undefined;
+  readonly accepted?: readonly (Scope & { readonly code: MeasuredCode; readonly reason: string })[] | undefined;
+}
+
+/** An observation that passed a limit. */
+export interface Verdict extends Observation {
+  readonly severity: Severity;
+  readonly limit: number;
+  readonly displacement: number;
+  readonly pose: string;
+  readonly accepted: string | undefined;
+}
+
+export function matchesPattern(pattern: string, name: string): boolean {
+  return new RegExp(
+    `^${pattern
+      .split('*')
+      .map((part) => part.replace(/[^\w\s]/g, '\\$&'))
+      .join('.*')}$`,
+    's',
+  ).test(name);
+}
+
+export function meshOf({ character, surface }: Analysis, { mesh, vertices }: Observation): string {
+  return character.meshes[mesh ?? surface.meshOf[vertices[0]]]?.name ?? '';
+}
+
+/** What moves the skin by less than this fraction of the size is not seen: 2 mm on a person, and half that on a face or finger. */
+const VISIBLE = { body: 0.0011, detail: 0.00055 };
+/** The displacement is taken over so many of an observation's worst misweights. */
+const SAMPLED = 48;
+
+/** The pose that an observation moves the skin most in, and how far, as a fraction of the size. */
+function worstPose(
+  analysis: Analysis,
+  observation: Observation,
+  poses: readonly Pose[],
+): { pose: string; displacement: number } {
+  const { surface } = analysis;
+  const { code, vertices, bones, pose: shownIn } = observation;
+  const unweighted = (vertex: number): Misweight => ({
+    vertex,
+    weight: 1,
+    holder: -1,
+    owner: analysis.segmentation.owner[vertex],
+  });
+  const all =
+    observation.misweights ??
+    (code === 'unweighted'
+      ? vertices.slice(0, SAMPLED).map(unweighted)
+      : blendsAt(analysis, vertices.slice(0, SAMPLED)));
+  const stride = Math.ceil(all.length / SAMPLED);
+  const sample = all.filter((_, i) => i < SAMPLED || i % stride === 0);
+  const measured = poses
+    .filter(({ name }) => shownIn === undefined || name === shownIn)
+    .map(({ name, matrices, stressed }) => {
+      const displacement =
+        sample.reduce((most, misweight) => Math.max(most, displacementOf(surface, misweight, matrices)), 0) /
+        surface.size;
+      // Rounded, so that of poses that move it alike, one that works its bone is shown.
+      return {
+        pose: name,
+        displacement,
+        rank: Math.round(1000 * displacement) + (stressed.includes(bones[0]) ? 0.5 : 0),
+      };
+    });
+  const worst = maxBy(measured, ({ rank }) => rank);
+  return {
+    pose: shownIn ?? worst?.pose ?? 'rest',
+    displacement:
+      observation.displacement ?? measured.reduce((most, { displacement }) => Math.max(most, displacement), 0),
+  };
+}
+
+/** The user's own limits for an observation, the later over the earlier. */
+function givenLimit(code: MeasuredCode, rules: Rules, applies: (scope: Scope) => boolean): Limit {
+  const layers = [rules.limits, ...(rules.overrides ?? []).filter(applies).map(({ limits }) => limits)].map(
+    (limits) => limits?.[code],
+  );
+  return Object.assign({}, ...layers.map((limit) => (typeof limit === 'number' ? { error: limit } : limit)));
+}
+
+/** What the default limits are multiplied by at a displacement. */
+function limitFactor({ atDisplacement, stricterFrom = Infinity }: FindingKind, displacement: number): number {
+  return atDisplacement ? atDisplacement / displacement : Math.min(1, stricterFrom / displacement);
+}
+
+/** The lowest limit that any rule could put on a code. */
+function lowestLimit(code: MeasuredCode, rules: Rules): number {
+  const all = [kindOf(code), rules.limits?.[code], ...(rules.overrides ?? []).map(({ limits }) => limits[code])];
+  return Math.min(
+    ...all.flatMap((limit) =>
+      typeof limit === 'number' ? [limit] : [limit?.warning ?? Infinity, limit?.error ?? Infinity],
+    ),
+  );
+}
+
+/**
+ * The observations that pass a limit. A limit that the user wrote applies as it stands. A default one gives no error for
+ * what no pose makes visible. `poses` are those that ran, and `allPoses` gives the default ones as well, so that a fault in
+ * the weights does not go unseen when only a few poses are asked for.
+ * @example const verdicts = applyRules(analysis, observations, poses, () => poses, { limits });
+ */
+export function applyRules(
+  analysis: Analysis,
+  observations: readonly Observation[],
+  poses: readonly Pose[],
+  allPoses: () => readonly Pose[],
+  rules: Rules,
+): Verdict[] {
+  const { bones } = analysis.rig;
+  const floors = new Map(MEASURED_CODES.map((code) => [code, lowestLimit(code, rules)]));
+  return observations.flatMap((observation): Verdict[] => {
+    const { code, value, pinch = 0 } = observation;
+    const kind = kindOf(code);
+    if (
+      value <= (floors.get(code) as number) * (kind.atDisplacement ?? kind.stricterFrom ?? 1) &&
+      pinch <= (kind.pinch?.warning ?? Infinity)
+    )
+      return [];
+    const { pose, displacement: inRun } = worstPose(analysis, observation, poses);
+    const displacement =
+      observation.pose === undefined
+        ? Math.max(inRun, worstPose(analysis, observation, allPoses()).displacement)
+        : inRun;
+    const applies = (scope: Scope): boolean =>
+      matchesPattern(scope.pose ?? '*', pose) &&
+      matchesPattern(scope.mesh ?? '*', meshOf(analysis, observation)) &&
+      (scope.bone === undefined ||
+        observation.bones.some((bone) => matchesPattern(scope.bone as string, bones[bone].name)));
+    const given = givenLimit(code, rules, applies);
+    const isDetail = observation.bones.some(
+      (bone) => isDigit(bones[bone].role) || FACE_ROLES.includes(bones[bone].role),
+    );
+    const isSeen = kind.visible === 0 || displacement > (kind.visible ?? VISIBLE[isDetail ? 'detail' : 'body']);
+    const passed = (level: Severity): number | undefined => {
+      if (given[level] !== undefined) return value > (given[level] ?? Infinity) ? (given[level] as number) : undefined;
+      if (level === 'error' && !isSeen) return undefined;
+      const usual = (kind[level] ?? Infinity) * limitFactor(kind, displacement);
+      if (value > usual) return usual;
+      return Object.keys(given).length === 0 && pinch > (kind.pinch?.[level] ?? Infinity)
+        ? (kind.pinch?.[level] as number)
+        : undefined;
+    };
+    const severity = (['error', 'warning'] as const).find((level) => passed(level) !== undefined);
+    const accepted = rules.accepted?.find((entry) => entry.code === code && applies(entry))?.reason;
+    return severity
+      ? [
+          {
+            ...observation,
+            pose,
+            displacement,
+            severity: observation.harmless ? 'warning' : severity,
+            limit: passed(severity) as number,
+            accepted,
+          },
+        ]
+      : [];
+  });
+}

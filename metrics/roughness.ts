@@ -1,0 +1,42 @@
+// Noise in the weights, and the bumps that it raises in a pose.
+import type { Analysis } from '../anatomy/analysis.ts';
+import { weightOf } from '../rig/weights.ts';
+
+/** Weights that were painted with care are uneven by this much. */
+export const PAINT_NOISE = 0.1;
+
+/** A vertex whose weight on one bone is a local extremum. */
+export interface Spike {
+  readonly vertex: number;
+  readonly bone: number;
+  /** How far the weight stands above its neighbours'. */
+  readonly height: number;
+}
+
+/**
+ * The highest spike of each judged vertex that has one. A blend of any steepness is monotonic, so this does not depend on
+ * how the mesh is cut. A dip of one bone is a spike of another.
+ * @example const worst = maxBy(findSpikes(analysis), ({ height }) => height);
+ */
+export function findSpikes({ surface, weights, judged, rig, segmentation }: Analysis): Spike[] {
+  const { offsets, neighbours } = surface.topology;
+  const spikes: Spike[] = [];
+  for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
+    if (!judged[vertex] || offsets[vertex + 1] - offsets[vertex] < 4) continue;
+    let [bone, height] = [-1, PAINT_NOISE];
+    for (let entry = weights.offsets[vertex]; entry < weights.offsets[vertex + 1]; entry++) {
+      // A bone's weight has to peak somewhere on its own skin.
+      if (rig.bones[weights.joints[entry]].main === rig.bones[segmentation.owner[vertex]].main) continue;
+      // Above all neighbours but one, as two noisy vertices often lie side by side.
+      let [highest, next] = [0, 0];
+      for (let i = offsets[vertex]; i < offsets[vertex + 1] && weights.values[entry] - next > height; i++) {
+        const other = weightOf(weights, neighbours[i], weights.joints[entry]);
+        next = Math.max(next, Math.min(highest, other));
+        highest = Math.max(highest, other);
+      }
+      if (weights.values[entry] - next > height) [bone, height] = [weights.joints[entry], weights.values[entry] - next];
+    }
+    if (bone >= 0) spikes.push({ vertex, bone, height });
+  }
+  return spikes;
+}

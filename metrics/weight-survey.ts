@@ -1,0 +1,30 @@
+import type { Analysis } from '../anatomy/analysis.ts';
+import type { Sleeve } from './following.ts';
+import { findCrossings, findSleeves, misweightsOf } from './following.ts';
+import type { Misweight } from './misweights.ts';
+import { findSpikes } from './roughness.ts';
+
+/** What the weights say of every pose. It is worked out once for a character, and each pose then only scales it. */
+export interface WeightSurvey {
+  readonly sleeves: readonly Sleeve[];
+
+  /** Weight that keeps core skin from following its bone. */
+  readonly lagging: readonly Misweight[];
+  /** Weight that raises a bump. */
+  readonly noise: readonly Misweight[];
+}
+
+/**
+ * Finds the weight that lags and the weight that is noise.
+ * @example const measurements = poses.map((pose) => measurePose(analysis, pose, survey));
+ */
+export function surveyWeights(analysis: Analysis): WeightSurvey {
+  const sleeves = findSleeves(analysis, findCrossings(analysis));
+  const spikes = findSpikes(analysis);
+  const { owner } = analysis.segmentation;
+  return {
+    sleeves,
+    lagging: sleeves.flatMap((sleeve) => misweightsOf(sleeve.crossings, () => sleeve.joint)),
+    noise: spikes.map(({ vertex, bone, height }) => ({ vertex, weight: height, holder: bone, owner: owner[vertex] })),
+  };
+}
