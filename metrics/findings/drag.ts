@@ -1,6 +1,7 @@
 // Skin that moves with a joint though it belongs to the part of the body before that joint.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
+import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Humanoid } from '../../anatomy/rig.ts';
 import { carriedBy, deformingParent, trunkBones } from '../../anatomy/rig.ts';
 import type { Vec3 } from '../../core/vector.ts';
@@ -49,7 +50,7 @@ function guardsOf(analysis: Analysis, body: Humanoid): Guard[] {
       ({ upper }): Guard => ({
         code: 'hip-drag',
         joint: upper,
-        lever: (v) => (onTrunk(v) && bones[segmentation.owner[v]].role !== 'other' ? 2 * rise(v, upper) : 0),
+        lever: (v) => (onTrunk(v) && TRUNK_ROLES.includes(bones[segmentation.owner[v]].role) ? 2 * rise(v, upper) : 0),
       }),
     ),
     ...[body.head ?? []]

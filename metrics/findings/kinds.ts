@@ -402,7 +402,7 @@ const KINDS = [
     code: 'volume-loss',
     category: 'symptom',
     measures: 'fraction of the volume round the joint that is lost',
-    warning: 0.45,
+    warning: 0.33,
     error: 0.9,
     cause: 'The bend is spread too far along the limb.',
     command: FIX_ALL,

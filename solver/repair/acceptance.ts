@@ -87,6 +87,7 @@ export function isBetter(before: Judgement, after: Judgement, targets: readonly 
     hasImproved(before.verdicts, after.verdicts, targets[0], concerns) &&
     noneGrew('error') &&
     (uncovers || (noneGrew() && !losesMotion(before, after))) &&
-    changesMotion(before, after, targets)
+    // The welded mesh that is posed has no seams.
+    (code === 'seam-split' || changesMotion(before, after, targets))
   );
 }

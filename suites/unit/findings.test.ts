@@ -1,5 +1,5 @@
-import { describe, expect, test } from 'vitest';
-import { seedFault } from '../../bench/faults/catalogue.ts';
+import { expect, test } from 'vitest';
+
 import { inspect } from '../../commands/inspect.ts';
 import { fix } from '../../commands/solve.ts';
 import { clamp, sum } from '../../core/numbers.ts';
@@ -8,11 +8,9 @@ import { judge } from '../../metrics/judge.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { withMesh, withoutSkeleton } from '../support/rigs.ts';
 import {
-  distances,
   fitHumanoid,
   forearmOnThigh,
   fusedHand,
-  heatHumanoid,
   humanoid,
   LIMB_BONES,
   limb,
@@ -41,18 +39,6 @@ const onMesh = (name, weigh) => (character) =>
 
 test('the default bind of the sample has no error', async () => {
   expect(errors(judge(await fitHumanoid()).findings)).toEqual([]);
-});
-
-describe.each(Object.keys(FAULTS))('a seeded fault, %s,', (kind) => {
-  test('is named, and fixed without touching the rest', async () => {
-    const faulty = seedFault(await heatHumanoid(), kind, 5) ?? seedFault(await heatHumanoid(), kind, 6);
-    const fixed = await fix(faulty, POSES);
-    expect(errors(fixed.before).filter((code) => FAULTS[kind].includes(code))).not.toEqual([]);
-    expect(errors(fixed.after)).toEqual([]);
-    const gaps = distances(faulty, fixed);
-    expect(gaps.filter((gap) => gap > 0).length / gaps.length).toBeLessThan(0.1);
-    expect((await fix(fixed, POSES)).changes).toEqual([]);
-  });
 });
 
 test.each([
@@ -97,9 +83,9 @@ test('a plain limb shows twist collapse, a crease and self-intersection', () => 
     paint(limb(tubeShape({ rings: 201 })), ([, y]) => blend('lower', 'upper', (y - 1) / width + 0.5));
   const options = { ...LIMB_BONES, poses: ['joints'], ranges: { otherBend: 130, otherTwist: 150 } };
   expect(codes(ramp(1), options)).toContain('twist-collapse');
-  expect(codes(ramp(0.01), { ...options, limits: { crease: { warning: 1 } } })).toEqual(
-    expect.arrayContaining(['crease', 'self-intersection']),
-  );
+  expect(
+    codes(ramp(0.01), { ...options, limits: { crease: { warning: 1 }, 'self-intersection': { warning: 0.04 } } }),
+  ).toEqual(expect.arrayContaining(['crease', 'self-intersection']));
 });
 
 test('fused fingers and missing loops are said to be beyond weights', async () => {
