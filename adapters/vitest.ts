@@ -38,7 +38,7 @@ declare module 'vitest' {
 }
 
 const VALIDITY_CODES = ['unweighted', 'weight-sum', 'too-many-influences', 'seam-split'];
-const BASELINE_CODES = ['regression', 'image-changed', 'missing-baseline', 'stale-baseline'];
+const BASELINE_CODES = ['regression', 'image-changed', 'rig-changed', 'missing-baseline', 'stale-baseline'];
 
 function outcomeOf(report: Report, pass: boolean, expectation: string): Outcome {
   return {

@@ -1,10 +1,11 @@
 // The part of a check that concerns the baseline and the golden images.
+
 import { join } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
 import { MEASURES_VERSION } from '../anatomy/measures-version.ts';
 import { InputError } from '../core/errors.ts';
 import { baselineOf } from '../gate/baseline.ts';
-import type { ReportedFinding } from '../gate/report.ts';
+import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import { excuseNewFindings, OLDER_BASELINE_NOTE } from '../gate/upgrade.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { Judgement } from '../metrics/judge.ts';
@@ -14,9 +15,10 @@ import { planPoses } from '../poses/plan.ts';
 import type { Image } from '../renders/image.ts';
 import { drawShot, planShot } from '../renders/shots.ts';
 import type { CheckJob } from './check-one.ts';
+import { compareGolden } from './compare-golden.ts';
 import { exists } from './io/disk.ts';
 import type { SavePicture } from './io/golden-folder.ts';
-import { BASELINE_NAME, compareGolden, folderOfKey, readBaseline, writeGolden } from './io/golden-folder.ts';
+import { BASELINE_NAME, folderOfKey, readBaseline, writeGolden } from './io/golden-folder.ts';
 import { openRenderer } from './renderers.ts';
 
 /**
@@ -48,6 +50,7 @@ export interface GoldenOutcome {
   readonly differences: ReportedFinding[];
   /** The judgement's own findings. Those that an older baseline excuses are marked as accepted. */
   readonly findings: readonly Finding[];
+  readonly compared: BaselineSummary | undefined;
   readonly notes: string[];
 }
 
@@ -82,12 +85,23 @@ export async function compareOrUpdateGolden(
     const actual = baselineOf(job.key, judgement, job, job.renderer ?? 'raster', job.update?.images ?? true);
     if (job.update) notes.push(...(await writeGolden(folder, actual, draw, isPartial)));
     const { tolerance } = job;
-    const differences = job.update
-      ? []
-      : await compareGolden(stored, { folder, actual, draw, save, tolerance, file: analysis.character.name, golden });
+    const { differences, compared } = job.update
+      ? { differences: [] }
+      : await compareGolden(stored, {
+          folder,
+          actual,
+          draw,
+          save,
+          tolerance,
+          hasAllPoses: !isPartial,
+          file: analysis.character.name,
+          golden,
+        });
+
     const excuses = isOlder && differences.length === 0;
     return {
       differences,
+      compared,
       notes,
       findings: excuses ? excuseNewFindings(current.findings, judgement) : current.findings,
     };

@@ -125,6 +125,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
       analysis,
       measuredSets.flatMap(({ poses }) => poses),
     ),
+    baseline: golden?.compared,
     poses: measuredSets.flatMap(({ results }) => results),
     skipped: [...skipped],
     findings,

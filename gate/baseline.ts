@@ -4,8 +4,13 @@ import type { BaselineCode } from '../metrics/findings/kinds.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
 import type { PoseMetrics } from '../metrics/measure.ts';
+import type { PixelWindow } from './image-comparison.ts';
+import { STRICT_WINDOW } from './image-comparison.ts';
+import type { Signature } from './signature.ts';
+import { isSignature, signatureOf } from './signature.ts';
 
 const BASELINE_VERSION = 1;
+const COLOUR_STEP = 6;
 
 /** The content of `baseline.json`: the recorded metrics and golden images of one character. */
 export interface Baseline {
@@ -17,6 +22,8 @@ export interface Baseline {
   readonly file: string;
   /** A hash of the geometry and the skeleton, without the weights. */
   readonly meshHash: string;
+  /** What poses and pictures can miss. Baselines of the first version of the measures have none. */
+  readonly signature?: Signature | undefined;
   /** A hash of the settings that affect the metrics: skinning, ranges, roles, bones and the user's poses. */
   readonly settingsHash: string;
   /** The renderer that drew the golden images. */
@@ -27,10 +34,12 @@ export interface Baseline {
   readonly images: Readonly<Record<string, string>>;
   /** By file name, a hash of the PNG and its pixels. If a new render gives the same hash, decoding is skipped. */
   readonly imageHashes?: Readonly<Record<string, string>>;
+  /** The golden images' colours are rounded to multiples of this, so that they compress. The default is 1. */
+  readonly colourStep?: number | undefined;
 }
 
 /** The relative tolerance: a metric has changed if it moves by more than this fraction plus its absolute tolerance. */
-const DEFAULT_TOLERANCE = 0.02;
+export const DEFAULT_TOLERANCE = 0.02;
 /** The absolute tolerance of each metric, in its own unit. */
 const ABSOLUTE_TOLERANCE: PoseMetrics = {
   stretchRms: 2e-4,
@@ -92,6 +101,7 @@ export function baselineOf(
     ...bind.slice(12, 15).map((value) => Math.round((value / analysis.surface.size) * 2000 + 0.31)),
   ]);
   const { ranges, roles, ownPoses, bones } = options;
+  const isFirst = analysis.rig.measuresVersion === 1;
   return {
     version: BASELINE_VERSION,
     measuresVersion: analysis.rig.measuresVersion,
@@ -100,6 +110,8 @@ export function baselineOf(
       JSON.stringify(skeleton),
       ...meshes.flatMap((mesh) => [Float32Array.from(mesh.positions), mesh.triangles]),
     ),
+    signature: isFirst ? undefined : signatureOf(analysis),
+    colourStep: isFirst ? undefined : COLOUR_STEP,
     settingsHash: digest(sortedJson([analysis.skinning, ranges ?? {}, roles ?? {}, ownPoses ?? [], bones ?? []])),
     renderer,
     poses: Object.assign({}, ...measuredSets.map((measured) => measured.figures)),
@@ -121,7 +133,8 @@ export function sortedJson(value: unknown): string {
       ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
       : item;
   };
-  return `${JSON.stringify(value, tidy, 2)}\n`;
+  // A vector stays on one line. A string cannot match, because JSON escapes its line breaks.
+  return `${JSON.stringify(value, tidy, 2).replace(/\[\n[-\d\s.,e]+\]/g, (list) => `[${JSON.parse(list).join(', ')}]`)}\n`;
 }
 
 /**
@@ -145,7 +158,12 @@ export function parseBaseline(text: string): Baseline {
     (figures) => figures && Object.values(figures).every(Number.isFinite),
   );
   const imagesValid = Object.values(baseline?.images ?? [null]).every((name) => /^[a-z0-9-]+\.png$/.test(String(name)));
-  if (baseline?.version !== BASELINE_VERSION || !figuresValid || !imagesValid)
+  if (
+    baseline?.version !== BASELINE_VERSION ||
+    !figuresValid ||
+    !imagesValid ||
+    (baseline.signature !== undefined && !isSignature(baseline.signature))
+  )
     throw inputError('invalid-file', `The baseline is damaged. ${again}`);
   return baseline;
 }
@@ -163,9 +181,9 @@ export function baselineFinding(
   golden: string,
 ): Finding {
   const command = `skinproof update ${quoted(file)} --golden ${quoted(golden)}`;
-  const isChange = code === 'regression' || code === 'image-changed';
+  const isChange = code !== 'missing-baseline' && code !== 'stale-baseline';
   const remedy = isChange
-    ? { remedy: `Mend the weights or, if the change is wanted, run: ${command}` }
+    ? { remedy: `Mend the ${code === 'rig-changed' ? 'file' : 'weights'} or, if the change is wanted, run: ${command}` }
     : { remedy: command, command };
   return { code, severity: 'error', pose, mesh: '', bones: [], message, cause, ...remedy };
 }
@@ -177,11 +195,31 @@ export function baselineFinding(
 export function whyStale(expected: Baseline, actual: Baseline): string | undefined {
   if (expected.measuresVersion !== actual.measuresVersion)
     return 'This version of skinproof measures differently from the one that wrote the baseline.';
-  if (expected.meshHash !== actual.meshHash) return 'The mesh or skeleton was edited since the baseline was written.';
+
   if (expected.settingsHash !== actual.settingsHash)
     return 'The skinning, ranges, roles or own poses differ from those of the baseline.';
   return undefined;
 }
+
+/** What a comparison allows for, beyond the user's tolerance. */
+export interface Allowance {
+  /** What the relative tolerance and the absolute ones are multiplied by. */
+  readonly relative: number;
+  readonly absolute: number;
+  readonly window: PixelWindow;
+  /** The metrics that are left out, because a few edges or vertices that cross a threshold decide them. */
+  readonly skipped: readonly (keyof PoseMetrics)[];
+}
+
+const DISCRETE = ['stretchMax', 'tornEdges', 'needles', 'crossDigitTears', 'selfIntersection', 'roughness'] as const;
+
+/** By what happened to the mesh since its baseline was written. */
+export const ALLOWANCES = {
+  unchanged: { relative: 1, absolute: 1, window: STRICT_WINDOW, skipped: [] },
+  // Rounding flips the shading of single triangles, which on a coarse mesh fill a small window.
+  exported: { relative: 2.5, absolute: 3, window: { size: 96, pixels: 900 }, skipped: DISCRETE },
+  edited: { relative: 10, absolute: 10, window: { size: 96, pixels: 3000 }, skipped: [...DISCRETE, 'crease'] },
+} as const satisfies Record<string, Allowance>;
 
 /** One metric of one pose that moved beyond the tolerance. */
 export interface FigureChange {
@@ -200,15 +238,17 @@ export function changedFigures(
   before: Baseline['poses'],
   after: Baseline['poses'],
   tolerance: number = DEFAULT_TOLERANCE,
+  { relative, absolute, skipped }: Allowance = ALLOWANCES.unchanged,
 ): FigureChange[] {
   const size = (change: FigureChange): number =>
-    Math.abs(change.after - change.before) / (tolerance * Math.abs(change.before) + ABSOLUTE_TOLERANCE[change.metric]);
+    Math.abs(change.after - change.before) /
+    (relative * tolerance * Math.abs(change.before) + absolute * ABSOLUTE_TOLERANCE[change.metric]);
   const metrics = Object.keys(ABSOLUTE_TOLERANCE) as (keyof PoseMetrics)[];
   const all = Object.keys(after)
     .filter((pose) => Object.hasOwn(before, pose))
     .flatMap((pose) =>
       metrics
-        .filter((metric) => metric in before[pose])
+        .filter((metric) => metric in before[pose] && !skipped.includes(metric))
         .map((metric) => ({ pose, metric, before: before[pose][metric], after: after[pose][metric] })),
     );
   return all.filter((change) => !(size(change) <= 1)).sort((a, b) => size(b) - size(a));

@@ -43,9 +43,11 @@ export interface CharacterReport {
   fingerBleed?: number;
   /** How far the skin would move with four influences or 8-bit weights, as a fraction of the character's size. */
   cutCosts?: { fourInfluences: CutCost; eightBits: CutCost };
-  /** The metrics of each pose that ran. */
   /** Which weighted bones the poses moved. */
   coverage?: Coverage;
+  /** What was compared with a baseline. It is absent if nothing was. */
+  baseline?: BaselineSummary | undefined;
+  /** The metrics of each pose that ran. */
   poses: PoseResult[];
   /** The poses that this rig cannot take, each with the reason. */
   skipped: SkippedPose[];
@@ -117,4 +119,15 @@ export function mergeReports(reports: readonly Report[]): Report {
     .sort((a, b) => (a.file < b.file ? -1 : Number(a.file > b.file)));
   if (characters.length === 0) problems.push('No shard checked any file.');
   return toReport(characters, { problems, orphans: [...new Set(reports.flatMap((report) => report.orphans))].sort() });
+}
+
+/** What a character was held against. */
+export interface BaselineSummary {
+  folder: string;
+  /** How many poses' figures, golden images and bones' influences were compared. */
+  poses: number;
+  images: number;
+  bones: number;
+  /** What happened to the mesh since the baseline was written, which sets the tolerances. */
+  mesh: 'unchanged' | 'exported' | 'edited';
 }

@@ -20,6 +20,11 @@ function modestRange({ role }: Bone): number {
   return [...FACE_ROLES, 'hips', 'palm', 'clavicle'].includes(role) ? LEAST_TURN + 1 : 2 * LEAST_TURN;
 }
 
+/** Only deforming bones count, because an export may add or drop the nodes above them. Version 1 counted all. */
+function depthOf({ paths, bones, measuresVersion }: Rig, { index }: Bone): number {
+  return paths[index].filter((above) => measuresVersion === 1 || bones[above].deforms).length;
+}
+
 function axisOfMotion(rig: Rig, bone: Bone, motion: JointSweep['motion']): Vec3 {
   const along = direction(bone.head, bone.tail, rig.frame.up);
   const mirror = bone.side === 'right' ? -1 : 1;
@@ -40,7 +45,7 @@ export function sweepJoints(builder: PoseBuilder, joints: readonly Bone[], sweep
     const range = freeRange(rig, bone, ranges)[motion === 'twist' ? 'twist' : 'bend'];
     const inChain = sweep.alternate ? 0.5 * range : MOST_PER_CHAIN / (lengths.get(bone.index) as number);
     const degrees = Math.min(range, sweep.onlyUnmoved ? modestRange(bone) : inChain);
-    const parity = sweep.alternate && rig.paths[bone.index].length % 2 === 1 ? -1 : 1;
+    const parity = sweep.alternate && depthOf(rig, bone) % 2 === 1 ? -1 : 1;
     builder.turnAbout(bone.index, axisOfMotion(rig, bone, motion), sweep.sign * parity * degrees);
   }
 }

@@ -1,6 +1,6 @@
 import { counted, listed, percent } from '../../core/wording.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
-import type { CharacterReport, Report } from '../report.ts';
+import type { BaselineSummary, CharacterReport, Report } from '../report.ts';
 
 /**
  * Replaces control characters and defuses CI log commands. Names come from users' files, and must not inject terminal
@@ -57,15 +57,22 @@ export function tallyOf({ poses, findings, error }: CharacterReport): string {
     : `${counted(poses.length, 'pose')}, ${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}`;
 }
 
+function describeBaseline({ folder, poses, images, bones, mesh }: BaselineSummary): string {
+  const allowed =
+    mesh === 'exported' ? ' The mesh is stored otherwise now, so the comparison allowed for rounding.' : '';
+  return `Compared ${counted(poses, 'pose')}, ${counted(images, 'picture')} and ${counted(bones, 'bone')} with the baseline in ${folder}.${allowed}`;
+}
+
 /**
  * Lines on a character's skipped poses, the cost of fewer influences or 8-bit weights, and its notes.
  * @example const lines = remarksOf(report.characters[0]);
  */
-export function remarksOf({ skipped, cutCosts, coverage, notes }: CharacterReport): string[] {
+export function remarksOf({ skipped, cutCosts, coverage, baseline, notes }: CharacterReport): string[] {
   const reasons = [...new Set(skipped.map(({ reason }) => reason))];
   const costs = Object.entries({ 'four influences': cutCosts?.fourInfluences, '8-bit weights': cutCosts?.eightBits });
   const still = coverage?.still ?? [];
   return [
+    ...(baseline ? [describeBaseline(baseline)] : []),
     ...(coverage
       ? [
           `The poses move ${coverage.exercised} of ${counted(coverage.weighted, 'weighted bone')}${still.length > 0 ? `, and leave still: ${listed(still)}` : ''}.`,

@@ -468,7 +468,7 @@ const KINDS = [
 ] as const satisfies readonly FindingKind[];
 
 export type MeasuredCode = (typeof KINDS)[number]['code'];
-export type BaselineCode = 'regression' | 'image-changed' | 'missing-baseline' | 'stale-baseline';
+export type BaselineCode = 'regression' | 'image-changed' | 'rig-changed' | 'missing-baseline' | 'stale-baseline';
 /** What a finding is about. */
 export type FindingCode = MeasuredCode | BaselineCode;
 

@@ -5,7 +5,6 @@ import { Analysis } from '../../anatomy/analysis.ts';
 import { check, update } from '../../commands/check.ts';
 import { openProject, settingsFor } from '../../commands/io/project.ts';
 import { range } from '../../core/numbers.ts';
-import { scaling } from '../../core/transform.ts';
 import { fileNameFor } from '../../gate/baseline.ts';
 import { mergeReports, toReport } from '../../gate/report.ts';
 import { githubAnnotations, githubSummary } from '../../gate/reporters/github.ts';
@@ -17,7 +16,7 @@ import { overview } from '../../renders/cameras.ts';
 import { decodePng } from '../../renders/png.ts';
 import { pixelOf } from '../../renders/raster.ts';
 import { contentsOf, scratch } from '../support/files.ts';
-import { fitHumanoid, forearmOnThigh, fusedHand, heatHumanoid, moved, paint, renamed } from '../support/shapes.ts';
+import { forearmOnThigh, fusedHand, heatHumanoid, paint, renamed } from '../support/shapes.ts';
 
 const poses = ['squat'];
 const baselineCodes = async (character, options) =>
@@ -70,11 +69,9 @@ describe('the gate', () => {
     expect([ok, characters[0].findings[0].message]).toEqual([false, expect.stringContaining('improvement')]);
   });
 
-  test('reads an edited mesh, other settings or an upgrade as stale, not as a regression', async () => {
+  test('reads other settings or unknown measures as stale, not as a regression', async () => {
     const golden = await goldenOf(await heatHumanoid());
-    expect(await baselineCodes(moved(await fitHumanoid(), scaling([1, 1.1, 1])), { golden })).toEqual([
-      'stale-baseline',
-    ]);
+
     expect(await baselineCodes(await heatHumanoid(), { golden, skinning: 'dual-quaternion' })).toEqual([
       'stale-baseline',
     ]);

@@ -1,0 +1,150 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { check, update } from '../../commands/check.ts';
+import { range } from '../../core/numbers.ts';
+import { scaling } from '../../core/transform.ts';
+import { findDifference } from '../../gate/image-comparison.ts';
+import { blankImage } from '../../renders/image.ts';
+import { decodePng, encodePng } from '../../renders/png.ts';
+import { buildWeights } from '../../rig/weights.ts';
+import { scratch } from '../support/files.ts';
+import { withJoints } from '../support/rigs.ts';
+import { forearmOnThigh, heatHumanoid, moved, paint, paintPatch } from '../support/shapes.ts';
+
+const poses = ['squat'];
+
+/** The report on `after` against a baseline of `before`, with the baseline's findings alone. */
+async function gate(before, after, options = {}) {
+  const golden = scratch();
+  await update(before, { golden, poses, ...options });
+  const [report] = (await check(after, { golden, poses, ...options })).characters;
+  return { ...report, findings: report.findings.filter(({ mesh }) => mesh === '') };
+}
+const codesOf = ({ findings }) => findings.map(({ code }) => code);
+
+/** As an optimiser writes it: the vertices in another order, positions in 14 bits and weights in 8. */
+function exportedAgain(character) {
+  const meshes = character.meshes.map(({ positions, triangles, weights, firstCopies, attributes, ...mesh }) => {
+    const last = positions.length / 3 - 1;
+    const fill = (row, vertex) => {
+      const [from, to] = weights.offsets.slice(last - vertex, last - vertex + 2);
+      for (let entry = from; entry < to; entry++)
+        row.add(weights.joints[entry], Math.round(255 * weights.values[entry]));
+      row.normalize();
+    };
+    return {
+      ...mesh,
+      positions: positions.map((_, i) => Math.round(8192 * positions[3 * (last - Math.floor(i / 3)) + (i % 3)]) / 8192),
+      triangles: triangles.map((vertex) => last - vertex),
+      weights: buildWeights(last + 1, fill),
+    };
+  });
+  return { ...character, meshes };
+}
+
+describe('after an export', () => {
+  test('the same weights pass, and the report says what was compared', async () => {
+    const body = await heatHumanoid();
+    const report = await gate(body, exportedAgain(body));
+    expect(codesOf(report)).toEqual([]);
+    expect(report.baseline).toMatchObject({ mesh: 'exported', poses: 1, images: 1, bones: body.joints.length });
+  });
+
+  test('a fault is a regression, and names its bone', async () => {
+    const body = await heatHumanoid();
+    const { findings } = await gate(body, exportedAgain(forearmOnThigh(body)));
+    expect(findings.find(({ code }) => code === 'regression').bones).toContain('thigh.L');
+  });
+});
+
+describe('after an edit of the mesh', () => {
+  const taller = (character) => moved(character, scaling([1, 1.01, 1]));
+
+  test('a warning says what changed', async () => {
+    const body = await heatHumanoid();
+    expect((await gate(body, taller(body), { images: false })).findings).toMatchObject([
+      { code: 'stale-baseline', severity: 'warning', message: expect.stringContaining('its size grew by 1') },
+    ]);
+  });
+
+  test('a fault is still a regression', async () => {
+    const body = await heatHumanoid();
+    expect(codesOf(await gate(body, taller(forearmOnThigh(body)), { images: false }))).toContain('regression');
+  });
+});
+
+describe('what no pose shows', () => {
+  const withEyes = async (left, right) => {
+    const body = withJoints(await heatHumanoid(), [
+      ['eye.L', 'head', [0.03, 1.68, 0.08]],
+      ['eye.R', 'head', [-0.03, 1.68, 0.08]],
+    ]);
+    return paintPatch(paintPatch(body, [0.04, 1.68, 0.08], 0.03, { [left]: 1 }), [-0.04, 1.68, 0.08], 0.03, {
+      [right]: 1,
+    });
+  };
+
+  test('swapped eyes are a regression', async () => {
+    const { findings } = await gate(await withEyes('eye.L', 'eye.R'), await withEyes('eye.R', 'eye.L'));
+    expect(findings).toMatchObject([{ code: 'regression', bones: expect.arrayContaining(['eye.L', 'eye.R']) }]);
+  });
+
+  test('a bone whose skin went to its parent is a regression', async () => {
+    const body = await heatHumanoid();
+    const stiff = paint(body, ([x]) => (x > 0.76 ? { 'hand.L': 1 } : undefined));
+    const { findings } = await gate(body, stiff, { poses: ['head-turn'], images: false });
+    expect(findings).toMatchObject([{ code: 'regression', message: expect.stringContaining('went to other bones') }]);
+  });
+
+  const wave = { name: 'Wave', duration: 1, tracks: [] };
+  const withMorph = (body) => ({
+    ...body,
+    meshes: body.meshes.map((mesh) => ({
+      ...mesh,
+      morphs: [Object.assign(() => mesh.positions.map(() => 0), { targetName: 'Smile' })],
+    })),
+  });
+
+  test.each([
+    ['clip is gone (Wave)', (body) => ({ ...body, clips: [wave] })],
+    ['gone (Smile', withMorph],
+    ['bone is gone (socket)', (body) => withJoints(body, [['socket', 'head', [0, 1.8, 0]]])],
+  ])('a loss is rig-changed, and a gain is not: %s', async (phrase, enrich) => {
+    const body = await heatHumanoid();
+    expect((await gate(enrich(body), body)).findings).toMatchObject([
+      { code: 'rig-changed', severity: 'error', message: expect.stringContaining(phrase) },
+    ]);
+    expect(codesOf(await gate(body, enrich(body)))).toEqual([]);
+  });
+
+  test('a joint node that was scaled is rig-changed', async () => {
+    const body = await heatHumanoid();
+    const nodes = body.nodes.map((node) => (node.name === 'head' ? { ...node, scale: [1.2, 1.2, 1.2] } : node));
+    expect((await gate(body, { ...body, nodes })).findings).toMatchObject([{ code: 'rig-changed', bones: ['head'] }]);
+  });
+
+  test('a pose that can no longer run is rig-changed, unless only some were asked for', async () => {
+    const [body, golden] = [await heatHumanoid(), scratch()];
+    await update(body, { golden, images: false });
+    const path = join(golden, 'humanoid/baseline.json');
+    const stored = JSON.parse(readFileSync(path, 'utf8'));
+    writeFileSync(path, JSON.stringify({ ...stored, poses: { ...stored.poses, blink: stored.poses.squat } }));
+    const codes = async (options) => codesOf((await check(body, { golden, ...options })).characters[0]);
+    expect(await codes({})).toContain('rig-changed');
+    expect(await codes({ poses })).not.toContain('rig-changed');
+  });
+});
+
+test('rounding the colours of a golden image hides no change of shade, and makes none', () => {
+  for (const grey of range(12).map((i) => 100 + i)) {
+    const shade = (by) => blankImage(16, 16, [grey + by, grey + by, grey + by]);
+    const golden = decodePng(encodePng(shade(0), 6));
+    expect(findDifference(golden, shade(0), undefined, 6)).toBeUndefined();
+    const seen = range(41)
+      .map((i) => i - 20)
+      .filter((by) => findDifference(shade(0), shade(by)));
+    expect(seen.length).toBeGreaterThan(10);
+    expect(seen.filter((by) => !findDifference(golden, shade(by), undefined, 6))).toEqual([]);
+  }
+});
