@@ -5,14 +5,12 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Analysis } from '../anatomy/analysis.ts';
-
-import { VERSION_1_POSES } from '../anatomy/plans/humanoid.ts';
-
-import { seedFault } from '../bench/faults/catalogue.ts';
-
+import { carriedBy } from '../anatomy/rig.ts';
+import { type FaultKind, seedFault } from '../bench/faults/catalogue.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
 import { bind, type Character, check, fingers, fix, render, rig } from '../index.ts';
+import { planPoses } from '../poses/plan.ts';
 import { launchChrome } from '../renders/chrome.ts';
 import { tileImages } from '../renders/image.ts';
 import { drawMarkers } from '../renders/marker-sheet.ts';
@@ -31,10 +29,9 @@ async function sheet(name: string, columns: number, size: number, views: [Charac
 
 const hero = await bind(humanoidSample(2));
 const heat = await bind(humanoidSample(2), { method: 'heat' });
-const faulty = {
-  ...(seedFault(new Analysis(hero), 'chest wall on the arm', 4, false)?.character as Character),
-  name: 'hero.glb',
-};
+const withFault = (kind: FaultKind, seed: number): Character =>
+  seedFault(new Analysis(hero), kind, seed, true)?.character as Character;
+const faulty = { ...withFault('chest wall on the arm', 4), name: 'hero.glb' };
 const hand = await bind(fusedHandSample(), { method: 'heat', maxInfluences: 1 });
 const close = { view: 'close-up' } as const;
 
@@ -44,11 +41,22 @@ await sheet('views', 4, 240, [
   [hero, { pose: 'squat', show: 'volume' }],
   [hero, { pose: 'stride', bone: 'thigh.L' }],
 ]);
+await sheet('motion', 4, 240, [
+  [withFault('arm that never bends', 1), { pose: 'elbow-curl', show: 'lag' }],
+  [withFault('knee in mid-thigh', 1), { pose: 'squat', show: 'bend' }],
+  [withFault('speckle', 1), { pose: 'run', show: 'roughness' }],
+  [hero, { pose: 'forearm-twist', show: 'pinch', ...close }],
+]);
+const { rig: heroRig } = new Analysis(hero);
+const inHands = carriedBy(heroRig, ...heroRig.hands.flatMap(({ digits }) => digits.map(({ bones }) => bones[0])));
 await sheet(
   'poses',
-  7,
-  150,
-  VERSION_1_POSES.map(({ name, both }) => [hero, { pose: name, ...(both?.fingers && close) }]),
+  8,
+  130,
+  planPoses(hero, heroRig, {}).sets.map((set) => {
+    const [{ name, stressed }] = set.poses();
+    return [hero, { pose: name, ...(stressed.length > 0 && stressed.every((bone) => inHands[bone]) && close) }];
+  }),
 );
 await sheet(
   'heat-and-fit',

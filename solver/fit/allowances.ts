@@ -18,7 +18,7 @@ export interface Allowance {
   readonly at: (vertex: number) => number;
 }
 
-/** What a limb may hold however far away, so that a faint tail is no fault. */
+/** What a limb may hold however far away, which leaves a blend its faint tail. */
 const FAINT = 0.18;
 
 const falling = (from: number, to: number, value: number, start: number = 1): number =>
