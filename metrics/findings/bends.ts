@@ -1,7 +1,7 @@
 // Hinges that bend in the wrong place, over too much of the limb, or at one edge loop.
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { deformingParent } from '../../anatomy/rig.ts';
-import { smoothstep } from '../../core/numbers.ts';
+import { clamp, smoothstep } from '../../core/numbers.ts';
 import type { BendProfile } from '../bend-profile.ts';
 import { measureBendProfiles } from '../bend-profile.ts';
 import type { Misweight } from '../misweights.ts';
@@ -9,8 +9,8 @@ import type { Observation } from './observation.ts';
 
 /** Limb radii that are added to a bone's length, because on a stubby limb any blend covers most of the bone. */
 const STUBBINESS = { place: 1, width: 2 };
-/** An edge takes the bend alone when it takes this much of it. With no loop in mid-bone to spare, that is a low-poly hinge. */
-const ONE_EDGE = 0.7;
+/** A sound blend is at least this many limb radii wide, so an edge about as long rightly takes most of it. */
+const NARROWEST_BLEND = 1.3;
 
 function observeBend(
   analysis: Analysis,
@@ -28,6 +28,8 @@ function observeBend(
     .filter(({ weight }) => weight > 0.05)
     .sort((a, b) => b.weight - a.weight);
   const about = { bones: [bone.index, parent], vertices: misweights.map(({ vertex }) => vertex), misweights };
+  // With no loop in mid-bone to spare, one edge that takes it all is a low-poly hinge.
+  const isOnOneEdge = step > clamp(spacing / NARROWEST_BLEND, 0.7, 0.95) && 2 * spacing < boneLength;
   const radii = (value: number): string => `${Math.abs(value).toFixed(1)} limb radii`;
   return [
     {
@@ -45,7 +47,7 @@ function observeBend(
     {
       ...about,
       code: 'hard-joint',
-      value: step > ONE_EDGE && 2 * spacing < boneLength ? step / spacing : 0,
+      value: isOnOneEdge ? step / spacing : 0,
       message: `The bend at ${bone.name} sits on one ring of edges, though there is an edge loop every ${radii(spacing)}.`,
     },
   ];

@@ -6,7 +6,7 @@ import { clamp, maxBy } from '../../core/numbers.ts';
 import { measureBendProfiles } from '../../metrics/bend-profile.ts';
 import { judge } from '../../metrics/judge.ts';
 import { findSpikes } from '../../metrics/roughness.ts';
-import { withJoints } from '../support/rigs.ts';
+import { withJoints, withMesh } from '../support/rigs.ts';
 import { fitHumanoid, LIMB_BONES, limb, paint, tubeShape } from '../support/shapes.ts';
 
 const blend = (from, to, fraction) => ({ [from]: 1 - clamp(fraction, 0, 1), [to]: clamp(fraction, 0, 1) });
@@ -73,4 +73,20 @@ test('600 hair bones that hold nothing change no finding', async () => {
   const codesOf = (character) =>
     judge(character, { poses: ['overhead', 'head-turn'] }).findings.map(({ code }) => code);
   expect(codesOf(withJoints(body, strands))).toEqual(codesOf(body));
+});
+
+test.each([
+  [0.85, false],
+  [1, true],
+])('on a coarse leg, an edge that takes %f of the bend is a hard joint: %s', async (step, isHard) => {
+  const leg = (x) => tubeShape({ from: 0.1, to: 0.9, radius: 0.06, rings: 11, x });
+  const body = await fitHumanoid();
+  const knee = body.joints.find(({ name }) => name === 'shin.L').bind[13];
+  const bare = withMesh(withMesh({ ...body, meshes: body.meshes.slice(1) }, 'Left', leg(0.1)), 'Right', leg(-0.1));
+  const painted = paint(bare, ([x, y], mesh) => {
+    const side = x > 0 ? 'L' : 'R';
+    const tail = Math.abs(y - knee) < 0.08 ? (1 - step) / 2 : 0;
+    return /Left|Right/.test(mesh) ? blend(`thigh.${side}`, `shin.${side}`, y < knee ? 1 - tail : tail) : undefined;
+  });
+  expect(judge(painted, { poses: [] }).findings.some(({ code }) => code === 'hard-joint')).toBe(isHard);
 });
