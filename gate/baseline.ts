@@ -122,8 +122,8 @@ export function baselineOf(
 }
 
 /**
- * JSON with sorted keys and five significant digits, so that a baseline diffs well.
- * @example await writeAtomically('baseline.json', sortedJson(baseline));
+ * JSON with sorted keys and five significant digits, so that a baseline diffs well. Stored hashes depend on this text.
+ * @example const hash = digest(sortedJson(settings));
  */
 export function sortedJson(value: unknown): string {
   const tidy = (_key: string, item: unknown): unknown => {
@@ -133,8 +133,16 @@ export function sortedJson(value: unknown): string {
       ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
       : item;
   };
-  // A vector stays on one line. A string cannot match, because JSON escapes its line breaks.
-  return `${JSON.stringify(value, tidy, 2).replace(/\[\n[-\d\s.,e]+\]/g, (list) => `[${JSON.parse(list).join(', ')}]`)}\n`;
+  return `${JSON.stringify(value, tidy, 2)}\n`;
+}
+
+/**
+ * The text of a baseline file: sorted JSON with each vector on one line.
+ * @example await writeAtomically('baseline.json', formatBaseline(baseline));
+ */
+export function formatBaseline(baseline: Baseline): string {
+  // A string cannot match, because JSON escapes its line breaks.
+  return sortedJson(baseline).replace(/\[\n[-\d\s.,e]+\]/g, (list) => `[${JSON.parse(list).join(', ')}]`);
 }
 
 /**

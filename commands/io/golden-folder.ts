@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { aboutFile } from '../../core/errors.ts';
 import { counted } from '../../core/wording.ts';
-import { type Baseline, digest, parseBaseline, sortedJson, whyStale } from '../../gate/baseline.ts';
+import { type Baseline, digest, formatBaseline, parseBaseline, whyStale } from '../../gate/baseline.ts';
 import type { Image } from '../../renders/image.ts';
 import { encodePng } from '../../renders/png.ts';
 import { exists, readBytes, writeAtomically } from './disk.ts';
@@ -75,7 +75,7 @@ export async function writeGolden(
     imageHashes: { ...kept?.imageHashes, ...imageHashes },
   };
   for (const [file, bytes] of pictures) await writeAtomically(join(folder, file), bytes);
-  await writeAtomically(join(folder, BASELINE_NAME), sortedJson(merged));
+  await writeAtomically(join(folder, BASELINE_NAME), formatBaseline(merged));
   const current = new Set(Object.values(merged.images));
   const dropped = Object.values(old?.images ?? {}).filter((file) => !current.has(file));
   for (const file of dropped) await rm(join(folder, file), { force: true });

@@ -18,6 +18,8 @@ export type RepairName =
   | 'mirror-left'
   | 'mirror-right'
   | 'normalise'
+  | 'reassign'
+  | 'reassign-wider'
   | 'rebind'
   | 'rebind-all'
   | 'rebind-limb'
@@ -188,7 +190,7 @@ const KINDS = [
     cause:
       'Skin was left on the bone above, as when a vertex group is lost or a mesh is bound before its bones are added.',
     command: FIX,
-    repairs: ['rebind', 'rebind-wider', 'rebind-limb', 'rebind-all'],
+    repairs: ['rebind', 'rebind-wider', 'rebind-limb', 'reassign-wider', 'reassign', 'rebind-all'],
   },
   {
     code: 'stray-influence',
@@ -275,7 +277,7 @@ const KINDS = [
     error: 0.15,
     cause: 'The weights pass from one bone to the next away from the joint, as when the joint was moved after binding.',
     command: FIX,
-    repairs: ['rebind', 'rebind-wider', 'rebind-limb'],
+    repairs: ['rebind', 'rebind-wider', 'reassign', 'rebind-limb'],
   },
   {
     code: 'soft-joint',
@@ -287,7 +289,7 @@ const KINDS = [
     error: 1.12,
     cause: 'The weights were smoothed too far along the limb.',
     command: FIX,
-    repairs: ['rebind', 'rebind-wider', 'rebind-limb'],
+    repairs: ['rebind', 'rebind-wider', 'reassign', 'rebind-limb'],
   },
   {
     code: 'hard-joint',
@@ -299,7 +301,7 @@ const KINDS = [
     error: 0.4,
     cause: 'The joint was never blended, though the mesh has edge loops to spread the bend over.',
     command: FIX,
-    repairs: ['smooth', 'rebind', 'rebind-wider'],
+    repairs: ['smooth', 'reassign', 'rebind', 'rebind-wider'],
   },
   {
     code: 'noisy-weights',

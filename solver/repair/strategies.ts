@@ -4,7 +4,7 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { findTouching } from '../../anatomy/contacts.ts';
 import { verticesOfMesh } from '../../anatomy/parts.ts';
 import { carriedBy } from '../../anatomy/rig.ts';
-import { indicesWhere, smoothstep } from '../../core/numbers.ts';
+import { groupBy, indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { growRings } from '../../geometry/topology.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
@@ -219,6 +219,36 @@ class Mender {
     return this.blendIn(this.nearness(2.5, [...this.place, ...skin]), await this.context.reference());
   }
 
+  /** Gives the weight at fault to the bone that should have it. It needs no fresh bind, which may have the same fault. */
+  reassign(rings: number): Character {
+    const { surface, weights, rig } = this.analysis;
+    const byVertex = groupBy(
+      this.verdicts.flatMap(({ misweights = [] }) => misweights),
+      ({ vertex }) => vertex,
+    );
+    const moved = mapWeights(weights, (row, v) => {
+      const [{ weight, holder, owner }] = byVertex.get(v) ?? [{ weight: 0, holder: 0, owner: 0 }];
+      if (weight === 0) return;
+      // The holder stands for all the bones on its side of the joint.
+      const joint = rig.paths[holder].includes(owner) ? holder : owner;
+      const givers = rig.paths.map((path) => path.includes(joint) === (joint === holder));
+      const held = weightOfSet(weights, v, givers);
+      row
+        .map((value, bone) => (givers[bone] ? value * Math.max(0, 1 - weight / held) : value))
+        .add(owner, Math.min(weight, held));
+    });
+    const region = this.region(rings);
+    // Only the surroundings are smoothed, or the fault would seep back in.
+    return this.within(
+      region,
+      smoothWeights(surface.topology, moved, {
+        passes: 2 * rings,
+        factor: 0.5,
+        moves: (v) => region.has(v) && !byVertex.has(v),
+      }),
+    );
+  }
+
   async rebindAll(): Promise<Character> {
     const { judged } = this.analysis;
     return this.within(new Set(indicesWhere(judged.length, (v) => judged[v])), await this.context.reference());
@@ -326,6 +356,8 @@ const STRATEGIES: Record<RepairName, (mend: Mender) => Character | Promise<Chara
   'rebind-wider': (mend) => mend.rebind(1.5),
   'rebind-widest': (mend) => mend.rebind(2.5),
   'rebind-limb': (mend) => mend.rebindLimb(),
+  reassign: (mend) => mend.reassign(0),
+  'reassign-wider': (mend) => mend.reassign(1),
   'rebind-all': (mend) => mend.rebindAll(),
   'remove-limb': (mend) => mend.removeLimb(),
 };

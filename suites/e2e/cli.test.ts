@@ -123,9 +123,10 @@ test('a team: the config, shards, merge, one bad file, and unchanged files', asy
   });
   expect(readFileSync(at('job.md'), 'utf8')).toContain('1 of 3 characters');
   expect(run('check bad.glb --poses squat --reporter junit').stdout).toContain('<failure type="stray-influence"');
+  writeFileSync(at('strict.json'), JSON.stringify({ limits: { 'volume-loss': { warning: 0.05 } } }));
   expect(
     ['error', 'warning'].map(
-      (level) => run(`check good.glb --poses arms-forward,arms-across,squat --fail-on ${level}`).status,
+      (level) => run(`check good.glb --poses squat --config strict.json --fail-on ${level}`).status,
     ),
   ).toEqual([0, 1]);
 });

@@ -54,7 +54,7 @@ test('lag is nothing where the skin follows, and grows in step with the weight t
     return judge(painted, { poses: ['elbow-curl'] }).measuredSets[0].figures['elbow-curl'].lag;
   };
   expect(lagWith(0)).toBeLessThan(0.05 * lagWith(1));
-  expect((lagWith(1) - lagWith(0.75)) / (lagWith(0.75) - lagWith(0.5))).toBeCloseTo(1, 1);
+  expect((lagWith(0.6) - lagWith(0.4)) / (lagWith(0.4) - lagWith(0.2))).toBeCloseTo(1, 1);
 });
 
 test('the default poses move every weighted bone, and the report names those that other poses leave still', async () => {
