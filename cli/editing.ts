@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { readCharacter, requireWritable, writeCharacter } from '../commands/io/character-files.ts';
 import { aboutFile } from '../core/errors.ts';
 import type { Character } from '../rig/character.ts';
+import type { BoundCharacter } from '../solver/bind/bind.ts';
 import type { MeshChange } from '../solver/cleanup/edit-scope.ts';
 import { addCommand, commonOptions, type Flags, print } from './session.ts';
 
@@ -66,8 +67,10 @@ export async function solveFile<Result extends Character>(
   const notes = [...result.notes];
   await writeCharacter(output, result, { onNote: (note) => notes.push(note) });
   const { json, lines } = await describe(result);
+  const ok = !(result as Partial<BoundCharacter>).outcomes?.some(({ follows }) => follows === false);
+  if (!ok) process.exitCode ??= 1;
   return {
-    json: { ok: true, file, output, ...json, notes, timings: { solveSeconds, stages } },
+    json: { ok, file, output, ...json, notes, timings: { solveSeconds, stages } },
     lines: [...lines, ...notes, `Wrote ${output}`],
   };
 }

@@ -109,9 +109,10 @@ export function addSolveCommands(program: Command): void {
         },
         ({ outcomes }) => ({
           json: { meshes: outcomes },
-          lines: outcomes.map(
-            ({ mesh, type, outcome, method }) =>
-              `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}`,
+          lines: outcomes.map(({ mesh, type, outcome, method, follows }) =>
+            follows === false
+              ? `${mesh} (${type}): not bound, as it does not follow its bones`
+              : `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}`,
           ),
         }),
       );

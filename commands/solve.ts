@@ -3,9 +3,10 @@
 import { requireOptions } from '../config/operation-options.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
-import { type BoundCharacter, bindCharacter, removeSkin } from '../solver/bind/bind.ts';
+import { type BoundCharacter, removeSkin } from '../solver/bind/bind.ts';
 import type { BindOptions as SolverBindOptions } from '../solver/bind/options.ts';
 import type { EditedCharacter } from '../solver/cleanup/operations.ts';
+import { bindAndCheck } from '../solver/repair/checked-bind.ts';
 import type { FingeredCharacter, FingersOptions } from '../solver/repair/fingers.ts';
 import type { RepairedCharacter, RepairOptions } from '../solver/repair/repair.ts';
 import type { TransferOptions } from '../solver/transfer/transfer.ts';
@@ -18,7 +19,7 @@ export interface BindOptions extends SolverBindOptions, ProjectOptions, RunOptio
 
 /**
  * Computes skin weights from the meshes and the skeleton, and returns a new character. A mesh that has weights keeps
- * them unless `overwrite` is set.
+ * them unless `overwrite` is set. The default method checks its result, and lists in `notes` what it could not mend.
  * @example const bound = await bind(hero, { maxInfluences: 4, meshTypes: { Plate: 'rigid' } });
  */
 export async function bind(character: Character, options: BindOptions = {}): Promise<BoundCharacter> {
@@ -26,7 +27,7 @@ export async function bind(character: Character, options: BindOptions = {}): Pro
   requireOptions('bind', options);
   if (options.skeleton !== undefined) requireCharacter(options.skeleton, 'The skeleton');
   const settings = settingsFor(await openProject(options), character.name, options);
-  return withPool(options, (work) => bindCharacter(character, settings, work));
+  return withPool(options, (work) => bindAndCheck(character, settings, work));
 }
 
 /** The options of `fix`. They take precedence over the config. */

@@ -10,6 +10,7 @@ import { gatherWeights } from '../../rig/surface.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { MAX_INFLUENCES, maxInfluenceCount } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
+import type { BindMethod } from '../bind/methods.ts';
 import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
 import type { Concern } from './acceptance.ts';
@@ -49,10 +50,14 @@ function targetsOf(verdicts: readonly Verdict[], warnings: boolean | undefined):
   return groups.sort((a, b) => rank(a) - rank(b));
 }
 
-/** Mends each finding in the smallest region that works, and keeps a change only if it measures better. With `only`, just that one. */
+/**
+ * Mends each finding in the smallest region that works, and keeps a change only if it measures better. With `only`, just that one.
+ * Regions are bound again by `referenceMethod`, or else by the default method.
+ * @example const { after } = await repair(hero, { warnings: true });
+ */
 export async function repair(
   character: Character,
-  options: RepairOptions = {},
+  options: RepairOptions & { readonly referenceMethod?: BindMethod } = {},
   work: Work = {},
   only?: Finding,
   earlier?: Analysis,
@@ -74,6 +79,7 @@ export async function repair(
       character,
       {
         overwrite: true,
+        method: options.referenceMethod,
         roles,
         meshTypes,
         ranges,

@@ -20,10 +20,11 @@ import { type Guess, guessMarkers } from '../../solver/autorig/guess.ts';
 import type { SkeletonOptions } from '../../solver/autorig/options.ts';
 import type { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
-import { bindCharacter, removeSkin } from '../../solver/bind/bind.ts';
+import { removeSkin } from '../../solver/bind/bind.ts';
 import type { BindOptions } from '../../solver/bind/options.ts';
 import { EditScope, listChanges } from '../../solver/cleanup/edit-scope.ts';
 import { editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
+import { bindAndCheck } from '../../solver/repair/checked-bind.ts';
 import { repair } from '../../solver/repair/repair.ts';
 import { type TransferOptions, transferWeights } from '../../solver/transfer/transfer.ts';
 import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
@@ -146,7 +147,7 @@ export const TASKS = {
     ),
 
   bind: async (context: Context, options: BindOptions): Promise<Edit> => {
-    const bound = await bindCharacter(
+    const bound = await bindAndCheck(
       context.character,
       { ...context.settings, ...options },
       context.work,
@@ -171,7 +172,7 @@ export const TASKS = {
   rig: async (context: Context, markers: Markers, options: SkeletonOptions, binds: boolean): Promise<Edit> => {
     const built = buildSkeleton(context.character, markers, options, context.rigTarget());
     const bound = binds
-      ? await bindCharacter(built, { ...context.settings, roles: undefined }, context.work, context.analysis)
+      ? await bindAndCheck(built, { ...context.settings, roles: undefined }, context.work, context.analysis)
       : { ...built, notes: [] };
     return editOf(
       { ...bound, notes: [...built.notes, ...bound.notes] },

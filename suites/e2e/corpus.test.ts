@@ -6,7 +6,7 @@ import { blenderVersion, blenderWeights } from '../../bench/blender.ts';
 import { CORPUS, corpusFiles, shortName } from '../../bench/corpus.ts';
 import { loadInThree } from '../../bench/three-peer.ts';
 import { readCharacter } from '../../commands/io/character-files.ts';
-import { fingers } from '../../commands/solve.ts';
+import { bind, fingers } from '../../commands/solve.ts';
 import { unweighted } from '../../commands/weights.ts';
 import { range } from '../../core/numbers.ts';
 import { scaling } from '../../core/transform.ts';
@@ -59,7 +59,7 @@ describe.runIf(CORPUS)('the corpus', () => {
           unweighted(await bindCharacter(character, { method, overwrite: true, voxelResolution: 64 })),
           method,
         ).toEqual([]);
-      const bytes = await writeGlb(await bindCharacter(character, { overwrite: true }));
+      const bytes = await writeGlb(await bind(character, { overwrite: true }));
       await expectNoNewError(file, bytes);
       expect(errorsOf(await readBytesAsCharacter(bytes))).toEqual([]);
     },

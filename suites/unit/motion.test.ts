@@ -50,7 +50,7 @@ test('a blend of any steepness has no spike, and one stray vertex is a spike of 
 test('lag is nothing where the skin follows, and grows in step with the weight that stays behind', async () => {
   const body = await fitHumanoid();
   const lagWith = (left) => {
-    const painted = paint(body, ([x]) => (x > 0.55 ? blend('forearm.L', 'upper_arm.L', left) : undefined));
+    const painted = paint(body, ([x]) => (x > 0.55 && x < 0.68 ? blend('forearm.L', 'upper_arm.L', left) : undefined));
     return judge(painted, { poses: ['elbow-curl'] }).measuredSets[0].figures['elbow-curl'].lag;
   };
   expect(lagWith(0)).toBeLessThan(0.05 * lagWith(1));
