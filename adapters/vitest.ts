@@ -65,11 +65,15 @@ expect.extend({
   },
 
   async toMatchGoldenPoses(character: Character | string, golden: string, options?: CheckOptions): Promise<Outcome> {
-    const { snapshotState } = this as unknown as { snapshotState?: { snapshotUpdateState?: string } };
-    if (snapshotState?.snapshotUpdateState === 'all' && !this.isNot) await update(character, { ...options, golden });
+    const { snapshotState } = this as unknown as { snapshotState?: Record<string, unknown> };
+    // Vitest 3 keeps this in a private field.
+    const mode = snapshotState?.snapshotUpdateState ?? snapshotState?._updateSnapshot;
+    if (mode === 'all' && !this.isNot) await update(character, { ...options, golden });
     const report = await check(character, { ...options, golden });
     const matches = report.characters.every(
-      ({ findings, poses }) => poses.length > 0 && !findings.some(({ code }) => BASELINE_CODES.includes(code)),
+      ({ findings, poses }) =>
+        poses.length > 0 &&
+        !findings.some(({ code, severity }) => severity === 'error' && BASELINE_CODES.includes(code)),
     );
     return outcomeOf(report, matches, 'match its golden poses');
   },

@@ -40,8 +40,14 @@ for (const add of [
  * @example await runProgram();
  */
 export async function runProgram(): Promise<void> {
-  // Ignore EPIPE, as when the output is piped to `head`.
-  process.stdout.on('error', () => undefined);
+  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    // EPIPE only means that the reader has seen enough, as `head` has.
+    if (code === 'EPIPE') return;
+    printError(`The output could not be written: ${message}`);
+    process.once('exit', () => {
+      process.exitCode = 2;
+    });
+  });
 
   try {
     await program.parseAsync();

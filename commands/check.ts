@@ -1,9 +1,10 @@
 import { readdir, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { requireOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
 import { beginStage, type Work } from '../core/work.ts';
+import { digest } from '../gate/baseline.ts';
 import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
@@ -12,7 +13,7 @@ import { exists } from './io/disk.ts';
 import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
 import { type RunOptions, threadCount, withPool } from './io/pool.ts';
 import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
-import { writeReportFolder } from './io/report-folder.ts';
+import { removeReport, writeReportFolder } from './io/report-folder.ts';
 import { withCache } from './io/result-cache.ts';
 
 /** The options of `check`. They take precedence over the config. */
@@ -37,27 +38,39 @@ export interface UpdateOptions extends Omit<CheckOptions, 'cache'> {
 /** A character, paths, folders or globs. An empty list means the config's files. */
 export type CheckInput = Character | string | readonly (Character | string)[];
 
+/** A glob takes a backslash as an escape, but on Windows it parts folders. */
+const withSlashes = (pattern: string): string => pattern.replaceAll(sep, '/');
+
 async function listFiles(patterns: readonly string[], from: string): Promise<string[]> {
   const files = new Set<string>();
-  const ignore = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1));
+  const glob = async (pattern: string | string[], cwd: string, expandDirectories: boolean = false): Promise<string[]> =>
+    (await import('tinyglobby')).glob(pattern, {
+      cwd,
+      expandDirectories,
+      absolute: true,
+      caseSensitiveMatch: false,
+      ignore: ['**/node_modules/**'],
+    });
   for (const pattern of patterns.filter((each) => !each.startsWith('!'))) {
     const found = await stat(resolve(from, pattern)).catch(() => undefined);
     if (found?.isFile() || (!found && !/[*?{[]/.test(pattern))) {
       files.add(from === '' ? pattern : relative('', resolve(from, pattern)));
       continue;
     }
-    const { glob } = await import('tinyglobby');
-    const [cwd, wanted] = found ? [resolve(from, pattern), '**/*.{glb,gltf,vrm,fbx}'] : [resolve(from), pattern];
-    const matches = await glob(wanted, {
-      cwd,
-      absolute: true,
-      caseSensitiveMatch: false,
-      ignore: ['**/node_modules/**', ...ignore],
-    });
+    // The folders of baselines are named as models are, so a folder's own matches are not expanded.
+    const matches = await (found
+      ? glob('**/*.{glb,gltf,vrm,fbx}', resolve(from, pattern))
+      : glob(withSlashes(pattern), resolve(from), true));
     if (matches.length === 0) files.add(pattern);
     for (const match of matches) files.add(relative('', match));
   }
-  return [...new Map([...files].sort().map((file) => [resolve(file), file])).values()];
+  const byPath = new Map([...files].sort().map((file) => [resolve(file), file]));
+  const exclusions = patterns
+    .filter((pattern) => pattern.startsWith('!'))
+    .map((pattern) => withSlashes(pattern.slice(1)));
+  for (const path of exclusions.length > 0 ? await glob(exclusions, resolve(from), true) : [])
+    byPath.delete(resolve(path));
+  return [...byPath.values()];
 }
 
 async function findOrphans(project: Project, golden: string): Promise<string[]> {
@@ -104,8 +117,15 @@ async function checkAll(
 }
 
 async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['update']): Promise<Report> {
+  // If this run fails, the last one's result must not stand for it.
+  if (options.report !== undefined) await removeReport(options.report);
   const project = await openProject(options);
   const { root, config } = project;
+  if ((options.golden ?? config.golden) === '')
+    throw inputError(
+      'invalid-option',
+      (option) => `${option('golden')} is empty, as an unset variable leaves it. Name the folder of baselines.`,
+    );
   const {
     shard,
     config: _config,
@@ -152,9 +172,14 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
     options,
     all.length > 1,
   );
+  const orphans = golden !== undefined && files.length > 0 ? await findOrphans(project, golden) : [];
+  const failsOnOrphans = config.failOnOrphans && !update && orphans.length > 0;
+  const names = all.map((item) => keyOf(project, typeof item === 'string' ? item : item.name));
   const report = toReport(characters, {
     shard,
-    orphans: golden !== undefined && files.length > 0 ? await findOrphans(project, golden) : [],
+    orphans,
+    fileListHash: shard && digest(...names),
+    problems: failsOnOrphans ? ['There are orphaned baselines, and the config has "failOnOrphans". Delete them.'] : [],
   });
   if (options.report !== undefined) await writeReportFolder(report, options.report);
   return report;

@@ -75,7 +75,17 @@ const ofCharacter = {
   budgets: optional({ influences: count, bonesPerMesh: count }),
 };
 const accepted = z.array(
-  z.extend(optional(scope), { code: z.enum(MEASURED_CODES), reason: z.string().check(z.trim(), z.minLength(1)) }),
+  z.extend(optional(scope), {
+    code: z.enum(MEASURED_CODES),
+    reason: z.string().check(z.trim(), z.minLength(1)),
+    max: z.optional(described(nonNegative, 'The largest value that is accepted.')),
+    place: z.optional(
+      described(
+        z.strictObject({ centre: z.tuple([z.number(), z.number(), z.number()]), radius: nonNegative }),
+        'Where it is accepted, in metres, as the JSON report gives it.',
+      ),
+    ),
+  }),
 );
 
 /** The schema of `skinproof.config.json`. */
@@ -86,6 +96,7 @@ export const CONFIG_SCHEMA = optional({
   golden: described(z.string(), 'The folder of baselines and golden images.'),
   tolerance: described(between(0, 1), 'The fraction by which a figure may differ from its baseline.'),
   failOn: z.enum(['error', 'warning']),
+  failOnOrphans: described(z.boolean(), 'Whether a baseline whose file is gone fails the run.'),
   clips: z.boolean(),
   poses: described(z.array(pose), 'Your own poses, which run beside the library.'),
   poseFile: described(z.string(), 'A file with more of your own poses.'),

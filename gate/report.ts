@@ -67,9 +67,11 @@ export interface Report {
   ok: boolean;
   /** Which part of the files this run took, counted from 1. */
   shard?: { index: number; count: number };
+  /** In a shard, a hash of the list of files that all shards were dealt from. */
+  fileListHash?: string | undefined;
   /** Failures of the run itself, such as a missing shard. */
   problems: string[];
-  /** The folders of baselines whose character file no longer exists. They do not fail the run. */
+  /** The folders of baselines whose character file no longer exists. They fail the run only with `failOnOrphans`. */
   orphans: string[];
   /** One result for each character. */
   characters: CharacterReport[];
@@ -89,13 +91,14 @@ export function failsOn(finding: Finding, level: Severity = 'error'): boolean {
  */
 export function toReport(
   characters: CharacterReport[],
-  rest: Partial<Pick<Report, 'shard' | 'problems' | 'orphans'>> = {},
+  rest: Partial<Pick<Report, 'shard' | 'fileListHash' | 'problems' | 'orphans'>> = {},
 ): Report {
-  const { shard, problems = [], orphans = [] } = rest;
+  const { shard, fileListHash, problems = [], orphans = [] } = rest;
   return {
     version: REPORT_VERSION,
     ok: problems.length === 0 && characters.every(({ ok }) => ok),
     shard,
+    fileListHash,
     problems,
     orphans,
     characters,
@@ -109,7 +112,9 @@ export function toReport(
 export function mergeReports(reports: readonly Report[]): Report {
   const shards = reports.flatMap(({ shard }) => shard ?? []);
   const count = Math.max(0, ...shards.map((shard) => shard.count));
-  const problems = reports.flatMap((report) => report.problems);
+  const problems = [...new Set(reports.flatMap((report) => report.problems))];
+  if (new Set(reports.flatMap(({ fileListHash }) => fileListHash ?? [])).size > 1)
+    problems.push('The shards were dealt from different lists of files, so some may not have been checked.');
   for (let index = 1; index <= count; index++) {
     const found = shards.filter((shard) => shard.index === index && shard.count === count).length;
     if (found !== 1) problems.push(`Shard ${index}/${count} is ${found === 0 ? 'missing' : 'there more than once'}.`);

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { mkdir, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { aboutFile, inputError } from '../../core/errors.ts';
 import { requireWithin } from '../../formats/limits.ts';
 
@@ -71,6 +72,18 @@ function watchSignals(): void {
   }
 }
 
+/** On Windows a virus scanner or an indexer holds a new file for a moment, and a rename fails meanwhile. */
+async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (let wait = 10; ; wait *= 2) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (wait > 1000 || !['EPERM', 'EBUSY'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      await sleep(wait);
+    }
+  }
+}
+
 /**
  * Writes a temporary file and renames it, so that a failure or a kill leaves the old file intact. Missing folders are
  * created.
@@ -92,7 +105,7 @@ export async function writeAtomically(path: string, contents: Uint8Array | strin
     } finally {
       await file.close();
     }
-    await rename(temporary, target);
+    await renameWhenFree(temporary, target);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => undefined);
     throw explain(error, path);

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { inputError } from '../../core/errors.ts';
 import { type CharacterReport, mergeReports, REPORT_VERSION, type Report } from '../../gate/report.ts';
@@ -44,6 +45,16 @@ export async function writeReportFolder(report: Report, folder: string): Promise
   await writeAtomically(join(folder, 'junit.xml'), junitReport(report));
   await writeAtomically(join(folder, 'summary.md'), githubSummary(report));
   await writeAtomically(join(folder, 'index.html'), await htmlOf(report, folder));
+}
+
+/**
+ * Removes what `writeReportFolder` writes, and nothing else in the folder.
+ * @example await removeReport('report');
+ */
+export async function removeReport(folder: string): Promise<void> {
+  // A folder that cannot be changed is told when the new report is written.
+  for (const name of ['report.json', 'junit.xml', 'summary.md', 'index.html'])
+    await rm(join(folder, name)).catch(() => undefined);
 }
 
 async function readReport(folder: string): Promise<Report> {

@@ -15,10 +15,10 @@ async function modelParts(file: string): Promise<Uint8Array[]> {
   const json =
     bytes.toString('latin1', 0, 4) === 'glTF'
       ? bytes.subarray(20, 20 + bytes.readUInt32LE(12))
-      : /\.gltf$/i.test(file)
+      : bytes.toString('utf8', 0, 1024).trimStart().startsWith('{')
         ? bytes
         : '{}';
-  const buffers: { uri?: string }[] = JSON.parse(json.toString()).buffers ?? [];
+  const buffers: { uri?: string }[] = JSON.parse(json.toString().trim()).buffers ?? [];
   const names = buffers.flatMap(({ uri }) =>
     uri === undefined || uri.startsWith('data:') ? [] : [decodeURIComponent(uri)],
   );

@@ -1,3 +1,5 @@
+import { counted } from '../../core/wording.ts';
+import type { Finding } from '../../metrics/findings/verdicts.ts';
 import type { Report } from '../report.ts';
 import { detailsOf, levelOf, plain, runRemarksOf, tallyOf, verdictOf, whereOf } from './text.ts';
 
@@ -6,22 +8,50 @@ const escapeProperty = (text: string): string => escapeData(text).replaceAll(':'
 const escapeMarkdown = (text: string): string =>
   plain(text).replace(/[\\`*_[\]<>|&~#!@:$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
+/** GitHub shows so many annotations of each level for a step, and refuses a summary over 1 MiB. */
+const MAX_ANNOTATIONS = 10;
+const MAX_SUMMARY_BYTES = 1_000_000;
+
+/** A change against the baseline has no displacement, and comes first. */
+const gravityOf = ({ displacement = Infinity }: Finding): number => Math.min(displacement, Number.MAX_VALUE);
+
 /**
- * The report as workflow commands, which GitHub shows as annotations on a pull request.
+ * The report as workflow commands, which GitHub shows as annotations on a pull request. The worst come first.
  * @example process.stdout.write(githubAnnotations(report));
  */
 export function githubAnnotations(report: Report): string {
-  const lines = report.characters.flatMap(({ file, error, findings }) => [
-    ...(error ? [`::error file=${escapeProperty(file)},title=skinproof::${escapeData(error)}`] : []),
-    ...findings.map((finding) => {
-      const level = finding.accepted === undefined ? finding.severity : 'notice';
-      return `::${level} file=${escapeProperty(file)},title=${escapeProperty(`${finding.code} ${whereOf(finding)}`)}::${detailsOf(finding).map(escapeData).join('%0A')}`;
-    }),
+  const ofRun = runRemarksOf(report).map((remark) => ({
+    level: report.problems.includes(remark) ? 'error' : 'warning',
+    gravity: Infinity,
+    text: `title=skinproof::${escapeData(remark)}`,
+  }));
+  const ofCharacters = report.characters.flatMap(({ file, error, findings }) => [
+    ...(error
+      ? [
+          {
+            level: 'error',
+            gravity: Infinity,
+            text: `file=${escapeProperty(file)},title=skinproof::${escapeData(error)}`,
+          },
+        ]
+      : []),
+    ...findings.map((finding) => ({
+      level: finding.accepted === undefined ? finding.severity : 'notice',
+      gravity: gravityOf(finding),
+      text: `file=${escapeProperty(file)},title=${escapeProperty(`${finding.code} ${whereOf(finding)}`)}::${detailsOf(finding).map(escapeData).join('%0A')}`,
+    })),
   ]);
-  const run = runRemarksOf(report).map(
-    (remark) => `::${report.problems.includes(remark) ? 'error' : 'warning'} title=skinproof::${escapeData(remark)}`,
-  );
-  return `${[...lines, ...run, verdictOf(report)].join('\n')}\n`;
+  const lines = ['error', 'warning', 'notice'].flatMap((level) => {
+    const all = [...ofRun, ...ofCharacters]
+      .filter((each) => each.level === level)
+      .sort((a, b) => Number(b.gravity > a.gravity) - Number(b.gravity < a.gravity));
+    const shown = all.length > MAX_ANNOTATIONS ? all.slice(0, MAX_ANNOTATIONS - 1) : all;
+    const rest = `title=skinproof::${all.length - shown.length} more ${level}s were left out here. The report has them all.`;
+    return [...shown.map(({ text }) => text), ...(shown.length < all.length ? [rest] : [])].map(
+      (text) => `::${level} ${text}`,
+    );
+  });
+  return `${[...lines, verdictOf(report)].join('\n')}\n`;
 }
 
 /**
@@ -29,11 +59,18 @@ export function githubAnnotations(report: Report): string {
  * @example await writeFile('summary.md', githubSummary(report));
  */
 export function githubSummary(report: Report): string {
-  const rows = report.characters.map((character) => {
-    const findings = character.findings.map(
-      (finding) => `${levelOf(finding)} \`${finding.code}\` ${escapeMarkdown(finding.message)}`,
-    );
-    return `| ${character.ok ? 'passed' : '**failed**'} | ${escapeMarkdown(character.file)} | ${tallyOf(character)} | ${character.error ? escapeMarkdown(character.error) : findings.join('<br>')} |`;
+  const rows = [...report.characters]
+    .sort((a, b) => Number(a.ok) - Number(b.ok))
+    .map((character) => {
+      const findings = character.findings.map(
+        (finding) => `${levelOf(finding)} \`${finding.code}\` ${escapeMarkdown(finding.message)}`,
+      );
+      return `| ${character.ok ? 'passed' : '**failed**'} | ${escapeMarkdown(character.file)} | ${tallyOf(character)} | ${character.error ? escapeMarkdown(character.error) : findings.join('<br>')} |`;
+    });
+  let bytes = 0;
+  const shown = rows.filter((row) => {
+    bytes += Buffer.byteLength(row) + 1;
+    return bytes < MAX_SUMMARY_BYTES;
   });
   return [
     `## skinproof`,
@@ -42,8 +79,11 @@ export function githubSummary(report: Report): string {
     '',
     '| result | character | summary | findings |',
     '|---|---|---|---|',
-    ...rows,
+    ...shown,
     '',
+    ...(shown.length < rows.length
+      ? [`${counted(rows.length - shown.length, 'character')} did not fit here. The report has them all.`, '']
+      : []),
     ...runRemarksOf(report).map((remark) => `- ${escapeMarkdown(remark)}`),
     '',
   ].join('\n');

@@ -72,7 +72,7 @@ export function remarksOf({ skipped, cutCosts, coverage, baseline, notes }: Char
   const costs = Object.entries({ 'four influences': cutCosts?.fourInfluences, '8-bit weights': cutCosts?.eightBits });
   const still = coverage?.still ?? [];
   return [
-    ...(baseline ? [describeBaseline(baseline)] : []),
+    ...(baseline ? [describeBaseline(baseline)] : ['No baseline was compared.']),
     ...(coverage
       ? [
           `The poses move ${coverage.exercised} of ${counted(coverage.weighted, 'weighted bone')}${still.length > 0 ? `, and leave still: ${listed(still)}` : ''}.`,
@@ -105,7 +105,8 @@ export function verdictOf({ ok, characters }: Report): string {
   if (ok && characters.length === 0) return 'Passed: this shard has no character.';
   if (!ok && passed === characters.length)
     return `Failed: the run is not whole, though ${counted(passed, 'character')} passed.`;
-  return `${ok ? 'Passed' : 'Failed'}: ${passed} of ${counted(characters.length, 'character')} passed.`;
+  const total = counted(characters.length, 'character');
+  return ok ? `Passed: ${passed} of ${total} passed.` : `Failed: ${characters.length - passed} of ${total} failed.`;
 }
 
 /**

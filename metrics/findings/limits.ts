@@ -3,6 +3,8 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { FACE_ROLES, isDigit } from '../../anatomy/names.ts';
 import { maxBy } from '../../core/numbers.ts';
+import type { Vec3 } from '../../core/vector.ts';
+import { distance, pointAt } from '../../core/vector.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Misweight } from '../misweights.ts';
 import { blendsAt, displacementOf } from '../misweights.ts';
@@ -26,7 +28,17 @@ export interface Rules {
   readonly limits?: Limits | undefined;
   /** Later ones win. */
   readonly overrides?: readonly (Scope & { readonly limits: Limits })[] | undefined;
-  readonly accepted?: readonly (Scope & { readonly code: MeasuredCode; readonly reason: string })[] | undefined;
+  readonly accepted?: readonly Acceptance[] | undefined;
+}
+
+/** A known finding that does not fail the check. */
+export interface Acceptance extends Scope {
+  readonly code: MeasuredCode;
+  readonly reason: string;
+  /** The largest value that is accepted. */
+  readonly max?: number | undefined;
+  /** The sphere that it must lie in, in the bind pose, in metres. */
+  readonly place?: { readonly centre: Vec3; readonly radius: number } | undefined;
 }
 
 /** An observation that passed a limit. */
@@ -112,6 +124,17 @@ function limitFactor({ atDisplacement, stricterFrom = Infinity }: FindingKind, d
   return atDisplacement ? atDisplacement / displacement : Math.min(1, stricterFrom / displacement);
 }
 
+/** Whether an observation keeps to the size and the place that were accepted. The place has a margin, as its report is rounded. */
+function isWithin(
+  { surface }: Analysis,
+  { max = Infinity, place }: Acceptance,
+  { value, vertices }: Observation,
+): boolean {
+  const isInside = (vertex: number): boolean =>
+    !place || distance(pointAt(surface.positions, vertex), place.centre) <= place.radius + 0.01 * surface.size;
+  return value <= max && vertices.every(isInside);
+}
+
 /** The lowest limit that any rule could put on a code. */
 function lowestLimit(code: MeasuredCode, rules: Rules): number {
   const all = [kindOf(code), rules.limits?.[code], ...(rules.overrides ?? []).map(({ limits }) => limits[code])];
@@ -170,7 +193,9 @@ export function applyRules(
         : undefined;
     };
     const severity = (['error', 'warning'] as const).find((level) => passed(level) !== undefined);
-    const accepted = rules.accepted?.find((entry) => entry.code === code && applies(entry))?.reason;
+    const accepted = rules.accepted?.find(
+      (entry) => entry.code === code && applies(entry) && isWithin(analysis, entry, observation),
+    )?.reason;
     return severity
       ? [
           {

@@ -1,9 +1,11 @@
 // The default bind, held to the check's own measures of the weights.
 
 import { Analysis } from '../../anatomy/analysis.ts';
+import type { MeshType } from '../../anatomy/parts.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import type { MeasuredCode } from '../../metrics/findings/kinds.ts';
 import { kindOf } from '../../metrics/findings/kinds.ts';
+import type { Rules } from '../../metrics/findings/limits.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import { judge } from '../../metrics/judge.ts';
@@ -35,12 +37,13 @@ function faultsOf({ outcomes }: BoundCharacter, findings: readonly Finding[]): F
  */
 export async function bindAndCheck(
   character: Character,
-  options: BindOptions & JudgeOptions = {},
+  options: BindOptions & Rules = {},
   work: Work = {},
   earlier?: Analysis,
 ): Promise<BoundCharacter> {
-  const { method, maxInfluences } = parseBindOptions(options);
-  const { bones, roles, meshTypes = {}, ranges, limits, overrides, accepted } = options;
+  const { method, maxInfluences, meshTypes: stated = {} } = parseBindOptions(options);
+  const meshTypes = stated as Record<string, MeshType>;
+  const { bones, roles, ranges, limits, overrides, accepted } = options;
   const shape = new Analysis(character, { bones, roles, meshTypes }, earlier);
   const bound = await bindCharacter(character, options, work, shape);
   if (method !== 'fit') return bound;
