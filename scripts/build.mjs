@@ -18,6 +18,7 @@ await build({
     index: 'index.ts',
     worker: 'commands/io/worker.ts',
     vitest: 'adapters/vitest.ts',
+    testing: 'testing/index.ts',
     three: 'adapters/three.ts',
     'gltf-transform': 'adapters/gltf-transform.ts',
     'json-schemas': 'config/json-schemas.ts',

@@ -21,7 +21,7 @@ async function project() {
   const folder = scratch();
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(ROOT, join(folder, 'node_modules/skinproof'), 'junction');
-  for (const name of ['vitest', 'three', '@gltf-transform'])
+  for (const name of ['vitest', 'fast-check', 'three', '@gltf-transform'])
     symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
   await writeCharacter(join(folder, 'hero.glb'), await fitHumanoid());
   for (const name of ['mesh', 'coat', 'boots']) await writeCharacter(join(folder, `${name}.glb`), meshOnly(humanoid()));
@@ -60,6 +60,15 @@ test('the examples of the library run as they are written', async () => {
   }
   writeFileSync(join(folder, 'hero.test.mjs'), matchers);
   expect(node('node_modules/vitest/vitest.mjs', 'run', '-u')).toMatchObject({ status: 0 });
+});
+
+test('the property test finds its bug, and shrinks it to the fewest joints', async () => {
+  const folder = await project();
+  writeFileSync(join(folder, 'property.mjs'), blocks('property-tests.md', 'ts')[0]);
+  expect(spawnSync(process.execPath, ['property.mjs'], { cwd: folder, encoding: 'utf8' })).toMatchObject({
+    stderr: '',
+    stdout: expect.stringMatching(/^3 joints: Vertex .* do not sum to one.*0\.3333, .*0\.3333/),
+  });
 });
 
 test('the markers build the sample a skeleton that passes', async () => {

@@ -20,6 +20,7 @@ const LAYERS = [
   'gate',
   'commands',
   'adapters',
+  'testing',
   'studio',
   'cli',
 ];
