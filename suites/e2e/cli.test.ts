@@ -121,7 +121,7 @@ test('a team: the config, shards, merge, one bad file, and unchanged files', asy
     status: 2,
     stdout: expect.stringContaining('::error file=cast/b.GLB,title=stray-influence'),
   });
-  expect(readFileSync(at('job.md'), 'utf8')).toContain('1 of 3 characters');
+  expect(readFileSync(at('job.md'), 'utf8')).toContain('2 of 3 characters failed');
   expect(run('check bad.glb --poses squat --reporter junit').stdout).toContain('<failure type="stray-influence"');
   writeFileSync(at('strict.json'), JSON.stringify({ limits: { 'volume-loss': { warning: 0.05 } } }));
   expect(

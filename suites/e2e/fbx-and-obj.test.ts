@@ -21,7 +21,7 @@ import { weldMeshes } from '../../rig/surface.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import { readBytesAsCharacter, scratch, testWith, validatorErrors } from '../support/files.ts';
-import { distances, humanoid, maxOf, quadruped, verticesOf } from '../support/shapes.ts';
+import { humanoid, maxOf, quadruped, verticesOf } from '../support/shapes.ts';
 
 const withBlender = testWith('Blender', blenderVersion());
 
@@ -222,7 +222,18 @@ describe.runIf(CORPUS)('the FBX files of the corpus', () => {
         ),
       ).toBe(0);
       const bound = await bindCharacter(character, { method: 'heat', overwrite: true });
-      expect(maxOf(distances(bound, await readBytesAsCharacter(writeFbx(bound))))).toBeLessThan(1e-5);
+      const notes = [];
+      const written = verticesOf(await readBytesAsCharacter(writeFbx(bound, (note) => notes.push(note))));
+      // Instances of one geometry share a skin, which the writer has to say.
+      const gaps = verticesOf(bound).flatMap(({ mesh, weights }, v) =>
+        notes.some((note) => note.includes(`"${mesh}" is an instance`))
+          ? []
+          : Object.keys({ ...weights, ...written[v].weights }).map((bone) =>
+              Math.abs((weights[bone] ?? 0) - (written[v].weights[bone] ?? 0)),
+            ),
+      );
+      expect(gaps.length).toBeGreaterThan(0);
+      expect(maxOf(gaps)).toBeLessThan(1e-5);
       expect(await validatorErrors(await writeGlb(editWeights(bound, 'normalize')))).toEqual([]);
     },
   );
