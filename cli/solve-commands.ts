@@ -109,10 +109,10 @@ export function addSolveCommands(program: Command): void {
         },
         ({ outcomes }) => ({
           json: { meshes: outcomes },
-          lines: outcomes.map(({ mesh, type, outcome, method, follows }) =>
+          lines: outcomes.map(({ mesh, type, outcome, method, follows, variantOf }) =>
             follows === false
               ? `${mesh} (${type}): not bound, as it does not follow its bones`
-              : `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}`,
+              : `${mesh} (${type}): ${OUTCOMES[outcome]}${variantOf ? ` as a variant of ${variantOf}` : method ? ` by ${method}` : ''}`,
           ),
         }),
       );

@@ -3,10 +3,9 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { sum } from '../core/numbers.ts';
 import { determinant, invert, multiply, transformPoint } from '../core/transform.ts';
-import { add, cross, distance, length, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { add, distance, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
 import { counted, percent } from '../core/wording.ts';
-import type { Mesh } from '../rig/character.ts';
-import { worldMatrices } from '../rig/character.ts';
+import { surfaceAreaOf, worldMatrices } from '../rig/character.ts';
 
 /** What one bone holds, and how an engine draws that at rest. Lengths are fractions of the character's size. */
 export interface InfluenceSignature {
@@ -37,15 +36,6 @@ export interface Signature {
 const UNNAMED = 'one without a name';
 
 const rounded = (vector: Vec3): Vec3 => vector.map((value) => Math.round(value * 1e5) / 1e5) as unknown as Vec3;
-
-function areaOf({ positions, triangles }: Mesh): number {
-  let total = 0;
-  for (let corner = 0; corner < triangles.length; corner += 3) {
-    const [a, b, c] = [0, 1, 2].map((i) => pointAt(positions, triangles[corner + i]));
-    total += length(cross(subtract(b, a), subtract(c, a))) / 2;
-  }
-  return total;
-}
 
 /**
  * The signature of a character.
@@ -82,7 +72,7 @@ export function signatureOf({ character, surface, weights }: Analysis): Signatur
   return {
     size,
     // Rounding can change what is welded, so the area is that of the stored triangles.
-    area: sum(meshes.map(areaOf)),
+    area: sum(meshes.map(surfaceAreaOf)),
     triangles: sum(meshes.map(({ triangles }) => triangles.length / 3)),
     bones: Object.fromEntries(bones),
     clips: character.clips.map(({ name }) => (/^clip_\d+$/.test(name) ? UNNAMED : name)).sort(),

@@ -1,4 +1,5 @@
 import { compose, invert, type Matrix, multiply, type Trs } from '../core/transform.ts';
+import { cross, length, pointAt, subtract } from '../core/vector.ts';
 import type { MorphTarget, VertexAttributes } from './attributes.ts';
 import type { MeshLook } from './look.ts';
 import type { Material } from './materials.ts';
@@ -185,4 +186,17 @@ export function inverseBindsOf(joints: readonly Joint[], placement: Matrix): Flo
       multiply(invert(joint.bind), placement).map((value, i) => (i % 4 === 3 ? Number(i === 15) : value)),
     ),
   );
+}
+
+/**
+ * The area of a mesh's stored triangles, in square metres.
+ * @example const total = sum(hero.meshes.map(surfaceAreaOf));
+ */
+export function surfaceAreaOf({ positions, triangles }: Mesh): number {
+  let total = 0;
+  for (let corner = 0; corner < triangles.length; corner += 3) {
+    const [a, b, c] = [0, 1, 2].map((i) => pointAt(positions, triangles[corner + i]));
+    total += length(cross(subtract(b, a), subtract(c, a))) / 2;
+  }
+  return total;
 }

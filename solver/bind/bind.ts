@@ -35,6 +35,8 @@ export interface MeshOutcome {
   /** `kept` had weights already, and `carried` is parented to a bone. */
   readonly outcome: 'bound' | 'kept' | 'carried' | 'skipped';
   readonly method?: BindMethod | undefined;
+  /** The mesh whose weights it took, as a level of detail or an alternative outfit. */
+  readonly variantOf?: string | undefined;
   /** False if the bind's own check found that the mesh does not follow its bones. */
   readonly follows?: boolean | undefined;
 }

@@ -14,6 +14,7 @@ import type { BoundCharacter } from '../bind/bind.ts';
 import { bindCharacter } from '../bind/bind.ts';
 import type { BindOptions } from '../bind/options.ts';
 import { parseBindOptions } from '../bind/options.ts';
+import { bindWithVariants } from '../bind/variants.ts';
 import { repair } from './repair.ts';
 
 /** A mesh that lags by more than this fraction of the character's size is not bound in any useful sense. */
@@ -30,15 +31,10 @@ function faultsOf({ outcomes }: BoundCharacter, findings: readonly Finding[]): F
   );
 }
 
-/**
- * Binds, and if the method is `fit` checks the weights, mends their errors where it can, and notes the rest. A mesh that
- * still does not follow its bones is marked in its outcome.
- * @example const { outcomes, notes } = await bindAndCheck(character, { overwrite: true });
- */
-export async function bindAndCheck(
+async function bindWorn(
   character: Character,
-  options: BindOptions & Rules = {},
-  work: Work = {},
+  options: BindOptions & Rules,
+  work: Work,
   earlier?: Analysis,
 ): Promise<BoundCharacter> {
   const { method, maxInfluences, meshTypes: stated = {} } = parseBindOptions(options);
@@ -81,4 +77,18 @@ export async function bindAndCheck(
     ),
     notes: [...bound.notes, ...faults.map(({ code, message }) => `The bind left an error, ${code}: ${message}`)],
   };
+}
+
+/**
+ * Binds, and if the method is `fit` checks the weights, mends their errors where it can, and notes the rest. A mesh that
+ * still does not follow its bones is marked in its outcome.
+ * @example const { outcomes, notes } = await bindAndCheck(character, { overwrite: true });
+ */
+export function bindAndCheck(
+  character: Character,
+  options: BindOptions & Rules = {},
+  work: Work = {},
+  earlier?: Analysis,
+): Promise<BoundCharacter> {
+  return bindWithVariants(character, options, (worn) => bindWorn(worn, options, work, earlier));
 }

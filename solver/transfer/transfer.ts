@@ -3,7 +3,7 @@ import { readName } from '../../anatomy/names.ts';
 import type { Bone, Rig } from '../../anatomy/rig.ts';
 import { deformingBones } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
-import { indicesWhere, maxBy } from '../../core/numbers.ts';
+import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
 import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
 import { distance, distanceToSegment, pointAt } from '../../core/vector.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
@@ -12,7 +12,7 @@ import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
 import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
 import { gatherWeights, scatterWeights, weldMeshes } from '../../rig/surface.ts';
 import { faultAt } from '../../rig/weight-faults.ts';
-import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { buildWeights, type Weights, weightOfSet } from '../../rig/weights.ts';
 import { meshNamed } from '../bind/bind.ts';
 import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
@@ -136,6 +136,9 @@ export function transferWeights(source: Character, target: Character, options: T
     settings.radius ?? donor.size / 18,
     settings.samples,
   );
+  // Bones that the source lacks, such as a skirt's own, keep what they hold.
+  const given = new Set(jointOf);
+  const isOwn = receiver.joints.map((_, joint) => !given.has(joint));
   const bvh = weightedBvh(from, donor.weights);
   let [local, nearest] = [0, undefined as Weights | undefined];
   const welded = buildWeights(surface.vertexCount, (row, v) => {
@@ -148,7 +151,10 @@ export function transferWeights(source: Character, target: Character, options: T
     }
     const entries = row.joints.slice(0, row.count).map((joint, i) => [jointOf[joint], row.values[i]]);
     row.clear();
-    for (const [joint, value] of entries) row.add(joint, value);
+    const own = isOwn.includes(true) ? Math.min(1, weightOfSet(ofTarget.weights, v, isOwn)) : 0;
+    if (own > 0) row.addVertex(ofTarget.weights, v).map((value, joint) => (isOwn[joint] ? value : 0));
+    const total = own > 0 ? sum(entries.map(([, value]) => value)) / (1 - own) : 1;
+    for (const [joint, value] of entries) row.add(joint, value / total);
     row
       .map((value) => value)
       .limit(settings.maxInfluences || Infinity)

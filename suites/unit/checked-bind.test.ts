@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { findVariants } from '../../anatomy/variants.ts';
+import { bind, transfer } from '../../commands/solve.ts';
+import { humanoidSample } from '../../samples/humanoid.ts';
+import { onlyMeshes, withJoints } from '../support/rigs.ts';
+import {
+  distances,
+  fitHumanoid,
+  heatHumanoid,
+  humanoid,
+  maxOf,
+  paint,
+  verticesOf,
+  weightFaults,
+} from '../support/shapes.ts';
+
+const withMore = (character, ...meshes) => ({ ...character, meshes: [...character.meshes, ...meshes] });
+
+test('a sound bind is left as it is, with no note', async () => {
+  const bound = await bind(humanoid());
+  expect([maxOf(distances(bound, await fitHumanoid())), bound.notes]).toEqual([0, []]);
+});
+
+test('what the bind cannot bring within a limit is noted', async () => {
+  const { notes } = await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } } });
+  expect(notes).toEqual(expect.arrayContaining([expect.stringContaining('The bind left an error, soft-joint')]));
+});
+
+test('variants are known by a level in the name or by their place, and layers are not variants', () => {
+  const [body, shirt] = humanoid().meshes;
+  const fine = { ...humanoidSample(2).meshes[0], name: 'Body_LOD0' };
+  const count = humanoid().meshes.length;
+  expect(findVariants(humanoid()).filter((primary) => primary >= 0)).toEqual([]);
+  const variantOf = findVariants(withMore(humanoid(), fine, { ...shirt, name: 'Jersey' }));
+  expect([body.name, variantOf[0], variantOf[count], variantOf[count + 1]]).toEqual(['Body', count, -1, 1]);
+});
+
+test('spare outfits change no weight of the worn one, and follow it', async () => {
+  const shirts = ['A', 'B', 'C'].map((name) => ({ ...humanoid().meshes[1], name }));
+  const bound = await bind(withMore(humanoid(), ...shirts), { method: 'heat' });
+  const alone = await heatHumanoid();
+  expect(maxOf(distances(alone, bound))).toBe(0);
+  expect(maxOf(distances(onlyMeshes(alone, 'Shirt'), onlyMeshes(bound, 'C')))).toBeLessThan(1e-4);
+  expect(bound.outcomes.at(-1)).toMatchObject({ mesh: 'C', outcome: 'bound', variantOf: 'Shirt' });
+});
+
+test('a transfer leaves bones that the source lacks their weight', async () => {
+  const body = await heatHumanoid();
+  const shirt = paint(withJoints(onlyMeshes(body, 'Shirt'), [['hem', 'hips', [0, 1, 0.1]]]), () => ({
+    hem: 0.6,
+    head: 0.4,
+  }));
+  const result = transfer(onlyMeshes(body, 'Body'), shirt, { maxInfluences: 8 });
+  expect(maxOf(verticesOf(result).map(({ weights }) => Math.abs(weights.hem - 0.6)))).toBeLessThan(1e-3);
+  expect(verticesOf(result).filter(({ weights }) => weights.head > 0.3)).toEqual([]);
+  expect(weightFaults(result, 8)).toEqual([]);
+});
