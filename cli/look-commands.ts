@@ -21,7 +21,7 @@ function describeInspection({ file, kind, plan, size, facing, meshes, bones, cli
         mesh.type,
         mesh.bound ? 'bound' : mesh.carriedBy ? `on ${mesh.carriedBy}` : 'not bound',
         counted(mesh.vertices, 'vertex', 'vertices'),
-        counted(mesh.shells.length, 'shell'),
+        mesh.variantOf ? `variant of ${mesh.variantOf}` : counted(mesh.shells.length, 'shell'),
       ]),
     ),
     'Bones',

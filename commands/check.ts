@@ -118,7 +118,7 @@ async function checkAll(
 
 async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['update']): Promise<Report> {
   // If this run fails, the last one's result must not stand for it.
-  if (options.report !== undefined) await removeReport(options.report);
+  if (options.report) await removeReport(options.report);
   const project = await openProject(options);
   const { root, config } = project;
   if ((options.golden ?? config.golden) === '')

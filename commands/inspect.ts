@@ -4,6 +4,7 @@ import type { MeshType } from '../anatomy/parts.ts';
 import { MESH_TYPES, typeOfMesh } from '../anatomy/parts.ts';
 import type { BodyPlanName } from '../anatomy/plans/registry.ts';
 import { NO_SKELETON } from '../anatomy/skeleton/joint-tree.ts';
+import { findVariants } from '../anatomy/variants.ts';
 import { requireOptions } from '../config/operation-options.ts';
 import { measureJointShapes } from '../metrics/findings/joints.ts';
 import { axisName, type Issue, inspectAnalysis, meshIssues } from '../metrics/inspection.ts';
@@ -34,6 +35,8 @@ export interface Inspection {
     bound: boolean;
     /** The joint that an unskinned mesh is parented to. */
     carriedBy?: string;
+    /** The mesh of which it is a level of detail or an alternative. */
+    variantOf?: string;
     vertices: number;
     /** The most joints that any one vertex has. */
     influences: number;
@@ -65,6 +68,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
   const rig = character.joints.length > 0 ? analysis.rig : undefined;
   const loops = new Map(rig ? measureJointShapes(analysis).map((shape) => [shape.bone.index, shape.loops]) : []);
   const noSkeleton: Issue = { code: 'no-skeleton', severity: 'warning', message: NO_SKELETON };
+  const variants = findVariants(character);
   return {
     version: 1,
     file: character.name,
@@ -77,6 +81,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
       type: mesh.parentJoint === undefined ? typeOfMesh(surface, types, index) : 'rigid',
       bound: mesh.weights !== undefined,
       carriedBy: character.joints[mesh.parentJoint ?? -1]?.name,
+      variantOf: character.meshes[variants[index]]?.name,
       vertices: vertexCountOf(mesh),
       influences: mesh.weights ? maxInfluenceCount(mesh.weights) : 0,
       materials: mesh.materials.filter(Boolean),

@@ -11,7 +11,7 @@ import type { Misweight } from '../misweights.ts';
 import { PAINT_NOISE } from '../roughness.ts';
 import type { MeasuredCode } from './kinds.ts';
 import type { Observation } from './observation.ts';
-import { observeHeld } from './strays.ts';
+import { FREE_TRAVEL, observeHeld } from './strays.ts';
 
 /** What a joint must leave alone. */
 interface Guard {
@@ -20,9 +20,6 @@ interface Guard {
   /** How far outside the joint's blend a vertex lies, in metres; zero for one that this guard does not cover. */
   readonly lever: (vertex: number) => number;
 }
-
-/** Artists let a blend fade over a few limb radii. Skin may move with a joint by this many radii for each radian of its turn. */
-const FREE_TRAVEL = 1.5;
 
 function guardsOf(analysis: Analysis, body: Humanoid): Guard[] {
   const { surface, rig, segmentation, hair } = analysis;

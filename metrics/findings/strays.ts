@@ -4,6 +4,7 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import type { Bone, Rig } from '../../anatomy/rig.ts';
 import { jointsBetween, trunkBones } from '../../anatomy/rig.ts';
 import { groupBy, sum } from '../../core/numbers.ts';
+import { distance, pointAt } from '../../core/vector.ts';
 import { percent } from '../../core/wording.ts';
 import type { Misweight } from '../misweights.ts';
 import type { WeightSurvey } from '../weight-survey.ts';
@@ -11,6 +12,9 @@ import type { Island } from './islands.ts';
 import { findIslands, isOpposite } from './islands.ts';
 import type { MeasuredCode } from './kinds.ts';
 import type { Observation } from './observation.ts';
+
+/** Artists let a blend fade over a few limb radii. Skin may move with a joint by this many radii for each radian of its turn. */
+export const FREE_TRAVEL = 1.5;
 
 /** Farther than this fraction of the size, an island is a stray whatever part it lies on. */
 const REMOTE = 0.13;
@@ -78,6 +82,9 @@ export function observeIslands(analysis: Analysis, { noise }: WeightSurvey): Obs
         weight > LONE_SPIKE &&
         trunk[own] &&
         !covered.has(vertex) &&
+        // Close to the joint it is the coarse edge of the blend.
+        distance(pointAt(surface.positions, vertex), rig.bones[holder].head) >
+          FREE_TRAVEL * analysis.zones.radius[holder] &&
         ['upper-arm', 'thigh'].includes(rig.bones[holder].role),
     )
     .map(

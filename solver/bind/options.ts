@@ -13,6 +13,7 @@ export const BIND_OPTIONS = {
   method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
   maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
   overwrite: { about: 'replace weights that the meshes have', kind: 'switch' },
+  verify: { about: 'check the result of fit and mend it, which is the default', kind: 'switch' },
   bones: { about: 'only these bones deform', kind: 'names' },
   include: { about: 'bind only these meshes', kind: 'names' },
   meshTypes: {

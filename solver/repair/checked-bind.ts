@@ -42,7 +42,7 @@ async function bindWorn(
   const { bones, roles, ranges, limits, overrides, accepted } = options;
   const shape = new Analysis(character, { bones, roles, meshTypes }, earlier);
   const bound = await bindCharacter(character, options, work, shape);
-  if (method !== 'fit') return bound;
+  if (method !== 'fit' || options.verify === false) return bound;
 
   beginStage(work, 'checking', 0.97);
   // Faults in the weights show without posing, which would take longer than the bind.

@@ -74,14 +74,18 @@ describe.runIf(CORPUS)('the corpus', () => {
           character.meshes.some(({ weights }) => weights) ? editWeights(character, 'normalize') : character,
         ),
       );
+      // Writing mends an invalid skin, which changes its list of joints or the nodes above them.
+      const isInvalid = ({ meshes }) => meshes.some(({ weights }) => weights?.storageFaults?.length);
+      const skeleton = isInvalid(character) ? [] : ['nodes', 'skins', 'scenes'];
+      expect(isInvalid(written)).toBe(false);
       const shapes = ({ meshes, joints, clips }) =>
         digest(
-          JSON.stringify(joints),
+          JSON.stringify(isInvalid(character) ? [] : joints),
           ...meshes.flatMap(({ positions, triangles }) => [positions, triangles]),
           ...clips.flatMap(({ tracks }) => tracks.map(({ values }) => values)),
         );
       const described = ({ source }) =>
-        ['nodes', 'skins', 'materials', 'textures', 'scenes', 'extensions', 'extras'].map((key) =>
+        [...skeleton, 'materials', 'textures', 'extensions', 'extras'].map((key) =>
           JSON.stringify(source.file.json[key]),
         );
       expect([shapes(written), described(written)]).toEqual([shapes(character), described(character)]);

@@ -87,7 +87,7 @@ describe.skipIf(corpusFiles().length === 0)('on the corpus', () => {
     '%s passes, fist included',
     async (_, file) => {
       const { ok, characters } = await check(await rig(await readCharacter(file)));
-      expect([ok, characters[0].skipped, characters[0].poses.some(({ name }) => name === 'fist')]).toEqual([
+      expect([ok, characters[0].coverage.still, characters[0].poses.some(({ name }) => name === 'fist')]).toEqual([
         true,
         [],
         true,

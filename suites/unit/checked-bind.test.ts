@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findVariants } from '../../anatomy/variants.ts';
+import { writeCharacter } from '../../commands/io/character-files.ts';
 import { bind, transfer } from '../../commands/solve.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
+import { commandIn, scratch } from '../support/files.ts';
 import { onlyMeshes, withJoints } from '../support/rigs.ts';
 import {
   distances,
@@ -24,6 +27,7 @@ test('a sound bind is left as it is, with no note', async () => {
 test('what the bind cannot bring within a limit is noted', async () => {
   const { notes } = await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } } });
   expect(notes).toEqual(expect.arrayContaining([expect.stringContaining('The bind left an error, soft-joint')]));
+  expect((await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } }, verify: false })).notes).toEqual([]);
 });
 
 test('variants are known by a level in the name or by their place, and layers are not variants', () => {
@@ -54,4 +58,11 @@ test('a transfer leaves bones that the source lacks their weight', async () => {
   expect(maxOf(verticesOf(result).map(({ weights }) => Math.abs(weights.hem - 0.6)))).toBeLessThan(1e-3);
   expect(verticesOf(result).filter(({ weights }) => weights.head > 0.3)).toEqual([]);
   expect(weightFaults(result, 8)).toEqual([]);
+});
+
+test('a mesh that does not follow its bones is not bound, and the command exits 1', async () => {
+  const folder = scratch();
+  await writeCharacter(join(folder, 'hero.glb'), humanoid());
+  const { status, stdout } = commandIn(folder)('bind hero.glb --mesh Body=hair -o out.glb');
+  expect([status, stdout]).toEqual([1, expect.stringContaining('not bound, as it does not follow its bones')]);
 });
