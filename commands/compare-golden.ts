@@ -94,7 +94,11 @@ async function compareImages(
       changed.map(({ name }) => name),
       `${counted(changed.length, 'picture differs', 'pictures differ')} from the golden ones.${hint}`,
       cause,
-    ).map((finding) => ({ ...finding, pictures: changed[0].pictures })),
+    ).map((finding) => ({
+      ...finding,
+      pictures: changed[0].pictures,
+      otherPictures: save && changed.slice(1).map(({ name, pictures }) => ({ pose: name, ...pictures })),
+    })),
   ];
 }
 

@@ -13,6 +13,8 @@ export const REPORT_VERSION = 1;
 export interface ReportedFinding extends Finding {
   /** Paths within the report's folder. */
   pictures?: { closeUp?: string; weights?: string; expected?: string; actual?: string; diff?: string };
+  /** For `image-changed`, the changed pictures after the first, the most changed first. */
+  otherPictures?: { pose: string; expected?: string; actual?: string; diff?: string }[];
 }
 
 /** The pictures of one pose, as paths within the report's folder. */

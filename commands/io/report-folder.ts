@@ -14,6 +14,9 @@ const MAX_EMBEDDED_BYTES = 60 * 2 ** 20;
 function picturesOf({ findings, pictures = [] }: CharacterReport): string[] {
   return [
     ...findings.flatMap((finding) => Object.values(finding.pictures ?? {})),
+    ...findings.flatMap(({ otherPictures = [] }) =>
+      otherPictures.flatMap(({ pose: _pose, ...paths }) => Object.values(paths)),
+    ),
     ...pictures.flatMap(({ shaded, stretch, volume }) => [shaded, stretch, volume]),
   ];
 }

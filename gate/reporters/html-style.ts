@@ -17,14 +17,17 @@ h4, p { margin: 0 0 6px; overflow-wrap: anywhere; } summary { cursor: pointer; }
 .sheet label { margin-right: 14px; cursor: pointer; } .sheet .shaded, .sheet .stretch, .sheet .volume { display: none; }
 .sheet:has([value=shaded]:checked) .shaded, .sheet:has([value=stretch]:checked) .stretch, .sheet:has([value=volume]:checked) .volume { display: block; }
 .finding > .wide { width: calc(50% - 8px); } .finding:has(.wide) > div { flex-basis: 100%; }
+.finding > details { flex-basis: 100%; } .finding .finding { padding: 0; } @media (max-width: 700px) { body { padding: 12px; } .finding > .wide { width: 100%; } }
+.overview { list-style: none; padding: 0; overflow-wrap: anywhere; } .overview li { margin: 6px 0; } a { color: inherit; }
 .slider { position: relative; --at: 50%; } .slider img + img { position: absolute; top: 0; clip-path: inset(0 0 0 var(--at)); } .wide input { width: 100%; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; display: block; overflow-x: auto; }
 th, td { padding: 3px 9px; border-bottom: 1px solid var(--line); text-align: right; } tr > :first-child { text-align: left; }
 `;
 
-/** The inline script of the HTML report. It drives the slider between golden and actual images. */
+/** The inline script of the HTML report. It drives the slider between golden and actual images, and opens a linked character. */
 export const SCRIPT: string = `
 addEventListener('input', ({ target }) => {
   if (target.type === 'range') target.previousElementSibling.style.setProperty('--at', target.value + '%');
 });
+addEventListener('hashchange', () => document.getElementById(location.hash.slice(1))?.setAttribute('open', ''));
 `;

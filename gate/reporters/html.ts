@@ -20,14 +20,22 @@ function legend({ title, colours, labels }: ColourMap): Markup {
   return markup`<span class="legend">${title}<i style="background:linear-gradient(90deg,${stops})"></i><b>${labels.map((label) => markup`<span>${label}</span>`)}</b></span>`;
 }
 
+function comparison(
+  { expected, actual, diff }: NonNullable<ReportedFinding['pictures']>,
+  pictures: Pictures,
+): Markup | undefined {
+  const golden = image(pictures, expected, 'golden');
+  return (
+    golden &&
+    markup`<figure class="wide"><div class="slider">${golden}${image(pictures, actual, 'actual')}</div><input type="range" aria-label="Golden or actual"><figcaption>Golden on the left, actual on the right</figcaption></figure>
+<figure class="wide">${image(pictures, diff, 'difference')}<figcaption>What changed</figcaption></figure>`
+  );
+}
+
 function findingCard(finding: ReportedFinding, pictures: Pictures): Markup {
-  const { closeUp, weights, expected, actual, diff } = finding.pictures ?? {};
+  const { closeUp, weights } = finding.pictures ?? {};
   const { symptoms = [], remedy, bones, place } = finding;
-  const [near, painted, golden] = [
-    image(pictures, closeUp, 'close-up'),
-    image(pictures, weights, 'weights'),
-    image(pictures, expected, 'golden'),
-  ];
+  const [near, painted] = [image(pictures, closeUp, 'close-up'), image(pictures, weights, 'weights')];
   return markup`<article class="finding"><div>
 <h4><span class="tag ${levelOf(finding)}">${levelOf(finding)}</span> ${finding.code} <span class="dim">${whereOf(finding)}</span></h4>
 <p>${finding.message}${symptoms.length > 0 && ` It also causes: ${symptoms.join(', ')}.`}</p>
@@ -37,11 +45,8 @@ ${finding.accepted !== undefined && markup`<p><b>Accepted.</b> ${finding.accepte
 <p class="dim">${bones.length > 0 && `Bones: ${bones.join(', ')}. `}${place && `At ${place.centre.map((value) => value.toFixed(2)).join(', ')} m in the bind pose.`}</p></div>
 ${near && markup`<figure>${near}<figcaption>${finding.pose}</figcaption></figure>`}
 ${painted && markup`<figure>${painted}<figcaption>${bones[0]} on ${finding.mesh}, at rest</figcaption>${legend(COLOUR_MAPS.weights)}</figure>`}
-${
-  golden &&
-  markup`<figure class="wide"><div class="slider">${golden}${image(pictures, actual, 'actual')}</div><input type="range" aria-label="Golden or actual"><figcaption>Golden on the left, actual on the right</figcaption></figure>
-<figure class="wide">${image(pictures, diff, 'difference')}<figcaption>What changed</figcaption></figure>`
-}
+${comparison(finding.pictures ?? {}, pictures)}
+${finding.otherPictures?.map((other) => markup`<details><summary>${other.pose}</summary><div class="finding">${comparison(other, pictures)}</div></details>`)}
 </article>`;
 }
 
@@ -62,13 +67,19 @@ ${poses.map(({ name, metrics }) => markup`<tr><td>${name}</td>${cells(Object.val
 
 function section(character: CharacterReport, index: number, alone: boolean, pictures: Pictures): Markup {
   const verdict = character.ok ? 'pass' : 'fail';
-  return markup`<details class="character"${(alone || !character.ok) && markup` open`}>
+  return markup`<details class="character" id="character-${index}"${(alone || !character.ok) && markup` open`}>
 <summary><span class="tag ${verdict}">${verdict}</span> <h2>${character.file}</h2> <span class="dim">${tallyOf(character)}</span></summary>
 ${character.error && markup`<p>${character.error}</p>`}
 ${character.findings.length > 0 && markup`<h3>Findings</h3>${character.findings.map((finding) => findingCard(finding, pictures))}`}
 ${character.pictures?.some(({ shaded }) => pictures.has(shaded)) && contactSheet(character, index, pictures)}
 <h3>Details</h3>${remarksOf(character).map((remark) => markup`<p class="dim">${remark}</p>`)}
 ${character.poses.length > 0 && figureTable(character)}</details>`;
+}
+
+/** Every character with the codes of its findings, those that failed first. */
+function overview({ characters }: Report): Markup {
+  const rows = [...characters.entries()].sort(([, a], [, b]) => Number(a.ok) - Number(b.ok));
+  return markup`<ul class="overview">${rows.map(([index, { ok, file, findings }]) => markup`<li><span class="tag ${ok ? 'pass' : 'fail'}">${ok ? 'pass' : 'fail'}</span> <a href="#character-${index}">${file}</a> <span class="dim">${[...new Set(findings.map(({ code }) => code))].join(', ')}</span></li>`)}</ul>`;
 }
 
 /**
@@ -81,6 +92,7 @@ export function htmlReport(report: Report, pictures: Pictures): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>skinproof: ${verdictOf(report)}</title><style>${new Markup(STYLE)}</style></head>
 <body><h1>${verdictOf(report)}</h1>${runRemarksOf(report).map((remark) => markup`<p>${remark}</p>`)}
+${report.characters.length > 1 && overview(report)}
 ${report.characters.map((character, index) => section(character, index, report.characters.length === 1, pictures))}
 <script>${new Markup(SCRIPT)}</script></body></html>
 `.text;

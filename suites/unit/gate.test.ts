@@ -162,3 +162,13 @@ describe('the config', () => {
     expect(['mobile/a.glb', 'a.glb'].map((file) => settingsFor(project, file, {}).budgets.influences)).toEqual([2, 4]);
   });
 });
+
+test('the page lists the characters, the failed first, and shows every changed picture', async () => {
+  const [body, report, both] = [await heatHumanoid(), scratch(), { poses: ['squat', 'stride'] }];
+  const [good, golden] = [{ ...body, name: 'good' }, await goldenOf(body, both)];
+  await update(good, { ...both, golden });
+  await check([good, forearmOnThigh(body)], { ...both, golden, report });
+  const page = readFileSync(join(report, 'index.html'), 'utf8');
+  expect([...page.matchAll(/<a href="#character-\d">(.*?)</g)].map(([, name]) => name)).toEqual(['humanoid', 'good']);
+  expect(page.match(/alt="difference"/g)).toHaveLength(2);
+});
