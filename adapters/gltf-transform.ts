@@ -112,6 +112,10 @@ export function weights<Name extends Exclude<OperationName, 'remove-unused'>>(
   });
 }
 
+/**
+ * A transform that runs `weights cleanup` on a document's skins.
+ * @example await document.transform(cleanup({ maxInfluences: 4 }));
+ */
 export function cleanup(options?: OperationOptions<'cleanup'>): Transform {
   return weights('cleanup', options);
 }

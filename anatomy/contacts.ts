@@ -37,6 +37,10 @@ function samePartTest(rigged: RiggedSurface): (a: number, b: number) => boolean 
   };
 }
 
+/**
+ * The vertices that touch another shell at rest, each with the point that it touches.
+ * @example const contacts = findTouching(analysis, () => true);
+ */
 export function findTouching(
   rigged: RiggedSurface,
   takesPart: (vertex: number) => unknown,
@@ -90,6 +94,10 @@ export interface Layers {
   readonly covered: readonly Contact[];
 }
 
+/**
+ * Which shells lie on which, among the vertices that take part.
+ * @example const layers = findLayers(analysis, () => true);
+ */
 export function findLayers(rigged: RiggedSurface, takesPart: (vertex: number) => unknown): Layers {
   const touching = findTouching(rigged, takesPart);
   return {

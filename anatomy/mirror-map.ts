@@ -7,6 +7,10 @@ import { type Plane, reflect } from './skeleton/symmetry.ts';
 /** A vertex this near to a reflected one, as a share of the size, is its mirror image. */
 const MATCH_DISTANCE = 2e-4;
 
+/**
+ * The plane between the rig's left and right sides.
+ * @example const plane = mirrorPlane(analysis.rig);
+ */
 export function mirrorPlane({ frame }: Rig): Plane {
   return { normal: frame.left, centre: frame.centre };
 }

@@ -8,7 +8,9 @@ import type { Character } from '../rig/character.ts';
 import type { Surface } from '../rig/surface.ts';
 import { wordsOf } from './names.ts';
 
+/** What a mesh, material or shell can be bound as. */
 export const MESH_TYPES = ['body', 'clothing', 'hair', 'rigid', 'eyes', 'teeth', 'tongue', 'skip'] as const;
+/** One of `MESH_TYPES`. */
 export type MeshType = (typeof MESH_TYPES)[number];
 
 const TYPE_WORDS: readonly [RegExp, MeshType][] = [
@@ -43,6 +45,10 @@ export function nameShells({ meshes }: Character, surface: Surface): string[] {
   return names;
 }
 
+/**
+ * The welded vertex of each stored vertex of a mesh.
+ * @example const welded = verticesOfMesh(surface, 0);
+ */
 export function verticesOfMesh(surface: Surface, mesh: number): Uint32Array {
   return surface.weldedOf.subarray(surface.meshStart[mesh], surface.meshStart[mesh + 1]);
 }
@@ -75,6 +81,7 @@ export function verticesOfPart(
   ]);
 }
 
+/** The mesh type of each welded vertex, and whether the user stated it. */
 export interface PartTypes {
   /** An index into MESH_TYPES for each welded vertex. */
   readonly ofVertex: Uint8Array;
@@ -82,6 +89,10 @@ export interface PartTypes {
   readonly stated: Uint8Array;
 }
 
+/**
+ * The mesh type of a welded vertex.
+ * @example typeAt(analysis.types, 0); // 'body'
+ */
 export function typeAt({ ofVertex }: PartTypes, vertex: number): MeshType {
   return MESH_TYPES[ofVertex[vertex]];
 }

@@ -18,6 +18,7 @@ const SEGMENT_SHARE = 0.85;
 /** A `trinket` is small enough to take one set of weights, a `belt` goes round the waist. */
 export type PieceKind = MeshType | 'trinket' | 'belt';
 
+/** A shell, and what the bind takes it for. */
 export interface Piece {
   readonly vertices: Uint32Array;
   readonly kind: PieceKind;
@@ -134,6 +135,10 @@ function holderOf(rigged: RiggedSurface, shell: number, vertices: Uint32Array): 
     : undefined;
 }
 
+/**
+ * What each shell is, from its stated type or else from its shape and place.
+ * @example const pieces = findPieces(rigged, typeOf);
+ */
 export function findPieces(rigged: RiggedSurface, typeOf: TypeOf): Piece[] {
   const { surface } = rigged;
   const { shells, totalArea } = surface;

@@ -11,6 +11,7 @@ import type { Rig } from './rig.ts';
 import { deformingBones, deformingParent } from './rig.ts';
 import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
 
+/** Which bone each vertex belongs to, from the rest shape alone. Lengths are in metres. */
 export interface Segmentation {
   /** For each vertex: its bone, its distance from that bone, and the nearest joint at either end of that bone. */
   readonly owner: Uint16Array;

@@ -16,6 +16,7 @@ const SHEET_OPENNESS = 0.25;
 /** What a vertex is to the search for its bone. */
 const VERTEX_KINDS = { solid: SOLID_VERTEX, sheet: SHEET_VERTEX, blind: BLIND_VERTEX } as const;
 
+/** A mesh and its bones, as plain data that a worker can be sent. */
 export interface VisibilityInput extends TriangleMesh {
   readonly normals: Float32Array;
   readonly kinds: Uint8Array;
@@ -26,6 +27,7 @@ export interface VisibilityInput extends TriangleMesh {
   readonly to: number;
 }
 
+/** The nearest bones that each vertex can see. */
 export interface Visibility {
   /** For each vertex, up to MAX_TIES nearest segments that it can see, then -1. */
   readonly seen: Int16Array;
@@ -44,6 +46,10 @@ function isSpeck(surface: WeldedMesh, shell: number): boolean {
   return surface.shells[shell].area <= SPECK_AREA * surface.totalArea;
 }
 
+/**
+ * The input for a search of the nearest visible bones. `size` is the character's, in metres.
+ * @example const input = visibilityInput(surface, segments, surface.size);
+ */
 export function visibilityInput(surface: WeldedMesh, segments: readonly Segment[], size: number): VisibilityInput {
   const { shells, shellOf, triangles } = surface;
   const shellKinds = shells.map(({ openness }, shell) =>
@@ -87,4 +93,5 @@ export function findNearestBones(input: VisibilityInput): Visibility {
   );
 }
 
+/** `findNearestBones` as a task for the worker pool. */
 export const NEAREST_BONES_TASK: Task<VisibilityInput, Visibility> = { name: 'nearest-bones', run: findNearestBones };

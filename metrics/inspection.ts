@@ -14,6 +14,7 @@ import { farPieceNote } from '../rig/surface.ts';
 import { observeJoints } from './findings/joints.ts';
 import { kindOf, remedyOf } from './findings/kinds.ts';
 
+/** Something in the mesh or the skeleton that may spoil a bind. */
 export interface Issue {
   code: string;
   /** A note is worth knowing; a warning is likely to spoil the result. */
@@ -24,6 +25,10 @@ export interface Issue {
 const issue = (when: unknown, code: string, severity: Issue['severity'], message: string): Issue[] =>
   when ? [{ code, severity, message }] : [];
 
+/**
+ * The signed axis that is nearest to a direction.
+ * @example axisName([0, 0, 1]); // '+Z'
+ */
 export function axisName(toward: Vec3): string {
   const axis = [0, 1, 2].find((i) => Math.abs(toward[i]) > 0.99);
   return axis === undefined
@@ -127,6 +132,10 @@ function skeletonIssues({ character, rig }: Analysis): Issue[] {
   ];
 }
 
+/**
+ * The issues of the mesh alone, such as open borders and non-manifold edges.
+ * @example const issues = meshIssues(analysis);
+ */
 export function meshIssues(analysis: Analysis): Issue[] {
   const { character, surface } = analysis;
   const { topology, shells, shellOf, positions, normals, size } = surface;
@@ -203,6 +212,10 @@ export function meshIssues(analysis: Analysis): Issue[] {
   ];
 }
 
+/**
+ * The issues of a character that has a skeleton.
+ * @example const issues = inspectAnalysis(analysis);
+ */
 export function inspectAnalysis(analysis: Analysis): Issue[] {
   const joints = observeJoints(analysis).flatMap(({ code, value, message }) => {
     const kind = kindOf(code);

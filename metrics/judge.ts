@@ -15,10 +15,12 @@ import type { MeasuredSet } from './pose-results.ts';
 import { measureSet } from './pose-results.ts';
 import { surveyWeights } from './weight-survey.ts';
 
+/** How a character is read, which poses it takes, and the limits that it is held to. */
 export interface JudgeOptions extends AnalysisOptions, PoseOptions, Rules, Work {
   readonly budgets?: Budgets | undefined;
 }
 
+/** A character's measured poses and its findings. */
 export interface Judgement {
   readonly analysis: Analysis;
   readonly measuredSets: readonly MeasuredSet[];

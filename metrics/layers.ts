@@ -24,6 +24,7 @@ function posedNormal(posed: Posed, vertex: number): Vec3 {
   return normalize(total);
 }
 
+/** How far shells that touch at rest move apart in a pose. */
 export interface Slip {
   /** The RMS over all touching points, as a share of the size. */
   readonly rms: number;
@@ -32,6 +33,10 @@ export interface Slip {
   readonly areas: Float64Array;
 }
 
+/**
+ * The slip of a pose, as a fraction of the character's size.
+ * @example const slip = measureSlip(applyPose(analysis, pose));
+ */
 export function measureSlip(posed: Posed): Slip {
   const { analysis, points } = posed;
   const { surface, segmentation, rig } = analysis;

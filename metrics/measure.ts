@@ -51,6 +51,10 @@ export interface Measurement {
   readonly pinch: JointStatistic;
 }
 
+/**
+ * Every metric of one pose.
+ * @example const measurement = measurePose(analysis, pose, surveyWeights(analysis));
+ */
 export function measurePose(
   analysis: Analysis,
   pose: Pose,
@@ -88,6 +92,7 @@ export function measurePose(
   return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection, pinch };
 }
 
+/** The metrics of the skin round one joint. */
 export type JointMetrics = Omit<PoseMetrics, 'tornArea' | 'needles' | 'crossDigitTears' | 'lag' | 'roughness'> & {
   curvature: number;
 };

@@ -11,6 +11,7 @@ import type { WeightSurvey } from './weight-survey.ts';
 /** The joints with the most stretch that a pose's result lists. */
 const LISTED_JOINTS = 6;
 
+/** One pose as the report has it. */
 export interface PoseResult {
   name: string;
   metrics: PoseMetrics;
@@ -70,6 +71,10 @@ function toResult(measurement: Measurement): PoseResult {
   };
 }
 
+/**
+ * Measures the poses of a set, which is one pose, the motions of a joint or the frames of a clip.
+ * @example const { figures } = measureSet(analysis, set, surveyWeights(analysis));
+ */
 export function measureSet(analysis: Analysis, set: PoseSet, survey: WeightSurvey): MeasuredSet {
   const poses = set.poses();
   const observations: Observation[] = [];

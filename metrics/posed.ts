@@ -17,6 +17,10 @@ export interface Posed {
   readonly bvh: Bvh;
 }
 
+/**
+ * The welded mesh in a pose, with what the measures of that pose share.
+ * @example const posed = applyPose(analysis, pose);
+ */
 export function applyPose(analysis: Analysis, pose: Pose): Posed {
   const { offsets, joints, values } = analysis.weights;
   const ids = new Map<Matrix, number>([[IDENTITY, 0]]);
@@ -47,6 +51,10 @@ export function applyPose(analysis: Analysis, pose: Pose): Posed {
   };
 }
 
+/**
+ * Whether two to four vertices move rigidly together, so that nothing between them deforms.
+ * @example if (movesAsOne(posed, a, b)) continue;
+ */
 export function movesAsOne({ bodies }: Posed, a: number, b: number, c: number = a, d: number = a): boolean {
   return bodies[a] >= 0 && bodies[a] === bodies[b] && bodies[a] === bodies[c] && bodies[a] === bodies[d];
 }

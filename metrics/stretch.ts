@@ -8,6 +8,7 @@ const TORN_GROWTH = 0.002;
 /** A triangle with a torn edge is a needle when that edge is this many times its height. */
 const NEEDLE_ASPECT = 10;
 
+/** How the edges change length in a pose. */
 export interface Stretch {
   /** Sums of area × ln(ratio)², with the largest ratio as the peak. */
   readonly tally: JointStatistic;
@@ -36,6 +37,10 @@ function countNeedles({ analysis, points }: Posed, torn: readonly number[]): num
   }).length;
 }
 
+/**
+ * The stretch and the torn edges of a pose.
+ * @example const stretch = measureStretch(applyPose(analysis, pose));
+ */
 export function measureStretch(posed: Posed): Stretch {
   const { analysis, rest, points } = posed;
   const { surface, rig, segmentation } = analysis;

@@ -11,6 +11,10 @@ import type { Observation } from './observation.ts';
 /** Mirror images may differ by this share of their weight. */
 const MIRROR_TOLERANCE = 0.25;
 
+/**
+ * Skin whose weights differ from those of its mirror image.
+ * @example const observations = observeAsymmetry(analysis);
+ */
 export function observeAsymmetry(analysis: Analysis): Observation[] {
   const { surface, rig, weights, judged, segmentation } = analysis;
   const images = analysis.mirrorMap;
@@ -39,6 +43,10 @@ export function observeAsymmetry(analysis: Analysis): Observation[] {
   ];
 }
 
+/**
+ * Bones in the middle of a chain that lack their own skin.
+ * @example const observations = observeChains(analysis);
+ */
 export function observeChains({ surface, rig, weights, segmentation }: Analysis): Observation[] {
   const links: Role[] = ['upper-arm', 'forearm', 'thigh', 'shin'];
   const totals = rig.bones.map(() => 0);

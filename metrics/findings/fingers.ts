@@ -129,6 +129,10 @@ function observeFinger(analysis: Analysis, skin: FingerSkin): Observation[] {
   return observations;
 }
 
+/**
+ * Fingers that hold each other's skin, or are one surface.
+ * @example const observations = observeFingers(analysis);
+ */
 export function observeFingers(analysis: Analysis): Observation[] {
   return analysis.rig.hands.flatMap((hand) =>
     fingerSkins(analysis, hand).flatMap((skin) => observeFinger(analysis, skin)),

@@ -144,6 +144,10 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
   ];
 }
 
+/**
+ * The symptoms that one measured pose shows.
+ * @example const observations = observePose(measurement);
+ */
 export function observePose(measurement: Measurement): Observation[] {
   const { analysis, pose } = measurement.posed;
   const joints = [...analysis.jointAreas.entries()].filter(

@@ -12,6 +12,7 @@ import { connectedComponents } from '../../geometry/topology.ts';
 /** Lower rises than this are the ordinary unevenness of painted weights. */
 const LEAST_HEIGHT = 0.12;
 
+/** A connected component of one bone's weight that lies apart from its own skin. */
 export interface Island {
   readonly bone: number;
   /** The highest first. */
@@ -117,6 +118,10 @@ function islandsOf(
   });
 }
 
+/**
+ * The islands of every bone.
+ * @example const islands = findIslands(analysis);
+ */
 export function findIslands(analysis: Analysis): Island[] {
   const weight = new Float32Array(analysis.surface.vertexCount);
   const pass = new Float32Array(weight.length);

@@ -21,6 +21,7 @@ import { nearestCorner } from '../../geometry/bvh.ts';
 import { findHinges } from '../bend-profile.ts';
 import type { Observation } from './observation.ts';
 
+/** How the mesh is built round one joint. */
 export interface JointShape {
   readonly bone: Bone;
   /** Edge loops within one limb radius of the joint. */
@@ -88,10 +89,18 @@ function shapeOf(analysis: Analysis, bone: Bone): JointShape {
   };
 }
 
+/**
+ * The edge loops at each joint, and how far it lies off the limb's centre.
+ * @example const shapes = measureJointShapes(analysis);
+ */
 export function measureJointShapes(analysis: Analysis): JointShape[] {
   return findHinges(analysis.rig).map((bone) => shapeOf(analysis, bone));
 }
 
+/**
+ * Joints that have too few edge loops, or lie off centre.
+ * @example const observations = observeJoints(analysis);
+ */
 export function observeJoints(analysis: Analysis): Observation[] {
   return measureJointShapes(analysis).flatMap(({ bone, spacing, offCentre: skew, vertices }): Observation[] => [
     {

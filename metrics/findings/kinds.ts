@@ -469,7 +469,9 @@ const KINDS = [
   },
 ] as const satisfies readonly FindingKind[];
 
+/** The code of a finding that comes from measuring the character. */
 export type MeasuredCode = (typeof KINDS)[number]['code'];
+/** The code of a finding that comes from comparing with a baseline. */
 export type BaselineCode = 'regression' | 'image-changed' | 'rig-changed' | 'missing-baseline' | 'stale-baseline';
 /** What a finding is about. */
 export type FindingCode = MeasuredCode | BaselineCode;
@@ -477,6 +479,10 @@ export type FindingCode = MeasuredCode | BaselineCode;
 /** The codes that measures give, in the order of reports. */
 export const MEASURED_CODES: readonly MeasuredCode[] = KINDS.map(({ code }) => code);
 
+/**
+ * The registry's entry for a code.
+ * @example const { warning, error } = kindOf('tear');
+ */
 export function kindOf(code: MeasuredCode): FindingKind {
   return KINDS[MEASURED_CODES.indexOf(code)];
 }

@@ -12,6 +12,7 @@ import type { FindingKind, Limit, MeasuredCode } from './kinds.ts';
 import { kindOf, MEASURED_CODES } from './kinds.ts';
 import type { Observation } from './observation.ts';
 
+/** An error fails the check, and a warning does so only on request. */
 export type Severity = 'error' | 'warning';
 
 /** A number alone is the limit for an error. */
@@ -24,6 +25,7 @@ export interface Scope {
   readonly mesh?: string | undefined;
 }
 
+/** The user's limits and accepted findings. */
 export interface Rules {
   readonly limits?: Limits | undefined;
   /** Later ones win. */
@@ -50,6 +52,10 @@ export interface Verdict extends Observation {
   readonly accepted: string | undefined;
 }
 
+/**
+ * Whether a whole name matches a pattern in which `*` stands for any text.
+ * @example matchesPattern('thigh*', 'thigh.L'); // true
+ */
 export function matchesPattern(pattern: string, name: string): boolean {
   return new RegExp(
     `^${pattern
@@ -60,6 +66,10 @@ export function matchesPattern(pattern: string, name: string): boolean {
   ).test(name);
 }
 
+/**
+ * The name of the mesh that an observation is about, or an empty string.
+ * @example const name = meshOf(analysis, observation);
+ */
 export function meshOf({ character, surface }: Analysis, { mesh, vertices }: Observation): string {
   return character.meshes[mesh ?? surface.meshOf[vertices[0]]]?.name ?? '';
 }

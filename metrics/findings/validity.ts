@@ -133,6 +133,10 @@ function observeSeams({ character, surface, rig, weights: welded }: Analysis): O
   ];
 }
 
+/**
+ * Missing and invalid weights, budgets, open seams, and faults in the stored skin and the bind pose.
+ * @example const observations = observeValidity(analysis);
+ */
 export function observeValidity(analysis: Analysis): Observation[] {
   const meshes = analysis.character.meshes.flatMap((mesh, index) =>
     mesh.weights ? observeMesh(analysis, mesh, mesh.weights, index) : [],

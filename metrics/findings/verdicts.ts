@@ -7,6 +7,7 @@ import { FIX, FIX_ALL, kindOf, MEASURED_CODES, remedyOf } from './kinds.ts';
 import type { Severity, Verdict } from './limits.ts';
 import { meshOf } from './limits.ts';
 
+/** Something that is wrong with a character: where it shows, its likely cause and its remedy. */
 export interface Finding {
   code: FindingCode;
   severity: Severity;

@@ -7,6 +7,7 @@ import type { Segmentation } from '../../anatomy/segmentation.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import { distance, distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
 
+/** An upper bound on one limb's weight outside its own skin. */
 export interface Allowance {
   readonly kind: 'torso-pull' | 'neck-drag' | 'hip-drag' | 'cross-limb' | 'collar-drag';
   /** The root of the limb, and a flag for each bone of it. */
@@ -82,6 +83,10 @@ function bodyAllowances(rigged: RiggedSurface, body: Humanoid, segmentation: Seg
   return [...body.arms.flatMap(armRules), ...body.legs.flatMap(legRules), ...collar];
 }
 
+/**
+ * The anatomical bounds of every humanoid in a rig.
+ * @example const allowances = allowancesOf(analysis);
+ */
 export function allowancesOf(rigged: RiggedSurface): Allowance[] {
   const { rig } = rigged;
   return rig.humanoids.flatMap((body) => bodyAllowances(rigged, body, rigged.segmentation));

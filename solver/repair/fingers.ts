@@ -16,6 +16,7 @@ import { INFLUENCE_CAP, listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
 
+/** The options of `fingers`. */
 export interface FingersOptions extends AnalysisOptions {
   readonly maxInfluences?: number | undefined;
   readonly ranges?: RangeOptions | undefined;
@@ -29,11 +30,16 @@ export interface HandFigures {
   readonly fingerBleed: number;
 }
 
+/** The result of `fingers`, with the hands' figures before and after. */
 export interface FingeredCharacter extends EditedCharacter {
   readonly before: HandFigures;
   readonly after: HandFigures;
 }
 
+/**
+ * The figures by which `fingers` judges the hands.
+ * @example const before = measureHands(analysis);
+ */
 export function measureHands(analysis: Analysis, ranges?: RangeOptions): HandFigures {
   const { sets } = planPoses(analysis.character, analysis.rig, {
     ranges,

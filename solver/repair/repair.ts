@@ -17,11 +17,13 @@ import type { Concern } from './acceptance.ts';
 import { hasImproved, isBetter } from './acceptance.ts';
 import { proposalsFor } from './strategies.ts';
 
+/** The options of `fix`. */
 export interface RepairOptions extends Omit<JudgeOptions, keyof Work> {
   /** Mend warnings too. By default only errors are, so that the artist's choices stay. */
   readonly warnings?: boolean | undefined;
 }
 
+/** The result of `fix`. */
 export interface RepairedCharacter extends EditedCharacter {
   /** The findings before and after. */
   readonly before: readonly Finding[];

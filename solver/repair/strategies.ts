@@ -34,6 +34,7 @@ import { inpaint } from '../shared/inpaint.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { addNeighbours, smoothWeights } from '../shared/smoothing.ts';
 
+/** Makes one candidate repair, when it is called. */
 export type Proposal = () => Character | Promise<Character>;
 
 /** What all repairs of one character have in common. */
