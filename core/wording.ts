@@ -15,8 +15,8 @@ export function counted(count: number, one: string, many: string = `${one}s`): s
 }
 
 /**
- * The first few names, and how many more there are.
+ * The first `shown` names, and how many more there are.
  * @example listed(['a', 'b']); // 'a, b'
  */
-export const listed = (names: readonly string[]): string =>
-  names.slice(0, 4).join(', ') + (names.length > 4 ? ` and ${names.length - 4} more` : '');
+export const listed = (names: readonly string[], shown: number = 4): string =>
+  names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${names.length - shown} more` : '');

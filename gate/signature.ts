@@ -4,7 +4,7 @@ import type { Analysis } from '../anatomy/analysis.ts';
 import { sum } from '../core/numbers.ts';
 import { determinant, invert, multiply, transformPoint } from '../core/transform.ts';
 import { add, distance, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
-import { counted, percent } from '../core/wording.ts';
+import { counted, listed, percent } from '../core/wording.ts';
 import { surfaceAreaOf, worldMatrices } from '../rig/character.ts';
 
 /** What one bone holds, and how an engine draws that at rest. Lengths are fractions of the character's size. */
@@ -85,8 +85,7 @@ const EXPORT_ERROR = 0.002;
 /** A bone that holds less of the surface than this holds nothing that can be seen. */
 const NEGLIGIBLE_AMOUNT = 1e-5;
 
-const someOf = (names: readonly string[]): string =>
-  `${names.slice(0, 3).join(', ')}${names.length > 3 ? ` and ${names.length - 3} more` : ''}`;
+const someOf = (names: readonly string[]): string => listed(names, 3);
 
 const commonBones = (before: Signature, after: Signature): string[] =>
   Object.keys(before.bones).filter((name) => Object.hasOwn(after.bones, name));

@@ -2,6 +2,7 @@
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { distance, pointAt, type Vec3 } from '../../core/vector.ts';
+import { listed } from '../../core/wording.ts';
 import type { FindingCode } from './kinds.ts';
 import { FIX, FIX_ALL, kindOf, MEASURED_CODES, remedyOf } from './kinds.ts';
 import type { Severity, Verdict } from './limits.ts';
@@ -50,10 +51,7 @@ function toFinding(analysis: Analysis, [worst, ...others]: readonly Verdict[], s
     others.map((other) => other.bones[0]).filter((bone) => bone !== undefined && !worst.bones.includes(bone)),
   );
   const names = [...elsewhere].map((bone) => rig.bones[bone].name);
-  const also =
-    names.length === 0
-      ? ''
-      : ` Also at ${names.slice(0, 3).join(', ')}${names.length > 3 ? ` and ${names.length - 3} more` : ''}.`;
+  const also = names.length === 0 ? '' : ` Also at ${listed(names, 3)}.`;
   const centre = worst.vertices.length > 0 ? pointAt(surface.positions, worst.vertices[0]) : undefined;
   const spread = worst.vertices
     .map((v) => distance(pointAt(surface.positions, v), centre as Vec3))
