@@ -15,7 +15,7 @@ export interface TaskPool {
 
 /** The abort signal, progress callback and thread pool of a long operation. */
 export interface Work {
-  /** Stops the work between its stages. */
+  /** Stops the work after the step that is under way. */
   readonly signal?: AbortSignal;
   /** Called as each stage starts, with the fraction of the work that is done. */
   readonly onProgress?: (stage: string, done: number) => void;
@@ -29,4 +29,41 @@ export interface Work {
 export function beginStage(work: Work, stage: string, done: number): void {
   work.signal?.throwIfAborted();
   work.onProgress?.(stage, done);
+}
+
+/**
+ * Lets the event loop turn, so that a timer or an event can abort the work, and throws if one did. Await it between steps
+ * that take up to a few tenths of a second. Without a signal it does not wait.
+ * @example for (const pose of poses) { await yieldToSignal(work); draw(pose); }
+ */
+export async function yieldToSignal({ signal }: Work): Promise<void> {
+  if (!signal) return;
+  await new Promise((resolve) => setTimeout(resolve));
+  signal.throwIfAborted();
+}
+
+/** A computation that yields wherever it may be aborted, so that one body serves callers that await and those that cannot. */
+export type Steps<Result> = Generator<void, Result, void>;
+
+/**
+ * Runs all the steps at once.
+ * @example const judgement = runSteps(judgeInSteps(hero));
+ */
+export function runSteps<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/**
+ * Runs the steps, and stops after any of them if the work was aborted.
+ * @example const judgement = await runAbortably(judgeInSteps(hero), { signal });
+ */
+export async function runAbortably<Result>(steps: Steps<Result>, work: Work): Promise<Result> {
+  for (;;) {
+    const step = steps.next();
+    await yieldToSignal(work);
+    if (step.done) return step.value;
+  }
 }
