@@ -22,6 +22,10 @@ export interface Joint {
   readonly storedInverseBinds?: readonly StoredInverseBind[];
   /** Its name in the file's humanoid map, such as `leftUpperArm`. */
   readonly humanoidName?: string;
+  /** The length of its bone along the Y axis of `bind`, in that matrix's units, where the file has bones with tails. */
+  readonly length?: number | undefined;
+  /** False where the file says that it moves no skin, as Blender's Deform switch does. */
+  readonly deforms?: boolean | undefined;
 }
 
 /** The triangles of one node, with everything that is stored for their vertices. */
