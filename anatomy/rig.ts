@@ -40,7 +40,24 @@ export interface Limb {
   readonly girdle: number | undefined;
   readonly upper: number;
   readonly lower: number;
+  /** The hand or foot, or `lower` again in a limb that has no such bone. */
   readonly end: number;
+}
+
+/**
+ * Whether a limb has a hand or foot bone.
+ * @example if (hasEnd(arm)) builder.turnAbout(arm.end, axis, 30);
+ */
+export function hasEnd({ lower, end }: Limb): boolean {
+  return end !== lower;
+}
+
+/**
+ * Where a limb's second bone ends, in metres: at the wrist or ankle, if there is one.
+ * @example const forearm = direction(rig.bones[arm.lower].head, endOfLimb(rig, arm));
+ */
+export function endOfLimb({ bones }: Rig, limb: Limb): Vec3 {
+  return hasEnd(limb) ? bones[limb.end].head : bones[limb.lower].tail;
 }
 
 /** A finger or a thumb. */

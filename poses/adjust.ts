@@ -1,6 +1,7 @@
 // Posing by hand: turns on top of a pose, two-bone reaching, and the result as angles that can be stored.
 
 import type { Limb, Rig } from '../anatomy/rig.ts';
+import { endOfLimb } from '../anatomy/rig.ts';
 import { clamp } from '../core/numbers.ts';
 import type { Matrix, Rotation } from '../core/transform.ts';
 import {
@@ -100,16 +101,16 @@ const STRAIGHT_DEGREES = 20;
  * Two-bone IK: the turns that bring a wrist or an ankle to a point in metres, or as near as the limb reaches.
  * @example reachFor(rig, pose, {}, rig.humanoids[0].arms[0], [0.3, 1.5, 0.4]);
  */
-export function reachFor(rig: Rig, pose: Pose, turns: Turns, { upper, lower, end }: Limb, target: Vec3): Turns {
-  const [root, middle, tip] = [upper, lower, end].map((bone) =>
-    transformPoint(pose.matrices[bone], rig.bones[bone].head),
-  );
+export function reachFor(rig: Rig, pose: Pose, turns: Turns, limb: Limb, target: Vec3): Turns {
+  const { upper, lower, end } = limb;
+  const [root, middle] = [upper, lower].map((bone) => transformPoint(pose.matrices[bone], rig.bones[bone].head));
+  const tip = transformPoint(pose.matrices[end], endOfLimb(rig, limb));
   const [first, second] = [subtract(middle, root), subtract(tip, middle)];
   const isLeg = rig.humanoids.some(({ legs }) => legs.some((leg) => leg.upper === upper));
   const bendsToward = scale(rig.frame.forward, isLeg ? -1 : 1);
   const natural = transformDirection(
     pose.matrices[upper],
-    cross(subtract(rig.bones[end].head, rig.bones[upper].head), bendsToward),
+    cross(subtract(endOfLimb(rig, limb), rig.bones[upper].head), bendsToward),
   );
   const [a, b] = [length(first), length(second)];
   const wanted =

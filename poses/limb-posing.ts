@@ -1,6 +1,7 @@
 // Limbs are aimed along directions in the body's frame, so the bind pose and the bones' own axes do not matter.
 
 import type { BodyFrame, Bone, Hand, Limb, Rig } from '../anatomy/rig.ts';
+import { endOfLimb, hasEnd } from '../anatomy/rig.ts';
 import { clamp, radians } from '../core/numbers.ts';
 import {
   conjugate,
@@ -37,12 +38,13 @@ interface LimbAxes {
   readonly lower: Vec3;
 }
 
-function axesOf({ bones }: Rig, frame: BodyFrame, limb: Limb): LimbAxes {
+function axesOf(rig: Rig, frame: BodyFrame, limb: Limb): LimbAxes {
+  const { bones } = rig;
   return {
     down: scale(frame.up, -1),
     outward: scale(frame.left, limb.side === 'left' ? 1 : -1),
     upper: direction(bones[limb.upper].head, bones[limb.lower].head),
-    lower: direction(bones[limb.lower].head, bones[limb.end].head),
+    lower: direction(bones[limb.lower].head, endOfLimb(rig, limb)),
   };
 }
 
@@ -147,6 +149,7 @@ export function poseArm(
     builder.turn(limb.girdle, elevation);
   }
   if (angles.elbow !== undefined) foldTo(builder, limb, axes, fold, Math.min(angles.elbow, ranges.elbow));
+  if (!hasEnd(limb)) return;
   if (angles.wrist !== undefined) {
     const palm = hand?.palm ?? scale(normalize(cross(lower, fold)), -outwardTwist);
     builder.turnAbout(limb.end, cross(lower, palm), clamp(angles.wrist, -ranges.wristExtend, ranges.wristFlex));
@@ -198,6 +201,7 @@ export function poseLeg(
     spreadRootTwist(builder, limb.upper, limb.lower);
   }
   if (angles.knee !== undefined) foldTo(builder, limb, axes, fold, Math.min(angles.knee, ranges.knee));
+  if (!hasEnd(limb)) return;
   if (angles.ankle) builder.turnAbout(limb.end, cross(fold, upper), clamp(angles.ankle, -ranges.ankle, ranges.ankle));
   if (!angles.toes) return;
   for (const { index } of toesOf(builder.rig, frame, limb))

@@ -23,7 +23,7 @@ import { MEASURES_VERSION } from '../measures-version.ts';
 import type { NameHints, Role } from '../names.ts';
 import type { BodyParts } from '../plans/body-plan.ts';
 import { choosePlan } from '../plans/registry.ts';
-import { type BodyFrame, type Bone, boneNamed, type Humanoid, indexRig, type Rig } from '../rig.ts';
+import { type BodyFrame, type Bone, boneNamed, type Humanoid, hasEnd, indexRig, type Rig } from '../rig.ts';
 import { findCreature } from './creature.ts';
 import { labelCreature } from './creature-roles.ts';
 import { attachDetachedFeet } from './detached-feet.ts';
@@ -134,7 +134,8 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
   const { joints } = character;
   let humanoids = findHumanoids(tree, points);
   const mayBeCreature = humanoids.length === 0 && tree.measuresVersion >= 2;
-  const feet = mayBeCreature ? attachDetachedFeet(tree, joints) : [];
+  const lacksFeet = humanoids.length === 1 && !humanoids[0].legs.some(hasEnd);
+  const feet = mayBeCreature || lacksFeet ? attachDetachedFeet(tree, joints) : [];
   if (feet.length > 0) humanoids = findHumanoids(tree, points);
   const plane =
     humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);

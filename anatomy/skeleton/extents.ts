@@ -18,6 +18,7 @@ import { packSegments } from '../../geometry/segment-set.ts';
 import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
 import type { Humanoid } from '../rig.ts';
+import { hasEnd } from '../rig.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
 
 /**
@@ -98,7 +99,7 @@ function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], dire
   const { head, frame } = humanoid;
   link(humanoid.hips, head ?? humanoid.spine.at(-1) ?? humanoid.hips);
   for (const limb of [...humanoid.arms, ...humanoid.legs]) link(limb.girdle ?? limb.upper, limb.end);
-  for (const { end, lower } of humanoid.legs) {
+  for (const { end, lower } of humanoid.legs.filter(hasEnd)) {
     const last = longestChain(tree, end).at(-1) as number;
     const pointsAhead = dot(directions[last], frame.forward) > 0.5;
     if (!pointsAhead)
@@ -161,7 +162,7 @@ export function findExtents(
   const next = range(heads.length).map((joint) => continuingChild(tree, joint, directions[joint], twins));
   for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, directions);
   const tails = heads.map((head, joint) => (next[joint] < 0 ? head : heads[next[joint]]));
-  for (const { end } of humanoids.flatMap((humanoid) => humanoid.arms)) {
+  for (const { end } of humanoids.flatMap((humanoid) => humanoid.arms).filter(hasEnd)) {
     if (children[end].length < 2) continue;
     const knuckles = children[end].map((child) => heads[child]);
     const farthest = Math.max(...knuckles.map((knuckle) => distance(knuckle, heads[end])));

@@ -16,6 +16,7 @@ import {
 import { lineage } from '../../rig/character.ts';
 import { DIGITS, type DigitName, isDigit, type Side } from '../names.ts';
 import type { BodyFrame, Creature, Digit, Hand, Humanoid } from '../rig.ts';
+import { hasEnd } from '../rig.ts';
 import { type JointTree, subtree } from './joint-tree.ts';
 
 /** The chains that leave a wrist, each without the joints that it shares with another. */
@@ -149,7 +150,9 @@ function isLoneHand(tree: JointTree, joint: number, isTip: readonly boolean[]): 
 export function findHands(tree: JointTree, humanoids: readonly Humanoid[], isTip: readonly boolean[]): Hand[] {
   if (humanoids.length > 0) {
     return humanoids.flatMap((humanoid) =>
-      humanoid.arms.flatMap(({ end, side }) => buildHand(tree, end, isTip, { frame: humanoid.frame, side }) ?? []),
+      humanoid.arms
+        .filter(hasEnd)
+        .flatMap(({ end, side }) => buildHand(tree, end, isTip, { frame: humanoid.frame, side }) ?? []),
     );
   }
   const wrists = range(tree.heads.length).filter((joint) => isLoneHand(tree, joint, isTip));

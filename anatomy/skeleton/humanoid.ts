@@ -21,11 +21,14 @@ import {
 import { lineage } from '../../rig/character.ts';
 import type { BodyFrame, Humanoid, Limb } from '../rig.ts';
 import { type JointTree, longestChain, relink, subtree } from './joint-tree.ts';
-import { ARM_ROLES, LEG_ROLES, type LimbJoints, limbByShape, limbsByName } from './limbs.ts';
+import { ARM_ROLES, LEG_ROLES, type LimbJoints, limbByShape, limbsByName, limbsByUpperNames } from './limbs.ts';
 import { findBranchPairs, namedLeft, type Plane } from './symmetry.ts';
 
 /** A body whose legs leave the line of its spine by more than this many degrees walks on four, or leans like a bird. */
 const UPRIGHT_DEGREES = 50;
+
+/** The fewest joints of a body, with hands and feet and without them. */
+const LEAST_JOINTS = [13, 9];
 
 type LimbPair = readonly LimbJoints[];
 
@@ -86,9 +89,12 @@ function pairsByShape(tree: JointTree, members: ReadonlySet<number>): LimbPair[]
 
 /** Of the pairs of limbs, the two that make the likeliest arms and legs. */
 function chooseLimbs(tree: JointTree, members: ReadonlySet<number>): [LimbPair, LimbPair] | undefined {
-  const [namedArms, namedLegs] = [ARM_ROLES, LEG_ROLES].map((roles) =>
-    limbsByName(tree, roles).filter(([upper]) => members.has(upper)),
-  );
+  const [namedArms, namedLegs] = [ARM_ROLES, LEG_ROLES].map((roles) => {
+    const [whole, partly] = [limbsByName, limbsByUpperNames].map((find) =>
+      find(tree, roles).filter(([upper]) => members.has(upper)),
+    );
+    return whole.length < 2 && partly.length === 2 && tree.measuresVersion >= 2 ? partly : whole;
+  });
   const shaped = pairsByShape(tree, members);
   const options = (named: LimbPair): LimbPair[] =>
     named.length >= 2 ? [named] : named.length ? [...shaped, named] : shaped;
@@ -119,7 +125,7 @@ function chooseLimbs(tree: JointTree, members: ReadonlySet<number>): [LimbPair, 
 /** Feet point forward: by their toes where the rig has them, else by the mesh round the ankles. */
 function feetDirection(tree: JointTree, legs: LimbPair, points: ArrayLike<number>): Vec3 {
   let total = ORIGIN;
-  for (const [, knee, ankle] of legs) {
+  for (const [, knee, ankle] of legs.filter(([, lower, end]) => lower !== end)) {
     const here = tree.heads[ankle];
     const shin = distance(tree.heads[knee], here);
     const toes = longestChain(tree, ankle)
@@ -257,7 +263,10 @@ function candidateBodies(tree: JointTree): number[][] {
  */
 export function findHumanoids(tree: JointTree, points: ArrayLike<number>): Humanoid[] {
   return candidateBodies(tree).flatMap((members) => {
-    const limbs = members.length >= 13 ? chooseLimbs(tree, new Set(members)) : undefined;
+    const limbs =
+      members.length >= LEAST_JOINTS[tree.measuresVersion < 2 ? 0 : 1]
+        ? chooseLimbs(tree, new Set(members))
+        : undefined;
     return (limbs && assemble(tree, ...limbs, points)) ?? [];
   });
 }

@@ -1,4 +1,4 @@
-import { maxBy, range } from '../../core/numbers.ts';
+import { indicesWhere, maxBy, range } from '../../core/numbers.ts';
 import { degreesBetween, distance, dot, subtract, type Vec3 } from '../../core/vector.ts';
 import { lineage } from '../../rig/character.ts';
 import { isDigit, type Role } from '../names.ts';
@@ -82,4 +82,29 @@ export function limbsByName(tree: JointTree, [upperRole, lowerRole, endRole]: re
     else if (tree.reach[candidate] > tree.reach[limbs[rival][2]]) limbs[rival] = [upper, lower, candidate];
   }
   return limbs;
+}
+
+/**
+ * The limbs that are named at the shoulder or elbow, or at the hip or knee, whatever their end is called. One that has no hand
+ * or foot bone repeats its second joint.
+ * @example limbsByUpperNames(tree, ARM_ROLES); // [[upperArm, forearm, mitten], …]
+ */
+export function limbsByUpperNames(tree: JointTree, [upperRole, lowerRole]: readonly Role[]): LimbJoints[] {
+  const { hints, parents, helper } = tree;
+  const isNamed = (joint: number): boolean =>
+    !helper[joint] && hints[joint].side !== undefined && [upperRole, lowerRole].includes(hints[joint].role as Role);
+  const firsts = indicesWhere(hints.length, (joint) => lineage(parents, joint).findLast(isNamed) === joint);
+  return firsts.flatMap((first): LimbJoints[] => {
+    const line = [...lineage(parents, first).slice(1).reverse(), ...longestChain(tree, first)].filter(
+      (joint, i, all) =>
+        hints[joint].side === hints[first].side &&
+        hints[joint].role !== 'twist' &&
+        !hints[joint].marksEnd &&
+        // The second half of a divided bone repeats its name.
+        !(isNamed(joint) && hints[joint].role === hints[all[i - 1]]?.role),
+    );
+    const start = line.indexOf(first) - Number(hints[first].role === lowerRole);
+    const [upper, lower, end = lower] = line.slice(start);
+    return start >= 0 && lower !== undefined ? [[upper, lower, end]] : [];
+  });
 }

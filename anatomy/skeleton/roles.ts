@@ -2,6 +2,7 @@ import { distance, distanceToSegment, parameterAlong } from '../../core/vector.t
 import { lineage } from '../../rig/character.ts';
 import { FACE_ROLES, type Role, type Side } from '../names.ts';
 import type { Hand, Humanoid, Limb } from '../rig.ts';
+import { hasEnd } from '../rig.ts';
 import { type JointTree, subtree } from './joint-tree.ts';
 import { ARM_ROLES, LEG_ROLES } from './limbs.ts';
 
@@ -32,7 +33,7 @@ function labelTwists(tree: JointTree, labels: Labels, main: number, end: number)
 
 function labelLimb(tree: JointTree, labels: Labels, limb: Limb, roles: readonly Role[]): void {
   for (const joint of subtree(tree, limb.girdle ?? limb.upper)) labels.sides[joint] = limb.side;
-  [labels.roles[limb.upper], labels.roles[limb.lower], labels.roles[limb.end]] = roles;
+  [labels.roles[limb.end], labels.roles[limb.lower], labels.roles[limb.upper]] = roles.toReversed();
   labelTwists(tree, labels, limb.upper, limb.lower);
   labelTwists(tree, labels, limb.lower, limb.end);
 }
@@ -51,12 +52,12 @@ function labelHumanoid(tree: JointTree, labels: Labels, body: Humanoid): void {
   if (body.head !== undefined) roles[body.head] = 'head';
   for (const arm of body.arms) {
     if (arm.girdle !== undefined) roles[arm.girdle] = 'clavicle';
-    for (const joint of subtree(tree, arm.end)) roles[joint] = 'palm';
+    for (const joint of hasEnd(arm) ? subtree(tree, arm.end) : []) roles[joint] = 'palm';
     labelLimb(tree, labels, arm, ARM_ROLES);
   }
   for (const leg of body.legs) {
     if (leg.girdle !== undefined) roles[leg.girdle] = 'hips';
-    for (const joint of subtree(tree, leg.end)) roles[joint] = 'toe';
+    for (const joint of hasEnd(leg) ? subtree(tree, leg.end) : []) roles[joint] = 'toe';
     labelLimb(tree, labels, leg, LEG_ROLES);
   }
 }
