@@ -1,6 +1,7 @@
 import { unknownName } from '../core/choices.ts';
 import type { Vec3 } from '../core/vector.ts';
 import { lineage, parentsFirst } from '../rig/character.ts';
+import type { Constraints } from '../rig/constraints.ts';
 import type { DigitName, Role, Side } from './names.ts';
 import { isDigit } from './names.ts';
 import type { BodyPlanName } from './plans/registry.ts';
@@ -142,6 +143,8 @@ export interface Rig {
   /** The body of a rig whose plan is an animal's. */
   readonly creature: Creature | undefined;
   readonly faces: readonly Face[];
+  /** The node constraints that run in every pose. */
+  readonly constraints?: Constraints | undefined;
   /** The longest side of the character's bounds, in metres. */
   readonly size: number;
   /** The version of the rules by which it was read, and by which it is posed and measured. */
