@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
 import { buildCommand } from './build-command.mjs';
 import { buildKernels } from './build-kernels.mjs';
 
@@ -36,6 +37,8 @@ await build({
   define: { 'import.meta.url': '"file:///"' },
 });
 await build({ ...shared, entryPoints: { 'studio-page': 'studio/page/main.tsx' }, outdir: 'dist', minify: true });
+for (const file of globSync('**/*.py', { cwd: 'adapters/blender' }))
+  cpSync(`adapters/blender/${file}`, `dist/blender-scripts/${file}`);
 
 const { JSON_SCHEMAS } = await import('../dist/json-schemas.js');
 for (const [name, schema] of Object.entries(JSON_SCHEMAS))
