@@ -1,6 +1,7 @@
 import { compose, invert, type Matrix, multiply, type Trs } from '../core/transform.ts';
-import { cross, length, pointAt, subtract } from '../core/vector.ts';
+import { cross, length, pointAt, subtract, type Vec3 } from '../core/vector.ts';
 import type { MorphTarget, VertexAttributes } from './attributes.ts';
+import type { NodeConstraint } from './constraints.ts';
 import type { MeshLook } from './look.ts';
 import type { Material } from './materials.ts';
 import type { StoredInverseBind } from './stored-skin.ts';
@@ -53,6 +54,8 @@ export interface Mesh {
   readonly attributes?: VertexAttributes;
   /** The morph targets, in the order in which `weights` tracks drive them. */
   readonly morphs?: readonly MorphTarget[];
+  /** For a coarser level of detail that the file declares: its level from 1, and the node that it stands in for. */
+  readonly lod?: { readonly level: number; readonly of: number } | undefined;
   /** An older form of some attributes and materials. A mesh from FBX or OBJ has both forms, and either may be edited. */
   readonly look?: MeshLook;
 }
@@ -61,6 +64,8 @@ export interface Mesh {
 export interface SceneNode extends Trs {
   readonly name: string;
   readonly parent: number;
+  /** What turns it in every pose, whatever a clip says. */
+  readonly constraint?: NodeConstraint | undefined;
 }
 
 /** The keyframes of one property of a node, as in glTF: in its parent's space, with rotations as quaternions. */
@@ -98,6 +103,8 @@ export interface Character {
   readonly materials?: readonly Material[];
   /** The skinning that its weights are meant for. */
   readonly skinning?: Skinning;
+  /** The way that its format has a character face, where that is not +Z. */
+  readonly expectedForward?: Vec3 | undefined;
   /** What reading it, or the last operation on it, has to say. */
   readonly notes: readonly string[];
   /** Joints that writing leaves out of the skins. */
@@ -114,6 +121,21 @@ export interface Character {
  */
 export function vertexCountOf(mesh: Mesh): number {
   return mesh.positions.length / 3;
+}
+
+/**
+ * The mesh as a viewer shows it at rest: with the offsets of its morph targets at their default weights in its positions.
+ * @example const { size } = boundsOf(withDefaultMorphs(mesh).positions);
+ */
+export function withDefaultMorphs(mesh: Mesh): Mesh {
+  let { positions } = mesh;
+  for (const target of mesh.morphs ?? []) {
+    const { defaultWeight } = target;
+    if (!defaultWeight) continue;
+    const offsets = target();
+    positions = positions.map((value, i) => value + (defaultWeight * offsets[i] || 0));
+  }
+  return positions === mesh.positions ? mesh : { ...mesh, positions };
 }
 
 /**
