@@ -6,6 +6,7 @@ import type { Track } from '../../rig/character.ts';
 import { type Character, childrenOf, type Mesh, type SceneNode } from '../../rig/character.ts';
 import { splitCornerAttributes } from '../../rig/select-vertices.ts';
 import { requireGeometryFits } from '../validate.ts';
+import { writeConstraints } from './constraints.ts';
 import { packGlb } from './container.ts';
 import { GltfEditor, nodeFields } from './editor.ts';
 import { addClip } from './write-clips.ts';
@@ -48,6 +49,7 @@ export function createGltf(
     })),
   };
   const editor = new GltfEditor({ json, buffers: [] });
+  writeConstraints(editor, nodes);
   const materials = new MaterialWriter(editor, character, context);
   for (const mesh of meshes) {
     const placement = mesh.parentJoint === undefined ? IDENTITY : character.joints[mesh.parentJoint].bind;

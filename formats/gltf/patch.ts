@@ -2,6 +2,7 @@ import { inputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
 import { requireSkeletonFits } from '../validate.ts';
 import { arrangeNodes } from './arrange-nodes.ts';
+import { writeConstraints } from './constraints.ts';
 import { GltfEditor } from './editor.ts';
 import { extendSkins } from './extend-skins.ts';
 import type { GltfSource } from './read.ts';
@@ -29,6 +30,7 @@ export function patchGltf(given: Character, source: GltfSource, context: Materia
   const { nodes, placed, removed } = arrangeNodes(given, source);
   const character = { ...given, nodes };
   writeNodes(editor, original.nodes, nodes);
+  writeConstraints(editor, nodes);
   const materials = new MaterialWriter(editor, character, context, source);
   materials.update();
   for (const origin of removed) removeMesh(editor, origin);

@@ -6,6 +6,7 @@ import { type Character, type Clip, type Mesh, type SceneNode, type Track, uniqu
 import type { Texture } from '../../rig/materials.ts';
 import { damaged } from '../limits.ts';
 import { findBareJoints, type Scene, type SceneMesh, toCharacter } from '../scene.ts';
+import { readConstraint } from './constraints.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';
 import { decodeGeometry } from './decode.ts';
 import { floatsOf } from './read-attributes.ts';
@@ -48,6 +49,7 @@ export function readNodes(json: GLTF.IGLTF): SceneNode[] {
   return (json.nodes ?? []).map((node, index) => ({
     name: String(node.name ?? ''),
     parent: parents[index],
+    ...readConstraint(json, index),
     ...(node.matrix
       ? decompose(node.matrix)
       : {

@@ -1,7 +1,8 @@
 // Takes a skeleton that has been replaced out of a file.
 import type { GLTF } from '@gltf-transform/core';
 import { decompose } from '../../core/transform.ts';
-import { type Character, childrenOf, parentsFirst, worldMatrices } from '../../rig/character.ts';
+import { type Character, childrenOf, parentsFirst, type SceneNode, worldMatrices } from '../../rig/character.ts';
+import { writeConstraints } from './constraints.ts';
 import { type GltfEditor, nodeFields } from './editor.ts';
 import { readNodes } from './read.ts';
 import { parentsOf } from './structure.ts';
@@ -49,7 +50,8 @@ function dropSkins(json: GLTF.IGLTF, dead: readonly boolean[]): void {
   json.skins = orNone(kept);
 }
 
-function renumber(json: GLTF.IGLTF, dead: readonly boolean[]): void {
+/** Returns the new index of each node. */
+function renumber(json: GLTF.IGLTF, dead: readonly boolean[]): number[] {
   let count = 0;
   const numbers = dead.map((isDead) => (isDead ? -1 : count++));
   json.nodes = json.nodes?.filter((_, node) => !dead[node]);
@@ -59,6 +61,7 @@ function renumber(json: GLTF.IGLTF, dead: readonly boolean[]): void {
     Object.assign(skin, { joints: skin.joints.map((joint) => numbers[joint]), skeleton: undefined });
   for (const { target } of json.animations?.flatMap(({ channels }) => channels) ?? [])
     if (target.node !== undefined) target.node = numbers[target.node];
+  return numbers;
 }
 
 /**
@@ -88,6 +91,15 @@ export function retireNodes(editor: GltfEditor, character: Character): void {
   dropChannels(json, dead);
   dropSkins(json, dead);
   // An extension that we do not know may refer to nodes by number, so the dead ones then stay, blank and in no scene.
-  if ((json.extensionsUsed ?? []).every((name) => NODE_FREE_EXTENSIONS.test(name))) renumber(json, dead);
-  else json.nodes = nodes.map((node, index) => (dead[index] ? {} : node));
+  const mayRenumber = (json.extensionsUsed ?? []).every((name) => NODE_FREE_EXTENSIONS.test(name));
+  const numbers = mayRenumber ? renumber(json, dead) : [...dead.keys()];
+  if (!mayRenumber) json.nodes = nodes.map((node, index) => (dead[index] ? {} : node));
+  // The new skeleton may have constraints of its own.
+  const constrained: SceneNode[] = [];
+  for (const { node } of character.joints) {
+    const { constraint, ...rest } = character.nodes[node];
+    if (constraint)
+      constrained[numbers[node]] = { ...rest, constraint: { ...constraint, source: numbers[constraint.source] } };
+  }
+  writeConstraints(editor, constrained);
 }
