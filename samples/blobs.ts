@@ -42,6 +42,18 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
     }
     return -Math.log(total + 1e-30);
   });
+  return surfaceNets(field, strides, positionOf);
+}
+
+/**
+ * Meshes the zero level of a field on a grid, which is negative inside and positive all along the grid's border.
+ * @example const shape = surfaceNets(field, voxels.strides, voxels.centreOf);
+ */
+export function surfaceNets(
+  field: ArrayLike<number>,
+  strides: readonly number[],
+  positionOf: (node: number) => Vec3,
+): Shape {
   const shape: Shape = { points: [], faces: [] };
   const pointOfCell = new Map<number, number>();
   const pointIn = (node: number): number => {

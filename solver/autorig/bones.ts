@@ -2,17 +2,32 @@
 
 import { SIDE_MARKERS, type WholeMarkers, type WholeSide } from '../../anatomy/markers.ts';
 import type { Side } from '../../anatomy/names.ts';
-import { clamp, maxBy, range } from '../../core/numbers.ts';
+import { clamp, maxBy, range, smoothstep } from '../../core/numbers.ts';
+import { rotate, rotationBetween } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
-import { addScaled, direction, distance, dot, lerp, perpendicularTo, pointAt, subtract } from '../../core/vector.ts';
+import {
+  addScaled,
+  cross,
+  direction,
+  distance,
+  dot,
+  lerp,
+  normalize,
+  ORIGIN,
+  pointAt,
+  reject,
+  scale,
+  subtract,
+} from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
 import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
 import { flipped } from './body.ts';
 import { handBones } from './hand-bones.ts';
+import type { Part } from './naming.ts';
 import { isSolid, reachFrom, sectionAt } from './sections.ts';
-import { type BoneSketch, chainOf } from './sketch.ts';
+import { BACK, type BoneSketch, chainOf, DOWN, FORWARD, LEFT, UP } from './sketch.ts';
 
 /** The mesh in body space, with its BVH, its solid voxels and the height of its lowest point. */
 export interface BodyVolume {
@@ -22,17 +37,13 @@ export interface BodyVolume {
   readonly floor: number;
 }
 
-const [UP, DOWN, FORWARD, BACK]: Vec3[] = [
-  [0, 1, 0],
-  [0, -1, 0],
-  [0, 0, 1],
-  [0, 0, -1],
-];
 /**
  * An elbow or knee is offset from the straight line by at least this fraction of its limb, so that IK knows how it
  * bends.
  */
 const LEAST_BEND = 0.012;
+/** Between these offsets, as fractions of the limb, the bend that is seen takes over from the usual one. */
+const CLEAR_BEND = [0.08, 0.2] as const;
 
 /**
  * Voxelises a mesh in body space, and builds its BVH.
@@ -64,11 +75,32 @@ function centredInDepth({ voxels }: BodyVolume, point: Vec3, reach: number): Vec
   return Math.min(front, back) > 0.15 * (front + back) ? inside : addScaled(inside, FORWARD, (front - back) / 2);
 }
 
-function middleJoint(volume: BodyVolume, given: Vec3 | undefined, start: Vec3, end: Vec3, toward: Vec3): Vec3 {
+/**
+ * The two bones of a limb, which share one hinge. `rest` is the limb's direction in a T-pose, and `bends` the way that
+ * it folds there. A limb that is clearly bent shows its own hinge; a straight one has swung from the T-pose without roll.
+ */
+function hingedBones(
+  volume: BodyVolume,
+  parts: readonly [Part, Part],
+  parent: Part,
+  [start, given, end]: readonly [Vec3, Vec3 | undefined, Vec3],
+  rest: Vec3,
+  bends: Vec3,
+): BoneSketch[] {
   const [along, length] = [direction(start, end), distance(start, end)];
-  const joint = centred(volume, given ?? lerp(start, end, 0.5), along, 0.4 * length, given ? undefined : 0);
-  const bendDirection = perpendicularTo(along, toward);
-  return addScaled(joint, bendDirection, Math.max(0, LEAST_BEND * length - dot(subtract(joint, start), bendDirection)));
+  const found = centred(volume, given ?? lerp(start, end, 0.5), along, 0.4 * length, given ? undefined : 0);
+  const offset = reject(subtract(found, start), along);
+  const usual = rotate(rotationBetween(rest, along), scale(bends, -1));
+  // No joint bends backward, so an offset that way is the shape of the limb.
+  const shown = smoothstep(...CLEAR_BEND, distance(offset, ORIGIN) / length);
+  const trust = shown * smoothstep(-0.7, -0.3, dot(normalize(offset), usual));
+  const apex = normalize(lerp(usual, normalize(offset), trust), usual);
+  const middle = addScaled(found, apex, Math.max(0, LEAST_BEND * length - dot(offset, apex)));
+  const hinge = cross(apex, along);
+  return chainOf(parts, parent, [start, middle, end], bends).map((bone) => ({
+    ...bone,
+    bends: cross(hinge, direction(bone.head, bone.tail)),
+  }));
 }
 
 function trunkBones(volume: BodyVolume, markers: WholeMarkers): BoneSketch[] {
@@ -98,11 +130,13 @@ function armBones(volume: BodyVolume, markers: WholeSide, neck: Vec3, outward: n
   const length = distance(markers.shoulder, markers.wrist);
   const shoulder = centredInDepth(volume, markers.shoulder, 0.3 * length);
   const wrist = centred(volume, markers.wrist, direction(markers.elbow ?? shoulder, markers.wrist), 0.3 * length);
-  const elbow = middleJoint(volume, markers.elbow, shoulder, wrist, BACK);
+  const joints = [shoulder, markers.elbow, wrist] as const;
+  const arm = hingedBones(volume, ['upperArm', 'forearm'], 'clavicle', joints, scale(LEFT, outward), FORWARD);
   const collar: Vec3 = [lerp(neck, shoulder, 0.2)[0], lerp(neck, shoulder, 0.7)[1], lerp(neck, shoulder, 0.5)[2]];
   return [
-    ...chainOf(['clavicle', 'upperArm', 'forearm'], 'spine3', [collar, shoulder, elbow, wrist], FORWARD),
-    ...handBones(volume, markers, shoulder, elbow, wrist, outward),
+    ...chainOf(['clavicle'], 'spine3', [collar, shoulder], FORWARD),
+    ...arm,
+    ...handBones(volume, markers, shoulder, arm[1], outward),
   ];
 }
 
@@ -130,7 +164,6 @@ function legBones(volume: BodyVolume, markers: WholeSide, root: Vec3, neck: Vec3
     markers.hip ?? [0.85 * thigh[0], root[1] - 0.06 * distance(root, neck), root[2]],
     0.3 * length,
   );
-  const knee = middleJoint(volume, markers.knee, hip, ankle, FORWARD);
   const tip = findToeTip(
     volume,
     ankle,
@@ -138,7 +171,7 @@ function legBones(volume: BodyVolume, markers: WholeSide, root: Vec3, neck: Vec3
   );
   const [x, , z] = lerp(ankle, tip, 0.66);
   return [
-    ...chainOf(['thigh', 'shin'], 'pelvis', [hip, knee, ankle], BACK),
+    ...hingedBones(volume, ['thigh', 'shin'], 'pelvis', [hip, markers.knee, ankle], DOWN, BACK),
     ...chainOf(['foot', 'toe'], 'shin', [ankle, [x, tip[1], z], tip], DOWN),
   ];
 }

@@ -71,14 +71,13 @@ function intoLanes(bvh: Bvh, volume: HandVolume, fingers: readonly Vec3[][], alo
 
 /**
  * The bones of a hand and its digits, in body space. `outward` is 1 for the left hand and -1 for the right.
- * @example const bones = handBones(volume, markers.left, shoulder, elbow, wrist, 1);
+ * @example const bones = handBones(volume, markers.left, shoulder, forearm, 1);
  */
 export function handBones(
   { mesh, bvh }: { mesh: TriangleMesh; bvh: Bvh },
   marked: SideMarkers,
   shoulder: Vec3,
-  elbow: Vec3,
-  wrist: Vec3,
+  { head: elbow, tail: wrist, bends }: BoneSketch,
   outward: number,
 ): BoneSketch[] {
   const volume = handVolume(mesh, elbow, wrist, shoulder);
@@ -96,7 +95,7 @@ export function handBones(
   const [thumbs, traced] = [traces.slice(0, tips.thumb ? 1 : 0), traces.slice(tips.thumb ? 1 : 0)];
   const tail = traced.length > 0 ? mean(traced.map(([knuckle]) => knuckle)) : lerp(elbow, wrist, 1.3);
   const along = direction(wrist, tail);
-  const thumbward = perpendicularTo(along, subtract(traced[0]?.[1] ?? tail, traced.at(-1)?.[1] ?? tail), [0, 0, 1]);
+  const thumbward = perpendicularTo(along, subtract(traced[0]?.[1] ?? tail, traced.at(-1)?.[1] ?? tail), bends);
   const palm = scale(cross(along, thumbward), outward);
   const digits = [
     ...thumbs,

@@ -11,11 +11,12 @@ import { DIGITS } from '../../anatomy/names.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
 import { parseOptions } from '../../core/options.ts';
-import { fromAxes, invert, multiply, transformPoint } from '../../core/transform.ts';
-import { cross, direction, lerp, perpendicularTo } from '../../core/vector.ts';
+import { invert, multiply, transformPoint } from '../../core/transform.ts';
+import { lerp } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import type { Character, Joint } from '../../rig/character.ts';
+import { boneFrame } from './axes.ts';
 import { bodyToWorld } from './body.ts';
 import { type BodyVolume, sketchBones } from './bones.ts';
 import { boneName, type NameStyle, type Part } from './naming.ts';
@@ -69,7 +70,7 @@ function notesOnPlacement({ mesh, floor }: BodyVolume, { up }: BodyFrame): strin
 }
 
 /**
- * Gives a character a humanoid skeleton in place of any that it has. Each bone has Y along it, and bends about X.
+ * Gives a character a humanoid skeleton in place of any that it has. The bones have the axes of their style.
  * @example const rigged = buildSkeleton(character, guessMarkers(character).markers, { names: 'unreal' });
  */
 export function buildSkeleton(
@@ -98,16 +99,14 @@ export function buildSkeleton(
   };
   const rooted = names === 'unreal' ? [root, { ...plain[0], parent: root.part }, ...plain.slice(1)] : plain;
   const bones = twist ? withTwistBones(rooted, names) : rooted;
-  const joints = bones.map(({ part, side, parent, head, tail, bends }): Joint => {
-    const along = direction(head, tail, [0, 1, 0]);
-    const toward = perpendicularTo(along, bends);
-    return {
-      name: boneName(names, part, side),
-      parent: bones.findIndex((other) => other.part === parent && (other.side ?? side) === side),
-      bind: multiply(toWorld, fromAxes(cross(along, toward), along, toward, head)),
+  const joints = bones.map(
+    (bone): Joint => ({
+      name: boneName(names, bone.part, bone.side),
+      parent: bones.findIndex(({ part, side = bone.side }) => part === bone.parent && side === bone.side),
+      bind: multiply(toWorld, boneFrame(names, bone, bones)),
       node: -1,
-    };
-  });
+    }),
+  );
   return {
     ...adoptSkeleton(character, { name: character.name, joints }),
     notes: [...notesOnPlacement(volume, frame), ...notesOnReplacing(character)],

@@ -2,6 +2,17 @@ import type { Side } from '../../anatomy/names.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import type { Part } from './naming.ts';
 
+/** The character's own left, in body space. */
+export const LEFT: Vec3 = [1, 0, 0];
+/** Up, in body space. */
+export const UP: Vec3 = [0, 1, 0];
+/** Down, in body space. */
+export const DOWN: Vec3 = [0, -1, 0];
+/** Forward, in body space. */
+export const FORWARD: Vec3 = [0, 0, 1];
+/** Backward, in body space. */
+export const BACK: Vec3 = [0, 0, -1];
+
 /** A bone in body space, before it has a name and a bind matrix. */
 export interface BoneSketch {
   readonly part: Part;

@@ -170,7 +170,7 @@ describe('the skeleton', () => {
     expect(Math.min(frame.up[1], frame.forward[2], frame.left[0])).toBeGreaterThan(0.99);
   });
 
-  test('has elbows that point back and knees that point forward, and each bone has Y along it and bends about X', () => {
+  test('has elbows that point back and knees that point forward, and in the rigify style Y along each bone, which bends about X', () => {
     const offLine = (...names) =>
       names.map((name) => headOf(built, name)[2]).reduce((total, z, i) => total + (i === 1 ? z : -z / 2), 0);
     expect(offLine('LeftArm', 'LeftForeArm', 'LeftHand')).toBeLessThan(-0.004);
@@ -179,7 +179,9 @@ describe('the skeleton', () => {
       expect(dot(axisOf(built.joints[bone.index].bind, 1), direction(bone.head, bone.tail))).toBeCloseTo(1, 6);
       expect(determinant(built.joints[bone.index].bind)).toBeCloseTo(1, 6);
     }
-    const bendOf = (name) => axisOf(built.joints.find((joint) => joint.name === `mixamorig:${name}`).bind, 2);
+    const rigify = buildSkeleton(bare, markers, { names: 'rigify' });
+    const bendOf = (name) =>
+      axisOf(rigify.joints[built.joints.findIndex((joint) => joint.name === `mixamorig:${name}`)].bind, 2);
     for (const side of ['Left', 'Right'])
       expect(
         [bendOf(`${side}ForeArm`)[2], -bendOf(`${side}Leg`)[2], -bendOf(`${side}HandIndex2`)[1]].every(
