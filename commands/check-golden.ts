@@ -4,22 +4,20 @@ import { join } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
 import { MEASURES_VERSION } from '../anatomy/measures-version.ts';
 import { InputError } from '../core/errors.ts';
+import type { Work } from '../core/work.ts';
 import { baselineOf } from '../gate/baseline.ts';
 import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import { excuseNewFindings, OLDER_BASELINE_NOTE } from '../gate/upgrade.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { Judgement } from '../metrics/judge.ts';
 import { judge } from '../metrics/judge.ts';
-import type { MeasuredSet } from '../metrics/pose-results.ts';
 import { planPoses } from '../poses/plan.ts';
-import type { Image } from '../renders/image.ts';
-import { drawShot, planShot } from '../renders/shots.ts';
 import type { CheckJob } from './check-one.ts';
 import { compareGolden } from './compare-golden.ts';
+import { GoldenPainter } from './golden-painter.ts';
 import { exists } from './io/disk.ts';
 import type { SavePicture } from './io/golden-folder.ts';
 import { BASELINE_NAME, folderOfKey, readBaseline, writeGolden } from './io/golden-folder.ts';
-import { openRenderer } from './renderers.ts';
 
 /**
  * The folder of a character's baseline: `golden` itself if it holds one, or else the subfolder for the key.
@@ -64,6 +62,7 @@ export async function compareOrUpdateGolden(
   job: CheckJob,
   golden: string,
   save: SavePicture | undefined,
+  work: Work = {},
 ): Promise<GoldenOutcome> {
   const folder = await goldenFolderOf(job);
   const isPartial = job.poses !== undefined;
@@ -74,27 +73,22 @@ export async function compareOrUpdateGolden(
     stored.measuresVersion < MEASURES_VERSION &&
     (!job.update || isPartial);
   const judgement = isOlder ? judgeAsOf(stored.measuresVersion, current, job) : current;
-  const { analysis, measuredSets } = judgement;
-  const { renderer, notes: ofRenderer } = await openRenderer(analysis, job.renderer);
-  const notes = [...ofRenderer, ...(isOlder ? [OLDER_BASELINE_NOTE] : [])];
-  const draw = (name: string): Promise<Image> => {
-    const { set, poses } = measuredSets.find((measured) => measured.set.name === name) as MeasuredSet;
-    return drawShot(renderer, planShot(analysis.rig, set, poses));
-  };
+  const notes = isOlder ? [OLDER_BASELINE_NOTE] : [];
+  const painter = new GoldenPainter(judgement, job.renderer, work);
   try {
     const actual = baselineOf(job.key, judgement, job, job.renderer ?? 'raster', job.update?.images ?? true);
-    if (job.update) notes.push(...(await writeGolden(folder, actual, draw, isPartial)));
+    if (job.update) notes.push(...(await writeGolden(folder, actual, painter, isPartial)));
     const { tolerance } = job;
     const { differences, compared } = job.update
       ? { differences: [] }
       : await compareGolden(stored, {
           folder,
           actual,
-          draw,
+          painter,
           save,
           tolerance,
           hasAllPoses: !isPartial,
-          file: analysis.character.name,
+          file: painter.character.name,
           golden,
         });
 
@@ -106,6 +100,6 @@ export async function compareOrUpdateGolden(
       findings: excuses ? excuseNewFindings(current.findings, judgement) : current.findings,
     };
   } finally {
-    await renderer.close();
+    await painter.close();
   }
 }

@@ -1,6 +1,5 @@
 // Holds a character's figures, signature and pictures against its baseline.
 
-import { join } from 'node:path';
 import { MEASURES_VERSION } from '../anatomy/measures-version.ts';
 import { counted } from '../core/wording.ts';
 import {
@@ -10,31 +9,17 @@ import {
   changedFigures,
   DEFAULT_TOLERANCE,
   describeChange,
-  digest,
   type FigureChange,
-  fileNameFor,
   whyStale,
 } from '../gate/baseline.ts';
-import type { PixelWindow } from '../gate/image-comparison.ts';
-import { findDifference } from '../gate/image-comparison.ts';
 import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import type { SignatureChanges } from '../gate/signature.ts';
 import { describeEdits, describeLost, findInfluenceChanges, findRigChanges } from '../gate/signature.ts';
 import type { BaselineCode } from '../metrics/findings/kinds.ts';
-import type { Image } from '../renders/image.ts';
-import { decodePng } from '../renders/png.ts';
-import { readBytes } from './io/disk.ts';
-import type { SavePicture } from './io/golden-folder.ts';
+import { compareImages, type ImageChanges, type ImageComparison } from './compare-images.ts';
 
 /** What `compareGolden` needs. */
-export interface GoldenComparison {
-  /** The folder of this character's baseline. */
-  readonly folder: string;
-  /** The results of this run. */
-  readonly actual: Baseline;
-  /** Renders the image of a pose, joint or clip. */
-  readonly draw: (name: string) => Promise<Image>;
-  readonly save: SavePicture | undefined;
+export interface GoldenComparison extends ImageComparison {
   /** The fraction by which a metric may differ from its baseline. */
   readonly tolerance: number | undefined;
   /** Whether every default pose was asked for, so that one that the baseline alone has is lost. */
@@ -46,48 +31,19 @@ export interface GoldenComparison {
 
 type MakeFinding = (code: BaselineCode, poses: readonly string[], message: string, cause: string) => ReportedFinding[];
 
-async function compareImages(
-  { folder, actual, draw, save }: GoldenComparison,
-  expected: Baseline,
+function imageFindings(
+  { missing, changed }: ImageChanges,
+  { save }: GoldenComparison,
   make: MakeFinding,
-  window: PixelWindow,
   cause: string,
-): Promise<ReportedFinding[]> {
-  const missing: string[] = [];
-  const changed: { name: string; pictures: ReportedFinding['pictures']; size: number }[] = [];
-  for (const name of Object.keys(actual.images).filter((shown) => Object.hasOwn(expected.images, shown))) {
-    const bytes = await readBytes(join(folder, expected.images[name])).catch(() => new Uint8Array(0));
-    const drawn = await draw(name);
-    if (digest(bytes, drawn.data) === expected.imageHashes?.[expected.images[name]]) continue;
-    const golden = await Promise.resolve(bytes)
-      .then(decodePng)
-      .catch(() => undefined);
-    if (!golden) {
-      missing.push(name);
-      continue;
-    }
-    const diff = findDifference(golden, drawn, window, expected.colourStep);
-    if (!diff) continue;
-    const stem = fileNameFor(name);
-    const pictures = save && {
-      expected: await save(`${stem}-expected`, golden),
-      actual: await save(`${stem}-actual`, drawn),
-      diff: await save(`${stem}-diff`, diff),
-    };
-    changed.push({
-      name,
-      pictures,
-      size: new Uint32Array(diff.data.buffer).filter((pixel) => pixel === 0xff0000ff).length,
-    });
-  }
-  changed.sort((a, b) => b.size - a.size);
+): ReportedFinding[] {
   const hint = save ? '' : ' Pass --report DIR to see how.';
   return [
     ...make(
       'missing-baseline',
       missing,
       `${counted(missing.length, 'golden image is', 'golden images are')} missing or unreadable.`,
-      'The images were not committed, or Git LFS did not fetch them.',
+      "The baseline's folder was not committed whole, or Git LFS did not fetch it.",
     ),
     ...make(
       'image-changed',
@@ -131,7 +87,7 @@ function compareSignatures(
 /**
  * The findings of a comparison with the stored baseline and golden images, which are none if they match, and
  * what was compared.
- * @example const { differences } = await compareGolden(await readBaseline(folder), { folder, actual, draw, save, tolerance: 0.02, file, golden });
+ * @example const { differences } = await compareGolden(await readBaseline(folder), { folder, actual, painter, save, tolerance: 0.02, file, golden });
  */
 export async function compareGolden(
   expected: Baseline | undefined,
@@ -219,7 +175,7 @@ export async function compareGolden(
       `The baseline has no figures for ${counted(unknown.length, 'pose')}.`,
       'These poses were not run when the baseline was written.',
     ),
-    ...(await compareImages(comparison, expected, make, allowance.window, cause)),
+    ...imageFindings(await compareImages(expected, comparison, allowance), comparison, make, cause),
     ...make(
       'stale-baseline',
       edits.length > 0 ? [''] : [],

@@ -1,5 +1,6 @@
 import { boneNamed } from '../anatomy/rig.ts';
 import { maxBy } from '../core/numbers.ts';
+import { type Work, yieldToSignal } from '../core/work.ts';
 import { fileNameFor } from '../gate/baseline.ts';
 import type { PosePictures, ReportedFinding } from '../gate/report.ts';
 import { heatMapOf } from '../metrics/findings/kinds.ts';
@@ -21,6 +22,7 @@ const MAX_POSES = 40;
 export async function drawContactSheet(
   { analysis, measuredSets }: Judgement,
   save: SavePicture,
+  work: Work = {},
 ): Promise<PosePictures[]> {
   const shown = measuredSets.map(({ poses, results }) => {
     const result = maxBy(results, ({ metrics }) => metrics.stretchRms);
@@ -33,6 +35,7 @@ export async function drawContactSheet(
   const sheet: PosePictures[] = [];
   const { rig } = analysis;
   for (const { pose } of shown.filter(({ stretch }) => stretch >= minStretch)) {
+    await yieldToSignal(work);
     const onlyHands =
       pose.stressed.length > 0 &&
       rig.hands.length > 0 &&

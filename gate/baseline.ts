@@ -10,7 +10,6 @@ import type { Signature } from './signature.ts';
 import { isSignature, signatureOf } from './signature.ts';
 
 const BASELINE_VERSION = 1;
-const COLOUR_STEP = 6;
 
 /** The content of `baseline.json`: the recorded metrics and golden images of one character. */
 export interface Baseline {
@@ -34,8 +33,8 @@ export interface Baseline {
   readonly images: Readonly<Record<string, string>>;
   /** By file name, a hash of the PNG and its pixels. If a new render gives the same hash, decoding is skipped. */
   readonly imageHashes?: Readonly<Record<string, string>>;
-  /** The golden images' colours are rounded to multiples of this, so that they compress. The default is 1. */
-  readonly colourStep?: number | undefined;
+  /** A hash of the file of weights that the images were drawn with. Baselines of the first version have none. */
+  readonly weightsHash?: string | undefined;
 }
 
 /** The relative tolerance: a metric has changed if it moves by more than this fraction plus its absolute tolerance. */
@@ -111,7 +110,6 @@ export function baselineOf(
       ...meshes.flatMap((mesh) => [Float32Array.from(mesh.positions), mesh.triangles]),
     ),
     signature: isFirst ? undefined : signatureOf(analysis),
-    colourStep: isFirst ? undefined : COLOUR_STEP,
     settingsHash: digest(sortedJson([analysis.skinning, ranges ?? {}, roles ?? {}, ownPoses ?? [], bones ?? []])),
     renderer,
     poses: Object.assign({}, ...measuredSets.map((measured) => measured.figures)),
@@ -214,7 +212,9 @@ export interface Allowance {
   /** What the relative tolerance and the absolute ones are multiplied by. */
   readonly relative: number;
   readonly absolute: number;
+  /** For the full-size golden images of the first version, and for the small ones since. */
   readonly window: PixelWindow;
+  readonly smallWindow: PixelWindow;
   /** The metrics that are left out, because a few edges or vertices that cross a threshold decide them. */
   readonly skipped: readonly (keyof PoseMetrics)[];
 }
@@ -223,10 +223,29 @@ const DISCRETE = ['stretchMax', 'tornEdges', 'needles', 'crossDigitTears', 'self
 
 /** By what happened to the mesh since its baseline was written. */
 export const ALLOWANCES = {
-  unchanged: { relative: 1, absolute: 1, window: STRICT_WINDOW, skipped: [] },
+  // Two pixels that differ by two steps of grey are what the strict window's least change comes to at half the size.
+  unchanged: {
+    relative: 1,
+    absolute: 1,
+    window: STRICT_WINDOW,
+    smallWindow: { size: 8, pixels: 1, threshold: 0.024, includeAA: true },
+    skipped: [],
+  },
   // Rounding flips the shading of single triangles, which on a coarse mesh fill a small window.
-  exported: { relative: 2.5, absolute: 3, window: { size: 96, pixels: 900 }, skipped: DISCRETE },
-  edited: { relative: 10, absolute: 10, window: { size: 96, pixels: 3000 }, skipped: [...DISCRETE, 'crease'] },
+  exported: {
+    relative: 2.5,
+    absolute: 3,
+    window: { size: 96, pixels: 900 },
+    smallWindow: { size: 48, pixels: 225 },
+    skipped: DISCRETE,
+  },
+  edited: {
+    relative: 10,
+    absolute: 10,
+    window: { size: 96, pixels: 3000 },
+    smallWindow: { size: 48, pixels: 750 },
+    skipped: [...DISCRETE, 'crease'],
+  },
 } as const satisfies Record<string, Allowance>;
 
 /** One metric of one pose that moved beyond the tolerance. */

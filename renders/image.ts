@@ -78,3 +78,16 @@ export function halveImage({ width, height, data }: Image): Image {
   }
   return half;
 }
+
+/**
+ * The luma of an image, rounded to multiples of `step`. Runs of equal pixels compress far better than smooth shading.
+ * @example const grey = toGrey(image, 4);
+ */
+export function toGrey({ width, height, data }: Image, step: number): Image {
+  const grey = blankImage(width, height);
+  for (let at = 0; at < data.length; at += 4) {
+    const luma = (77 * data[at] + 150 * data[at + 1] + 29 * data[at + 2]) >> 8;
+    grey.data[at] = grey.data[at + 1] = grey.data[at + 2] = Math.min(255, step * Math.round(luma / step));
+  }
+  return grey;
+}

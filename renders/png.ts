@@ -2,25 +2,29 @@ import { PNG } from 'pngjs';
 import type { Image } from './image.ts';
 
 /**
- * Encodes an image as an RGB PNG. Alpha is dropped. Rounding colours to multiples of `colourStep` turns shading into runs
- * of equal pixels, which compress far better.
+ * Encodes an image as an RGB PNG. Alpha is dropped.
  * @example await writeFile('pose.png', encodePng(image));
  */
-export function encodePng({ width, height, data }: Image, colourStep: number = 1): Uint8Array {
-  const level = Uint8ClampedArray.from({ length: 256 }, (_, value) => Math.round(value / colourStep) * colourStep);
+export function encodePng({ width, height, data }: Image): Uint8Array {
   const opaque = Buffer.alloc(3 * width * height);
   for (let from = 0, to = 0; to < opaque.length; from += 4, to += 3) {
-    opaque[to] = level[data[from]];
-    opaque[to + 1] = level[data[from + 1]];
-    opaque[to + 2] = level[data[from + 2]];
+    opaque[to] = data[from];
+    opaque[to + 1] = data[from + 1];
+    opaque[to + 2] = data[from + 2];
   }
   // One fixed filter: trying all five on each row takes most of the time and saves little.
-  return PNG.sync.write({ width, height, data: opaque } as PNG, {
-    colorType: 2,
-    inputColorType: 2,
-    inputHasAlpha: false,
-    ...(colourStep > 1 ? { filterType: 0, deflateLevel: 7, deflateStrategy: 0 } : { filterType: 1, deflateLevel: 4 }),
-  });
+  const options = { colorType: 2, inputColorType: 2, inputHasAlpha: false, filterType: 1, deflateLevel: 4 } as const;
+  return PNG.sync.write({ width, height, data: opaque } as PNG, options);
+}
+
+/**
+ * Encodes an image that is grey already as a small PNG of one channel.
+ * @example await writeFile('pose.png', encodeGreyPng(toGrey(image, 4)));
+ */
+export function encodeGreyPng({ width, height, data }: Image): Uint8Array {
+  const grey = Buffer.alloc(width * height).map((_, pixel) => data[4 * pixel]);
+  const options = { colorType: 0, inputColorType: 0, inputHasAlpha: false, filterType: 4 } as const;
+  return PNG.sync.write({ width, height, data: grey } as PNG, options);
 }
 
 /**

@@ -11,11 +11,16 @@ import { halveImage, type Image, tileImages } from './image.ts';
 import { paintClay } from './paints.ts';
 import { drawModel } from './raster.ts';
 
-/** Draws a character in a pose: one square image, `size` pixels wide, for each camera. Close it after use. */
+/**
+ * Draws a character in a pose: one square image, `size` pixels wide, for each camera. `isPlain` asks for one colour on
+ * all meshes, where the renderer chooses the colours. Close it after use.
+ */
 export interface Renderer {
-  draw(pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]>;
+  draw(pose: Pose, cameras: readonly Camera[], size: number, isPlain?: boolean): Promise<Image[]>;
   close(): Promise<void>;
 }
+
+const PLAIN_GREY = 228;
 
 /** The views that make up one golden image. */
 export interface Shot {
@@ -62,9 +67,13 @@ export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly P
  * Draws every view of a shot and tiles them into one image.
  * @example const image = await drawShot(rasterRenderer(analysis), shot);
  */
-export async function drawShot(renderer: Renderer, { views, tileSize }: Shot): Promise<Image> {
+export async function drawShot(
+  renderer: Renderer,
+  { views, tileSize }: Shot,
+  isPlain: boolean = false,
+): Promise<Image> {
   const tiles: Image[] = [];
-  for (const { pose, cameras } of views) tiles.push(...(await renderer.draw(pose, cameras, tileSize)));
+  for (const { pose, cameras } of views) tiles.push(...(await renderer.draw(pose, cameras, tileSize, isPlain)));
   return tileImages(tiles, tiles.length === 4 ? 2 : 3);
 }
 
@@ -127,9 +136,10 @@ export function drawMesh(
  */
 export function rasterRenderer(analysis: Analysis): Renderer {
   const clay = paintClay(analysis.character, analysis.surface);
+  const plain = clay.map(() => PLAIN_GREY);
   return {
-    draw: async (pose: Pose, cameras: readonly Camera[], size: number): Promise<Image[]> =>
-      drawPose(analysis, pose, cameras, size, clay),
+    draw: async (pose: Pose, cameras: readonly Camera[], size: number, isPlain?: boolean): Promise<Image[]> =>
+      drawPose(analysis, pose, cameras, size, isPlain ? plain : clay),
     close: async (): Promise<void> => undefined,
   };
 }

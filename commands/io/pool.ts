@@ -84,9 +84,17 @@ export async function withPool<Result>(
   size: number = threadCount(options) - 1,
 ): Promise<Result> {
   const pool = new WorkerPool(size);
+  const { signal, onProgress } = options;
+  const finished = new AbortController();
   try {
-    return await action({ signal: options.signal, onProgress: options.onProgress, pool });
+    signal?.throwIfAborted();
+    // A worker cannot see the signal, so it is terminated instead of being waited for.
+    const aborted = new Promise<never>((_, reject) =>
+      signal?.addEventListener('abort', () => reject(signal.reason), { signal: finished.signal }),
+    );
+    return await Promise.race([action({ signal, onProgress, pool }), aborted]);
   } finally {
+    finished.abort();
     pool.close();
   }
 }

@@ -2,11 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { check, update } from '../../commands/check.ts';
-import { range } from '../../core/numbers.ts';
 import { scaling } from '../../core/transform.ts';
-import { findDifference } from '../../gate/image-comparison.ts';
-import { blankImage } from '../../renders/image.ts';
-import { decodePng, encodePng } from '../../renders/png.ts';
 import { buildWeights } from '../../rig/weights.ts';
 import { scratch } from '../support/files.ts';
 import { withJoints } from '../support/rigs.ts';
@@ -134,17 +130,4 @@ describe('what no pose shows', () => {
     expect(await codes({})).toContain('rig-changed');
     expect(await codes({ poses })).not.toContain('rig-changed');
   });
-});
-
-test('rounding the colours of a golden image hides no change of shade, and makes none', () => {
-  for (const grey of range(12).map((i) => 100 + i)) {
-    const shade = (by) => blankImage(16, 16, [grey + by, grey + by, grey + by]);
-    const golden = decodePng(encodePng(shade(0), 6));
-    expect(findDifference(golden, shade(0), undefined, 6)).toBeUndefined();
-    const seen = range(41)
-      .map((i) => i - 20)
-      .filter((by) => findDifference(shade(0), shade(by)));
-    expect(seen.length).toBeGreaterThan(10);
-    expect(seen.filter((by) => !findDifference(golden, shade(by), undefined, 6))).toEqual([]);
-  }
 });

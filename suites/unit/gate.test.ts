@@ -83,7 +83,11 @@ describe('the gate', () => {
   test('keeps the images of the poses that an update leaves out', async () => {
     const golden = await goldenOf(await heatHumanoid(), { poses: ['squat', 'fist'] });
     const { characters } = await update(await heatHumanoid(), { golden, poses, images: false });
-    expect(Object.keys(contentsOf(join(golden, 'humanoid'))).sort()).toEqual(['baseline.json', 'fist.png']);
+    expect(Object.keys(contentsOf(join(golden, 'humanoid'))).sort()).toEqual([
+      'baseline.json',
+      'fist.png',
+      'weights.bin',
+    ]);
     expect(characters[0].notes).toEqual([expect.stringContaining('Removed 1 golden image')]);
   });
 

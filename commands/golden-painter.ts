@@ -1,0 +1,53 @@
+import { type Work, yieldToSignal } from '../core/work.ts';
+import type { Judgement } from '../metrics/judge.ts';
+import type { MeasuredSet } from '../metrics/pose-results.ts';
+import { halveImage, type Image, toGrey } from '../renders/image.ts';
+import { encodeGreyPng, encodePng } from '../renders/png.ts';
+import { drawShot, planShot, type Renderer, type RendererName } from '../renders/shots.ts';
+import type { Character } from '../rig/character.ts';
+import { openRenderer } from './renderers.ts';
+
+const GREY_STEP = 4;
+
+/** Draws the poses of a judged character, with its own weights or with others. Close it after use. */
+export class GoldenPainter {
+  readonly character: Character;
+  /** Whether golden images are grey and of half the size. The first version of the measures keeps them as they are drawn. */
+  readonly isSmall: boolean;
+  private readonly renderers = new Map<Character, Renderer>();
+
+  constructor(
+    private readonly judgement: Judgement,
+    private readonly rendererName: RendererName | undefined,
+    private readonly work: Work,
+  ) {
+    this.character = judgement.analysis.character;
+    this.isSmall = judgement.analysis.rig.measuresVersion > 1;
+  }
+
+  /** The picture of a pose, joint or clip, at full size. */
+  async draw(name: string, character: Character = this.character, isPlain: boolean = false): Promise<Image> {
+    await yieldToSignal(this.work);
+    const { analysis, measuredSets } = this.judgement;
+    const renderer =
+      this.renderers.get(character) ?? (await openRenderer(analysis.with(character), this.rendererName)).renderer;
+    this.renderers.set(character, renderer);
+    const { set, poses } = measuredSets.find((measured) => measured.set.name === name) as MeasuredSet;
+    return drawShot(renderer, planShot(analysis.rig, set, poses), isPlain);
+  }
+
+  /** That picture as a baseline stores it. Clay colours follow the order of the meshes, so a small one has none. */
+  async drawGolden(name: string, character: Character = this.character): Promise<Image> {
+    const image = await this.draw(name, character, this.isSmall);
+    return this.isSmall ? toGrey(halveImage(image), GREY_STEP) : image;
+  }
+
+  /** The file of a picture from `drawGolden`. */
+  encode(image: Image): Uint8Array {
+    return this.isSmall ? encodeGreyPng(image) : encodePng(image);
+  }
+
+  async close(): Promise<void> {
+    for (const renderer of this.renderers.values()) await renderer.close();
+  }
+}
