@@ -1,6 +1,6 @@
 import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
 import { unknownName } from '../core/choices.ts';
-import { beginStage, type Work } from '../core/work.ts';
+import { beginStage, runAbortably, runSteps, type Steps, type Work } from '../core/work.ts';
 import { POSE_LIBRARY } from '../poses/angles.ts';
 import { type PoseOptions, planPoses, type SkippedPose } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
@@ -63,16 +63,22 @@ function findIdleRules(
   );
 }
 
-/** Poses a character, measures it and draws the findings. What `earlier` knows of its shape is not computed again. */
-export function judge(character: Character, options: JudgeOptions = {}, earlier?: Analysis): Judgement {
+function* judgeInSteps(character: Character, options: JudgeOptions, earlier?: Analysis): Steps<Judgement> {
   const analysis = new Analysis(character, { ...options, skipIdleBones: true }, earlier);
+  // Each of these is computed when it is first read, and takes long on a large mesh.
+  for (const quantity of ['surface', 'rig', 'segmentation'] as const) if (analysis[quantity]) yield;
   const survey = surveyWeights(analysis);
+  yield;
   const { sets, skipped } = planPoses(character, analysis.rig, options);
-  const measuredSets = sets.map((set, index) => {
+  const measuredSets: MeasuredSet[] = [];
+  for (const [index, set] of sets.entries()) {
     beginStage(options, `posing ${set.name}`, index / sets.length);
-    return measureSet(analysis, set, survey);
-  });
-  const observations = [...observeAtRest(analysis, survey), ...measuredSets.flatMap((trial) => trial.observations)];
+    measuredSets.push(yield* measureSet(analysis, set, survey));
+  }
+  const observations = [
+    ...(yield* observeAtRest(analysis, survey)),
+    ...measuredSets.flatMap((trial) => trial.observations),
+  ];
   const poses = measuredSets.flatMap((measured) => measured.poses);
   let defaults: Pose[] | undefined;
   const allPoses = (): Pose[] => {
@@ -91,4 +97,18 @@ export function judge(character: Character, options: JudgeOptions = {}, earlier?
     findings: groupVerdicts(analysis, verdicts),
     idleRules: findIdleRules(analysis, options),
   };
+}
+
+/** Poses a character, measures it and draws the findings. What `earlier` knows of its shape is not computed again. */
+export function judge(character: Character, options: JudgeOptions = {}, earlier?: Analysis): Judgement {
+  return runSteps(judgeInSteps(character, options, earlier));
+}
+
+/** Like `judge`, but a timer or an event can abort it through the options' `signal`. */
+export function judgeAbortably(
+  character: Character,
+  options: JudgeOptions = {},
+  earlier?: Analysis,
+): Promise<Judgement> {
+  return runAbortably(judgeInSteps(character, options, earlier), options);
 }

@@ -1,6 +1,7 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { maxBy } from '../core/numbers.ts';
 import { pointAt, type Vec3 } from '../core/vector.ts';
+import type { Steps } from '../core/work.ts';
 import type { PoseSet } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import { observePose } from './findings/in-pose.ts';
@@ -73,16 +74,18 @@ function toResult(measurement: Measurement): PoseResult {
 
 /**
  * Measures the poses of a set, which is one pose, the motions of a joint or the frames of a clip.
- * @example const { figures } = measureSet(analysis, set, surveyWeights(analysis));
+ * @example const { figures } = runSteps(measureSet(analysis, set, surveyWeights(analysis)));
  */
-export function measureSet(analysis: Analysis, set: PoseSet, survey: WeightSurvey): MeasuredSet {
+export function* measureSet(analysis: Analysis, set: PoseSet, survey: WeightSurvey): Steps<MeasuredSet> {
   const poses = set.poses();
   const observations: Observation[] = [];
-  const results = poses.map((pose) => {
+  const results: PoseResult[] = [];
+  for (const pose of poses) {
+    yield;
     const measurement = measurePose(analysis, pose, survey);
     observations.push(...observePose(measurement));
-    return toResult(measurement);
-  });
+    results.push(toResult(measurement));
+  }
   if (set.kind !== 'clip')
     return {
       set,

@@ -1,4 +1,5 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
+import type { Steps } from '../../core/work.ts';
 import type { WeightSurvey } from '../weight-survey.ts';
 import { observeAsymmetry, observeChains } from './balance.ts';
 import { observeBends } from './bends.ts';
@@ -26,8 +27,13 @@ const OBSERVERS: readonly ((analysis: Analysis, survey: WeightSurvey) => Observa
 
 /**
  * What can be told from the weights and the shape alone, for every pose at once.
- * @example const observations = observeAtRest(analysis, surveyWeights(analysis));
+ * @example const observations = runSteps(observeAtRest(analysis, surveyWeights(analysis)));
  */
-export function observeAtRest(analysis: Analysis, survey: WeightSurvey): Observation[] {
-  return OBSERVERS.flatMap((observe) => observe(analysis, survey));
+export function* observeAtRest(analysis: Analysis, survey: WeightSurvey): Steps<Observation[]> {
+  const observations: Observation[][] = [];
+  for (const observe of OBSERVERS) {
+    yield;
+    observations.push(observe(analysis, survey));
+  }
+  return observations.flat();
 }

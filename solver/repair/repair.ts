@@ -4,7 +4,7 @@ import { beginStage, type Work } from '../../core/work.ts';
 import { kindOf, MEASURED_CODES, weightsCanMend } from '../../metrics/findings/kinds.ts';
 import type { Verdict } from '../../metrics/findings/limits.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
-import { type Judgement, type JudgeOptions, judge } from '../../metrics/judge.ts';
+import { type Judgement, type JudgeOptions, judgeAbortably } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { gatherWeights } from '../../rig/surface.ts';
 import type { Weights } from '../../rig/weights.ts';
@@ -67,8 +67,8 @@ export async function repair(
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'There are no weights to mend. Bind it first, with "skinproof bind".');
   const shape = new Analysis(character, options, earlier);
-  const measure = (candidate: Character, more: JudgeOptions = {}): Judgement =>
-    judge(candidate, { ...options, ...more, onProgress: undefined, signal: work.signal }, shape);
+  const measure = (candidate: Character, more: JudgeOptions = {}): Promise<Judgement> =>
+    judgeAbortably(candidate, { ...options, ...more, onProgress: undefined, signal: work.signal }, shape);
   // A rig that was made for two influences keeps to two. One with a single bone on each vertex needs a second to blend at all.
   const limit = Math.min(
     options.budgets?.influences ?? Infinity,
@@ -106,13 +106,13 @@ export async function repair(
         showsAtRest &&
         !hasImproved(
           from.verdicts,
-          measure(candidate, { poses: [], clips: false, borrowedClips: [] }).verdicts,
+          (await measure(candidate, { poses: [], clips: false, borrowedClips: [] })).verdicts,
           verdicts[0],
           concerns,
         )
       )
         continue;
-      const tried = measure(candidate);
+      const tried = await measure(candidate);
       if (!isBetter(from, tried, verdicts, concerns)) continue;
       if (
         !tried.verdicts.filter(concerns).some((verdict) => keyOf(verdict) === keyOf(verdicts[0]) && !verdict.accepted)
@@ -122,7 +122,7 @@ export async function repair(
     }
     return partly;
   };
-  const first = measure(character);
+  const first = await measure(character);
   let current = first;
   // It ends only when no finding can be improved, so a second run finds nothing to do.
   for (let mended = true; mended; ) {
