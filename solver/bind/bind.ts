@@ -13,7 +13,7 @@ import { riggedPart } from '../../anatomy/rigged-surface.ts';
 import { unknownName } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
-import { beginStage, type Work } from '../../core/work.ts';
+import { beginStage, type Work, yieldToSignal } from '../../core/work.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
@@ -120,6 +120,7 @@ export async function bindCharacter(
   const meshTypes = settings.meshTypes as Record<string, MeshType> | undefined;
   const analysis = new Analysis(character, { bones: settings.bones, roles: options.roles, meshTypes }, earlier);
   const { surface } = analysis;
+  await yieldToSignal(work);
   beginStage(work, 'reading the skeleton', 0);
   const { rig, types } = analysis;
   const plan = planMeshes(character, surface, types, settings);
@@ -149,6 +150,7 @@ export async function bindCharacter(
     work,
   );
 
+  await yieldToSignal(work);
   beginStage(work, 'limiting', 0.95);
   const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, jointForStrayMesh(character, rig, mesh)]));
   const limited = limitWeights(weights, settings.maxInfluences);

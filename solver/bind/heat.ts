@@ -5,7 +5,7 @@ import type { Visibility, VisibilityInput } from '../../anatomy/visibility.ts';
 import { findNearestBones, maxDetourRatio, NEAREST_BONES_TASK, visibilityInput } from '../../anatomy/visibility.ts';
 import { range } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
-import { beginStage, type TaskPool, type Work } from '../../core/work.ts';
+import { beginStage, type TaskPool, type Work, yieldToSignal } from '../../core/work.ts';
 import { boundsOf, frameOf } from '../../geometry/bounds.ts';
 import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
@@ -120,6 +120,7 @@ export async function heatWeights(
   work: Work = {},
   settings: HeatSettings = HEAT_SETTINGS,
 ): Promise<Weights> {
+  await yieldToSignal(work);
   beginStage(work, 'looking for bones', 0);
   const awaitVisibility = startVisibility(visibilityInput(surface, bones, size), work);
   const laplacian = cotangentLaplacian(surface.positions, surface.topology);
@@ -127,6 +128,7 @@ export async function heatWeights(
   const visibility = await awaitVisibility();
   if (settings.rejectDetours) dropDetours(surface, bones, visibility);
 
+  await yieldToSignal(work);
   beginStage(work, 'spreading heat', 0.5);
   const hasVisibleBone = shellsWithVisibleBones(surface, visibility, settings.minVisibleFraction);
   const joints = bones.map(({ index }) => index);

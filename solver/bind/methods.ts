@@ -4,7 +4,7 @@ import { deformingBones, deformingParent } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { range } from '../../core/numbers.ts';
-import type { Work } from '../../core/work.ts';
+import { runAbortably, type Work } from '../../core/work.ts';
 import { SolveError } from '../../geometry/cholesky.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { subMesh } from '../../geometry/welded-mesh.ts';
@@ -86,9 +86,12 @@ const solveHeat = onSurface(({ surface, rig }, _settings, work) =>
   heatWeights(surface, deformingBones(rig), rig.size, work),
 );
 
-const solveVoxels = onSurface((rigged, { voxelResolution, voxelFalloff, splitParts }) => {
+const solveVoxels = onSurface(async (rigged, { voxelResolution, voxelFalloff, splitParts }, work) => {
   const { surface, rig } = rigged;
-  const weights = voxelWeights(surface, deformingBones(rig), rig.size, voxelResolution, voxelFalloff);
+  const weights = await runAbortably(
+    voxelWeights(surface, deformingBones(rig), rig.size, voxelResolution, voxelFalloff),
+    work,
+  );
   if (weights.values.length === 0 && !splitParts) throw new SolveError('no bone lies within the volume of the mesh');
   return withoutGaps(rigged, weights);
 });

@@ -3,6 +3,7 @@
 import type { Bone } from '../../anatomy/rig.ts';
 import { range } from '../../core/numbers.ts';
 import { distance, lerp } from '../../core/vector.ts';
+import type { Steps } from '../../core/work.ts';
 import { gridSteps } from '../../geometry/grid-paths.ts';
 import { type Voxels, voxelise } from '../../geometry/voxels.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
@@ -14,10 +15,10 @@ const NEAREST = 5;
 const STEP = 3;
 
 /** For each solid voxel, its geodesically nearest bones as (slot + 1) and distance. Dijkstra with a bucket queue. */
-function geodesicDistances(
+function* geodesicDistances(
   { solid, strides, cell, indexOf }: Voxels,
   bones: readonly Bone[],
-): { idOf: Int32Array; slots: Uint16Array; costs: Uint16Array } {
+): Steps<{ idOf: Int32Array; slots: Uint16Array; costs: Uint16Array }> {
   const steps = gridSteps(strides.toReversed());
   const offsets = Int32Array.from(steps, ([step]) => step);
   const stepCosts = Uint8Array.from(steps, ([, length]) => Math.round(STEP * length));
@@ -41,6 +42,7 @@ function geodesicDistances(
   };
   const [queuedSlot, queuedCost] = [0, 1].map(() => new Uint16Array(count));
   for (let cost = 0; buckets.some((bucket) => bucket.length > 0); cost++) {
+    if (cost % 4 === 0) yield;
     const bucket = buckets[cost % 6].splice(0);
     for (let i = 0; i < bucket.length; i += 2) {
       const [voxel, slot] = [bucket[i], bucket[i + 1]];
@@ -68,17 +70,17 @@ function geodesicDistances(
 /**
  * Weights from geodesic distance through the voxelised volume; none where no bone reaches. `size` is the character's,
  * in metres, and a larger `alpha` (0 to 1) makes joints sharper.
- * @example const weights = voxelWeights(surface, deformingBones(rig), rig.size, 256, 0.7);
+ * @example const weights = runSteps(voxelWeights(surface, deformingBones(rig), rig.size, 256, 0.7));
  */
-export function voxelWeights(
+export function* voxelWeights(
   surface: WeldedMesh,
   bones: readonly Bone[],
   size: number,
   resolution: number,
   alpha: number,
-): Weights {
+): Steps<Weights> {
   const voxels = voxelise(surface, resolution);
-  const { idOf, slots, costs } = geodesicDistances(voxels, bones);
+  const { idOf, slots, costs } = yield* geodesicDistances(voxels, bones);
   const falloff = (at: number): number => {
     const relativeDistance = ((costs[at] / STEP + 0.5) * voxels.cell) / size;
     return slots[at] === 0
