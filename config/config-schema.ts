@@ -70,6 +70,10 @@ const count = z.int().check(z.gte(1));
 const ofCharacter = {
   roles: described(z.record(z.string(), z.enum(ROLES)), 'Roles by bone name, over what is guessed.'),
   meshTypes: described(z.record(z.string(), z.enum(MESH_TYPES)), 'Types by the name of a mesh, material or shell.'),
+  variants: described(
+    z.union([z.array(z.array(z.string())), z.literal(false)], 'It must be lists of mesh names, or false'),
+    'Lists of meshes that stand in for the first in each, over what is guessed. False means that there are none.',
+  ),
   ranges,
   skinning: z.enum(SKINNINGS),
   budgets: optional({ influences: count, bonesPerMesh: count }),
@@ -130,6 +134,7 @@ const anyLimits = limitsOf(z.union([nonNegative, z.literal(Infinity)], 'It must 
 export const SETTING_SCHEMAS = {
   roles: ofCharacter.roles,
   budgets: ofCharacter.budgets,
+  variants: ofCharacter.variants,
   ranges: anyAngles.ranges,
   ownPoses: z.array(anyAngles.pose),
   limits: anyLimits,

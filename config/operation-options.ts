@@ -42,6 +42,7 @@ const ANALYSIS_OPTIONS = {
   skinning: { about: 'how the skin is posed', choices: SKINNINGS },
   roles: { about: 'roles by bone name', schema: SETTING_SCHEMAS.roles },
   ranges: { about: 'how far joints move, in degrees', schema: SETTING_SCHEMAS.ranges },
+  variants: { about: 'lists of meshes that stand in for each other', schema: SETTING_SCHEMAS.variants },
   budgets: { about: 'what the engine can take', schema: SETTING_SCHEMAS.budgets },
 } as const satisfies OptionSpecs;
 

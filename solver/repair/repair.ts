@@ -1,10 +1,10 @@
-import { Analysis } from '../../anatomy/analysis.ts';
+import type { Analysis } from '../../anatomy/analysis.ts';
 import { inputError } from '../../core/errors.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { kindOf, MEASURED_CODES, weightsCanMend } from '../../metrics/findings/kinds.ts';
 import type { Verdict } from '../../metrics/findings/limits.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
-import { type Judgement, type JudgeOptions, judgeAbortably } from '../../metrics/judge.ts';
+import type { Judgement, JudgeOptions, } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { gatherWeights } from '../../rig/surface.ts';
 import type { Weights } from '../../rig/weights.ts';
@@ -54,7 +54,8 @@ function targetsOf(verdicts: readonly Verdict[], warnings: boolean | undefined):
 
 /**
  * Mends each finding in the smallest region that works, and keeps a change only if it measures better. With `only`, just that one.
- * Regions are bound again by `referenceMethod`, or else by the default method.
+ * Regions are bound again by `referenceMethod`, or else by the default method. If `earlier` is a judgement, it must be
+ * that of this character with these options.
  * @example const { after } = await repair(hero, { warnings: true });
  */
 export async function repair(
@@ -62,13 +63,11 @@ export async function repair(
   options: RepairOptions & { readonly referenceMethod?: BindMethod } = {},
   work: Work = {},
   only?: Finding,
-  earlier?: Analysis,
+  earlier?: Analysis | Judgement,
 ): Promise<RepairedCharacter> {
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'There are no weights to mend. Bind it first, with "skinproof bind".');
-  const shape = new Analysis(character, options, earlier);
-  const measure = (candidate: Character, more: JudgeOptions = {}): Promise<Judgement> =>
-    judgeAbortably(candidate, { ...options, ...more, onProgress: undefined, signal: work.signal }, shape);
+const first = judged ?? (await measure(character));
   // A rig that was made for two influences keeps to two. One with a single bone on each vertex needs a second to blend at all.
   const limit = Math.min(
     options.budgets?.influences ?? Infinity,
@@ -122,7 +121,11 @@ export async function repair(
     }
     return partly;
   };
+<<<<<<< ours
   const first = await measure(character);
+=======
+  const first = judged ?? measure(character);
+>>>>>>> theirs
   let current = first;
   // It ends only when no finding can be improved, so a second run finds nothing to do.
   for (let mended = true; mended; ) {
