@@ -1,10 +1,11 @@
-import type { Analysis } from '../../anatomy/analysis.ts';
+import { Analysis } from '../../anatomy/analysis.ts';
 import { inputError } from '../../core/errors.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import { kindOf, MEASURED_CODES, weightsCanMend } from '../../metrics/findings/kinds.ts';
 import type { Verdict } from '../../metrics/findings/limits.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
-import type { Judgement, JudgeOptions, } from '../../metrics/judge.ts';
+import type { Judgement, JudgeOptions } from '../../metrics/judge.ts';
+import { judgeAbortably } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { gatherWeights } from '../../rig/surface.ts';
 import type { Weights } from '../../rig/weights.ts';
@@ -67,7 +68,10 @@ export async function repair(
 ): Promise<RepairedCharacter> {
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'There are no weights to mend. Bind it first, with "skinproof bind".');
-const first = judged ?? (await measure(character));
+  const [known, judged] = earlier instanceof Analysis ? [earlier] : [earlier?.analysis, earlier];
+  const shape = new Analysis(character, options, known);
+  const measure = (candidate: Character, more: JudgeOptions = {}): Promise<Judgement> =>
+    judgeAbortably(candidate, { ...options, ...more, onProgress: undefined, signal: work.signal }, shape);
   // A rig that was made for two influences keeps to two. One with a single bone on each vertex needs a second to blend at all.
   const limit = Math.min(
     options.budgets?.influences ?? Infinity,
@@ -121,11 +125,7 @@ const first = judged ?? (await measure(character));
     }
     return partly;
   };
-<<<<<<< ours
-  const first = await measure(character);
-=======
-  const first = judged ?? measure(character);
->>>>>>> theirs
+  const first = judged ?? (await measure(character));
   let current = first;
   // It ends only when no finding can be improved, so a second run finds nothing to do.
   for (let mended = true; mended; ) {
