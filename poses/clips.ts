@@ -15,7 +15,8 @@ function unitLength(rotation: number[]): number[] {
   return size > 0 ? rotation.map((value) => value / size) : [0, 0, 0, 1];
 }
 
-function sampleTrack({ times, values, interpolation, path }: Track, time: number): number[] {
+/** The value of a track at a time in seconds. */
+export function sampleTrack({ times, values, interpolation, path }: Track, time: number): number[] {
   const parts = interpolation === 'CUBICSPLINE' ? 3 : 1;
   const width = Math.floor(values.length / (times.length * parts));
   const read = (key: number, part: number = parts >> 1): number[] => [
