@@ -1,6 +1,7 @@
 import { appendFile, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
+import { parseArgs } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CheckOptions } from '../commands/check.ts';
 import { OPERATION_OPTIONS } from '../config/operation-options.ts';
@@ -51,6 +52,25 @@ function exitFor({ ok, characters }: Report, failsOnFindings: boolean): void {
 async function finish(report: Report, flags: Flags, folder: string | undefined): Promise<void> {
   printText(await formatReport(report, flags, folder));
   exitFor(report, true);
+}
+
+/**
+ * Removes the last report from the folder that a command line names, after that line has failed. It reads the words
+ * itself, because the parser stops at the first bad one.
+ * @example await removeStaleReport(['check', '--shard', 'half', '--report', 'report']);
+ */
+export async function removeStaleReport([command, ...args]: readonly string[]): Promise<void> {
+  const options = { report: { type: 'string' }, output: { type: 'string', short: 'o' } } as const;
+  const { values, positionals } = parseArgs({ args, options, strict: false });
+  const folder = command === 'merge' ? values.output : ['check', 'update'].includes(command) && values.report;
+  // A merge may write into one of its own shards, whose report is an input.
+  if (
+    typeof folder !== 'string' ||
+    folder === '' ||
+    (command === 'merge' && positionals.some((shard) => relative(shard, folder) === ''))
+  )
+    return;
+  await (await import('../commands/io/report-folder.ts')).removeReport(folder);
 }
 
 /** The flags that choose the poses. */

@@ -1,5 +1,5 @@
-import { readdir, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { requireOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
@@ -11,6 +11,7 @@ import { requireCharacter } from '../rig/require-character.ts';
 import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile, checkFileOfBatch } from './check-one.ts';
 import { exists } from './io/disk.ts';
 import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
+import { listFiles } from './io/list-files.ts';
 import { type RunOptions, threadCount, withPool } from './io/pool.ts';
 import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
 import { removeReport, writeReportFolder } from './io/report-folder.ts';
@@ -37,41 +38,6 @@ export interface UpdateOptions extends Omit<CheckOptions, 'cache'> {
 
 /** A character, paths, folders or globs. An empty list means the config's files. */
 export type CheckInput = Character | string | readonly (Character | string)[];
-
-/** A glob takes a backslash as an escape, but on Windows it parts folders. */
-const withSlashes = (pattern: string): string => pattern.replaceAll(sep, '/');
-
-async function listFiles(patterns: readonly string[], from: string): Promise<string[]> {
-  const files = new Set<string>();
-  const glob = async (pattern: string | string[], cwd: string, expandDirectories: boolean = false): Promise<string[]> =>
-    (await import('tinyglobby')).glob(pattern, {
-      cwd,
-      expandDirectories,
-      absolute: true,
-      caseSensitiveMatch: false,
-      ignore: ['**/node_modules/**'],
-    });
-  for (const pattern of patterns.filter((each) => !each.startsWith('!'))) {
-    const found = await stat(resolve(from, pattern)).catch(() => undefined);
-    if (found?.isFile() || (!found && !/[*?{[]/.test(pattern))) {
-      files.add(from === '' ? pattern : relative('', resolve(from, pattern)));
-      continue;
-    }
-    // The folders of baselines are named as models are, so a folder's own matches are not expanded.
-    const matches = await (found
-      ? glob('**/*.{glb,gltf,vrm,fbx}', resolve(from, pattern))
-      : glob(withSlashes(pattern), resolve(from), true));
-    if (matches.length === 0) files.add(pattern);
-    for (const match of matches) files.add(relative('', match));
-  }
-  const byPath = new Map([...files].sort().map((file) => [resolve(file), file]));
-  const exclusions = patterns
-    .filter((pattern) => pattern.startsWith('!'))
-    .map((pattern) => withSlashes(pattern.slice(1)));
-  for (const path of exclusions.length > 0 ? await glob(exclusions, resolve(from), true) : [])
-    byPath.delete(resolve(path));
-  return [...byPath.values()];
-}
 
 async function findOrphans(project: Project, golden: string): Promise<string[]> {
   const orphans: string[] = [];
@@ -145,13 +111,7 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
 
   const given = [input].flat().map((item) => (typeof item === 'string' ? item : requireCharacter(item)));
   const paths = given.filter((item) => typeof item === 'string');
-  const files =
-    given.length > 0
-      ? await listFiles(paths, '')
-      : await listFiles(
-          (config.files ?? []).map((file) => file.replaceAll('\\', '/')),
-          root,
-        );
+  const files = given.length > 0 ? await listFiles(paths, '') : await listFiles(config.files ?? [], root, '\\');
   const all = [...files, ...given.filter((item) => typeof item !== 'string')];
   if (all.length === 0)
     throw inputError(

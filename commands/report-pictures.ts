@@ -8,7 +8,7 @@ import type { Judgement } from '../metrics/judge.ts';
 import { closeUps, overview } from '../renders/cameras.ts';
 import { paintWeights, type Show } from '../renders/paints.ts';
 import { drawMesh, drawPose } from '../renders/shots.ts';
-import { paintFor, placeView, restPose } from '../renders/views.ts';
+import { markPlace, paintFor, placeView, restPose } from '../renders/views.ts';
 import type { SavePicture } from './io/golden-folder.ts';
 
 const SIZE = 260;
@@ -58,7 +58,8 @@ export async function drawContactSheet(
 }
 
 /**
- * Adds two pictures to a finding that has a place: a close-up in its pose, and its first bone's weights at rest.
+ * Adds two pictures to a finding that has a place: a close-up in its pose, and its first bone's weights at rest. A ring marks the
+ * place in both.
  * @example const illustrated = await illustrate(judgement, finding, 'finding-1', save);
  */
 export async function illustrate(
@@ -75,22 +76,14 @@ export async function illustrate(
     analysis.weights,
     finding.bones.length > 0 ? boneNamed(analysis.rig.bones, finding.bones[0]) : 0,
   );
+  const { place } = finding;
+  const [posedView, restView] = [pose, rest].map((shown) => placeView(analysis, shown, place));
+  const heatMap = paintFor(analysis, pose, heatMapOf(finding.code) ?? 'shaded');
+  const [closeUp] = drawPose(analysis, pose, [posedView], SIZE, heatMap, true);
+  const weights = drawMesh(analysis, rest, restView, SIZE, mesh, colours);
   const pictures = {
-    closeUp: await save(
-      `${name}-close-up`,
-      drawPose(
-        analysis,
-        pose,
-        [placeView(analysis, pose, finding.place)],
-        SIZE,
-        paintFor(analysis, pose, heatMapOf(finding.code) ?? 'shaded'),
-        true,
-      )[0],
-    ),
-    weights: await save(
-      `${name}-weights`,
-      drawMesh(analysis, rest, placeView(analysis, rest, finding.place), SIZE, mesh, colours),
-    ),
+    closeUp: await save(`${name}-close-up`, markPlace(closeUp, analysis, pose, posedView, place)),
+    weights: await save(`${name}-weights`, markPlace(weights, analysis, rest, restView, place)),
   };
   return { ...finding, pictures };
 }

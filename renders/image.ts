@@ -91,3 +91,24 @@ export function toGrey({ width, height, data }: Image, step: number): Image {
   }
   return grey;
 }
+
+/**
+ * Draws a circle in place, with a dark edge so that it shows on any colour. Lengths are in pixels.
+ * @example drawRing(image, [130, 130], 40, [0, 255, 255]);
+ */
+export function drawRing(image: Image, [x, y]: readonly [number, number], radius: number, colour: Colour): void {
+  for (let pixel = 0; pixel < image.width * image.height; pixel++) {
+    const off = Math.abs(
+      Math.hypot((pixel % image.width) + 0.5 - x, Math.floor(pixel / image.width) + 0.5 - y) - radius,
+    );
+    if (off > 2.5) continue;
+    for (const [paint, halfWidth] of [
+      [GUTTER, 2],
+      [colour, 1],
+    ] as const) {
+      const coverage = Math.min(1, Math.max(0, halfWidth + 0.5 - off));
+      for (let channel = 0; channel < 3; channel++)
+        image.data[4 * pixel + channel] += coverage * (paint[channel] - image.data[4 * pixel + channel]);
+    }
+  }
+}

@@ -1,6 +1,7 @@
 // Heat maps of a pose and close-ups of a finding, for reports.
 
 import type { Analysis } from '../anatomy/analysis.ts';
+import { clamp } from '../core/numbers.ts';
 import { transformDirection, transformPoint } from '../core/transform.ts';
 import { add, addScaled, direction, distance, pointAt, type Vec3 } from '../core/vector.ts';
 import { nearestCorner } from '../geometry/bvh.ts';
@@ -14,8 +15,13 @@ import { measureCollapse, measureVolume } from '../metrics/volume.ts';
 import { surveyWeights } from '../metrics/weight-survey.ts';
 import { type Pose, PoseBuilder } from '../poses/pose.ts';
 import { type Camera, lookAt } from './cameras.ts';
+import { type Colour, drawRing, type Image } from './image.ts';
 import type { Show } from './paints.ts';
 import { COLOUR_MAPS, paintField, paintWeights } from './paints.ts';
+import { pixelOf } from './raster.ts';
+
+/** No heat map has this colour. */
+const MARK: Colour = [255, 90, 255];
 
 function volumeLost(posed: Posed): Float32Array {
   const { analysis } = posed;
@@ -63,6 +69,28 @@ export function restPose({ rig }: Analysis): Pose {
   return new PoseBuilder(rig).toPose('rest');
 }
 
+function vertexAt({ surface }: Analysis, point: Vec3): number {
+  const hit = surface.bvh.nearest(point);
+  return hit ? nearestCorner(surface.triangles, hit) : 0;
+}
+
+/**
+ * Rings a region of the skin in a picture that `camera` took of a pose, and returns that picture.
+ * @example markPlace(image, analysis, pose, camera, finding.place);
+ */
+export function markPlace(
+  image: Image,
+  analysis: Analysis,
+  pose: Pose,
+  camera: Camera,
+  place: { centre: Vec3; radius: number },
+): Image {
+  const posed = add(pointAt(analysis.pose(pose), vertexAt(analysis, place.centre)), analysis.surface.bounds.centre);
+  const radius = clamp((1.2 * place.radius) / camera.span, 0.06, 0.4) * image.width;
+  drawRing(image, pixelOf(camera, posed, image.width), radius, MARK);
+  return image;
+}
+
 /**
  * A close-up camera on a region of the skin, which follows it into the pose. `place` is a sphere in the bind pose, in
  * metres.
@@ -70,8 +98,7 @@ export function restPose({ rig }: Analysis): Pose {
  */
 export function placeView(analysis: Analysis, pose: Pose, place: { centre: Vec3; radius: number }): Camera {
   const { surface, rig, segmentation } = analysis;
-  const hit = surface.bvh.nearest(place.centre);
-  const vertex = hit ? nearestCorner(surface.triangles, hit) : 0;
+  const vertex = vertexAt(analysis, place.centre);
   const bone = rig.bones[segmentation.owner[vertex]];
   const outward = addScaled(
     addScaled(pointAt(surface.normals, vertex), direction(bone.head, place.centre), 0.5),

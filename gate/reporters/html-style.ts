@@ -19,7 +19,7 @@ h4, p { margin: 0 0 6px; overflow-wrap: anywhere; } summary { cursor: pointer; }
 .finding > .wide { width: calc(50% - 8px); } .finding:has(.wide) > div { flex-basis: 100%; }
 .finding > details { flex-basis: 100%; } .finding .finding { padding: 0; } @media (max-width: 700px) { body { padding: 12px; } .finding > .wide { width: 100%; } }
 .overview { list-style: none; padding: 0; overflow-wrap: anywhere; } .overview li { margin: 6px 0; } a { color: inherit; }
-.slider { position: relative; --at: 50%; } .slider img + img { position: absolute; top: 0; clip-path: inset(0 0 0 var(--at)); } .wide input { width: 100%; }
+.slider { position: relative; --at: 50%; } .slider img + img { position: absolute; top: 0; clip-path: inset(0 0 0 var(--at)); } .wide input, .wide img { width: 100%; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; display: block; overflow-x: auto; }
 th, td { padding: 3px 9px; border-bottom: 1px solid var(--line); text-align: right; } tr > :first-child { text-align: left; }
 `;

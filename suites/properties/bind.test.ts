@@ -4,7 +4,7 @@ import { multiply, rotationAbout, rotationMatrix, scaling, translation } from '.
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { BIND_METHODS } from '../../solver/bind/methods.ts';
 import { creatures, damagedFigures, figures, runs } from '../support/arbitraries.ts';
-import { faultyVertices } from '../support/rows.ts';
+import { assertSound } from '../support/invariants.ts';
 import { distances, meanOf, moved } from '../support/shapes.ts';
 
 const placements = fc.tuple(
@@ -31,7 +31,7 @@ describe.each(BIND_METHODS)('%s', (method) => {
         fc.boolean(),
         async (character, maxInfluences, splitParts) => {
           const bound = await bindCharacter(character, { ...options, voxelResolution: 48, maxInfluences, splitParts });
-          expect(faultyVertices(bound, maxInfluences)).toEqual([]);
+          assertSound(bound, maxInfluences);
         },
       ),
       runs(count),

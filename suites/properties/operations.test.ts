@@ -4,10 +4,11 @@ import { boneNamed } from '../../anatomy/rig.ts';
 import { transfer } from '../../commands/solve.ts';
 import { exportWeights } from '../../commands/weights.ts';
 import { editWeights, OPERATIONS } from '../../solver/cleanup/operations.ts';
+import { assertSymmetric, characters } from '../../testing/index.ts';
 import { damagedFigures, figures, paintedFigures, runs } from '../support/arbitraries.ts';
 import { throughFile } from '../support/files.ts';
+import { assertSound } from '../support/invariants.ts';
 import {
-  faultyVertices,
   heldBy,
   isValid,
   nearRows,
@@ -103,9 +104,14 @@ test.each(['cleanup', 'limit', 'clamp', 'smart-smooth', 'smooth-twist', 'mirror'
   '%s keeps to any limit',
   (name) =>
     holds(20, paintedFigures, upTo(8), (figure, maxInfluences) => {
-      expect(faultyVertices(edited(figure, name, { maxInfluences }), maxInfluences)).toEqual([]);
+      assertSound(edited(figure, name, { maxInfluences }), maxInfluences);
     }),
 );
+
+test('cleanup makes the weights of any character sound', () =>
+  holds(40, characters({ maxInfluences: 8, valid: false }), upTo(8), (character, maxInfluences) =>
+    assertSound(editWeights(character, 'cleanup', { maxInfluences }), maxInfluences),
+  ));
 
 test('a file holds the weights that remove-zero leaves, normalised', () =>
   fc.assert(
@@ -141,7 +147,9 @@ test.each([
         name.replace(/[LR]$/, (own) => (own === 'L' ? 'R' : 'L')),
       ),
     );
-    const body = compared(figure, editWeights(figure, 'mirror', { direction })).filter(({ mesh }) => mesh === 'Body');
+    const mirrored = editWeights(figure, 'mirror', { direction });
+    assertSymmetric(mirrored);
+    const body = compared(figure, mirrored).filter(({ mesh }) => mesh === 'Body');
     const given = new Map(body.map(({ point, before }) => [`${point}`, before]));
     const expected = ({ point: [x, y, z], before }) =>
       side * x > 0 ? before : given.get(`${[-x, y, z]}`).map(([joint, value]) => [twins[joint], value]);
@@ -160,6 +168,6 @@ test.each(['inpaint', 'nearest', 'projection', 'volume'])(
   'a transfer by %s gives valid weights to every vertex of any other mesh, from invalid ones too',
   (method) =>
     holds(20, fc.oneof(paintedFigures, damagedFigures), figures, upTo(6), (source, target, maxInfluences) => {
-      expect(faultyVertices(transfer(source, target, { method, maxInfluences }), maxInfluences)).toEqual([]);
+      assertSound(transfer(source, target, { method, maxInfluences }), maxInfluences);
     }),
 );
