@@ -12,6 +12,8 @@ import { repair } from '../solver/repair/repair.ts';
 import { corpusFiles, printTable, shortName } from './corpus.ts';
 import type { FaultKind } from './faults/catalogue.ts';
 import { FAULT_KINDS, seedFault } from './faults/catalogue.ts';
+import type { RestylingKind } from './faults/restylings.ts';
+import { RESTYLING_KINDS, restyle } from './faults/restylings.ts';
 
 /** The folders of the corpus whose characters are shipped with their authored weights. */
 const SHIPPED = '{characters,dressed,creatures,validation}/**/*.{glb,gltf,vrm,fbx}';
@@ -69,11 +71,15 @@ function catches({ faulty, analysis, isCaught }: SeededFault): boolean {
   return isCaught(judge(faulty, { poses: [] }, analysis).findings) || isCaught(judge(faulty, {}, analysis).findings);
 }
 
-function printRates(outcomes: readonly { kind: FaultKind; good: boolean }[], verb: string): void {
+function printRates(
+  kinds: readonly string[],
+  outcomes: readonly { kind: string; good: boolean }[],
+  head: readonly string[],
+): void {
   const byKind = groupBy(outcomes, ({ kind }) => kind);
-  const groups = [...FAULT_KINDS.map((kind) => [kind, byKind.get(kind) ?? []] as const), ['all', outcomes] as const];
+  const groups = [...kinds.map((kind) => [kind, byKind.get(kind) ?? []] as const), ['all', outcomes] as const];
   printTable(
-    ['fault', 'seeded', verb, 'rate'],
+    [...head, 'rate'],
     groups.map(([name, some]) => {
       const good = some.filter((outcome) => outcome.good).length;
       return [name, some.length, good, some.length > 0 ? `${((100 * good) / some.length).toFixed(1)}%` : '–'];
@@ -99,6 +105,24 @@ export async function benchShipped(): Promise<void> {
   );
 }
 
+/** Prints how many characters get no new error when they are built in another style. */
+export async function benchStyles(): Promise<void> {
+  const outcomes: { kind: RestylingKind; good: boolean }[] = [];
+  for (const file of corpusFiles(HELD_OUT)) {
+    const character = await readCharacter(file);
+    const codesOf = (some: Character): string[] =>
+      errorsOf(judge(some, { clips: false }).findings).map(({ code }) => code);
+    const known = codesOf(character);
+    for (const kind of RESTYLING_KINDS) {
+      const restyled = await restyle(character, kind);
+      const added = restyled && codesOf(restyled).filter((code) => !known.includes(code));
+      if (added?.length) console.log(`false alarm: ${shortName(file)}, ${kind}: ${added.join(', ')}`);
+      if (added) outcomes.push({ kind, good: added.length === 0 });
+    }
+  }
+  printRates(RESTYLING_KINDS, outcomes, ['style', 'characters', 'no new error']);
+}
+
 /** Prints how many seeded faults get an error at the right bone, with default limits and no baseline. */
 export async function benchFaults(seeds: readonly number[]): Promise<void> {
   const outcomes = [];
@@ -107,7 +131,7 @@ export async function benchFaults(seeds: readonly number[]): Promise<void> {
     if (!good) console.log(`missed: ${fault.label}`);
     outcomes.push({ kind: fault.kind, good });
   }
-  printRates(outcomes, 'caught');
+  printRates(FAULT_KINDS, outcomes, ['fault', 'seeded', 'caught']);
 }
 
 /** Prints how many of the caught faults in the weights `fix` leaves with no new error, and how much it touches. */
@@ -122,7 +146,7 @@ export async function benchRepair(seeds: readonly number[]): Promise<void> {
     const touched = sum(fixed.changes.map(({ changed }) => changed)) / sum(faulty.meshes.map(vertexCountOf));
     outcomes.push({ kind, good: left.length === 0, touched });
   }
-  printRates(outcomes, 'cleared');
+  printRates(FAULT_KINDS, outcomes, ['fault', 'seeded', 'cleared']);
   console.log(
     `It touched a median of ${percent(
       quantile(

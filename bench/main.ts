@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import { blenderVersion } from './blender.ts';
-import { benchFaults, benchRepair, benchShipped } from './calibration.ts';
+import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibration.ts';
 import { CORPUS } from './corpus.ts';
 import { benchQuality } from './quality.ts';
 import { benchSkeleton } from './skeleton.ts';
@@ -16,6 +16,7 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
   scale: { run: benchScale },
   shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
+  styles: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStyles },
   faults: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchFaults(SEEDS) },
   repair: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchRepair(SEEDS.slice(-1)) },
 };

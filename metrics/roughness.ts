@@ -1,5 +1,9 @@
 // Noise in the weights, and the bumps that it raises in a pose.
+
 import type { Analysis } from '../anatomy/analysis.ts';
+import { clamp, sum } from '../core/numbers.ts';
+import { distance, distanceBetween, pointAt } from '../core/vector.ts';
+import { neighboursOf } from '../geometry/topology.ts';
 import { weightOf } from '../rig/weights.ts';
 
 /** Weights that were painted with care are uneven by this much. */
@@ -39,4 +43,22 @@ export function findSpikes({ surface, weights, judged, rig, segmentation }: Anal
     if (bone >= 0) spikes.push({ vertex, bone, height });
   }
   return spikes;
+}
+
+/** The slope of a bump that the skin's own facets hide, for each radian that a joint turns. */
+const GENTLE_SLOPE = 0.5;
+const HIGHEST_GENTLE = 0.25;
+
+/**
+ * How far a spike rises above the height at which it starts to show. Among large triangles near a joint, a low one is only
+ * the curve of the blend.
+ * @example const showing = findSpikes(analysis).filter((spike) => excessHeight(analysis, spike) > 0);
+ */
+export function excessHeight({ surface, rig, zones, segmentation }: Analysis, { vertex, bone, height }: Spike): number {
+  const { positions, topology } = surface;
+  const [own, other] = [zones.chains[segmentation.owner[vertex]], zones.chains[bone]];
+  const between = [...own, ...other].filter((joint) => own.includes(joint) !== other.includes(joint));
+  const lever = Math.max(0, ...between.map((joint) => distance(pointAt(positions, vertex), rig.bones[joint].head)));
+  const edges = [...neighboursOf(topology, vertex)].map((next) => distanceBetween(positions, vertex, next));
+  return height - clamp((GENTLE_SLOPE * sum(edges)) / edges.length / lever, PAINT_NOISE, HIGHEST_GENTLE);
 }

@@ -2,7 +2,8 @@ import type { Analysis } from '../anatomy/analysis.ts';
 import type { Sleeve } from './following.ts';
 import { findCrossings, findSleeves, misweightsOf } from './following.ts';
 import type { Misweight } from './misweights.ts';
-import { findSpikes } from './roughness.ts';
+import type { Spike } from './roughness.ts';
+import { excessHeight, findSpikes } from './roughness.ts';
 
 /** What the weights say of every pose. It is worked out once for a character, and each pose then only scales it. */
 export interface WeightSurvey {
@@ -12,6 +13,8 @@ export interface WeightSurvey {
   readonly lagging: readonly Misweight[];
   /** Weight that raises a bump. */
   readonly noise: readonly Misweight[];
+  /** The part of that weight whose bump is steep enough to show. */
+  readonly bumps: readonly Misweight[];
 }
 
 /**
@@ -22,9 +25,16 @@ export function surveyWeights(analysis: Analysis): WeightSurvey {
   const sleeves = findSleeves(analysis, findCrossings(analysis));
   const spikes = findSpikes(analysis);
   const { owner } = analysis.segmentation;
+  const misweightOf = ({ vertex, bone }: Spike, weight: number): Misweight => ({
+    vertex,
+    weight,
+    holder: bone,
+    owner: owner[vertex],
+  });
   return {
     sleeves,
     lagging: sleeves.flatMap((sleeve) => misweightsOf(sleeve.crossings, () => sleeve.joint)),
-    noise: spikes.map(({ vertex, bone, height }) => ({ vertex, weight: height, holder: bone, owner: owner[vertex] })),
+    noise: spikes.map((spike) => misweightOf(spike, spike.height)),
+    bumps: spikes.map((spike) => misweightOf(spike, excessHeight(analysis, spike))).filter(({ weight }) => weight > 0),
   };
 }

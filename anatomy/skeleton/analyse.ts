@@ -26,7 +26,7 @@ import { choosePlan } from '../plans/registry.ts';
 import { type BodyFrame, type Bone, boneNamed, type Humanoid, hasEnd, indexRig, type Rig } from '../rig.ts';
 import { findCreature } from './creature.ts';
 import { labelCreature } from './creature-roles.ts';
-import { attachDetachedFeet } from './detached-feet.ts';
+import { attachDetachedFeet, attachTargets } from './detached-feet.ts';
 import { findExtents } from './extents.ts';
 import { findFace } from './faces.ts';
 import { findCreatureHands, findHands } from './hands.ts';
@@ -137,6 +137,7 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
   const lacksFeet = humanoids.length === 1 && !humanoids[0].legs.some(hasEnd);
   const feet = mayBeCreature || lacksFeet ? attachDetachedFeet(tree, joints) : [];
   if (feet.length > 0) humanoids = findHumanoids(tree, points);
+  if (tree.measuresVersion >= 2) attachTargets(tree);
   const plane =
     humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);
   const frame = humanoids[0]?.frame ?? frameOfAnyRig(tree, plane);

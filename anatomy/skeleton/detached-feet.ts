@@ -1,6 +1,7 @@
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { degreesBetween, distance, length, subtract } from '../../core/vector.ts';
 import type { Joint } from '../../rig/character.ts';
+import { lineage } from '../../rig/character.ts';
 import { type JointTree, relink, subtree } from './joint-tree.ts';
 
 /** A foot has at most this many joints, and a body at least that many. */
@@ -43,4 +44,17 @@ export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[]): n
   }
   relink(tree);
   return feet;
+}
+
+/**
+ * Hangs each free IK target from the joint that it lies on. Clips keep the two together, so poses must, as a target may hold skin.
+ * @example attachTargets(tree); // tree.parents[ikFoot] === foot
+ */
+export function attachTargets({ heads, hints, helper, parents, size }: JointTree): void {
+  const isInBody = (joint: number): boolean => joint >= 0 && !helper[joint] && hints[joint].role !== 'root';
+  const body = indicesWhere(heads.length, (joint) => isInBody(joint) && isInBody(parents[joint]));
+  for (const target of indicesWhere(heads.length, (joint) => helper[joint] && !isInBody(parents[joint]))) {
+    const joint = body.find((other) => distance(heads[other], heads[target]) < 0.005 * size);
+    if (joint !== undefined && !lineage(parents, joint).includes(target)) parents[target] = joint;
+  }
 }

@@ -309,8 +309,8 @@ const KINDS = [
     category: 'cause',
     since: 2,
     measures: "mean height of the spikes in the weights over a bone's skin",
-    warning: 0.005,
-    error: 0.0075,
+    warning: 0.003,
+    error: 0.005,
     cause:
       'Single vertices differ from those round them, as a transfer between unlike meshes or a speckled brush leaves.',
     command: FIX,

@@ -4,7 +4,7 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { ESSENTIAL_ROLES } from '../../anatomy/idle-bones.ts';
 import { isDigit } from '../../anatomy/names.ts';
 import { carriedBy, deformingBones, deformingParent } from '../../anatomy/rig.ts';
-import { groupBy, maxBy, sum } from '../../core/numbers.ts';
+import { groupBy, maxBy, quantile, sum } from '../../core/numbers.ts';
 import { distance, parameterAlong, pointAt } from '../../core/vector.ts';
 import { percent } from '../../core/wording.ts';
 import { indicesOfKeys } from '../../geometry/topology.ts';
@@ -20,17 +20,17 @@ import type { Observation } from './observation.ts';
 const BLEND_TAIL = 0.4;
 /** Skin between two branches, such as a web or a skirt, may give this much to the other branch. */
 const BETWEEN_BRANCHES = 0.4;
-/** A smaller sleeve that ends within this many radii of the joint is the stump of the part before it, tucked into the limb. */
+/** A sleeve that ends within this many of its radii of the joint, while another goes on, is a stump or a hem of the part before. */
 const STUMP = 1.6;
 const LEAST_AREA = 2e-4;
 /** This much of a sleeve's farther half has to lag. Less may be a collar or a hem that merely lies near the bone. */
 const LAGGING_PART = 0.35;
 
-/** The fraction of the motion that the farther half of a sleeve lacks, where any blend has ended, and how far out that half lies. */
+/** The fraction of the motion that the farther half of a sleeve lacks, where any blend has ended, and how far out and how wide that half is, in limb radii. */
 function missingMotion(
-  { surface }: Analysis,
-  { crossings, area }: Sleeve,
-): { missing: number; beyondTail: number; offset: number } {
+  { surface, segmentation, zones }: Analysis,
+  { joint, crossings, area }: Sleeve,
+): { missing: number; beyondTail: number; offset: number; radius: number } {
   /** The first crossings that cover an area. */
   const covering = (sorted: readonly Crossing[], wanted: number): Crossing[] => {
     let left = wanted;
@@ -50,7 +50,16 @@ function missingMotion(
     far.toSorted((a, b) => beyondTail(b) - beyondTail(a)),
     (LAGGING_PART * area) / 2,
   ).at(-1) as Crossing;
-  return { missing: typical.weight, beyondTail: beyondTail(typical), offset: far[far.length >> 1].offset };
+  const depth = quantile(
+    far.map(({ vertex }) => segmentation.depth[vertex]),
+    0.5,
+  );
+  return {
+    missing: typical.weight,
+    beyondTail: beyondTail(typical),
+    offset: far[far.length >> 1].offset,
+    radius: Math.max(1, depth / zones.radius[joint]),
+  };
 }
 
 /** A limb that has less than this of the weight on its own skin is not bound to it, however stubby or oddly shaped it is. */
@@ -132,10 +141,7 @@ export function observeLag(analysis: Analysis, { sleeves }: WeightSurvey): Obser
     const measured = ofJoint
       .filter(({ area }) => area > LEAST_AREA * analysis.area && !mittens.has(joint))
       .map((sleeve) => ({ ...sleeve, ...missingMotion(analysis, sleeve) }))
-      .filter(
-        (sleeve) =>
-          sleeve.offset > STUMP || !ofJoint.some((other) => other.owner === sleeve.owner && other.area > sleeve.area),
-      );
+      .filter(({ offset, radius }, _, all) => offset > STUMP * radius || !all.some((other) => other.offset > offset));
     const worst = maxBy(measured, ({ beyondTail }) => beyondTail);
     if (!worst || worst.beyondTail < 0.01) return [];
     const alike = measured.filter(({ beyondTail }) => beyondTail > worst.beyondTail / 2);

@@ -6,6 +6,7 @@ import { maxBy } from '../../core/numbers.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import type { Pose } from '../../poses/pose.ts';
+import { isExposed } from '../exposure.ts';
 import type { Misweight } from '../misweights.ts';
 import { blendsAt, displacementOf } from '../misweights.ts';
 import type { FindingKind, Limit, MeasuredCode } from './kinds.ts';
@@ -79,6 +80,12 @@ const VISIBLE = { body: 0.0011, detail: 0.00055 };
 /** The displacement is taken over so many of an observation's worst misweights. */
 const SAMPLED = 48;
 
+/** The first items, which are the worst, and as many spread over the rest. */
+function sampleOf<Item>(items: readonly Item[]): Item[] {
+  const stride = Math.ceil(items.length / SAMPLED);
+  return items.filter((_, i) => i < SAMPLED || i % stride === 0);
+}
+
 /** The pose that an observation moves the skin most in, and how far, as a fraction of the size. */
 function worstPose(
   analysis: Analysis,
@@ -98,8 +105,7 @@ function worstPose(
     (code === 'unweighted'
       ? vertices.slice(0, SAMPLED).map(unweighted)
       : blendsAt(analysis, vertices.slice(0, SAMPLED)));
-  const stride = Math.ceil(all.length / SAMPLED);
-  const sample = all.filter((_, i) => i < SAMPLED || i % stride === 0);
+  const sample = sampleOf(all);
   const measured = poses
     .filter(({ name }) => shownIn === undefined || name === shownIn)
     .map(({ name, matrices, stressed }) => {
@@ -192,28 +198,32 @@ export function applyRules(
     const isDetail = observation.bones.some(
       (bone) => isDigit(bones[bone].role) || FACE_ROLES.includes(bones[bone].role),
     );
-    const isSeen = kind.visible === 0 || displacement > (kind.visible ?? VISIBLE[isDetail ? 'detail' : 'body']);
+    const isSeen = (): boolean =>
+      kind.visible === 0 ||
+      (displacement > (kind.visible ?? VISIBLE[isDetail ? 'detail' : 'body']) &&
+        (kind.category !== 'cause' || isExposed(analysis, sampleOf(observation.vertices), [...poses, ...allPoses()])));
     const passed = (level: Severity): number | undefined => {
       if (given[level] !== undefined) return value > (given[level] ?? Infinity) ? (given[level] as number) : undefined;
-      if (level === 'error' && !isSeen) return undefined;
+
       const usual = (kind[level] ?? Infinity) * limitFactor(kind, displacement);
-      if (value > usual) return usual;
-      return Object.keys(given).length === 0 && pinch > (kind.pinch?.[level] ?? Infinity)
-        ? (kind.pinch?.[level] as number)
-        : undefined;
+      const usualPinch = Object.keys(given).length === 0 ? (kind.pinch?.[level] ?? Infinity) : Infinity;
+      const limit = value > usual ? usual : pinch > usualPinch ? usualPinch : undefined;
+      return limit !== undefined && level === 'error' && !isSeen() ? undefined : limit;
     };
-    const severity = (['error', 'warning'] as const).find((level) => passed(level) !== undefined);
+    const errorLimit = passed('error');
+    const [severity, limit] =
+      errorLimit === undefined ? (['warning', passed('warning')] as const) : (['error', errorLimit] as const);
     const accepted = rules.accepted?.find(
       (entry) => entry.code === code && applies(entry) && isWithin(analysis, entry, observation),
     )?.reason;
-    return severity
+    return limit !== undefined
       ? [
           {
             ...observation,
             pose,
             displacement,
             severity: observation.harmless ? 'warning' : severity,
-            limit: passed(severity) as number,
+            limit,
             accepted,
           },
         ]

@@ -2,7 +2,6 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { groupBy, sum } from '../../core/numbers.ts';
 import { counted } from '../../core/wording.ts';
 import type { Misweight } from '../misweights.ts';
-import { PAINT_NOISE } from '../roughness.ts';
 import type { WeightSurvey } from '../weight-survey.ts';
 import type { Observation } from './observation.ts';
 
@@ -15,10 +14,10 @@ const SPARED_SPIKES = 2;
  * Speckle, as the mean height of the spikes over the skin of each bone.
  * @example const noisy = observeNoise(analysis, survey).filter(({ value }) => value > 0.01);
  */
-export function observeNoise(analysis: Analysis, { noise }: WeightSurvey): Observation[] {
+export function observeNoise(analysis: Analysis, { bumps }: WeightSurvey): Observation[] {
   const { surface, rig, segmentation } = analysis;
-  const amountOf = ({ vertex, weight }: Misweight): number => (weight - PAINT_NOISE) * surface.areas[vertex];
-  return [...groupBy(noise, ({ owner }) => rig.bones[owner].main)].flatMap(([bone, spikes]): Observation[] => {
+  const amountOf = ({ vertex, weight }: Misweight): number => weight * surface.areas[vertex];
+  return [...groupBy(bumps, ({ owner }) => rig.bones[owner].main)].flatMap(([bone, spikes]): Observation[] => {
     const area = sum(rig.bones.map(({ index, main }) => (main === bone ? segmentation.area[index] : 0)));
     if (area < LEAST_AREA * analysis.area || spikes.length <= SPARED_SPIKES) return [];
     const misweights = spikes.toSorted((a, b) => amountOf(b) - amountOf(a));

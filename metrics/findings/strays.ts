@@ -1,6 +1,7 @@
 // Islands of weight, named by the part of the body that they lie on.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
+import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Bone, Rig } from '../../anatomy/rig.ts';
 import { jointsBetween, trunkBones } from '../../anatomy/rig.ts';
 import { groupBy, sum } from '../../core/numbers.ts';
@@ -18,7 +19,6 @@ export const FREE_TRAVEL = 1.5;
 
 /** Farther than this fraction of the size, an island is a stray whatever part it lies on. */
 const REMOTE = 0.13;
-const LONE_SPIKE = 0.25;
 
 /** The name for an island of a limb's root or of the head on the part of the body next to it. */
 function dragCode(rig: Rig, bone: Bone, owner: Bone): MeasuredCode | undefined {
@@ -26,7 +26,9 @@ function dragCode(rig: Rig, bone: Bone, owner: Bone): MeasuredCode | undefined {
   const onTrunk = trunkBones(rig)[owner.index];
   if (bone.role === 'upper-arm')
     return onTrunk ? 'torso-pull' : ['neck', 'head'].includes(owner.role) ? 'neck-drag' : undefined;
-  return onTrunk && bone.role === 'thigh' ? 'hip-drag' : onTrunk && bone.role === 'head' ? 'collar-drag' : undefined;
+  // A belt or a loincloth with bones of its own may follow the legs.
+  if (bone.role === 'thigh') return TRUNK_ROLES.includes(owner.role) ? 'hip-drag' : undefined;
+  return onTrunk ? 'collar-drag' : undefined;
 }
 
 function codeOfIsland(analysis: Analysis, island: Island): MeasuredCode | undefined {
@@ -67,7 +69,7 @@ export function observeHeld(analysis: Analysis, code: MeasuredCode, misweights: 
  * The islands of each bone, by code.
  * @example const strays = observeIslands(analysis).filter(({ code }) => code === 'stray-influence');
  */
-export function observeIslands(analysis: Analysis, { noise }: WeightSurvey): Observation[] {
+export function observeIslands(analysis: Analysis, { bumps }: WeightSurvey): Observation[] {
   const {
     surface,
     rig,
@@ -76,10 +78,9 @@ export function observeIslands(analysis: Analysis, { noise }: WeightSurvey): Obs
   const islands = findIslands(analysis);
   const [covered, trunk] = [new Set(islands.flatMap(({ vertices }) => vertices)), trunkBones(rig)];
   // On a coarse trunk an island is a single vertex, which may hang on to the limb by one edge and so have no prominence.
-  const spikes = noise
+  const spikes = bumps
     .filter(
-      ({ vertex, weight, holder, owner: own }) =>
-        weight > LONE_SPIKE &&
+      ({ vertex, holder, owner: own }) =>
         trunk[own] &&
         !covered.has(vertex) &&
         // Close to the joint it is the coarse edge of the blend.

@@ -4,7 +4,8 @@ import { Analysis } from '../../anatomy/analysis.ts';
 import { seedFault } from '../../bench/faults/catalogue.ts';
 import { restyle } from '../../bench/faults/restylings.ts';
 import { judge } from '../../metrics/judge.ts';
-import { fitHumanoid } from '../support/shapes.ts';
+import { withJoints, withMesh } from '../support/rigs.ts';
+import { fitHumanoid, paint, tubeShape } from '../support/shapes.ts';
 
 const errorsOf = (character, poses = []) =>
   judge(character, { poses })
@@ -31,4 +32,58 @@ test('an elbow curls alike with and without a hand bone', async () => {
     judge(character, { poses: ['elbow-curl'] }).measuredSets[0].figures['elbow-curl'].stretchRms;
   const body = await fitHumanoid();
   expect(stretchOf(await restyle(body, 'no hand bones')) / stretchOf(body)).toBeCloseTo(1, 1);
+});
+
+test.each(['3,000 triangles', '1,000 triangles'])('with %s, a humanoid passes, and speckle is found', async (kind) => {
+  const character = await restyle(await fitHumanoid(), kind);
+  expect(errorsOf(character)).toEqual([]);
+  expect(errorsOf(seedFault(new Analysis(character), 'speckle', 1, true).character)).toContain('noisy-weights');
+});
+
+/** The humanoid with both legs built of `shapeAt(x)`, and weighted by `weigh(point, side)`. */
+async function withLegs(shapeAt, weigh) {
+  const body = await fitHumanoid();
+  const bare = withMesh(
+    withMesh({ ...body, meshes: body.meshes.slice(1) }, 'Left', shapeAt(0.1)),
+    'Right',
+    shapeAt(-0.1),
+  );
+  return paint(bare, (point, mesh) => (/Left|Right/.test(mesh) ? weigh(point, point[0] > 0 ? 'L' : 'R') : undefined));
+}
+
+test.each([
+  [0.07, ['bend-misplaced']],
+  [0.03, []],
+])('a boot that reaches above the knee, joined to a thigh of radius %f, gives %j', async (thigh, codes) => {
+  const top = (await fitHumanoid()).joints.find(({ name }) => name === 'shin.L').bind[13] + 0.12;
+  const shapeAt = (x) => {
+    const { points, faces } = tubeShape({ from: 0.1, to: 0.9, radius: 1, rings: 21 });
+    const radiusAt = (y) => (y < top - 0.04 ? 0.07 : thigh);
+    return { faces, points: points.map(([u, y, v]) => [x + u * radiusAt(y), y, v * radiusAt(y)]) };
+  };
+  const character = await withLegs(shapeAt, ([, y], side) => ({ [`${y < top ? 'shin' : 'thigh'}.${side}`]: 1 }));
+  expect(errorsOf(character).filter((code) => code === 'bend-misplaced')).toEqual(codes);
+});
+
+test.each([
+  [0.2, 'upper_arm.L', 'warning'],
+  [0.9, 'hand.L', 'error'],
+])('skin inside the trunk with %f on %s is an error only if a pose brings it out', async (weight, bone, severity) => {
+  const inner = withMesh(await fitHumanoid(), 'Inner', tubeShape({ from: 1.1, to: 1.25, radius: 0.02, rings: 9 }));
+  const painted = paint(inner, ([, y], mesh) =>
+    mesh === 'Inner' ? (y < 1.17 ? { spine: 1 - weight, [bone]: weight } : { spine: 1 }) : undefined,
+  );
+  const [finding] = judge(painted, { poses: [] }).findings;
+  expect(finding.value).toBeGreaterThan(10 * finding.limit);
+  expect(finding.severity).toBe(severity);
+});
+
+test('a heel on a free IK target at the ankle moves with the foot', async () => {
+  const body = await fitHumanoid();
+  const ankle = body.joints.find(({ name }) => name === 'foot.L').bind.slice(12, 15);
+  const heel = paint(withJoints(body, [['IK_foot.L', undefined, ankle]]), ([x, y, z]) =>
+    x > 0 && y < 0.06 && z < -0.03 ? { 'IK_foot.L': 1 } : undefined,
+  );
+  const stretchOf = (character) => judge(character, { poses: ['squat'] }).measuredSets[0].figures.squat.stretchMax;
+  expect(stretchOf(heel)).toBeLessThan(1.1 * stretchOf(body));
 });
