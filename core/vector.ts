@@ -15,6 +15,12 @@ export const AXES: readonly Vec3[] = [
   [1, 0, 0],
   [-1, 0, 0],
 ];
+/** The unit vectors along X, Y and Z. */
+export const XYZ: readonly Vec3[] = [
+  [1, 0, 0],
+  [0, 1, 0],
+  [0, 0, 1],
+];
 
 /**
  * a + b.

@@ -1,7 +1,7 @@
 // VRMC_node_constraint, which any glTF file may use.
 import type { GLTF } from '@gltf-transform/core';
 import { clamp } from '../../core/numbers.ts';
-import { AXES, dot, scale } from '../../core/vector.ts';
+import { dot, scale, XYZ } from '../../core/vector.ts';
 import type { NodeConstraint } from '../../rig/constraints.ts';
 import type { GltfEditor } from './editor.ts';
 
@@ -31,14 +31,14 @@ export function readConstraint({ nodes = [] }: GLTF.IGLTF, node: number): { cons
   if (kind === 'rotation') return { constraint: { kind, ...common } };
   const [, sign, letter] = /^(Positive|Negative)?([XYZ])$/.exec(String(kind === 'roll' ? rollAxis : aimAxis)) ?? [];
   if (!letter) return {};
-  const axis = AXES['XYZ'.indexOf(letter)];
+  const axis = XYZ['XYZ'.indexOf(letter)];
   return { constraint: { kind, ...common, axis: sign === 'Negative' ? scale(axis, -1) : axis } };
 }
 
 function stored(constraint: NodeConstraint): StoredConstraint {
   const { source, weight } = constraint;
   if (constraint.kind === 'rotation') return { source, weight };
-  const along = AXES.map((axis) => dot(axis, constraint.axis));
+  const along = XYZ.map((axis) => dot(axis, constraint.axis));
   const index = along.map(Math.abs).indexOf(Math.max(...along.map(Math.abs)));
   return constraint.kind === 'roll'
     ? { source, rollAxis: 'XYZ'[index], weight }
