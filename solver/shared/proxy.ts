@@ -1,5 +1,8 @@
 import { pointAt } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
+import { nearestCorner } from '../../geometry/bvh.ts';
+import { shortestPaths } from '../../geometry/shortest-paths.ts';
+import { neighboursOf } from '../../geometry/topology.ts';
 import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
 import { addInterpolated } from './sampling.ts';
@@ -55,9 +58,18 @@ export function carryBack(dense: WeldedMesh, { surface, sources }: Proxy, weight
     const own = dense.shellOf[sources[firstVertex]];
     shellOf.set(own, shellOf.has(own) ? undefined : shell);
   });
+  const localOf = new Map(sources.map((vertex, local) => [vertex, local]));
+  const { seedOf } = shortestPaths(dense.positions, dense.topology, sources);
+  const { triangles, topology } = surface;
+  const isWithinTwoRings = (home: number, corner: number): boolean =>
+    neighboursOf(topology, home).some((next) => next === corner || neighboursOf(topology, next).includes(corner));
   return buildWeights(dense.vertexCount, (row, vertex) => {
     const hit = bvh.nearest(pointAt(dense.positions, vertex), { onlyGroup: shellOf.get(dense.shellOf[vertex]) });
-    if (hit)
+    const home = localOf.get(seedOf[vertex]);
+    // Where two fingers touch, the closest point may lie across the gap, and far away along the surface.
+    if (hit && home !== undefined && !isWithinTwoRings(home, nearestCorner(triangles, hit)))
+      row.addVertex(weights, home);
+    else if (hit)
       addInterpolated(row, weights, surface.triangles, hit)
         .map((value) => value)
         .normalize();
