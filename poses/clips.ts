@@ -2,9 +2,10 @@ import { wordsOf } from '../anatomy/names.ts';
 import type { Rig } from '../anatomy/rig.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
-import { decompose, degreesOf, invert, multiply, slerp } from '../core/transform.ts';
+import { compose, decompose, degreesOf, IDENTITY, invert, type Matrix, multiply, slerp } from '../core/transform.ts';
 import { pointAt } from '../core/vector.ts';
 import { type Character, type Clip, type SceneNode, type Track, worldMatrices } from '../rig/character.ts';
+import { constrainedRotation, type PosedNodes } from '../rig/constraints.ts';
 import { mostTurned, type Pose } from './pose.ts';
 
 const FRAMES_PER_SECOND = 8;
@@ -15,17 +16,28 @@ function unitLength(rotation: number[]): number[] {
   return size > 0 ? rotation.map((value) => value / size) : [0, 0, 0, 1];
 }
 
-/** The value of a track at a time in seconds. */
+/** The last key at or before a moment, or else the first. */
+function keyBefore(times: Float32Array, time: number): number {
+  let [low, high] = [0, times.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (times[middle] <= time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/**
+ * The value of a track at a time in seconds.
+ * @example const rotation = sampleTrack(track, 0.25);
+ */
 export function sampleTrack({ times, values, interpolation, path }: Track, time: number): number[] {
   const parts = interpolation === 'CUBICSPLINE' ? 3 : 1;
   const width = Math.floor(values.length / (times.length * parts));
   const read = (key: number, part: number = parts >> 1): number[] => [
     ...values.subarray((key * parts + part) * width, (key * parts + part + 1) * width),
   ];
-  const key = Math.max(
-    0,
-    times.findLastIndex((start) => start <= time),
-  );
+  const key = keyBefore(times, time);
   if (key === times.length - 1 || time <= times[0] || interpolation === 'STEP') return read(key);
   const span = times[key + 1] - times[key];
   const t = (time - times[key]) / span;
@@ -41,33 +53,76 @@ export function sampleTrack({ times, values, interpolation, path }: Track, time:
   );
 }
 
+/** The value of a track, which is refused if a player could not use it. */
+function validSample(nodes: readonly SceneNode[], clipName: string, track: Track, time: number): number[] {
+  const value = sampleTrack(track, time);
+  if (
+    value.every(Number.isFinite) &&
+    (track.path === 'weights' || value.length === (track.path === 'rotation' ? 4 : 3))
+  )
+    return value;
+  throw inputError(
+    'invalid-file',
+    `The clip "${clipName}" has a key that is not valid, on the node "${nodes[track.node].name}". Export it again.`,
+  );
+}
+
+/**
+ * The nodes as a clip places them at `time` seconds, after the constraints of the nodes in `driven` have run in that order.
+ * @example const world = worldMatrices(nodesAt(character.nodes, clip, 0.25, constraintOrder(character.nodes)));
+ */
+export function nodesAt(
+  rest: readonly SceneNode[],
+  clip: Pick<Clip, 'name' | 'tracks'> | undefined,
+  time: number,
+  driven: readonly number[] = [],
+): SceneNode[] {
+  const nodes = [...rest];
+  for (const track of clip?.tracks ?? []) {
+    if (track.path === 'weights') continue;
+    const value = validSample(rest, clip?.name ?? '', track, time);
+    nodes[track.node] = {
+      ...nodes[track.node],
+      [track.path]: track.path === 'rotation' ? unitLength(value) : pointAt(value, 0),
+    };
+  }
+  const worldOf = (node: number): Matrix =>
+    node < 0 ? IDENTITY : multiply(worldOf(nodes[node].parent), compose(nodes[node]));
+  const posed: PosedNodes = { worldOf, rotationOf: (node) => nodes[node].rotation };
+  for (const node of driven) nodes[node] = { ...nodes[node], rotation: constrainedRotation(rest, node, posed) };
+  return nodes;
+}
+
+/**
+ * The skinning matrices of a clip at `time` seconds. `driven` is as for `nodesAt`.
+ * @example const matrices = matricesAt(character, character.clips[0], 0.25);
+ */
+export function matricesAt(
+  { nodes, joints }: Character,
+  clip: Clip | undefined,
+  time: number,
+  driven: readonly number[] = [],
+): Matrix[] {
+  const world = worldMatrices(nodesAt(nodes, clip, time, driven));
+  return joints.map((joint) => multiply(world[joint.node], invert(joint.bind)));
+}
+
 /**
  * A clip at `time` seconds. With no clip, the pose in which the file's nodes stand.
  * @example poseAt(character, rig, character.clips[0], 0.25);
  */
 export function poseAt(character: Character, rig: Rig, clip: Clip | undefined, time: number): Pose {
-  const nodes: SceneNode[] = [...character.nodes];
-  const morphWeights = new Map<number, number[]>();
-  for (const track of clip?.tracks ?? []) {
-    const value = sampleTrack(track, time);
-    if (
-      !value.every(Number.isFinite) ||
-      (track.path !== 'weights' && value.length !== (track.path === 'rotation' ? 4 : 3))
-    ) {
-      throw inputError(
-        'invalid-file',
-        `The clip "${clip?.name}" has a key that is not valid, on the node "${nodes[track.node].name}". Export it again.`,
-      );
-    }
-    if (track.path === 'weights') morphWeights.set(track.node, value);
-    else
-      nodes[track.node] = {
-        ...nodes[track.node],
-        [track.path]: track.path === 'rotation' ? unitLength(value) : pointAt(value, 0),
-      };
-  }
-  const world = worldMatrices(nodes);
-  const matrices = character.joints.map((joint) => multiply(world[joint.node], invert(joint.bind)));
+  const matrices = matricesAt(
+    character,
+    clip,
+    time,
+    rig.constraints?.driven.map(({ node }) => node),
+  );
+  const morphWeights = new Map(
+    clip?.tracks
+      .filter(({ path }) => path === 'weights')
+      .map((track) => [track.node, validSample(character.nodes, clip.name, track, time)]),
+  );
   const turns = rig.bones.map(({ index, parent, deforms }) =>
     deforms && rig.bones[parent]?.deforms
       ? degreesOf(decompose(multiply(invert(matrices[parent]), matrices[index])).rotation)
@@ -86,8 +141,8 @@ export function sampleTimes({ duration }: Clip): number[] {
 }
 
 /**
- * The clips of another file with the same bones, for this character. Only rotations and morph weights carry over, so
- * that it keeps its own proportions. /
+ * The clips of another file with the same bones, as version 1 of the measures played them: local rotations and morph
+ * weights, copied by name. Its baselines are compared on these, and everything else uses `retargetClips`.
  * @example planPoses(hero, rig, { borrowedClips: borrowClips(hero, library) });
  */
 export function borrowClips(character: Character, lender: Character): Clip[] {

@@ -11,6 +11,7 @@ import {
   slerp,
 } from '../core/transform.ts';
 import type { Vec3 } from '../core/vector.ts';
+import { runConstraints } from '../rig/constraints.ts';
 import type { SkinPose } from '../rig/skinning.ts';
 
 /** A named pose: for each bone, the matrix from its bind pose to its posed place, in world space and metres. */
@@ -62,7 +63,11 @@ export class PoseBuilder {
       matrices[index] =
         degreesOf(turn) < 1e-4 ? above : multiply(above, rotationAround(turn, this.#pivots.get(index) ?? head));
     }
-    return { name, matrices, stressed: mostTurned(this.turns.map(degreesOf)) };
+    return {
+      name,
+      matrices: runConstraints(this.rig.constraints, matrices),
+      stressed: mostTurned(this.turns.map(degreesOf)),
+    };
   }
 }
 

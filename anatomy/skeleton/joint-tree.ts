@@ -65,6 +65,9 @@ function findHelpers(
   const helper = joints.map((joint, index) => {
     if (hints[index].role === 'helper' || certain[index]) return hints[index].role === 'helper';
     if (controls?.[index]) return true;
+    // A leaf that a constraint drives is no part of the body's own skeleton, unless it is named as a twist bone.
+    const isDriven = measuresVersion >= 2 && character.nodes[joint.node].constraint && !parents.includes(index);
+    if (isDriven && hints[index].role !== 'twist') return true;
     if (rigify && /^(root|torso|tweak|hips|chest|head|neck)\b|\b(fk|tweak|parent|master)\b/.test(hints[index].stem))
       return !isDeformName(hints[index]);
     const inChain = leadsToBound.has(index) && lineage(parents, index).some((above) => !joints[above].placeholder);

@@ -14,6 +14,7 @@ interface VrmExtensions {
     blendShapeMaster?: { blendShapeGroups?: { binds?: MeshReference[] }[] };
     firstPerson?: { meshAnnotations?: MeshReference[] };
   };
+  VRMC_vrm_animation?: { humanoid?: { humanBones?: Record<string, { node: number }> } };
   VRMC_vrm?: {
     humanoid?: { humanBones?: Record<string, { node: number }> };
     expressions?: Partial<Record<'preset' | 'custom', Record<string, { morphTargetBinds?: MeshReference[] }>>>;
@@ -26,10 +27,12 @@ interface VrmExtensions {
  * @example readHumanoidNames(json).get(node) === 'leftUpperArm';
  */
 export function readHumanoidNames(json: GLTF.IGLTF): Map<number, string> {
-  const { VRM, VRMC_vrm } = (json.extensions ?? {}) as VrmExtensions;
+  const { VRM, VRMC_vrm, VRMC_vrm_animation } = (json.extensions ?? {}) as VrmExtensions;
   return new Map([
     ...(VRM?.humanoid?.humanBones ?? []).map(({ bone, node }): [number, string] => [node, String(bone)]),
-    ...Object.entries(VRMC_vrm?.humanoid?.humanBones ?? {}).map(([bone, { node }]): [number, string] => [node, bone]),
+    ...Object.entries((VRMC_vrm ?? VRMC_vrm_animation)?.humanoid?.humanBones ?? {}).map(
+      ([bone, { node }]): [number, string] => [node, bone],
+    ),
   ]);
 }
 
