@@ -3,17 +3,19 @@ import { vertexAttribute } from '../rig/attributes.ts';
 import type { Character, Mesh } from '../rig/character.ts';
 import type { Material } from '../rig/materials.ts';
 import { changedParts, successorsOf } from './changes.ts';
+import { Source, type SourceDetails } from './source.ts';
 
 /**
  * The source of a character that is converted, not patched, when it is written as glTF.
- * @example const read = { ...character, source: new ConvertedSource(character, 'obj') };
+ * @example const read = { ...character, source: new ConvertedSource('obj', { original: character, unread: [] }) };
  */
-export class ConvertedSource {
+export class ConvertedSource extends Source {
   constructor(
-    /** The character as it was read. */
-    readonly original: Character,
     readonly format: 'fbx' | 'obj',
-  ) {}
+    details: SourceDetails,
+  ) {
+    super(details);
+  }
 }
 
 const CONVERTED_ATTRIBUTES = ['NORMAL', 'TEXCOORD_0'];

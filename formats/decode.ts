@@ -23,7 +23,7 @@ export async function decodeCharacter(name: string, bytes: Uint8Array, readResou
   if (isGlb(bytes) || /^\s*\{/.test(start)) return readGltf(name, bytes, readResource);
   const binary = start.startsWith('Kaydara FBX Binary');
   if (binary || /^(; FBX|FBXHeaderExtension:)/m.test(start))
-    return (await import('./fbx/read.ts')).readFbx(name, bytes, binary);
+    return (await import('./fbx/read.ts')).readFbx(name, bytes, binary, readResource);
   if (/^(v +[-+.\d]|mtllib )/m.test(start) && !start.includes('\0'))
     return (await import('./obj.ts')).readObj(name, bytes, readResource);
   const known = OTHER_FORMATS.find(([pattern]) => pattern.test(start));

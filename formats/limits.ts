@@ -9,6 +9,8 @@ const LIMITS = {
   triangles: 20_000_000,
   joints: 4096,
   nodes: 100_000,
+  'morph targets on a mesh': 4096,
+  'values in a clip': 50_000_000,
   'levels of nesting': 512,
 } as const;
 

@@ -92,5 +92,5 @@ export async function readObj(name: string, bytes: Uint8Array, readResource: Rea
     materials: await readMaterials(libraries, new Set(meshes.flatMap((mesh) => mesh.materials)), readResource),
     withLooks: true,
   });
-  return { ...character, source: new ConvertedSource(character, 'obj') };
+  return { ...character, source: new ConvertedSource('obj', { original: character, unread: [] }) };
 }

@@ -20,6 +20,15 @@ const SCALARS: Record<string, [number, (bytes: Buffer) => number | bigint]> = {
 };
 const ARRAYS = { b: Uint8Array, c: Uint8Array, i: Int32Array, f: Float32Array, d: Float64Array, l: BigInt64Array };
 
+/** Arrays are read long after the file is, so a failure here has to be an `InputError` by itself. */
+function inflate(data: Uint8Array, size: number): Buffer {
+  try {
+    return inflateSync(data, { maxOutputLength: Math.max(1, size), chunkSize: Math.max(64, size) });
+  } catch (error) {
+    throw damaged(`an array cannot be unpacked (${(error as Error).message})`);
+  }
+}
+
 class Parser {
   at: number = 27;
   private unpacked: number = 0;
@@ -48,7 +57,7 @@ class Parser {
     this.unpacked += size;
     requireWithin('bytes after unpacking', this.unpacked);
     return (): ArrayLike<number> | BigInt64Array => {
-      const plain = deflated ? inflateSync(data, { maxOutputLength: Math.max(1, size) }) : data;
+      const plain = deflated ? inflate(data, size) : data;
       if (plain.length !== size) throw damaged('an array is shorter than it says');
       return new Kind(new Uint8Array(plain).buffer);
     };

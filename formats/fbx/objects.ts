@@ -15,9 +15,14 @@ interface Link {
   readonly property: string;
 }
 
+function entryOf(record: FbxRecord | undefined, name: string): FbxRecord | undefined {
+  return childOf(record, 'Properties70')?.children.find((child) => textAt(child) === name);
+}
+
 function valuesOf(record: FbxRecord | undefined, name: string): number[] | undefined {
-  const entry = childOf(record, 'Properties70')?.children.find((child) => textAt(child) === name);
-  return entry?.fields.slice(4).map((field) => Number(field.read()));
+  return entryOf(record, name)
+    ?.fields.slice(4)
+    .map((field) => Number(field.read()));
 }
 
 /**
@@ -70,6 +75,10 @@ export class FbxObjects {
 
   property(object: FbxObject, name: string): number[] | undefined {
     return valuesOf(object.record, name) ?? valuesOf(this.templates.get(object.kind), name);
+  }
+
+  text(object: FbxObject, name: string): string {
+    return textAt(entryOf(object.record, name), 4);
   }
 
   setting(name: string): number | undefined {

@@ -1,98 +1,244 @@
-import { range } from '../../core/numbers.ts';
-import { decompose } from '../../core/transform.ts';
-import { pointAt } from '../../core/vector.ts';
+// Bakes the curves of each animation stack into tracks, when a clip's tracks are first read.
+import { range, sum } from '../../core/numbers.ts';
 import { type Clip, type Track, uniqueNames } from '../../rig/character.ts';
-import { damaged } from '../limits.ts';
+import { requireWithin } from '../limits.ts';
+import { Curve } from './curves.ts';
+import type { FbxHierarchy } from './hierarchy.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
-import { numbersIn } from './record.ts';
-import { localMatrixOf, TRS_PROPERTIES, vectorOf } from './transforms.ts';
+import { type ShapeChannel, shapeWeights } from './read-shapes.ts';
+import { childOf, numbersIn, textAt } from './record.ts';
+import { TRS_PROPERTIES } from './transforms.ts';
 
-const TICKS_PER_SECOND = 46_186_158_000;
-/** Euler angles and pivots do not interpolate as glTF's keys do, so sparse keys get more between them. */
-const FRAMES_PER_SECOND = 30;
-const MAX_ADDED_KEYS = 30;
+/** The unit of time in a file, unless it chooses the newer one. */
+export const TICKS_PER_SECOND = 46_186_158_000;
+const NEWER_TICKS_PER_SECOND = 141_120_000;
+/** By `TimeMode`. Zero where it names no rate of frames, or no usable one. */
+const FRAME_RATES = [
+  0,
+  120,
+  100,
+  60,
+  50,
+  48,
+  30,
+  30,
+  30 / 1.001,
+  30 / 1.001,
+  25,
+  24,
+  0,
+  24 / 1.001,
+  0,
+  96,
+  72,
+  60 / 1.001,
+];
+const DEFAULT_FRAME_RATE = 30;
+const PATHS = ['translation', 'rotation', 'scale'] as const;
 
-interface Curve {
-  readonly times: number[];
-  readonly values: ArrayLike<number>;
+/** One number of a model or a blend shape channel in a clip: its curve, or else the value that the clip holds it at. */
+type Driver = Curve | number | undefined;
+
+/** What a file's clips move. `shapes` has the blend shape channels of the mesh on each node. */
+export interface ClipTargets {
+  readonly hierarchy: FbxHierarchy;
+  readonly shapes: ReadonlyMap<number, readonly ShapeChannel[]>;
+  /** Read as the first release did: straight between the keys, and from the first key to the last. */
+  readonly asFirst: boolean;
 }
 
-function curveOf(curve: FbxObject | undefined): Curve | undefined {
-  const [times, values] = [
-    Array.from(numbersIn(curve?.record, 'KeyTime'), (ticks) => ticks / TICKS_PER_SECOND),
-    numbersIn(curve?.record, 'KeyValueFloat'),
-  ];
-  if (times.length !== values.length || !times.every((time) => Math.abs(time) < 1e7))
-    throw damaged('an animation curve has keys that are not valid');
-  return times.length > 0 ? { times, values } : undefined;
+function ticksPerSecondOf({ file }: FbxObjects): number {
+  const definition = textAt(childOf(childOf(childOf(file.root, 'FBXHeaderExtension'), 'OtherFlags'), 'TCDefinition'));
+  return definition === '' || definition === '127' ? TICKS_PER_SECOND : NEWER_TICKS_PER_SECOND;
 }
 
-/** Values at rising times. Tangents are not read: between its keys a curve is taken as straight. */
-function sampleCurve({ times, values }: Curve, at: readonly number[]): number[] {
-  let key = 0;
-  return at.map((time) => {
-    while (key + 1 < times.length && times[key + 1] <= time) key++;
-    if (key + 1 === times.length || time <= times[key]) return values[key];
-    return values[key] + ((values[key + 1] - values[key]) * (time - times[key])) / (times[key + 1] - times[key]);
+/** The curve nodes of a stack's first layer that drive a transform or a blend shape, with the slot of their first number. */
+function channelsOf(
+  { hierarchy: { objects }, asFirst }: ClipTargets,
+  stack: FbxObject,
+): { channel: FbxObject; target: FbxObject; slot: number; properties: string[] }[] {
+  return objects.childrenOf(objects.childrenOf(stack, 'AnimationLayer')[0], 'AnimationCurveNode').flatMap((channel) => {
+    const [model] = objects.parentsOf(channel, 'Model');
+    const slot = 3 * (TRS_PROPERTIES as readonly string[]).indexOf(model?.property);
+    if (slot >= 0) return { channel, target: model.object, slot, properties: ['d|X', 'd|Y', 'd|Z'] };
+    const shape = objects.parentsOf(channel, 'Deformer').find(({ property }) => property === 'DeformPercent');
+    return shape && !asFirst ? { channel, target: shape.object, slot: 0, properties: ['d|DeformPercent'] } : [];
   });
 }
 
-function tracksOf(
-  objects: FbxObjects,
-  model: FbxObject,
-  node: number,
-  curves: readonly (Curve | undefined)[],
-  start: number,
-): Track[] {
-  const keys = [...new Set(curves.flatMap((curve) => curve?.times ?? []))].sort((a, b) => a - b);
-  const dense = keys.flatMap((time, i) => {
-    const steps = Math.min(MAX_ADDED_KEYS, Math.round(((keys[i + 1] ?? time) - time) * FRAMES_PER_SECOND)) || 1;
-    return range(steps).map((step) => time + (((keys[i + 1] ?? time) - time) * step) / steps);
+const curvesIn = (drivers: readonly Driver[]): Curve[] => drivers.filter((driver) => driver instanceof Curve);
+
+/** The first release added up to 30 keys a second between two keys, and at most 30. */
+function firstSampleTimes(curves: readonly Curve[]): number[] {
+  const keys = [...new Set(curves.flatMap(({ times }) => [...times]))].sort((a, b) => a - b);
+  return keys.flatMap((time, i) => {
+    const span = (keys[i + 1] ?? time) - time;
+    const steps = Math.min(30, Math.round(span * 30)) || 1;
+    return range(steps).map((step) => time + (span * step) / steps);
   });
-  const keyTimes = dense.filter((time, i) => i === 0 || Math.fround(time - start) > Math.fround(dense[i - 1] - start));
-  const rest = TRS_PROPERTIES.flatMap((name) => vectorOf(objects, model, name));
-  const samples = curves.map((curve) => curve && sampleCurve(curve, keyTimes));
-  const local = localMatrixOf(objects, model);
-  const placements = keyTimes.map((_, key) => {
-    const values = rest.map((value, channel) => samples[channel]?.[key] ?? value);
-    return decompose(local(Object.fromEntries(TRS_PROPERTIES.map((name, i) => [name, pointAt(values, i)]))));
-  });
-  const times = Float32Array.from(keyTimes, (time) => time - start);
-  return (['translation', 'rotation', 'scale'] as const).map((path) => ({
-    node,
-    path,
-    interpolation: 'LINEAR',
-    times,
-    values: Float32Array.from(placements.flatMap((placement) => placement[path])),
-  }));
+}
+
+class Baker {
+  /** In the file's time, in seconds. */
+  readonly start: number;
+  readonly end: number;
+  private readonly drivers: Map<FbxObject, Driver[]> = new Map();
+  private valueCount: number = 0;
+
+  constructor(
+    private readonly targets: ClipTargets,
+    stack: FbxObject,
+  ) {
+    const {
+      asFirst,
+      hierarchy: { objects },
+    } = targets;
+    const ticks = ticksPerSecondOf(objects);
+    for (const { channel, target, slot, properties } of channelsOf(targets, stack)) {
+      const drivers = this.drivers.get(target) ?? [];
+      properties.forEach((property, i) => {
+        const [stored] = objects.childrenOf(channel, 'AnimationCurve', property);
+        const curve = stored && new Curve(stored.record, ticks, asFirst);
+        if (curve?.times.length) drivers[slot + i] = curve;
+        else if (!asFirst) drivers[slot + i] = objects.property(channel, property)?.find(Number.isFinite);
+      });
+      this.drivers.set(target, drivers);
+    }
+    const curves = curvesIn([...this.drivers.values()].flat());
+    const first = curves.reduce((least, { times }) => Math.min(least, times[0]), Infinity);
+    const last = curves.reduce((most, { times }) => Math.max(most, times[times.length - 1]), -Infinity);
+    const [from, to] = ['LocalStart', 'LocalStop'].map((name) => (objects.property(stack, name)?.[0] ?? 0) / ticks);
+    // Stacks may share one timeline, and each then names its own part of it.
+    const hasRange = !asFirst && from < to && from < last && to > first && from > -1e7;
+    [this.start, this.end] = hasRange
+      ? [from, Math.min(to, last)]
+      : curves.length > 0
+        ? [first, Math.max(first, last)]
+        : [0, 0];
+  }
+
+  /** Rising times of the file, which stay apart in single precision. `width` is the number of values at each. */
+  private sampleTimes(curves: readonly Curve[], width: number): number[] {
+    const { start, end, targets } = this;
+    const found = new Set(targets.asFirst ? firstSampleTimes(curves) : [start, end]);
+    const rate = FRAME_RATES[targets.hierarchy.objects.setting('TimeMode') ?? 0] || DEFAULT_FRAME_RATE;
+    for (const curve of targets.asFirst ? [] : curves) {
+      curve.addSampleTimes(found, rate);
+      requireWithin('values in a clip', this.valueCount + width * found.size);
+    }
+    this.valueCount += width * found.size;
+    const times = [...found].filter((time) => time >= start && time <= end).sort((a, b) => a - b);
+    // Of two that round to one, the later is kept: it is past any step there.
+    return times.filter((time, i) => Math.fround(time - start) !== Math.fround(times[i + 1] - start));
+  }
+
+  /** A track that never changes keeps only its first key and its last. */
+  private track(node: number, path: Track['path'], times: Float32Array, values: Float32Array): Track {
+    const width = values.length / times.length;
+    if (times.length < 3 || values.some((value, i) => value !== values[i % width]))
+      return { node, path, interpolation: 'LINEAR', times, values };
+    const ends = Float32Array.of(times[0], times[times.length - 1]);
+    return { node, path, interpolation: 'LINEAR', times: ends, values: values.slice(0, 2 * width) };
+  }
+
+  private transformTracks(model: number): Track[] {
+    const { hierarchy } = this.targets;
+    const driversOf = (each: number): Driver[] =>
+      range(9).map((slot) =>
+        each === model || slot >= 6 ? this.drivers.get(hierarchy.models[each])?.[slot] : undefined,
+      );
+    const involved = [model, ...hierarchy.scaleSources[model]];
+    const drivers = involved.map(driversOf);
+    const curves = curvesIn(drivers.flat());
+    const isHeldAway = (own: Driver[], i: number): boolean =>
+      own.some((driver, slot) => driver !== undefined && driver !== hierarchy.rest[involved[i]][slot]);
+    if (!drivers.some(isHeldAway)) return [];
+    const at = this.sampleTimes(curves, 10 * involved.length);
+    const samples = new Map(
+      involved.map((each, i) => [
+        each,
+        drivers[i].map((driver, slot) =>
+          driver instanceof Curve ? driver.sample(at) : (driver ?? hierarchy.rest[each][slot]),
+        ),
+      ]),
+    );
+    const poses = at.map((_, key) =>
+      hierarchy.transformsOf(model, (each) =>
+        (samples.get(each) ?? []).map((own) => (typeof own === 'number' ? own : own[key])),
+      ),
+    );
+    const times = Float32Array.from(at, (time) => time - this.start);
+    return poses[0].flatMap(([node], i) =>
+      PATHS.map((path) => {
+        const width = poses[0][i][1][path].length;
+        const values = new Float32Array(width * poses.length);
+        for (const [key, pose] of poses.entries()) values.set(pose[i][1][path], width * key);
+        return this.track(node, path, times, values);
+      }),
+    );
+  }
+
+  private morphTracks(node: number, channels: readonly ShapeChannel[]): Track[] {
+    const drivers = channels.map(({ channel }) => this.drivers.get(channel)?.[0]);
+    if (drivers.every((driver, i) => driver === undefined || driver === channels[i].rest)) return [];
+    const at = this.sampleTimes(curvesIn(drivers), sum(channels.map(({ shapes }) => shapes.length)));
+    const samples = drivers.map((driver, i) =>
+      driver instanceof Curve ? driver.sample(at) : at.map(() => driver ?? channels[i].rest),
+    );
+    const values = at.flatMap((_, key) => channels.flatMap(({ stops }, i) => shapeWeights(stops, samples[i][key])));
+    return [
+      this.track(
+        node,
+        'weights',
+        Float32Array.from(at, (time) => time - this.start),
+        Float32Array.from(values),
+      ),
+    ];
+  }
+
+  bake(): Track[] {
+    const { hierarchy, shapes } = this.targets;
+    return [
+      ...range(hierarchy.models.length).flatMap((model) => this.transformTracks(model)),
+      ...[...shapes].flatMap(([node, channels]) => this.morphTracks(node, channels)),
+    ];
+  }
 }
 
 /**
- * The first layer of each stack, as tracks of translation, rotation and scale. Times are in seconds from 0.
- * @example const clips = readClips(objects, models);
+ * The first layer of each stack that has keys, as linear tracks. Times are in seconds from the start of the stack. A
+ * clip is baked when its duration or tracks are first read, so that a file with hundreds opens quickly.
+ * @example const clips = readClips({ hierarchy, shapes, asFirst: false });
  */
-export function readClips(objects: FbxObjects, models: readonly FbxObject[]): Clip[] {
+export function readClips(targets: ClipTargets): Clip[] {
+  const { objects } = targets.hierarchy;
   const stacks = objects.all.filter(({ kind }) => kind === 'AnimationStack');
   const names = uniqueNames(
     stacks.map(({ name }) => name),
     'clip',
   );
+  const hasKeys = ({ channel }: { channel: FbxObject }): boolean =>
+    objects.childrenOf(channel, 'AnimationCurve').some(({ record }) => numbersIn(record, 'KeyTime').length > 0);
   return stacks.flatMap((stack, index): Clip[] => {
-    const moved = new Map<FbxObject, (Curve | undefined)[]>();
-    let [start, end] = [Infinity, -Infinity];
-    for (const channel of objects.childrenOf(objects.childrenOf(stack, 'AnimationLayer')[0], 'AnimationCurveNode')) {
-      const [target] = objects.parentsOf(channel, 'Model');
-      const slot = (TRS_PROPERTIES as readonly string[]).indexOf(target?.property);
-      for (const axis of slot < 0 ? [] : [0, 1, 2]) {
-        const curve = curveOf(objects.childrenOf(channel, 'AnimationCurve', `d|${'XYZ'[axis]}`)[0]);
-        if (!curve) continue;
-        moved.set(target.object, Object.assign(moved.get(target.object) ?? [], { [3 * slot + axis]: curve }));
-        for (const time of curve.times) [start, end] = [Math.min(start, time), Math.max(end, time)];
+    if (!channelsOf(targets, stack).some(hasKeys)) return [];
+    let baked: Omit<Clip, 'name'> | undefined;
+    const bake = (): Omit<Clip, 'name'> => {
+      if (!baked) {
+        const baker = new Baker(targets, stack);
+        baked = { duration: baker.end - baker.start, tracks: baker.bake() };
       }
-    }
-    const tracks = [...moved].flatMap(([model, curves]) =>
-      tracksOf(objects, model, models.indexOf(model), curves, start),
-    );
-    return tracks.length > 0 ? [{ name: names[index], duration: end - start, tracks }] : [];
+      return baked;
+    };
+    return [
+      {
+        name: names[index],
+        get duration(): number {
+          return bake().duration;
+        },
+        get tracks(): readonly Track[] {
+          return bake().tracks;
+        },
+      },
+    ];
   });
 }

@@ -30,9 +30,15 @@ function uvLayer(layer: FbxRecord): Layer {
   return (...at: Parameters<Layer>): number[] => (uvAt(...at) ?? [0, 0]).map((value, i) => (i ? 1 - value : value));
 }
 
+const srgbToLinear = (value: number): number => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+
+/** Blender and three.js take the vertex colours of an FBX as sRGB, and those of a glTF are linear. */
 function colourLayer(layer: FbxRecord): Layer {
   const colourAt = readLayer(layer, 'Colors', 4);
-  return (...at: Parameters<Layer>): number[] => (colourAt(...at) ?? [1, 1, 1, 1]).map((value) => clamp(value, 0, 1));
+  return (...at: Parameters<Layer>): number[] =>
+    (colourAt(...at) ?? [1, 1, 1, 1]).map((value, i) =>
+      i < 3 ? srgbToLinear(clamp(value, 0, 1)) : clamp(value, 0, 1),
+    );
 }
 
 function tangentLayer(geometry: FbxRecord): Layer {

@@ -1,21 +1,25 @@
 import { InputError } from '../../core/errors.ts';
-import { axisOf, decompose, invert, isSingular, type Matrix, multiply, nearlyEqual } from '../../core/transform.ts';
-import { length } from '../../core/vector.ts';
-import { boundsOf } from '../../geometry/bounds.ts';
-import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
-import { type Character, type Mesh, type SceneNode, worldMatrices } from '../../rig/character.ts';
-import { type Weights, WeightsBuilder } from '../../rig/weights.ts';
+import { groupBy, indicesWhere, sum } from '../../core/numbers.ts';
+import { determinant, type Matrix } from '../../core/transform.ts';
+import { counted, listed } from '../../core/wording.ts';
+import { type Character, type Mesh, worldMatrices } from '../../rig/character.ts';
 import { ConvertedSource } from '../conversion.ts';
-import { damaged, requireTree } from '../limits.ts';
-import { type Scene, type SceneMesh, toCharacter } from '../scene.ts';
+import type { ReadResource } from '../gltf/container.ts';
+import { damaged, requireWithin } from '../limits.ts';
+import { type SceneMesh, type SceneSkin, toCharacter } from '../scene.ts';
+import { notesOnHidden, type SourceDetails } from '../source.ts';
+import { withReversedWinding } from '../winding.ts';
 import { parseAscii } from './ascii.ts';
 import { parseBinary } from './binary.ts';
+import { FbxHierarchy } from './hierarchy.ts';
 import { type FbxObject, FbxObjects } from './objects.ts';
 import { readClips } from './read-clips.ts';
 import { readMaterials } from './read-materials.ts';
 import { readGeometry } from './read-mesh.ts';
+import { readShapes, type ShapeChannel, shapeChannelsOf } from './read-shapes.ts';
+import { dualQuaternionShare, readBindings, readWeights, skinOf } from './read-skin.ts';
 import { numbersIn } from './record.ts';
-import { localMatrixOf, worldMatrixOf } from './transforms.ts';
+import { geometricMatrixOf } from './transforms.ts';
 
 /** How a mesh stood in the file when it was read. */
 export interface FbxOrigin {
@@ -27,160 +31,151 @@ export interface FbxOrigin {
 }
 
 /**
- * The FBX file that a character was read from. `models` are in the order of its nodes.
- * @example if (character.source instanceof FbxSource) writeFbx(character);
+ * The FBX file that a character was read from. `models` are its first nodes, and the next holds the units and axes.
+ * @example const isBinary = character.source instanceof FbxSource && character.source.objects.file.footer;
  */
 export class FbxSource extends ConvertedSource {
   constructor(
     readonly objects: FbxObjects,
     readonly models: readonly FbxObject[],
     readonly origins: readonly FbxOrigin[],
-    original: Character,
+    details: SourceDetails,
   ) {
-    super(original, 'fbx');
+    super('fbx', details);
   }
 }
 
-/**
- * The skin deformer of a geometry, and its clusters with their bones.
- * @example const { clusters } = skinOf(objects, geometry);
- */
-export function skinOf(
-  objects: FbxObjects,
-  geometry: FbxObject,
-): { skin: FbxObject | undefined; clusters: { cluster: FbxObject; bone: FbxObject }[] } {
-  const skin = objects.childrenOf(geometry, 'Deformer').find(({ subkind }) => subkind === 'Skin');
+/** A model that has a mesh. */
+interface Holder {
+  readonly node: number;
+  readonly geometry: FbxObject;
+}
+
+interface ReadMesh extends Holder {
+  readonly mesh: SceneMesh;
+  readonly pointOf: number[];
+  readonly channels: ShapeChannel[];
+  readonly bindings: SceneSkin | undefined;
+  readonly dualShare: number;
+}
+
+function readMesh(hierarchy: FbxHierarchy, world: Matrix[], { node, geometry }: Holder, asFirst: boolean): ReadMesh {
+  const { objects, models } = hierarchy;
+  const { mesh: shape, pointOf } = readGeometry(objects, models[node], geometry);
+  const geometric = geometricMatrixOf(objects, models[node]);
+  const channels = asFirst ? [] : shapeChannelsOf(objects, geometry);
+  const skin = skinOf(objects, geometry);
+  requireWithin('joints', skin.clusters.length);
+  const bindings = skin.clusters.length > 0 ? readBindings(skin, hierarchy, world, { ...shape, node }) : undefined;
+  const mesh: SceneMesh = {
+    ...shape,
+    node,
+    ...(channels.length > 0 && { morphs: readShapes(channels, pointOf, geometric) }),
+    ...(bindings && { weights: readWeights(skin, pointOf, !asFirst) }),
+  };
+  const isMirrored = determinant(bindings?.space ?? world[node]) * determinant(geometric) < 0;
   return {
-    skin,
-    clusters: objects.childrenOf(skin, 'Deformer').flatMap((cluster) =>
-      objects
-        .childrenOf(cluster, 'Model')
-        .slice(0, 1)
-        .map((bone) => ({ cluster, bone })),
-    ),
+    node,
+    geometry,
+    pointOf,
+    channels,
+    bindings,
+    dualShare: asFirst ? 0 : dualQuaternionShare(skin, new Set(pointOf).size),
+    mesh: isMirrored && !asFirst ? withReversedWinding(mesh) : mesh,
   };
 }
 
-function readWeights(clusters: readonly FbxObject[], pointOf: readonly number[]): Weights {
-  const [points, slots, values]: number[][] = [[], [], []];
-  const pointCount = pointOf.reduce((count, point) => Math.max(count, point + 1), 0);
-  clusters.forEach(({ record, name }, slot) => {
-    const [indices, weights] = [numbersIn(record, 'Indexes'), numbersIn(record, 'Weights')];
-    if (indices.length !== weights.length) throw damaged(`the cluster "${name}" has not one weight for each vertex`);
-    for (let i = 0; i < indices.length; i++) {
-      if (weights[i] === 0 || !(Number.isInteger(indices[i]) && indices[i] >= 0 && indices[i] < pointCount)) continue;
-      points.push(indices[i]);
-      slots.push(slot);
-      values.push(weights[i]);
-    }
-  });
-  const entries = groupByKey(points, pointCount);
-  const builder = new WeightsBuilder(pointOf.length);
-  for (const point of pointOf) {
-    for (const entry of neighboursOf(entries, point)) builder.entry(slots[entry], values[entry]);
-    builder.endVertex();
-  }
-  return builder.finish();
-}
+const UNREAD_KINDS: Readonly<Record<string, string>> = {
+  'Model Camera': 'camera',
+  'Model Light': 'light',
+  'Model NurbsSurface': 'NURBS surface',
+  'Model NurbsCurve': 'curve',
+  'Model Line': 'curve',
+  'Deformer VertexCacheDeformer': 'vertex cache',
+  Constraint: 'constraint',
+};
 
-/** Each cluster says where the mesh was bound. The first counts that another cluster, or the mesh's model, agrees with. */
-function agreedSpace(spaces: readonly Matrix[], model: Matrix, positions: Float64Array): Matrix {
-  const sound = spaces.filter((space) => !isSingular(space));
-  const extent = boundsOf(positions).size;
-  const isSeconded = (space: Matrix): boolean =>
-    [...sound, model].some((other) => other !== space && nearlyEqual(space, other, extent * length(axisOf(space, 0))));
-  return sound.find(isSeconded) ?? sound[0] ?? model;
-}
-
-function readScene(name: string, objects: FbxObjects): Character {
-  const models = objects.all.filter(({ kind }) => kind === 'Model');
-  const nodeOf = new Map(models.map((model, node) => [model, node]));
-  const toWorld = worldMatrixOf(objects);
-  // One more node, above all others, holds the file's units and axes.
-  const parents = models.map(
-    (model) =>
-      nodeOf.get(objects.parentsOf(model, 'Model').find(({ property }) => property === '')?.object as FbxObject) ??
-      models.length,
+function listUnread(objects: FbxObjects, hidden: readonly string[]): string[] {
+  const kinds = groupBy(objects.all, ({ kind, subkind }) => UNREAD_KINDS[`${kind} ${subkind}`] ?? UNREAD_KINDS[kind]);
+  const isMoving = (layer: FbxObject): boolean => objects.childrenOf(layer, 'AnimationCurveNode').length > 0;
+  const layered = objects.all.filter(
+    (stack) => stack.kind === 'AnimationStack' && objects.childrenOf(stack, 'AnimationLayer').slice(1).some(isMoving),
   );
-  requireTree([...parents, -1]);
-  const nodes: SceneNode[] = [
-    ...models.map((model, node) => ({
-      name: model.name,
-      parent: parents[node],
-      ...decompose(localMatrixOf(objects, model)()),
-    })),
-    { name: 'Scene', parent: -1, ...decompose(toWorld) },
+  return [
+    ...(hidden.length > 0 ? [`meshes that are not shown (${listed(hidden)})`] : []),
+    ...[...kinds].flatMap(([noun, own]) => (typeof noun === 'string' ? counted(own.length, noun) : [])),
+    ...(layered.length > 0
+      ? [`the animation layers above the first (in ${listed(layered.map(({ name }) => name))})`]
+      : []),
   ];
+}
+
+/** A character has one kind of skinning: that of most of its skinned vertices. */
+function chooseSkinning(read: readonly ReadMesh[]): Pick<Character, 'skinning' | 'notes'> {
+  const skinned = read.filter(({ bindings }) => bindings);
+  const lean = sum(skinned.map(({ dualShare, pointOf }) => (dualShare - 0.5) * pointOf.length));
+  const isMixed = skinned.some(({ dualShare }) => Math.abs(dualShare - Number(lean > 0)) > 0.01);
+  const note = `The file mixes linear and dual-quaternion skinning. All of it is read as ${lean > 0 ? 'dual-quaternion' : 'linear'}.`;
+  return { ...(lean > 0 && { skinning: 'dual-quaternion' }), notes: isMixed ? [note] : [] };
+}
+
+/** `asFirst` reads by the rules of the first release, for a baseline that it wrote. */
+function readScene(name: string, objects: FbxObjects, readResource: ReadResource, asFirst: boolean): Character {
+  const hierarchy = new FbxHierarchy(objects, asFirst);
+  const { models, nodes } = hierarchy;
   const world = worldMatrices(nodes);
-  const skins: Scene['skins'][number][] = [];
-  const read = models
-    .flatMap((model, node) =>
-      objects
-        .childrenOf(model, 'Geometry')
-        .filter(({ subkind }) => subkind === 'Mesh')
-        .slice(0, 1)
-        .map((geometry) => {
-          const { mesh, pointOf } = readGeometry(objects, model, geometry);
-          const { clusters } = skinOf(objects, geometry);
-          if (clusters.length === 0) return { geometry, pointOf, mesh: { ...mesh, node } as SceneMesh };
-          const joints = clusters.map(({ bone }) => nodeOf.get(bone) as number);
-          const stored = (slot: number, matrix: string): Matrix | undefined =>
-            [Array.from(numbersIn(clusters[slot].cluster.record, matrix))].find(({ length }) => length === 16);
-          const binds = joints.map((joint, slot) =>
-            stored(slot, 'TransformLink') ? multiply(toWorld, stored(slot, 'TransformLink') as Matrix) : world[joint],
-          );
-          const inverseBinds = binds.map(
-            (bind, slot) => stored(slot, 'Transform') ?? multiply(invert(bind), world[node]),
-          );
-          const spaces = binds.map((bind, slot) => multiply(bind, inverseBinds[slot]));
-          const skin =
-            skins.push({ joints, inverseBinds, space: agreedSpace(spaces, world[node], mesh.positions) }) - 1;
-          return {
-            geometry,
-            pointOf,
-            mesh: {
-              ...mesh,
-              node,
-              skin,
-              weights: readWeights(
-                clusters.map(({ cluster }) => cluster),
-                pointOf,
-              ),
-            },
-          };
-        }),
-    )
+  const holders = models.flatMap((model, node): Holder[] => {
+    const geometry = objects.childrenOf(model, 'Geometry').find(({ subkind }) => subkind === 'Mesh');
+    return geometry ? [{ node, geometry }] : [];
+  });
+  const visible = holders.filter(({ node }) => hierarchy.isVisible(node));
+  // A file that shows nothing is taken whole.
+  const shown = new Set(asFirst || visible.length === 0 ? holders : visible);
+  const hidden = holders.filter((holder) => !shown.has(holder)).map(({ node }) => models[node].name);
+  // Instances can make a small file hold any number of vertices.
+  const instances = [...groupBy(shown, ({ geometry }) => geometry)].filter(([, own]) => own.length > 1);
+  const repeated = (array: string): number =>
+    sum(instances.map(([{ record }, own]) => (own.length * numbersIn(record, array).length) / 3));
+  requireWithin('vertices', Math.floor(repeated('Vertices')));
+  requireWithin('triangles', Math.floor(repeated('PolygonVertexIndex')));
+  const read = [...shown]
+    .map((holder) => readMesh(hierarchy, world, holder, asFirst))
     .filter(({ pointOf }) => pointOf.length > 0);
-  const bareJoints = models.flatMap(({ subkind }, node) =>
-    ['LimbNode', 'Limb', 'Root'].includes(subkind) ? [node] : [],
-  );
+  const skins = read.flatMap(({ bindings }) => bindings ?? []);
   const { character, placements } = toCharacter(name, {
     nodes,
     skins,
-    meshes: read.map(({ mesh }) => mesh),
-    clips: readClips(objects, models),
-    materials: readMaterials(objects),
+    meshes: read.map(({ mesh, bindings }) => ({ ...mesh, skin: bindings && skins.indexOf(bindings) })),
+    clips: readClips({ hierarchy, shapes: new Map(read.map(({ node, channels }) => [node, channels])), asFirst }),
+    materials: readMaterials(objects, name, readResource, asFirst),
     withLooks: true,
-    bareJoints,
+    bareJoints: indicesWhere(models.length, (model) => hierarchy.isBone(model)),
   });
+  const { notes, ...skinning } = chooseSkinning(read);
+  const original = { ...character, ...skinning, notes: [...notesOnHidden(hidden), ...notes] };
   const origins = read.map(({ geometry, pointOf }, index) => ({
     geometry,
     pointOf,
     mesh: character.meshes[index],
     placement: placements[index],
   }));
-  return { ...character, source: new FbxSource(objects, models, origins, character) };
+  const source = new FbxSource(objects, models, origins, {
+    original,
+    unread: listUnread(objects, hidden),
+    readAsFirst: asFirst ? undefined : (): Character => readScene(name, objects, readResource, true),
+  });
+  return { ...original, source };
 }
 
 /**
  * Reads a binary or ASCII FBX file, into metres with Y up.
- * @example const hero = readFbx('hero.fbx', bytes, true);
+ * @example const hero = readFbx('hero.fbx', bytes, true, readResource);
  */
-export function readFbx(name: string, bytes: Uint8Array, binary: boolean): Character {
+export function readFbx(name: string, bytes: Uint8Array, binary: boolean, readResource: ReadResource): Character {
   try {
     const objects = new FbxObjects(binary ? parseBinary(bytes) : parseAscii(bytes));
     if (objects.all.length === 0) throw damaged('it has no objects, as if it were cut short');
-    return readScene(name, objects);
+    return readScene(name, objects, readResource, false);
   } catch (error) {
     throw error instanceof InputError ? error : damaged(`it is not valid FBX (${(error as Error).message})`);
   }

@@ -1,16 +1,17 @@
-import type { Matrix } from '../../core/transform.ts';
 import {
+  axisOf,
+  compose,
+  conjugate,
   determinant,
   IDENTITY,
-  invert,
-  multiply,
+  type Matrix,
   multiplyRotations,
+  type Rotation,
+  rotate,
   rotationAbout,
-  rotationMatrix,
-  scaling,
-  translation,
+  type Trs,
 } from '../../core/transform.ts';
-import { pointAt, scale, type Vec3 } from '../../core/vector.ts';
+import { add, ORIGIN, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
 import { damaged } from '../limits.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 
@@ -18,17 +19,17 @@ const ORDERS = ['XYZ', 'XZY', 'YZX', 'YXZ', 'ZXY', 'ZYX'];
 
 /** The properties of a model that clips animate. */
 export const TRS_PROPERTIES = ['Lcl Translation', 'Lcl Rotation', 'Lcl Scaling'] as const;
-/** Values for those properties: in the file's unit of length, in degrees, and as factors. */
-export type TrsValues = Partial<Record<(typeof TRS_PROPERTIES)[number], Vec3>>;
 
-/** `order` lists the axes in the order in which they are applied. */
-function euler(degrees: Vec3, order: string = 'XYZ'): Matrix {
-  const axes = [...order].reverse().map((letter) => 'XYZ'.indexOf(letter));
-  return rotationMatrix(
-    multiplyRotations(
-      ...axes.map((axis) => rotationAbout([Number(axis === 0), Number(axis === 1), Number(axis === 2)], degrees[axis])),
-    ),
-  );
+/**
+ * The rotation of Euler angles. `order` lists the axes in the order in which they are applied.
+ * @example const rotation = fromEuler([0, 90, 0]);
+ */
+export function fromEuler(degrees: Vec3, order: string = 'XYZ'): Rotation {
+  const about = (step: number): Rotation => {
+    const axis = 'XYZ'.indexOf(order[step]);
+    return rotationAbout(axisOf(IDENTITY, axis), degrees[axis]);
+  };
+  return multiplyRotations(about(2), about(1), about(0));
 }
 
 /**
@@ -40,35 +41,33 @@ export function vectorOf(objects: FbxObjects, model: FbxObject, name: string): V
 }
 
 /**
- * A model's matrix within its parent, as a function of the three properties that clips move.
- * @example const local = localMatrixOf(objects, model)({ 'Lcl Rotation': [0, 90, 0] });
+ * A model's transform within its parent, as a function of the nine values of `TRS_PROPERTIES`: in the file's unit of
+ * length, in degrees, and as factors. Its pre-rotation, post-rotation and rotation order count unless `RotationActive`
+ * switches them off, which the first release (`asFirst`) did not heed.
+ * @example const { rotation } = localTransformOf(objects, model, false)([0, 0, 0, 0, 90, 0, 1, 1, 1]);
  */
-export function localMatrixOf(objects: FbxObjects, model: FbxObject): (animated?: TrsValues) => Matrix {
+export function localTransformOf(
+  objects: FbxObjects,
+  model: FbxObject,
+  asFirst: boolean,
+): (values: readonly number[]) => Trs {
   const get = (name: string): Vec3 => vectorOf(objects, model, name);
-  const order = ORDERS[objects.property(model, 'RotationOrder')?.[0] ?? 0];
+  const number = (name: string): number | undefined => objects.property(model, name)?.[0];
+  const isActive = asFirst || (number('RotationActive') !== 0 && !number('RotationSpaceForLimitOnly'));
+  const order = isActive ? ORDERS[number('RotationOrder') ?? 0] : undefined;
+  const [pre, post] = ['PreRotation', 'PostRotation'].map((name) => fromEuler(isActive ? get(name) : ORIGIN));
   const [rotationPivot, scalePivot] = [get('RotationPivot'), get('ScalingPivot')];
-  const beforeRotation = multiply(
-    translation(get('RotationOffset')),
-    translation(rotationPivot),
-    euler(get('PreRotation')),
-  );
-  const beforeScale = multiply(
-    invert(euler(get('PostRotation'))),
-    translation(scale(rotationPivot, -1)),
-    translation(get('ScalingOffset')),
-    translation(scalePivot),
-  );
-  const rest = TRS_PROPERTIES.map(get);
-  return (animated: TrsValues = {}): Matrix => {
-    const [position, angles, factors] = TRS_PROPERTIES.map((name, i) => animated[name] ?? rest[i]);
-    return multiply(
-      translation(position),
-      beforeRotation,
-      euler(angles, order),
-      beforeScale,
-      scaling(factors),
-      translation(scale(scalePivot, -1)),
-    );
+  const toRotationPivot = add(get('RotationOffset'), rotationPivot);
+  const toScalePivot = subtract(add(get('ScalingOffset'), scalePivot), rotationPivot);
+  return (values: readonly number[]): Trs => {
+    const scale = pointAt(values, 2);
+    const rotation = multiplyRotations(pre, fromEuler(pointAt(values, 1), order), conjugate(post));
+    const origin = subtract(toScalePivot, [
+      scale[0] * scalePivot[0],
+      scale[1] * scalePivot[1],
+      scale[2] * scalePivot[2],
+    ]);
+    return { translation: add(add(pointAt(values, 0), toRotationPivot), rotate(rotation, origin)), rotation, scale };
   };
 }
 
@@ -78,7 +77,7 @@ export function localMatrixOf(objects: FbxObjects, model: FbxObject): (animated?
  */
 export function geometricMatrixOf(objects: FbxObjects, model: FbxObject): Matrix {
   const get = (name: string): Vec3 => vectorOf(objects, model, `Geometric${name}`);
-  return multiply(translation(get('Translation')), euler(get('Rotation')), scaling(get('Scaling')));
+  return compose({ translation: get('Translation'), rotation: fromEuler(get('Rotation')), scale: get('Scaling') });
 }
 
 /**

@@ -2,7 +2,8 @@
 
 import { inputError } from '../../core/errors.ts';
 import { compose, decompose, IDENTITY, invert, type Matrix, multiply, nearlyEqual } from '../../core/transform.ts';
-import { type Character, type Joint, lineage, type Mesh, type SceneNode, worldMatrices } from '../../rig/character.ts';
+import type { Character, Joint, Mesh, SceneNode } from '../../rig/character.ts';
+import { BindFrames } from '../bind-frames.ts';
 import { sameData, successorsOf } from '../changes.ts';
 import type { GltfSource, MeshOrigin } from './read.ts';
 
@@ -13,29 +14,6 @@ export interface PlacedMesh {
   readonly origin?: MeshOrigin;
   /** From its own space to the bind-pose world. It is the origin's very matrix unless the node has moved. */
   readonly placement: Matrix;
-}
-
-/** Where the nodes of a character stand in its bind pose. */
-class BindFrames {
-  private readonly parents: number[];
-  private readonly world: Matrix[];
-  private readonly jointAt: Map<number, Joint>;
-
-  constructor({ nodes, joints }: Pick<Character, 'nodes' | 'joints'>) {
-    this.parents = nodes.map(({ parent }) => parent);
-    this.world = worldMatrices(nodes);
-    this.jointAt = new Map(joints.map((joint) => [joint.node, joint]));
-  }
-
-  /** The nearest joint at or above a node. */
-  carrierOf(node: number): Joint | undefined {
-    return this.jointAt.get(lineage(this.parents, node).find((above) => this.jointAt.has(above)) ?? -1);
-  }
-
-  matrixOf(node: number): Matrix {
-    const carrier = this.carrierOf(node);
-    return carrier ? multiply(carrier.bind, invert(this.world[carrier.node]), this.world[node]) : this.world[node];
-  }
 }
 
 /** The nodes under the names of the joints and meshes that a caller has renamed. */

@@ -1,18 +1,23 @@
-import type { Accessor, GLTF } from '@gltf-transform/core';
+import type { Accessor, GLTF, Root } from '@gltf-transform/core';
 import { InputError } from '../../core/errors.ts';
+import { indicesWhere } from '../../core/numbers.ts';
 import { decompose, IDENTITY, type Matrix, NO_ROTATION } from '../../core/transform.ts';
 import { pointAt } from '../../core/vector.ts';
-import { type Character, type Clip, type Mesh, type SceneNode, type Track, uniqueNames } from '../../rig/character.ts';
+import { counted, listed } from '../../core/wording.ts';
+import type { Character, Mesh, SceneNode } from '../../rig/character.ts';
 import type { Texture } from '../../rig/materials.ts';
 import { damaged } from '../limits.ts';
 import { findBareJoints, type Scene, type SceneMesh, toCharacter } from '../scene.ts';
+import { notesOnHidden, Source, type SourceDetails } from '../source.ts';
 import { readConstraint } from './constraints.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';
 import { decodeGeometry } from './decode.ts';
 import { floatsOf } from './read-attributes.ts';
+import { readClips } from './read-clips.ts';
 import { readMaterials } from './read-materials.ts';
 import type { MeshLayout } from './read-mesh.ts';
 import { readMesh } from './read-mesh.ts';
+import { findShownMeshes } from './shown-nodes.ts';
 import { asAffine, findSkinFaults, isAffine } from './skin-faults.ts';
 import { checkStructure, parentsOf } from './structure.ts';
 import { readHumanoidNames } from './vrm.ts';
@@ -28,16 +33,17 @@ export interface MeshOrigin extends MeshLayout {
  * The glTF file that a character was read from. `origins` are in the order of `original.meshes`.
  * @example if (character.source instanceof GltfSource) patchGltf(character, character.source, context);
  */
-export class GltfSource {
+export class GltfSource extends Source {
   constructor(
     readonly file: GltfFile,
     readonly skins: Scene['skins'],
     readonly origins: readonly MeshOrigin[],
-    /** The character as it was read. */
-    readonly original: Character,
     readonly textures: readonly Texture[],
     readonly readResource: ReadResource,
-  ) {}
+    details: SourceDetails,
+  ) {
+    super(details);
+  }
 }
 
 /**
@@ -60,32 +66,22 @@ export function readNodes(json: GLTF.IGLTF): SceneNode[] {
   }));
 }
 
-function readClips({ animations = [], nodes = [] }: GLTF.IGLTF, floats: (accessor: number) => Float32Array): Clip[] {
-  const names = uniqueNames(
-    animations.map((animation) => animation.name && String(animation.name)),
-    'clip',
-  );
-  return animations.map(({ channels, samplers }, index) => {
-    const tracks = channels.flatMap(({ target: { node, path }, sampler }): Track[] => {
-      if (node === undefined || !nodes[node] || !['translation', 'rotation', 'scale', 'weights'].includes(path))
-        return [];
-      const { input, output, interpolation = 'LINEAR' } = samplers[sampler];
-      return floats(input).length === 0
-        ? []
-        : [{ node, path: path as Track['path'], interpolation, times: floats(input), values: floats(output) }];
-    });
-    return {
-      name: names[index],
-      duration: tracks.reduce((end, { times }) => Math.max(end, times[times.length - 1]), 0),
-      tracks,
-    };
-  });
+/** Extensions whose effect is in the character once it is read. */
+const READ_EXTENSIONS =
+  /^KHR_(draco|mesh_quant|texture_|node_visibility|animation_pointer)|^(EXT|KHR)_meshopt|^EXT_texture_/;
+
+function listUnread({ extensionsUsed = [], cameras = [] }: GLTF.IGLTF, hidden: readonly string[]): string[] {
+  const extensions = extensionsUsed.filter((name) => !READ_EXTENSIONS.test(name));
+  return [
+    ...(hidden.length > 0 ? [`meshes that are not shown (${listed(hidden)})`] : []),
+    ...(cameras.length > 0 ? [counted(cameras.length, 'camera')] : []),
+    ...(extensions.length > 0 ? [`the data of the extensions ${listed(extensions, 8)}`] : []),
+  ];
 }
 
-async function readFile(name: string, file: GltfFile, readResource: ReadResource): Promise<Character> {
+/** `asFirst` reads by the rules of the first release: every mesh, only the skins' joints, and no animation pointers. */
+function readFile(name: string, file: GltfFile, root: Root, readResource: ReadResource, asFirst: boolean): Character {
   const { json } = file;
-  checkStructure(file);
-  const root = (await decodeGeometry(file)).getRoot();
   const accessors = new Map(root.listAccessors().map((accessor) => [accessor.getName(), accessor]));
   const floats = (index: number): Float32Array => floatsOf(accessors.get(String(index)) as Accessor);
   const nodes = readNodes(json);
@@ -105,9 +101,17 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
     return storageFaults.length > 0 ? { ...mesh, weights: { ...mesh.weights, storageFaults } } : mesh;
   };
   const decoded = root.listMeshes();
-  const read = (json.nodes ?? [])
-    .flatMap(({ mesh }, node) => (mesh === undefined ? [] : [readMesh(json, node, decoded[mesh].listPrimitives())]))
+  const holders = indicesWhere(nodes.length, (node) => json.nodes?.[node].mesh !== undefined);
+  const shown = findShownMeshes(json);
+  // A file that shows nothing is a library of meshes, and is taken whole.
+  const isRead = (node: number): boolean => asFirst || shown.size === 0 || shown.has(node);
+  const read = holders
+    .filter(isRead)
+    .map((node) => readMesh(json, node, decoded[json.nodes?.[node].mesh as number].listPrimitives()))
     .filter(({ blocks }) => blocks.length > 0);
+  const hidden = holders.filter((node) => !isRead(node)).map((node) => nodes[node].name || `node ${node}`);
+  const humanoidNames = readHumanoidNames(json);
+  const mapped = asFirst ? [] : [...humanoidNames.keys()].filter((node) => nodes[node]);
   const occupied = new Set(
     (json.nodes ?? []).flatMap((node, index) =>
       node.mesh !== undefined || node.camera !== undefined || node.extensions?.KHR_lights_punctual ? [index] : [],
@@ -117,11 +121,13 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
   const { character, placements } = toCharacter(name, {
     nodes,
     skins,
-    meshes: read.map(({ mesh, blocks }) => withFaults(mesh, blocks)),
-    clips: readClips(json, floats),
+    meshes: read.map(({ mesh, blocks }) =>
+      withFaults(shown.get(mesh.node) ? { ...mesh, lod: shown.get(mesh.node) } : mesh, blocks),
+    ),
+    clips: readClips(json, floats, !asFirst),
     materials,
-    bareJoints: skins.length === 0 ? findBareJoints(nodes, occupied) : [],
-    humanoidNames: readHumanoidNames(json),
+    bareJoints: [...(skins.length === 0 ? findBareJoints(nodes, occupied) : []), ...mapped],
+    humanoidNames,
   });
   const origins = character.meshes.map((mesh, index) => ({
     mesh,
@@ -130,11 +136,21 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
     placement: placements[index],
   }));
   const { skinproof } = (json.extras ?? {}) as { skinproof?: { skinning?: unknown } };
-  return {
+  const original: Character = {
     ...character,
     skinning: skinproof?.skinning === 'dual-quaternion' ? 'dual-quaternion' : undefined,
-    source: new GltfSource(file, skins, origins, character, textures, readResource),
+    ...(json.extensions?.VRM && !json.extensions.VRMC_vrm ? { expectedForward: [0, 0, -1] } : {}),
+    notes: notesOnHidden(hidden),
   };
+  const readsDifferently =
+    hidden.length > 0 || mapped.length > 0 || json.extensionsUsed?.includes('KHR_animation_pointer');
+  const source = new GltfSource(file, skins, origins, textures, readResource, {
+    original,
+    unread: listUnread(json, hidden),
+    readAsFirst:
+      readsDifferently && !asFirst ? (): Character => readFile(name, file, root, readResource, true) : undefined,
+  });
+  return { ...original, source };
 }
 
 /**
@@ -143,7 +159,9 @@ async function readFile(name: string, file: GltfFile, readResource: ReadResource
  */
 export async function readGltf(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Character> {
   try {
-    return await readFile(name, await openGltf(bytes, readResource), readResource);
+    const file = await openGltf(bytes, readResource);
+    checkStructure(file);
+    return readFile(name, file, (await decodeGeometry(file)).getRoot(), readResource, false);
   } catch (error) {
     // JSON of the wrong shape fails in many ways, in our code and the decoders'; all mean the same to a user.
     throw error instanceof InputError ? error : damaged(`it is not valid glTF (${(error as Error).message})`);

@@ -5,6 +5,7 @@ import { type Character, childrenOf, parentsFirst, type SceneNode, worldMatrices
 import { writeConstraints } from './constraints.ts';
 import { type GltfEditor, nodeFields } from './editor.ts';
 import { readNodes } from './read.ts';
+import { targetOf } from './read-clips.ts';
 import { parentsOf } from './structure.ts';
 
 const SKELETON_EXTENSIONS = /^(VRM|VRMC_(vrm|springBone|node_constraint).*)$/;
@@ -33,7 +34,7 @@ const orNone = <Item>(items: Item[] | undefined): Item[] | undefined => (items?.
 
 function dropChannels(json: GLTF.IGLTF, dead: readonly boolean[]): void {
   const animations = json.animations?.map((animation) => {
-    const kept = animation.channels.filter(({ target }) => !dead[target.node ?? -1]);
+    const kept = animation.channels.filter(({ target }) => !dead[targetOf({ target })?.node ?? -1]);
     return {
       ...animation,
       channels: kept.map((channel, sampler) => ({ ...channel, sampler })),
@@ -46,7 +47,11 @@ function dropChannels(json: GLTF.IGLTF, dead: readonly boolean[]): void {
 function dropSkins(json: GLTF.IGLTF, dead: readonly boolean[]): void {
   const { skins = [], nodes = [] } = json;
   const kept = skins.filter(({ joints }) => !joints.some((joint) => dead[joint]));
-  for (const node of nodes) if (node.skin !== undefined) node.skin = kept.indexOf(skins[node.skin]);
+  // A hidden mesh may still use a skin that goes.
+  for (const node of nodes) {
+    const skin = kept.indexOf(skins[node.skin ?? -1]);
+    node.skin = skin < 0 ? undefined : skin;
+  }
   json.skins = orNone(kept);
 }
 
