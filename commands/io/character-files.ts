@@ -53,20 +53,37 @@ function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadReso
   };
 }
 
+/** A `.blend` is plain, or compressed with Zstandard or gzip. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: gzip's signature starts with one.
+const BLEND_START = /^(BLENDER|\x28\xb5\x2f\xfd|\x1f\x8b)/;
+
+/**
+ * Whether a path names a Blender file.
+ * @example isBlend('hero.blend'); // true
+ */
+export function isBlend(path: string): boolean {
+  return extname(path).toLowerCase() === '.blend';
+}
+
 function requirePath(path: unknown, operation: string): void {
   if (typeof path !== 'string')
     throw inputError('invalid-option', `The first argument of ${operation} must be a path.`);
 }
 
 /**
- * Reads a glTF, GLB, VRM, FBX or OBJ file. It throws an `InputError` if the file is missing or invalid.
+ * Reads a glTF, GLB, VRM, FBX or OBJ file, or a `.blend` through an installed Blender. It throws an `InputError` if the
+ * file is missing or invalid.
  * @example const hero = await readCharacter('hero.glb');
  */
 export async function readCharacter(path: string, options: ReadOptions = {}): Promise<Character> {
   requirePath(path, 'readCharacter');
   requireOptions('readCharacter', options);
   const bytes = await readBytes(path);
-  return aboutFile(path, () => decodeCharacter(path, bytes, resourcesBeside(path, options)));
+  return aboutFile(path, async () =>
+    isBlend(path) && BLEND_START.test(Buffer.from(bytes.subarray(0, 7)).toString('latin1'))
+      ? (await import('../blender/blend-file.ts')).readBlend(path, bytes)
+      : decodeCharacter(path, bytes, resourcesBeside(path, options)),
+  );
 }
 
 /**
@@ -103,10 +120,13 @@ async function writeLooseGltf(path: string, character: Character, { onNote }: Wr
 
 /**
  * Throws unless `writeCharacter` supports the path's extension, so that a command can fail before it starts work.
+ * `from` is the file that the character is read from.
  * @example requireWritable('hero.glb');
  */
-export function requireWritable(path: string): void {
-  if (!['.glb', '.gltf', '.vrm', '.fbx'].includes(extname(path).toLowerCase())) {
+export function requireWritable(path: string, from: string = path): void {
+  if (isBlend(path) && !isBlend(from))
+    throw inputError('invalid-option', 'A .blend is written only from a .blend. End the name in .glb.', path);
+  if (!['.glb', '.gltf', '.vrm', '.fbx', '.blend'].includes(extname(path).toLowerCase())) {
     throw inputError(
       'invalid-option',
       'The name does not say which format to write. End it in .glb, .gltf, .vrm or .fbx.',
@@ -123,7 +143,7 @@ export interface WriteOptions {
 
 /**
  * Writes a character atomically, keeping what was not changed from its source file. The extension chooses the format:
- * `.glb`, `.gltf`, `.vrm` or `.fbx`.
+ * `.glb`, `.gltf`, `.vrm` or `.fbx`, or `.blend` for a character that was read from one.
  * @example await writeCharacter('bound.glb', await bind(hero));
  */
 export async function writeCharacter(path: string, character: Character, options: WriteOptions = {}): Promise<void> {
@@ -131,6 +151,14 @@ export async function writeCharacter(path: string, character: Character, options
   requireCharacter(character);
   requireOptions('writeCharacter', options);
   requireWritable(path);
+  if (isBlend(path))
+    return aboutFile(path, async () =>
+      (await import('../blender/blend-file.ts')).writeBlend(path, character, options.onNote),
+    );
+  if (isBlend(character.name))
+    options.onNote?.(
+      'Of a .blend, only the meshes at rest, the bones, the weights and samples of the actions are written. For UVs, materials and shape keys, write a .blend and export that from Blender.',
+    );
   if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character, options);
   else if (extname(path).toLowerCase() === '.fbx')
     await writeAtomically(

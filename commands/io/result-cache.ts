@@ -7,10 +7,12 @@ import type { CharacterReport } from '../../gate/report.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { goldenFolderOf } from '../check-golden.ts';
 import type { CheckJob } from '../check-one.ts';
+import { isBlend } from './character-files.ts';
 import { readBytes, writeAtomically } from './disk.ts';
 
 /** The bytes of a model and of the external buffers that it refers to. */
 async function modelParts(file: string): Promise<Uint8Array[]> {
+  if (isBlend(file)) throw new RangeError('The libraries that a .blend links are not known.');
   const bytes = Buffer.from(await readBytes(file));
   const json =
     bytes.toString('latin1', 0, 4) === 'glTF'
