@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { blenderVersion } from './blender.ts';
 import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibration.ts';
 import { CORPUS } from './corpus.ts';
+import { benchGate, GLTF_TRANSFORM } from './gate.ts';
 import { benchQuality } from './quality.ts';
 import { benchSkeleton } from './skeleton.ts';
 import { benchScale, benchSpeed } from './speed.ts';
@@ -14,6 +15,10 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   speed: { needs: [blender, 'Blender'], run: benchSpeed },
   quality: { needs: [blender, 'Blender'], run: benchQuality },
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
+  gate: {
+    needs: [CORPUS && blender && GLTF_TRANSFORM, 'SKINPROOF_CORPUS, SKINPROOF_GLTF_TRANSFORM and Blender'],
+    run: benchGate,
+  },
   scale: { run: benchScale },
   shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
   styles: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStyles },

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
 import manifest from '../package.json' with { type: 'json' };
-import { addGateCommands } from './gate-commands.ts';
+import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { addRigCommand } from './rig-command.ts';
@@ -52,6 +52,7 @@ export async function runProgram(): Promise<void> {
   try {
     await program.parseAsync();
   } catch (error) {
+    if ((error as CommanderError).exitCode !== 0) await removeStaleReport(process.argv.slice(2));
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
     else if (error instanceof InputError) {
       const message = error.describe(flagOf);

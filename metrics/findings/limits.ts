@@ -4,11 +4,11 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { FACE_ROLES, isDigit } from '../../anatomy/names.ts';
 import { maxBy } from '../../core/numbers.ts';
 import type { Vec3 } from '../../core/vector.ts';
-import { distance, pointAt } from '../../core/vector.ts';
 import type { Pose } from '../../poses/pose.ts';
 import { isExposed } from '../exposure.ts';
 import type { Misweight } from '../misweights.ts';
 import { blendsAt, displacementOf } from '../misweights.ts';
+import { acceptVerdicts } from './acceptance.ts';
 import type { FindingKind, Limit, MeasuredCode } from './kinds.ts';
 import { kindOf, MEASURED_CODES } from './kinds.ts';
 import type { Observation } from './observation.ts';
@@ -140,15 +140,13 @@ function limitFactor({ atDisplacement, stricterFrom = Infinity }: FindingKind, d
   return atDisplacement ? atDisplacement / displacement : Math.min(1, stricterFrom / displacement);
 }
 
-/** Whether an observation keeps to the size and the place that were accepted. The place has a margin, as its report is rounded. */
-function isWithin(
-  { surface }: Analysis,
-  { max = Infinity, place }: Acceptance,
-  { value, vertices }: Observation,
-): boolean {
-  const isInside = (vertex: number): boolean =>
-    !place || distance(pointAt(surface.positions, vertex), place.centre) <= place.radius + 0.01 * surface.size;
-  return value <= max && vertices.every(isInside);
+function isInScope(analysis: Analysis, scope: Scope, observation: Observation, pose: string): boolean {
+  return (
+    matchesPattern(scope.pose ?? '*', pose) &&
+    matchesPattern(scope.mesh ?? '*', meshOf(analysis, observation)) &&
+    (scope.bone === undefined ||
+      observation.bones.some((bone) => matchesPattern(scope.bone as string, analysis.rig.bones[bone].name)))
+  );
 }
 
 /** The lowest limit that any rule could put on a code. */
@@ -176,7 +174,7 @@ export function applyRules(
 ): Verdict[] {
   const { bones } = analysis.rig;
   const floors = new Map(MEASURED_CODES.map((code) => [code, lowestLimit(code, rules)]));
-  return observations.flatMap((observation): Verdict[] => {
+  const verdicts = observations.flatMap((observation): Verdict[] => {
     const { code, value, pinch = 0 } = observation;
     const kind = kindOf(code);
     if (
@@ -189,12 +187,7 @@ export function applyRules(
       observation.pose === undefined
         ? Math.max(inRun, worstPose(analysis, observation, allPoses()).displacement)
         : inRun;
-    const applies = (scope: Scope): boolean =>
-      matchesPattern(scope.pose ?? '*', pose) &&
-      matchesPattern(scope.mesh ?? '*', meshOf(analysis, observation)) &&
-      (scope.bone === undefined ||
-        observation.bones.some((bone) => matchesPattern(scope.bone as string, bones[bone].name)));
-    const given = givenLimit(code, rules, applies);
+    const given = givenLimit(code, rules, (scope) => isInScope(analysis, scope, observation, pose));
     const isDetail = observation.bones.some(
       (bone) => isDigit(bones[bone].role) || FACE_ROLES.includes(bones[bone].role),
     );
@@ -211,22 +204,13 @@ export function applyRules(
       return limit !== undefined && level === 'error' && !isSeen() ? undefined : limit;
     };
     const errorLimit = passed('error');
-    const [severity, limit] =
-      errorLimit === undefined ? (['warning', passed('warning')] as const) : (['error', errorLimit] as const);
-    const accepted = rules.accepted?.find(
-      (entry) => entry.code === code && applies(entry) && isWithin(analysis, entry, observation),
-    )?.reason;
-    return limit !== undefined
-      ? [
-          {
-            ...observation,
-            pose,
-            displacement,
-            severity: observation.harmless ? 'warning' : severity,
-            limit,
-            accepted,
-          },
-        ]
-      : [];
+    const limit = errorLimit ?? passed('warning');
+    const severity = errorLimit === undefined || observation.harmless ? 'warning' : 'error';
+    return limit === undefined ? [] : [{ ...observation, pose, displacement, severity, limit, accepted: undefined }];
   });
+  return acceptVerdicts(analysis, verdicts, (verdict) =>
+    (rules.accepted ?? []).filter(
+      (entry) => entry.code === verdict.code && isInScope(analysis, entry, verdict, verdict.pose),
+    ),
+  );
 }
