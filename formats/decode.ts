@@ -26,6 +26,7 @@ export async function decodeCharacter(name: string, bytes: Uint8Array, readResou
     return (await import('./fbx/read.ts')).readFbx(name, bytes, binary, readResource);
   if (/^(v +[-+.\d]|mtllib )/m.test(start) && !start.includes('\0'))
     return (await import('./obj.ts')).readObj(name, bytes, readResource);
+  if (/^\s*HIERARCHY\s/i.test(start)) return (await import('./bvh.ts')).readBvh(name, bytes);
   const known = OTHER_FORMATS.find(([pattern]) => pattern.test(start));
   throw inputError(
     'invalid-file',
