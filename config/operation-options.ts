@@ -72,7 +72,7 @@ const shard = z
 const GATE_OPTIONS = {
   ...JUDGE_OPTIONS,
   ...RENDERER,
-  clipsFrom: { about: 'play the clips of another file with the same bones', kind: 'file' },
+  clipsFrom: { about: 'retarget and play the clips of a glTF, FBX, BVH or VRMA file', kind: 'file' },
   golden: {
     about: 'the folder of baselines and golden images',
     schema: z.union([z.string(), z.literal(false)], 'It must be a path, or false'),
@@ -106,6 +106,12 @@ export const OPERATION_OPTIONS = {
   },
   fingers: { ...ANALYSIS_OPTIONS, ...INFLUENCE_CAP },
   fix: { ...JUDGE_OPTIONS, ...COMPARISON, warnings: { about: 'mend warnings too, not only errors', kind: 'switch' } },
+  animate: {
+    ...COMMON_OPTIONS,
+    ...pickSpecs(ANALYSIS_OPTIONS, 'roles'),
+    clipsFrom: { about: 'the glTF, FBX, BVH or VRMA files whose clips to take', schema: anything },
+    only: { about: 'take only the clips with these names', kind: 'names' },
+  },
   weights: SCOPE,
   transfer: TRANSFER_OPTIONS,
   run: COMMON_OPTIONS,

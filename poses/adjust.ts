@@ -33,6 +33,7 @@ import {
   subtract,
   type Vec3,
 } from '../core/vector.ts';
+import { runConstraints } from '../rig/constraints.ts';
 import type { PoseAngles } from './angles.ts';
 import type { Pose } from './pose.ts';
 
@@ -69,7 +70,7 @@ export function adjustPose(rig: Rig, base: Pose, turns: Turns, fraction: number 
     const moving = steps.filter((step) => step !== IDENTITY);
     matrices[index] = moving.length > 0 ? multiply(...moving) : IDENTITY;
   }
-  return { ...base, matrices };
+  return { ...base, matrices: runConstraints(rig.constraints, matrices) };
 }
 
 /**

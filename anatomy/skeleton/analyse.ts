@@ -18,6 +18,7 @@ import { interpolateAt } from '../../geometry/bvh.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
 import { selectPoints } from '../../geometry/welded-mesh.ts';
 import { type Character, lineage } from '../../rig/character.ts';
+import { constraintsOf } from '../../rig/constraints.ts';
 import type { Surface } from '../../rig/surface.ts';
 import { MEASURES_VERSION } from '../measures-version.ts';
 import type { NameHints, Role } from '../names.ts';
@@ -238,5 +239,6 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
   const faces = [...humanoids, { head: creature?.neck.at(-1) ?? creature?.head, frame }].flatMap((body) =>
     body.head === undefined ? [] : [findFace(tree, bones, body.head, body.frame)],
   );
-  return indexRig({ ...reading, bones, faces, plan: choosePlan(reading), size, measuresVersion });
+  const constraints = measuresVersion >= 2 ? constraintsOf(character) : undefined;
+  return indexRig({ ...reading, bones, faces, constraints, plan: choosePlan(reading), size, measuresVersion });
 }
