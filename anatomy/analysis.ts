@@ -1,6 +1,6 @@
 import { Bvh } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
-import type { Character, Skinning } from '../rig/character.ts';
+import { type Character, type Skinning, withDefaultMorphs } from '../rig/character.ts';
 import type { SkinPose } from '../rig/skinning.ts';
 import { Skinner } from '../rig/skinning.ts';
 import type { Surface } from '../rig/surface.ts';
@@ -30,8 +30,8 @@ export interface AnalysisOptions extends RigOptions {
   readonly skipIdleBones?: boolean | undefined;
 }
 
-/** Version 1 of the measures welds only vertices that coincide. */
-const joinsRims = ({ measuresVersion }: AnalysisOptions): boolean => measuresVersion !== 1;
+/** Version 1 of the measures welds only vertices that coincide, and leaves out the default weights of morph targets. */
+const isFirstVersion = ({ measuresVersion }: AnalysisOptions): boolean => measuresVersion === 1;
 
 /** What follows from the positions and triangles alone. */
 interface OfShape {
@@ -84,10 +84,12 @@ export class Analysis implements RiggedSurface {
     const { meshes, joints } = character;
     const sameShape =
       earlier?.character.meshes.length === meshes.length &&
-      joinsRims(earlier.options) === joinsRims(options) &&
+      isFirstVersion(earlier.options) === isFirstVersion(options) &&
       earlier.character.meshes.every(
-        ({ positions, triangles }, index) =>
-          positions === meshes[index].positions && triangles === meshes[index].triangles,
+        ({ positions, triangles, morphs }, index) =>
+          positions === meshes[index].positions &&
+          triangles === meshes[index].triangles &&
+          morphs === meshes[index].morphs,
       );
     const reading = ({ bones, roles, measuresVersion = MEASURES_VERSION }: RigOptions): string =>
       JSON.stringify([bones, roles ?? {}, measuresVersion]);
@@ -104,7 +106,10 @@ export class Analysis implements RiggedSurface {
 
   /** All meshes as one welded mesh. */
   get surface(): Surface {
-    this.#ofShape.surface ??= weldMeshes(this.character.meshes, joinsRims(this.options));
+    const { meshes } = this.character;
+    this.#ofShape.surface ??= isFirstVersion(this.options)
+      ? weldMeshes(meshes, false)
+      : weldMeshes(meshes.map(withDefaultMorphs));
     return this.#ofShape.surface;
   }
 
@@ -268,7 +273,9 @@ export class Analysis implements RiggedSurface {
     const { surface } = this;
     let offsets: Float64Array | undefined;
     this.character.meshes.forEach(({ node, morphs }, mesh) => {
-      morphWeights?.get(node)?.forEach((weight, target) => {
+      morphWeights?.get(node)?.forEach((posed, target) => {
+        // The surface has the default weights in it already.
+        const weight = posed - (isFirstVersion(this.options) ? 0 : (morphs?.[target]?.defaultWeight ?? 0));
         const morph = weight === 0 ? undefined : morphs?.[target]?.();
         if (!morph) return;
         offsets ??= new Float64Array(surface.positions.length);

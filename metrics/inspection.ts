@@ -70,6 +70,7 @@ function scaleIssues({ character, surface, rig }: Analysis): Issue[] {
 
 function skeletonIssues({ character, rig }: Analysis): Issue[] {
   const { up, forward } = rig.frame;
+  const { expectedForward = [0, 0, 1] } = character;
   const bones = deformingBones(rig);
   const links = bones.filter((bone) => bone.next >= 0);
   const askew = range(3)
@@ -100,10 +101,10 @@ function skeletonIssues({ character, rig }: Analysis): Issue[] {
     : 90;
   return [
     ...issue(
-      rig.humanoids.length > 0 && (up[1] < 0.99 || forward[2] < 0.99),
+      rig.humanoids.length > 0 && (up[1] < 0.99 || dot(forward, expectedForward) < 0.99),
       'facing',
       'note',
-      `It faces ${axisName(forward)} with ${axisName(up)} up, where glTF expects +Z with +Y up. The poses follow the body either way.`,
+      `It faces ${axisName(forward)} with ${axisName(up)} up, where its format expects ${axisName(expectedForward)} with +Y up. The poses follow the body either way.`,
     ),
     ...issue(
       askew.length,
