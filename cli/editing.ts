@@ -48,7 +48,7 @@ export async function solveFile<Result extends Character>(
   solve: (character: Character, options: Common) => Result | Promise<Result>,
   describe: (result: Result) => Summary | Promise<Summary>,
 ): Promise<Summary> {
-  requireWritable(output);
+  requireWritable(output, file);
   const character = await readCharacter(file, options);
   const started = performance.now();
   const stages: Record<string, number> = {};

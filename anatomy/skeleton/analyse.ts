@@ -199,7 +199,7 @@ function asCreature(tree: JointTree, plain: Reading, points: ArrayLike<number>):
 }
 
 /** Applies the user's roles and list of deforming bones, and gives a side to the twins that have none yet. */
-function finishBones({ bones, frame }: Reading, options: RigOptions): Bone[] {
+function finishBones({ bones, frame }: Reading, { joints }: Character, options: RigOptions): Bone[] {
   const chosen = options.bones && new Set(options.bones.map((name) => boneNamed(bones, name)));
   if (chosen?.size === 0)
     throw inputError('invalid-option', 'The list of bones is empty. Name at least one, or leave the option out.');
@@ -210,7 +210,7 @@ function finishBones({ bones, frame }: Reading, options: RigOptions): Bone[] {
     return {
       ...bone,
       role,
-      deforms: chosen ? chosen.has(index) : !IDLE_ROLES.includes(role),
+      deforms: joints[index].deforms !== false && (chosen ? chosen.has(index) : !IDLE_ROLES.includes(role)),
       side: bone.side ?? (twin === index ? undefined : sideways > 0 ? 'left' : 'right'),
     };
   });
@@ -228,7 +228,7 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
   const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
   const tree = buildJointTree(character, size, roles, measuresVersion);
   const reading = asCreature(tree, readBones(character, surface, tree, points), points);
-  const bones = finishBones(reading, options);
+  const bones = finishBones(reading, character, options);
   if (!bones.some((bone) => bone.deforms))
     throw inputError(
       'not-applicable',

@@ -1,7 +1,7 @@
 // Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
 
 import { indicesWhere, maxBy, quantile, range } from '../../core/numbers.ts';
-import { axisOf } from '../../core/transform.ts';
+import { axisOf, transformPoint } from '../../core/transform.ts';
 import {
   addScaled,
   degreesBetween,
@@ -192,6 +192,13 @@ export function findExtents(
       (next[parent] === joint || hints[joint].marksEnd);
     isTip[joint] = mayBeTip && reach[joint] < before * TIP_REACH[hints[joint].marksEnd ? 'named' : 'unnamed'];
     tails[joint] = addScaled(heads[joint], directions[joint], Math.max(reach[joint], 0.002 * tree.size));
+  }
+  // Where the file has tails, an open end and a bone of the face end as the artist drew them, and need no marker.
+  for (const joint of new Set([...open, ...onHeads])) {
+    const { bind, length } = joints[joint];
+    if (length === undefined) continue;
+    tails[joint] = transformPoint(bind, [0, length, 0]);
+    isTip[joint] &&= hints[joint].marksEnd;
   }
   // Twins end alike, so that a symmetric character gets symmetric weights.
   for (const joint of open)
