@@ -5,16 +5,19 @@ import { Analysis } from '../anatomy/analysis.ts';
 import { MEASURES_VERSION } from '../anatomy/measures-version.ts';
 import { InputError } from '../core/errors.ts';
 import type { Work } from '../core/work.ts';
+import { asFirstRead } from '../formats/source.ts';
 import { baselineOf } from '../gate/baseline.ts';
 import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import { excuseNewFindings, OLDER_BASELINE_NOTE } from '../gate/upgrade.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { Judgement } from '../metrics/judge.ts';
 import { judge } from '../metrics/judge.ts';
+import { borrowClips } from '../poses/clips.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { CheckJob } from './check-one.ts';
 import { compareGolden } from './compare-golden.ts';
 import { GoldenPainter } from './golden-painter.ts';
+import { readCharacter } from './io/character-files.ts';
 import { exists } from './io/disk.ts';
 import type { SavePicture } from './io/golden-folder.ts';
 import { BASELINE_NAME, folderOfKey, readBaseline, writeGolden } from './io/golden-folder.ts';
@@ -29,7 +32,8 @@ export async function goldenFolderOf({ golden = '', key }: Pick<CheckJob, 'golde
 
 /** The character as an earlier version of the measures sees it, in those of the job's poses that this version had. */
 function judgeAsOf(measuresVersion: number, { analysis }: Judgement, job: CheckJob): Judgement {
-  const earlier = new Analysis(analysis.character, { ...job, measuresVersion }, analysis);
+  const character = measuresVersion === 1 ? asFirstRead(analysis.character) : analysis.character;
+  const earlier = new Analysis(character, { ...job, measuresVersion }, analysis);
   const existed = (name: string): boolean => {
     try {
       planPoses(earlier.character, earlier.rig, { ...job, poses: [name] });
@@ -40,6 +44,18 @@ function judgeAsOf(measuresVersion: number, { analysis }: Judgement, job: CheckJ
     }
   };
   return judge(earlier.character, { ...job, measuresVersion, poses: job.poses?.filter(existed) }, earlier);
+}
+
+/** Version 1 copied the rotations of borrowed clips by bone name. A file that it refused is in none of its baselines. */
+async function withClipsByName(job: CheckJob, { analysis }: Judgement): Promise<CheckJob> {
+  if (job.clipsFrom === undefined) return job;
+  const lender = await readCharacter(job.clipsFrom, { allowOutside: job.allowOutside });
+  try {
+    return { ...job, borrowedClips: borrowClips(analysis.character, lender) };
+  } catch (error) {
+    if (error instanceof InputError) return job;
+    throw error;
+  }
 }
 
 /** What a baseline adds to a character's report. */
@@ -55,16 +71,17 @@ export interface GoldenOutcome {
 /**
  * Compares a character with its baseline and golden images, or writes them if the job is an update. A baseline from an
  * earlier version of the measures is compared by that version's rules, and an update of only some poses keeps to them.
+ * `variant` names the subfolder for a level of detail or an outfit.
  * @example const { differences } = await compareOrUpdateGolden(judge(hero), { key: 'hero.glb' }, 'golden', undefined);
  */
 export async function compareOrUpdateGolden(
   current: Judgement,
-  job: CheckJob,
+  job: CheckJob & { readonly variant?: string | undefined },
   golden: string,
   save: SavePicture | undefined,
   work: Work = {},
 ): Promise<GoldenOutcome> {
-  const folder = await goldenFolderOf(job);
+  const folder = join(await goldenFolderOf(job), job.variant ?? '');
   const isPartial = job.poses !== undefined;
   const stored = job.update ? await readBaseline(folder).catch(() => undefined) : await readBaseline(folder);
   const isOlder =
@@ -72,7 +89,7 @@ export async function compareOrUpdateGolden(
     stored.measuresVersion >= 1 &&
     stored.measuresVersion < MEASURES_VERSION &&
     (!job.update || isPartial);
-  const judgement = isOlder ? judgeAsOf(stored.measuresVersion, current, job) : current;
+  const judgement = isOlder ? judgeAsOf(stored.measuresVersion, current, await withClipsByName(job, current)) : current;
   const notes = isOlder ? [OLDER_BASELINE_NOTE] : [];
   const painter = new GoldenPainter(judgement, job.renderer, work);
   try {
