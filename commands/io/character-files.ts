@@ -167,5 +167,12 @@ export async function writeCharacter(path: string, character: Character, options
         (await import('../../formats/fbx/write.ts')).writeFbx(character, options.onNote),
       ),
     );
+  else if (extname(path).toLowerCase() === '.vrm')
+    await writeAtomically(
+      path,
+      await aboutFile(path, async () =>
+        (await import('../../formats/gltf/write-vrm.ts')).writeVrm(character, options.onNote),
+      ),
+    );
   else await writeAtomically(path, await writeGlb(character, options.onNote));
 }
