@@ -6,7 +6,7 @@ import { requireWithin } from './limits.ts';
 
 const OTHER_FORMATS: readonly [RegExp, string][] = [
   [/^version https:\/\/git-lfs/, 'It is a Git LFS pointer, not the model itself. Run "git lfs pull".'],
-  [/^(BLENDER|\x28\xb5\x2f\xfd)/, 'It is a Blender file. Export it as glTF or FBX.'],
+  [/^(BLENDER|\x28\xb5\x2f\xfd)/, 'It is a Blender file. End its name in .blend, or export it as glTF or FBX.'],
   [/^PK/, 'It is a zip archive. Unpack it and choose the model inside.'],
   [/^(\x89PNG|\xff\xd8\xff|GIF8)/, 'It is a picture, not a model. Choose a glTF, VRM, FBX or OBJ file.'],
   [/^\s*<(!doctype html|html)/i, 'It is a web page, as a failed download leaves. Download the model again.'],
