@@ -5,7 +5,7 @@ import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
 import { requireOptions } from '../config/operation-options.ts';
 import { parseUserJson } from '../config/user-json.ts';
 import { aboutFile, inputError } from '../core/errors.ts';
-import { beginStage } from '../core/work.ts';
+import { beginStage, yieldToSignal } from '../core/work.ts';
 import { drawMarkers } from '../renders/marker-sheet.ts';
 import { encodePng } from '../renders/png.ts';
 import type { Character } from '../rig/character.ts';
@@ -60,6 +60,7 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
   const analysis = new Analysis(character);
   const target = new RigTarget(analysis);
   const { markers, doubts } = given ? { markers: given, doubts: [] } : guessMarkers(character, target);
+  await yieldToSignal(options);
   beginStage(options, 'building the skeleton', 0);
   const build = (): Character => buildSkeleton(character, markers, options, target);
   const built = path === undefined ? build() : await aboutFile(path, build);
