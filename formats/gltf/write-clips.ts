@@ -6,6 +6,7 @@ import { sameData, sameValues } from '../changes.ts';
 import { requireTrackFits } from '../validate.ts';
 import { type GltfEditor, nodeFields } from './editor.ts';
 import type { GltfSource } from './read.ts';
+import { targetOf } from './read-clips.ts';
 
 /** A channel together with its sampler. */
 interface Channel {
@@ -13,8 +14,10 @@ interface Channel {
   readonly sampler: GLTF.IAnimationSampler;
 }
 
-const drives = ({ node, path }: Track, { target }: Channel['channel']): boolean =>
-  target.node === node && target.path === path;
+function drives({ node, path }: Track, channel: Channel['channel']): boolean {
+  const target = targetOf(channel);
+  return target?.node === node && target.path === path;
+}
 
 function addChannels(editor: GltfEditor, tracks: readonly Track[]): Channel[] {
   const inputs = new Map<Float32Array, number>();
@@ -52,10 +55,9 @@ export function addClip(editor: GltfEditor, { name, tracks }: Clip): GLTF.IAnima
 }
 
 /** The node whose morph weights a channel drives, directly or through `KHR_animation_pointer`. */
-function morphedNode({ target }: Channel['channel']): number | undefined {
-  const { pointer = '' } = (target.extensions?.KHR_animation_pointer ?? {}) as { pointer?: string };
-  const pointed = /^\/nodes\/(\d+)\/weights/.exec(pointer)?.[1];
-  return target.path === 'weights' ? target.node : pointed === undefined ? undefined : Number(pointed);
+function morphedNode(channel: Channel['channel']): number | undefined {
+  const target = targetOf(channel);
+  return target?.path === 'weights' ? target.node : undefined;
 }
 
 /**
