@@ -1,13 +1,13 @@
 // Which bone each part of the skin belongs to, told from the shape alone: bad weights must not hide their own faults.
 
 import { indicesWhere, maxBy, quantile } from '../core/numbers.ts';
-import { distance, distanceToSegment, pointAt } from '../core/vector.ts';
+import { direction, distance, distanceToSegment, dot, nearestOnSegment, pointAt } from '../core/vector.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
-import type { Rig } from './rig.ts';
+import type { Bone, Rig } from './rig.ts';
 import { deformingBones, deformingParent } from './rig.ts';
 import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
 
@@ -23,6 +23,21 @@ export interface Segmentation {
 }
 
 const WHOLE_SEGMENT = 0.8;
+
+/** Whether a vertex is skin of a far bone that another part of its shell presses on, as an arm does on the ribs. */
+function isPressedOn(surface: WeldedMesh, vertex: number, far: Bone, near: Bone): boolean {
+  const [point, normal] = [pointAt(surface.positions, vertex), pointAt(surface.normals, vertex)];
+  const [inside, outside] = [far, near].map(({ head, tail }) => nearestOnSegment(point, head, tail));
+  const [inward, outward] = [direction(point, inside), direction(point, outside)];
+  if (dot(inward, normal) > 0 || dot(outward, normal) < 0) return false;
+  const query = { skipVertex: vertex, onlyGroup: surface.shellOf[vertex] };
+  const farWall = surface.bvh.cast(point, inward, query);
+  return (
+    farWall?.front === false &&
+    farWall.distance > distance(point, inside) &&
+    surface.bvh.cast(point, outward, { ...query, far: distance(point, outside) }) !== undefined
+  );
+}
 
 function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
   const bones = deformingBones(rig);
@@ -44,7 +59,10 @@ function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
     const slot = sees(v) ? seen[MAX_TIES * v] : seedOf[v] >= 0 ? seen[MAX_TIES * seedOf[v]] : -1;
     const nearest = segments.nearest(pointAt(surface.positions, v));
     // The inner side of a belt faces away from every near bone, and must not go to a far one for that.
-    const believable = slot >= 0 && segments.distanceTo(slot) < detour * segments.distanceTo(nearest);
+    const believable =
+      slot >= 0 &&
+      (segments.distanceTo(slot) < detour * segments.distanceTo(nearest) ||
+        (rig.measuresVersion >= 2 && isPressedOn(surface, v, bones[slot], bones[nearest])));
     owner[v] = bones[believable ? slot : nearest].index;
   }
   keepSegmentsWhole(surface, rig, owner);

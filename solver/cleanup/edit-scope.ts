@@ -249,7 +249,7 @@ export function listChanges(before: Character, after: Character): MeshChange[] {
     let [changed, largest] = [0, 0];
     for (let v = 0; v + 1 < weights.offsets.length; v++) {
       const moved =
-        old && before.joints === after.joints
+        old && before.joints === after.joints && v + 1 < old.offsets.length
           ? weightDistance(old, v, weights, v) / (influenceCount(old, v) > 0 ? 2 : 1)
           : 1;
       if (moved > 0 || !old || influenceCount(old, v) !== influenceCount(weights, v)) changed++;
