@@ -229,7 +229,7 @@ export function findFusions(rigged: RiggedSurface, limbs: readonly FreeLimb[] = 
 const STOUT = 0.3;
 
 /**
- * The fusions of arms and legs that are worth a user's notice. `RiggedSurface.fusedLimbs` keeps the result.
+ * The fusions of arms and legs that are worth a user's notice. `Analysis.fusedLimbs` keeps the result.
  * @example const isFused = findFusedLimbs(analysis).length > 0;
  */
 export function findFusedLimbs(rigged: RiggedSurface): Fusion[] {

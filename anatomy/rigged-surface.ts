@@ -1,7 +1,6 @@
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { subMesh } from '../geometry/welded-mesh.ts';
 import type { Integers } from '../kernels/host.ts';
-import { type Fusion, findFusedLimbs } from './fusions.ts';
 import type { JointZones } from './joint-zones.ts';
 import { findJointZones } from './joint-zones.ts';
 import { findMirrorMap } from './mirror-map.ts';
@@ -18,8 +17,6 @@ export interface RiggedSurface {
   /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
   readonly mirrorMap: Int32Array;
   readonly zones: JointZones;
-  /** Where an arm or a leg has grown together with another part. */
-  readonly fusedLimbs: readonly Fusion[];
 }
 
 /**
@@ -35,7 +32,6 @@ export function rigSurface(surface: WeldedMesh, rig: Rig, idleBones: readonly nu
   let segmentation: Segmentation | undefined;
   let mirrorMap: Int32Array | undefined;
   let zones: JointZones | undefined;
-  let fusedLimbs: Fusion[] | undefined;
   return {
     surface,
     rig,
@@ -50,10 +46,6 @@ export function rigSurface(surface: WeldedMesh, rig: Rig, idleBones: readonly nu
     get zones(): JointZones {
       zones ??= findJointZones(this);
       return zones;
-    },
-    get fusedLimbs(): Fusion[] {
-      fusedLimbs ??= findFusedLimbs(this);
-      return fusedLimbs;
     },
   };
 }
