@@ -6,9 +6,9 @@ import { sceneOfDocument } from '../formats/gltf/read-document.ts';
 import { toCharacter } from '../formats/scene.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import { type Character, inverseBindsOf } from '../rig/character.ts';
-import { bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions } from '../solver/bind/options.ts';
 import { editWeights, type OperationName, type OperationOptions } from '../solver/cleanup/operations.ts';
+import { bindAndCheck } from '../solver/repair/checked-bind.ts';
 
 /** Joints need a node above them all. */
 function ensureCommonRoot(document: Document, joints: readonly Node[]): void {
@@ -28,6 +28,7 @@ function transformOf(name: string, change: (character: Character) => Character |
     const { scene, blocks } = sceneOfDocument(document);
     const { character, placements } = toCharacter('document', scene);
     const result = await change(character);
+    for (const note of result.notes) document.getLogger().warn(`${name}: ${note}`);
     const nodes = document.getRoot().listNodes();
     const buffer = document.getRoot().listBuffers()[0] ?? document.createBuffer();
     const slotOf = new Map(result.joints.map((_, joint) => [joint, joint]));
@@ -93,11 +94,11 @@ function transformOf(name: string, change: (character: Character) => Character |
   return Object.defineProperty(transform, 'name', { value: name });
 }
 
-/** Binds the meshes of a document to its own skeleton. */
+/** Binds the meshes of a document to its own skeleton. What the bind's own check finds goes to the document's logger. */
 export function bind(options: Omit<BindOptions, 'skeleton'> = {}): Transform {
   return transformOf('skinproofBind', (character) => {
     requireOptions('bind', options);
-    return bindCharacter(character, options);
+    return bindAndCheck(character, options);
   });
 }
 

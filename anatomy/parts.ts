@@ -26,7 +26,11 @@ const TYPE_WORDS: readonly [RegExp, MeshType][] = [
   ],
 ];
 
-function typeByName(name: string): MeshType | undefined {
+/**
+ * The type that the name of a mesh or material suggests.
+ * @example typeByName('Body_Shirt'); // 'clothing'
+ */
+export function typeByName(name: string): MeshType | undefined {
   const words = wordsOf(name).join(' ');
   // In "Body_Shirt" or "HeadHair", the first word only says where the thing is.
   const matches = TYPE_WORDS.filter(([pattern]) => pattern.test(words)).map(([, type]) => type);

@@ -7,7 +7,7 @@ import { flagOf } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
-import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
+import { TRANSFER_OPTIONS, type TransferredCharacter } from '../solver/transfer/transfer.ts';
 import { addEditCommand, describeChanges, editFile, type Summary, solveFile } from './editing.ts';
 import { addCommand, addFlags, commaList, commonOptions, type Flags, optionsOf, print, printError } from './session.ts';
 
@@ -30,6 +30,17 @@ async function boneNames(flags: Flags): Promise<string[] | undefined> {
   ];
 }
 
+const notFollowing = (mesh: string): string => `${mesh}: not bound, as it does not follow its bones`;
+
+function describeTransfer(result: TransferredCharacter): Summary {
+  const { json, lines } = describeChanges(result);
+  const unbound = result.outcomes.filter(({ follows }) => follows === false);
+  return {
+    json: { ...json, meshes: result.outcomes },
+    lines: [...lines, ...unbound.map(({ mesh }) => notFollowing(mesh))],
+  };
+}
+
 async function transferFiles(sourceFile: string, targets: readonly string[], flags: Flags): Promise<void> {
   const { transfer } = await import('../commands/solve.ts');
   const given = optionsOf(flags, TRANSFER_OPTIONS);
@@ -38,12 +49,12 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
       sourceFile,
       flags,
       (character: Character) => transfer(character, character, given),
-      describeChanges,
+      describeTransfer,
     );
   const options = await commonOptions(flags);
   const source = await readCharacter(sourceFile, options);
   if (targets.length === 1)
-    return editFile(targets[0], flags, (target: Character) => transfer(source, target, given), describeChanges);
+    return editFile(targets[0], flags, (target: Character) => transfer(source, target, given), describeTransfer);
   const outputs = targets.map((target) =>
     join(
       flags.output,
@@ -64,7 +75,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
           outputs[index],
           options,
           (character: Character) => transfer(source, character, given),
-          describeChanges,
+          describeTransfer,
         ),
       );
     } catch (error) {
@@ -73,11 +84,11 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
       process.exitCode = 2;
     }
   }
-  const results = summaries.map(({ json }) => json as { timings: { solveSeconds: number } });
+  const results = summaries.map(({ json }) => json as { ok: boolean; timings: { solveSeconds: number } });
   print(
     flags,
     {
-      ok: summaries.length === targets.length,
+      ok: summaries.length === targets.length && results.every(({ ok }) => ok),
       targets: results,
       timings: { solveSeconds: results.reduce((total, { timings }) => total + timings.solveSeconds, 0) },
     },
@@ -107,12 +118,12 @@ export function addSolveCommands(program: Command): void {
             bones: await boneNames(flags),
           });
         },
-        ({ outcomes }) => ({
-          json: { meshes: outcomes },
+        ({ outcomes, merged }) => ({
+          json: { meshes: outcomes, merged },
           lines: outcomes.map(({ mesh, type, outcome, method, follows, variantOf }) =>
             follows === false
-              ? `${mesh} (${type}): not bound, as it does not follow its bones`
-              : `${mesh} (${type}): ${OUTCOMES[outcome]}${variantOf ? ` as a variant of ${variantOf}` : method ? ` by ${method}` : ''}`,
+              ? notFollowing(`${mesh} (${type})`)
+              : `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}${variantOf && outcome === 'bound' ? ` as a variant of ${variantOf}` : ''}`,
           ),
         }),
       );

@@ -1,28 +1,32 @@
 import { join } from 'node:path';
+import { Analysis } from '../anatomy/analysis.ts';
+import { findVariants, type VariantOptions, type WornSet, wear, wornSets } from '../anatomy/variants.ts';
 import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
+import { listed } from '../core/wording.ts';
 import type { Task, Work } from '../core/work.ts';
 import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
 import { measureCoverage } from '../metrics/coverage.ts';
 import { measureCutCosts } from '../metrics/cut-cost.ts';
 import { measureFingerBleed } from '../metrics/findings/fingers.ts';
-import type { Severity } from '../metrics/findings/limits.ts';
-import { type Judgement, type JudgeOptions, judge } from '../metrics/judge.ts';
-import { borrowClips } from '../poses/clips.ts';
+import type { FindingCode } from '../metrics/findings/kinds.ts';
+import { matchesPattern, type Severity } from '../metrics/findings/limits.ts';
+import { findingsNotIn } from '../metrics/findings/verdicts.ts';
+import { type Judgement, type JudgeOptions, judgeAbortably } from '../metrics/judge.ts';
 import { encodePng } from '../renders/png.ts';
 import type { RendererName } from '../renders/shots.ts';
 import { planShot } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
 import { farPieceNote } from '../rig/surface.ts';
-import { compareOrUpdateGolden } from './check-golden.ts';
+import { compareOrUpdateGolden, goldenFolderOf } from './check-golden.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
 import { writeAtomically } from './io/disk.ts';
-import { folderOfKey, type SavePicture } from './io/golden-folder.ts';
+import { folderOfKey, readBaseline, type SavePicture } from './io/golden-folder.ts';
 import { openRenderer } from './renderers.ts';
 import { drawContactSheet, illustrate } from './report-pictures.ts';
 
 /** Everything that checking one character needs, as plain data that a worker can be sent. */
-export interface CheckJob extends Omit<JudgeOptions, keyof Work>, ReadOptions {
+export interface CheckJob extends Omit<JudgeOptions, keyof Work>, ReadOptions, VariantOptions {
   /** The character's path from the project's root, with forward slashes. It names its baseline and picture folders. */
   readonly key: string;
   /** The folder of baselines and golden images. Without it, only the limits are checked. */
@@ -70,25 +74,22 @@ async function drawWithRenderer(
   }
 }
 
-/**
- * Checks one character in memory, and writes its pictures if the job names a report folder.
- * @example const { ok, findings } = await checkCharacter(hero, { key: 'hero.glb' });
- */
-export async function checkCharacter(character: Character, job: CheckJob, work: Work = {}): Promise<CharacterReport> {
-  if (character.meshes.length === 0)
-    throw inputError('not-applicable', 'It has no mesh. Choose a file with a character in it.');
-  const borrowedClips =
-    job.clipsFrom === undefined
-      ? job.borrowedClips
-      : borrowClips(character, await readCharacter(job.clipsFrom, { allowOutside: job.allowOutside }));
-  const judgement = judge(character, { ...job, ...work, borrowedClips });
+/** Checks meshes that are drawn together. Those of a `variant` have a baseline and pictures of their own. */
+async function checkWorn(
+  character: Character,
+  job: CheckJob,
+  work: Work,
+  shape: Analysis,
+  variant?: string,
+): Promise<CharacterReport> {
+  const judgement = await judgeAbortably(character, { ...job, ...work }, shape);
   const { analysis, measuredSets, skipped, ranPoses } = judgement;
   const { report: folder } = job;
   const save: SavePicture | undefined =
     folder === undefined
       ? undefined
       : async (name, image) => {
-          const path = `pictures/${folderOfKey(job.key)}/${name}.png`;
+          const path = `pictures/${folderOfKey(job.key)}/${variant === undefined ? '' : `${variant}/`}${name}.png`;
           await writeAtomically(join(folder, path), encodePng(image));
           return path;
         };
@@ -101,7 +102,7 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
   const golden =
     job.golden === undefined || measuredSets.length === 0
       ? undefined
-      : await compareOrUpdateGolden(judgement, { ...job, borrowedClips }, job.golden, save);
+      : await compareOrUpdateGolden(judgement, { ...job, variant }, job.golden, save, work);
   const findings: ReportedFinding[] = golden?.differences ?? [];
   notes.push(...(golden?.notes ?? []));
   for (const [index, finding] of (golden?.findings ?? judgement.findings).entries())
@@ -130,10 +131,83 @@ export async function checkCharacter(character: Character, job: CheckJob, work: 
     skipped: [...skipped],
     findings,
     notes,
-    pictures: save && (await drawContactSheet(judgement, save)),
+    pictures: save && variant === undefined ? await drawContactSheet(judgement, save, work) : undefined,
   };
   if (job.renderer === 'webgl') await drawWithRenderer(judgement, report, job.renderer, save);
   return { ...report, notes: [...new Set(notes)] };
+}
+
+/** Each variant has a baseline of its own, so these are never repeats. */
+const BASELINE_CODES: readonly FindingCode[] = ['regression', 'missing-baseline', 'stale-baseline'];
+
+/** A baseline of the first release measured all meshes together, and goes on doing so until it is written anew. */
+async function predatesVariants(job: CheckJob): Promise<boolean> {
+  if (job.golden === undefined || (job.update && job.poses === undefined)) return false;
+  const baseline = await readBaseline(await goldenFolderOf(job)).catch(() => undefined);
+  return baseline?.measuresVersion === 1;
+}
+
+/**
+ * Checks one character in memory, and writes its pictures if the job names a report folder. Each variant is checked as it
+ * is worn. The figures are those of the meshes that are worn by default, and the findings those of all.
+ * @example const { ok, findings } = await checkCharacter(hero, { key: 'hero.glb' });
+ */
+export async function checkCharacter(character: Character, given: CheckJob, work: Work = {}): Promise<CharacterReport> {
+  if (character.meshes.length === 0)
+    throw inputError('not-applicable', 'It has no mesh. Choose a file with a character in it.');
+  const shape = new Analysis(character, given);
+  const borrowedClips =
+    given.clipsFrom === undefined
+      ? given.borrowedClips
+      : (await import('../poses/retarget/retarget.ts')).retargetClips(
+          await readCharacter(given.clipsFrom, { allowOutside: given.allowOutside }),
+          shape,
+        );
+  const job = { ...given, borrowedClips };
+  const [first, ...others] = wornSets(character, findVariants(character, job));
+  if (others.length === 0 || (await predatesVariants(job))) return checkWorn(character, job, work, shape);
+
+  // A rule for a mesh that is not worn just now is not idle.
+  const jobFor = (set: WornSet): [Character, CheckJob] => {
+    const [worn, own] = wear(character, set, job);
+    const names = ({ meshes }: Character, pattern: string): boolean =>
+      meshes.some(({ name }) => matchesPattern(pattern, name));
+    const applies = ({ mesh }: { mesh?: string | undefined }): boolean =>
+      mesh === undefined || names(worn, mesh) || !names(character, mesh);
+    return [worn, { ...own, overrides: own.overrides?.filter(applies), accepted: own.accepted?.filter(applies) }];
+  };
+  const report = await checkWorn(...jobFor(first), work, shape);
+  for (const set of others) {
+    const added = set.added.map((mesh) => character.meshes[mesh].name);
+    const [worn, own] = jobFor(set);
+    const folder = `variants/${folderOfKey(added[0].replaceAll('/', '_'))}`;
+    const { ok, findings, notes } = await checkWorn(
+      worn,
+      { ...own, update: own.update && { images: false } },
+      work,
+      shape,
+      folder,
+    );
+    const known = report.findings.filter(({ mesh }) => !added.includes(mesh));
+    const isNew = (finding: ReportedFinding): boolean =>
+      added.includes(finding.mesh) ||
+      BASELINE_CODES.includes(finding.code) ||
+      findingsNotIn(
+        [finding],
+        known.filter(({ mesh }) => mesh === finding.mesh),
+      ).length > 0;
+    report.findings.push(
+      ...findings
+        .filter(isNew)
+        .map((finding) => ({ ...finding, message: `With ${listed(added)}: ${finding.message}` })),
+    );
+    report.notes = [
+      ...new Set([...report.notes, ...notes, `Checked as a variant, in place of what it replaces: ${listed(added)}.`]),
+    ];
+    report.ok &&= ok;
+  }
+  report.findings.sort((a, b) => Number(failsOn(b)) - Number(failsOn(a)));
+  return report;
 }
 
 /**

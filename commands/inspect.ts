@@ -68,7 +68,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
   const rig = character.joints.length > 0 ? analysis.rig : undefined;
   const loops = new Map(rig ? measureJointShapes(analysis).map((shape) => [shape.bone.index, shape.loops]) : []);
   const noSkeleton: Issue = { code: 'no-skeleton', severity: 'warning', message: NO_SKELETON };
-  const variants = findVariants(character);
+  const variants = findVariants(character, settings);
   return {
     version: 1,
     file: character.name,
@@ -81,7 +81,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
       type: mesh.parentJoint === undefined ? typeOfMesh(surface, types, index) : 'rigid',
       bound: mesh.weights !== undefined,
       carriedBy: character.joints[mesh.parentJoint ?? -1]?.name,
-      variantOf: character.meshes[variants[index]]?.name,
+      variantOf: character.meshes[variants[index]?.of ?? -1]?.name,
       vertices: vertexCountOf(mesh),
       influences: mesh.weights ? maxInfluenceCount(mesh.weights) : 0,
       materials: mesh.materials.filter(Boolean),

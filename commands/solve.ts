@@ -1,16 +1,16 @@
 // The solver's operations, with the config and worker threads.
 
+import type { VariantOptions } from '../anatomy/variants.ts';
 import { requireOptions } from '../config/operation-options.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import { type BoundCharacter, removeSkin } from '../solver/bind/bind.ts';
 import type { BindOptions as SolverBindOptions } from '../solver/bind/options.ts';
-import type { EditedCharacter } from '../solver/cleanup/operations.ts';
 import { bindAndCheck } from '../solver/repair/checked-bind.ts';
+import { transferAndCheck } from '../solver/repair/checked-transfer.ts';
 import type { FingeredCharacter, FingersOptions } from '../solver/repair/fingers.ts';
 import type { RepairedCharacter, RepairOptions } from '../solver/repair/repair.ts';
-import type { TransferOptions } from '../solver/transfer/transfer.ts';
-import { transferWeights } from '../solver/transfer/transfer.ts';
+import type { TransferOptions, TransferredCharacter } from '../solver/transfer/transfer.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 
@@ -31,7 +31,7 @@ export async function bind(character: Character, options: BindOptions = {}): Pro
 }
 
 /** The options of `fix`. They take precedence over the config. */
-export interface FixOptions extends RepairOptions, ProjectOptions, RunOptions {
+export interface FixOptions extends RepairOptions, ProjectOptions, RunOptions, VariantOptions {
   /** A folder for pictures of the poses that changed: before, after and the difference. */
   readonly report?: string | undefined;
 }
@@ -44,11 +44,11 @@ export interface FixOptions extends RepairOptions, ProjectOptions, RunOptions {
 export async function fix(character: Character, options: FixOptions = {}): Promise<RepairedCharacter> {
   requireCharacter(character);
   requireOptions('fix', options);
-  const [{ repair }, settings] = [
-    await import('../solver/repair/repair.ts'),
+  const [{ repairVariants }, settings] = [
+    await import('../solver/repair/variants.ts'),
     settingsFor(await openProject(options), character.name, options),
   ];
-  const fixed = await withPool(options, (work) => repair(character, settings, work));
+  const fixed = await withPool(options, (work) => repairVariants(character, settings, work));
   if (options.report !== undefined) await (await import('./compare.ts')).compare(character, fixed, options);
   return fixed;
 }
@@ -71,9 +71,9 @@ export async function fingers(
  * Gives the meshes of `target` the weights of `source`, in world space. The two may be one character.
  * @example const dressed = transfer(hero, coat, { method: 'inpaint' });
  */
-export function transfer(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
+export function transfer(source: Character, target: Character, options: TransferOptions = {}): TransferredCharacter {
   requireOptions('transfer', options);
-  return transferWeights(requireCharacter(source, 'The source'), requireCharacter(target, 'The target'), options);
+  return transferAndCheck(requireCharacter(source, 'The source'), requireCharacter(target, 'The target'), options);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { maxBy } from '../core/numbers.ts';
 import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
+import { findDoubleSides } from '../geometry/double-sides.ts';
 import { findMeetingRims } from '../geometry/rims.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { weld } from '../geometry/weld.ts';
@@ -57,8 +58,8 @@ function findStrays(meshes: readonly Mesh[]): number[] {
 }
 
 /**
- * Welds the meshes of a character. With `joinsRims`, also where the rims of two meshes or shells nearly meet.
- * `Analysis.surface` caches the result.
+ * Welds the meshes of a character. With `joinsRims`, also where the rims of two meshes or shells nearly meet, and
+ * the two sides of double-sided cloth. `Analysis.surface` caches the result.
  * @example const surface = weldMeshes(character.meshes);
  */
 export function weldMeshes(meshes: readonly Mesh[], joinsRims: boolean = true): Surface {
@@ -99,8 +100,13 @@ export function weldMeshes(meshes: readonly Mesh[], joinsRims: boolean = true): 
     return new Surface(data);
   };
   const exact = weldWith(known);
-  const rims = joinsRims ? findMeetingRims(exact, exact.meshOf, RIM_TOLERANCE * bounds.size) : [];
-  return rims.length > 0 ? weldWith([...known, ...rims.map((vertex) => exact.firstCopy[vertex])]) : exact;
+  const pairs = joinsRims
+    ? [
+        ...findMeetingRims(exact, exact.meshOf, RIM_TOLERANCE * bounds.size),
+        ...findDoubleSides(exact, exact.meshOf, WELD_TOLERANCE * bounds.size),
+      ]
+    : [];
+  return pairs.length > 0 ? weldWith([...known, ...pairs.map((vertex) => exact.firstCopy[vertex])]) : exact;
 }
 
 /**

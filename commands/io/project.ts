@@ -1,6 +1,7 @@
 // Loads the config, and resolves its settings for one file.
 
 import { dirname, relative, resolve, sep } from 'node:path';
+import type { VariantOptions } from '../../anatomy/variants.ts';
 import type { Config } from '../../config/config-schema.ts';
 import { CONFIG_SCHEMA, POSE_FILE_SCHEMA } from '../../config/config-schema.ts';
 import { aboutFile } from '../../core/errors.ts';
@@ -90,8 +91,8 @@ export function settingsFor<Options extends object>(
   project: Project,
   file: string,
   given: Options,
-): Options & JudgeOptions {
-  const options: JudgeOptions = given;
+): Options & JudgeOptions & VariantOptions {
+  const options: JudgeOptions & VariantOptions = given;
   const { config } = project;
   const key = keyOf(project, file);
   const applies = ({ file: pattern = '*' }: { file?: string }): boolean =>
@@ -100,7 +101,8 @@ export function settingsFor<Options extends object>(
   const layers = [config, ...overrides, options];
   const merged = <Name extends 'roles' | 'meshTypes' | 'ranges' | 'budgets'>(name: Name): JudgeOptions[Name] =>
     Object.assign({}, ...layers.map((layer) => layer[name]));
-  const settings: JudgeOptions = {
+  const settings: JudgeOptions & VariantOptions = {
+    variants: layers.findLast((layer) => layer.variants !== undefined)?.variants,
     skinning: layers.findLast((layer) => layer.skinning)?.skinning,
     roles: merged('roles'),
     meshTypes: merged('meshTypes'),

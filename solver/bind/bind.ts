@@ -23,6 +23,9 @@ import type { Surface } from '../../rig/surface.ts';
 import { farPieceNote, scatterWeights } from '../../rig/surface.ts';
 import { joinWeights, limitWeights, pickWeights } from '../../rig/weight-sets.ts';
 import { buildWeights } from '../../rig/weights.ts';
+import type { MergedBone } from './bone-budget.ts';
+import { followKept, weightsOfMeshes } from './kept-meshes.ts';
+import { hasLocks, restoreLocked, scopeOfLocks } from './locks.ts';
 import type { BindMethod } from './methods.ts';
 import { prepareMethod, solveByMethod } from './methods.ts';
 import type { BindOptions, BindValues } from './options.ts';
@@ -44,6 +47,8 @@ export interface MeshOutcome {
 /** The result of a bind, with an outcome for each mesh. */
 export interface BoundCharacter extends Character {
   readonly outcomes: readonly MeshOutcome[];
+  /** The bones that gave their weights to others, to keep within the budget of bones for a mesh. */
+  readonly merged?: readonly MergedBone[] | undefined;
 }
 
 /**
@@ -87,8 +92,17 @@ function planMeshes(character: Character, surface: Surface, types: PartTypes, se
   );
 }
 
-function withSkeleton(character: Character, { skeleton, overwrite }: BindOptions): Character {
+/**
+ * The character with the skeleton that the options name in place of its own.
+ * @example const rigged = withSkeleton(mesh, { skeleton: hero });
+ */
+export function withSkeleton(character: Character, { skeleton, overwrite, ...locks }: BindOptions): Character {
   if (!skeleton) return character;
+  if (hasLocks(locks))
+    throw inputError(
+      'invalid-option',
+      (option) => `${option('skeleton')} replaces all weights, so none can be locked or kept outside a region.`,
+    );
   if (character.meshes.some((mesh) => mesh.weights) && !overwrite)
     throw inputError(
       'not-applicable',
@@ -104,7 +118,24 @@ function jointForStrayMesh({ meshes }: Character, rig: Rig, mesh: number): numbe
 }
 
 /**
- * Computes weights from the shape and the skeleton alone. Meshes that keep theirs still act as occluders and layers.
+ * The analysis of a character as a bind with these settings reads it.
+ * @example const analysis = analyseForBind(character, parseBindOptions(options), options);
+ */
+export function analyseForBind(
+  character: Character,
+  { bones, meshTypes }: BindValues,
+  { roles }: BindOptions,
+  earlier?: Analysis,
+): Analysis {
+  return new Analysis(
+    character,
+    { bones, roles, meshTypes: meshTypes as Record<string, MeshType> | undefined },
+    earlier,
+  );
+}
+
+/**
+ * Computes weights for all meshes at once, with no check. Meshes that keep theirs still act as occluders and layers.
  * @example const bound = await bindCharacter(character, { method: 'heat', overwrite: true });
  */
 export async function bindCharacter(
@@ -114,16 +145,30 @@ export async function bindCharacter(
   earlier?: Analysis,
 ): Promise<BoundCharacter> {
   const settings = parseBindOptions(options);
-  const character = withSkeleton(given, options);
+  const analysis = analyseForBind(withSkeleton(given, options), settings, options, earlier);
+  const bound = await bindAnalysed(analysis, settings, options, work);
+  return options.skeleton ? { ...bound, notes: [...notesOnReplacing(given), ...bound.notes] } : bound;
+}
+
+/**
+ * `bindCharacter` for options that are parsed, and a character that has its skeleton.
+ * @example const bound = await bindAnalysed(analyseForBind(character, settings, options), settings, options, {});
+ */
+export async function bindAnalysed(
+  analysis: Analysis,
+  settings: BindValues,
+  { ranges }: BindOptions,
+  work: Work,
+): Promise<BoundCharacter> {
+  const { character } = analysis;
   prepareMethod(settings.method, sum(character.meshes.map(vertexCountOf)), work);
   beginStage(work, 'welding', 0);
-  const meshTypes = settings.meshTypes as Record<string, MeshType> | undefined;
-  const analysis = new Analysis(character, { bones: settings.bones, roles: options.roles, meshTypes }, earlier);
   const { surface } = analysis;
   await yieldToSignal(work);
   beginStage(work, 'reading the skeleton', 0);
   const { rig, types } = analysis;
   const plan = planMeshes(character, surface, types, settings);
+  const scope = hasLocks(settings) ? scopeOfLocks(analysis, settings) : undefined;
   const takesPart = plan.map(
     ({ outcome }, mesh) =>
       !surface.strayMeshes.includes(mesh) &&
@@ -143,7 +188,7 @@ export async function bindCharacter(
     {
       character,
       settings,
-      ranges: options.ranges,
+      ranges,
       statedTypes: pickIndices(statedTypesOf(types), members),
       typeOf: (v) => ({ type: typeAt(types, members[v]), stated: types.stated[members[v]] === 1 }),
     },
@@ -167,16 +212,31 @@ export async function bindCharacter(
           surface.meshOf.map((_, v) => rowOf(v)),
         );
   const partlySkipped = types.ofVertex.includes(MESH_TYPES.indexOf('skip'));
+  const kept = indicesWhere(
+    plan.length,
+    (mesh) => takesPart[mesh] && plan[mesh].outcome !== 'bound' && character.meshes[mesh].weights,
+  );
+  const joined =
+    kept.length > 0 && settings.method !== 'blank'
+      ? followKept(
+          surface,
+          welded,
+          weightsOfMeshes(character.meshes, surface, kept),
+          settings.maxInfluences,
+          settings.method === 'fit' && !settings.splitParts,
+        )
+      : welded;
   const bound = scatterWeights(
     character,
     surface,
-    welded,
+    joined,
     (_, mesh) => plan[mesh].outcome === 'bound',
     partlySkipped ? (v) => typeAt(types, v) !== 'skip' : undefined,
   );
   const apart = gapBetween(surface.bounds, boundsOf(deformingBones(rig).flatMap(({ head }) => head))) > 0;
   return {
     ...bound,
+    meshes: scope ? restoreLocked(scope, bound, settings.maxInfluences) : bound.meshes,
     skinning:
       settings.preserveVolume === undefined
         ? character.skinning
@@ -187,7 +247,6 @@ export async function bindCharacter(
       entry.outcome === 'bound' ? { ...entry, method: failure === undefined ? settings.method : 'envelope' } : entry,
     ),
     notes: [
-      ...(options.skeleton ? notesOnReplacing(given) : []),
       ...(failure === undefined
         ? []
         : [`The ${settings.method} method failed (${failure}), so the envelope method was used.`]),

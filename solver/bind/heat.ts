@@ -9,7 +9,7 @@ import { beginStage, type TaskPool, type Work, yieldToSignal } from '../../core/
 import { boundsOf, frameOf } from '../../geometry/bounds.ts';
 import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
-import { factorSymbolically } from '../../geometry/symbolic-factor.ts';
+import { factorSymbolically, type SymbolicFactor } from '../../geometry/symbolic-factor.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { kernels } from '../../kernels/arena.ts';
 import { MAX_TIES } from '../../kernels/generated/layout.ts';
@@ -130,6 +130,26 @@ export async function heatWeights(
 
   await yieldToSignal(work);
   beginStage(work, 'spreading heat', 0.5);
+  return spreadHeat(surface, bones, size, { visibility, laplacian, symbolic }, settings);
+}
+
+/**
+ * `heatWeights` on the calling thread, for callers that cannot wait.
+ * @example const weights = heatWeightsAtOnce(surface, deformingBones(rig), rig.size);
+ */
+export function heatWeightsAtOnce(surface: WeldedMesh, bones: readonly Bone[], size: number): Weights {
+  const visibility = findNearestBones(visibilityInput(surface, bones, size));
+  const laplacian = cotangentLaplacian(surface.positions, surface.topology);
+  return spreadHeat(surface, bones, size, { visibility, laplacian }, HEAT_SETTINGS);
+}
+
+function spreadHeat(
+  surface: WeldedMesh,
+  bones: readonly Bone[],
+  size: number,
+  { visibility, laplacian, symbolic }: { visibility: Visibility; laplacian: SparseMatrix; symbolic?: SymbolicFactor },
+  settings: HeatSettings,
+): Weights {
   const hasVisibleBone = shellsWithVisibleBones(surface, visibility, settings.minVisibleFraction);
   const joints = bones.map(({ index }) => index);
   const { penalty, rows, columns, values, occluded } = kernels.heatSources(

@@ -1,4 +1,5 @@
 import type { RigOptions } from '../../anatomy/skeleton/analyse.ts';
+import type { VariantOptions } from '../../anatomy/variants.ts';
 import type { Given, OptionSpecs, Values } from '../../core/options.ts';
 import { parseOptions } from '../../core/options.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
@@ -6,6 +7,7 @@ import type { Character, Skinning } from '../../rig/character.ts';
 import type { Budgets } from '../../rig/weights.ts';
 import { MAX_INFLUENCES } from '../../rig/weights.ts';
 import { TIGHTENING_OPTIONS } from '../shared/tightening.ts';
+import { hasLocks } from './locks.ts';
 import { BIND_METHODS } from './methods.ts';
 
 /** The options of a bind, with their ranges and defaults. */
@@ -13,7 +15,13 @@ export const BIND_OPTIONS = {
   method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
   maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
   overwrite: { about: 'replace weights that the meshes have', kind: 'switch' },
-  verify: { about: 'check the result of fit and mend it, which is the default', kind: 'switch' },
+  verify: {
+    about: 'check the result in full; by default after fit, and on suspicion after the others',
+    kind: 'switch',
+  },
+  lock: { about: 'bind again, but keep the weights of these bones', kind: 'names' },
+  keep: { about: 'bind again, but keep the weights of these groups of bones: face, spring or fingers', kind: 'names' },
+  region: { about: 'bind again only within the sphere X,Y,Z,RADIUS (metres, bind pose), or this shell', kind: 'name' },
   bones: { about: 'only these bones deform', kind: 'names' },
   include: { about: 'bind only these meshes', kind: 'names' },
   meshTypes: {
@@ -38,11 +46,11 @@ export const BIND_OPTIONS = {
 } as const satisfies OptionSpecs;
 
 /** The options of a bind, as a caller gives them. */
-export interface BindOptions extends Given<typeof BIND_OPTIONS>, Pick<RigOptions, 'roles'> {
+export interface BindOptions extends Given<typeof BIND_OPTIONS>, Pick<RigOptions, 'roles'>, VariantOptions {
   /** Bind to the skeleton of this character instead of the mesh's own. */
   readonly skeleton?: Character | undefined;
   readonly ranges?: RangeOptions | undefined;
-  /** The default of `maxInfluences` keeps to the budget of influences. */
+  /** The default of `maxInfluences` keeps to the budget of influences, and bones are merged to keep to theirs. */
   readonly budgets?: Budgets | undefined;
   /** The default of `preserveVolume`. */
   readonly skinning?: Skinning | undefined;
@@ -59,6 +67,7 @@ export function parseBindOptions(options: BindOptions): BindValues {
   const { budgets, skinning } = options;
   return parseOptions(BIND_OPTIONS, {
     ...options,
+    overwrite: options.overwrite ?? (hasLocks(options) || undefined),
     maxInfluences: options.maxInfluences ?? Math.min(MAX_INFLUENCES.initial, budgets?.influences ?? Infinity),
     preserveVolume: options.preserveVolume ?? (skinning && skinning === 'dual-quaternion'),
   });

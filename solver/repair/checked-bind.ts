@@ -1,94 +1,140 @@
-// The default bind, held to the check's own measures of the weights.
+// The bind, held to the check's own measures of the weights.
 
-import { Analysis } from '../../anatomy/analysis.ts';
-import type { MeshType } from '../../anatomy/parts.ts';
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { groupBy, indicesWhere } from '../../core/numbers.ts';
+import { counted, listed } from '../../core/wording.ts';
 import { beginStage, type Work } from '../../core/work.ts';
-import type { MeasuredCode } from '../../metrics/findings/kinds.ts';
-import { kindOf } from '../../metrics/findings/kinds.ts';
 import type { Rules } from '../../metrics/findings/limits.ts';
-import type { Finding } from '../../metrics/findings/verdicts.ts';
-import type { JudgeOptions } from '../../metrics/judge.ts';
-import { judge } from '../../metrics/judge.ts';
+import { type Judgement, type JudgeOptions, judgeAbortably } from '../../metrics/judge.ts';
+import { notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import type { Character } from '../../rig/character.ts';
-import type { BoundCharacter } from '../bind/bind.ts';
-import { bindCharacter } from '../bind/bind.ts';
-import type { BindOptions } from '../bind/options.ts';
-import { parseBindOptions } from '../bind/options.ts';
+import { analyseForBind, type BoundCharacter, bindAnalysed, withSkeleton } from '../bind/bind.ts';
+import { mergeToBudget } from '../bind/bone-budget.ts';
+import { findNeighbours } from '../bind/kept-meshes.ts';
+import { hasLocks, scopeOfLocks } from '../bind/locks.ts';
+import { type BindOptions, type BindValues, parseBindOptions } from '../bind/options.ts';
 import { bindWithVariants } from '../bind/variants.ts';
+import { tryCandidates } from './candidates.ts';
+import { AT_REST, faultsOf, findSuspects, findUnbound, notesOnFaults } from './proof.ts';
 import { repair } from './repair.ts';
 
-/** A mesh that lags by more than this fraction of the character's size is not bound in any useful sense. */
-const UNBOUND_FROM = 0.1;
+type Options = BindOptions & Rules;
 
-/** The errors in the weights of the meshes that were just bound. */
-function faultsOf({ outcomes }: BoundCharacter, findings: readonly Finding[]): Finding[] {
-  return findings.filter(
-    ({ code, severity, accepted, mesh }) =>
-      severity === 'error' &&
-      accepted === undefined &&
-      kindOf(code as MeasuredCode).category === 'cause' &&
-      outcomes.some((entry) => entry.mesh === mesh && entry.outcome === 'bound'),
-  );
-}
+const boundMeshes = ({ outcomes }: BoundCharacter): number[] =>
+  indicesWhere(outcomes.length, (mesh) => outcomes[mesh].outcome === 'bound');
 
-async function bindWorn(
-  character: Character,
-  options: BindOptions & Rules,
+const errorsOf = ({ verdicts }: Judgement): number => verdicts.filter(({ severity }) => severity === 'error').length;
+
+/** Checks the meshes whose outcome is `bound`. With `isOwn` they were solved, and else took their weights from others. */
+async function prove(
+  bound: BoundCharacter,
+  shape: Analysis,
+  settings: BindValues,
+  options: Options,
   work: Work,
-  earlier?: Analysis,
+  isOwn: boolean,
 ): Promise<BoundCharacter> {
-  const { method, maxInfluences, meshTypes: stated = {} } = parseBindOptions(options);
-  const meshTypes = stated as Record<string, MeshType>;
-  const { bones, roles, ranges, limits, overrides, accepted } = options;
-  const shape = new Analysis(character, { bones, roles, meshTypes }, earlier);
-  const bound = await bindCharacter(character, options, work, shape);
-  if (method !== 'fit' || options.verify === false) return bound;
+  const { method, verify, maxInfluences, meshTypes = {} } = settings;
+  const chosen = boundMeshes(bound);
+  // A blank skin is meant not to follow, and the quick methods are checked in full only on suspicion.
+  if (!(verify ?? (method === 'fit' || (method !== 'blank' && findSuspects(bound, chosen).length > 0)))) return bound;
 
   beginStage(work, 'checking', 0.97);
-  // Faults in the weights show without posing, which would take longer than the bind.
-  const atRest: JudgeOptions = {
-    bones,
-    roles,
-    meshTypes,
-    ranges,
-    limits,
-    overrides,
-    accepted,
-    poses: [],
-    clips: false,
-  };
-  let [{ meshes }, faults] = [bound, faultsOf(bound, judge(bound, atRest, shape).findings)];
-  // A repair knows nothing of what the user asked to keep, skip or hold rigid.
-  const isFree =
-    maxInfluences > 1 &&
-    Object.keys(meshTypes).length === 0 &&
-    bound.outcomes.every(({ outcome }, mesh) => outcome === 'bound' || !bound.meshes[mesh].weights);
-  if (faults.length > 0 && isFree) {
-    const settings = { ...atRest, budgets: { influences: maxInfluences }, referenceMethod: 'heat' } as const;
-    const mended = await repair(bound, settings, { ...work, onProgress: undefined }, undefined, shape);
-    [meshes, faults] = [mended.meshes, faultsOf(bound, mended.after)];
+  const { ranges, limits, overrides, accepted } = options;
+  const budgets = { influences: maxInfluences };
+  const atRest: JudgeOptions = { ...shape.options, ranges, limits, overrides, accepted, budgets, ...AT_REST };
+  const quietly = { ...work, onProgress: undefined };
+  const judge = (candidate: Character): Promise<Judgement> =>
+    judgeAbortably(candidate, { ...atRest, signal: work.signal }, shape);
+  const names = chosen.map((mesh) => bound.meshes[mesh].name);
+  let best = await judge(bound);
+  const notes = [...bound.notes];
+  // Another method was asked for by name, so its result is only reported on.
+  if (method === 'fit' && isOwn) {
+    const bind = (changes: Partial<BindValues>): Promise<Character> => {
+      const changed = { ...settings, ...changes };
+      return bindAnalysed(analyseForBind(shape.character, changed, options, shape), changed, options, quietly);
+    };
+    const tried = await tryCandidates(best, { bind, judge, meshTypes, meshes: names });
+    best = tried.best;
+    notes.push(...tried.notes);
   }
-  const lagging = faults.filter(({ code, displacement = 0 }) => code === 'lagging-skin' && displacement > UNBOUND_FROM);
+  // A repair knows nothing of what the user asked to lock, skip or hold rigid.
+  const isFree = maxInfluences > 1 && Object.keys(meshTypes).length === 0 && !hasLocks(settings);
+  if (method === 'fit' && isFree && faultsOf(best, names).length > 0) {
+    const { character } = best.analysis;
+    const mended = await repair(character, { ...atRest, referenceMethod: 'heat' }, quietly, undefined, best);
+    if (mended.changes.some(({ mesh }) => names.includes(mesh))) {
+      const meshes = mended.meshes.map((mesh, index) => (chosen.includes(index) ? mesh : character.meshes[index]));
+      const tried = await judge({ ...character, meshes });
+      // Without its changes to the other meshes, a repair may open a seam.
+      const isWhole = mended.changes.every(({ mesh }) => names.includes(mesh));
+      if (isWhole || errorsOf(tried) < errorsOf(best)) best = tried;
+    }
+  }
+  const unbound = findUnbound(best, names);
   return {
     ...bound,
-    meshes,
+    meshes: best.analysis.character.meshes,
     outcomes: bound.outcomes.map((entry) =>
-      entry.type !== 'rigid' && lagging.some(({ mesh }) => mesh === entry.mesh) ? { ...entry, follows: false } : entry,
+      entry.type !== 'rigid' && unbound.includes(entry.mesh) ? { ...entry, follows: false } : entry,
     ),
-    notes: [...bound.notes, ...faults.map(({ code, message }) => `The bind left an error, ${code}: ${message}`)],
+    notes: [...notes, ...notesOnFaults('bind', best, names)],
   };
+}
+
+function withinBudget(bound: BoundCharacter, shape: Analysis, settings: BindValues, budget: number): BoundCharacter {
+  const locked = hasLocks(settings) ? scopeOfLocks(shape, { ...settings, region: undefined }).locked : [];
+  const { meshes, merged } = mergeToBudget(bound, shape.rig, budget, boundMeshes(bound), locked);
+  if (merged.length === 0) return bound;
+  const moves = [...groupBy(merged, ({ into }) => into)].map(
+    ([into, group]) =>
+      `${listed(
+        group.map(({ bone }) => bone),
+        Infinity,
+      )} into ${into}`,
+  );
+  const note = `Merged ${counted(merged.length, 'bone')} to keep to ${budget} a mesh: ${moves.join('; ')}.`;
+  return { ...bound, meshes, merged, notes: [...bound.notes, note] };
 }
 
 /**
- * Binds, and if the method is `fit` checks the weights, mends their errors where it can, and notes the rest. A mesh that
- * still does not follow its bones is marked in its outcome.
+ * Binds each variant as it is worn, and checks the weights. After `fit` it tries other candidates and mends errors where it
+ * can. The rest are noted, and a mesh that does not follow its bones is marked in its outcome.
  * @example const { outcomes, notes } = await bindAndCheck(character, { overwrite: true });
  */
-export function bindAndCheck(
-  character: Character,
-  options: BindOptions & Rules = {},
+export async function bindAndCheck(
+  given: Character,
+  options: Options = {},
   work: Work = {},
   earlier?: Analysis,
 ): Promise<BoundCharacter> {
-  return bindWithVariants(character, options, (worn) => bindWorn(worn, options, work, earlier));
+  const parsed = parseBindOptions(options);
+  const own = withSkeleton(given, options);
+  // The skeleton's file may hold the body that these meshes continue.
+  const neighbours = options.skeleton ? findNeighbours(own, options.skeleton) : [];
+  const character = neighbours.length > 0 ? { ...own, meshes: [...own.meshes, ...neighbours] } : own;
+  const settings =
+    neighbours.length > 0 ? { ...parsed, include: parsed.include ?? own.meshes.map(({ name }) => name) } : parsed;
+  let first: Analysis | undefined;
+  const bound = await bindWithVariants(character, options, settings, {
+    bind: async (worn, ofWorn) => {
+      const shape = analyseForBind(worn, ofWorn, options, earlier);
+      first ??= shape;
+      return prove(await bindAnalysed(shape, ofWorn, options, work), shape, ofWorn, options, work, true);
+    },
+    prove: (taken, shape, ofWorn) => prove(taken, shape, ofWorn, options, work, false),
+  });
+  const { length } = own.meshes;
+  const result = {
+    ...bound,
+    meshes: bound.meshes.slice(0, length),
+    outcomes: bound.outcomes.slice(0, length),
+    merged: undefined,
+    notes: [...(options.skeleton ? notesOnReplacing(given) : []), ...bound.notes],
+  };
+  const budget = options.budgets?.bonesPerMesh;
+  return budget === undefined
+    ? result
+    : withinBudget(result, first ?? analyseForBind(own, settings, options), settings, budget);
 }

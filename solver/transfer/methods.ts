@@ -1,25 +1,39 @@
 import { indicesWhere, radians } from '../../core/numbers.ts';
 import { parseOption } from '../../core/options.ts';
-import { addScaled, direction, dot, length, normalize, pointAt, subtract } from '../../core/vector.ts';
+import { addScaled, direction, dot, length, normalize, pointAt, scale, subtract } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { interpolateAt } from '../../geometry/bvh.ts';
+import { type Bvh, interpolateAt } from '../../geometry/bvh.ts';
 import { KdTree } from '../../geometry/kd-tree.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { hasUnweightedVertex } from '../../rig/weight-sets.ts';
 import { buildWeights, influenceCount, mapWeights, type Weights } from '../../rig/weights.ts';
 import { inpaint } from '../shared/inpaint.ts';
 import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
 
-/** The source of a transfer. `size` is its character's, in metres. */
+/** The source of a transfer. */
 export interface Donor {
   readonly surface: WeldedMesh;
   /** Empty for vertices that give nothing. */
   readonly weights: Weights;
+  /** Its character's, in metres. */
   readonly size: number;
+  /** Over the triangles that have weights. */
+  readonly bvh: Bvh;
+}
+
+/**
+ * A surface and its weights as the source of a transfer.
+ * @example const donor = donorOf(surface, gatherWeights(meshes, surface), surface.size);
+ */
+export function donorOf(surface: WeldedMesh, weights: Weights, size: number): Donor {
+  return { surface, weights, size, bvh: weightedBvh(surface, weights) };
 }
 
 /** A match for inpainting lies within this fraction of the bounding box diagonal, and its normal within this angle. */
 const MATCH_DISTANCE = 0.05;
 const MATCH_DEGREES = 30;
+/** As a fraction of the character's size. */
+const THIN_WALL = 0.004;
 const PROJECTED_POINTS = 32;
 
 function pointsOf({ surface, weights }: Donor): KdTree {
@@ -68,7 +82,7 @@ export function byProjection(donor: Donor, target: WeldedMesh, radius: number): 
  * @example const weights = byVolume(donor, target, 0.1, 5);
  */
 export function byVolume(donor: Donor, target: WeldedMesh, radius: number, samples: number): Weights {
-  const bvh = weightedBvh(donor.surface, donor.weights);
+  const { bvh } = donor;
   return buildWeights(target.vertexCount, (row, v) => {
     for (let sample = 0; sample < samples; sample++) {
       const offset = radius * ((2 * sample) / (samples - 1) - 1);
@@ -86,15 +100,22 @@ export function byVolume(donor: Donor, target: WeldedMesh, radius: number, sampl
   });
 }
 
+/** Whether a vertex lies on one side of thick cloth, whose other side faces the opposite way. */
+function isOnThinWall({ bvh, positions, normals, shellOf }: WeldedMesh, vertex: number, size: number): boolean {
+  const query = { far: THIN_WALL * size, skipVertex: vertex, onlyGroup: shellOf[vertex], facing: 'back' } as const;
+  return bvh.cast(pointAt(positions, vertex), scale(pointAt(normals, vertex), -1), query) !== undefined;
+}
+
 /** The weights of the nearest surface where that is near and faces the same way, and none elsewhere. */
 function matchSurface(donor: Donor, target: WeldedMesh, far: number): Weights {
-  const bvh = weightedBvh(donor.surface, donor.weights);
+  const { bvh } = donor;
   return buildWeights(target.vertexCount, (row, v) => {
     const hit = bvh.nearest(pointAt(target.positions, v), { far });
     if (!hit) return;
     const cosine = dot(normalize(interpolateAt(donor.surface.normals, bvh.triangles, hit)), pointAt(target.normals, v));
     const isSheet = target.shells[target.shellOf[v]].openness > 0.25;
-    if ((isSheet ? Math.abs(cosine) : cosine) >= Math.cos(radians(MATCH_DEGREES)))
+    const least = Math.cos(radians(MATCH_DEGREES));
+    if (cosine >= least || (-cosine >= least && (isSheet || isOnThinWall(target, v, donor.size))))
       addInterpolated(row, donor.weights, bvh.triangles, hit)
         .map((value) => (value > 1e-6 ? value : 0))
         .normalize();
@@ -129,3 +150,26 @@ export const TRANSFER_METHODS = {
   projection: (donor, target, radius, _samples) => byProjection(donor, target, radius),
   volume: (donor, target, radius, samples) => byVolume(donor, target, radius, sampleCount(samples, 2, 20, 5)),
 } satisfies Record<string, (donor: Donor, target: WeldedMesh, radius: number, samples: number | undefined) => Weights>;
+
+/**
+ * Weights for every vertex of the target by one method. Where that finds none, those of the closest source point are taken.
+ * @example const weights = sampleDonor(donor, target, 'inpaint');
+ */
+export function sampleDonor(
+  donor: Donor,
+  target: WeldedMesh,
+  method: keyof typeof TRANSFER_METHODS,
+  radius: number = donor.size / 18,
+  samples?: number,
+): Weights {
+  const sampled = TRANSFER_METHODS[method](donor, target, radius, samples);
+  if (!hasUnweightedVertex(sampled)) return sampled;
+  let nearest: Weights | undefined;
+  return mapWeights(sampled, (row, v) => {
+    const hit = row.count === 0 ? donor.bvh.nearest(pointAt(target.positions, v)) : undefined;
+    if (hit) addInterpolated(row, donor.weights, donor.bvh.triangles, hit).map((value) => value);
+    if (row.count > 0) return;
+    nearest ??= byNearest(donor, target, 1);
+    row.addVertex(nearest, v);
+  });
+}

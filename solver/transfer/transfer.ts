@@ -1,23 +1,28 @@
 import { Analysis } from '../../anatomy/analysis.ts';
-import { readName } from '../../anatomy/names.ts';
-import type { Bone, Rig } from '../../anatomy/rig.ts';
-import { deformingBones } from '../../anatomy/rig.ts';
+import { FACE_ROLES, type Role, readName } from '../../anatomy/names.ts';
+import { verticesOfMesh } from '../../anatomy/parts.ts';
+import { boneNamed } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
-import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
+import { indicesWhere } from '../../core/numbers.ts';
 import { type Given, type OptionSpecs, parseOptions } from '../../core/options.ts';
-import { distance, distanceToSegment, pointAt } from '../../core/vector.ts';
 import { boundsOf, gapBetween } from '../../geometry/bounds.ts';
+import { indicesOfKeys } from '../../geometry/topology.ts';
 import { subMesh } from '../../geometry/welded-mesh.ts';
 import { adoptSkeleton } from '../../rig/adopt-skeleton.ts';
-import { type Character, lineage, vertexCountOf } from '../../rig/character.ts';
+import { type Character, lineage, vertexCountOf, withDefaultMorphs } from '../../rig/character.ts';
 import { gatherWeights, scatterWeights, weldMeshes } from '../../rig/surface.ts';
 import { faultAt } from '../../rig/weight-faults.ts';
-import { buildWeights, type Weights, weightOfSet } from '../../rig/weights.ts';
-import { meshNamed } from '../bind/bind.ts';
+import { pickWeights } from '../../rig/weight-sets.ts';
+import { buildWeights, Influences, mapWeights, type Weights } from '../../rig/weights.ts';
+import { type MeshOutcome, meshNamed } from '../bind/bind.ts';
+import { weightsOfMeshes } from '../bind/kept-meshes.ts';
 import { listChanges } from '../cleanup/edit-scope.ts';
 import type { EditedCharacter } from '../cleanup/operations.ts';
-import { addInterpolated, weightedBvh } from '../shared/sampling.ts';
-import { byNearest, type Donor, TRANSFER_METHODS } from './methods.ts';
+import { restoreBones } from '../shared/smoothing.ts';
+import { matchJoints } from './match-joints.ts';
+import { hasEmptySleeves, matchPose, poseIfNearer } from './match-pose.ts';
+import { donorOf, sampleDonor, TRANSFER_METHODS } from './methods.ts';
+import { bindUncovered, closeSeams } from './parts.ts';
 
 /** The options of a transfer, with their ranges and defaults. */
 export const TRANSFER_OPTIONS = {
@@ -40,65 +45,83 @@ export const TRANSFER_OPTIONS = {
   },
   from: { about: 'take from these meshes of the source only', kind: 'names' },
   to: { about: 'give to these meshes of the target only', kind: 'names' },
+  lock: { about: "keep the target's weights on these bones", kind: 'names' },
+  excludeBones: { about: 'take no weights from these bones of the source', kind: 'names' },
+  matchPose: { about: "pose the source as the target's skeleton if they differ (the default)", kind: 'switch' },
+  verify: { about: 'check the result in full; by default only on suspicion', kind: 'switch' },
 } as const satisfies OptionSpecs;
 
 /** The options of a transfer, as a caller gives them. */
 export type TransferOptions = Given<typeof TRANSFER_OPTIONS>;
 
-/** Maps each source joint to a target joint: by name, else by role and side, else as its nearest matched ancestor. */
-function matchJoints(ofSource: Analysis, ofTarget: Analysis): { jointOf: number[]; notes: string[] } {
-  const [source, target] = [ofSource.character, ofTarget.character];
-  const plainName = (name: string): string => JSON.stringify({ ...readName(name), role: undefined });
-  const named = source.joints.map(({ name }) =>
-    [
-      (joint: { name: string }): boolean => joint.name === name,
-      (joint: { name: string }): boolean => plainName(joint.name) === plainName(name),
-    ]
-      .map((matches) => target.joints.findIndex(matches))
-      .find((index) => index >= 0),
+/** The result of a transfer. */
+export interface TransferredCharacter extends EditedCharacter {
+  /** The meshes that took weights. `follows` is false if the transfer's own check found that one does not follow its bones. */
+  readonly outcomes: readonly Pick<MeshOutcome, 'mesh' | 'follows'>[];
+}
+
+/** For each joint, whether it has any weight. */
+function weightedJoints({ joints }: Weights, count: number): Uint8Array {
+  const flags = new Uint8Array(count);
+  for (let i = 0; i < joints.length; i++) flags[joints[i]] = 1;
+  return flags;
+}
+
+/** Weights on the target's joints. Those of an excluded joint go to the nearest joint above it that may have them. */
+function toTargetJoints(
+  weights: Weights,
+  { joints }: Character,
+  jointOf: readonly number[],
+  isExcluded: (joint: number) => boolean,
+): Weights {
+  const [parents, weighted] = [joints.map(({ parent }) => parent), weightedJoints(weights, joints.length)];
+  const heirs = joints.map((_, joint) =>
+    lineage(parents, joint).find((above) => weighted[above] && !isExcluded(above)),
   );
-  if (named.every((joint) => joint !== undefined)) return { jointOf: named, notes: [] };
-  const [from, to] = [ofSource.rig, ofTarget.rig];
-  const sameRole = (bones: readonly Bone[], bone: Bone): Bone[] =>
-    bones.filter((other) => other.deforms && other.role === bone.role && other.side === bone.side);
-  const byRole = (bone: Bone): number | undefined => {
-    if (['other', 'face', 'hair', 'twist', 'palm'].includes(bone.role)) return undefined;
-    const fromRoot = (rig: Rig): Bone[] =>
-      sameRole(rig.bones, bone).sort(
-        (a, b) => lineage(rig.parents, a.index).length - lineage(rig.parents, b.index).length,
-      );
-    const [own, theirs] = [fromRoot(from), fromRoot(to)];
-    return (
-      own.length === theirs.length
-        ? theirs[own.indexOf(bone)]
-        : maxBy(theirs, (other) => -distance(other.head, bone.head))
-    )?.index;
-  };
-  const direct = from.bones.map((bone) => named[bone.index] ?? byRole(bone));
-  const jointOf = from.bones.map((bone) => {
-    const inherited = lineage(from.parents, bone.index)
-      .map((above) => direct[above])
-      .find((joint) => joint !== undefined);
-    return (
-      inherited ??
-      (maxBy(deformingBones(to), (other) => -distanceToSegment(bone.head, other.head, other.tail)) as Bone).index
-    );
+  if (heirs.every((heir, joint) => !weighted[joint] || jointOf[heir ?? -1] === joint)) return weights;
+  return buildWeights(weights.offsets.length - 1, (row, v) => {
+    for (let i = weights.offsets[v]; i < weights.offsets[v + 1]; i++) {
+      const heir = heirs[weights.joints[i]];
+      if (heir !== undefined) row.add(jointOf[heir], weights.values[i]);
+    }
+    row.normalize();
   });
-  const merged = from.bones.filter((bone) => bone.deforms && direct[bone.index] === undefined).map(({ name }) => name);
-  return {
-    jointOf,
-    notes:
-      merged.length > 0
-        ? [`The target has no bone for ${merged.join(', ')}; their weights went to the bones above them.`]
-        : [],
-  };
+}
+
+/** The target's bones that the source cannot speak for: those that it lacks, and cloth, hair or face bones that it leaves empty. */
+function findOwnBones({ joints }: Character, jointOf: readonly number[], given: Weights): boolean[] {
+  const [matched, weighted] = [new Set(jointOf), weightedJoints(given, joints.length)];
+  const parents = joints.map(({ parent }) => parent);
+  const carriers = new Set(
+    indicesWhere(joints.length, (joint) => weighted[joint]).flatMap((joint) => lineage(parents, joint)),
+  );
+  const accessories: (Role | undefined)[] = [undefined, 'other', 'hair', 'tail', ...FACE_ROLES];
+  return joints.map(
+    ({ name }, joint) => !matched.has(joint) || (!carriers.has(joint) && accessories.includes(readName(name).role)),
+  );
+}
+
+/** Puts back what some bones held, and gives them no more. The other bones share the rest, within the limit if they can. */
+function restoreHeld(weights: Weights, old: Weights, held: readonly boolean[], limit: number): Weights {
+  const before = new Influences();
+  return mapWeights(weights, (row, v) => {
+    before.clear().addVertex(old, v).normalize();
+    const count = before.joints.filter((joint, i) => i < before.count && held[joint]).length;
+    row.map((value, joint) => (held[joint] ? 0 : value)).limit(Math.max(1, limit - count));
+    if (restoreBones(row, before, (joint) => held[joint]).count === 0) row.addVertex(weights, v);
+    row.normalize();
+  });
 }
 
 /**
- * Gives the meshes of `target` the weights of `source`, in world space. The two may be one character.
+ * Gives the meshes of `target` the weights of `source`, in world space and the target's bind pose. The two may be one character.
  * @example const dressed = transferWeights(body, coat, { method: 'inpaint' });
  */
-export function transferWeights(source: Character, target: Character, options: TransferOptions = {}): EditedCharacter {
+export function transferWeights(
+  source: Character,
+  target: Character,
+  options: TransferOptions = {},
+): TransferredCharacter {
   const settings = parseOptions(TRANSFER_OPTIONS, options);
   const within = source === target;
   if (within && !settings.from)
@@ -117,71 +140,88 @@ export function transferWeights(source: Character, target: Character, options: T
   const receiver = adopts ? adoptSkeleton(target, source) : target;
   const ofSource = new Analysis(source);
   const ofTarget = ofSource.with(receiver);
-  const { jointOf, notes } =
-    adopts || within ? { jointOf: [...source.joints.keys()], notes: [] } : matchJoints(ofSource, ofTarget);
-  const from = sourceMeshes.length === source.meshes.length ? ofSource.surface : weldMeshes(sourceMeshes);
-  const donor: Donor = { surface: from, weights: gatherWeights(sourceMeshes, from), size: ofSource.surface.size };
+  const same = [...source.joints.keys()];
+  const { jointOf, direct, notes } =
+    adopts || within ? { jointOf: same, direct: same, notes: [] } : matchJoints(ofSource, ofTarget);
+  const lock = settings.lock?.map((name) => boneNamed(receiver.joints, name)) ?? [];
+  const excluded = settings.excludeBones?.map((name) => boneNamed(source.joints, name)) ?? [];
   const { surface } = ofTarget;
   const taking = new Uint8Array(surface.vertexCount);
-  surface.weldedOf.forEach((vertex, copy) => {
-    if (takes[surface.meshStart.findLastIndex((start) => start <= copy)]) taking[vertex] = 1;
-  });
-  const targetSurface = subMesh(
-    surface,
-    indicesWhere(surface.vertexCount, (v) => taking[v]),
-  );
-  const sampled = TRANSFER_METHODS[settings.method](
-    donor,
-    targetSurface,
-    settings.radius ?? donor.size / 18,
-    settings.samples,
-  );
-  // Bones that the source lacks, such as a skirt's own, keep what they hold.
-  const given = new Set(jointOf);
-  const isOwn = receiver.joints.map((_, joint) => !given.has(joint));
-  const bvh = weightedBvh(from, donor.weights);
-  let [local, nearest] = [0, undefined as Weights | undefined];
-  const welded = buildWeights(surface.vertexCount, (row, v) => {
-    if (!taking[v]) return;
-    const hit = row.addVertex(sampled, local++).count === 0 ? bvh.nearest(pointAt(surface.positions, v)) : undefined;
-    if (hit) addInterpolated(row, donor.weights, bvh.triangles, hit);
-    if (row.count === 0) {
-      nearest ??= byNearest(donor, targetSurface, 1);
-      row.addVertex(nearest, local - 1);
-    }
-    const entries = row.joints.slice(0, row.count).map((joint, i) => [jointOf[joint], row.values[i]]);
-    row.clear();
-    const own = isOwn.includes(true) ? Math.min(1, weightOfSet(ofTarget.weights, v, isOwn)) : 0;
-    if (own > 0) row.addVertex(ofTarget.weights, v).map((value, joint) => (isOwn[joint] ? value : 0));
-    const total = own > 0 ? sum(entries.map(([, value]) => value)) / (1 - own) : 1;
-    for (const [joint, value] of entries) row.add(joint, value / total);
-    row
-      .map((value) => value)
-      .limit(settings.maxInfluences || Infinity)
-      .normalize();
-  });
-  const result = scatterWeights(receiver, surface, welded, (_, index) => takes[index]);
+  for (const mesh of indicesWhere(takes.length, (index) => takes[index]))
+    for (const v of verticesOfMesh(surface, mesh)) taking[v] = 1;
+  const members = indicesOfKeys(taking, [false, true]);
+  const targetSurface = subMesh(surface, members);
+
+  const atBind =
+    sourceMeshes.length === source.meshes.length ? ofSource.surface : weldMeshes(sourceMeshes.map(withDefaultMorphs));
+  const ofSourceJoints = gatherWeights(sourceMeshes, atBind);
+  const given = toTargetJoints(ofSourceJoints, source, jointOf, (joint) => excluded.includes(joint));
+  if (given.joints.length === 0)
+    throw inputError('invalid-option', (option) => `${option('excludeBones')} leaves no weights to give.`);
+  const unposed = donorOf(atBind, given, ofSource.surface.size);
+  const matrices =
+    adopts || within || settings.matchPose === false ? undefined : matchPose(source.joints, receiver.joints, direct);
+  const donor = (matrices && poseIfNearer(unposed, ofSourceJoints, matrices, targetSurface)) ?? unposed;
+
+  const limit = settings.maxInfluences || Infinity;
+  const holders = indicesWhere(takes.length, (mesh) => takes[mesh] && receiver.meshes[mesh].weights);
+  const old = holders.length > 0 ? pickWeights(weightsOfMeshes(receiver.meshes, surface, holders), members) : undefined;
+  const sampled = sampleDonor(donor, targetSurface, settings.method, settings.radius, settings.samples);
+  const parts =
+    settings.method === 'inpaint'
+      ? bindUncovered(donor, { character: receiver, surface: targetSurface, old }, sampled, (joint) =>
+          excluded.some((other) => jointOf[other] === joint),
+        )
+      : undefined;
+  let weights = parts?.weights ?? sampled;
+  if (old) {
+    const isOwn = findOwnBones(receiver, jointOf, given).map(
+      (own, joint) => own && !excluded.some((other) => direct[other] === joint),
+    );
+    if (old.joints.some((joint) => isOwn[joint])) weights = restoreHeld(weights, old, isOwn, Infinity);
+  }
+  weights = mapWeights(closeSeams(donor, targetSurface, weights), (row) => row.limit(limit).normalize());
+  if (lock.length > 0) {
+    if (!old) throw inputError('not-applicable', 'It has no weights to lock.', target.name);
+    weights = restoreHeld(
+      weights,
+      old,
+      receiver.joints.map((_, joint) => lock.includes(joint)),
+      limit,
+    );
+  }
+  const rowOf = new Int32Array(surface.vertexCount).fill(-1);
+  for (let i = 0; i < members.length; i++) rowOf[members[i]] = i;
+  const result = scatterWeights(receiver, surface, pickWeights(weights, rowOf), (_, index) => takes[index]);
   const invalid = sourceMeshes.reduce(
     (count, mesh) => count + indicesWhere(vertexCountOf(mesh), (v) => faultAt(mesh.weights as Weights, v)).length,
     0,
   );
   const bounds = boundsOf(targetSurface.positions);
   const apart =
-    gapBetween(from.bounds, bounds) > 0.02 * donor.size ||
-    bounds.size > 5 * donor.size ||
-    (bvh.nearest(bounds.centre)?.distance ?? 0) > bounds.size + 0.05 * donor.size ||
-    donor.size > 60 * surface.size;
+    gapBetween(atBind.bounds, bounds) > 0.02 * unposed.size ||
+    bounds.size > 5 * unposed.size ||
+    (unposed.bvh.nearest(bounds.centre)?.distance ?? 0) > bounds.size + 0.05 * unposed.size ||
+    unposed.size > 60 * surface.size;
+  const placement =
+    donor !== unposed
+      ? `The source and the target ${apart ? 'do not overlap' : 'have different bind poses'}, so the source was posed as the target's skeleton.`
+      : apart
+        ? 'The source and the target do not overlap, so the weights will be poor. Check their scale and position.'
+        : !parts &&
+          hasEmptySleeves(donor, targetSurface, receiver.joints) &&
+          "The target has sleeves or legs that lie off the source's limbs, so their weights will be poor. If the two stand in different poses, give the target a skeleton in its own pose.";
   return {
     ...result,
     changes: listChanges(target, result),
+    outcomes: receiver.meshes.flatMap(({ name }, index) => (takes[index] ? { mesh: name } : [])),
     notes: [
-      ...(apart
-        ? ['The source and the target do not overlap, so the weights will be poor. Check their scale and position.']
-        : []),
+      ...(placement ? [placement] : []),
       ...(invalid > 0
         ? [`The source has invalid weights on ${invalid} vertices. Run "skinproof weights cleanup" on it first.`]
         : []),
       ...(adopts ? ["The target had no skeleton, and was given the source's."] : []),
+      ...(parts?.notes ?? []),
       ...notes,
     ],
   };

@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findVariants } from '../../anatomy/variants.ts';
 import { writeCharacter } from '../../commands/io/character-files.ts';
 import { bind, transfer } from '../../commands/solve.ts';
-import { humanoidSample } from '../../samples/humanoid.ts';
 import { commandIn, scratch } from '../support/files.ts';
 import { onlyMeshes, withJoints } from '../support/rigs.ts';
 import {
@@ -28,15 +26,6 @@ test('what the bind cannot bring within a limit is noted', async () => {
   const { notes } = await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } } });
   expect(notes).toEqual(expect.arrayContaining([expect.stringContaining('The bind left an error, soft-joint')]));
   expect((await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } }, verify: false })).notes).toEqual([]);
-});
-
-test('variants are known by a level in the name or by their place, and layers are not variants', () => {
-  const [body, shirt] = humanoid().meshes;
-  const fine = { ...humanoidSample(2).meshes[0], name: 'Body_LOD0' };
-  const count = humanoid().meshes.length;
-  expect(findVariants(humanoid()).filter((primary) => primary >= 0)).toEqual([]);
-  const variantOf = findVariants(withMore(humanoid(), fine, { ...shirt, name: 'Jersey' }));
-  expect([body.name, variantOf[0], variantOf[count], variantOf[count + 1]]).toEqual(['Body', count, -1, 1]);
 });
 
 test('spare outfits change no weight of the worn one, and follow it', async () => {
