@@ -35,7 +35,7 @@ export function notesOnReplacing({ joints, clips }: Character): string[] {
       ? [`The clips that moved the old skeleton (${moved.length}) are left out, but for what else they move.`]
       : []),
     ...(joints.some(({ humanoidName }) => humanoidName)
-      ? ['The VRM data referred to the old skeleton and is left out, so the result is plain glTF.']
+      ? ['The VRM data referred to the old skeleton and is left out.']
       : []),
   ];
 }

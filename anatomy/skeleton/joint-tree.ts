@@ -1,8 +1,9 @@
 import { inputError } from '../../core/errors.ts';
-import { maxBy, range } from '../../core/numbers.ts';
+import { indicesWhere, maxBy, range } from '../../core/numbers.ts';
 import { axisOf, type Matrix, translationOf } from '../../core/transform.ts';
 import { distance, dot, normalize, type Vec3 } from '../../core/vector.ts';
 import { type Character, childrenOf, lineage, parentsFirst, worldMatrices } from '../../rig/character.ts';
+import { isHelperName } from '../../rig/helper-names.ts';
 import { isDigit, type NameHints, type Role, readName } from '../names.ts';
 import { boneNamed } from '../rig.ts';
 import { findControls, isDeformName, linkDeformBones } from './rigify.ts';
@@ -19,6 +20,8 @@ export interface JointTree {
   readonly certain: readonly boolean[];
   /** Controls, sockets and the like. They keep their `parents`, but are left out of `children`. */
   readonly helper: readonly boolean[];
+  /** For a helper that a constraint drives: the joint that it follows, and words for how. */
+  readonly drivers: readonly ({ readonly source: number; readonly how: string } | undefined)[];
   readonly parents: number[];
   children: number[][];
   /** The length of the longest chain that starts at each joint, in metres. */
@@ -55,6 +58,7 @@ function findHelpers(
   character: Character,
   hints: readonly NameHints[],
   certain: readonly boolean[],
+  size: number,
   measuresVersion: number,
 ): boolean[] {
   const { joints } = character;
@@ -62,12 +66,19 @@ function findHelpers(
   const rigify = hints.some(isDeformName) && hints.some(({ stem }) => /^(org|mch) /.test(stem));
   const controls = rigify && measuresVersion >= 2 ? findControls(hints, parents) : undefined;
   const leadsToBound = new Set(joints.flatMap((joint, index) => (joint.placeholder ? [] : lineage(parents, index))));
+  const deforming = indicesWhere(joints.length, (joint) => joints[joint].deforms !== false);
+  const leadsToDeforming = new Set(deforming.flatMap((joint) => lineage(parents, joint)));
+  const headOf = (joint: number): Vec3 => translationOf(joints[joint].bind);
+  // A bone that moves no skin is still a joint of the body if it carries bones that do, and none of them stands in for it.
+  const isControl = (joint: number): boolean =>
+    joints[joint].deforms === false &&
+    (!leadsToDeforming.has(joint) || deforming.some((other) => distance(headOf(other), headOf(joint)) < 1e-4 * size));
   const helper = joints.map((joint, index) => {
     if (hints[index].role === 'helper' || certain[index]) return hints[index].role === 'helper';
-    if (controls?.[index]) return true;
+    if (controls?.[index] || isControl(index)) return true;
     // A leaf that a constraint drives is no part of the body's own skeleton, unless it is named as a twist bone.
     const isDriven = measuresVersion >= 2 && character.nodes[joint.node].constraint && !parents.includes(index);
-    if (isDriven && hints[index].role !== 'twist') return true;
+    if (isDriven && (hints[index].role !== 'twist' || isHelperName(joint.name))) return true;
     if (rigify && /^(root|torso|tweak|hips|chest|head|neck)\b|\b(fk|tweak|parent|master)\b/.test(hints[index].stem))
       return !isDeformName(hints[index]);
     const inChain = leadsToBound.has(index) && lineage(parents, index).some((above) => !joints[above].placeholder);
@@ -191,7 +202,7 @@ export function buildJointTree(
   const { joints } = character;
   if (joints.length === 0) throw inputError('not-applicable', NO_SKELETON);
   const { hints, certain } = readHints(character, roles, measuresVersion);
-  const helper = findHelpers(character, hints, certain, measuresVersion);
+  const helper = findHelpers(character, hints, certain, size, measuresVersion);
   const fileParents = joints.map((joint) => joint.parent);
   const parents = fileParents.map((parent) => lineage(fileParents, parent).find((above) => !helper[above]) ?? -1);
   linkThroughControls(character, helper, parents, size);
@@ -200,6 +211,14 @@ export function buildJointTree(
     hints,
     certain,
     helper,
+    drivers: joints.map(({ node }, index) => {
+      const { constraint } = character.nodes[node];
+      if (!constraint || !helper[index] || measuresVersion < 2) return undefined;
+      return {
+        source: joints.findIndex((joint) => joint.node === constraint.source),
+        how: `${constraint.kind} ${constraint.weight}`,
+      };
+    }),
     parents,
     children: [],
     reach: [],

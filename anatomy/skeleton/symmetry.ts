@@ -133,5 +133,12 @@ export function findTwins(tree: JointTree, plane: Plane | undefined): number[] {
     const allowed = inPairedLimb ? Infinity : 0.4 * length(subtract(image, place(joint)));
     if (distance(place(other), image) < allowed) [twins[joint], twins[other]] = [other, joint];
   }
+  for (const [joint, driver] of tree.drivers.entries()) {
+    const other = driver
+      ? tree.drivers.findIndex((each) => each?.how === driver.how && each.source === twins[driver.source])
+      : -1;
+    if (other > joint && twins[other] === other && tree.drivers[other]?.source !== driver?.source)
+      [twins[joint], twins[other]] = [other, joint];
+  }
   return twins;
 }
