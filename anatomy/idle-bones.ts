@@ -30,6 +30,7 @@ export function findIdleBones(rig: Rig, { joints }: Weights): number[] {
     const inBody =
       isDigit(role) ||
       role === 'tail' ||
+      role === 'wing' ||
       (role === 'other' && rig.humanoids.length === 0 && bones[parent]?.next === index);
     return inBody && (bones[next]?.deforms || (isDigit(role) && bones[parent]?.role !== role));
   };

@@ -22,7 +22,7 @@ import {
 import type { Misweight } from './misweights.ts';
 
 /** Skin this many limb radii from a joint is outside its blend: the core skin of a bone. */
-const CORE_FROM = 1;
+export const CORE_FROM = 1;
 /** A bone that is less than this many times as far from a vertex as its own has an equal claim to it. */
 const TIE = 1.25;
 

@@ -53,6 +53,17 @@ const frozen =
   (site) =>
     leftBehind(site, site.bonesOf(...roles));
 
+/** The bones of a role get all that the bone above them held, as when two vertex groups were merged. */
+function takenOver(role: Role): Seed {
+  return (site) => {
+    const heirs = new Map(site.bonesOf(role).map((bone) => [site.parentOf(bone).index, bone.index]));
+    return {
+      bones: [...heirs].flat(),
+      edit: (row) => remap(row, (joint) => heirs.get(site.rig.bones[joint].main) ?? joint),
+    };
+  };
+}
+
 /** On a limb that is nearly as thick as it is long, any blend covers most of the bone, so none is misplaced or too wide. */
 function isSlender(site: Site, hinge: Bone): boolean {
   const [parent, { radius }] = [site.parentOf(hinge), site.analysis.segmentation];
@@ -360,6 +371,60 @@ const CATALOGUE = {
       }),
     };
   }),
+  'rigid thumb': frozen('thumb'),
+  'one rigid finger': (site) => leftBehind(site, site.bonesOf(site.pick(['index', 'middle', 'ring'] as const) as Role)),
+  'wing that never opens': frozen('wing'),
+
+  'arm left on the chest': frozen('upper-arm'),
+  'trunk left on the hips': (site) => {
+    const [body] = site.rig.humanoids;
+    return (
+      body && {
+        bones: [body.hips, ...body.spine],
+        edit: (row) => remap(row, (joint) => (body.spine.includes(joint) ? body.hips : joint)),
+      }
+    );
+  },
+  'eyes swapped': (site) => {
+    const eyes = site.rig.bones.filter(({ role }) => role === 'eye');
+    return {
+      bones: indicesOf(eyes),
+      edit: (row) => remap(row, (joint) => eyes.find(({ index }) => index === joint)?.twin ?? joint),
+    };
+  },
+  'hat or hair left on the chest': (site) => {
+    const [[head], [chest]] = [site.bonesOf('head'), site.bonesOf('chest')];
+    const { shells, shellOf } = site.analysis.surface;
+    const onHead = site.vertices(shellsOn(site, 0.9, 1.01, 'head', 'hair'));
+    const top = maxBy(onHead, (v) => dot(site.point(v), site.rig.frame.up));
+    return head && chest && top !== undefined && shells[shellOf[top]].area > 0.005 * site.analysis.area
+      ? {
+          bones: [head.index, chest.index],
+          edit: (row, v) => shellOf[v] === shellOf[top] && row.clear().add(chest.index, 1),
+        }
+      : undefined;
+  },
+  'upper and lower bone swapped': (site) => {
+    const hinges = site.bonesOf(site.pick(['forearm', 'shin'] as const) as Role);
+    const pairs = hinges.map((hinge) => [hinge.index, site.parentOf(hinge).index]);
+    const swapped = (joint: number): number => {
+      const { main } = site.rig.bones[joint];
+      return pairs.find((pair) => pair.includes(main))?.find((other) => other !== main) ?? joint;
+    };
+    return { bones: pairs.flat(), edit: (row) => remap(row, swapped) };
+  },
+  'forearm on the hand': takenOver('hand'),
+  'shin on the foot': takenOver('foot'),
+  'chest on the head': (site) => {
+    const [[head], [chest]] = [site.bonesOf('head'), site.bonesOf('chest')];
+    return (
+      head &&
+      chest && {
+        bones: [head.index, chest.index],
+        edit: (row) => paintOver(row, head.index, 0.6 * row.get(chest.index)),
+      }
+    );
+  },
 } satisfies Record<string, Seed>;
 
 export type FaultKind = keyof typeof CATALOGUE;

@@ -4,9 +4,11 @@ import type { WeightSurvey } from '../weight-survey.ts';
 import { observeAsymmetry, observeChains } from './balance.ts';
 import { observeBends } from './bends.ts';
 import { observeDrag } from './drag.ts';
+import { observeEyes } from './eyes.ts';
 import { observeFingers } from './fingers.ts';
 import { observeJoints } from './joints.ts';
 import { observeLag } from './lag.ts';
+import { observeLeading } from './leading.ts';
 import { observeNoise } from './noise.ts';
 import type { Observation } from './observation.ts';
 import { observeIslands } from './strays.ts';
@@ -17,6 +19,8 @@ const OBSERVERS: readonly ((analysis: Analysis, survey: WeightSurvey) => Observa
   observeIslands,
   observeDrag,
   observeLag,
+  observeLeading,
+  observeEyes,
   observeBends,
   observeNoise,
   observeFingers,

@@ -27,9 +27,9 @@ const LEAST_AREA = 2e-4;
 const LAGGING_PART = 0.35;
 
 /** The fraction of the motion that the farther half of a sleeve lacks, where any blend has ended, and how far out and how wide that half is, in limb radii. */
-function missingMotion(
+export function missingMotion(
   { surface, segmentation, zones }: Analysis,
-  { joint, crossings, area }: Sleeve,
+  { joint, crossings, area }: Omit<Sleeve, 'owner'>,
 ): { missing: number; beyondTail: number; offset: number; radius: number } {
   /** The first crossings that cover an area. */
   const covering = (sorted: readonly Crossing[], wanted: number): Crossing[] => {
@@ -120,7 +120,8 @@ function observeAbandoned(analysis: Analysis, skipped: ReadonlySet<number>): Obs
   }
   return deformingBones(rig).flatMap(({ index, role, parent }) => {
     const startsPart =
-      rig.bones[parent]?.role !== role && (ESSENTIAL_ROLES.includes(role) || role === 'tail' || isDigit(role));
+      rig.bones[parent]?.role !== role &&
+      (ESSENTIAL_ROLES.includes(role) || role === 'tail' || role === 'wing' || isDigit(role));
     const isSuspect = owned[index] > LEAST_AREA * analysis.area && held[index] < NEARLY_NONE * owned[index];
     const misweights =
       startsPart && isSuspect && !skipped.has(index) && deformingParent(rig, index) >= 0

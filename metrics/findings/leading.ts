@@ -1,0 +1,76 @@
+// Skin that follows the joint at the far end of its bone, so that the bone's own motion is not all that it gets.
+
+import type { Analysis } from '../../anatomy/analysis.ts';
+import { offsetFromJoint } from '../../anatomy/joint-zones.ts';
+import { TRUNK_ROLES } from '../../anatomy/names.ts';
+import type { Bone, Rig } from '../../anatomy/rig.ts';
+import { carriedBy, deformingParent } from '../../anatomy/rig.ts';
+import { quantile, sum } from '../../core/numbers.ts';
+import { percent } from '../../core/wording.ts';
+import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
+import { weightOfSet } from '../../rig/weights.ts';
+import { findHinges } from '../bend-profile.ts';
+import type { Crossing } from '../following.ts';
+import { CORE_FROM, misweightsOf } from '../following.ts';
+import { missingMotion } from './lag.ts';
+import type { Observation } from './observation.ts';
+
+/** A boot, a cuff or a hood rightly takes some of the bone before it, so more is allowed than for skin that stays behind. */
+const OVERLAP = 0.2;
+
+/** The joints at which one bone of a limb or of the neck goes over into the next. */
+function findLinks(rig: Rig): Bone[] {
+  const ends = rig.humanoids.flatMap(({ legs, neck, head }) => [...legs.map(({ end }) => end), neck[0] ?? head ?? -1]);
+  return [...new Set([...findHinges(rig), ...ends.flatMap((end) => rig.bones[end] ?? [])])].filter(
+    ({ index }) => deformingParent(rig, index) >= 0,
+  );
+}
+
+/**
+ * For each such joint, the core skin of the bone before it that turns with it. All shells count together.
+ * @example const [{ bones }] = observeLeading(analysis); // [forearm, hand]
+ */
+export function observeLeading(analysis: Analysis): Observation[] {
+  const { rig, surface, segmentation, weights, zones, judged, hair } = analysis;
+  const skinOf = groupByKey(segmentation.owner, rig.bones.length);
+  return findLinks(rig).flatMap(({ index: joint, name }): Observation[] => {
+    const owner = rig.bones[deformingParent(rig, joint)].main;
+    const beyond = carriedBy(rig, joint);
+    const crossings = rig.bones
+      .filter(({ main }) => main === owner)
+      .flatMap(({ index }) => [...neighboursOf(skinOf, index)])
+      .filter((vertex) => judged[vertex] && !hair[vertex])
+      .map((vertex): Crossing => {
+        const offset = offsetFromJoint(analysis, vertex, joint) / zones.radius[joint];
+        return { vertex, weight: weightOfSet(weights, vertex, beyond), offset, holder: joint, sideways: 0 };
+      })
+      .filter(({ offset }) => offset > CORE_FROM);
+    const area = sum(crossings.map(({ vertex }) => surface.areas[vertex]));
+    if (!crossings.some(({ weight }) => weight > OVERLAP)) return [];
+    const { missing, beyondTail } = missingMotion(analysis, { joint, crossings, area });
+    // The neck's blend ends within a radius, and far from it the chest's skin is the spine's.
+    const isTrunk = TRUNK_ROLES.includes(rig.bones[owner].role);
+    const taken = isTrunk
+      ? quantile(
+          crossings.map(({ weight }) => weight),
+          0.5,
+        )
+      : missing;
+    const value = isTrunk ? taken : beyondTail - OVERLAP;
+    if (value <= 0) return [];
+    const misweights = misweightsOf(
+      crossings.sort((a, b) => b.weight * b.offset - a.weight * a.offset),
+      () => owner,
+    );
+    return [
+      {
+        code: 'lagging-skin',
+        value,
+        bones: [owner, joint],
+        vertices: misweights.map(({ vertex }) => vertex),
+        misweights,
+        message: `The skin of ${rig.bones[owner].name} does not follow it, but takes ${percent(taken)} of the motion of ${name}.`,
+      },
+    ];
+  });
+}
