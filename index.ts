@@ -6,6 +6,14 @@ export { demo } from './commands/demo.ts';
 export { type Inspection, type InspectOptions, inspect } from './commands/inspect.ts';
 export { type ReadOptions, readCharacter, type WriteOptions, writeCharacter } from './commands/io/character-files.ts';
 export { merge } from './commands/io/report-folder.ts';
+export {
+  type RefinedCharacter,
+  type RefineOptions,
+  refine,
+  type SeparatedCharacter,
+  type SeparateOptions,
+  separate,
+} from './commands/mesh-edits.ts';
 export { type RecipeStep, run } from './commands/recipe.ts';
 export { type RenderOptions, render } from './commands/render.ts';
 export { type RiggedCharacter, type RigOptions, rig } from './commands/rig.ts';

@@ -8,6 +8,7 @@ import { gatherWeights, weldMeshes } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
 import type { Layers } from './contacts.ts';
 import { findLayers, findProbes } from './contacts.ts';
+import { type Fusion, findFusedLimbs } from './fusions.ts';
 import { findHair } from './hair.ts';
 import { findIdleBones } from './idle-bones.ts';
 import type { JointZones } from './joint-zones.ts';
@@ -44,6 +45,7 @@ interface OfSkeleton {
   rig?: Rig;
   /** By the list of bones that get no skin. */
   rigged?: Map<string, RiggedSurface>;
+  fusedLimbs?: Map<RiggedSurface, readonly Fusion[]>;
 }
 
 /** What also follows from the weights, or from which meshes have any. */
@@ -140,6 +142,15 @@ export class Analysis implements RiggedSurface {
 
   get zones(): JointZones {
     return this.#rigged.zones;
+  }
+
+  /** Where an arm or a leg has grown together with another part. */
+  get fusedLimbs(): readonly Fusion[] {
+    const rigged = this.#rigged;
+    this.#ofSkeleton.fusedLimbs ??= new Map();
+    const found = this.#ofSkeleton.fusedLimbs.get(rigged) ?? findFusedLimbs(rigged);
+    this.#ofSkeleton.fusedLimbs.set(rigged, found);
+    return found;
   }
 
   get skinning(): Skinning {

@@ -4,6 +4,7 @@ import { flagOf } from '../core/options.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
+import { addMeshEditCommands } from './mesh-edit-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { addRigCommand } from './rig-command.ts';
 import { printError } from './session.ts';
@@ -29,6 +30,7 @@ for (const add of [
   addRigCommand,
   addSolveCommands,
   addRepairCommands,
+  addMeshEditCommands,
   addWeightsCommands,
   addLookCommands,
   addStudioCommand,

@@ -10,11 +10,13 @@ import type { ScopeOptions } from '../solver/cleanup/edit-scope.ts';
 import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import type { WeightTable } from '../solver/cleanup/weight-table.ts';
+import { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
 import { readBytes } from './io/disk.ts';
 import type { RunOptions } from './io/pool.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
+import { refine, separate } from './mesh-edits.ts';
 import { bind, fingers, fix, transfer, unbind } from './solve.ts';
 
 /** One step: the name of a command or weight operation, with its options. Paths are relative to the config's folder. */
@@ -75,6 +77,14 @@ const STEPS: Record<string, Step> = {
   fix: {
     specs: pickSpecs(OPERATION_OPTIONS.fix, 'warnings'),
     run: (character, given, { options }) => fix(character, { ...options, ...given }),
+  },
+  separate: {
+    specs: SEPARATE_OPTIONS,
+    run: (character, given, { options }) => separate(character, { ...options, ...given }),
+  },
+  refine: {
+    specs: REFINE_OPTIONS,
+    run: (character, given, { options }) => refine(character, { ...options, ...given }),
   },
   unbind: {
     specs: pickSpecs(SCOPE_OPTIONS, 'mesh'),

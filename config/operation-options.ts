@@ -12,6 +12,7 @@ import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { INFLUENCE_CAP, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import type { OperationName } from '../solver/cleanup/operations.ts';
 import { OPERATIONS, operationNamed } from '../solver/cleanup/operations.ts';
+import { REFINE_OPTIONS, RIG_EDIT_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { SETTING_SCHEMAS } from './config-schema.ts';
 
@@ -100,10 +101,13 @@ export const OPERATION_OPTIONS = {
   rig: {
     ...BIND,
     ...SKELETON_OPTIONS,
+    ...RIG_EDIT_OPTIONS,
     overwrite: { about: 'replace a skeleton that the file has', kind: 'switch' },
     markers: { about: 'build from these markers instead of guessing them', schema: anything },
     bind: { about: 'bind to the new skeleton (the default)', kind: 'switch' },
   },
+  separate: { ...ANALYSIS_OPTIONS, ...SEPARATE_OPTIONS },
+  refine: { ...ANALYSIS_OPTIONS, ...REFINE_OPTIONS },
   fingers: { ...ANALYSIS_OPTIONS, ...INFLUENCE_CAP },
   fix: { ...JUDGE_OPTIONS, ...COMPARISON, warnings: { about: 'mend warnings too, not only errors', kind: 'switch' } },
   animate: {

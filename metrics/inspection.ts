@@ -11,8 +11,10 @@ import { counted, listed, percent } from '../core/wording.ts';
 import { findCoincident } from '../geometry/coincident.ts';
 import { worldMatrices } from '../rig/character.ts';
 import { farPieceNote } from '../rig/surface.ts';
+import { observeFusedLimbs } from './findings/fused-limbs.ts';
 import { observeJoints } from './findings/joints.ts';
 import { kindOf, remedyOf } from './findings/kinds.ts';
+import { quoted } from './findings/verdicts.ts';
 
 /** Something in the mesh or the skeleton that may spoil a bind. */
 export interface Issue {
@@ -218,9 +220,10 @@ export function meshIssues(analysis: Analysis): Issue[] {
  * @example const issues = inspectAnalysis(analysis);
  */
 export function inspectAnalysis(analysis: Analysis): Issue[] {
-  const joints = observeJoints(analysis).flatMap(({ code, value, message }) => {
+  const joints = [...observeJoints(analysis), ...observeFusedLimbs(analysis)].flatMap(({ code, value, message }) => {
     const kind = kindOf(code);
-    return issue(value > (kind.warning ?? Infinity), code, 'warning', `${message} ${remedyOf(kind)}`);
+    const remedy = remedyOf(kind).replaceAll('FILE', () => quoted(analysis.character.name));
+    return issue(value > (kind.warning ?? Infinity), code, 'warning', `${message} ${remedy}`);
   });
   return [...scaleIssues(analysis), ...skeletonIssues(analysis), ...meshIssues(analysis), ...joints];
 }

@@ -6,6 +6,7 @@ import { observeBends } from './bends.ts';
 import { observeDrag } from './drag.ts';
 import { observeEyes } from './eyes.ts';
 import { observeFingers } from './fingers.ts';
+import { observeFusedLimbs } from './fused-limbs.ts';
 import { observeJoints } from './joints.ts';
 import { observeLag } from './lag.ts';
 import { observeLeading } from './leading.ts';
@@ -27,6 +28,7 @@ const OBSERVERS: readonly ((analysis: Analysis, survey: WeightSurvey) => Observa
   observeChains,
   observeAsymmetry,
   observeJoints,
+  observeFusedLimbs,
 ];
 
 /**

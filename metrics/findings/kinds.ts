@@ -445,7 +445,18 @@ const KINDS = [
     warning: 0.3,
     cause: 'The fingers are one surface, with nothing between them that could part.',
     advice:
-      'Weights cannot part them, only grade the web (skinproof fingers FILE -o FILE). Cut the fingers apart in the mesh.',
+      'Weights cannot part them, only grade the web (skinproof fingers FILE -o FILE). Cut them apart with: skinproof separate FILE -o FILE',
+    repairs: [],
+  },
+  {
+    code: 'fused-limb',
+    category: 'shape',
+    since: 2,
+    measures: 'how far along an arm or a leg it is joined to another part, as a fraction of its length',
+    warning: 0.33,
+    cause: 'The limb is one solid with what lies beside it, so it draws a web of skin as it moves away.',
+    command: 'skinproof separate FILE -o FILE',
+    advice: 'Weights cannot part them. This cuts the mesh.',
     repairs: [],
   },
   {
@@ -454,7 +465,8 @@ const KINDS = [
     measures: "length of the edges across a joint, over the limb's radius",
     warning: 2,
     cause: 'There are too few edge loops at the joint for it to bend smoothly.',
-    advice: 'Weights cannot mend this, as there are no vertices to take the bend. Add edge loops at the joint.',
+    advice:
+      'Weights cannot mend this, as there are no vertices to take the bend. Add edge loops with: skinproof refine FILE -o FILE',
     repairs: [],
   },
   {

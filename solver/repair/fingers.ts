@@ -91,7 +91,7 @@ export function fingers(character: Character, options: FingersOptions = {}): Fin
   );
   if (fused)
     notes.push(
-      'Some fingers are fused. Their webs are graded, but no weights can part them: cut them apart in the mesh.',
+      'Some fingers are fused. Their webs are graded, but no weights can part them: cut them apart with "skinproof separate".',
     );
   return { ...analysis.character, notes, changes: listChanges(character, analysis.character), before, after: figures };
 }

@@ -1,0 +1,98 @@
+// The operations that change a mesh's triangles, with the config and worker threads.
+
+import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
+import { boneNamed } from '../anatomy/rig.ts';
+import { requireOptions } from '../config/operation-options.ts';
+import { inputError } from '../core/errors.ts';
+import type { Given } from '../core/options.ts';
+import { observeJoints } from '../metrics/findings/joints.ts';
+import { kindOf } from '../metrics/findings/kinds.ts';
+import type { Character } from '../rig/character.ts';
+import { requireCharacter } from '../rig/require-character.ts';
+import { listGrowth, type MeshGrowth } from '../solver/mesh-edits/growth.ts';
+import type { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
+import type { Cut, SeparateSettings } from '../solver/mesh-edits/separate.ts';
+import { type RunOptions, withPool } from './io/pool.ts';
+import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+
+/** What every edit of a mesh takes: a config, and overrides of what is inferred. */
+type EditOptions = Pick<AnalysisOptions, 'bones' | 'roles' | 'meshTypes'> & ProjectOptions & RunOptions;
+
+/** The options of `separate`. They take precedence over the config. */
+export interface SeparateOptions
+  extends Given<typeof SEPARATE_OPTIONS>,
+    Pick<SeparateSettings, 'ranges' | 'budgets'>,
+    EditOptions {}
+
+/** The result of `separate`. */
+export interface SeparatedCharacter extends Character {
+  readonly cuts: readonly Cut[];
+  /** The meshes that were cut. */
+  readonly growth: readonly MeshGrowth[];
+}
+
+/** The options of `refine`. They take precedence over the config. */
+export interface RefineOptions extends Given<typeof REFINE_OPTIONS>, EditOptions {}
+
+/** The result of `refine`. */
+export interface RefinedCharacter extends Character {
+  /** The names of the joints that were chosen for more loops. */
+  readonly refined: readonly string[];
+  /** The meshes that got them. */
+  readonly growth: readonly MeshGrowth[];
+}
+
+/** The analysis by which a character is edited. A bare mesh gets a guessed skeleton, which serves only as a guide. */
+async function analyse(character: Character, settings: AnalysisOptions & RunOptions): Promise<Analysis> {
+  if (character.meshes.length === 0) throw inputError('not-applicable', 'It has no mesh to edit.');
+  if (character.joints.length > 0) return new Analysis(character, settings);
+  const { rig } = await import('./rig.ts');
+  const { signal, onProgress, meshTypes } = settings;
+  return new Analysis(await rig(character, { bind: false, signal, onProgress }), { meshTypes });
+}
+
+/** The character with the meshes of its edited form, which may have had a skeleton added as a guide. */
+function withMeshesOf(character: Character, edited: Character): Character & { growth: MeshGrowth[] } {
+  const meshes = edited.meshes.map((mesh, index) => ({ ...mesh, node: character.meshes[index].node }));
+  const isBare = character.joints.length === 0;
+  const notes = isBare ? ['It has no skeleton, so the limbs were found as "skinproof rig" would find them.'] : [];
+  return { ...character, meshes: isBare ? meshes : edited.meshes, notes, growth: listGrowth(character, edited) };
+}
+
+/**
+ * Cuts fused fingers and limbs apart, and closes both sides of each cut. No vertex moves, and the weights change only
+ * round the cuts. A mesh with no skeleton is cut where `rig` would find its limbs, and stays without one.
+ * @example const parted = await separate(hero, { only: ['arms', 'fingers'] });
+ */
+export async function separate(character: Character, options: SeparateOptions = {}): Promise<SeparatedCharacter> {
+  requireCharacter(character);
+  requireOptions('separate', options);
+  const { separateLimbs } = await import('../solver/mesh-edits/separate.ts');
+  const settings = settingsFor(await openProject(options), character.name, options);
+  const analysis = await analyse(character, settings);
+  const parted = await withPool(options, (work) => separateLimbs(analysis, settings, work));
+  return { ...withMeshesOf(character, parted.character), cuts: parted.cuts };
+}
+
+function coarseJoints(analysis: Analysis): number[] {
+  const { warning } = kindOf('too-few-loops');
+  return observeJoints(analysis).flatMap(({ code, value, bones }) =>
+    code === 'too-few-loops' && value > (warning ?? Infinity) ? bones : [],
+  );
+}
+
+/**
+ * Adds edge loops at the joints where `check` finds `too-few-loops`, or at those that are named, and weights them. The
+ * rest shape and the old vertices stay as they are.
+ * @example const smooth = await refine(hero, { loops: 5 });
+ */
+export async function refine(character: Character, options: RefineOptions = {}): Promise<RefinedCharacter> {
+  requireCharacter(character);
+  const { joints: named, loops } = requireOptions('refine', options);
+  const { addEdgeLoops } = await import('../solver/mesh-edits/refine.ts');
+  const analysis = await analyse(character, settingsFor(await openProject(options), character.name, options));
+  const { bones } = analysis.rig;
+  const joints = named?.map((name) => boneNamed(bones, name)) ?? coarseJoints(analysis);
+  const refined = withMeshesOf(character, addEdgeLoops(analysis, joints, loops));
+  return { ...refined, refined: joints.map((joint) => bones[joint].name) };
+}
