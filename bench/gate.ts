@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } fro
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { MeshoptEncoder } from 'meshoptimizer';
 import { Analysis } from '../anatomy/analysis.ts';
 import { check, update } from '../commands/check.ts';
 import { readCharacter, writeCharacter } from '../commands/io/character-files.ts';
@@ -21,20 +22,20 @@ const FAULTS_PER_EXPORT = Number(process.env.SKINPROOF_GATE_FAULTS ?? 2);
 /** A folder that keeps the exports from one run to the next. */
 const KEPT = process.env.SKINPROOF_GATE_EXPORTS;
 
-async function quantize(source: string, target: string): Promise<void> {
+/** Writes a file again with glTF-Transform, which drops the extensions that it does not know. */
+async function transform(source: string, target: string, optimises: boolean): Promise<void> {
   const load = createRequire(resolve(GLTF_TRANSFORM ?? '', 'package.json'));
-  const { reorder, quantize } = load('@gltf-transform/functions');
-  const { MeshoptEncoder: encoder } = await import('meshoptimizer');
-  const io = new (load('@gltf-transform/core').NodeIO)().registerExtensions(
-    load('@gltf-transform/extensions').ALL_EXTENSIONS,
+  const [{ NodeIO, Logger }, { ALL_EXTENSIONS }, { reorder, quantize }] = ['core', 'extensions', 'functions'].map(
+    (name) => load(`@gltf-transform/${name}`),
   );
+  const io = new NodeIO().registerExtensions(ALL_EXTENSIONS).setLogger(new Logger(Logger.Verbosity.ERROR));
   const document = await io.read(source);
-  await document.transform(reorder({ encoder }), quantize());
+  if (optimises) await document.transform(reorder({ encoder: MeshoptEncoder }), quantize());
   await io.write(target, document);
 }
 
 const EXPORTERS: Record<string, (source: string, target: string) => unknown> = {
-  quantised: quantize,
+  quantised: (source, target) => transform(source, target, true),
   Blender: (source, target) => runBlender('round_trip.py', source, target),
 };
 
@@ -53,8 +54,11 @@ export async function benchGate(): Promise<void> {
     const name = shortName(file);
     const at = (path: string): string => join(folder, name, path);
     mkdirSync(at(''), { recursive: true });
-    // Both exporters read glTF alone.
-    if (!existsSync(at('source.glb'))) await writeCharacter(at('source.glb'), await readCharacter(file));
+    // Both exporters read glTF alone. They drop what a VRM adds to it, which is no harmless change.
+    if (!existsSync(at('source.glb'))) {
+      await writeCharacter(at('source.glb'), await readCharacter(file));
+      if (file.endsWith('.vrm')) await transform(at('source.glb'), at('source.glb'), false);
+    }
     await update({ ...(await readCharacter(at('source.glb'))), name: 'character' }, { golden: at('golden') });
     const bytes = sum(readdirSync(at('golden/character')).map((part) => statSync(at(`golden/character/${part}`)).size));
     const row = [name, Math.round(bytes / 1000)];

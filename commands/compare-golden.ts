@@ -14,7 +14,13 @@ import {
 } from '../gate/baseline.ts';
 import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import type { SignatureChanges } from '../gate/signature.ts';
-import { describeEdits, describeLost, findInfluenceChanges, findRigChanges } from '../gate/signature.ts';
+import {
+  describeEdits,
+  describeLost,
+  findInfluenceChanges,
+  findRetimedClips,
+  findRigChanges,
+} from '../gate/signature.ts';
 import type { BaselineCode } from '../metrics/findings/kinds.ts';
 import { compareImages, type ImageChanges, type ImageComparison } from './compare-images.ts';
 
@@ -60,6 +66,11 @@ function imageFindings(
 
 const firstOf = (phrases: readonly string[]): string =>
   `${phrases.slice(0, 3).join('; ')}${phrases.length > 3 ? `; and ${phrases.length - 3} more` : ''}`;
+
+const asWarning = (finding: ReportedFinding): ReportedFinding => ({ ...finding, severity: 'warning' });
+
+const omit = <Value>(record: Readonly<Record<string, Value>>, keys: readonly string[]): Record<string, Value> =>
+  Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 
 /** A baseline without a signature has nothing to compare. */
 function compareSignatures(
@@ -131,7 +142,12 @@ export async function compareGolden(
     isUnchanged || (expected.signature && edits.length === 0)
       ? 'The weights changed.'
       : 'The weights or the mesh changed.';
-  const changes = changedFigures(expected.poses, actual.poses, tolerance, allowance);
+  // Blender samples clips at its own frame rate. With the mesh unchanged, a clip of another length was edited.
+  const retimed = (
+    !isUnchanged && expected.signature && actual.signature ? findRetimedClips(expected.signature, actual.signature) : []
+  ).filter((pose) => Object.hasOwn(actual.poses, pose));
+  const comparable = { ...expected, poses: omit(expected.poses, retimed), images: omit(expected.images, retimed) };
+  const changes = changedFigures(comparable.poses, actual.poses, tolerance, allowance);
   const [better, worse] = [true, false].map((wanted) =>
     changes.filter(({ before, after }) => after < before === wanted),
   );
@@ -175,13 +191,19 @@ export async function compareGolden(
       `The baseline has no figures for ${counted(unknown.length, 'pose')}.`,
       'These poses were not run when the baseline was written.',
     ),
-    ...imageFindings(await compareImages(expected, comparison, allowance), comparison, make, cause),
+    ...imageFindings(await compareImages(comparable, comparison, allowance), comparison, make, cause),
     ...make(
       'stale-baseline',
       edits.length > 0 ? [''] : [],
       `The mesh or skeleton was edited, so it was compared with wider tolerances: ${edits.join('; ')}.`,
       'The baseline describes the character before the edit.',
-    ).map((finding): ReportedFinding => ({ ...finding, severity: 'warning' })),
+    ).map(asWarning),
+    ...make(
+      'stale-baseline',
+      retimed,
+      `${counted(retimed.length, 'clip has another length, so it was', 'clips have another length, so they were')} not compared.`,
+      'The export sampled the clips at another frame rate.',
+    ).map(asWarning),
   ];
   const inBoth = (a: object = {}, b: object = {}): number =>
     Object.keys(a).filter((key) => Object.hasOwn(b, key)).length;
@@ -190,8 +212,8 @@ export async function compareGolden(
     compared: {
       folder,
       mesh,
-      poses: inBoth(expected.poses, actual.poses),
-      images: inBoth(expected.images, actual.images),
+      poses: inBoth(comparable.poses, actual.poses),
+      images: inBoth(comparable.images, actual.images),
       bones: inBoth(expected.signature?.bones, actual.signature?.bones),
     },
   };

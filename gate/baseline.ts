@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Analysis } from '../anatomy/analysis.ts';
 import { inputError } from '../core/errors.ts';
 import type { BaselineCode } from '../metrics/findings/kinds.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
@@ -83,6 +84,22 @@ export function fileNameFor(text: string): string {
 }
 
 /**
+ * A hash of a character's geometry and skeleton, without its weights.
+ * @example const isUnchanged = meshHashOf(analysis) === baseline.meshHash;
+ */
+export function meshHashOf({ character: { meshes, joints }, surface }: Analysis): string {
+  const skeleton = joints.map(({ name, parent, bind }) => [
+    name,
+    parent,
+    ...bind.slice(12, 15).map((value) => Math.round((value / surface.size) * 2000 + 0.31)),
+  ]);
+  return digest(
+    JSON.stringify(skeleton),
+    ...meshes.flatMap((mesh) => [Float32Array.from(mesh.positions), mesh.triangles]),
+  );
+}
+
+/**
  * The baseline of a measured character. It names the golden images but does not draw them.
  * @example const baseline = baselineOf('hero.glb', judge(hero, options), options, 'raster', true);
  */
@@ -93,22 +110,13 @@ export function baselineOf(
   renderer: string,
   withImages: boolean,
 ): Baseline {
-  const { meshes, joints } = analysis.character;
-  const skeleton = joints.map(({ name, parent, bind }) => [
-    name,
-    parent,
-    ...bind.slice(12, 15).map((value) => Math.round((value / analysis.surface.size) * 2000 + 0.31)),
-  ]);
   const { ranges, roles, ownPoses, bones } = options;
   const isFirst = analysis.rig.measuresVersion === 1;
   return {
     version: BASELINE_VERSION,
     measuresVersion: analysis.rig.measuresVersion,
     file,
-    meshHash: digest(
-      JSON.stringify(skeleton),
-      ...meshes.flatMap((mesh) => [Float32Array.from(mesh.positions), mesh.triangles]),
-    ),
+    meshHash: meshHashOf(analysis),
     signature: isFirst ? undefined : signatureOf(analysis),
     settingsHash: digest(sortedJson([analysis.skinning, ranges ?? {}, roles ?? {}, ownPoses ?? [], bones ?? []])),
     renderer,

@@ -29,6 +29,8 @@ export interface Signature {
     Record<string, { readonly head: Vec3; readonly influence?: InfluenceSignature | undefined }>
   >;
   readonly clips: readonly string[];
+  /** By name, the length of each clip in seconds. */
+  readonly durations?: Readonly<Record<string, number>>;
   /** The name of each morph target, once for each mesh that has it. */
   readonly morphTargets: readonly string[];
 }
@@ -76,6 +78,7 @@ export function signatureOf({ character, surface, weights }: Analysis): Signatur
     triangles: sum(meshes.map(({ triangles }) => triangles.length / 3)),
     bones: Object.fromEntries(bones),
     clips: character.clips.map(({ name }) => (/^clip_\d+$/.test(name) ? UNNAMED : name)).sort(),
+    durations: Object.fromEntries(character.clips.map(({ name, duration }) => [name, duration])),
     morphTargets: meshes.flatMap(({ morphs = [] }) => morphs.map(({ targetName = UNNAMED }) => targetName)).sort(),
   };
 }
@@ -129,6 +132,19 @@ export function describeLost(noun: string, before: readonly string[], after: rea
   return lost.length > 0 ? [`${counted(lost.length, `${noun} is`, `${noun}s are`)} gone (${someOf(lost)})`] : [];
 }
 
+/**
+ * The poses of the clips whose length has changed. They are sampled at other moments now, so their figures cannot be compared.
+ * @example findRetimedClips(expected, actual); // ['clip:Run']
+ */
+export function findRetimedClips(
+  { durations: before = {} }: Signature,
+  { durations: after = {} }: Signature,
+): string[] {
+  return Object.keys(before)
+    .filter((name) => Math.abs(after[name] / before[name] - 1) > EXPORT_ERROR)
+    .map((name) => `clip:${name}`);
+}
+
 /** What differs between two signatures, and the bones that it is about. */
 export interface SignatureChanges {
   readonly phrases: string[];
@@ -147,7 +163,11 @@ export function findRigChanges(before: Signature, after: Signature): SignatureCh
     if (!was || !is) return false;
     // A change of the weights moves it too, by as much as it moves the centroid.
     const allowed = slack + 2 * distance(was.centroid, is.centroid);
-    return distance(was.restPlace, is.restPlace) > allowed || Math.abs(is.restScale / was.restScale - 1) > 0.01;
+    // Quantising can scale the stored mesh, and undo that in the skin.
+    const isRescaled = [1, after.size / before.size].every(
+      (growth) => Math.abs((growth * is.restScale) / was.restScale - 1) > 0.01,
+    );
+    return distance(was.restPlace, is.restPlace) > allowed || isRescaled;
   });
   return {
     phrases: [

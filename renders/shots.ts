@@ -1,12 +1,11 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import type { Rig } from '../anatomy/rig.ts';
 import { maxBy, sum } from '../core/numbers.ts';
-import { decompose, degreesOf, invert, multiply } from '../core/transform.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
 import type { PoseSet } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
 import type { Surface } from '../rig/surface.ts';
-import { type Camera, closeUps, jointViews, overview } from './cameras.ts';
+import { type Camera, closeUps, jointViews, overview, turnOf } from './cameras.ts';
 import { halveImage, type Image, tileImages } from './image.ts';
 import { paintClay } from './paints.ts';
 import { drawModel } from './raster.ts';
@@ -30,14 +29,8 @@ export interface Shot {
 }
 
 /** The sum of the stressed joints' rotations relative to their parents, in whole degrees. */
-function totalRotation({ bones }: Rig, { matrices, stressed }: Pose): number {
-  return Math.round(
-    sum(
-      stressed.map((bone) =>
-        degreesOf(decompose(multiply(invert(matrices[bones[bone].parent]), matrices[bone])).rotation),
-      ),
-    ),
-  );
+function totalRotation(rig: Rig, pose: Pose): number {
+  return Math.round(sum(pose.stressed.map((bone) => turnOf(rig, pose, bone))));
 }
 
 /**

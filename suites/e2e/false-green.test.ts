@@ -10,7 +10,7 @@ import { mergeReports, toReport } from '../../gate/report.ts';
 import { githubAnnotations, githubSummary } from '../../gate/reporters/github.ts';
 import { verdictOf } from '../../gate/reporters/text.ts';
 import { launchChrome } from '../../renders/chrome.ts';
-import { ROOT, scratch } from '../support/files.ts';
+import { commandIn, ROOT, scratch } from '../support/files.ts';
 import { forearmOnThigh, heatHumanoid, paintPatch } from '../support/shapes.ts';
 
 const QUICK = { poses: ['rest'], threads: 1 };
@@ -31,10 +31,28 @@ test('an empty golden folder is an error, which leaves no earlier report standin
   expect(readdirSync(report).sort()).toEqual(['mine.txt', 'pictures']);
 });
 
+test.each([
+  'check a.glb --shard half --report report',
+  'check a.glb --report=report --no-such-flag',
+  'check a.glb --report report --reporter pdf',
+  'update a.glb --threads 0 --report report',
+  'merge no-such-shard -o report',
+])('%s exits 2, and leaves no earlier report standing', (command) => {
+  const folder = scratch();
+  mkdirSync(join(folder, 'report'));
+  for (const name of ['report.json', 'junit.xml', 'mine.txt']) writeFileSync(join(folder, 'report', name), '{}');
+  expect([commandIn(folder)(command).status, readdirSync(join(folder, 'report'))]).toEqual([2, ['mine.txt']]);
+});
+
 test('an accepted finding covers only its own size and place', async () => {
   const known = forearmOnThigh(await heatHumanoid());
-  const strays = async (character, entry?) => {
-    const accepted = entry ? [{ code: 'stray-influence', bone: 'thigh.L', reason: 'a tether', ...entry }] : [];
+  const strays = async (character, ...entries) => {
+    const accepted = entries.map((entry) => ({
+      code: 'stray-influence',
+      bone: 'thigh.L',
+      reason: 'a tether',
+      ...entry,
+    }));
     const { findings } = (await check(character, { ...QUICK, config: { accepted } })).characters[0];
     return findings.filter(({ code, accepted: reason }) => code === 'stray-influence' && !reason);
   };
@@ -42,8 +60,13 @@ test('an accepted finding covers only its own size and place', async () => {
   const worse = paintPatch(known, [0.05, 1.66, 0.07], 0.04, { 'thigh.L': 1 });
   expect(await strays(known, { max: 1.01 * value, place })).toEqual([]);
   expect(await strays(known, { max: 0.9 * value })).not.toEqual([]);
-  expect(await strays(worse, {})).toEqual([]);
+  expect(await strays(known, {})).toEqual([]);
   expect(await strays(worse, { place })).not.toEqual([]);
+
+  // An entry without a place stands for one, and the places that the message offers accept both.
+  const [{ message }] = await strays(worse, {});
+  const places = message.match(/\{.*?\}/g).map((text) => ({ place: JSON.parse(text) }));
+  expect([places.length, await strays(worse, ...places)]).toEqual([2, []]);
 });
 
 test('shards of different lists of files do not merge into a pass', async () => {

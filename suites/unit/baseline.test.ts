@@ -47,6 +47,15 @@ describe('after an export', () => {
     expect(report.baseline).toMatchObject({ mesh: 'exported', poses: 1, images: 1, bones: body.joints.length });
   });
 
+  test('a clip that was sampled again is left out with a warning, unless the mesh is as it was', async () => {
+    const body = await heatHumanoid();
+    const lasting = (character, duration) => ({ ...character, clips: [{ name: 'Wave', duration, tracks: [] }] });
+    const options = { poses: ['squat', 'clip:Wave'], images: false };
+    const report = await gate(lasting(body, 1), lasting(exportedAgain(body), 0.97), options);
+    expect(report).toMatchObject({ baseline: { poses: 1 }, findings: [{ severity: 'warning', pose: 'clip:Wave' }] });
+    expect((await gate(lasting(body, 1), lasting(body, 0.97), options)).baseline.poses).toBe(2);
+  });
+
   test('a fault is a regression, and names its bone', async () => {
     const body = await heatHumanoid();
     const { findings } = await gate(body, exportedAgain(forearmOnThigh(body)));
