@@ -4,6 +4,7 @@ import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibrati
 import { CORPUS } from './corpus.ts';
 import { benchGate, GLTF_TRANSFORM } from './gate.ts';
 import { benchQuality } from './quality.ts';
+import { benchRetargeting } from './retargeting.ts';
 import { benchSkeleton } from './skeleton.ts';
 import { benchScale, benchSpeed } from './speed.ts';
 
@@ -19,6 +20,7 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
     needs: [CORPUS && blender && GLTF_TRANSFORM, 'SKINPROOF_CORPUS, SKINPROOF_GLTF_TRANSFORM and Blender'],
     run: benchGate,
   },
+  retargeting: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchRetargeting },
   scale: { run: benchScale },
   shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
   styles: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStyles },

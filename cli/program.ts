@@ -5,6 +5,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addMeshEditCommands } from './mesh-edit-commands.ts';
+import { addMotionCommands } from './motion-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { addRigCommand } from './rig-command.ts';
 import { printError } from './session.ts';
@@ -32,6 +33,7 @@ for (const add of [
   addRepairCommands,
   addMeshEditCommands,
   addWeightsCommands,
+  addMotionCommands,
   addLookCommands,
   addStudioCommand,
 ])

@@ -65,6 +65,15 @@ function weightStep(name: OperationName): Step {
 }
 
 const STEPS: Record<string, Step> = {
+  animate: {
+    specs: pickSpecs(OPERATION_OPTIONS.animate, 'clipsFrom', 'only'),
+    run: async (character, { clipsFrom = [], ...given }, { options, pathOf }) =>
+      (await import('./animate.ts')).animate(character, {
+        ...options,
+        ...given,
+        clipsFrom: [clipsFrom].flat().map(pathOf),
+      }),
+  },
   bind: {
     specs: { ...BIND_OPTIONS, skeleton: FILE },
     run: async (character, given, { options, read }) =>

@@ -12,6 +12,7 @@ import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { INFLUENCE_CAP, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import type { OperationName } from '../solver/cleanup/operations.ts';
 import { OPERATIONS, operationNamed } from '../solver/cleanup/operations.ts';
+import { HELPER_OPTIONS } from '../solver/helpers/options.ts';
 import { REFINE_OPTIONS, RIG_EDIT_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { SETTING_SCHEMAS } from './config-schema.ts';
@@ -116,6 +117,7 @@ export const OPERATION_OPTIONS = {
     clipsFrom: { about: 'the glTF, FBX, BVH or VRMA files whose clips to take', schema: anything },
     only: { about: 'take only the clips with these names', kind: 'names' },
   },
+  helpers: { ...ANALYSIS_OPTIONS, ...HELPER_OPTIONS },
   weights: SCOPE,
   transfer: TRANSFER_OPTIONS,
   run: COMMON_OPTIONS,

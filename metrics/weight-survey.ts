@@ -1,4 +1,5 @@
 import type { Analysis } from '../anatomy/analysis.ts';
+import { withoutDrivenWeights } from '../anatomy/driven-weights.ts';
 import type { Sleeve } from './following.ts';
 import { findCrossings, findSleeves, misweightsOf } from './following.ts';
 import type { Misweight } from './misweights.ts';
@@ -7,6 +8,8 @@ import { excessHeight, findSpikes } from './roughness.ts';
 
 /** What the weights say of every pose. It is worked out once for a character, and each pose then only scales it. */
 export interface WeightSurvey {
+  /** What was surveyed: the character with the weight of its driven joints on the bones that they follow. */
+  readonly analysis: Analysis;
   readonly sleeves: readonly Sleeve[];
 
   /** Weight that keeps core skin from following its bone. */
@@ -21,7 +24,8 @@ export interface WeightSurvey {
  * Finds the weight that lags and the weight that is noise.
  * @example const measurements = poses.map((pose) => measurePose(analysis, pose, survey));
  */
-export function surveyWeights(analysis: Analysis): WeightSurvey {
+export function surveyWeights(given: Analysis): WeightSurvey {
+  const analysis = withoutDrivenWeights(given);
   const sleeves = findSleeves(analysis, findCrossings(analysis));
   const spikes = findSpikes(analysis);
   const { owner } = analysis.segmentation;
@@ -32,6 +36,7 @@ export function surveyWeights(analysis: Analysis): WeightSurvey {
     owner: owner[vertex],
   });
   return {
+    analysis,
     sleeves,
     lagging: sleeves.flatMap((sleeve) => misweightsOf(sleeve.crossings, () => sleeve.joint)),
     noise: spikes.map((spike) => misweightOf(spike, spike.height)),

@@ -39,7 +39,7 @@ export function* observeAtRest(analysis: Analysis, survey: WeightSurvey): Steps<
   const observations: Observation[][] = [];
   for (const observe of OBSERVERS) {
     yield;
-    observations.push(observe(analysis, survey));
+    observations.push(observe(observe === observeValidity ? analysis : survey.analysis, survey));
   }
   return observations.flat();
 }
