@@ -23,6 +23,7 @@ import {
   uniqueNames,
   worldMatrices,
 } from '../rig/character.ts';
+import { withHelperConstraints } from '../rig/helper-names.ts';
 import { withLook } from '../rig/look.ts';
 import type { Material } from '../rig/materials.ts';
 import { Influences, MISSING_JOINT, type Weights } from '../rig/weights.ts';
@@ -228,7 +229,7 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
       name,
       meshes,
       joints: joints.map((joint) => stored.on(joint)),
-      nodes: scene.nodes,
+      nodes: withHelperConstraints(scene.nodes),
       clips: scene.clips,
       materials,
       notes: [],
