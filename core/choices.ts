@@ -2,7 +2,11 @@ import type { InputError } from './errors.ts';
 import { inputError } from './errors.ts';
 import { maxBy, range } from './numbers.ts';
 
-function editDistance(a: string, b: string): number {
+/**
+ * The Levenshtein distance: how many letters must be inserted, removed or replaced.
+ * @example editDistance('haed', 'head'); // 2
+ */
+export function editDistance(a: string, b: string): number {
   let previous = range(b.length + 1);
   for (let i = 1; i <= a.length; i++) {
     const row = [i];

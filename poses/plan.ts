@@ -1,9 +1,11 @@
 import { planNamed } from '../anatomy/plans/registry.ts';
 import type { Rig } from '../anatomy/rig.ts';
-import { nearestName, unknownName } from '../core/choices.ts';
+import { editDistance, nearestName, unknownName } from '../core/choices.ts';
 import { inputError } from '../core/errors.ts';
 import { maxBy } from '../core/numbers.ts';
+import { NO_ROTATION } from '../core/transform.ts';
 import type { Character, Clip } from '../rig/character.ts';
+import { adjustPose } from './adjust.ts';
 import { defaultPoses, POSE_LIBRARY, type PoseAngles } from './angles.ts';
 import { buildPose } from './body-posing.ts';
 import { poseAt, sampleTimes } from './clips.ts';
@@ -95,6 +97,31 @@ function singlePose(
 }
 
 /**
+ * Why a pose that was made for another character is skipped. A misspelt bone is left to be an error, as is any bone
+ * that is absent from a pose that was asked for.
+ */
+function whatIsLacking(
+  rig: Rig,
+  { bones = {}, clip }: PoseAngles,
+  clips: readonly Clip[],
+  wasAsked: boolean,
+): string | undefined {
+  if (clip && !clips.some(({ name }) => name === clip.name)) return `the file has no clip "${clip.name}"`;
+  const [named, known] = [Object.keys(bones), rig.bones.map(({ name }) => name)];
+  const absent = named.filter((bone) => !known.includes(bone));
+  if (absent.length === 0 || wasAsked) return undefined;
+  const nearest = nearestName(absent[0], known) ?? '';
+  const digitsOf = (name: string): string => name.replace(/\D/g, '');
+  const isMisspelt =
+    absent.length === 1 &&
+    named.length > 1 &&
+    !named.includes(nearest) &&
+    editDistance(absent[0], nearest) <= 2 &&
+    digitsOf(absent[0]) === digitsOf(nearest);
+  return isMisspelt ? undefined : `the rig has no bone "${absent[0]}" (the nearest is "${nearest}")`;
+}
+
+/**
  * The poses to run on a character, and those that it cannot take.
  * @example planPoses(character, rig, { poses: ['squat', 'joint:neck'] }).sets.flatMap((set) => set.poses());
  */
@@ -121,21 +148,20 @@ export function planPoses(character: Character, rig: Rig, options: PoseOptions =
   if (options.clips && clips.length === 0) plan.skipped.push({ name: 'clips', reason: 'the file has no clips' });
   for (const name of new Set(names)) {
     const angles = library.find((pose) => pose.name === name);
-    const absent = Object.keys(angles?.bones ?? {}).filter((bone) => !rig.bones.some((known) => known.name === bone));
-    // A pose for another skeleton is skipped; one that only misspells a bone is an error.
-    const foreign = absent.length > 0 && absent.length === Object.keys(angles?.bones ?? {}).length && !options.poses;
-    const reason = foreign
-      ? `the rig has no bone "${absent[0]}" (the nearest is "${nearestName(
-          absent[0],
-          rig.bones.map((bone) => bone.name),
-        )}")`
-      : angles && obstacleTo(rig, angles);
+    const reason =
+      angles && (whatIsLacking(rig, angles, clips, options.poses !== undefined) ?? obstacleTo(rig, angles));
     if (reason) plan.skipped.push({ name, reason });
     else if (angles)
       plan.sets.push({
         name,
         kind: 'pose',
-        poses: (): Pose[] => [buildPose(rig, angles, rangesOf(rig, ranges)).toPose(name)],
+        poses: (): Pose[] => {
+          const builder = buildPose(rig, angles, rangesOf(rig, ranges));
+          const clip = clips.find((known) => known.name === angles.clip?.name);
+          if (!clip || !angles.clip) return [builder.toPose(name)];
+          const turns = Object.fromEntries([...builder.turns.entries()].filter(([, turn]) => turn !== NO_ROTATION));
+          return [{ ...adjustPose(rig, poseAt(character, rig, clip, angles.clip.time), turns), name }];
+        },
       });
     else if (name === 'joints' || name === 'clips') {
       const sets = name === 'joints' ? joints : clipSets;

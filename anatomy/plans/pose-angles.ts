@@ -96,6 +96,10 @@ export interface PoseAngles {
   /** Swings chains of hair and cloth away from the body, and tails to the left. */
   readonly swing?: number;
   readonly sweep?: JointSweep;
+  /** A moment of one of the character's clips, in seconds, to which the angles are added. */
+  readonly clip?: { readonly name: string; readonly time: number };
+  /** In a config or a pose file, a path or pattern of the characters that it is for. The default is all. */
+  readonly file?: string;
   /** Turns of single bones from the bind pose, about an axis given as left, up, forward. */
   readonly bones?: Readonly<Record<string, { readonly axis: Vec3; readonly degrees: number }>>;
 }
