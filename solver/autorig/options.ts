@@ -1,3 +1,4 @@
+import { CREATURE_BODIES } from '../../anatomy/chain-markers.ts';
 import type { Given, OptionSpecs } from '../../core/options.ts';
 import { NAME_STYLES } from './naming.ts';
 
@@ -10,3 +11,13 @@ export const SKELETON_OPTIONS = {
 
 /** The options of `buildSkeleton`, as a caller gives them. */
 export type SkeletonOptions = Given<typeof SKELETON_OPTIONS>;
+
+/** The options of `rig` that choose the body plan, and how the result stands. */
+export const BODY_OPTIONS = {
+  body: { about: 'the body plan', choices: ['auto', 'humanoid', ...CREATURE_BODIES], initial: 'auto' },
+  upright: { about: 'stand the mesh on the origin, with Y up and facing +Z', kind: 'switch' },
+  tPose: { about: "make a T-pose a humanoid's bind pose", kind: 'switch' },
+} as const satisfies OptionSpecs;
+
+/** The options of `BODY_OPTIONS`, as a caller gives them. */
+export type BodyOptions = Given<typeof BODY_OPTIONS>;
