@@ -34,7 +34,12 @@ async function fingerprintOf(file: string, job: CheckJob): Promise<string> {
   const golden =
     job.golden === undefined
       ? []
-      : await Promise.all((await readdir(folder)).sort().map((name) => readBytes(join(folder, name))));
+      : await Promise.all(
+          (await readdir(folder, { recursive: true }))
+            .filter((name) => /\.(json|png|bin)$/.test(name))
+            .sort()
+            .map((name) => readBytes(join(folder, name))),
+        );
   const clipSource = job.clipsFrom === undefined ? [] : await modelParts(job.clipsFrom);
   return digest(
     JSON.stringify([manifest.version, MEASURES_VERSION, { ...job, report: undefined }]),
