@@ -11,9 +11,11 @@ import type { Finding } from '../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../metrics/judge.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
 import { buildWeights, fitForFile, Influences, type Weights } from '../rig/weights.ts';
-import { bindCharacter } from '../solver/bind/bind.ts';
 import type { BindOptions } from '../solver/bind/options.ts';
 import { editWeights, type OperationName, type OperationOptions } from '../solver/cleanup/operations.ts';
+import { bindAndCheck } from '../solver/repair/checked-bind.ts';
+
+export { driveHelpers, type LoadedGltf } from './three-helpers.ts';
 
 /** One mesh, or all the meshes of a character, which are then solved together. */
 export type Skinned = SkinnedMesh | readonly SkinnedMesh[];
@@ -107,6 +109,11 @@ async function changeSkinned(
   });
 }
 
+/** Where the notes of a bind go, such as errors that its own check found. The default is `console.warn`. */
+interface BindListener {
+  readonly onNote?: ((note: string) => void) | undefined;
+}
+
 /**
  * Computes weights, and writes them to the geometry's `skinIndex` and `skinWeight` attributes. Each mesh must have a
  * skeleton already. `maxInfluences` is at most 4, and a mesh that has weights keeps them unless `overwrite` is set.
@@ -114,9 +121,16 @@ async function changeSkinned(
  * mesh.bind(skeleton);
  * await bind(mesh, { method: 'heat' });
  */
-export async function bind(skinned: Skinned, options: Omit<BindOptions, 'skeleton'> = {}): Promise<void> {
+export async function bind(
+  skinned: Skinned,
+  options: Omit<BindOptions, 'skeleton'> & BindListener = {},
+): Promise<void> {
   requireOptions('bind', options);
-  return changeSkinned(skinned, options.maxInfluences, (character) => bindCharacter(character, options));
+  return changeSkinned(skinned, options.maxInfluences, async (character) => {
+    const bound = await bindAndCheck(character, options);
+    for (const note of bound.notes) (options.onNote ?? console.warn)(note);
+    return bound;
+  });
 }
 
 /**

@@ -1,11 +1,35 @@
 import type { Command } from 'commander';
 import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { pickSpecs } from '../core/options.ts';
-import { addEditCommand, editFile } from './editing.ts';
+import { counted } from '../core/wording.ts';
+import type { Deformation, HelpedCharacter } from '../solver/helpers/helpers.ts';
+import { HELPER_OPTIONS } from '../solver/helpers/options.ts';
+import { addEditCommand, editFile, type Summary } from './editing.ts';
 import { addFlags, aligned, type Flags, optionsOf } from './session.ts';
 
+function describeHelpers({ added, helped, before, after }: HelpedCharacter): Summary {
+  const change = (key: keyof Deformation, from: Deformation, to: Deformation): string =>
+    `${key} ${(100 * from[key]).toPrecision(2)} to ${(100 * to[key]).toPrecision(2)}`;
+  const row = (name: string, what: string, from: Deformation, to: Deformation): string[] => [
+    name,
+    what,
+    ...(['collapse', 'stretch', 'crease'] as const).map((key) => change(key, from, to)),
+  ];
+  const lines = [
+    `Added ${counted(added.length, 'joint')}. Means over the poses, in hundredths, before and after:`,
+    ...aligned([
+      ...helped.map((each) =>
+        row(each.joint, `${each.helpers.length} for its ${each.motion}`, each.before, each.after),
+      ),
+      row('the whole skin', '', before, after),
+    ]),
+    'Clips in the file drive them. Any other motion needs their constraints, or driveHelpers of skinproof/three.',
+  ];
+  return { json: { added, helped, before, after }, lines: helped.length > 0 ? lines : [] };
+}
+
 /**
- * Adds `animate`.
+ * Adds `animate` and `helpers`.
  * @example addMotionCommands(program);
  */
 export function addMotionCommands(program: Command): void {
@@ -27,6 +51,19 @@ export function addMotionCommands(program: Command): void {
         json: { clips: added },
         lines: aligned(added.map(({ name, duration, from }) => [name, `${duration.toFixed(2)} s`, `from ${from}`])),
       }),
+    );
+  });
+
+  addFlags(
+    addEditCommand(program, 'helpers <file>', 'add joints that keep volume under linear blend skinning'),
+    HELPER_OPTIONS,
+  ).action(async (file: string, flags: Flags) => {
+    const { helpers } = await import('../commands/helpers.ts');
+    await editFile(
+      file,
+      flags,
+      (character, options) => helpers(character, { ...optionsOf(flags, HELPER_OPTIONS), ...options }),
+      describeHelpers,
     );
   });
 }

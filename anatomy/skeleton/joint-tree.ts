@@ -141,6 +141,20 @@ function linkByName({ hints, helper, parents, heads }: JointTree): void {
   }
 }
 
+/** A control that holds a bone of the body moves with that bone's parent, so that the bone's local rotation is its bend. */
+function carryControls({ helper, parents }: JointTree, fileParents: readonly number[]): void {
+  const depthOf = (joint: number): number => lineage(parents, joint).length;
+  fileParents.forEach((control, joint) => {
+    if (
+      !helper[joint] &&
+      helper[control] &&
+      !helper[parents[joint]] &&
+      depthOf(parents[joint]) > depthOf(parents[control])
+    )
+      parents[control] = parents[joint];
+  });
+}
+
 /**
  * Brings `children` and `reach` up to date with `parents`.
  * @example
@@ -227,6 +241,7 @@ export function buildJointTree(
   };
   if (measuresVersion >= 2) linkDeformBones(tree, fileParents);
   linkByName(tree);
+  if (measuresVersion >= 2) carryControls(tree, fileParents);
   relink(tree);
   return tree;
 }

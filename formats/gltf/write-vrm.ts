@@ -1,7 +1,7 @@
 // VRM 1.0: binary glTF with a humanoid map, whose nodes stand in a T-pose and face +Z.
 
 import { Analysis } from '../../anatomy/analysis.ts';
-import type { Humanoid, Rig } from '../../anatomy/rig.ts';
+import { type Humanoid, hasEnd, type Rig } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
 import { degreesOf, determinant, IDENTITY, multiply, NO_ROTATION, translation } from '../../core/transform.ts';
 import { XYZ } from '../../core/vector.ts';
@@ -44,7 +44,7 @@ function humanBonesOf(rig: Rig, { hips, spine, neck, head, arms, legs }: Humanoi
     spine.length > 3 ? [spine[0], spine[spine.length >> 1], spine.at(-1)] : spine,
   );
   for (const { side, girdle, upper, lower, end } of arms) {
-    name(side, ['Shoulder', 'UpperArm', 'LowerArm', 'Hand'], [girdle, upper, lower, end]);
+    name(side, ['Shoulder', 'UpperArm', 'LowerArm', 'Hand'], [girdle, upper, lower, end === lower ? undefined : end]);
     for (const digit of hands.find(({ wrist }) => wrist === end)?.digits ?? [])
       name(
         `${side}${digit.name[0].toUpperCase()}${digit.name.slice(1)}`,
@@ -57,7 +57,7 @@ function humanBonesOf(rig: Rig, { hips, spine, neck, head, arms, legs }: Humanoi
     name(
       leg.side,
       ['UpperLeg', 'LowerLeg', 'Foot', 'Toes'],
-      [leg.upper, leg.lower, leg.end, bones[toe ?? -1]?.deforms ? toe : undefined],
+      [leg.upper, leg.lower, hasEnd(leg) ? leg.end : undefined, bones[toe ?? -1]?.deforms ? toe : undefined],
     );
   }
   for (const eye of faces[0]?.eyes ?? []) if (bones[eye].side) name(bones[eye].side, ['Eye'], [eye]);

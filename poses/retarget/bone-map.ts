@@ -1,7 +1,7 @@
 // Which bones of one skeleton move which of another: by role where both have one body plan, and else by name.
 
 import { DIGITS, wordsOf } from '../../anatomy/names.ts';
-import type { Creature, Hand, Humanoid, Limb, Rig } from '../../anatomy/rig.ts';
+import { type Creature, type Hand, type Humanoid, hasEnd, type Limb, type Rig } from '../../anatomy/rig.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
 import { distance, dot } from '../../core/vector.ts';
 import { phalangesOf, toeOf } from './neutral-pose.ts';
@@ -70,7 +70,8 @@ class Linker {
     // Where the upper bone is cut in segments, the last has all of its roll.
     const rolled = target.parents[to.lower] === to.upper ? source.parents[from.lower] : from.upper;
     links.set(to.upper, { kind: 'limb', from: rolled, start: from.upper, end: from.lower });
-    links.set(to.lower, { kind: 'limb', from: from.lower, start: from.lower, end: from.end });
+    if (hasEnd(from)) links.set(to.lower, { kind: 'limb', from: from.lower, start: from.lower, end: from.end });
+    else this.chain([from.lower], [to.lower]);
     this.chain([from.end], [to.end]);
     const handAt = ({ hands }: Rig, { end }: Limb): Hand | undefined => hands.find(({ wrist }) => wrist === end);
     this.hand(handAt(source, from), handAt(target, to));

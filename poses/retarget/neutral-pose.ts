@@ -1,7 +1,7 @@
 // The pose that two skeletons have in common, whatever they were modelled in: a T-pose, or for an animal its own stance
 // with the wings spread. It is found from where the joints lie, so the bones' own axes do not matter.
 
-import type { BodyFrame, Hand, Limb, Rig } from '../../anatomy/rig.ts';
+import { type BodyFrame, endOfLimb, type Hand, hasEnd, type Limb, type Rig } from '../../anatomy/rig.ts';
 import { maxBy, smoothstep } from '../../core/numbers.ts';
 import {
   axisOf,
@@ -50,7 +50,9 @@ export function phalangesOf({ bones }: Rig, digit: readonly number[]): number[] 
  * The joint at the ball of a foot: the child that lies farthest from the ankle.
  * @example const toe = toeOf(rig, rig.humanoids[0].legs[0]);
  */
-export function toeOf({ bones }: Rig, { end }: Limb): number | undefined {
+export function toeOf({ bones }: Rig, limb: Limb): number | undefined {
+  const { end } = limb;
+  if (!hasEnd(limb)) return undefined;
   const children = bones.filter(({ parent, role }) => parent === end && role !== 'helper');
   const reach = (bone: number): number => Math.hypot(...subtract(bones[bone].head, bones[end].head));
   return maxBy(children, ({ index }) => reach(index))?.index;
@@ -104,8 +106,12 @@ class NeutralRules {
   }
 
   /** Straightens a limb along `toward`, rolled so that it folds toward `fold`. */
-  limb({ upper, lower, end }: Limb, toward: Vec3, fold: Vec3): void {
-    const [first, second] = [this.between(upper, lower), this.between(lower, end)];
+  limb(limb: Limb, toward: Vec3, fold: Vec3): void {
+    const { upper, lower } = limb;
+    const [first, second] = [
+      this.between(upper, lower),
+      subtract(endOfLimb(this.rig, limb), this.rig.bones[lower].head),
+    ];
     const straight = (bone: number, along: Vec3, inherited: Rotation): Rotation =>
       aim(this.square(bone, aim(inherited, along, toward)), along, toward);
     this.rules.set(upper, (inherited) => {
@@ -165,14 +171,15 @@ export function neutralTurns(rig: Rig, stance: Stance, posed?: PosedRest): Rotat
       if (bone !== undefined) neutral.rules.set(bone, (inherited) => neutral.square(bone, inherited));
     for (const arm of arms) {
       neutral.limb(arm, neutral.outward(arm.side), stance.forward);
-      neutral.hand(
-        arm,
-        rig.hands.find(({ wrist }) => wrist === arm.end),
-      );
+      if (hasEnd(arm))
+        neutral.hand(
+          arm,
+          rig.hands.find(({ wrist }) => wrist === arm.end),
+        );
     }
     for (const leg of legs) {
       neutral.limb(leg, scale(stance.up, -1), scale(stance.forward, -1));
-      neutral.foot(leg, standing);
+      if (hasEnd(leg)) neutral.foot(leg, standing);
     }
   }
   for (const { kind, side, joints } of rig.creature?.appendages ?? [])

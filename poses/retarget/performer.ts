@@ -1,7 +1,7 @@
 // The skeleton that lends its clips: how it stands, where its floor is, and what its neutral pose is.
 
 import { Analysis } from '../../anatomy/analysis.ts';
-import type { Humanoid, Rig } from '../../anatomy/rig.ts';
+import { type Humanoid, hasEnd, type Rig } from '../../anatomy/rig.ts';
 import { maxBy, range } from '../../core/numbers.ts';
 import {
   decompose,
@@ -76,7 +76,7 @@ function isMidMotion({ bones, frame, size }: Rig, { arms, legs }: Humanoid): boo
       [upper, lower, end].map((bone) => bones[bone].head),
     );
     return (
-      degreesBetween(subtract(b, a), subtract(c, b)) > 55 ||
+      (hasEnd(limbs[0]) && degreesBetween(subtract(b, a), subtract(c, b)) > 55) ||
       [a, b, c].some((point, i) => other && distance(mirrored(point), other[i]) > 0.02 * size)
     );
   });
@@ -99,7 +99,7 @@ function stanceInClips(rig: Rig, starts: readonly (readonly Matrix[])[]): Stance
 /** A foot is flat where its ankle is lowest, of the frames in which the shin stands over it. */
 function plantedFeet(rig: Rig, frames: readonly (readonly Matrix[])[], up: Vec3): PosedRest['planted'] {
   const planted = new Map<number, Rotation>();
-  for (const leg of rig.humanoids[0].legs) {
+  for (const leg of rig.humanoids[0].legs.filter(hasEnd)) {
     const place = (matrices: readonly Matrix[], bone: number): Vec3 =>
       transformPoint(matrices[bone], rig.bones[bone].head);
     const upright = frames.filter(

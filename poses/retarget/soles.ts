@@ -1,7 +1,7 @@
 // The points that a character stands on, to keep them out of the floor.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { carriedBy, type Rig } from '../../anatomy/rig.ts';
+import { carriedBy, hasEnd, type Rig } from '../../anatomy/rig.ts';
 import { indicesWhere, sum } from '../../core/numbers.ts';
 import { conjugate, type Matrix, type Rotation, rotate } from '../../core/transform.ts';
 import { addScaled, distance, dot, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
@@ -28,10 +28,11 @@ export function legsOf({ humanoids, creature }: Rig): (readonly number[])[] {
  */
 export function legLengthOf(rig: Rig): number {
   const legs = legsOf(rig);
+  const footless = rig.humanoids[0]?.legs.filter((leg) => !hasEnd(leg)).map(({ lower }) => rig.bones[lower]) ?? [];
   const lengths = legs.flatMap((leg) =>
     leg.slice(1).map((bone, i) => distance(rig.bones[leg[i]].head, rig.bones[bone].head)),
   );
-  return sum(lengths) / (legs.length || 1);
+  return (sum(lengths) + sum(footless.map(({ head, tail }) => distance(head, tail)))) / (legs.length || 1);
 }
 
 /**
