@@ -8,6 +8,7 @@ import { gatherWeights, weldMeshes } from '../rig/surface.ts';
 import type { Weights } from '../rig/weights.ts';
 import type { Layers } from './contacts.ts';
 import { findLayers, findProbes } from './contacts.ts';
+import { DeformedMesh } from './deformed-mesh.ts';
 import { type Fusion, findFusedLimbs } from './fusions.ts';
 import { findHair } from './hair.ts';
 import { findIdleBones } from './idle-bones.ts';
@@ -54,6 +55,7 @@ interface OfSkin {
   hair?: Uint8Array;
   weights?: Weights;
   skinner?: Skinner;
+  deformedMesh?: DeformedMesh;
   types?: PartTypes;
   shellNames?: readonly string[];
   judged?: Uint8Array;
@@ -172,6 +174,11 @@ export class Analysis implements RiggedSurface {
       surface.bounds.centre,
     );
     return this.#ofSkin.skinner;
+  }
+
+  get deformedMesh(): DeformedMesh {
+    this.#ofSkin.deformedMesh ??= new DeformedMesh(this);
+    return this.#ofSkin.deformedMesh;
   }
 
   /** What kind of thing each vertex is part of: body, clothing, hair and so on. */

@@ -12,6 +12,11 @@ export class JointStatistic {
     this.peakVertices = new Int32Array(jointCount).fill(-1);
   }
 
+  /** The statistic that a kernel tallied. */
+  static of({ sums, peaks, peakVertices }: Pick<JointStatistic, 'sums' | 'peaks' | 'peakVertices'>): JointStatistic {
+    return Object.assign(new JointStatistic(0), { sums, peaks, peakVertices });
+  }
+
   add(joint: number, amount: number, value: number, vertex: number): void {
     this.sums[joint] += amount;
     if (value <= this.peaks[joint]) return;

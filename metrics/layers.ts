@@ -1,5 +1,5 @@
 import type { Contact } from '../anatomy/contacts.ts';
-import { add, cross, distance, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { cross, distance, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
 import { interpolateAt, nearestCorner } from '../geometry/bvh.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import { movesAsOne, type Posed } from './posed.ts';
@@ -14,14 +14,29 @@ function faceNormal({ analysis, points }: Posed, triangle: number): Vec3 {
   return cross(subtract(b, a), subtract(c, a));
 }
 
-function posedNormal(posed: Posed, vertex: number): Vec3 {
-  const { offsets, neighbourEdges, edgeCorners } = posed.analysis.surface.topology;
-  let total: Vec3 = [0, 0, 0];
-  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
-    for (const corner of edgeCorners.subarray(2 * neighbourEdges[i], 2 * neighbourEdges[i] + 2))
-      if (corner >= 0) total = add(total, faceNormal(posed, Math.floor(corner / 3)));
+/** The area-weighted normal. It runs for thousands of vertices in each pose, so it makes no vectors on the way. */
+function posedNormal({ analysis, points }: Posed, vertex: number): Vec3 {
+  const { triangles, topology } = analysis.surface;
+  const { offsets, neighbourEdges, edgeCorners } = topology;
+  let [x, y, z] = [0, 0, 0];
+  for (let side = 2 * offsets[vertex]; side < 2 * offsets[vertex + 1]; side++) {
+    const corner = edgeCorners[2 * neighbourEdges[side >> 1] + (side & 1)];
+    if (corner < 0) continue;
+    const first = corner - (corner % 3);
+    const a = 3 * triangles[first],
+      b = 3 * triangles[first + 1],
+      c = 3 * triangles[first + 2];
+    const ex = points[b] - points[a],
+      ey = points[b + 1] - points[a + 1],
+      ez = points[b + 2] - points[a + 2];
+    const fx = points[c] - points[a],
+      fy = points[c + 1] - points[a + 1],
+      fz = points[c + 2] - points[a + 2];
+    x += ey * fz - ez * fy;
+    y += ez * fx - ex * fz;
+    z += ex * fy - ey * fx;
   }
-  return normalize(total);
+  return normalize([x, y, z]);
 }
 
 /** How far shells that touch at rest move apart in a pose. */

@@ -68,7 +68,7 @@ export function measurePose(
   const slip = measureSlip(posed);
   const poke = measurePokeThrough(posed);
   const intersection = measureSelfIntersection(posed);
-  const pinch = measurePinch(posed, collapse.field);
+  const pinch = measurePinch(analysis, collapse, survey.slices);
   const volume = sum(analysis.jointVolumes) || 1;
   const edgeAreas = analysis.surface.edgeAreas;
   const metrics: PoseMetrics = {

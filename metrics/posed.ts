@@ -22,21 +22,13 @@ export interface Posed {
  * @example const posed = applyPose(analysis, pose);
  */
 export function applyPose(analysis: Analysis, pose: Pose): Posed {
-  const { offsets, joints, values } = analysis.weights;
+  const mesh = analysis.deformedMesh;
   const ids = new Map<Matrix, number>([[IDENTITY, 0]]);
   const bodyOf = pose.matrices.map((matrix) => ids.get(matrix) ?? ids.set(matrix, ids.size).size - 1);
-  const bodies = new Int32Array(analysis.surface.vertexCount);
-  for (let v = 0; v < bodies.length; v++) {
-    if (offsets[v] === offsets[v + 1] || !analysis.judged[v]) continue;
-    let body = bodyOf[joints[offsets[v]]];
-    let total = 0;
-    for (let i = offsets[v]; i < offsets[v + 1]; i++) {
-      if (bodyOf[joints[i]] !== body) body = -1;
-      total += values[i];
-    }
-    bodies[v] = Math.abs(total - 1) < 1e-3 ? body : -1;
-  }
   const points = analysis.pose(pose);
+  mesh.points.view.set(points);
+  mesh.kernels.findRigidBodies(...mesh.weights, bodyOf);
+  const bodies = mesh.bodies.view.slice();
   let bvh: Bvh | undefined;
   return {
     analysis,

@@ -1,6 +1,6 @@
 import { distanceBetween } from '../core/vector.ts';
 import { JointStatistic } from './joint-statistic.ts';
-import { movesAsOne, type Posed } from './posed.ts';
+import type { Posed } from './posed.ts';
 
 /** An edge is torn when it is this many times its length, and has grown by this share of the character's size. */
 const TORN_RATIO = 5;
@@ -42,27 +42,12 @@ function countNeedles({ analysis, points }: Posed, torn: readonly number[]): num
  * @example const stretch = measureStretch(applyPose(analysis, pose));
  */
 export function measureStretch(posed: Posed): Stretch {
-  const { analysis, rest, points } = posed;
-  const { surface, rig, segmentation } = analysis;
-  const { edges, edgeCount } = surface.topology;
-  const areas = surface.edgeAreas;
-  const tally = new JointStatistic(rig.bones.length);
-  const field = new Float32Array(surface.vertexCount);
-  const torn: number[] = [];
+  const { surface, rig, segmentation, deformedMesh } = posed.analysis;
+  const { edges } = surface.topology;
   // Shorter edges than this are lost in single precision.
   const shortest = 1e-5 * surface.size;
-  for (let edge = 0; edge < edgeCount; edge++) {
-    const a = edges[2 * edge],
-      b = edges[2 * edge + 1];
-    if (movesAsOne(posed, a, b) || !analysis.judged[a]) continue;
-    const before = Math.max(distanceBetween(rest, a, b), shortest);
-    const after = Math.max(distanceBetween(points, a, b), shortest);
-    const strain = Math.log(after / before);
-    tally.add(segmentation.joint[a], areas[edge] * strain * strain, after / before, a);
-    if (Math.abs(strain) > Math.abs(field[a])) field[a] = strain;
-    if (Math.abs(strain) > Math.abs(field[b])) field[b] = strain;
-    if (after > TORN_RATIO * before && after - before > TORN_GROWTH * surface.size) torn.push(edge);
-  }
+  const tallied = deformedMesh.kernels.tallyStretch(shortest, TORN_RATIO, TORN_GROWTH * surface.size);
+  const [tally, torn, { field }] = [JointStatistic.of(tallied), [...tallied.edges], tallied];
   const digits = rig.digitOf;
   const crossDigit = torn.filter((edge) => {
     const [first, second] = [

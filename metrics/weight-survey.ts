@@ -3,6 +3,8 @@ import { withoutDrivenWeights } from '../anatomy/driven-weights.ts';
 import type { Sleeve } from './following.ts';
 import { findCrossings, findSleeves, misweightsOf } from './following.ts';
 import type { Misweight } from './misweights.ts';
+import type { Slices } from './pinch.ts';
+import { findSlices } from './pinch.ts';
 import type { Spike } from './roughness.ts';
 import { excessHeight, findSpikes } from './roughness.ts';
 
@@ -11,6 +13,7 @@ export interface WeightSurvey {
   /** What was surveyed: the character with the weight of its driven joints on the bones that they follow. */
   readonly analysis: Analysis;
   readonly sleeves: readonly Sleeve[];
+  readonly slices: Slices;
 
   /** Weight that keeps core skin from following its bone. */
   readonly lagging: readonly Misweight[];
@@ -38,6 +41,7 @@ export function surveyWeights(given: Analysis): WeightSurvey {
   return {
     analysis,
     sleeves,
+    slices: findSlices(given),
     lagging: sleeves.flatMap((sleeve) => misweightsOf(sleeve.crossings, () => sleeve.joint)),
     noise: spikes.map((spike) => misweightOf(spike, spike.height)),
     bumps: spikes.map((spike) => misweightOf(spike, excessHeight(analysis, spike))).filter(({ weight }) => weight > 0),

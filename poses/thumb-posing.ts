@@ -2,7 +2,7 @@
 
 import { DigitAxis } from '../anatomy/digit-axes.ts';
 import type { Digit, Hand, Rig } from '../anatomy/rig.ts';
-import { clamp, maxBy, range } from '../core/numbers.ts';
+import { clamp, range } from '../core/numbers.ts';
 import {
   multiplyRotations,
   NO_ROTATION,
@@ -123,10 +123,16 @@ export function closeThumb(builder: PoseBuilder, hand: Hand, thumb: Digit, range
         const turns = [base, ...bends];
         const excess = Math.max(0, degreesBetween(segment(0), rotate(base, segment(0))) - BASE_RANGE.swing);
         const strain = 0.1 * roll ** 2 + 0.1 * slide ** 2 + (flexion - 0.7) ** 2 + (excess / 10) ** 2;
-        return { turns, cost: misfit(forwardKinematics(points, turns), { ...fist, target }) + strain };
+        return { turns, target, strain };
       });
     });
   });
-  for (const [i, turn] of (maxBy(candidates, ({ cost }) => -cost)?.turns ?? []).entries())
-    builder.turn(thumb.bones[i], turn);
+  let best = { turns: [] as Rotation[], cost: Infinity };
+  // The misfit is never negative, so one that strains more than the best costs in all need not be posed.
+  for (const { turns, target, strain } of candidates.sort((a, b) => a.strain - b.strain)) {
+    if (strain >= best.cost) break;
+    const cost = misfit(forwardKinematics(points, turns), { ...fist, target }) + strain;
+    if (cost < best.cost) best = { turns, cost };
+  }
+  for (const [i, turn] of best.turns.entries()) builder.turn(thumb.bones[i], turn);
 }

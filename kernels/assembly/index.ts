@@ -13,6 +13,14 @@ export { solveSparse } from './geometry/solve';
 export { factorSymbolically } from './geometry/symbolic-factor';
 export { buildTopology, indicesOfKeys, pickIndices, shiftIndices, trianglesAmong } from './geometry/topology';
 export { weld } from './geometry/weld';
+export {
+  findRigidBodies,
+  tallyCollapse,
+  tallyCrease,
+  tallyStretch,
+  tallyVolume,
+  useDeformedMesh,
+} from './metrics/deformation';
 export { drawViews } from './renders/raster';
 export { skinLinear, skinPoints } from './rig/skinning';
 export { findUnweightedVertex, limitWeights, pickWeights, weightedTriangles, weightsOfTriplets } from './rig/weights';
