@@ -36,6 +36,8 @@ function angleSchemas(maxDegrees: number) {
     ...each(['tail', 'eyes'], () => optional({ turn: degrees, bend: degrees })),
     body: optional({ turn: degrees, bend: degrees, wave: degrees }),
     ...each(['jaw', 'eyelids', 'swing'], () => degrees),
+    clip: z.strictObject({ name: z.string(), time: z.number().check(z.gte(0)) }),
+    file: described(z.string(), 'A path or pattern of the characters that it is for.'),
     bones: z.record(z.string(), z.strictObject({ axis: z.tuple([z.number(), z.number(), z.number()]), degrees })),
   });
   return {
