@@ -7,7 +7,7 @@ import { parseOptions, pickSpecs, refuseUnknown } from '../core/options.ts';
 import { SHOWS } from '../renders/paints.ts';
 import { RENDERERS } from '../renders/shots.ts';
 import { SKINNINGS } from '../rig/character.ts';
-import { SKELETON_OPTIONS } from '../solver/autorig/options.ts';
+import { BODY_OPTIONS, SKELETON_OPTIONS } from '../solver/autorig/options.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { INFLUENCE_CAP, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import type { OperationName } from '../solver/cleanup/operations.ts';
@@ -102,6 +102,7 @@ export const OPERATION_OPTIONS = {
   rig: {
     ...BIND,
     ...SKELETON_OPTIONS,
+    ...BODY_OPTIONS,
     ...RIG_EDIT_OPTIONS,
     overwrite: { about: 'replace a skeleton that the file has', kind: 'switch' },
     markers: { about: 'build from these markers instead of guessing them', schema: anything },
