@@ -5,6 +5,7 @@ import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { type OptionSpecs, parseOptions, pickSpecs, refuseUnknown } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
+import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import type { ScopeOptions } from '../solver/cleanup/edit-scope.ts';
 import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
@@ -29,6 +30,8 @@ export interface RecipeOptions extends ProjectOptions, RunOptions, ReadOptions {
 export interface RecipeResult extends Character {
   /** What each step changed, in order. */
   readonly steps: readonly { readonly step: string; readonly changes: readonly MeshChange[] }[];
+  /** The meshes that a bind or a transfer found not to follow their bones, and that no later step changed. */
+  readonly outcomes: readonly Pick<MeshOutcome, 'mesh' | 'follows'>[];
 }
 
 const FILE = { about: 'a file', kind: 'file' } as const;
@@ -156,13 +159,19 @@ export async function run(
     pathOf,
     read: (name) => (name === undefined ? undefined : readCharacter(pathOf(name), options)),
   };
-  let result: RecipeResult = { ...character, steps: [], notes: [] };
+  let result: RecipeResult = { ...character, steps: [], notes: [], outcomes: [] };
   for (const { step, ...given } of list) {
     const next = await STEPS[step].run(result, given, context);
+    const changes = listChanges(result, next);
+    // A step that does not check carries the outcomes of an earlier one along, which lapse where it changes the weights.
+    const { outcomes = [] } = next as Partial<RecipeResult>;
+    const fresh = outcomes === result.outcomes ? [] : outcomes;
+    const standing = result.outcomes.filter(({ mesh }) => !changes.some((change) => change.mesh === mesh));
     result = {
       ...next,
       notes: [...result.notes, ...next.notes],
-      steps: [...result.steps, { step, changes: listChanges(result, next) }],
+      steps: [...result.steps, { step, changes }],
+      outcomes: [...standing, ...fresh.filter(({ follows }) => follows === false)],
     };
   }
   return result;

@@ -7,6 +7,7 @@ import type { Pose } from '../poses/pose.ts';
 import type { Character } from '../rig/character.ts';
 import type { Budgets } from '../rig/weights.ts';
 import { observeAtRest } from './findings/at-rest.ts';
+import { withoutMergedBones } from './findings/budget.ts';
 import type { Limits, Rules, Verdict } from './findings/limits.ts';
 import { applyRules, matchesPattern } from './findings/limits.ts';
 import type { Finding } from './findings/verdicts.ts';
@@ -87,7 +88,8 @@ function* judgeInSteps(character: Character, options: JudgeOptions, earlier?: An
       : [];
     return defaults;
   };
-  const verdicts = applyRules(analysis, observations, poses, allPoses, { ...options, limits: withBudgets(options) });
+  const meant = withoutMergedBones(analysis, observations, options.budgets?.bonesPerMesh);
+  const verdicts = applyRules(analysis, meant, poses, allPoses, { ...options, limits: withBudgets(options) });
   return {
     analysis,
     measuredSets,
