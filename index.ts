@@ -4,6 +4,7 @@ export { type AnimatedCharacter, type AnimateOptions, animate } from './commands
 export { type CheckOptions, check, type UpdateOptions, update } from './commands/check.ts';
 export { type CompareOptions, type Comparison, compare } from './commands/compare.ts';
 export { demo } from './commands/demo.ts';
+export { type HelpersOptions, helpers } from './commands/helpers.ts';
 export { type Inspection, type InspectOptions, inspect } from './commands/inspect.ts';
 export { type ReadOptions, readCharacter, type WriteOptions, writeCharacter } from './commands/io/character-files.ts';
 export { merge } from './commands/io/report-folder.ts';
@@ -31,5 +32,6 @@ export type { Character, Clip, Joint, Mesh, SceneNode, Track } from './rig/chara
 export type { Material, Texture, TextureBinding } from './rig/materials.ts';
 export type { Weights } from './rig/weights.ts';
 export type { OperationName, OperationOptions } from './solver/cleanup/operations.ts';
+export type { HelpedCharacter } from './solver/helpers/helpers.ts';
 export type { TransferOptions } from './solver/transfer/transfer.ts';
 export { type Studio, type StudioOptions, studio } from './studio/server.ts';

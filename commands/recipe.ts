@@ -11,6 +11,7 @@ import type { ScopeOptions } from '../solver/cleanup/edit-scope.ts';
 import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_OPTIONS } from '../solver/cleanup/edit-scope.ts';
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import type { WeightTable } from '../solver/cleanup/weight-table.ts';
+import { HELPER_OPTIONS } from '../solver/helpers/options.ts';
 import { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
@@ -97,6 +98,11 @@ const STEPS: Record<string, Step> = {
   refine: {
     specs: REFINE_OPTIONS,
     run: (character, given, { options }) => refine(character, { ...options, ...given }),
+  },
+  helpers: {
+    specs: HELPER_OPTIONS,
+    run: async (character, given, { options }) =>
+      (await import('./helpers.ts')).helpers(character, { ...options, ...given }),
   },
   unbind: {
     specs: pickSpecs(SCOPE_OPTIONS, 'mesh'),

@@ -98,6 +98,8 @@ const TAKE_OFF = [
   'rebind-all',
 ] as const;
 
+const HELPER_ADVICE = 'Where weights cannot help, "skinproof helpers" adds joints that keep the volume.';
+
 /** Reports list findings in this order, and `fix` mends them in it: causes before symptoms. */
 const KINDS = [
   {
@@ -384,6 +386,7 @@ const KINDS = [
     error: 0.7,
     cause: 'The upper arm holds too much of the shoulder and chest wall.',
     command: FIX_ALL,
+    advice: HELPER_ADVICE,
     repairs: ['refit-volume', 'rebind-widest'],
   },
   {
@@ -397,7 +400,7 @@ const KINDS = [
     pinch: { warning: 0.35, error: 0.55 },
     cause: 'The twist is blended over a long stretch with no bone to carry it.',
     command: FIX_ALL,
-    advice: 'Twist bones or dual-quaternion skinning cure it fully.',
+    advice: 'Twist bones, which "skinproof helpers" adds, or dual-quaternion skinning cure it fully.',
     repairs: ['refit-volume', 'rebind-widest'],
   },
   {
@@ -408,6 +411,7 @@ const KINDS = [
     error: 0.9,
     cause: 'The bend is spread too far along the limb.',
     command: FIX_ALL,
+    advice: HELPER_ADVICE,
     repairs: ['refit-volume', 'rebind-widest'],
   },
   {
