@@ -12,7 +12,7 @@ import type { FingeredCharacter, FingersOptions } from '../solver/repair/fingers
 import type { RepairedCharacter, RepairOptions } from '../solver/repair/repair.ts';
 import type { TransferOptions, TransferredCharacter } from '../solver/transfer/transfer.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
-import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from './io/project.ts';
 
 /** The options of `bind`. They take precedence over the config. */
 export interface BindOptions extends SolverBindOptions, ProjectOptions, RunOptions {}
@@ -46,7 +46,7 @@ export async function fix(character: Character, options: FixOptions = {}): Promi
   requireOptions('fix', options);
   const [{ repairVariants }, settings] = [
     await import('../solver/repair/variants.ts'),
-    settingsFor(await openProject(options), character.name, options),
+    settingsFor(await withPosesBeside(await openProject(options), [character.name]), character.name, options),
   ];
   const fixed = await withPool(options, (work) => repairVariants(character, settings, work));
   if (options.report !== undefined) await (await import('./compare.ts')).compare(character, fixed, options);

@@ -8,9 +8,12 @@ import { aboutFile } from '../../core/errors.ts';
 import { requireShape } from '../../core/schema.ts';
 import { matchesPattern } from '../../metrics/findings/limits.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
+import type { PoseAngles } from '../../poses/angles.ts';
 import { exists, readBytes } from './disk.ts';
 
 const CONFIG_NAME = 'skinproof.config.json';
+/** The file beside a character that the studio saves poses to, when the config names none. */
+export const POSES_BESIDE = 'skinproof.poses.json';
 
 /** A loaded config. Its `poses` include those of the pose files. */
 export interface Project {
@@ -54,6 +57,45 @@ export async function findConfig(folder: string = process.cwd()): Promise<string
 }
 
 /**
+ * The poses of a pose file.
+ * @example const [first] = await readPoses('poses.json');
+ */
+export async function readPoses(path: string): Promise<PoseAngles[]> {
+  const { parseUserJson } = await import('../../config/user-json.ts');
+  return (await aboutFile(path, async () => requireShape(POSE_FILE_SCHEMA, parseUserJson(await readBytes(path)))))
+    .poses;
+}
+
+/**
+ * The project with the poses that were saved beside some characters. Only those that name their character count.
+ * @example const project = await withPosesBeside(await openProject(options), ['models/hero.glb']);
+ */
+export async function withPosesBeside(project: Project, characters: readonly string[]): Promise<Project> {
+  const poses = [...(project.config.poses ?? [])];
+  for (const folder of new Set(characters.map(dirname))) {
+    const path = resolve(folder, POSES_BESIDE);
+    for (const pose of (await exists(path)) ? await readPoses(path) : [])
+      if (pose.file !== undefined) poses.push({ ...pose, file: keyOf(project, resolve(folder, pose.file)) });
+  }
+  return { ...project, config: { ...project.config, poses } };
+}
+
+/**
+ * Whether a path or pattern from a config matches a file's key. None matches every file.
+ * @example matchesFile('characters/ogre*', 'characters/ogre.glb'); // true
+ */
+export function matchesFile(pattern: string | undefined, key: string): boolean {
+  return matchesPattern((pattern ?? '*').replaceAll('\\', '/').replace(/^\.\//, '').replaceAll('**/', '*'), key);
+}
+
+/** The poses for one character. Of those with one name, the last that names the character wins. */
+function posesFor(poses: readonly PoseAngles[], key: string): PoseAngles[] {
+  const own = poses.filter(({ file }) => file !== undefined && matchesFile(file, key));
+  const byName = new Map(own.map(({ file: _, ...pose }) => [pose.name, pose]));
+  return [...poses.filter(({ file, name }) => file === undefined && !byName.has(name)), ...byName.values()];
+}
+
+/**
  * Loads and validates the config and the pose files. With `allowMissingPoses`, a pose file need not exist yet.
  * @example const { root, config } = await openProject({ config: 'skinproof.config.json' });
  */
@@ -70,11 +112,7 @@ export async function openProject(
       : requireShape(CONFIG_SCHEMA, given ?? {}, 'invalid-option');
   const poses = [...(config.poses ?? [])];
   for (const path of [config.poseFile && pathIn(root, config.poseFile), poseFile]) {
-    if (path && (!allowMissingPoses || (await exists(path))))
-      poses.push(
-        ...(await aboutFile(path, async () => requireShape(POSE_FILE_SCHEMA, parseUserJson(await readBytes(path)))))
-          .poses,
-      );
+    if (path && (!allowMissingPoses || (await exists(path)))) poses.push(...(await readPoses(path)));
   }
   return { root, config: { ...config, poses } };
 }
@@ -95,8 +133,7 @@ export function settingsFor<Options extends object>(
   const options: JudgeOptions & VariantOptions = given;
   const { config } = project;
   const key = keyOf(project, file);
-  const applies = ({ file: pattern = '*' }: { file?: string }): boolean =>
-    matchesPattern(pattern.replaceAll('\\', '/').replace(/^\.\//, '').replaceAll('**/', '*'), key);
+  const applies = ({ file: pattern }: { file?: string }): boolean => matchesFile(pattern, key);
   const overrides = (config.overrides ?? []).filter(applies);
   const layers = [config, ...overrides, options];
   const merged = <Name extends 'roles' | 'meshTypes' | 'ranges' | 'budgets'>(name: Name): JudgeOptions[Name] =>
@@ -114,7 +151,7 @@ export function settingsFor<Options extends object>(
       ...(options.overrides ?? []),
     ],
     accepted: [...(config.accepted ?? []).filter(applies), ...(options.accepted ?? [])],
-    ownPoses: [...(config.poses ?? []), ...(options.ownPoses ?? [])],
+    ownPoses: [...posesFor(config.poses ?? [], key), ...(options.ownPoses ?? [])],
   };
   return { clips: config.clips, ...withoutUndefined(given), ...settings };
 }
