@@ -39,8 +39,8 @@ def read() -> dict[str, Any]:
     armature, others = characters.main_armature(scene)
     taken = snapshot.take(scene, armature, characters.meshes_of(scene, armature))
     taken["notes"] += [f'It links "{path}", which is missing. What comes from there is left out.' for path in missing]
-    taken["notes"] += [f'Only the armature "{armature.name}" is read, and not "{other.name}".' for other in others]
     if armature:
+        taken["notes"] += [f'Only the armature "{armature.name}" is read, and not "{other.name}".' for other in others]
         taken["actions"] = actions.sample_all(scene, armature)
     return taken
 

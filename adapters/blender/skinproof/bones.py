@@ -16,6 +16,7 @@ def new_armature(context: Context, name: str) -> Object:
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     armature.show_in_front = True
     context.scene.collection.objects.link(armature)
+    context.view_layer.update()
     return armature
 
 

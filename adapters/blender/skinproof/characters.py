@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Optional
 
 import bpy
 from bpy.types import Context, Object, Scene
 from mathutils import Vector
+
+# The custom property by which the stand-in that shows a finding's pose names the artist's armature.
+STANDS_FOR = "skinproof_stands_for"
 
 
 def armature_modifier(mesh: Object) -> Optional[bpy.types.Modifier]:
@@ -17,7 +21,7 @@ def deformer_of(mesh: Object) -> Optional[Object]:
     """The armature that deforms a mesh: by a modifier, or as its parent in the manner of old files."""
     modifier = armature_modifier(mesh)
     if modifier:
-        return modifier.object
+        return modifier.object.get(STANDS_FOR) or modifier.object
     return mesh.parent if mesh.parent and mesh.parent_type == "ARMATURE" else None
 
 
@@ -25,7 +29,7 @@ def armature_of(item: Optional[Object]) -> Optional[Object]:
     """The armature that an object is, is deformed by or hangs from."""
     while item and item.type != "ARMATURE":
         item = (item.type == "MESH" and deformer_of(item)) or item.parent
-    return item
+    return item and (item.get(STANDS_FOR) or item)
 
 
 def carrier_of(item: Object, armature: Optional[Object]) -> Optional[bpy.types.Bone]:
@@ -93,12 +97,13 @@ def meshes_of(scene: Scene, armature: Optional[Object]) -> list[Object]:
         owner = armature_of(mesh)
         return bool(owner == armature if owner else bounds is None or _stands_in(mesh, *bounds))
 
-    return sorted((item for item in scene.objects if has_faces(item) and belongs(item)), key=lambda item: item.name)
+    return sorted((item for item in scene.objects if has_faces(item) and belongs(item)), key=attrgetter("name"))
 
 
 def main_armature(scene: Scene) -> tuple[Optional[Object], list[Object]]:
     """The armature that deforms most vertices, and the others that deform some. Of idle ones, a control rig wins."""
-    armatures = sorted((item for item in scene.objects if item.type == "ARMATURE"), key=lambda item: item.name)
+    armatures = [item for item in scene.objects if item.type == "ARMATURE" and STANDS_FOR not in item]
+    armatures.sort(key=attrgetter("name"))
     counts = {armature: 0 for armature in armatures}
     for mesh in filter(has_faces, scene.objects):
         if deformer_of(mesh) in counts:

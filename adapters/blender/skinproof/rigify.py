@@ -1,0 +1,52 @@
+"""Fits Rigify's human metarig and generates its control rig, through Rigify's own operators."""
+
+from typing import Any
+
+import addon_utils
+import bpy
+from bpy.types import Context, Object
+
+from . import bones
+from .characters import activate, set_mode
+from .errors import UserError
+
+
+def enable() -> None:
+    if not addon_utils.check("rigify")[1] and not addon_utils.enable("rigify", default_set=True):
+        raise UserError("Rigify is not installed. Add it under Edit > Preferences > Add-ons.", "unavailable")
+
+
+def is_generated(armature: Object) -> bool:
+    return "rig_id" in armature.data
+
+
+def fit_metarig(context: Context, places: dict[str, Any]) -> Object:
+    """A new metarig with the bones that have a place, and without the others."""
+    set_mode(context, "OBJECT")
+    bpy.ops.object.armature_human_metarig_add()
+    metarig = context.view_layer.objects.active
+    set_mode(context, "OBJECT")
+    metarig.location = metarig.rotation_euler = (0, 0, 0)
+    context.view_layer.update()
+    with bones.editing(context, metarig) as edit_bones:
+        for name in edit_bones.keys():
+            if name not in places:
+                edit_bones.remove(edit_bones[name])
+        for bone in edit_bones:
+            bones.place(bone, metarig, places[bone.name])
+    for bone in metarig.pose.bones:
+        # By default a finger curls in the plane of its bones, which a straight finger does not have.
+        if bone.rigify_type == "limbs.super_finger":
+            bone.rigify_parameters.primary_rotation_axis = "X"
+    return metarig
+
+
+def generate(context: Context, metarig: Object) -> Object:
+    activate(context, metarig)
+    try:
+        bpy.ops.pose.rigify_generate()
+    except RuntimeError as error:
+        raise UserError(f"Rigify could not generate the rig from the metarig. {str(error).strip()}") from error
+    finally:
+        set_mode(context, "OBJECT")
+    return metarig.data.rigify_target_rig

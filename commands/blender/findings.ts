@@ -1,0 +1,69 @@
+// Findings as the add-on shows them: with Blender's vertices, and the pose as a matrix for each bone.
+
+import { verticesOfMesh } from '../../anatomy/parts.ts';
+import { indicesWhere } from '../../core/numbers.ts';
+import { invert, multiply, transformPoint } from '../../core/transform.ts';
+import { add, pointAt, type Vec3 } from '../../core/vector.ts';
+import { kindOf, type MeasuredCode, weightsCanMend } from '../../metrics/findings/kinds.ts';
+import type { Finding } from '../../metrics/findings/verdicts.ts';
+import type { Judgement } from '../../metrics/judge.ts';
+import { type Packed, pack } from './packed.ts';
+import { type BlenderCharacter, fromBlender } from './snapshot.ts';
+
+/** A finding, with what showing it in Blender takes. */
+export interface ShownFinding extends Finding {
+  readonly fixable: boolean;
+  /** The vertices at fault, for each mesh of the snapshot. */
+  readonly vertices: readonly Packed[];
+  /** For each bone, the matrix in Blender's world from its rest to its pose. */
+  readonly matrices: Packed | null;
+  /** Where the worst vertex is in that pose. */
+  readonly focus: Vec3 | null;
+}
+
+/**
+ * The findings of a check, ready for the add-on.
+ * @example const findings = showFindings(source, judge(source.character));
+ */
+export function showFindings({ snapshot, origins }: BlenderCharacter, judgement: Judgement): ShownFinding[] {
+  const { analysis, verdicts, measuredSets } = judgement;
+  const { surface, rig } = analysis;
+  const toCharacter = fromBlender(snapshot);
+  const toBlender = invert(toCharacter);
+  const poses = measuredSets.flatMap((set) => set.poses);
+  return judgement.findings.map((finding): ShownFinding => {
+    const own = verdicts
+      .filter(
+        ({ code, severity, accepted, bones, mesh }) =>
+          code === finding.code &&
+          severity === finding.severity &&
+          accepted === finding.accepted &&
+          (mesh === undefined || analysis.character.meshes[mesh].name === finding.mesh) &&
+          bones.every((bone) => finding.bones.includes(rig.bones[bone].name)),
+      )
+      .sort((a, b) => b.value - a.value);
+    const atFault = new Set(own.flatMap(({ vertices }) => [...vertices]));
+    const vertices = origins.map((ofMesh, mesh) => {
+      const welded = verticesOfMesh(surface, mesh);
+      const copies = indicesWhere(welded.length, (v) => atFault.has(welded[v]));
+      return pack(Uint32Array.from(new Set(copies.map((v) => ofMesh[v]))));
+    });
+    const pose = poses.find(({ name }) => name === finding.pose);
+    const [worst] = atFault;
+    const posed =
+      pose && worst !== undefined ? add(pointAt(analysis.pose(pose), worst), surface.bounds.centre) : undefined;
+    const focus = posed ?? finding.place?.centre;
+    const { advice } = kindOf(finding.code as MeasuredCode);
+    return {
+      ...finding,
+      // The command that a remedy starts with is a button here.
+      remedy: advice ? finding.remedy.slice(finding.command ? `${finding.command} # `.length : 0) : '',
+      fixable: weightsCanMend(finding.code) && finding.bones.length > 0 && finding.accepted === undefined,
+      vertices,
+      matrices: pose
+        ? pack(Float32Array.from(pose.matrices.flatMap((matrix) => multiply(toBlender, matrix, toCharacter))))
+        : null,
+      focus: focus ? transformPoint(toBlender, focus) : null,
+    };
+  });
+}
