@@ -1,5 +1,6 @@
 // FBX files against the posed meshes that their own programs exported as OBJ.
 import { join } from 'node:path';
+import { Analysis } from '../anatomy/analysis.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { transformPoints } from '../core/transform.ts';
 import type { FbxSource } from '../formats/fbx/read.ts';
@@ -41,7 +42,7 @@ export async function measureReading({ obj, file, clip, time }: Reference): Prom
   const index = character.clips.findIndex(({ name }) => clip !== undefined && name.endsWith(clip));
   const scene = await loadInThree(await writeGlb(character));
   return {
-    ours: farthestApart(ourVertices(character, character.clips[index], time), expected) / size,
+    ours: farthestApart(ourVertices(new Analysis(character), character.clips[index], time), expected) / size,
     three: farthestApart(threeVertices(scene, index, time), expected) / size,
   };
 }

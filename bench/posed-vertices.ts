@@ -1,25 +1,40 @@
 // The vertices of a character in a frame of a clip, as we pose them and as three.js does.
 import { AnimationMixer, LoopOnce, type Mesh, type Object3D, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { Analysis } from '../anatomy/analysis.ts';
+import type { Analysis } from '../anatomy/analysis.ts';
 import { range } from '../core/numbers.ts';
 import { pointAt } from '../core/vector.ts';
 import { KdTree } from '../geometry/kd-tree.ts';
 import { poseAt } from '../poses/clips.ts';
-import type { Character, Clip } from '../rig/character.ts';
+import type { Clip } from '../rig/character.ts';
+import { skinOnce } from '../rig/skinning.ts';
+import { buildWeights } from '../rig/weights.ts';
 
 /** Welded, in metres. With no clip, in the pose of the file's nodes. */
-export function ourVertices(
-  character: Character,
-  clip: Clip | undefined,
-  time: number,
-  analysis: Analysis = new Analysis(character),
-): Float64Array {
-  const { centre } = analysis.surface.bounds;
-  return Float64Array.from(
-    analysis.pose(poseAt(character, analysis.rig, clip, time)),
-    (value, i) => value + centre[i % 3],
+export function ourVertices(analysis: Analysis, clip: Clip | undefined, time: number): Float64Array {
+  const { character, surface } = analysis;
+  const posed = analysis.pose(
+    character.joints.length > 0 ? poseAt(character, analysis.rig, clip, time) : { matrices: [] },
   );
+  return Float64Array.from(posed, (value, i) => value + surface.bounds.centre[i % 3]);
+}
+
+/** Every stored vertex, by linear skinning. Copies along a seam may part, where `ourVertices` has only the first. */
+export function unweldedVertices(analysis: Analysis, clip: Clip | undefined, time: number): Float64Array {
+  const { meshes, joints } = analysis.character;
+  const pose = joints.length > 0 ? poseAt(analysis.character, analysis.rig, clip, time) : undefined;
+  const posed = meshes.flatMap(({ node, positions, morphs = [], weights, parentJoint }) => {
+    const rest = Float32Array.from(positions);
+    morphs.forEach((target, index) => {
+      const weight = pose?.morphWeights?.get(node)?.[index] ?? target.defaultWeight ?? 0;
+      for (const [i, offset] of weight ? target().entries() : []) rest[i] += weight * offset;
+    });
+    const skin = buildWeights(rest.length / 3, (row, v) =>
+      weights ? row.addVertex(weights, v) : parentJoint !== undefined && row.add(parentJoint, 1),
+    );
+    return [...(pose ? skinOnce(rest, skin, pose.matrices, 'linear') : rest)];
+  });
+  return Float64Array.from(posed);
 }
 
 /** The scene of a GLB, with its clips. */

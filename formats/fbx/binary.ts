@@ -116,19 +116,46 @@ export function parseBinary(input: Uint8Array): FbxFile {
 
 const words = (...values: number[]): Buffer => Buffer.from(Uint32Array.from(values).buffer);
 
+/** What a new field can hold. A bigint is an ID or a time, a number a 32-bit integer, and a `Uint8Array` raw bytes. */
+export type FieldValue =
+  string | number | bigint | boolean | Uint8Array | Int32Array | Float32Array | Float64Array | BigInt64Array;
+
+/** A shorter array is stored plainly, which is quicker and no larger. */
+const LEAST_DEFLATED_BYTES = 256;
+
+function encode(value: FieldValue): [string, ...Uint8Array[]] {
+  if (typeof value === 'string') return ['S', words(Buffer.byteLength(value)), Buffer.from(value)];
+  if (typeof value === 'number') return ['I', words(value)];
+  if (typeof value === 'boolean') return ['C', Uint8Array.of(Number(value))];
+  if (typeof value === 'bigint') return ['L', Buffer.from(BigInt64Array.of(value).buffer)];
+  if (value instanceof Uint8Array) return ['R', words(value.length), value];
+  const [code] = Object.entries(ARRAYS).find(([, Kind]) => value instanceof Kind) as [string, unknown];
+  const plain = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+  const data = plain.length < LEAST_DEFLATED_BYTES ? plain : deflateSync(plain);
+  return [code, words(value.length, Number(data !== plain), data.length), data];
+}
+
 /**
- * A field for a new record: a bigint is an ID, and a number a 32-bit integer.
+ * A field for a new record.
  * @example const fields = ['OO', childId, parentId].map(fieldOf);
  */
-export function fieldOf(value: string | number | bigint | Int32Array | Float64Array): Field {
-  const parts = (): Uint8Array[] => {
-    if (typeof value === 'string') return [Buffer.from('S'), words(Buffer.byteLength(value)), Buffer.from(value)];
-    if (typeof value === 'number') return [Buffer.from('I'), words(value)];
-    if (typeof value === 'bigint') return [Buffer.from('L'), Buffer.from(BigInt64Array.of(value).buffer)];
-    const packed = deflateSync(value);
-    return [Buffer.from(value instanceof Int32Array ? 'i' : 'd'), words(value.length, 1, packed.length), packed];
+export function fieldOf(value: FieldValue): Field {
+  const [code, ...parts] = encode(value);
+  return {
+    read: (): ReturnType<Field['read']> => (typeof value === 'boolean' ? Number(value) : value),
+    stored: Buffer.concat([Buffer.from(code), ...parts]),
   };
-  return { read: (): typeof value => value, stored: Buffer.concat(parts()) };
+}
+
+/**
+ * A field that holds a double.
+ * @example const field = doubleField(0.5);
+ */
+export function doubleField(value: number): Field {
+  return {
+    read: (): number => value,
+    stored: Buffer.concat([Buffer.from('D'), Buffer.from(Float64Array.of(value).buffer)]),
+  };
 }
 
 /**

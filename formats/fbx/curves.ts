@@ -20,7 +20,7 @@ export const KEY_FLAGS = {
 } as const;
 
 /** A step becomes a ramp of this many seconds. */
-const STEP_SECONDS = 1e-3;
+export const STEP_SECONDS = 1e-3;
 const MAX_SAMPLES_IN_SEGMENT = 256;
 
 /** What a key says of the segment after it. */

@@ -7,13 +7,13 @@ import type { FbxHierarchy } from './hierarchy.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 import { type ShapeChannel, shapeWeights } from './read-shapes.ts';
 import { childOf, numbersIn, textAt } from './record.ts';
-import { TRS_PROPERTIES } from './transforms.ts';
+import { TRS_PATHS, TRS_PROPERTIES } from './transforms.ts';
 
 /** The unit of time in a file, unless it chooses the newer one. */
 export const TICKS_PER_SECOND = 46_186_158_000;
 const NEWER_TICKS_PER_SECOND = 141_120_000;
 /** By `TimeMode`. Zero where it names no rate of frames, or no usable one. */
-const FRAME_RATES = [
+export const FRAME_RATES = [
   0,
   120,
   100,
@@ -34,7 +34,6 @@ const FRAME_RATES = [
   60 / 1.001,
 ];
 const DEFAULT_FRAME_RATE = 30;
-const PATHS = ['translation', 'rotation', 'scale'] as const;
 
 /** One number of a model or a blend shape channel in a clip: its curve, or else the value that the clip holds it at. */
 type Driver = Curve | number | undefined;
@@ -100,7 +99,7 @@ class Baker {
         const [stored] = objects.childrenOf(channel, 'AnimationCurve', property);
         const curve = stored && new Curve(stored.record, ticks, asFirst);
         if (curve?.times.length) drivers[slot + i] = curve;
-        else if (!asFirst) drivers[slot + i] = objects.property(channel, property)?.find(Number.isFinite);
+        else if (!asFirst) drivers[slot + i] ??= objects.property(channel, property)?.find(Number.isFinite);
       });
       this.drivers.set(target, drivers);
     }
@@ -169,7 +168,7 @@ class Baker {
     );
     const times = Float32Array.from(at, (time) => time - this.start);
     return poses[0].flatMap(([node], i) =>
-      PATHS.map((path) => {
+      TRS_PATHS.map((path) => {
         const width = poses[0][i][1][path].length;
         const values = new Float32Array(width * poses.length);
         for (const [key, pose] of poses.entries()) values.set(pose[i][1][path], width * key);

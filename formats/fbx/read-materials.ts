@@ -5,7 +5,8 @@ import type { ReadResource } from '../gltf/container.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 import { childOf, textAt } from './record.ts';
 
-const IMAGE_NAME = /\.(png|jpe?g|webp|ktx2|tga|bmp|tiff?|dds|exr|psd)$/i;
+/** The endings of the images that materials use. */
+export const IMAGE_NAME = /\.(png|jpe?g|webp|ktx2|tga|bmp|tiff?|dds|exr|psd)$/i;
 /** WebGL's wrap modes, by `WrapModeU` and `WrapModeV`. */
 export const WRAP_MODES = [10497, 33071];
 /** Writers whose `ReflectionFactor` is how metallic a material is. */

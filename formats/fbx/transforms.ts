@@ -9,9 +9,10 @@ import {
   type Rotation,
   rotate,
   rotationAbout,
+  rotationMatrix,
   type Trs,
 } from '../../core/transform.ts';
-import { add, ORIGIN, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
+import { add, distance, ORIGIN, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
 import { damaged } from '../limits.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 
@@ -19,6 +20,8 @@ const ORDERS = ['XYZ', 'XZY', 'YZX', 'YXZ', 'ZXY', 'ZYX'];
 
 /** The properties of a model that clips animate. */
 export const TRS_PROPERTIES = ['Lcl Translation', 'Lcl Rotation', 'Lcl Scaling'] as const;
+/** The same, as tracks call them. */
+export const TRS_PATHS = ['translation', 'rotation', 'scale'] as const;
 
 /**
  * The rotation of Euler angles. `order` lists the axes in the order in which they are applied.
@@ -30,6 +33,30 @@ export function fromEuler(degrees: Vec3, order: string = 'XYZ'): Rotation {
     return rotationAbout(axisOf(IDENTITY, axis), degrees[axis]);
   };
   return multiplyRotations(about(2), about(1), about(0));
+}
+
+/**
+ * The Euler angles of a rotation in degrees, in the order XYZ. Of all that give it, they are the nearest to `near`.
+ * @example const degrees = toEuler(rotationAbout([1, 0, 0], -170), [180, 0, 0]); // about [190, 0, 0]
+ */
+export function toEuler(rotation: Rotation, near: Vec3 = ORIGIN): Vec3 {
+  const m = rotationMatrix(rotation);
+  const angle = (sine: number, cosine: number): number => (180 / Math.PI) * Math.atan2(sine, cosine);
+  const level = Math.hypot(m[0], m[1]);
+  // In gimbal lock X and Z turn about one axis, so Z stays where it was. X is whatever Y and Z leave.
+  const [y, z] = [angle(-m[2], level), level < 1e-6 ? near[2] : angle(m[1], m[0])];
+  const rest = multiplyRotations(conjugate(fromEuler([0, y, z])), rotation);
+  const x = 2 * angle(rest[0], rest[3]);
+  const [first, second] = [
+    [x, y, z],
+    [x + 180, 180 - y, z + 180],
+  ].map((angles) =>
+    pointAt(
+      angles.map((value, axis) => value + 360 * Math.round((near[axis] - value) / 360)),
+      0,
+    ),
+  );
+  return distance(first, near) <= distance(second, near) ? first : second;
 }
 
 /**

@@ -10,7 +10,6 @@ import { unbind } from '../../commands/solve.ts';
 import { InputError } from '../../core/errors.ts';
 import { range, seededRandom, sum } from '../../core/numbers.ts';
 import { asFirstConverted } from '../../formats/conversion.ts';
-import { fieldOf, packBinary } from '../../formats/fbx/binary.ts';
 import { writeFbx } from '../../formats/fbx/write.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
@@ -20,6 +19,7 @@ import { poseAt } from '../../poses/clips.ts';
 import { weldMeshes } from '../../rig/surface.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
+import { AsciiFbx } from '../support/fbx.ts';
 import { readBytesAsCharacter, scratch, testWith, validatorErrors } from '../support/files.ts';
 import { humanoid, maxOf, quadruped, verticesOf } from '../support/shapes.ts';
 
@@ -139,33 +139,19 @@ test('FBX: further UV sets and colours are read by corner, and reach glTF with t
   expect([...attributes.COLOR_0.read().subarray(0, 4)]).toEqual([1, 0, 0, 1]);
 });
 
-test('FBX refuses every edit but that of the weights', async () => {
-  const { file } = (await readBytesAsCharacter(Buffer.from(ASCII))).source.objects;
-  const stored = (value) => fieldOf(typeof value === 'number' && !Number.isInteger(value) ? String(value) : value);
-  const asBinary = ({ name, fields, children }) => ({
-    name,
-    fields: fields.map((field) => stored(field.read())),
-    children: children.map(asBinary),
-  });
-  const quad = await readBytesAsCharacter(packBinary({ ...file, root: asBinary(file.root) }));
+test('a binary FBX is copied for an edit of its weights, and written anew for any other', async () => {
+  const file = new AsciiFbx();
+  file.square(file.model('Square', 'Mesh'));
+  const quad = await readBytesAsCharacter(file.asBinary());
   const [mesh] = quad.meshes;
-  expect(writeFbx({ ...quad, meshes: [{ ...mesh, positions: mesh.positions.slice() }] })).toEqual(writeFbx(quad));
-  for (const [words, change] of [
-    ['positions', { meshes: [{ ...mesh, positions: mesh.positions.map((value) => 2 * value) }] }],
-    ['morph targets', { meshes: [{ ...mesh, morphs: [() => mesh.positions] }] }],
-    ['list of meshes', { meshes: [] }],
-    ['clips', { clips: [{ name: 'new', duration: 0, tracks: [] }] }],
-    ['nodes', { nodes: quad.nodes.map((node) => ({ ...node, scale: [2, 2, 2] })) }],
-    ['materials', { materials: [{ name: 'new' }] }],
-  ])
-    expect(() => writeFbx({ ...quad, ...change })).toThrow(
-      expect.objectContaining({ code: 'not-applicable', message: expect.stringContaining(words) }),
-    );
-});
-
-test('FBX is not written from glTF or from ASCII', async () => {
-  expect(() => writeFbx(humanoid())).toThrow('Write a .glb instead');
-  await expect(readBytesAsCharacter(Buffer.from(ASCII)).then(writeFbx)).rejects.toThrow('Save it as binary');
+  expect(await writeFbx({ ...quad, meshes: [{ ...mesh, positions: mesh.positions.slice() }] })).toEqual(
+    file.asBinary(),
+  );
+  const written = async (change) => readBytesAsCharacter(await writeFbx({ ...quad, ...change }));
+  const doubled = await written({ meshes: [{ ...mesh, positions: mesh.positions.map((value) => 2 * value) }] });
+  expect(boundsOf(doubled.meshes[0].positions).size).toBeCloseTo(2);
+  expect((await written({ meshes: [{ ...mesh, morphs: [() => mesh.positions] }] })).meshes[0].morphs).toHaveLength(1);
+  expect((await written({ meshes: [] })).meshes).toEqual([]);
 });
 
 test('damaged glTF, ASCII FBX and OBJ never crash', async () => {
@@ -184,11 +170,12 @@ withBlender(
       maxOf(judge(character, { poses: ['clips'] }).measuredSets.map(({ results }) => results[0].metrics.stretchRms));
     expect(stretch(read) / stretch(dog)).toBeCloseTo(1, 1);
     expect(await validatorErrors(await writeGlb(read))).toEqual([]);
-    const bare = await readBytesAsCharacter(writeFbx(unbind(read, read.meshes[0].name)));
+    const bare = await readBytesAsCharacter(await writeFbx(unbind(read, read.meshes[0].name)));
     const rebound = await bindCharacter(bare, { method: 'envelope', maxInfluences: 6 });
     expect(mismatch(rebound, await readCharacter(await throughBlender(rebound, 'fbx', 'glb')))).toBeLessThan(1e-3);
-    await expect(bindCharacter(bare, { method: 'blank', skeleton: dog }).then(writeFbx)).rejects.toThrow(
-      'new skeleton',
+    const reskeletoned = await bindCharacter(bare, { method: 'envelope', skeleton: dog });
+    expect(mismatch(reskeletoned, await readCharacter(await throughBlender(reskeletoned, 'fbx', 'glb')))).toBeLessThan(
+      1e-3,
     );
     await fuzz(readFileSync(path));
   },
@@ -217,20 +204,16 @@ describe.runIf(CORPUS)('the FBX files of the corpus', () => {
       const original = readFileSync(file);
       expect(
         Buffer.compare(
-          writeFbx(character).subarray(0, original.length - 200),
+          (await writeFbx(character)).subarray(0, original.length - 200),
           original.subarray(0, original.length - 200),
         ),
       ).toBe(0);
       const bound = await bindCharacter(character, { method: 'heat', overwrite: true });
-      const notes = [];
-      const written = verticesOf(await readBytesAsCharacter(writeFbx(bound, (note) => notes.push(note))));
-      // Instances of one geometry share a skin, which the writer has to say.
-      const gaps = verticesOf(bound).flatMap(({ mesh, weights }, v) =>
-        notes.some((note) => note.includes(`"${mesh}" is an instance`))
-          ? []
-          : Object.keys({ ...weights, ...written[v].weights }).map((bone) =>
-              Math.abs((weights[bone] ?? 0) - (written[v].weights[bone] ?? 0)),
-            ),
+      const written = verticesOf(await readBytesAsCharacter(await writeFbx(bound)));
+      const gaps = verticesOf(bound).flatMap(({ weights }, v) =>
+        Object.keys({ ...weights, ...written[v].weights }).map((bone) =>
+          Math.abs((weights[bone] ?? 0) - (written[v].weights[bone] ?? 0)),
+        ),
       );
       expect(gaps.length).toBeGreaterThan(0);
       expect(maxOf(gaps)).toBeLessThan(1e-5);
@@ -254,7 +237,7 @@ describe.runIf(CORPUS)('the FBX files of the corpus', () => {
   }
 
   test.each(corpusFiles('conformance/maya_game*binary*.fbx'))('three.js loads what we write into %s', async (file) => {
-    const bytes = writeFbx(await bindCharacter(await readCharacter(file), { method: 'blank', overwrite: true }));
+    const bytes = await writeFbx(await bindCharacter(await readCharacter(file), { method: 'blank', overwrite: true }));
     const [mesh] = new FBXLoader().parse(Uint8Array.from(bytes).buffer, '').getObjectsByProperty('isSkinnedMesh', true);
     expect(new Set(mesh.geometry.attributes.skinWeight.array)).toEqual(new Set([0, 1]));
   });
