@@ -37,9 +37,6 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
           ? `Guessed the markers: see ${picture}. To correct them, edit ${markerFile} and pass it as --markers.`
           : `The markers and the bones are drawn in ${picture}.`,
         ...(kept ? [`${kept} holds other markers, which were not used. To use them, pass it as --markers.`] : []),
-        ...(/\.vrm$/i.test(flags.output)
-          ? ['No VRM humanoid map is written, so the file is plain glTF under that name.']
-          : []),
         `Built ${rigged.joints.length} bones${flags.bind ? ', and bound the meshes to them' : ''}.`,
       ],
     };
