@@ -1,6 +1,7 @@
 // The public API for Node.js. Characters are immutable: an operation that changes one returns a new one.
 export type { Markers } from './anatomy/markers.ts';
 export { type AnimatedCharacter, type AnimateOptions, animate } from './commands/animate.ts';
+export { blenderAddon } from './commands/blender/addon.ts';
 export { type CheckOptions, check, type UpdateOptions, update } from './commands/check.ts';
 export { type CompareOptions, type Comparison, compare } from './commands/compare.ts';
 export { demo } from './commands/demo.ts';

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
 import manifest from '../package.json' with { type: 'json' };
+import { addBlenderCommands } from './blender-commands.ts';
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addMeshEditCommands } from './mesh-edit-commands.ts';
@@ -36,6 +37,7 @@ for (const add of [
   addMotionCommands,
   addLookCommands,
   addStudioCommand,
+  addBlenderCommands,
 ])
   add(program);
 
