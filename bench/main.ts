@@ -3,6 +3,8 @@ import { blenderVersion } from './blender.ts';
 import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibration.ts';
 import { CORPUS } from './corpus.ts';
 import { benchGate, GLTF_TRANSFORM } from './gate.ts';
+import { benchFbxReading } from './fbx-reading.ts';
+import { benchFbxWriting } from './fbx-writing.ts';
 import { benchQuality } from './quality.ts';
 import { benchRetargeting } from './retargeting.ts';
 import { benchSkeleton } from './skeleton.ts';
@@ -21,6 +23,8 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
     run: benchGate,
   },
   retargeting: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchRetargeting },
+  'fbx-reading': { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchFbxReading },
+  'fbx-writing': { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: () => benchFbxWriting() },
   scale: { run: benchScale },
   shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
   styles: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStyles },

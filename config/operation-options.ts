@@ -122,6 +122,7 @@ export const OPERATION_OPTIONS = {
   weights: SCOPE,
   transfer: TRANSFER_OPTIONS,
   run: COMMON_OPTIONS,
+  convert: COMMON_OPTIONS,
   check: { ...GATE_OPTIONS, cache: { about: 'where passing results are remembered', kind: 'dir' } },
   update: {
     ...GATE_OPTIONS,
