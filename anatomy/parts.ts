@@ -91,6 +91,8 @@ export interface PartTypes {
   readonly ofVertex: Uint8Array;
   /** Whether that was said by the user or by a name, not assumed. */
   readonly stated: Uint8Array;
+  /** Whether it was said by the user. */
+  readonly given: Uint8Array;
 }
 
 /**
@@ -144,6 +146,7 @@ export function partTypes(
   const indices = guesses.map((type, shell) => MESH_TYPES.indexOf(type ?? (shell === largest ? 'body' : 'clothing')));
   const types: PartTypes = {
     ofVertex: new Uint8Array(pickIndices(indices, shellOf)),
+    given: new Uint8Array(shellOf.length),
     stated: new Uint8Array(
       pickIndices(
         guesses.map((type) => (type ? 1 : 0)),
@@ -153,7 +156,8 @@ export function partTypes(
   };
   for (const [name, type] of Object.entries(given)) {
     const index = MESH_TYPES.indexOf(requireChoice('mesh type', type, MESH_TYPES));
-    for (const v of verticesOfPart(character, surface, name)) [types.ofVertex[v], types.stated[v]] = [index, 1];
+    for (const v of verticesOfPart(character, surface, name))
+      [types.ofVertex[v], types.stated[v], types.given[v]] = [index, 1, 1];
   }
   return types;
 }

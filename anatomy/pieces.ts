@@ -1,19 +1,11 @@
-// What each shell is, where its name does not say.
+// What each shell is: one table of rules over its features.
 
 import { maxBy, sum } from '../core/numbers.ts';
-import { direction, distance, distanceToSegment, lerp, nearestOnSegment, pointAt, scale } from '../core/vector.ts';
-import { boundsOf } from '../geometry/bounds.ts';
 import { groupByKey, neighboursOf } from '../geometry/topology.ts';
-import { selectPoints } from '../geometry/welded-mesh.ts';
-import { Influences } from '../rig/weights.ts';
-import type { MeshType } from './parts.ts';
-import { type Bone, carriedBy, deformingBones } from './rig.ts';
+import { coversFace, findHanging } from './hair.ts';
+import { type MeshType, type PartTypes, typeAt } from './parts.ts';
 import type { RiggedSurface } from './rigged-surface.ts';
-
-/** A shell with fewer of its edges than this on a border is closed. */
-const CLOSED = 0.01;
-/** A segment with this much of its skin on one bone is rigid. */
-const SEGMENT_SHARE = 0.85;
+import { ShellFeatures } from './shell-features.ts';
 
 /** A `trinket` is small enough to take one set of weights, a `belt` goes round the waist. */
 export type PieceKind = MeshType | 'trinket' | 'belt';
@@ -22,6 +14,8 @@ export type PieceKind = MeshType | 'trinket' | 'belt';
 export interface Piece {
   readonly vertices: Uint32Array;
   readonly kind: PieceKind;
+  /** The rule that decided its kind, in words for the user. */
+  readonly reason: string;
   /** A piece follows those that rank above it. */
   readonly rank: number;
   /** The segments of a robot stand beside each other, and follow nothing. */
@@ -30,141 +24,130 @@ export interface Piece {
   readonly holder?: number | undefined;
 }
 
-/** The type of a vertex, and whether a name or the user said so. */
-export type TypeOf = (vertex: number) => { type: MeshType; stated: boolean };
+/** The type of a vertex, whether a name or the user said so, and whether the user did. */
+export type TypeOf = (vertex: number) => { type: MeshType; stated: boolean; given?: boolean };
 
-/** Whether a shell is the innermost skin round its own bones, as a robot's segment is, and not something laid on. */
-function wrapsItsBones(rigged: RiggedSurface, shell: number, vertices: Uint32Array): boolean {
-  const { surface, rig } = rigged;
-  const { owner } = rigged.segmentation;
-  const stride = Math.ceil(vertices.length / 200);
-  const probes = [...vertices].filter((_, i) => i % stride === 0);
-  const wrapping = probes.filter((v) => {
-    const point = pointAt(surface.positions, v);
-    const core = nearestOnSegment(point, rig.bones[owner[v]].head, rig.bones[owner[v]].tail);
-    const [toward, far] = [direction(point, core), distance(point, core)];
-    const farSide = surface.bvh.cast(core, toward, { onlyGroup: shell, facing: 'back', far: 4 * far });
-    // Segments sink into each other, but clothes are never closed.
-    return (
-      farSide &&
-      (surface.shells[shell].openness === 0 ||
-        !surface.bvh.cast(point, toward, { skipGroup: shell, facing: 'front', far }))
-    );
-  });
-  return sum(wrapping.map((v) => surface.areas[v])) > 0.5 * sum(probes.map((v) => surface.areas[v]));
+/**
+ * The types of a character's welded vertices, as `findPieces` takes them.
+ * @example const pieces = findPieces(analysis, typeOfVertices(analysis.types));
+ */
+export function typeOfVertices(types: PartTypes): TypeOf {
+  return (v) => ({ type: typeAt(types, v), stated: types.stated[v] === 1, given: types.given[v] === 1 });
 }
 
-function guessKind(rigged: RiggedSurface, shell: number, vertices: Uint32Array, isSegment: boolean): PieceKind {
-  const { surface, rig } = rigged;
-  const { owner } = rigged.segmentation;
-  const { area, openness } = surface.shells[shell];
-  const shareWhere = (test: (v: number) => unknown): number =>
-    sum([...vertices].map((v) => (test(v) ? surface.areas[v] : 0))) / area;
-  const owners = new Influences();
-  for (const v of vertices) owners.add(rig.bones[owner[v]].main, surface.areas[v] / area);
-  const { size, centre } = boundsOf(selectPoints(surface.positions, vertices));
-  const isOnBone = rig.bones.some(
-    ({ head, tail, deforms }) => deforms && distanceToSegment(centre, head, tail) < 0.25 * size,
-  );
-  // A phalanx or a ball joint of a robot: small, and threaded on its bone. A glove is as small, but has many bones.
-  const isOnePart = owners.sort().values[0] > 0.6 || area > 1.5 * size * size;
-  const spansFingers = owners.count > 3 && owners.values[3] > 0.01;
-  if (isOnBone && isOnePart && !spansFingers && openness < 0.1 && size < (isSegment ? 0.06 : 0.025) * rig.size)
-    return 'rigid';
-  if (size < 0.025 * rig.size && !isSegment) return 'trinket';
-  for (const { head, hips, legs, frame } of rig.humanoids) {
-    const inHead = carriedBy(rig, head ?? -1);
-    const liesOnAnother = (v: number): unknown =>
-      surface.bvh.cast(pointAt(surface.positions, v), scale(pointAt(surface.normals, v), -1), {
-        skipGroup: shell,
-        facing: 'front',
-        far: 0.04 * rig.size,
-      });
-    if (
-      owners.total((bone) => inHead[bone]) > 0.3 &&
-      (openness > 0.15 || shareWhere((v) => inHead[owner[v]] && liesOnAnother(v)) > 0.25)
-    )
-      return 'hair';
-    const along = (axis: readonly number[]): number[] =>
-      [...vertices].map((v) =>
-        sum(pointAt(surface.positions, v).map((value, i) => (value - rig.bones[hips].head[i]) * axis[i])),
-      );
-    const spread = (axis: readonly number[]): [number, number] =>
-      along(axis).reduce<[number, number]>(
-        ([low, high], value) => [Math.min(low, value), Math.max(high, value)],
-        [Infinity, -Infinity],
-      );
-    const [low, high] = spread(frame.up);
-    const hipHeight = sum(
-      rig.bones[legs[0].upper].head.map((value, i) => (value - rig.bones[hips].head[i]) * frame.up[i]),
-    );
-    const circles = [frame.left, frame.forward]
-      .map(spread)
-      .every(([from, to]) => from < -0.03 * rig.size && to > 0.03 * rig.size);
-    if (
-      !isSegment &&
-      circles &&
-      high - low < 0.06 * rig.size &&
-      low > hipHeight - 0.01 * rig.size &&
-      high < hipHeight + 0.12 * rig.size
-    )
-      return 'belt';
-  }
-  return (isSegment || openness < CLOSED) && owners.sort().values[0] > (isSegment ? SEGMENT_SHARE : 0.97)
-    ? 'rigid'
-    : 'clothing';
+/** What the rules know of a shell beside its own shape. */
+interface Facts {
+  readonly shape: ShellFeatures;
+  readonly type: MeshType;
+  readonly stated: boolean;
+  readonly given?: boolean;
+  readonly isLargest: boolean;
+  /** It is closed round bones of its own. */
+  readonly isSegment: boolean;
+  /** Most of the character is made of segments. */
+  readonly inRobot: boolean;
+  readonly hangsFromHead: boolean;
+  readonly holder: number | undefined;
 }
 
-/** A prop is a long, closed piece that stands mostly clear of the body, and comes nearest to it at a hand. */
-function holderOf(rigged: RiggedSurface, shell: number, vertices: Uint32Array): number | undefined {
-  const { surface, rig } = rigged;
-  const { area, openness } = surface.shells[shell];
-  const { depth } = rigged.segmentation;
-  const clear = sum([...vertices].map((v) => (depth[v] > 0.07 * rig.size ? surface.areas[v] : 0)));
-  if (openness > 0.1 || area > 0.25 * surface.totalArea || !(clear > 0.5 * area)) return undefined;
-  const gapTo = ({ head, tail }: Bone): number =>
-    Math.min(
-      ...[0, 0.5, 1].map(
-        (share) => surface.bvh.nearest(lerp(head, tail, share), { onlyGroup: shell })?.distance ?? Infinity,
-      ),
-    );
-  const nearest = maxBy(deformingBones(rig), (bone) => -gapTo(bone));
-  const wrists = rig.humanoids.flatMap(({ arms }) => arms.map(({ end }) => end));
-  return nearest && gapTo(nearest) < 0.05 * rig.size
-    ? wrists.find((wrist) => carriedBy(rig, wrist)[nearest.index] && rig.bones[wrist].deforms)
-    : undefined;
+/** A piece under this fraction of the character's size is small. */
+const SMALL = 0.025;
+
+/** The first rule that holds gives the kind. With no `kind`, it is the shell's own type. */
+const RULES: readonly { kind?: PieceKind; reason: string; holds: (facts: Facts) => boolean }[] = [
+  { kind: 'rigid', reason: 'a hand holds it', holds: ({ holder }) => holder !== undefined },
+  {
+    kind: 'hair',
+    reason: 'it hangs from the head, though its mesh is named as skin',
+    holds: ({ stated, given, type, hangsFromHead }) => stated && !given && type === 'body' && hangsFromHead,
+  },
+  { reason: 'its name or the config says so', holds: ({ stated, type }) => stated && type !== 'clothing' },
+  { reason: 'it is the largest shell', holds: ({ isLargest, isSegment }) => isLargest && !isSegment },
+  { kind: 'trinket', reason: 'it has no area', holds: ({ shape }) => shape.area === 0 },
+  {
+    kind: 'rigid',
+    reason: 'it is small, and threaded on a bone',
+    holds: ({ shape, stated, isSegment }) => !stated && shape.size < (isSegment ? 0.06 : SMALL) && shape.isThreaded(),
+  },
+  { kind: 'trinket', reason: 'it is small', holds: ({ shape, isSegment }) => !isSegment && shape.size < SMALL },
+  {
+    kind: 'belt',
+    reason: 'it is a narrow band round the waist',
+    holds: ({ shape, isSegment }) => !isSegment && shape.circlesWaist(),
+  },
+  { reason: 'its name or the config says so', holds: ({ stated }) => stated },
+  {
+    kind: 'rigid',
+    reason: 'it is closed, and lies on one bone',
+    holds: ({ shape, isSegment }) =>
+      (isSegment || shape.isClosed) && shape.owners.values[0] > (isSegment ? 0.85 : 0.97),
+  },
+  {
+    kind: 'rigid',
+    reason: 'it is a segment of a jointed figure',
+    holds: ({ shape, isSegment, inRobot }) => inRobot && isSegment && !shape.spansJoint(),
+  },
+  {
+    kind: 'hair',
+    reason: 'it hangs from the head, and leaves the face free',
+    holds: ({ shape, hangsFromHead }) => hangsFromHead && !coversFace(shape.rigged, shape.shell),
+  },
+  { kind: 'clothing', reason: 'no other rule holds, so it bends with what it lies on', holds: () => true },
+];
+
+/** The wrist that holds each shell. A prop may be made of several shells, of which only the grip is near the hand. */
+function findHolders(shapes: readonly ShellFeatures[], mayBeProp: readonly boolean[]): (number | undefined)[] {
+  const holders = shapes.map((shape, shell) => (mayBeProp[shell] ? shape.findHolder() : undefined));
+  const held = shapes.filter(({ shell }) => holders[shell] !== undefined);
+  for (const part of held)
+    for (const shape of shapes) {
+      if (holders[shape.shell] !== undefined || !mayBeProp[shape.shell] || !shape.isMountedOn(part)) continue;
+      holders[shape.shell] = holders[part.shell];
+      held.push(shape);
+    }
+  return holders;
 }
 
 /**
- * What each shell is, from its stated type or else from its shape and place.
- * @example const pieces = findPieces(rigged, typeOf);
+ * What each shell is, from its stated type or else from its shape and place, and why.
+ * @example const { kind, reason } = findPieces(rigged, typeOf)[shell];
  */
 export function findPieces(rigged: RiggedSurface, typeOf: TypeOf): Piece[] {
-  const { surface } = rigged;
-  const { shells, totalArea } = surface;
-  const members = groupByKey(surface.shellOf, shells.length);
-  const largest = maxBy(shells.keys(), (shell) => shells[shell].area) as number;
-  return shells.map(({ firstVertex, area, openness }, shell) => {
-    const vertices = neighboursOf(members, shell);
-    const { type, stated } = typeOf(firstVertex);
-    const isSegment =
-      !stated &&
-      area > 0 &&
-      (openness < CLOSED || area < 0.005 * totalArea) &&
-      area < 0.3 * totalArea &&
-      wrapsItsBones(rigged, shell, vertices);
-    const holder = !isSegment && (!stated || type === 'rigid') ? holderOf(rigged, shell, vertices) : undefined;
-    if (holder !== undefined) return { vertices, kind: 'rigid', follows: false, rank: -Infinity, holder };
-    const isKnown = (stated && type !== 'clothing') || (shell === largest && !isSegment);
-    const guessed = isKnown ? type : area === 0 ? 'trinket' : guessKind(rigged, shell, vertices, isSegment);
-    const kind = stated && type === 'clothing' && guessed !== 'trinket' && guessed !== 'belt' ? type : guessed;
-    // Rounded, so that the two pieces of a pair rank alike.
-    return {
-      vertices,
-      kind,
-      follows: !isSegment,
-      rank:
-        (kind === 'body' ? 100 : kind === 'clothing' ? 50 : 0) + Math.round(4 * Math.log(area / totalArea + 1e-9)) / 4,
+  const { shells, shellOf, totalArea } = rigged.surface;
+  const members = groupByKey(shellOf, shells.length);
+  const shapes = shells.map((_, shell) => new ShellFeatures(rigged, shell, neighboursOf(members, shell)));
+  const types = shells.map(({ firstVertex }) => typeOf(firstVertex));
+  const largest = maxBy(shells.keys(), (shell) => shells[shell].area);
+  const segments = shapes.map(
+    (shape, shell) =>
+      !types[shell].stated &&
+      shape.area > 0 &&
+      (shape.isClosed || shape.area < 0.005 * totalArea) &&
+      shape.area < 0.3 * totalArea &&
+      shape.wrapsItsBones(),
+  );
+  const inRobot = sum(shapes.map(({ area }, shell) => (segments[shell] ? area : 0))) > 0.7 * totalArea;
+  const hanging = shells.length > 1 ? findHanging(rigged, (v) => typeOf(v).type) : [false];
+  const holders = findHolders(
+    shapes,
+    types.map(({ stated, type }, shell) => !segments[shell] && shell !== largest && (!stated || type === 'rigid')),
+  );
+  return shapes.map((shape, shell) => {
+    const [{ vertices, area }, holder, isSegment] = [shape, holders[shell], segments[shell]];
+    const facts = {
+      ...types[shell],
+      shape,
+      isLargest: shell === largest,
+      isSegment,
+      inRobot,
+      hangsFromHead: hanging[shell],
+      holder,
     };
+    const { kind = facts.type, reason } = RULES.find(({ holds }) => holds(facts)) as (typeof RULES)[number];
+    if (holder !== undefined) return { vertices, kind, reason, follows: false, rank: -Infinity, holder };
+    // Rounded, so that the two pieces of a pair rank alike.
+    const rank =
+      (kind === 'body' ? 100 : kind === 'clothing' ? 50 : 0) + Math.round(4 * Math.log(area / totalArea + 1e-9)) / 4;
+    return { vertices, kind, reason, follows: !isSegment, rank };
   });
 }

@@ -5,11 +5,29 @@ import { readCharacter } from '../commands/io/character-files.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { aboutFile, inputError } from '../core/errors.ts';
+import { groupBy } from '../core/numbers.ts';
 import { pickSpecs } from '../core/options.ts';
 import { counted, percent } from '../core/wording.ts';
 import { describeChange } from '../gate/baseline.ts';
 import { POSE_FLAGS } from './gate-commands.ts';
 import { addCommand, addFlags, aligned, commonOptions, type Flags, optionsOf, print } from './session.ts';
+
+/** A line for the shells of each mesh that one rule decided. */
+function describePieces(meshes: Inspection['meshes']): string[] {
+  const rows = meshes.flatMap(({ name, shells }) =>
+    [
+      ...groupBy(
+        shells.filter(({ kind }) => kind),
+        ({ kind, reason }) => `${kind} ${reason}`,
+      ).values(),
+    ].map((alike) => [
+      alike.length === 1 ? alike[0].name : `${name}, ${alike.length} shells`,
+      alike[0].kind ?? '',
+      alike[0].reason ?? '',
+    ]),
+  );
+  return rows.length > 0 ? ['Pieces', ...aligned(rows)] : [];
+}
 
 function describeInspection({ file, kind, plan, size, facing, meshes, bones, clips, issues }: Inspection): string[] {
   return [
@@ -21,9 +39,10 @@ function describeInspection({ file, kind, plan, size, facing, meshes, bones, cli
         mesh.type,
         mesh.bound ? 'bound' : mesh.carriedBy ? `on ${mesh.carriedBy}` : 'not bound',
         counted(mesh.vertices, 'vertex', 'vertices'),
-        mesh.variantOf ? `variant of ${mesh.variantOf}` : counted(mesh.shells.length, 'shell'),
+        mesh.variantOf ? `variant of ${mesh.variantOf}: ${mesh.variantReason}` : counted(mesh.shells.length, 'shell'),
       ]),
     ),
+    ...describePieces(meshes),
     'Bones',
     ...aligned(
       bones.map((bone) => [

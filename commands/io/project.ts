@@ -60,7 +60,7 @@ export async function findConfig(folder: string = process.cwd()): Promise<string
  * The poses of a pose file.
  * @example const [first] = await readPoses('poses.json');
  */
-export async function readPoses(path: string): Promise<PoseAngles[]> {
+export async function readPoses(path: string): Promise<NonNullable<Config['poses']>> {
   const { parseUserJson } = await import('../../config/user-json.ts');
   return (await aboutFile(path, async () => requireShape(POSE_FILE_SCHEMA, parseUserJson(await readBytes(path)))))
     .poses;

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { ESSENTIAL_ROLES } from '../../anatomy/idle-bones.ts';
+import { kindOf } from './kinds.ts';
 import type { Observation } from './observation.ts';
 
 /**
@@ -16,5 +17,8 @@ export function withoutMergedBones(
     return observations;
   const held = new Set(weights.joints);
   const isMerged = (bone: number): boolean => !held.has(bone) && !ESSENTIAL_ROLES.includes(rig.bones[bone].role);
-  return observations.filter(({ bones }) => !bones.some(isMerged));
+  return observations.filter(
+    ({ code, bones }) =>
+      !(bones.length > 0 && isMerged(bones[0]) && ['cause', 'symptom'].includes(kindOf(code).category)),
+  );
 }

@@ -8,6 +8,7 @@ import {
   typeOfMesh,
   verticesOfMesh,
 } from '../../anatomy/parts.ts';
+import { typeOfVertices } from '../../anatomy/pieces.ts';
 import { deformingBones, type Rig } from '../../anatomy/rig.ts';
 import { riggedPart } from '../../anatomy/rigged-surface.ts';
 import { unknownName } from '../../core/choices.ts';
@@ -183,6 +184,7 @@ export async function bindAnalysed(
   for (const mesh of indicesWhere(plan.length, (index) => takesPart[index] && !takesPart.every(Boolean)))
     for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
   const members = indicesOfKeys(solvedFor, [false, true]);
+  const typeOf = typeOfVertices(types);
   const { weights, failure } = await solveByMethod(
     riggedPart(analysis, members),
     {
@@ -190,7 +192,7 @@ export async function bindAnalysed(
       settings,
       ranges,
       statedTypes: pickIndices(statedTypesOf(types), members),
-      typeOf: (v) => ({ type: typeAt(types, members[v]), stated: types.stated[members[v]] === 1 }),
+      typeOf: (v) => typeOf(members[v]),
     },
     work,
   );

@@ -1,3 +1,4 @@
+import { findClothBones } from '../../anatomy/cloth-bones.ts';
 import { FACE_ROLES } from '../../anatomy/names.ts';
 import type { TypeOf } from '../../anatomy/pieces.ts';
 import { deformingBones, deformingParent } from '../../anatomy/rig.ts';
@@ -19,6 +20,7 @@ import { trainingPoses, withClipFrames } from '../fit/training-poses.ts';
 import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
 import { restoreBones, smoothWeights } from '../shared/smoothing.ts';
 import { tightenWeights } from '../shared/tightening.ts';
+import { hangOnOwnBones } from './cloth-weights.ts';
 import { envelopeWeights, withoutGaps } from './envelope.ts';
 import { heatWeights, prepareForHeat } from './heat.ts';
 import type { BindValues } from './options.ts';
@@ -103,10 +105,13 @@ async function solveFit(
 ): Promise<Weights> {
   const { fitWeights } = await import('../fit/fit.ts');
   const { maxInfluences: limit, splitParts, proxy, fitClips, preserveVolume } = settings;
-  const training = trainingPoses(rigged.rig, ranges);
+  const cloth = findClothBones(rigged, typeOf);
+  const body = cloth?.body ?? rigged;
+  const training = trainingPoses(body.rig, ranges);
   const poses = fitClips ? withClipFrames(training, character, rigged.rig) : training;
   const skinning = (preserveVolume ?? character.skinning === 'dual-quaternion') ? 'dual-quaternion' : 'linear';
-  return fitWeights(rigged, { typeOf, poses, limit, skinning, splitParts, proxy, ranges }, work);
+  const fitted = await fitWeights(body, { typeOf, poses, limit, skinning, splitParts, proxy, ranges }, work);
+  return cloth ? hangOnOwnBones(cloth, fitted, limit) : fitted;
 }
 
 /** The name of a bind method. */

@@ -168,7 +168,11 @@ export function settlePieces(
 ): Weights {
   const types = surface.shellOf.map((shell, v) => {
     const { kind } = pieces[shell];
-    return MESH_TYPES.indexOf(typeOf(v) ?? (kind === 'rigid' || kind === 'hair' ? kind : 'body'));
+    return MESH_TYPES.indexOf(
+      kind === 'hair' && typeOf(v) === 'body'
+        ? kind
+        : (typeOf(v) ?? (kind === 'rigid' || kind === 'hair' ? kind : 'body')),
+    );
   });
   const typed = applyTypeRules(surface, rig, weights, types);
   const means = pieces.map(({ kind, vertices, holder }) => {
