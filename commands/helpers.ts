@@ -31,8 +31,10 @@ export interface HelpersOptions
 export const measureDeformation: Measure = (analysis, poses) => {
   const rows = poses.map((pose) => {
     const posed = applyPose(analysis, pose);
+    const { sums, peaks } = measureCollapse(posed).tally;
     return {
-      collapse: measureCollapse(posed).tally.sums,
+      collapse: sums,
+      worstCollapse: peaks,
       stretch: measureStretch(posed).tally.sums,
       crease: measureCrease(posed).angles.sums,
     };
@@ -43,6 +45,10 @@ export const measureDeformation: Measure = (analysis, poses) => {
       sum(rows.map((row) => finish(sum(joints.map((joint) => row[key][joint])) / area))) / (rows.length || 1);
     return {
       collapse: mean('collapse', Number),
+      worstCollapse: Math.max(
+        0,
+        ...rows.map(({ worstCollapse }) => Math.max(...joints.map((joint) => worstCollapse[joint]))),
+      ),
       stretch: mean('stretch', Math.sqrt),
       crease: mean('crease', Math.sqrt),
     };

@@ -2,7 +2,7 @@
 
 import { Analysis } from '../../anatomy/analysis.ts';
 import { type Humanoid, hasEnd, type Rig } from '../../anatomy/rig.ts';
-import { maxBy, range } from '../../core/numbers.ts';
+import { maxBy, range, sum } from '../../core/numbers.ts';
 import {
   decompose,
   IDENTITY,
@@ -112,17 +112,26 @@ function plantedFeet(rig: Rig, frames: readonly (readonly Matrix[])[], up: Vec3)
   return planted;
 }
 
-/** A skeleton with no skin may stand in a frame that hides its body plan, such as sitting. Other frames are then tried. */
+/** Feet that trail or dangle can make a body read back to front, but its knees still bend forward. */
+function kneesBendForward({ bones, frame, humanoids, size }: Rig): boolean {
+  const knees = humanoids[0]?.legs.filter(hasEnd) ?? [];
+  const ahead = knees.map(({ upper, lower, end }) =>
+    dot(subtract(bones[lower].head, mean([bones[upper].head, bones[end].head])), frame.forward),
+  );
+  return sum(ahead) > -0.04 * size;
+}
+
+/** A skeleton with no skin may stand in a frame that hides what it is, such as sitting. Other frames are then tried. */
 function readSkeleton(character: Character, target: Rig): Analysis {
   const analysis = new Analysis(character);
-  if (sharesBodyPlan(analysis.rig, target) || !sharesBodyPlan(target, target) || character.meshes.length > 0)
-    return analysis;
+  const isClear = ({ rig }: Analysis): boolean => sharesBodyPlan(rig, target) && kneesBendForward(rig);
+  if (character.meshes.length > 0 || !sharesBodyPlan(target, target) || isClear(analysis)) return analysis;
   const [clip] = character.clips;
   for (const time of sampleTimes(clip)) {
     const matrices = matricesAt(character, clip, time);
     const joints = character.joints.map((joint, i) => ({ ...joint, bind: multiply(matrices[i], joint.bind) }));
     const other = new Analysis({ ...character, joints });
-    if (sharesBodyPlan(other.rig, target)) return other;
+    if (isClear(other)) return other;
   }
   return analysis;
 }
@@ -136,7 +145,8 @@ export function readPerformer(source: Character, target: Rig): Performer {
   const { character, rig } = analysis;
   const clips = character.clips.slice(0, SURVEYED_CLIPS);
   const hasBindPose = character.meshes.some(({ weights }) => weights);
-  const posed = !hasBindPose && rig.humanoids.length > 0 && isMidMotion(rig, rig.humanoids[0]);
+  const posed =
+    !hasBindPose && rig.humanoids.length > 0 && (character !== source || isMidMotion(rig, rig.humanoids[0]));
   const inClips = stanceInClips(
     rig,
     clips.map((clip) => matricesAt(character, clip, 0)),

@@ -16,10 +16,12 @@ import { extendPoses, type HelpedSite, helpedSitesOf, withHelperJoints, withTwis
 import { chooseSites, isWrist, type Site } from './sites.ts';
 import { weighHelpers } from './weights.ts';
 
-/** How skin deforms, as means over poses. Less is better in all. */
+/** How skin deforms over some poses: each a mean, but for the worst collapse. Less is better in all. */
 export interface Deformation {
   /** The fraction of the volume that linear blending loses. */
   readonly collapse: number;
+  /** The same for the vertex and the pose in which it is largest. */
+  readonly worstCollapse: number;
   /** The RMS of the logarithm of the edges' stretch. */
   readonly stretch: number;
   /** The RMS change of the angle between neighbouring triangles, in radians. */
@@ -80,10 +82,14 @@ function posesOf({ character, rig }: Analysis, ranges: RangeOptions | undefined)
   return { training, test: [...library.flatMap((set) => set.poses()), ...(hasWrists ? [wrungPose(rig, WRUNG)] : [])] };
 }
 
-/** Volume is what helpers are for, and they may not pay for it with more stretch and crease than they save. */
-function isBetter(before: Deformation, after: Deformation): boolean {
+/**
+ * Volume is what helpers are for, and they may not pay for it with more stretch and crease than they save. A twist is
+ * spread along the limb on purpose, so it may gain only where it is narrowest.
+ */
+function isBetter({ motion }: Site, before: Deformation, after: Deformation): boolean {
   const ratio = (key: keyof Deformation): number => (after[key] + 1e-9) / (before[key] + 1e-9);
-  return ratio('collapse') < 0.9 && ratio('collapse') * ratio('stretch') * ratio('crease') < 1;
+  const collapse = Math.min(ratio('collapse'), motion === 'twist' ? ratio('worstCollapse') : 1);
+  return collapse < 0.9 && collapse * ratio('stretch') * ratio('crease') < 1;
 }
 
 const weightedJoints = ({ meshes }: Character): Set<number>[] => meshes.map(({ weights }) => new Set(weights?.joints));
@@ -160,7 +166,7 @@ export function addHelpers(analysis: Analysis, limits: HelperLimits, measure: Me
     const worse = [
       ...groups,
       ...reused.map((site) => reused.filter(({ joint }) => [joint, rig.bones[joint].twin].includes(site.joint))),
-    ].filter((sites) => !isBetter(before(jointsOf(sites)), after(jointsOf(sites))));
+    ].filter((sites) => !isBetter(sites[0], before(jointsOf(sites)), after(jointsOf(sites))));
     for (const { joint } of worse.flat()) failed.add(joint);
     if (worse.length > 0) continue;
     const driven = new Set(helped.flatMap(({ helpers }) => helpers.map((helper) => result.joints[helper].node)));

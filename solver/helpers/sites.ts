@@ -103,7 +103,7 @@ function candidateAt(
  * wrist most of all, and a joint's second helper less than another's first.
  */
 function visibilityOf({ motion, area }: Candidate, helpers: number): number {
-  return (motion === 'twist' ? 2 : helpers > 0 ? 0.5 : 1) / area ** 0.15;
+  return (motion === 'twist' ? 6 : helpers > 0 ? 0.5 : 1) / area ** 0.15;
 }
 
 /**
@@ -142,7 +142,9 @@ export function chooseSites(
       const next = STEPS[members[0].motion].find((each) => each > count) ?? Infinity;
       const cost = (next - count) * members.length;
       const gain = sum(members.map(({ lossWith }) => lossWith(count) - lossWith(next))) / cost;
-      return cost <= left && gain > LEAST_GAIN * total ? { group, next, cost, gain } : [];
+      return cost <= left && (members[0].motion === 'twist' || gain > LEAST_GAIN * total)
+        ? { group, next, cost, gain }
+        : [];
     });
     const best = maxBy(steps, ({ group, gain }) => gain * visibilityOf(group.members[0], group.count));
     if (!best) break;

@@ -34,14 +34,16 @@ function hats(stations: readonly number[], t: number): number[] {
 
 /**
  * Moves the blend across each site onto its helpers, so that a vertex turns as far as it did but blends only neighbouring
- * steps. A twist is spread along the bone before it.
+ * steps. A twist is spread along the bone before it, unless its twist bones hold skin already.
  * @example const start = spreadOverHelpers(analysis, helped);
  */
 export function spreadOverHelpers(
   { rig, surface, weights, judged, rigidShells }: Analysis,
   helped: readonly HelpedSite[],
 ): Weights {
+  const weighted = new Set(weights.joints);
   const sites = helped
+    .filter(({ helpers }) => !helpers.some((helper) => weighted.has(helper)))
     .map((site) => {
       const { before, beyond } = sidesOf(rig, site.joint);
       const limb = rig.parents[site.joint];
