@@ -1,10 +1,14 @@
-import { Analysis } from '../anatomy/analysis.ts';
+import type { Analysis } from '../anatomy/analysis.ts';
 import { deformingBones } from '../anatomy/rig.ts';
-import { indicesWhere, sum } from '../core/numbers.ts';
-import { distance, pointAt } from '../core/vector.ts';
+import { indicesWhere } from '../core/numbers.ts';
+import { pointAt } from '../core/vector.ts';
 import { KdTree } from '../geometry/kd-tree.ts';
 import { subMesh } from '../geometry/welded-mesh.ts';
-import { measurePose } from '../metrics/measure.ts';
+import { measureCrease } from '../metrics/crease.ts';
+import { measureSlip } from '../metrics/layers.ts';
+import { applyPose, type Posed } from '../metrics/posed.ts';
+import { measureStretch } from '../metrics/stretch.ts';
+import { measureCollapse } from '../metrics/volume.ts';
 import { poseAt } from '../poses/clips.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
@@ -60,27 +64,32 @@ export function boundByBlender(
   return scatterWeights(character, surface, filled, (mesh) => mesh.weights !== undefined);
 }
 
-/** Means over the poses. Drift is the distance from where the authored weights put the skin. */
-export function score(character: Character, authored: Analysis, poses: readonly Pose[]): Scores {
-  const analysis = new Analysis(character);
-  const { areas, size } = analysis.surface;
-  const rows = poses.map((pose) => {
-    const { metrics, posed } = measurePose(analysis, pose);
-    const wanted = authored.pose(pose);
-    const drift =
-      areas.reduce(
-        (total, area, v) => total + area * analysis.judged[v] * distance(pointAt(posed.points, v), pointAt(wanted, v)),
-        0,
-      ) /
-      analysis.area /
-      size;
-    return {
-      stretch: metrics.stretchRms,
-      collapse: metrics.collapse,
-      crease: metrics.crease,
-      slip: metrics.slip,
-      drift,
-    };
-  });
-  return Object.fromEntries(SCORES.map((name) => [name, sum(rows.map((row) => row[name])) / rows.length])) as Scores;
+/** The mean distance of the skin from where the authored weights put it, as a share of the character's size. */
+export function driftOf({ points, pose }: Posed, authored: Analysis): number {
+  const { areas, size } = authored.surface;
+  const wanted = authored.pose(pose);
+  let total = 0;
+  for (let v = 0; v < areas.length; v++) {
+    const at = 3 * v;
+    const gap = Math.hypot(points[at] - wanted[at], points[at + 1] - wanted[at + 1], points[at + 2] - wanted[at + 2]);
+    total += areas[v] * authored.judged[v] * gap;
+  }
+  return total / authored.area / size;
+}
+
+/** Means over the poses, of the same figures as the check gives. `torn` counts edges. */
+export function score(character: Character, authored: Analysis, poses: readonly Pose[]): Scores & { torn: number } {
+  const analysis = authored.with(character);
+  const means = { stretch: 0, collapse: 0, crease: 0, slip: 0, drift: 0, torn: 0 };
+  for (const pose of poses) {
+    const posed = applyPose(analysis, pose);
+    const { tally, torn } = measureStretch(posed);
+    means.stretch += Math.sqrt(tally.total / analysis.area) / poses.length;
+    means.collapse += measureCollapse(posed).tally.total / analysis.area / poses.length;
+    means.crease += Math.sqrt(measureCrease(posed).angles.total / analysis.area) / poses.length;
+    means.slip += measureSlip(posed).rms / poses.length;
+    means.drift += driftOf(posed, authored) / poses.length;
+    means.torn += torn.length / poses.length;
+  }
+  return means;
 }

@@ -18,6 +18,8 @@ export interface HandRegion {
   /** The submesh. `vertices` maps its vertices to those of the whole character. */
   readonly surface: WeldedMesh;
   readonly vertices: readonly number[];
+  /** For each vertex, whether it lies in the margin round what the fingers influence or own. */
+  readonly inMargin: readonly boolean[];
   readonly axes: readonly DigitAxis[];
   /** By digit, the distance of each vertex from its axis. */
   readonly gaps: readonly Float64Array[];
@@ -106,12 +108,12 @@ export function findHandRegion(rigged: RiggedSurface, weights: Weights, hand: Ha
     whole.vertexCount,
     (v) => isNear(v) && (isFinger[owner[v]] || weightOfSet(weights, v, isFinger) > 0),
   );
-  const vertices = shortestPaths(whole.positions, whole.topology, core, { limit: 12 * along }).reached.sort(
-    (a, b) => a - b,
-  );
+  const { reached, distances } = shortestPaths(whole.positions, whole.topology, core, { limit: 12 * along });
+  const vertices = reached.sort((a, b) => a - b);
+  const inMargin = vertices.map((v) => distances[v] > 0);
   const surface = subMesh(whole, vertices);
   const gaps = axes.map((axis) => Float64Array.from(vertices, (v) => axis.distanceTo(pointAt(whole.positions, v))));
-  const region = { surface, vertices, axes, gaps, across, along };
+  const region = { surface, vertices, inMargin, axes, gaps, across, along };
   return {
     ...region,
     labels: labelDigits(

@@ -1,32 +1,24 @@
 // Finger weights by arc length, blended across the webs, because a single ring of edges would tear as fingers part.
+// They are the first guess of the fit in fit-hand.ts.
 
 import type { DigitAxis } from '../../anatomy/digit-axes.ts';
 import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { clamp, indicesWhere, smoothstep } from '../../core/numbers.ts';
-import { distanceBetween, pointAt } from '../../core/vector.ts';
-import { edgeLengths } from '../../geometry/laplacian.ts';
+import { pointAt } from '../../core/vector.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { connectedComponents, growRings, neighboursOf } from '../../geometry/topology.ts';
-import type { SideAngles } from '../../poses/angles.ts';
-import { poseHand } from '../../poses/hand-posing.ts';
-import { PoseBuilder } from '../../poses/pose.ts';
+import { neighboursOf } from '../../geometry/topology.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
-import { DEFAULT_RANGES } from '../../poses/ranges.ts';
-import { Skinner } from '../../rig/skinning.ts';
 import { buildWeights, type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
 import { smoothWeights } from '../shared/smoothing.ts';
+import { fitHand } from './fit-hand.ts';
 import { findHandRegion, type HandRegion, PALM } from './hand-region.ts';
 
 /** In millimetres of an adult hand. */
 const JOINT_BLEND = 9;
 const PALM_RAMP = 14;
 /** Across a web, the neighbouring finger's weight grows to a half over this geodesic distance. */
-const WEB_WIDTH = 9;
-
-/** The edge stretch ratios that are tolerated in a fist, and with one finger left straight. */
-const NEARLY_TORN = 3.8;
-const WORST_WEB = 8;
+const WEB_WIDTH = 7;
 
 /**
  * The hands in which neighbouring fingers are joined by the mesh beyond the first joint.
@@ -138,68 +130,6 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
   return smoothWeights(surface.topology, sharp, { passes, factor: 0.5, moves: inner });
 }
 
-/** Smooths, for up to 32 rounds, wherever a fully closed fist overstretches an edge. */
-function relaxFist(
-  { surface }: HandRegion,
-  rig: Rig,
-  hand: Hand,
-  start: Weights,
-  limit: number,
-  ranges: RangeOptions,
-): Weights {
-  const limited = (weights: Weights): Weights => mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
-  const fist: SideAngles = { fingers: [180, 180, 180], thumb: 'across' };
-  // With one finger left straight a web has to stretch, so there only the worst is eased.
-  const testPoses = [
-    fist,
-    ...hand.digits.map(({ name }) => ({ ...fist, [name]: name === 'thumb' ? 'flat' : [0, 0, 0] })),
-  ].map((angles, i) => {
-    const builder = new PoseBuilder(rig);
-    poseHand(builder, hand, angles, { ...DEFAULT_RANGES, ...ranges });
-    return { matrices: builder.toPose('clench').matrices, maxStretch: i === 0 ? NEARLY_TORN : WORST_WEB };
-  });
-  const { edges } = surface.topology;
-  const lengths = edgeLengths(surface.positions, surface.topology);
-  const sliver = 0.5 * Math.sqrt(surface.totalArea / surface.vertexCount);
-  let weights = limited(start);
-  for (let round = 0; round < 32; round++) {
-    const skinner = new Skinner(surface.positions, weights, rig.bones.length, rig.bones[hand.wrist].head);
-    const strained: number[] = [];
-    for (const { matrices, maxStretch } of testPoses) {
-      const posed = skinner.pose(matrices);
-      for (let edge = 0; edge < lengths.length; edge++) {
-        if (distanceBetween(posed, edges[2 * edge], edges[2 * edge + 1]) > maxStretch * lengths[edge] + 1e-4 * rig.size)
-          strained.push(edges[2 * edge], edges[2 * edge + 1]);
-      }
-    }
-    if (strained.length === 0) break;
-    // A sliver that smoothing cannot save gets the same weights at both ends.
-    const slivers =
-      round >= 16 && round % 2 === 1
-        ? connectedComponents(surface.topology, [...new Set(strained)]).filter((ends) =>
-            ends.every((v) => distanceBetween(surface.positions, v, ends[0]) < sliver),
-          )
-        : [];
-    if (slivers.length > 0) {
-      const [before, endsOf] = [weights, new Map(slivers.flatMap((ends) => ends.map((v) => [v, ends])))];
-      weights = limited(
-        mapWeights(before, (row, v) =>
-          endsOf
-            .get(v)
-            ?.reduce((all, end) => all.addVertex(before, end), row.clear())
-            .normalize(),
-        ),
-      );
-      continue;
-    }
-    const around = new Set(growRings(surface.topology, strained, round < 8 ? 1 : 2));
-    weights = limited(
-      smoothWeights(surface.topology, weights, { passes: 1, factor: 0.6, moves: (v) => around.has(v) }),
-    );
-  }
-  return weights;
-}
-
 /**
  * New weights for some hands. Nothing changes outside their regions.
  * @example const refined = solveHands(rigged, weights, rig.hands, 4);
@@ -215,7 +145,7 @@ export function solveHands(
   let weights = start;
   for (const hand of hands) {
     const region = findHandRegion(rigged, weights, hand);
-    const solved = relaxFist(region, rig, hand, solveRegion(region, rig, hand, weights), limit, ranges);
+    const solved = fitHand(rig, region, hand, solveRegion(region, rig, hand, weights), limit, ranges);
     const localOf = new Map(region.vertices.map((vertex, local) => [vertex, local]));
     weights = mapWeights(
       weights,

@@ -2,21 +2,21 @@ import type { MeshType } from '../../anatomy/parts.ts';
 import { findPieces, type TypeOf } from '../../anatomy/pieces.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
-import { beginStage, type Work } from '../../core/work.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { beginStage, runAbortably, type Work, yieldToSignal } from '../../core/work.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Skinning } from '../../rig/character.ts';
-import { mapWeights, type Weights, weightDistance } from '../../rig/weights.ts';
+import type { Weights } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/envelope.ts';
 import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
-import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
-import { smoothWeights } from '../shared/smoothing.ts';
-import { evenShouldersAndHips } from './even-sides.ts';
-import { applyCaps, capsOf, initialWeights, settlePieces, withoutIslands } from './initial-weights.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy, withoutFacets } from '../shared/proxy.ts';
+import { boundsOf, jointCaps } from './bounds.ts';
+import { widenCandidates } from './candidates.ts';
+import { initialWeights, settlePieces } from './initial-weights.ts';
+import { findLooseCloth } from './loose-cloth.ts';
 import { FIT_SETTINGS, WeightOptimiser } from './optimiser.ts';
-import { limitSymmetrically } from './symmetry.ts';
+import { limitSymmetrically, mirrorImages, symmetrise } from './symmetry.ts';
 
 /** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
 const PROXY_FROM = 30_000;
@@ -38,19 +38,7 @@ export interface FitInput {
   readonly proxy?: boolean | undefined;
 }
 
-/**
- * Up to `count` candidate joints for each vertex: its own, then those of its two-ring, so that a blend can widen.
- * @example const candidates = widenCandidates(surface, weights, () => true, 6);
- */
-export function widenCandidates(
-  surface: WeldedMesh,
-  weights: Weights,
-  isFree: (vertex: number) => unknown,
-  count: number,
-): Weights {
-  const spread = smoothWeights(surface.topology, weights, { passes: 2, factor: 0.8, moves: isFree });
-  return mapWeights(spread, (row, v) => row.addVertex(weights, v, 1000).limit(count));
-}
+export { widenCandidates };
 
 const statedType =
   (typeOf: TypeOf) =>
@@ -58,21 +46,23 @@ const statedType =
     typeOf(vertex).stated ? typeOf(vertex).type : undefined;
 
 async function fitDirectly(
-  rigged: RiggedSurface,
+  given: RiggedSurface,
   { typeOf, poses, limit, skinning, splitParts }: FitInput,
   work: Work,
 ): Promise<Weights> {
-  const { surface, rig } = rigged;
-  const pieces = findPieces(rigged, typeOf);
-  const cap = capsOf(rigged, pieces);
+  const { surface, rig } = given;
+  const pieces = findPieces(given, typeOf);
+  const cloth = findLooseCloth(given, pieces);
+  const { rigged } = cloth;
+  const bounds = boundsOf(cloth, pieces);
+  const images = mirrorImages(given);
   const first = await initialWeights(rigged, pieces, splitParts === true, {
     ...work,
     onProgress: (stage, done) => work.onProgress?.(stage, 0.4 * done),
   });
   const slots = Math.min(SLOTS, Math.max(6, limit + 1));
-  const settle = (weights: Weights, slack: number): Weights =>
-    settlePieces(surface, rig, pieces, applyCaps(rigged, weights, cap, slack), statedType(typeOf));
-  const start = limitSymmetrically(rigged, settle(first.weights, 0), slots);
+  const settle = (weights: Weights): Weights => settlePieces(surface, rig, pieces, weights, statedType(typeOf));
+  const start = limitSymmetrically(rig, images, settle(bounds.conform(first.weights)), slots);
   const isFree = (v: number): boolean =>
     ['body', 'clothing', 'belt', 'skip'].includes(pieces[surface.shellOf[v]].kind) &&
     ['body', 'clothing', 'skip', undefined].includes(statedType(typeOf)(v));
@@ -83,26 +73,28 @@ async function fitDirectly(
     ({ vertex, triangle }) =>
       pieces[surface.shellOf[vertex]].kind !== 'trinket' && isTied(vertex) && isTied(surface.triangles[3 * triangle]),
   );
+  const candidatesOf = (weights: Weights, count: number): Weights =>
+    symmetrise(rig, images, widenCandidates(surface, weights, isFree, count), count, (row) => row.limit(count));
   const optimiser = new WeightOptimiser(rigged, {
     start,
-    candidates: widenCandidates(surface, start, isFree, slots),
+    candidates: candidatesOf(start, slots),
     contacts,
     poses,
     skinning,
     isFree,
-    cap: withoutIslands(rigged, start, cap),
+    bounds,
+    cap: jointCaps(rigged, start),
+    images,
     settings: FIT_SETTINGS,
   });
-  // Each step saw only four poses, which leaves a little noise to smooth away.
-  const rough = smoothWeights(surface.topology, optimiser.run(WIDE_STEPS, 1, 0.4, work), {
-    passes: 1,
-    factor: 0.35,
-    moves: isFree,
-  });
-  const limited = limitSymmetrically(rigged, rough, limit);
-  optimiser.load(limited, widenCandidates(surface, limited, isFree, limit));
-  const fitted = optimiser.run(LIMITED_STEPS, 0.4, 0.02, work);
-  return settle(first.follow(evenShouldersAndHips(rigged, fitted)), 0.015);
+  const limited = limitSymmetrically(
+    rig,
+    images,
+    await runAbortably(optimiser.iterate(WIDE_STEPS, 1, 0.4, work), work),
+    limit,
+  );
+  optimiser.load(limited, candidatesOf(limited, limit));
+  return settle(first.follow(await runAbortably(optimiser.iterate(LIMITED_STEPS, 0.4, 0.02, work), work)));
 }
 
 /**
@@ -125,18 +117,15 @@ export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: W
       { ...input, typeOf: (v) => input.typeOf(proxy.sources[v]) },
       work,
     );
+    await yieldToSignal(work);
     beginStage(work, 'carrying the weights back', 0.9);
-    const carried = withoutGaps(rigged, carryBack(surface, proxy, coarse));
-    // The weights are piecewise linear over the proxy's triangles, whose edges would show as creases.
-    const { offsets, neighbours } = surface.topology;
-    const varies = new Uint8Array(surface.vertexCount).map((_, v) =>
-      Number(offsets[v + 1] > offsets[v] && weightDistance(carried, v, carried, neighbours[offsets[v]]) > 1e-4),
-    );
-    weights = smoothWeights(surface.topology, carried, { passes: 2, factor: 0.7, moves: (v) => varies[v] });
+    weights = withoutFacets(surface, proxy, withoutGaps(rigged, carryBack(surface, proxy, coarse)));
   }
+  await yieldToSignal(work);
   beginStage(work, 'fingers and symmetry', 0.92);
   return limitSymmetrically(
-    rigged,
+    rig,
+    mirrorImages(rigged),
     solveHands(rigged, weights, fusedHands(rigged), input.limit, input.ranges),
     input.limit,
   );

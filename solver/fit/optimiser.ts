@@ -2,15 +2,17 @@
 
 import type { Contact } from '../../anatomy/contacts.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
+import type { Segmentation } from '../../anatomy/segmentation.ts';
 import { clamp } from '../../core/numbers.ts';
 import { invert, transformPoints } from '../../core/transform.ts';
-import { beginStage, type Work } from '../../core/work.ts';
+import { beginStage, runSteps, type Steps, type Work } from '../../core/work.ts';
 import { Arena } from '../../kernels/arena.ts';
 import { SLOT_STATE, SLOTS } from '../../kernels/generated/layout.ts';
 import type { KeptArray } from '../../kernels/host.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { Skinning } from '../../rig/character.ts';
 import { buildWeights, influenceCount, type Weights, weightOf } from '../../rig/weights.ts';
+import type { Bounds } from './bounds.ts';
 import { packContacts, packEdges, packPoses, toUnitSpace } from './problem.ts';
 
 /** The weights of the error terms, each relative to its initial value, and the optimiser's parameters. */
@@ -23,18 +25,21 @@ export interface FitSettings {
   readonly tear: number;
   /** The strength of the L2 regularisation toward the initial weights. */
   readonly regularisation: number;
+  /** The strength of the Dirichlet term, as the time for which each step diffuses the weights, in limb radii squared. */
+  readonly smoothness: number;
   readonly stepSize: number;
 }
 
 /** The settings of the `fit` method. */
 export const FIT_SETTINGS: FitSettings = {
   stretch: 1,
-  collapse: 0.7,
-  crease: 0.6,
+  collapse: 0.8,
+  crease: 0.7,
   slip: 0.06,
   tear: 3,
-  regularisation: 4,
-  stepSize: 0.35,
+  regularisation: 2,
+  smoothness: 0.004,
+  stepSize: 0.5,
 };
 
 /** The problem that a `WeightOptimiser` solves. The number of poses is a multiple of four. */
@@ -46,10 +51,20 @@ export interface OptimiserInput {
   readonly poses: readonly Pose[];
   readonly skinning: Skinning;
   readonly isFree: (vertex: number) => unknown;
-  /** The soft upper bound on a joint's weight at a vertex. */
+  /** The upper bound on a joint's weight at a vertex, where no bound on its group holds. */
   readonly cap: (vertex: number, joint: number) => number;
+  readonly bounds?: Bounds;
+  /** A linear cost of a joint's weight at a vertex, as the amount by which it lowers the regularisation's target. */
+  readonly cost?: (vertex: number, joint: number) => number;
+  /** Each vertex's mirror image, or -1. Such pairs need mirrored candidates, and keep mirrored weights. */
+  readonly images?: Int32Array;
   readonly settings: FitSettings;
 }
+
+/** What the optimiser reads of a rigged surface. */
+export type FittedSurface = Pick<RiggedSurface, 'surface' | 'rig'> & {
+  readonly segmentation: Pick<Segmentation, 'depth'>;
+};
 
 type ErrorWeights = Pick<FitSettings, 'stretch' | 'collapse' | 'crease' | 'slip'>;
 
@@ -68,11 +83,17 @@ export class WeightOptimiser {
     'weights' | 'gradient' | 'state' | 'areas' | 'stepSizes' | 'edges' | 'contacts' | 'poses' | 'apart',
     KeptArray<Float32Array>
   >;
+  private readonly diffusion: readonly [
+    offsets: KeptArray<Int32Array>,
+    neighbours: KeptArray<Int32Array>,
+    shares: KeptArray<Float32Array>,
+    times: KeptArray<Float32Array>,
+  ];
   private readonly errorWeights: ErrorWeights;
   private steps: number = 0;
 
   constructor(
-    private readonly rigged: RiggedSurface,
+    private readonly rigged: FittedSurface,
     private readonly input: OptimiserInput,
   ) {
     const { arena } = this;
@@ -112,6 +133,14 @@ export class WeightOptimiser {
       poses: keep(groups),
       apart: keep(apart),
     };
+    const { offsets, neighbours, diagonal, values } = surface.clampedLaplacian;
+    const shares = new Float32Array(values.length);
+    for (let v = 0; v < count; v++)
+      for (let i = offsets[v]; i < offsets[v + 1]; i++) shares[i] = -values[i] / diagonal[v];
+    const times = stepSizes.map((size, v) =>
+      size > 0 && surface.areas[v] > 0 ? (settings.smoothness * depth[v] ** 2 * diagonal[v]) / surface.areas[v] : 0,
+    );
+    this.diffusion = [arena.keep(Int32Array, offsets), arena.keep(Int32Array, neighbours), keep(shares), keep(times)];
     arena.kernels.useSkin(
       keep(rest),
       this.counts,
@@ -134,6 +163,7 @@ export class WeightOptimiser {
       this.kept.weights.view,
       this.kept.state.view,
     ];
+    const fields = new Int32Array(state.buffer, state.byteOffset, state.length);
     for (let v = 0; v < counts.length; v++) {
       counts[v] = influenceCount(candidates, v);
       for (let i = 0, slot = SLOTS * v; i < counts[v]; i++, slot++) {
@@ -141,9 +171,27 @@ export class WeightOptimiser {
         joints[slot] = candidates.joints[candidates.offsets[v] + i];
         values[slot] = weightOf(weights, v, joints[slot]);
         state[at + SLOT_STATE.firstMoment] = 0;
-        state[at + SLOT_STATE.initial] = weightOf(input.start, v, joints[slot]);
-        state[at + SLOT_STATE.upperBound] = input.cap(v, joints[slot]);
+        state[at + SLOT_STATE.initial] = weightOf(input.start, v, joints[slot]) - (input.cost?.(v, joints[slot]) ?? 0);
       }
+    }
+    for (let v = 0; v < counts.length; v++) if (counts[v] > 1) this.constrain(v, counts, joints, state, fields);
+  }
+
+  /** Writes the bound and the twin of each slot of a vertex. */
+  private constrain(v: number, counts: Int32Array, joints: Int32Array, state: Float32Array, fields: Int32Array): void {
+    const { bounds, cap, images, isFree } = this.input;
+    const image = images && images[v] >= 0 && isFree(images[v]) ? images[v] : -1;
+    for (let i = 0, first = SLOTS * v; i < counts[v]; i++) {
+      const [joint, at] = [joints[first + i], SLOT_STATE.stride * (first + i)];
+      const limit = bounds?.limit(v, joint) ?? 1;
+      let [group, twin] = [1 << i, -1];
+      for (let k = 0; bounds && limit < 1 && k < counts[v]; k++)
+        if (bounds.groupOf[joints[first + k]] === bounds.groupOf[joint]) group |= 1 << k;
+      for (let k = 0; image >= 0 && k < counts[image]; k++)
+        if (joints[SLOTS * image + k] === this.rigged.rig.bones[joint].twin) twin = SLOTS * image + k;
+      fields[at + SLOT_STATE.group] = group;
+      fields[at + SLOT_STATE.twin] = twin;
+      state[at + SLOT_STATE.upperBound] = group === 1 << i ? Math.min(limit, cap(v, joint)) : limit;
     }
   }
 
@@ -198,12 +246,19 @@ export class WeightOptimiser {
   }
 
   /** Takes steps whose learning rate falls from `from` to `to`, each on the next four poses. */
-  run(steps: number, from: number, to: number, work: Work = {}): Weights {
+  run(steps: number, from: number, to: number): Weights {
+    return runSteps(this.iterate(steps, from, to));
+  }
+
+  /** The steps of `run`, for a caller that can be aborted. */
+  *iterate(steps: number, from: number, to: number, work: Work = {}): Steps<Weights> {
     const { arena, kept, input } = this;
     for (let step = 0; step < steps; step++) {
       if (step % 8 === 0) beginStage(work, 'fitting', 0.4 + (0.5 * this.steps) / (this.steps + steps - step + 24));
+      if (step % 8 === 0) yield;
       this.accumulate(this.steps++ % (input.poses.length / 4), this.errorWeights);
       const rate = from + ((to - from) * step) / steps;
+      if (step % 2 === 1) arena.kernels.diffuseWeights(...this.diffusion, this.rigged.rig.bones.length, 2 * rate);
       arena.kernels.stepWeights(
         kept.areas,
         kept.stepSizes,

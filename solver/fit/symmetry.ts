@@ -1,30 +1,52 @@
+import type { Rig } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
-import { mapWeights, type Weights } from '../../rig/weights.ts';
+import { type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
 import { evenSides, swapSides } from '../cleanup/mirror.ts';
 
 /**
- * Limits the influences, and makes the weights exactly symmetric on each shell that is over 90% mirrored.
- * @example const limited = limitSymmetrically(rigged, weights, 4);
+ * The mirror image of each vertex on the shells that are over 90% mirrored, and -1 elsewhere.
+ * @example const images = mirrorImages(rigged);
  */
-export function limitSymmetrically(rigged: RiggedSurface, weights: Weights, limit: number): Weights {
-  const { surface, rig } = rigged;
-  const exact = rigged.mirrorMap;
+export function mirrorImages({ surface, mirrorMap }: RiggedSurface): Int32Array {
   const paired = surface.shells.map(() => 0);
-  for (let v = 0; v < exact.length; v++) if (exact[v] >= 0) paired[surface.shellOf[v]]++;
+  for (let v = 0; v < mirrorMap.length; v++) if (mirrorMap[v] >= 0) paired[surface.shellOf[v]]++;
   const counts = (v: number): boolean =>
     v >= 0 && paired[surface.shellOf[v]] > 0.9 * surface.shells[surface.shellOf[v]].vertexCount;
-  const images = exact.map((image, v) => (counts(v) && counts(image) ? image : -1));
+  return mirrorMap.map((image, v) => (counts(v) && counts(image) ? image : -1));
+}
+
+/**
+ * Gives each pair of mirror images the sum of their weights, as `reduce` cuts it down to `limit` joints.
+ * @example const even = symmetrise(rig, images, weights, 4, (row) => row.limit(4).normalize());
+ */
+export function symmetrise(
+  rig: Rig,
+  images: Int32Array,
+  weights: Weights,
+  limit: number,
+  reduce: (row: Influences) => unknown,
+): Weights {
   const half = mapWeights(weights, (row, v) => {
     if (images[v] === v) return evenSides(row, rig, limit);
     if (images[v] > v) swapSides(row.clear().addVertex(weights, images[v]), rig).addVertex(weights, v);
-    return row
-      .normalize()
-      .map((value) => (value < 0.002 ? 0 : value))
-      .limitSmoothly(limit)
-      .normalize();
+    return reduce(row);
   });
   return mapWeights(
     half,
     (row, v) => images[v] >= 0 && images[v] < v && swapSides(row.clear().addVertex(half, images[v]), rig),
+  );
+}
+
+/**
+ * Limits the influences, and makes the weights of mirror images exactly symmetric.
+ * @example const limited = limitSymmetrically(rig, mirrorImages(rigged), weights, 4);
+ */
+export function limitSymmetrically(rig: Rig, images: Int32Array, weights: Weights, limit: number): Weights {
+  return symmetrise(rig, images, weights, limit, (row) =>
+    row
+      .normalize()
+      .map((value) => (value < 0.002 ? 0 : value))
+      .limitSmoothly(limit)
+      .normalize(),
   );
 }

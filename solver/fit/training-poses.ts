@@ -1,15 +1,17 @@
 // The poses that weights are fitted on: random, within each joint's range, and none of the library's.
 
+import type { CreatureLimbAngles } from '../../anatomy/plans/pose-angles.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import { range, seededRandom } from '../../core/numbers.ts';
-import { NO_ROTATION, slerp } from '../../core/transform.ts';
-import type { SideAngles } from '../../poses/angles.ts';
+import { degreesOf, NO_ROTATION, slerp } from '../../core/transform.ts';
+import type { PoseAngles, SideAngles } from '../../poses/angles.ts';
+import { buildPose } from '../../poses/body-posing.ts';
 import { poseAt, sampleTimes } from '../../poses/clips.ts';
 import { poseHand } from '../../poses/hand-posing.ts';
 import { motionsOf, movableJoints } from '../../poses/joint-motions.ts';
 import { poseArm, poseLeg } from '../../poses/limb-posing.ts';
 import { type Pose, PoseBuilder } from '../../poses/pose.ts';
-import { DEFAULT_RANGES, type RangeOptions } from '../../poses/ranges.ts';
+import { type JointRanges, type RangeOptions, rangesOf } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 
 const POSE_COUNT = 96;
@@ -31,7 +33,7 @@ function stratifiedSampler(): (pose: number, slot: number) => number {
   };
 }
 
-function randomSide(draw: () => number, ranges: typeof DEFAULT_RANGES): SideAngles {
+function randomSide(draw: () => number, ranges: JointRanges): SideAngles {
   const between = (low: number, high: number): number => low + (high - low) * draw();
   const curl = between(-0.2, 1.1);
   const finger = (): [number, number, number] => {
@@ -58,12 +60,35 @@ function randomSide(draw: () => number, ranges: typeof DEFAULT_RANGES): SideAngl
   };
 }
 
+function randomCreature(draw: () => number, ranges: JointRanges): PoseAngles {
+  const between = (low: number, high: number): number => low + (high - low) * draw();
+  const within = (degrees: number): number => between(-degrees, degrees);
+  const limb = (fold: number): CreatureLimbAngles => ({
+    forward: between(-ranges.hipBack, ranges.hipForward),
+    out: between(-0.3 * ranges.hipOut, ranges.hipOut),
+    fold: between(0, 0.55 * fold),
+  });
+  const side = (): SideAngles => ({
+    forelimb: limb(ranges.elbow),
+    hindlimb: limb(ranges.knee),
+    wing: { raise: within(ranges.wing), forward: within(ranges.wing / 3), fold: between(0, ranges.wing) },
+  });
+  return {
+    name: 'practice',
+    left: side(),
+    right: side(),
+    spine: { turn: within(ranges.spineTurn), bend: within(ranges.spineBend), lean: within(ranges.spineBend / 2) },
+    neck: { turn: within(ranges.neckTurn), bend: within(ranges.neckBend) },
+    tail: { turn: within(ranges.tail), bend: within(ranges.tail) },
+  };
+}
+
 /**
  * Random poses within each joint's range, the same on every run.
  * @example const poses = trainingPoses(rig);
  */
 export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
-  const ranges = { ...DEFAULT_RANGES, ...options };
+  const ranges = rangesOf(rig, options);
   const draws = stratifiedSampler();
   const limbs = rig.humanoids.flatMap(({ arms, legs }) => [...arms, ...legs]);
   const posedAsLimbs = new Set([
@@ -84,7 +109,8 @@ export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
   return range(POSE_COUNT).map((number) => {
     let slot = 0;
     const draw = (): number => draws(number, slot++);
-    const builder = new PoseBuilder(rig);
+    const builder = rig.creature ? buildPose(rig, randomCreature(draw, ranges), ranges) : new PoseBuilder(rig);
+    const isPlanned = builder.turns.map((turn) => degreesOf(turn) > 0);
     for (const { frame, arms, legs } of rig.humanoids) {
       for (const arm of arms)
         poseArm(
@@ -101,7 +127,7 @@ export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
     free.forEach(({ index }, i) => {
       // Bends come in opposite pairs and the twist alone, so each axis is drawn from one end of its range to the other.
       for (let motion = 0; motion < turnsOf[i].length; motion += 2)
-        builder.turn(index, slerp(NO_ROTATION, turnsOf[i][motion], 0.8 * (2 * draw() - 1)));
+        builder.turn(index, slerp(NO_ROTATION, turnsOf[i][motion], (isPlanned[index] ? 0.6 : 0.8) * (2 * draw() - 1)));
     });
     return builder.toPose(`practice:${number}`);
   });

@@ -1,11 +1,14 @@
 import { pointAt } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
+import { cotangentLaplacian } from '../../geometry/laplacian.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
 import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { diffuse } from './diffusion.ts';
 import { addInterpolated } from './sampling.ts';
+import { TripletList } from './triplet-list.ts';
 
 /** The least vertex count for which a proxy is made. */
 export const LEAST_FOR_PROXY = 3000;
@@ -74,4 +77,20 @@ export function carryBack(dense: WeldedMesh, { surface, sources }: Proxy, weight
         .map((value) => value)
         .normalize();
   });
+}
+
+/**
+ * Weights that were carried back are linear over each of the proxy's triangles, whose edges would show as creases. One
+ * implicit step of cotangent diffusion rounds them off. Unlike a mean over neighbours it leaves a linear field as it
+ * is, however unevenly the dense mesh is cut.
+ * @example const smooth = withoutFacets(surface, proxy, carryBack(surface, proxy, proxyWeights));
+ */
+export function withoutFacets(dense: WeldedMesh, proxy: Proxy, weights: Weights): Weights {
+  const time = (0.2 * proxy.surface.totalArea) / proxy.surface.vertexCount;
+  const penalty = dense.areas.map((area) => Math.max(area / time, 1e-6));
+  const sources = new TripletList();
+  for (let v = 0; v < dense.vertexCount; v++)
+    for (let i = weights.offsets[v]; i < weights.offsets[v + 1]; i++)
+      sources.add(v, weights.joints[i], penalty[v] * weights.values[i]);
+  return diffuse(cotangentLaplacian(dense.positions, dense.topology), { penalty, sources, fade: 0.002 });
 }

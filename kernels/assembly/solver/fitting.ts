@@ -1,11 +1,9 @@
 // The deformation error of a skin and its gradient with respect to the weights, for four poses at once, one in each
 // SIMD lane. Posed points, and the gradient with respect to them, take three vectors per vertex.
-import { Floats, Ints, Kept } from '../runtime/list';
+import { Floats, Ints, Kept, uninitialised, zeros } from '../runtime/list';
 
 /** How many candidate joints a vertex may have. */
 export const SLOTS = 8;
-/** The stiffness of the quadratic penalty on a weight above its upper bound. */
-const BOUND_PENALTY: f32 = 400;
 
 /** A joint in four poses: its 3×4 matrix by rows, then its dual quaternion. */
 @unmanaged
@@ -71,7 +69,11 @@ export class SlotState {
   firstMoment!: f32;
   /** The weight that regularisation pulls toward. */
   initial!: f32;
+  /** A bit for each of the vertex's slots that shares this one's bound, and the most that they may hold together. */
+  group!: i32;
   upperBound!: f32;
+  /** The slot that holds the twin joint at the mirror image of the vertex, or -1. */
+  twin!: i32;
   /** Used in a vertex's first slot only, as all its slots take one step size. */
   secondMoment!: f32;
 }
@@ -396,25 +398,87 @@ export function addCollapseGradient(areas: Floats, apart: Floats, jointCount: i3
   return total;
 }
 
-/** Euclidean projection onto the simplex (Michelot 1986). */
-function projectOntoSimplex(first: i32, end: i32): void {
-  let level: f32 = -1e30;
+/** Writes the Euclidean projection of the chosen `values` onto the simplex that sums to `size` (Michelot 1986). */
+function projectOntoSimplex(values: Floats, first: i32, chosen: i32, size: f32): void {
+  let level: f32 = size > 1e-6 ? -1e30 : 1e30;
   for (let before = -1, kept = 0; kept != before; ) {
     let total: f32 = 0;
     before = kept;
     kept = 0;
-    for (let slot = first; slot < end; slot++) {
-      if (weights[slot] <= level) continue;
-      total += weights[slot];
+    for (let left = chosen; left != 0; left &= left - 1) {
+      if (values[ctz(left)] <= level) continue;
+      total += values[ctz(left)];
       kept++;
     }
-    level = max<f32>(level, (total - 1) / <f32>kept);
+    if (kept > 0) level = max<f32>(level, (total - size) / <f32>kept);
   }
-  for (let slot = first; slot < end; slot++) weights[slot] = max<f32>(0, weights[slot] - level);
+  for (let left = chosen; left != 0; left &= left - 1)
+    weights[first + ctz(left)] = max<f32>(0, values[ctz(left)] - level);
 }
 
 /**
- * One step of projected Adam (Kingma and Ba 2015), with one second moment for each vertex. It clears the gradient.
+ * Writes the weights nearest to `values` that sum to one and obey the bounds. Holding a group at its bound only raises
+ * the others, so no group has to be let go again. Where the bounds sum to less than one, the last group takes the rest.
+ */
+function projectOntoBounds(values: Floats, state: Floats, first: i32, count: i32): void {
+  let free = (1 << count) - 1;
+  let size: f32 = 1;
+  for (let before = 0; free != before; ) {
+    projectOntoSimplex(values, first, free, size);
+    before = free;
+    for (let i = 0; i < count; i++) {
+      const slot = state.record<SlotState>(first + i);
+      if (slot.upperBound >= 1 || (slot.group & free) == 0 || slot.group == free) continue;
+      let held: f32 = 0;
+      for (let left = slot.group; left != 0; left &= left - 1) held += weights[first + ctz(left)];
+      if (held <= slot.upperBound) continue;
+      projectOntoSimplex(values, first, slot.group, slot.upperBound);
+      free &= ~slot.group;
+      size -= slot.upperBound;
+    }
+  }
+}
+
+/**
+ * One Jacobi sweep of implicit diffusion, which is the proximal step of the Dirichlet energy. `neighbourShares` sum to
+ * one round each vertex, and `times` is the diffusion time over the vertex's own time scale.
+ * The next step restores the constraints.
+ * @example arena.kernels.diffuseWeights(offsets, neighbours, shares, times, jointCount, 1);
+ */
+export function diffuseWeights(
+  offsets: Ints,
+  neighbours: Ints,
+  neighbourShares: Floats,
+  times: Floats,
+  jointCount: i32,
+  rate: f32,
+): void {
+  const count = counts.length;
+  const means = zeros<f32>(jointCount);
+  const changes = uninitialised<f32>(weights.length);
+  for (let vertex = 0; vertex < count; vertex++) {
+    if (counts[vertex] < 2 || times[vertex] == 0) continue;
+    const first = SLOTS * vertex;
+    const end = first + counts[vertex];
+    for (let slot = first; slot < end; slot++) means[joints[slot]] = 0;
+    for (let i = offsets[vertex], last = offsets[vertex + 1]; i < last; i++) {
+      const share = neighbourShares[i];
+      for (let slot = SLOTS * neighbours[i], stop = slot + counts[neighbours[i]]; slot < stop; slot++)
+        means[joints[slot]] += share * weights[slot];
+    }
+    // A whole step would swap the two ends of a short edge instead of joining them.
+    const factor = (rate * times[vertex]) / (1 + 1.5 * rate * times[vertex]);
+    for (let slot = first; slot < end; slot++) changes[slot] = factor * (means[joints[slot]] - weights[slot]);
+  }
+  for (let vertex = 0; vertex < count; vertex++) {
+    if (counts[vertex] < 2 || times[vertex] == 0) continue;
+    for (let slot = SLOTS * vertex, end = slot + counts[vertex]; slot < end; slot++) weights[slot] += changes[slot];
+  }
+}
+
+/**
+ * One step of projected Adam (Kingma and Ba 2015), with one second moment for each vertex. The weights stay
+ * within their bounds and equal to their twins. It clears the gradient.
  * @example arena.kernels.stepWeights(areas, stepSizes, state, 1, 4, 1 - 0.95 ** step);
  */
 export function stepWeights(
@@ -426,6 +490,7 @@ export function stepWeights(
   biasCorrection: f32,
 ): void {
   const count = counts.length;
+  const values = uninitialised<f32>(SLOTS);
   for (let vertex = 0; vertex < count; vertex++) {
     const first = SLOTS * vertex;
     const end = first + counts[vertex];
@@ -433,9 +498,7 @@ export function stepWeights(
     for (let slot = first; slot < end; slot++) {
       const weight = weights[slot];
       const derivative =
-        gradient[slot] / areas[vertex] +
-        regularisation * (weight - state.record<SlotState>(slot).initial) +
-        BOUND_PENALTY * max<f32>(0, weight - state.record<SlotState>(slot).upperBound);
+        gradient[slot] / areas[vertex] + regularisation * (weight - state.record<SlotState>(slot).initial);
       gradient[slot] = derivative;
       mean += derivative * weight;
     }
@@ -451,7 +514,15 @@ export function stepWeights(
     state.record<SlotState>(first).secondMoment = secondMoment;
     const step: f32 = (rate * stepSizes[vertex]) / (sqrt(secondMoment / biasCorrection) + 0.3);
     for (let slot = first; slot < end; slot++)
-      weights[slot] = weights[slot] - step * state.record<SlotState>(slot).firstMoment;
-    projectOntoSimplex(first, end);
+      values[slot - first] = weights[slot] - step * state.record<SlotState>(slot).firstMoment;
+    projectOntoBounds(values, state, first, end - first);
+    // The constraints are convex, so the mean with a twin that has had its step obeys them too.
+    for (let slot = first; slot < end; slot++) {
+      const twin = state.record<SlotState>(slot).twin;
+      if (twin < 0 || twin >= slot) continue;
+      const shared = (weights[slot] + weights[twin]) / 2;
+      weights[slot] = shared;
+      weights[twin] = shared;
+    }
   }
 }

@@ -1,0 +1,113 @@
+// The constraints of the fit: how much each part of the body may hold of each vertex.
+
+import type { Piece } from '../../anatomy/pieces.ts';
+import { deformingParent, jointsBetween } from '../../anatomy/rig.ts';
+import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
+import { smoothstep } from '../../core/numbers.ts';
+import { distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
+import { Influences, mapWeights, type Weights, weightOf } from '../../rig/weights.ts';
+import { allowancesOf } from './body-bounds.ts';
+import { hangCloth, type LooseCloth } from './loose-cloth.ts';
+import { legSharesOf } from './pelvis.ts';
+
+/** Upper bounds on the summed weights of disjoint groups of joints. A lower bound on one is an upper bound on the rest. */
+export interface Bounds {
+  /** For each joint, a number that the joints of its group have in common. */
+  readonly groupOf: readonly number[];
+  /** The most that the group of a joint may hold of a vertex. */
+  readonly limit: (vertex: number, joint: number) => number;
+}
+
+type Cap = (vertex: number, joint: number) => number;
+
+/** Upper bounds that let a finger influence its neighbour only in the web at their base. */
+function fingerCaps(rigged: RiggedSurface): Cap {
+  const { surface, rig } = rigged;
+  const { owner, depth } = rigged.segmentation;
+  const digits = rig.digitOf;
+  const isFirst = rig.bones.map(({ index, parent }) => digits[index] !== digits[parent]);
+  const fingerOf = rig.bones.map(({ index, role }) => (role === 'thumb' && isFirst[index] ? -1 : digits[index]));
+  return (vertex: number, joint: number): number => {
+    const [own, other] = [rig.bones[owner[vertex]], rig.bones[joint]];
+    if (fingerOf[own.index] < 0 || fingerOf[joint] < 0 || fingerOf[own.index] === fingerOf[joint]) return 1;
+    if (!isFirst[own.index]) return 0;
+    const point = pointAt(surface.positions, vertex);
+    const between = depth[vertex] / (depth[vertex] + distanceToSegment(point, other.head, other.tail));
+    return 0.5 * smoothstep(0.27, 0.47, between) * smoothstep(0.9, 0.4, parameterAlong(point, own.head, own.tail));
+  };
+}
+
+/**
+ * Upper bounds on single joints: between fingers, and far from a joint's own segment, where the fit could otherwise
+ * grow an island of weight.
+ * @example const most = jointCaps(rigged, start)(vertex, joint);
+ */
+export function jointCaps(rigged: RiggedSurface, start: Weights): Cap {
+  const { surface, rig } = rigged;
+  const { owner, depth } = rigged.segmentation;
+  const fingerCap = fingerCaps(rigged);
+  return (vertex: number, joint: number): number => {
+    const { head, tail } = rig.bones[joint];
+    const apart = jointsBetween(rig, owner[vertex], joint);
+    const isAway =
+      apart > 2 ||
+      (apart === 2 &&
+        distanceToSegment(pointAt(surface.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
+    return Math.min(fingerCap(vertex, joint), isAway ? weightOf(start, vertex, joint) + 0.08 : 1);
+  };
+}
+
+/** Scales each group down to its bound. The excess goes to the other joints, or to the vertex's own bone. */
+function clampWeights(rigged: RiggedSurface, weights: Weights, { groupOf, limit }: Bounds): Weights {
+  const { rig } = rigged;
+  const { owner } = rigged.segmentation;
+  const held = new Influences();
+  return mapWeights(weights, (row, v) => {
+    const before = row.total();
+    held.clear();
+    for (let i = 0; i < row.count; i++) held.add(groupOf[row.joints[i]], row.values[i]);
+    const hasRoom = (joint: number): boolean => held.get(groupOf[joint]) < limit(v, joint);
+    row.map((value, joint) => value * Math.min(1, limit(v, joint) / held.get(groupOf[joint])));
+    const excess = before - row.total();
+    if (excess < 1e-6) return;
+    const others = row.total(hasRoom);
+    let fallback: number = owner[v];
+    while (!hasRoom(fallback) && deformingParent(rig, fallback) >= 0) fallback = deformingParent(rig, fallback);
+    const proportional = smoothstep(0, 0.3, others);
+    row
+      .map((value, joint) => (hasRoom(joint) ? value * (1 + (proportional * excess) / others) : value))
+      .add(fallback, excess * (1 - proportional));
+  });
+}
+
+/**
+ * The anatomical bounds of a character, and `conform`, which brings a first guess into them.
+ * @example const start = boundsOf(findLooseCloth(rigged, pieces), pieces).conform(heat);
+ */
+export function boundsOf(
+  cloth: LooseCloth,
+  pieces: readonly Piece[],
+): Bounds & { readonly conform: (weights: Weights) => Weights } {
+  const { rigged } = cloth;
+  const { surface, rig } = rigged;
+  const kindAt = (v: number): Piece['kind'] => pieces[surface.shellOf[v]].kind;
+  const shares = rig.humanoids.map((body) => legSharesOf(cloth, body, pieces));
+  const allowances = rig.humanoids.flatMap((body, i) => allowancesOf(rigged, body, shares[i]));
+  const groupOf = rig.bones.map(({ index }) => allowances.findIndex(({ members }) => members[index]));
+  const known = allowances.map(() => new Float32Array(surface.vertexCount).fill(-1));
+  const limit = (v: number, joint: number): number => {
+    const group = groupOf[joint];
+    if (group < 0 || kindAt(v) === 'hair') return 1;
+    if (known[group][v] < 0) known[group][v] = allowances[group].at(v);
+    return known[group][v];
+  };
+  const byGroup = { groupOf, limit };
+  const byFinger = { groupOf: rig.bones.map(({ index }) => index), limit: fingerCaps(rigged) };
+  // The arms let go first, so that what they held of a skirt is shared out between the pelvis and the legs.
+  const conform = (guess: Weights): Weights => {
+    const shaped = shares.reduce((weights, ofBody) => ofBody?.shape(weights) ?? weights, hangCloth(cloth, guess));
+    const clamped = allowances.length > 0 ? clampWeights(rigged, shaped, byGroup) : shaped;
+    return rig.hands.length > 0 ? clampWeights(rigged, clamped, byFinger) : clamped;
+  };
+  return { ...byGroup, conform };
+}
