@@ -29,6 +29,7 @@ export {
   addCollapseGradient,
   addEdgeGradient,
   addSlipGradient,
+  diffuseWeights,
   gatherGradient,
   poseSkin,
   SLOTS,

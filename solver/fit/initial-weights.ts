@@ -3,111 +3,22 @@
 import { type Contact, findTouching } from '../../anatomy/contacts.ts';
 import { MESH_TYPES, type MeshType } from '../../anatomy/parts.ts';
 import type { Piece } from '../../anatomy/pieces.ts';
-import { carriedBy, deformingBones, deformingParent, jointsBetween, type Rig } from '../../anatomy/rig.ts';
+import { deformingBones, type Rig } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { smoothstep } from '../../core/numbers.ts';
-import { distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
 import type { Work } from '../../core/work.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { Influences, mapWeights, type Weights, weightOf } from '../../rig/weights.ts';
+import { Influences, mapWeights, type Weights } from '../../rig/weights.ts';
 import { HEAT_SETTINGS, heatWeights } from '../bind/heat.ts';
 import { applyTypeRules } from '../bind/type-rules.ts';
 import { twistRamp } from '../cleanup/smooth.ts';
 import { diffuse } from '../shared/diffusion.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { TripletList } from '../shared/triplet-list.ts';
-import { allowancesOf } from './allowances.ts';
 
 /** Shells this near, as a fraction of the character's size, are layers of each other. */
 const LAYER_REACH = 0.025;
-
-/** Upper bounds that let a finger influence its neighbour only in the web at their base. */
-function fingerCapsOf(rigged: RiggedSurface): (vertex: number, joint: number) => number {
-  const { surface, rig } = rigged;
-  const { owner, depth } = rigged.segmentation;
-  const digits = rig.digitOf;
-  const isFirst = rig.bones.map(({ index, parent }) => digits[index] !== digits[parent]);
-  const fingerOf = rig.bones.map(({ index, role }) => (role === 'thumb' && isFirst[index] ? -1 : digits[index]));
-  return (vertex: number, joint: number): number => {
-    const [own, other] = [rig.bones[owner[vertex]], rig.bones[joint]];
-    if (fingerOf[own.index] < 0 || fingerOf[joint] < 0 || fingerOf[own.index] === fingerOf[joint]) return 1;
-    if (!isFirst[own.index]) return 0;
-    const point = pointAt(surface.positions, vertex);
-    const between = depth[vertex] / (depth[vertex] + distanceToSegment(point, other.head, other.tail));
-    return 0.5 * smoothstep(0.27, 0.47, between) * smoothstep(0.9, 0.4, parameterAlong(point, own.head, own.tail));
-  };
-}
-
-/**
- * Tightens the upper bounds far from each joint's own segment, where the fit could otherwise grow an island of weight.
- * @example const cap = withoutIslands(rigged, start, capsOf(rigged, pieces));
- */
-export function withoutIslands(
-  rigged: RiggedSurface,
-  start: Weights,
-  cap: (vertex: number, joint: number) => number,
-): typeof cap {
-  const { surface, rig } = rigged;
-  const { owner, depth } = rigged.segmentation;
-  return (vertex: number, joint: number): number => {
-    const { head, tail } = rig.bones[joint];
-    const apart = jointsBetween(rig, owner[vertex], joint);
-    const isAway =
-      apart > 2 ||
-      (apart === 2 &&
-        distanceToSegment(pointAt(surface.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
-    return Math.min(cap(vertex, joint), isAway ? weightOf(start, vertex, joint) + 0.08 : 1);
-  };
-}
-
-/**
- * The upper bound on each joint's weight at each vertex, somewhat under its anatomical allowance.
- * @example const bound = capsOf(rigged, pieces)(vertex, joint);
- */
-export function capsOf(rigged: RiggedSurface, pieces: readonly Piece[]): (vertex: number, joint: number) => number {
-  const { surface, rig } = rigged;
-  const { owner } = rigged.segmentation;
-  const allowances = allowancesOf(rigged);
-  const fingerCap = fingerCapsOf(rigged);
-  const inLegs = carriedBy(rig, ...rig.humanoids.flatMap(({ legs }) => legs.map(({ upper }) => upper)));
-  const rulesOf = rig.bones.map(({ index }) => allowances.filter(({ members }) => members[index]));
-  return (vertex: number, joint: number): number => {
-    const { kind } = pieces[surface.shellOf[vertex]];
-    if (kind === 'belt' && inLegs[joint]) return 0;
-    let cap = fingerCap(vertex, joint);
-    for (const { guarded, at } of kind === 'hair' ? [] : rulesOf[joint])
-      if (guarded[owner[vertex]]) cap = Math.min(cap, 0.9 * at(vertex) - 0.04);
-    return cap;
-  };
-}
-
-/**
- * Clamps weights to their upper bounds plus `slack`. The excess goes to the other joints, or to the vertex's own bone.
- * @example const capped = applyCaps(rigged, weights, capsOf(rigged, pieces));
- */
-export function applyCaps(
-  rigged: RiggedSurface,
-  weights: Weights,
-  cap: (vertex: number, joint: number) => number,
-  slack: number = 0,
-): Weights {
-  const { rig } = rigged;
-  const { owner } = rigged.segmentation;
-  return mapWeights(weights, (row, v) => {
-    const before = row.total();
-    const within = (joint: number): boolean => cap(v, joint) >= 0.85;
-    const excess = before - row.map((value, joint) => Math.min(value, cap(v, joint) + slack)).total();
-    if (excess < 1e-9) return;
-    const others = row.total(within);
-    let fallback: number = owner[v];
-    while (!within(fallback) && deformingParent(rig, fallback) >= 0) fallback = deformingParent(rig, fallback);
-    const proportional = smoothstep(0, 0.3, others);
-    row
-      .map((value, joint) => (within(joint) ? value * (1 + (proportional * excess) / others) : value))
-      .add(fallback, excess * (1 - proportional));
-  });
-}
 
 function followLayers(
   rigged: RiggedSurface,
@@ -209,7 +120,7 @@ export async function initialWeights(
   const { surface, rig } = rigged;
   const heat = await heatWeights(surface, deformingBones(rig), rig.size, work, {
     ...HEAT_SETTINGS,
-    heat: 6,
+    heat: 4,
     minVisibleFraction: 0.25,
     rejectDetours: true,
   });
