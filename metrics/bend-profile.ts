@@ -25,9 +25,6 @@ export interface BendProfile {
   readonly samples: ReadonlyMap<number, { readonly along: number; readonly weight: number }>;
 }
 
-/** A part of the limb that is this much thinner than the joint is a strut between rigid parts, and was modelled to take the bend. */
-const STRUT = 0.6;
-
 /** Where a limb bone ends: beyond its twist bones, at the next limb bone. */
 function endOf({ bones }: Rig, bone: Bone): Vec3 {
   let last = bone;
@@ -83,7 +80,7 @@ function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfil
   }
   const { offsets, neighbours, neighbourEdges } = surface.topology;
   let [ringArea, ringSpan] = [0, 0];
-  let [mass, first, second, step, spacing, depth] = [0, 0, 0, 0, 0, 0];
+  let [mass, first, second, step, spacing] = [0, 0, 0, 0, 0];
   for (const [v, from] of samples) {
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
       const to = samples.get(neighbours[i]);
@@ -101,11 +98,10 @@ function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfil
       second += flux * middle * middle;
       step += flux * Math.abs(rise);
       spacing += flux * span;
-      depth += (flux * (segmentation.depth[v] + segmentation.depth[neighbours[i]])) / 2;
     }
   }
-  // A whole passage round a tube gives π. With much less there is none: the joint lies between two rigid segments.
-  if (!(mass > 1) || depth / mass < STRUT * radius) return undefined;
+  // A whole passage round a tube gives π. With under half of that, most of the bend lies at the face of a rigid segment.
+  if (!(mass > Math.PI / 2)) return undefined;
   const mean = first / mass;
   return {
     bone,

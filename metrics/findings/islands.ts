@@ -8,6 +8,7 @@ import { maxBy, sum } from '../../core/numbers.ts';
 import { distance, distanceToSegment, dot, pointAt, subtract } from '../../core/vector.ts';
 import { MinHeap } from '../../geometry/shortest-paths.ts';
 import { connectedComponents } from '../../geometry/topology.ts';
+import { excessHeight } from '../roughness.ts';
 
 /** Lower rises than this are the ordinary unevenness of painted weights. */
 const LEAST_HEIGHT = 0.12;
@@ -112,9 +113,13 @@ function islandsOf(
         isOpposite(analysis, bone, patch[0]) ||
         isBesideLimb(patch[0]));
     if (!homeShells.has(shell) && remoteness < (isPatch ? 0.02 : 0.15)) return [];
-    const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / analysis.area;
     patch.sort((a, b) => height(b) - height(a));
-    return [{ bone: bone.index, vertices: patch, heights: patch.map(height), amount, remoteness }];
+    // An island of one vertex is a spike, and shows only as far as it is steeper than the facets round it.
+    const heights = patch.map((vertex) =>
+      patch.length > 1 ? height(vertex) : excessHeight(analysis, { vertex, bone: bone.index, height: height(vertex) }),
+    );
+    const amount = sum(patch.map((v, i) => heights[i] * surface.areas[v])) / analysis.area;
+    return amount > 0 ? [{ bone: bone.index, vertices: patch, heights, amount, remoteness }] : [];
   });
 }
 

@@ -1,8 +1,12 @@
 // Characters that are built in other styles than the samples must be read rightly, and must pass.
+
 import { expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
+import { trunkBones } from '../../anatomy/rig.ts';
 import { seedFault } from '../../bench/faults/catalogue.ts';
 import { restyle } from '../../bench/faults/restylings.ts';
+import { indicesWhere, smoothstep } from '../../core/numbers.ts';
+import { distance, pointAt } from '../../core/vector.ts';
 import { judge } from '../../metrics/judge.ts';
 import { withJoints, withMesh } from '../support/rigs.ts';
 import { fitHumanoid, paint, tubeShape } from '../support/shapes.ts';
@@ -52,17 +56,48 @@ async function withLegs(shapeAt, weigh) {
 }
 
 test.each([
-  [0.07, ['bend-misplaced']],
-  [0.03, []],
-])('a boot that reaches above the knee, joined to a thigh of radius %f, gives %j', async (thigh, codes) => {
-  const top = (await fitHumanoid()).joints.find(({ name }) => name === 'shin.L').bind[13] + 0.12;
+  [0.4, []],
+  [1, ['bend-misplaced']],
+])('a thigh that takes %f of the bend above a rigid boot gives %j', async (taken, codes) => {
+  const knee = (await fitHumanoid()).joints.find(({ name }) => name === 'shin.L').bind[13];
   const shapeAt = (x) => {
-    const { points, faces } = tubeShape({ from: 0.1, to: 0.9, radius: 1, rings: 21 });
-    const radiusAt = (y) => (y < top - 0.04 ? 0.07 : thigh);
-    return { faces, points: points.map(([u, y, v]) => [x + u * radiusAt(y), y, v * radiusAt(y)]) };
+    const { points, faces } = tubeShape({ from: knee - 0.4, to: knee + 0.4, radius: 1, rings: 21 });
+    // The boot's top is flat: its last ring and the thigh's first lie at one height.
+    const ringAt = (y) => (y < knee + 0.02 ? [0.07, y] : [0.05, y - 0.04]);
+    return { faces, points: points.map(([u, y, v]) => [x + u * ringAt(y)[0], ringAt(y)[1], v * ringAt(y)[0]]) };
   };
-  const character = await withLegs(shapeAt, ([, y], side) => ({ [`${y < top ? 'shin' : 'thigh'}.${side}`]: 1 }));
+  const character = await withLegs(shapeAt, ([x, y, z], side) => {
+    const onShin = Math.hypot(Math.abs(x) - 0.1, z) > 0.06 ? 1 : taken * smoothstep(knee + 0.25, knee + 0.1, y);
+    return { [`shin.${side}`]: onShin, [`thigh.${side}`]: 1 - onShin };
+  });
   expect(errorsOf(character).filter((code) => code === 'bend-misplaced')).toEqual(codes);
+});
+
+test.each([
+  [0.28, false],
+  [0.7, true],
+])('on large triangles, a lone vertex near the armpit with %f on the arm is an error: %s', async (weight, isError) => {
+  const coarse = paint(await restyle(await fitHumanoid(), '1,000 triangles'), ([x, y], mesh) =>
+    mesh === 'Body' && Math.abs(x) < 0.2 && y > 1.15 && y < 1.45 ? { chest: 1 } : undefined,
+  );
+  const analysis = new Analysis(coarse);
+  const { surface, segmentation, rig } = analysis;
+  const shoulder = rig.bones.find(({ name }) => name === 'upper_arm.L').head;
+  const points = indicesWhere(
+    surface.vertexCount,
+    (v) => trunkBones(rig)[segmentation.owner[v]] && surface.meshOf[v] === 0,
+  )
+    .map((v) => pointAt(surface.positions, v))
+    .filter((point) => distance(point, shoulder) < 0.16);
+  const fails = points.map((lone) => {
+    const painted = paint(coarse, (point) =>
+      distance(point, lone) < 1e-6 ? { chest: 1 - weight, 'upper_arm.L': weight } : undefined,
+    );
+    return judge(painted, { poses: [] }, analysis).findings.some(
+      ({ code, severity }) => code === 'torso-pull' && severity === 'error',
+    );
+  });
+  expect(fails.includes(true)).toBe(isError);
 });
 
 test.each([
