@@ -7,8 +7,9 @@ import { benchFbxWriting } from './fbx-writing.ts';
 import { benchGate, GLTF_TRANSFORM } from './gate.ts';
 import { benchQuality } from './quality.ts';
 import { benchRetargeting } from './retargeting.ts';
+import { benchScale, benchThreads } from './scale.ts';
 import { benchSkeleton } from './skeleton.ts';
-import { benchScale, benchSpeed } from './speed.ts';
+import { benchSpeed } from './speed.ts';
 
 /** The limits were set with seeds 1 and 2; rates are measured on others. */
 const SEEDS = (process.env.SKINPROOF_SEEDS ?? '11,12').split(',').map(Number);
@@ -26,6 +27,7 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   'fbx-reading': { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchFbxReading },
   'fbx-writing': { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: () => benchFbxWriting() },
   scale: { run: benchScale },
+  threads: { run: benchThreads },
   shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
   styles: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStyles },
   faults: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchFaults(SEEDS) },

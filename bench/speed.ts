@@ -1,53 +1,29 @@
-import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Speed beside Blender and three.js, each pair timed in one run.
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
 import { deformingBones } from '../anatomy/rig.ts';
-import { readCharacter, writeCharacter } from '../commands/io/character-files.ts';
-import { unweighted } from '../commands/weights.ts';
+import { readCharacter } from '../commands/io/character-files.ts';
 import { quantile, range } from '../core/numbers.ts';
 import { planPoses } from '../poses/plan.ts';
 import type { Pose } from '../poses/pose.ts';
-import { humanoidSample } from '../samples/humanoid.ts';
 import { blenderWeights, runBlender } from './blender.ts';
 import { timeDab } from './brush.ts';
-import { corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
+import { CORPUS, corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
 import { loadInThree } from './three-peer.ts';
+import { inScratch, timeCommand, timed, writeSample } from './timing.ts';
 
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const FIRST_CALL = `
+  const { bind, readCharacter } = await import('./dist/index.js');
+  const character = await readCharacter(process.argv[1]);
+  const started = performance.now();
+  await bind(character, { method: 'heat', overwrite: true });
+  console.log((performance.now() - started) / 1000);`;
 
-function timed(action: () => unknown, runs: number = 3): number {
-  return quantile(
-    range(runs).map(() => {
-      const started = performance.now();
-      action();
-      return (performance.now() - started) / 1000;
-    }),
-    0.5,
-  );
-}
-
-/** The command in a fresh process: the median of its runs. */
-function ours(words: string[], runs: number = 3): { whole: number; solve: number; gibibytes: number; stages: string } {
-  const solves: number[] = [];
-  let [gibibytes, stages] = [0, ''];
-  const whole = timed(() => {
-    const { status, stdout, stderr } = spawnSync(
-      process.execPath,
-      ['--import', REPORT_MEMORY, 'dist/cli.js', ...words, '--json'],
-      { encoding: 'utf8', maxBuffer: 2 ** 30 },
-    );
-    if (status !== 0 && status !== 1) throw new Error(stderr);
-    const { timings } = JSON.parse(stdout);
-    solves.push(timings?.solveSeconds);
-    stages = Object.entries<number>(timings?.stages ?? {})
-      .filter(([, seconds]) => seconds >= 0.005)
-      .map(([stage, seconds]) => `${stage} ${seconds.toFixed(2)}`)
-      .join(', ');
-    gibibytes = Number(stderr.trim().split('\n').at(-1)) / 2 ** 20;
-  }, runs);
-  return { whole, solve: quantile(solves, 0.5), gibibytes, stages };
+/** Seconds for a heat bind as the library's first call in a process, which includes compiling the kernels. */
+function timeFirstHeat(file: string): number {
+  const run = (): number => Number(execFileSync(process.execPath, ['--input-type=module', '-e', FIRST_CALL, file]));
+  return quantile(range(3).map(run), 0.5);
 }
 
 /** What the skinning kernel does, without WebAssembly or SIMD. */
@@ -73,153 +49,84 @@ function plainSkinner({ skinner: { rest }, weights: { offsets, joints, values } 
   };
 }
 
-async function inScratch(action: (folder: string) => Promise<void>): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'skinproof-bench-'));
-  await action(folder).finally(() => rmSync(folder, { recursive: true }));
+function blenderOperator({ surface, rig }: Analysis): number {
+  return blenderWeights(surface, deformingBones(rig), surface.bounds).seconds;
 }
 
-async function writeSample(folder: string, detail: number): Promise<string> {
-  const [bare, bound] = [join(folder, `bare-${detail}.glb`), join(folder, `sample-${detail}.glb`)];
-  await writeCharacter(bare, humanoidSample(detail));
-  ours(['bind', bare, '--method', 'heat', '-o', bound], 1);
-  return bound;
+/** Whole commands beside Blender's import, bind and export, and the heat solve beside its operator. */
+async function benchGameCharacters(files: readonly string[], folder: string): Promise<void> {
+  const golden = ['--golden', join(folder, 'golden')];
+  const rows: { name: string; vertices: number; figures: number[] }[] = [];
+  for (const file of files) {
+    const analysis = new Analysis(await readCharacter(file));
+    const wholeJob = timed(() => runBlender('whole_job.py', file, join(folder, 'blender.glb')));
+    const bind = timeCommand(['bind', file, '--overwrite', '-o', join(folder, 'out.glb')]).whole;
+    timeCommand(['update', file, ...golden], 1);
+    const check = timeCommand(['check', file, ...golden]).whole;
+    const [operator, heat] = [blenderOperator(analysis), timeFirstHeat(file)];
+    rows.push({
+      name: shortName(file),
+      vertices: analysis.surface.vertexCount,
+      figures: [wholeJob, wholeJob / bind, wholeJob / check, operator, operator / heat],
+    });
+  }
+  const means = rows[0].figures.map((_, column) => geometricMean(rows.map(({ figures }) => figures[column])));
+  printTable(
+    [
+      'character',
+      'vertices',
+      "Blender's whole job (s)",
+      'default bind, times faster',
+      'check --golden, times faster',
+      "Blender's operator (s)",
+      'heat, times faster',
+    ],
+    [...rows.map(({ name, vertices, figures }) => [name, vertices, ...figures]), ['geometric mean', '', ...means]],
+  );
 }
 
-/** Beside Blender and three.js, on the corpus or else on the sample. */
+async function benchDenseMesh(file: string, folder: string): Promise<void> {
+  const analysis = new Analysis(await readCharacter(file));
+  const { character, rig, surface } = analysis;
+  const operator = blenderOperator(analysis);
+  const [heat, fit] = ['heat', 'fit'].map((method) =>
+    timeCommand(['bind', file, '--method', method, '--overwrite', '-o', join(folder, 'out.glb')]),
+  );
+  const three = await loadInThree(character);
+  const [pose] = planPoses(character, rig, { poses: ['run'] }).sets[0].poses();
+  const skinning = 100 * timed(() => analysis.pose(pose), 51);
+  const inThree =
+    100 *
+    timed(() => character.meshes.flatMap((_, mesh) => three.skinnedOf(mesh)).map((mesh) => three.skin(pose, mesh)), 11);
+  const rows: [string, number, string, number][] = [
+    ['heat, solve time', heat.solve, "Blender's operator", operator],
+    ['default bind, whole command', fit.whole, "Blender's operator", operator],
+    ['skinning 100 poses', skinning, 'three.js on the CPU', inThree],
+    [
+      'skinning 100 poses',
+      skinning,
+      'the same loop in plain JavaScript',
+      100 * timed(plainSkinner(analysis, pose), 51),
+    ],
+    ['100 brush dabs with their updates', 100 * timeDab(analysis, pose), 'three.js skinning 100 poses', inThree],
+  ];
+  printTable(
+    [`${shortName(file)}, ${surface.vertexCount} vertices`, 'ours (s)', 'beside', 'theirs (s)', 'times faster'],
+    rows.map((row) => [...row, row[3] / row[1]]),
+  );
+  printTable(
+    ['method', 'seconds of each stage'],
+    [
+      ['heat', heat.stages],
+      ['fit', fit.stages],
+    ],
+  );
+}
+
+/** On the validation characters that Blender 3.4 imports as glTF and on one dense mesh, or else on the sample. */
 export function benchSpeed(): Promise<void> {
   return inScratch(async (folder) => {
-    const files =
-      corpusFiles().length > 0
-        ? corpusFiles('characters/**/*.{glb,gltf}')
-        : [await writeSample(folder, 1), await writeSample(folder, 3)];
-    const out = ['--overwrite', '-o', join(folder, 'out.glb')];
-    const heats = [];
-    for (const file of files) {
-      const analysis = new Analysis(await readCharacter(file));
-      const { surface, rig } = analysis;
-      if (surface.vertexCount < 4000) continue;
-      const blender = blenderWeights(surface, deformingBones(rig), surface.bounds);
-      heats.push({
-        file,
-        analysis,
-        count: surface.vertexCount,
-        theirs: blender.seconds,
-        bare: blender.bare,
-        solve: ours(['bind', file, '--method', 'heat', ...out]).solve,
-      });
-    }
-    printTable(
-      ['heat, solve time', 'vertices', 'ours (s)', 'Blender (s)', 'ratio', 'left bare by Blender'],
-      heats.map(({ file, count, solve, theirs, bare }) => [
-        shortName(file),
-        count,
-        solve,
-        theirs,
-        theirs / solve,
-        bare,
-      ]),
-    );
-    const dense = heats.reduce((a, b) => (b.count > a.count ? b : a));
-    const usual = heats.reduce((a, b) => (Math.abs(b.count - 7200) < Math.abs(a.count - 7200) ? b : a));
-    const wholeJob = timed(() => runBlender('whole_job.py', usual.file, join(folder, 'blender.glb')));
-    ours(['update', usual.file, '--golden', join(folder, 'golden')], 1);
-    const three = await loadInThree(dense.analysis.character);
-    const pose = planPoses(dense.analysis.character, dense.analysis.rig, { poses: ['run'] }).sets[0].poses()[0];
-    const skinning = timed(() => dense.analysis.pose(pose), 51);
-    const threeSkinning = timed(
-      () =>
-        dense.analysis.character.meshes
-          .flatMap((_, mesh) => three.skinnedOf(mesh))
-          .map((mesh) => three.skin(pose, mesh)),
-      11,
-    );
-    const rows: [string, number, string, number][] = [
-      [`heat, solve time, ${shortName(dense.file)}`, dense.solve, "Blender's operator", dense.theirs],
-      [
-        'heat, solve time, over 5k vertices (geometric mean)',
-        ...([
-          geometricMean(heats.filter(({ count }) => count > 5000).map(({ solve }) => solve)),
-          "Blender's operator",
-          geometricMean(heats.filter(({ count }) => count > 5000).map(({ theirs }) => theirs)),
-        ] as const),
-      ],
-      [
-        `default bind, whole command, ${shortName(dense.file)}`,
-        ours(['bind', dense.file, ...out]).whole,
-        "Blender's operator",
-        dense.theirs,
-      ],
-      [
-        `default bind, whole command, ${shortName(usual.file)}`,
-        ours(['bind', usual.file, ...out]).whole,
-        'Blender importing, binding and exporting',
-        wholeJob,
-      ],
-      [
-        `check --golden, whole command, ${shortName(usual.file)}`,
-        ours(['check', usual.file, '--golden', join(folder, 'golden')]).whole,
-        'the same',
-        wholeJob,
-      ],
-      [`skinning 100 poses, ${shortName(dense.file)}`, 100 * skinning, 'three.js on the CPU', 100 * threeSkinning],
-      [
-        'the same',
-        100 * skinning,
-        'that loop in plain JavaScript',
-        100 * timed(plainSkinner(dense.analysis, pose), 51),
-      ],
-      [
-        `100 brush dabs with their updates, ${shortName(dense.file)}`,
-        100 * timeDab(dense.analysis, pose),
-        'three.js skinning 100 poses',
-        100 * threeSkinning,
-      ],
-    ];
-    printTable(
-      ['what', 'ours (s)', 'beside', 'theirs (s)', 'times faster'],
-      rows.map((row) => [...row, row[3] / row[1]]),
-    );
-    printTable(
-      [`stages on ${shortName(dense.file)}`, 'seconds'],
-      ['heat', 'fit'].map((method) => [method, ours(['bind', dense.file, '--method', method, ...out], 1).stages]),
-    );
-  });
-}
-
-/** The same work at about 75 thousand and 1.2 million vertices, and on 20 and 200 characters. */
-export function benchScale(): Promise<void> {
-  return inScratch(async (folder) => {
-    const source = await writeSample(folder, 1);
-    const out = join(folder, 'out.glb');
-    const rows = [];
-    for (const detail of [3, 5]) {
-      const file = await writeSample(folder, detail);
-      const bound = ours(['bind', file, '--overwrite', '-o', out], 1);
-      const result = await readCharacter(out);
-      const others = [
-        ['check', out],
-        ['transfer', source, file, '-o', out],
-        ['weights', 'cleanup', file, '-o', out],
-      ].map((words) => ours(words, 1));
-      rows.push([
-        result.meshes.reduce((count, mesh) => count + mesh.positions.length / 3, 0),
-        ...[bound, ...others].map(({ whole, gibibytes }) => `${whole.toFixed(1)} s, ${gibibytes.toFixed(2)} GiB`),
-        unweighted(result).length,
-      ]);
-    }
-    printTable(['vertices', 'bind', 'check', 'transfer', 'cleanup', 'meshes with bare vertices'], rows);
-    printTable(
-      ['characters checked', 'threads', 'seconds each', 'peak GiB'],
-      [
-        [20, 1],
-        [20, 2],
-        [200, 2],
-      ].map(([count, threads]) => {
-        mkdirSync(join(folder, `${count}`), { recursive: true });
-        for (const copy of range(count)) copyFileSync(source, join(folder, `${count}`, `${copy}.glb`));
-        const { whole, gibibytes } = ours(['check', join(folder, `${count}`), '--threads', `${threads}`], 1);
-        return [count, threads, whole / count, gibibytes];
-      }),
-    );
+    await benchGameCharacters(CORPUS ? corpusFiles('validation/*.glb') : [await writeSample(folder, 1)], folder);
+    await benchDenseMesh(corpusFiles('characters/fused.glb')[0] ?? (await writeSample(folder, 3)), folder);
   });
 }
