@@ -8,100 +8,168 @@ const FOOTER_END = 'f85a8c6adef5d97eece90ce3758f290b';
 /** From this version on, offsets and counts have 64 bits. */
 const WIDE_FROM = 7500;
 
-const SCALARS: Record<string, [number, (bytes: Buffer) => number | bigint]> = {
-  C: [1, (bytes) => bytes[1]],
-  B: [1, (bytes) => bytes[1]],
-  Z: [1, (bytes) => bytes[1]],
-  Y: [2, (bytes) => bytes.readInt16LE(1)],
-  I: [4, (bytes) => bytes.readInt32LE(1)],
-  F: [4, (bytes) => bytes.readFloatLE(1)],
-  D: [8, (bytes) => bytes.readDoubleLE(1)],
-  L: [8, (bytes) => bytes.readBigInt64LE(1)],
+/** By type code, the size of a value in bytes and how it is read. */
+const SCALARS: Record<string, [number, (bytes: Buffer, at: number) => number | bigint] | undefined> = {
+  C: [1, (bytes, at) => bytes[at]],
+  B: [1, (bytes, at) => bytes[at]],
+  Z: [1, (bytes, at) => bytes[at]],
+  Y: [2, (bytes, at) => bytes.readInt16LE(at)],
+  I: [4, (bytes, at) => bytes.readInt32LE(at)],
+  F: [4, (bytes, at) => bytes.readFloatLE(at)],
+  D: [8, (bytes, at) => bytes.readDoubleLE(at)],
+  L: [8, (bytes, at) => bytes.readBigInt64LE(at)],
 };
 const ARRAYS = { b: Uint8Array, c: Uint8Array, i: Int32Array, f: Float32Array, d: Float64Array, l: BigInt64Array };
 
 /** Arrays are read long after the file is, so a failure here has to be an `InputError` by itself. */
 function inflate(data: Uint8Array, size: number): Buffer {
   try {
-    return inflateSync(data, { maxOutputLength: Math.max(1, size), chunkSize: Math.max(64, size) });
+    return inflateSync(data, { maxOutputLength: Math.max(1, size), chunkSize: Math.max(64, size + 1) });
   } catch (error) {
     throw damaged(`an array cannot be unpacked (${(error as Error).message})`);
   }
 }
 
-class Parser {
-  at: number = 27;
+/** The bytes of a file. A record starts with three words: its end, its number of fields and their size. */
+class Container {
   private unpacked: number = 0;
 
   constructor(
-    private readonly bytes: Buffer,
-    private readonly word: number,
+    readonly bytes: Buffer,
+    readonly word: number,
   ) {}
 
-  private take(count: number): Buffer {
-    if (this.at + count > this.bytes.length) throw damaged(`it is cut short, at ${this.bytes.length} bytes`);
-    this.at += count;
-    return this.bytes.subarray(this.at - count, this.at);
+  private within(end: number): number {
+    if (end > this.bytes.length) throw damaged(`it is cut short, at ${this.bytes.length} bytes`);
+    return end;
   }
 
-  private array(Kind: (typeof ARRAYS)[keyof typeof ARRAYS]): Field['read'] {
-    const head = this.take(12);
-    const [size, deflated, data] = [
-      head.readUInt32LE(0) * Kind.BYTES_PER_ELEMENT,
-      head.readUInt32LE(4) === 1,
-      this.take(head.readUInt32LE(8)),
-    ];
+  private wordAt(at: number): number {
+    return this.bytes.readUInt32LE(this.within(at + 4) - 4);
+  }
+
+  nameStart(record: number): number {
+    return this.within(record + 3 * this.word + 1);
+  }
+
+  fieldsStart(record: number): number {
+    return this.nameStart(record) + this.bytes[record + 3 * this.word];
+  }
+
+  fieldEnd(at: number): number {
+    const code = String.fromCharCode(this.bytes[this.within(at + 1) - 1]);
+    if (code === 'S' || code === 'R') return this.within(at + 5 + this.wordAt(at + 1));
+    if (code in ARRAYS) return this.within(at + 13 + this.wordAt(at + 9));
+    const scalar = SCALARS[code];
+    if (!scalar) throw damaged(`it has a value of an unknown type at byte ${at}`);
+    return this.within(at + 1 + scalar[0]);
+  }
+
+  private checkArray(at: number): void {
+    const Kind = ARRAYS[String.fromCharCode(this.bytes[at]) as keyof typeof ARRAYS];
+    if (!Kind) return;
+    const [size, stored] = [this.wordAt(at + 1) * Kind.BYTES_PER_ELEMENT, this.wordAt(at + 9)];
     // Deflate cannot pack by more than about a thousand to one.
-    if (deflated ? size > 1040 * data.length : size !== data.length)
+    if (this.wordAt(at + 5) === 1 ? size > 1040 * stored : size !== stored)
       throw damaged('an array counts more than the file holds');
     this.unpacked += size;
     requireWithin('bytes after unpacking', this.unpacked);
-    return (): ArrayLike<number> | BigInt64Array => {
-      const plain = deflated ? inflate(data, size) : data;
-      if (plain.length !== size) throw damaged('an array is shorter than it says');
-      return new Kind(new Uint8Array(plain).buffer);
-    };
   }
 
-  private field(): Field {
-    const start = this.at;
-    const code = String.fromCharCode(this.take(1)[0]);
-    let read: Field['read'];
-    if (code === 'S' || code === 'R') {
-      const data = this.take(this.take(4).readUInt32LE(0));
-      read = (): string | Uint8Array => (code === 'S' ? data.toString() : data);
-    } else if (code in ARRAYS) read = this.array(ARRAYS[code as keyof typeof ARRAYS]);
-    else if (code in SCALARS) {
-      this.take(SCALARS[code][0]);
-      read = (): number | bigint => SCALARS[code][1](this.bytes.subarray(start));
-    } else throw damaged(`it has a value of an unknown type at byte ${start}`);
-    return { read, stored: this.bytes.subarray(start, this.at) };
-  }
-
-  /** The records up to the empty one that ends their list. */
-  list(end: number, depth: number): FbxRecord[] {
+  /** Checks the records up to the empty one that ends their list, and returns where that ends. It allocates nothing. */
+  check(start: number, end: number, depth: number): number {
     requireWithin('levels of nesting', depth);
-    const records: FbxRecord[] = [];
-    while (this.at < end) {
-      const head = this.take(3 * this.word + 1);
-      const [last, count] = [head.readUInt32LE(0), head.readUInt32LE(this.word)];
-      if (last === 0) break;
-      if (last > end || count > last - this.at)
-        throw damaged(
-          last > this.bytes.length ? `it is cut short, at ${this.bytes.length} bytes` : 'a record runs past its end',
-        );
-      const name = this.take(head[3 * this.word]).toString('latin1');
-      const fields = Array.from({ length: count }, () => this.field());
-      const hasList = this.at < last;
-      records.push({ name, fields, hasList, children: this.list(last, depth + 1) });
-      if (this.at !== last) throw damaged('a record does not end where it says');
+    let at = start;
+    while (at < end) {
+      const [name, last, count] = [this.nameStart(at), this.wordAt(at), this.wordAt(at + this.word)];
+      if (last === 0) return name;
+      if (this.within(last) > end || count > last - name) throw damaged('a record runs past its end');
+      at = this.fieldsStart(at);
+      for (let field = 0; field < count; field++) {
+        const next = this.fieldEnd(at);
+        this.checkArray(at);
+        at = next;
+      }
+      at = this.check(at, last, depth + 1);
+      if (at !== last) throw damaged('a record does not end where it says');
     }
+    return at;
+  }
+
+  list(start: number, end: number): FbxRecord[] {
+    const records: FbxRecord[] = [];
+    for (let at = start; at < end && this.wordAt(at) !== 0; at = this.wordAt(at))
+      records.push(new StoredRecord(this, at));
     return records;
   }
 }
 
+class StoredField implements Field {
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly start: number,
+    readonly end: number,
+  ) {}
+
+  get stored(): Uint8Array {
+    return this.bytes.subarray(this.start, this.end);
+  }
+
+  read(): ReturnType<Field['read']> {
+    const { bytes, start, end } = this;
+    const code = String.fromCharCode(bytes[start]);
+    if (code === 'S') return bytes.toString('utf8', start + 5, end);
+    if (code === 'R') return bytes.subarray(start + 5, end);
+    const scalar = SCALARS[code];
+    if (scalar) return scalar[1](bytes, start + 1);
+    const Kind = ARRAYS[code as keyof typeof ARRAYS];
+    const [size, data] = [bytes.readUInt32LE(start + 1) * Kind.BYTES_PER_ELEMENT, bytes.subarray(start + 13, end)];
+    const plain = bytes.readUInt32LE(start + 5) === 1 ? inflate(data, size) : data;
+    if (plain.length !== size) throw damaged('an array is shorter than it says');
+    return new Kind(new Uint8Array(plain).buffer);
+  }
+}
+
+/** A view of a record that keeps nothing of what is read from it. A file with many clips has millions of records. */
+class StoredRecord implements FbxRecord {
+  constructor(
+    private readonly file: Container,
+    private readonly start: number,
+  ) {}
+
+  private get end(): number {
+    return this.file.bytes.readUInt32LE(this.start);
+  }
+
+  private get listStart(): number {
+    return this.fields.at(-1)?.end ?? this.file.fieldsStart(this.start);
+  }
+
+  get name(): string {
+    return this.file.bytes.toString('latin1', this.file.nameStart(this.start), this.file.fieldsStart(this.start));
+  }
+
+  get fields(): StoredField[] {
+    const { file, start } = this;
+    const fields: StoredField[] = [];
+    for (let count = file.bytes.readUInt32LE(start + file.word); count > 0; count--) {
+      const at = fields.at(-1)?.end ?? file.fieldsStart(start);
+      fields.push(new StoredField(file.bytes, at, file.fieldEnd(at)));
+    }
+    return fields;
+  }
+
+  get children(): FbxRecord[] {
+    return this.file.list(this.listStart, this.end);
+  }
+
+  get hasList(): boolean {
+    return this.listStart < this.end;
+  }
+}
+
 /**
- * Parses binary FBX. Arrays are inflated when they are read.
+ * Parses binary FBX. Its structure is checked at once, and its values are decoded when they are read.
  * @example const { version, root } = parseBinary(bytes);
  */
 export function parseBinary(input: Uint8Array): FbxFile {
@@ -109,54 +177,74 @@ export function parseBinary(input: Uint8Array): FbxFile {
   if (bytes.length < 27) throw damaged('it is cut short within its header');
   const version = bytes.readUInt32LE(23);
   requireVersion(version);
-  const parser = new Parser(bytes, version >= WIDE_FROM ? 8 : 4);
-  const children = parser.list(bytes.length, 0);
-  return { version, root: { name: '', fields: [], children }, footer: bytes.subarray(parser.at, parser.at + 16) };
+  const file = new Container(bytes, version >= WIDE_FROM ? 8 : 4);
+  const end = file.check(27, bytes.length, 0);
+  return {
+    version,
+    root: { name: '', fields: [], children: file.list(27, end) },
+    footer: bytes.subarray(end, end + 16),
+  };
 }
-
-const words = (...values: number[]): Buffer => Buffer.from(Uint32Array.from(values).buffer);
 
 /** What a new field can hold. A bigint is an ID or a time, a number a 32-bit integer, and a `Uint8Array` raw bytes. */
 export type FieldValue =
   string | number | bigint | boolean | Uint8Array | Int32Array | Float32Array | Float64Array | BigInt64Array;
 
-/** A shorter array is stored plainly, which is quicker and no larger. */
-const LEAST_DEFLATED_BYTES = 256;
+/** A shorter array is stored plainly, because deflating it takes long and gains little. */
+const LEAST_DEFLATED_BYTES = 1024;
 
-function encode(value: FieldValue): [string, ...Uint8Array[]] {
-  if (typeof value === 'string') return ['S', words(Buffer.byteLength(value)), Buffer.from(value)];
-  if (typeof value === 'number') return ['I', words(value)];
-  if (typeof value === 'boolean') return ['C', Uint8Array.of(Number(value))];
-  if (typeof value === 'bigint') return ['L', Buffer.from(BigInt64Array.of(value).buffer)];
-  if (value instanceof Uint8Array) return ['R', words(value.length), value];
-  const [code] = Object.entries(ARRAYS).find(([, Kind]) => value instanceof Kind) as [string, unknown];
-  const plain = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
-  const data = plain.length < LEAST_DEFLATED_BYTES ? plain : deflateSync(plain);
-  return [code, words(value.length, Number(data !== plain), data.length), data];
+/** A type code, some 32-bit words and some bytes. */
+function encoded(code: string, words: readonly number[], data?: ArrayBufferView): Buffer {
+  const bytes = Buffer.allocUnsafe(1 + 4 * words.length + (data?.byteLength ?? 0));
+  bytes[0] = code.charCodeAt(0);
+  for (const [index, word] of words.entries()) bytes.writeUInt32LE(word >>> 0, 1 + 4 * index);
+  if (data) bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), 1 + 4 * words.length);
+  return bytes;
+}
+
+/** A field that is encoded only when it is written. */
+class NewField implements Field {
+  constructor(
+    private readonly value: FieldValue,
+    private readonly isDouble: boolean,
+  ) {}
+
+  read(): ReturnType<Field['read']> {
+    return typeof this.value === 'boolean' ? Number(this.value) : this.value;
+  }
+
+  get stored(): Uint8Array {
+    const { value } = this;
+    if (typeof value === 'number')
+      return this.isDouble ? encoded('D', [], Float64Array.of(value)) : encoded('I', [value]);
+    if (typeof value === 'string') return encoded('S', [Buffer.byteLength(value)], Buffer.from(value));
+    if (typeof value === 'boolean') return encoded('C', [], Uint8Array.of(Number(value)));
+    if (typeof value === 'bigint') return encoded('L', [Number(value & 0xffffffffn), Number(value >> 32n)]);
+    if (value instanceof Uint8Array) return encoded('R', [value.length], value);
+    const code =
+      value instanceof Int32Array
+        ? 'i'
+        : value instanceof Float32Array
+          ? 'f'
+          : value instanceof Float64Array
+            ? 'd'
+            : 'l';
+    const data = value.byteLength < LEAST_DEFLATED_BYTES ? value : deflateSync(value);
+    return encoded(code, [value.length, Number(data !== value), data.byteLength], data);
+  }
 }
 
 /**
  * A field for a new record.
  * @example const fields = ['OO', childId, parentId].map(fieldOf);
  */
-export function fieldOf(value: FieldValue): Field {
-  const [code, ...parts] = encode(value);
-  return {
-    read: (): ReturnType<Field['read']> => (typeof value === 'boolean' ? Number(value) : value),
-    stored: Buffer.concat([Buffer.from(code), ...parts]),
-  };
-}
+export const fieldOf = (value: FieldValue): Field => new NewField(value, false);
 
 /**
  * A field that holds a double.
  * @example const field = doubleField(0.5);
  */
-export function doubleField(value: number): Field {
-  return {
-    read: (): number => value,
-    stored: Buffer.concat([Buffer.from('D'), Buffer.from(Float64Array.of(value).buffer)]),
-  };
-}
+export const doubleField = (value: number): Field => new NewField(value, true);
 
 /**
  * Serialises records as binary FBX. Every field must have its `stored` bytes.
@@ -164,30 +252,35 @@ export function doubleField(value: number): Field {
  */
 export function packBinary({ version, root, footer }: FbxFile): Uint8Array {
   const word = version >= WIDE_FROM ? 8 : 4;
-  const chunks: Uint8Array[] = [];
-  let at = 0;
-  const put = <Bytes extends Uint8Array>(bytes: Bytes): Bytes => {
-    chunks.push(bytes);
-    at += bytes.length;
-    return bytes;
+  let [bytes, at] = [Buffer.alloc(2 ** 16), 0];
+  /** Makes room for some bytes, which are zero, and returns where they start. */
+  const reserve = (count: number): number => {
+    requireWithin('bytes in a file', at + count);
+    if (at + count > bytes.length) bytes = Buffer.concat([bytes], 2 * (at + count));
+    at += count;
+    return at - count;
+  };
+  const put = (data: Uint8Array): void => {
+    const start = reserve(data.length);
+    bytes.set(data, start);
   };
   const putList = (records: readonly FbxRecord[]): void => {
     for (const { name, fields, children, hasList } of records) {
-      const head = put(Buffer.alloc(3 * word + 1));
-      put(Buffer.from(name, 'latin1'));
+      const head = reserve(3 * word + 1 + name.length);
+      bytes[head + 3 * word] = bytes.write(name, head + 3 * word + 1, 'latin1');
       const start = at;
       for (const { stored } of fields) put(stored as Uint8Array);
-      head.writeUInt32LE(fields.length, word);
-      head.writeUInt32LE(at - start, 2 * word);
-      head[3 * word] = name.length;
+      bytes.writeUInt32LE(fields.length, head + word);
+      bytes.writeUInt32LE(at - start, head + 2 * word);
       if (hasList || children.length > 0) putList(children);
-      head.writeUInt32LE(at, 0);
+      bytes.writeUInt32LE(at, head);
     }
-    put(Buffer.alloc(3 * word + 1));
+    reserve(3 * word + 1);
   };
-  put(Buffer.concat([Buffer.from(MAGIC, 'latin1'), words(version)]));
+  const versionWord = Buffer.from(Uint32Array.of(version).buffer);
+  put(Buffer.concat([Buffer.from(MAGIC, 'latin1'), versionWord]));
   putList(root.children);
   put(Buffer.concat([footer ?? Buffer.alloc(0)], 20));
-  put(Buffer.concat([Buffer.alloc(16 - (at % 16)), words(version), Buffer.alloc(120), Buffer.from(FOOTER_END, 'hex')]));
-  return Buffer.concat(chunks);
+  put(Buffer.concat([Buffer.alloc(16 - (at % 16)), versionWord, Buffer.alloc(120), Buffer.from(FOOTER_END, 'hex')]));
+  return bytes.subarray(0, at);
 }

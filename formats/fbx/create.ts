@@ -15,7 +15,7 @@ import { EngineSpace, TO_CENTIMETRES } from './engine-space.ts';
 import { INHERIT } from './hierarchy.ts';
 import { FbxSource } from './read.ts';
 import { toEuler } from './transforms.ts';
-import { addClips, withHeldTracks } from './write-clips.ts';
+import { addClips, withSameTargets } from './write-clips.ts';
 import { FbxMaterials } from './write-materials.ts';
 import { addGeometry, addShapes, type ControlPoints, findControlPoints, hasLayerFor } from './write-mesh.ts';
 import { clusterRecords, skinRecords } from './write-skin.ts';
@@ -209,7 +209,7 @@ export function createFbx(given: Character, { loaded, onNote }: MaterialContext)
   const clips = character.clips
     .map((clip) => ({ ...clip, tracks: clip.tracks.filter(({ node }) => models.has(node)) }))
     .filter(({ tracks }) => tracks.length > 0);
-  addClips(file, withHeldTracks({ ...character, clips }), space, { models, channels });
+  addClips(file, withSameTargets({ ...character, clips }), space, { models, channels });
   for (const note of [...notesOnLosses(character), ...materials.notes, ...notesOnUnread(character)]) onNote(note);
   return file.pack();
 }

@@ -1,6 +1,7 @@
 // Engines want a skeleton in centimetres whose joints have no scale, and Blender's bones cannot hold any. So each node's
 // scale and mirror in the bind pose are moved out of it, into the translations of its children and the vertices of its mesh.
 import {
+  axisOf,
   determinant,
   type Matrix,
   multiply,
@@ -10,11 +11,13 @@ import {
   rotate,
   scaling,
 } from '../../core/transform.ts';
-import { pointAt, type Vec3 } from '../../core/vector.ts';
-import { type Character, parentsFirst, type Track } from '../../rig/character.ts';
+import { length, pointAt, type Vec3 } from '../../core/vector.ts';
+import { type Character, lineage, parentsFirst, type Track, worldMatrices } from '../../rig/character.ts';
 import { BindFrames } from '../bind-frames.ts';
 
 const CENTIMETRES: Vec3 = [100, 100, 100];
+
+const meanScale = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix)));
 
 /** From metres to the units of the file. */
 export const TO_CENTIMETRES: Matrix = scaling(CENTIMETRES);
@@ -25,7 +28,7 @@ export const TO_CENTIMETRES: Matrix = scaling(CENTIMETRES);
  * @example const hips = new EngineSpace(hero).local(node, 'translation', hero.nodes[node].translation);
  */
 export class EngineSpace {
-  /** By node, the centimetres in one of its own units along each axis. They differ only in sign. */
+  /** By node, the centimetres in one of its own units along each axis, negative where it is mirrored. */
   private readonly units: Vec3[] = [];
   private readonly frames: Matrix[];
 
@@ -33,19 +36,31 @@ export class EngineSpace {
     private readonly character: Character,
     private readonly dissolved?: number,
   ) {
-    const { nodes } = character;
-    const frames = new BindFrames(character);
+    const { nodes, joints, meshes } = character;
+    const parents = nodes.map(({ parent }) => parent);
+    const holders = new Set(
+      meshes.flatMap(({ node, weights }) =>
+        weights ? [...new Set(weights.joints)].map((joint) => joints[joint]?.node) : node,
+      ),
+    );
+    const carriers = new Set([...holders].flatMap((node) => lineage(parents, parents[node] ?? -1)));
+    const [frames, world] = [new BindFrames(character), worldMatrices(nodes)];
     this.frames = nodes.map((_, node) => {
-      const carrier = frames.carrierOf(node);
-      return carrier?.node === node ? carrier.bind : frames.matrixOf(node);
+      const joint = frames.carrierOf(node);
+      if (joint?.node !== node) return frames.matrixOf(node);
+      // Exporters give any scale to the bind pose of a joint that holds no skin, so it takes the one that it has at rest.
+      const factor = holders.has(node) ? 1 : meanScale(world[node]) / meanScale(joint.bind);
+      return factor > 0 && factor < Infinity ? multiply(joint.bind, scaling([factor, factor, factor])) : joint.bind;
     });
-    for (const node of parentsFirst(nodes.map(({ parent }) => parent))) {
-      const above = this.units[nodes[node].parent] ?? CENTIMETRES;
-      const size = 100 * Math.cbrt(Math.abs(determinant(this.frames[node]))) || Math.abs(above[0]);
-      this.units[node] = pointAt(
-        nodes[node].scale.map((factor, axis) => (factor * above[axis] < 0 ? -size : size)),
-        0,
-      );
+    for (const node of parentsFirst(parents)) {
+      const [above, frame] = [this.units[parents[node]] ?? CENTIMETRES, this.frames[node]];
+      const units = nodes[node].scale.map((factor, axis) => {
+        // An uneven scale cannot move past the rotation of a child, which matters if that holds some mesh.
+        const size =
+          100 * (carriers.has(node) ? meanScale(frame) : length(axisOf(frame, axis))) || Math.abs(above[axis]);
+        return factor * above[axis] < 0 ? -size : size;
+      });
+      this.units[node] = pointAt(units, 0);
     }
   }
 

@@ -10,7 +10,7 @@ import { labelOf, record } from './builder.ts';
 import type { FbxObject } from './objects.ts';
 import type { FbxOrigin, FbxSource } from './read.ts';
 import { type FbxSkin, skinOf } from './read-skin.ts';
-import { type FbxRecord, numbersIn, textAt } from './record.ts';
+import { type FbxRecord, numbersIn, textAt, withChildren } from './record.ts';
 import { worldMatrixOf } from './transforms.ts';
 import { type Column, clusterRecords, skinningType, skinRecords, weightRecords } from './write-skin.ts';
 
@@ -19,12 +19,12 @@ const NO_SKIN: FbxSkin = { skin: undefined, clusters: [] };
 function withColumn(cluster: FbxRecord, column: Column): FbxRecord {
   const kept = cluster.children.filter(({ name }) => name !== 'Indexes' && name !== 'Weights');
   const at = kept.findIndex(({ name }) => name === 'Transform');
-  return { ...cluster, children: kept.toSpliced(Math.max(0, at), 0, ...weightRecords(column)) };
+  return withChildren(cluster, kept.toSpliced(Math.max(0, at), 0, ...weightRecords(column)));
 }
 
 class FbxPatch {
-  /** New records for old ones, or nothing for those that go. */
-  private readonly replaced: Map<FbxRecord, FbxRecord | undefined> = new Map();
+  /** By ID, new records for old ones, or nothing for those that go. */
+  private readonly replaced: Map<string, FbxRecord | undefined> = new Map();
   private readonly added: FbxRecord[] = [];
   private readonly connections: FbxRecord[] = [];
   /** Connections that go, as the IDs of their child and parent. */
@@ -43,7 +43,7 @@ class FbxPatch {
   private add(object: FbxRecord, parent: bigint): bigint {
     do this.lastId++;
     while (this.ids.has(String(this.lastId)));
-    this.added.push({ ...object, fields: object.fields.with(0, fieldOf(this.lastId)) });
+    this.added.push({ ...withChildren(object, object.children), fields: object.fields.with(0, fieldOf(this.lastId)) });
     this.connections.push(record('C', ['OO', this.lastId, parent]));
     return this.lastId;
   }
@@ -90,22 +90,22 @@ class FbxPatch {
     const clusterOf = new Map(
       clusters.map(({ cluster, bone }) => [joints.findIndex(({ node }) => models[node] === bone), cluster]),
     );
-    for (const { cluster } of clusters) this.replaced.set(cluster.record, undefined);
-    if (skin && !weights) this.replaced.set(skin.record, undefined);
+    for (const { cluster } of clusters) this.replaced.set(cluster.id, undefined);
+    if (skin && !weights) this.replaced.set(skin.id, undefined);
     if (!weights) return;
     if (skin && (skinning ?? 'linear') !== (original.skinning ?? 'linear')) {
       const kept = skin.record.children.filter(
         ({ name }) => !['SkinningType', 'Indexes', 'BlendWeights'].includes(name),
       );
-      this.replaced.set(skin.record, { ...skin.record, children: [...kept, skinningType(skinning)] });
+      this.replaced.set(skin.id, withChildren(skin.record, [...kept, skinningType(skinning)]));
     }
     const skinId = skin
       ? BigInt(skin.id)
       : this.add(record('Deformer', [0n, labelOf('', 'Deformer'), 'Skin'], skinRecords(skinning)), geometry);
     this.columns(origin, weights, clusterOf).forEach((column, joint) => {
       const { name, bind, node } = joints[joint];
-      const old = clusterOf.get(joint)?.record;
-      if (old && !droppedJoints?.includes(joint)) this.replaced.set(old, withColumn(old, column));
+      const old = clusterOf.get(joint);
+      if (old && !droppedJoints?.includes(joint)) this.replaced.set(old.id, withColumn(old.record, column));
       else if (column.size > 0) {
         const children = clusterRecords(
           column,
@@ -120,24 +120,23 @@ class FbxPatch {
 
   private recount(definitions: FbxRecord, kind: string, change: number): FbxRecord {
     if (change === 0) return definitions;
-    const counted = (parent: FbxRecord): FbxRecord => ({
-      ...parent,
-      children: parent.children.map((child) =>
-        child.name === 'Count' ? record('Count', [Number(textAt(child)) + change]) : child,
-      ),
-    });
-    const listed = definitions.children.some((type) => textAt(type) === kind)
+    const recounted = (child: FbxRecord): FbxRecord =>
+      child.name === 'Count' ? record('Count', [Number(textAt(child)) + change]) : child;
+    const types = definitions.children;
+    const listed = types.some((type) => textAt(type) === kind)
       ? []
       : [record('ObjectType', [kind], [record('Count', [0])])];
-    return counted({
-      ...definitions,
-      children: [...definitions.children, ...listed].map((type) => (textAt(type) === kind ? counted(type) : type)),
-    });
+    return withChildren(
+      definitions,
+      [...types, ...listed].map((type) =>
+        textAt(type) === kind ? withChildren(type, type.children.map(recounted)) : recounted(type),
+      ),
+    );
   }
 
   pack(): Uint8Array {
     const { file } = this.source.objects;
-    const gone = new Set([...this.replaced].filter(([, now]) => !now).map(([old]) => textAt(old)));
+    const gone = new Set([...this.replaced].filter(([, now]) => !now).map(([id]) => id));
     const stays = (link: FbxRecord): boolean => {
       const ends = [textAt(link, 1), textAt(link, 2)];
       return !ends.some((id) => gone.has(id)) && !this.cut.has(ends.join(' '));
@@ -145,11 +144,13 @@ class FbxPatch {
     const copies = this.added.filter(({ name }) => name === 'Geometry').length;
     const children = file.root.children.map((section): FbxRecord => {
       if (section.name === 'Objects') {
-        const kept = section.children.flatMap((old) => (this.replaced.has(old) ? (this.replaced.get(old) ?? []) : old));
-        return { ...section, children: [...kept, ...this.added] };
+        const kept = section.children.flatMap((old) =>
+          gone.has(textAt(old)) ? [] : (this.replaced.get(textAt(old)) ?? old),
+        );
+        return withChildren(section, [...kept, ...this.added]);
       }
       if (section.name === 'Connections')
-        return { ...section, children: [...section.children.filter(stays), ...this.connections] };
+        return withChildren(section, [...section.children.filter(stays), ...this.connections]);
       if (section.name !== 'Definitions') return section;
       return this.recount(
         this.recount(section, 'Geometry', copies),

@@ -82,6 +82,7 @@ class Baker {
   readonly start: number;
   readonly end: number;
   private readonly drivers: Map<FbxObject, Driver[]> = new Map();
+  private readonly frameRate: number;
   private valueCount: number = 0;
 
   constructor(
@@ -92,6 +93,7 @@ class Baker {
       asFirst,
       hierarchy: { objects },
     } = targets;
+    this.frameRate = FRAME_RATES[objects.setting('TimeMode') ?? 0] || DEFAULT_FRAME_RATE;
     const ticks = ticksPerSecondOf(objects);
     for (const { channel, target, slot, properties } of channelsOf(targets, stack)) {
       const drivers = this.drivers.get(target) ?? [];
@@ -120,9 +122,8 @@ class Baker {
   private sampleTimes(curves: readonly Curve[], width: number): number[] {
     const { start, end, targets } = this;
     const found = new Set(targets.asFirst ? firstSampleTimes(curves) : [start, end]);
-    const rate = FRAME_RATES[targets.hierarchy.objects.setting('TimeMode') ?? 0] || DEFAULT_FRAME_RATE;
     for (const curve of targets.asFirst ? [] : curves) {
-      curve.addSampleTimes(found, rate);
+      curve.addSampleTimes(found, this.frameRate);
       requireWithin('values in a clip', this.valueCount + width * found.size);
     }
     this.valueCount += width * found.size;

@@ -81,7 +81,7 @@ export function cornerAttributes(
   const attributes: Record<string, VertexAttribute> = {};
   if (layers('Tangent', 'Tangents').length > 0 && layers('Normal', 'Normals').length > 0)
     attributes.TANGENT = attribute(4, () => tangentLayer(geometry));
-  const furtherUvs = layers('UV', 'UV').filter((layer) => layer !== childOf(geometry, 'LayerElementUV'));
+  const furtherUvs = layers('UV', 'UV').slice(childOf(childOf(geometry, 'LayerElementUV'), 'UV') ? 1 : 0);
   for (const [set, layer] of furtherUvs.entries())
     attributes[`TEXCOORD_${set + Number(hasUvs)}`] = attribute(2, () => uvLayer(layer));
   for (const [set, layer] of layers('Color', 'Colors').entries())

@@ -2,11 +2,11 @@ import { inputError } from '../../core/errors.ts';
 
 /** One value of a record. `stored` is how a binary file had it, type code included, and is written back as it is. */
 export interface Field {
-  readonly read: () => number | bigint | string | ArrayLike<number> | BigInt64Array;
+  read(): number | bigint | string | ArrayLike<number> | BigInt64Array;
   readonly stored?: Uint8Array;
 }
 
-/** A named list of fields, with nested records. */
+/** A named list of fields, with nested records. It may be a view that gives new objects each time, and cannot be spread. */
 export interface FbxRecord {
   readonly name: string;
   readonly fields: readonly Field[];
@@ -41,6 +41,14 @@ export function requireVersion(version: number): void {
  */
 export function childOf(record: FbxRecord | undefined, name: string): FbxRecord | undefined {
   return record?.children.find((child) => child.name === name);
+}
+
+/**
+ * A copy of a record with other nested records.
+ * @example const emptied = withChildren(cluster, []);
+ */
+export function withChildren({ name, fields, hasList }: FbxRecord, children: readonly FbxRecord[]): FbxRecord {
+  return { name, fields, hasList, children };
 }
 
 /**

@@ -100,28 +100,23 @@ function addCurveNode(
 }
 
 /**
- * The clips, each with a track for all three parts of the transform of any node that one of them moves. Without one,
- * Blender and the engines leave a node as the clip before had it.
- * @example addClips(file, withHeldTracks(character), space, objects);
+ * The clips, each with a track for whatever any of them moves from rest, and for nothing else. Without one, Blender and
+ * the engines leave a node as the clip before had it.
+ * @example addClips(file, withSameTargets(character), space, objects);
  */
-export function withHeldTracks({ clips, nodes }: Pick<Character, 'clips' | 'nodes'>): Clip[] {
-  const moved = new Set(
-    clips.flatMap(({ tracks }) => tracks.flatMap(({ node, path }) => (path === 'weights' ? [] : node))),
-  );
+export function withSameTargets({ clips, nodes }: Pick<Character, 'clips' | 'nodes'>): Clip[] {
+  const keyOf = ({ node, path }: Track): string => `${node} ${path}`;
+  const held = new Map<string, Track>();
+  for (const track of clips.flatMap(({ tracks }) => tracks)) {
+    if (track.path === 'weights' || held.has(keyOf(track))) continue;
+    const rest = Float32Array.from(nodes[track.node][track.path]);
+    const tolerance = 1e-6 * Math.hypot(...rest);
+    if (track.values.some((value, i) => Math.abs(value - rest[i % rest.length]) > tolerance))
+      held.set(keyOf(track), { ...track, interpolation: 'LINEAR', times: Float32Array.of(0), values: rest });
+  }
   return clips.map((clip) => {
-    const own = new Set(clip.tracks.map(({ node, path }) => `${node} ${path}`));
-    const held = [...moved].flatMap((node) =>
-      TRS_PATHS.filter((path) => !own.has(`${node} ${path}`)).map(
-        (path): Track => ({
-          node,
-          path,
-          interpolation: 'LINEAR',
-          times: Float32Array.of(0),
-          values: Float32Array.from(nodes[node][path]),
-        }),
-      ),
-    );
-    return { ...clip, tracks: [...clip.tracks, ...held] };
+    const own = clip.tracks.filter((track) => held.size === 0 || track.path === 'weights' || held.has(keyOf(track)));
+    return { ...clip, tracks: [...new Map([...held, ...own.map((track) => [keyOf(track), track] as const)]).values()] };
   });
 }
 

@@ -107,7 +107,7 @@ export class AsciiFbx {
       typeof value === 'number' && !Number.isInteger(value) ? doubleField(value) : fieldOf(value);
     const copy = ({ name, fields, children }) => ({
       name,
-      fields: fields.map(({ read }) => stored(read())),
+      fields: fields.map((field) => stored(field.read())),
       children: children.map(copy),
     });
     return packBinary({ ...file, root: copy(file.root) });

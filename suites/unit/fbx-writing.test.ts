@@ -99,6 +99,20 @@ test.each([
   expect(upper.position.length()).toBeCloseTo(100 * size);
 });
 
+test('the uneven scale of a last joint goes into its bind pose', async () => {
+  const plain = await tube();
+  const [lower, upper] = plain.joints;
+  const character = {
+    ...plain,
+    joints: [lower, { ...upper, bind: multiply(upper.bind, scaling([1, 2, 3])) }],
+    nodes: plain.nodes.with(upper.node, { ...plain.nodes[upper.node], scale: [1, 2, 3] }),
+  };
+  expect(await strayOf({ ...character, clips: [swayOf(character)] })).toBeLessThan(2e-3);
+  expect(decompose((await throughFbx(character)).joints[1].bind).scale).toEqual(
+    range(3).map(() => expect.closeTo(0.01, 6)),
+  );
+});
+
 const PNG = encodePng({ width: 1, height: 1, data: Uint8Array.of(255, 0, 0, 255) });
 
 test('attributes, morph targets, materials and images come back, and what cannot is noted', async () => {
