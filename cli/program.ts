@@ -3,6 +3,7 @@ import { InputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { addBlenderCommands } from './blender-commands.ts';
+import { addConvertCommand } from './convert-command.ts';
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addMeshEditCommands } from './mesh-edit-commands.ts';
@@ -35,6 +36,7 @@ for (const add of [
   addMeshEditCommands,
   addWeightsCommands,
   addMotionCommands,
+  addConvertCommand,
   addLookCommands,
   addStudioCommand,
   addBlenderCommands,

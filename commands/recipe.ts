@@ -83,6 +83,14 @@ const STEPS: Record<string, Step> = {
     run: async (character, given, { options, read }) =>
       bind(character, { ...options, ...given, skeleton: await read(given.skeleton) }),
   },
+  convert: {
+    specs: { output: FILE },
+    run: async (character, { output = '' }, { options, pathOf }) => {
+      const { convert } = await import('./convert.ts');
+      const { notes } = await convert({ ...character, notes: [] }, pathOf(output), options);
+      return { ...character, notes };
+    },
+  },
   fingers: {
     specs: INFLUENCE_CAP,
     run: (character, given, { options }) => fingers(character, { ...options, ...given }),

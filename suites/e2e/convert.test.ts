@@ -1,0 +1,72 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { blenderVersion } from '../../bench/blender.ts';
+import { CORPUS } from '../../bench/corpus.ts';
+import { measureReading, REFERENCES } from '../../bench/fbx-reading.ts';
+import { measureWriting, swayOf } from '../../bench/fbx-writing.ts';
+import { convert } from '../../commands/convert.ts';
+import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
+import { run } from '../../commands/recipe.ts';
+import { writeGlb } from '../../formats/gltf/write.ts';
+import { bindCharacter } from '../../solver/bind/bind.ts';
+import { AsciiFbx } from '../support/fbx.ts';
+import { commandIn, jsonOfGlb, scratch, testWith, validatorErrors } from '../support/files.ts';
+import { quadruped } from '../support/shapes.ts';
+
+const withBlender = testWith('Blender', blenderVersion());
+const dog = () => bindCharacter(quadruped(), { method: 'envelope' });
+
+test('convert writes FBX from glTF and glTF from that, and refuses an unknown format', async () => {
+  const folder = scratch();
+  const command = commandIn(folder);
+  const { meshes, joints, clips } = await dog();
+  await writeCharacter(join(folder, 'dog.glb'), await dog());
+  const counts = { ok: true, meshes: meshes.length, joints: joints.length, clips: clips.length, notes: [] };
+  expect(JSON.parse(command('convert dog.glb -o dog.FBX --json').stdout)).toMatchObject(counts);
+  expect(JSON.parse(command('convert dog.FBX -o again.gltf --json').stdout)).toMatchObject(counts);
+  expect([command('convert dog.glb -o dog.usd').status, existsSync(join(folder, 'dog.usd'))]).toEqual([2, false]);
+});
+
+test('a recipe writes the character as it stands at its convert step', async () => {
+  const output = join(scratch(), 'dog.fbx');
+  const { joints } = await run(await dog(), [{ step: 'convert', output }]);
+  expect((await readCharacter(output)).joints).toHaveLength(joints.length);
+});
+
+test('vertices of an FBX that have no weight stay still in valid glTF', async () => {
+  const file = new AsciiFbx();
+  file.skin(file.square(file.model('Square', 'Mesh')), [[file.model('bone', 'LimbNode'), [1, 1, 1]]]);
+  const [input, output] = ['half.fbx', 'half.glb'].map((name) => join(scratch(), name));
+  writeFileSync(input, file.bytes);
+  expect((await convert(input, output)).notes).toEqual([expect.stringContaining('"neutral_bone" holds 1 such vertex')]);
+  expect(await validatorErrors(readFileSync(output))).toEqual([]);
+});
+
+withBlender('Blender, three.js and assimp read the FBX of a sample, and pose it as we do', async () => {
+  const bound = await dog();
+  const [mesh, ...others] = bound.meshes;
+  const morphs = [() => mesh.positions.map((value) => value / 4)];
+  const swelling = { ...bound, meshes: [{ ...mesh, morphs }, ...others] };
+  const character = { ...swelling, clips: [...bound.clips, swayOf(swelling)] };
+  const [{ blender, three, shapes, assimpReads }] = await measureWriting([character], ({ clips }) => clips);
+  expect(Math.max(blender, three)).toBeLessThan(0.005);
+  expect(shapes).toBe(1);
+  expect(assimpReads).not.toBe(false);
+});
+
+describe.runIf(CORPUS)('the FBX files of the corpus', () => {
+  test.each(REFERENCES)('$obj is posed as its maker showed it', async (reference) => {
+    const { ours, three } = await measureReading(reference);
+    expect(ours).toBeLessThan(0.005);
+    // three.js has only linear skinning.
+    if (!reference.obj.includes('dual_quaternion')) expect(three).toBeLessThan(0.005);
+  });
+
+  test('Rocketbox is not black as GLB', async () => {
+    const { materials } = jsonOfGlb(await writeGlb(await readCharacter(join(CORPUS, 'characters/rocketbox-male.fbx'))));
+    expect(new Set(materials.flatMap((material) => material.pbrMetallicRoughness.baseColorFactor))).toEqual(
+      new Set([1]),
+    );
+  });
+});
