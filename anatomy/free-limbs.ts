@@ -50,7 +50,9 @@ export function findFreeLimbs(rig: Rig): FreeLimb[] {
     ...(['arm', 'leg'] as const).flatMap((kind) =>
       rig.humanoids
         .flatMap(({ arms, legs }) => (kind === 'arm' ? arms : legs))
-        .map(({ side, upper, lower, end }) => limb(kind, `${side} ${kind}`, [upper, lower, end], WEBS[kind])),
+        .map(({ side, upper, lower, end }) =>
+          limb(kind, `${side} ${kind}`, [...new Set([upper, lower, end])], WEBS[kind]),
+        ),
     ),
     ...(rig.creature?.appendages ?? [])
       .filter(({ kind, joints }) => kind !== 'wing' && kind !== 'fin' && joints.length > 1)

@@ -1,12 +1,22 @@
 // Which bone each part of the skin belongs to, told from the shape alone: bad weights must not hide their own faults.
 
-import { indicesWhere, maxBy, quantile } from '../core/numbers.ts';
-import { direction, distance, distanceToSegment, dot, nearestOnSegment, pointAt } from '../core/vector.ts';
+import { groupBy, indicesWhere, maxBy, quantile, sum } from '../core/numbers.ts';
+import {
+  direction,
+  distance,
+  distanceToSegment,
+  dot,
+  nearestOnSegment,
+  parameterAlong,
+  pointAt,
+} from '../core/vector.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
+import { indicesOfKeys } from '../geometry/topology.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
+import { looseKindOf } from './loose-bones.ts';
 import type { Bone, Rig } from './rig.ts';
 import { deformingBones, deformingParent } from './rig.ts';
 import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
@@ -30,12 +40,14 @@ function isPressedOn(surface: WeldedMesh, vertex: number, far: Bone, near: Bone)
   const [inside, outside] = [far, near].map(({ head, tail }) => nearestOnSegment(point, head, tail));
   const [inward, outward] = [direction(point, inside), direction(point, outside)];
   if (dot(inward, normal) > 0 || dot(outward, normal) < 0) return false;
+  // Such skin lies between the two bones. The inside of a cuff, which sees the far one up the sleeve, does not.
+  if (dot(inward, outward) > 0) return false;
   const query = { skipVertex: vertex, onlyGroup: surface.shellOf[vertex] };
   const farWall = surface.bvh.cast(point, inward, query);
   return (
     farWall?.front === false &&
     farWall.distance > distance(point, inside) &&
-    surface.bvh.cast(point, outward, { ...query, far: distance(point, outside) }) !== undefined
+    surface.bvh.cast(point, outward, { ...query, far: distance(point, outside) })?.front === true
   );
 }
 
@@ -65,8 +77,45 @@ function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
         (rig.measuresVersion >= 2 && isPressedOn(surface, v, bones[slot], bones[nearest])));
     owner[v] = bones[believable ? slot : nearest].index;
   }
+  if (rig.measuresVersion >= 2) keepBodyFromLooseBones(surface, rig, owner);
   keepSegmentsWhole(surface, rig, owner);
   return owner;
+}
+
+/** The bones of a skirt or of hair lie nearer to the skin beneath than its own do. That skin stays the body's. */
+function keepBodyFromLooseBones(surface: WeldedMesh, rig: Rig, owner: Uint16Array): void {
+  const kinds = rig.bones.map(looseKindOf);
+  const claimed = kinds.some(Boolean) ? [...indicesOfKeys(owner, kinds.map(Boolean))] : [];
+  const bones = rig.bones.map((bone) => ({ ...bone, deforms: bone.deforms && !kinds[bone.index] }));
+  if (claimed.length === 0 || !bones.some(({ deforms }) => deforms)) return;
+  const { positions, normals, shellOf, shells, areas, bvh } = surface;
+  const bare = findOwners(surface, { ...rig, bones });
+  const isBeneath = (v: number): boolean => {
+    const [point, normal] = [pointAt(positions, v), pointAt(normals, v)];
+    const core = nearestOnSegment(point, bones[bare[v]].head, bones[bare[v]].tail);
+    const inward = direction(point, core);
+    return (
+      dot(inward, normal) < 0 &&
+      !bvh.cast(point, inward, { skipVertex: v, facing: 'front', far: distance(point, core) }) &&
+      bvh.cast(point, normal, { skipVertex: v, far: 0.1 * rig.size }) !== undefined
+    );
+  };
+  // The top of a chain is where the cloth hangs from the body.
+  const isAtRoot = (v: number): boolean => {
+    const { head, tail, parent, next } = bones[owner[v]];
+    return !kinds[parent] && kinds[next] !== undefined && parameterAlong(pointAt(positions, v), head, tail) < 0.5;
+  };
+  for (const ofKind of groupBy(claimed, (v) => kinds[owner[v]]).values()) {
+    const claims = [...groupBy(ofKind, (v) => shellOf[v])].map(([shell, vertices]) => {
+      const area = sum(vertices.map((v) => areas[v]));
+      return { vertices, area, fraction: area / shells[shell].area };
+    });
+    for (const { vertices, area, fraction } of claims) {
+      // The bones are for the shell that they fill, and merely lie beside one of which they reach a small part.
+      const isBeside = claims.some((other) => other.fraction > 4 * fraction && other.area > area / 3);
+      for (const v of vertices) if (isBeside || isAtRoot(v) || isBeneath(v)) owner[v] = bare[v];
+    }
+  }
 }
 
 /** A piece of a jointed finger belongs to that finger, also where it pokes into the next. */
