@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import type { RefinedCharacter, SeparatedCharacter } from '../commands/mesh-edits.ts';
 import type { OptionSpecs } from '../core/options.ts';
 import { counted } from '../core/wording.ts';
 import type { Character } from '../rig/character.ts';
+import { INFLUENCE_CAP } from '../solver/cleanup/edit-scope.ts';
+import { describeChains, describeCuts, describeLoops } from '../solver/mesh-edits/describe.ts';
 import type { MeshGrowth } from '../solver/mesh-edits/growth.ts';
 import { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { addEditCommand, editFile, type Summary } from './editing.ts';
@@ -12,26 +13,6 @@ type Edits = typeof import('../commands/mesh-edits.ts');
 
 function describeGrowth({ mesh, addedVertices, addedTriangles }: MeshGrowth): string {
   return `${mesh}: added ${counted(addedVertices, 'vertex', 'vertices')} and ${counted(addedTriangles, 'triangle')}`;
-}
-
-function describeCuts({ cuts, growth }: SeparatedCharacter): Summary {
-  const lines = cuts.map(
-    ({ limb, from, length }) => `Cut the ${limb} from ${from}, over ${(100 * length).toFixed(1)} cm.`,
-  );
-  return {
-    json: { cuts, growth },
-    lines: growth.length > 0 ? [...lines, ...growth.map(describeGrowth)] : ['Nothing is fused, so nothing was cut.'],
-  };
-}
-
-function describeLoops({ refined, growth }: RefinedCharacter): Summary {
-  return {
-    json: { refined, growth },
-    lines:
-      growth.length > 0
-        ? [`Added edge loops at ${refined.join(', ')}.`, ...growth.map(describeGrowth)]
-        : ['The joints have enough edge loops, so none was added.'],
-  };
 }
 
 function addMeshEdit<Result extends Character>(
@@ -52,7 +33,7 @@ function addMeshEdit<Result extends Character>(
 }
 
 /**
- * Adds `separate` and `refine`.
+ * Adds `separate`, `refine` and `chains`.
  * @example addMeshEditCommands(program);
  */
 export function addMeshEditCommands(program: Command): void {
@@ -60,12 +41,21 @@ export function addMeshEditCommands(program: Command): void {
     addEditCommand(program, 'separate <file>', 'cut fused fingers and limbs apart, and close the cuts'),
     SEPARATE_OPTIONS,
     ({ separate }) => separate,
-    describeCuts,
+    ({ cuts, growth }) => ({ json: { cuts, growth }, lines: [...describeCuts(cuts), ...growth.map(describeGrowth)] }),
   );
   addMeshEdit(
     addEditCommand(program, 'refine <file>', 'add edge loops at joints that have too few'),
     REFINE_OPTIONS,
     ({ refine }) => refine,
-    describeLoops,
+    ({ refined, growth }) => ({
+      json: { refined, growth },
+      lines: [...describeLoops(refined), ...growth.map(describeGrowth)],
+    }),
+  );
+  addMeshEdit(
+    addEditCommand(program, 'chains <file>', 'add and weight bone chains for skirts, coats, capes and long hair'),
+    INFLUENCE_CAP,
+    ({ chains }) => chains,
+    ({ chains }) => ({ json: { chains }, lines: describeChains(chains) }),
   );
 }

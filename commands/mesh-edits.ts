@@ -1,4 +1,4 @@
-// The operations that change a mesh's triangles, with the config and worker threads.
+// The operations that change a mesh's triangles or add bones for its cloth, with the config and worker threads.
 
 import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
 import { boneNamed } from '../anatomy/rig.ts';
@@ -9,14 +9,18 @@ import { observeJoints } from '../metrics/findings/joints.ts';
 import { kindOf } from '../metrics/findings/kinds.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
+import type { BoneChain } from '../solver/chains/chains.ts';
+import { describeChains, describeCuts, describeLoops } from '../solver/mesh-edits/describe.ts';
 import { listGrowth, type MeshGrowth } from '../solver/mesh-edits/growth.ts';
-import type { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
+import { influenceLimit } from '../solver/mesh-edits/influence-limit.ts';
+import type { REFINE_OPTIONS, RIG_EDIT_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import type { Cut, SeparateSettings } from '../solver/mesh-edits/separate.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { type BindOptions, bind } from './solve.ts';
 
 /** What every edit of a mesh takes: a config, and overrides of what is inferred. */
-type EditOptions = Pick<AnalysisOptions, 'bones' | 'roles' | 'meshTypes'> & ProjectOptions & RunOptions;
+type EditOptions = Pick<BindOptions, 'bones' | 'roles' | 'meshTypes'> & ProjectOptions & RunOptions;
 
 /** The options of `separate`. They take precedence over the config. */
 export interface SeparateOptions
@@ -36,7 +40,7 @@ export interface RefineOptions extends Given<typeof REFINE_OPTIONS>, EditOptions
 
 /** The result of `refine`. */
 export interface RefinedCharacter extends Character {
-  /** The names of the joints that were chosen for more loops. */
+  /** The names of the joints that got more loops. */
   readonly refined: readonly string[];
   /** The meshes that got them. */
   readonly growth: readonly MeshGrowth[];
@@ -93,6 +97,75 @@ export async function refine(character: Character, options: RefineOptions = {}):
   const analysis = await analyse(character, settingsFor(await openProject(options), character.name, options));
   const { bones } = analysis.rig;
   const joints = named?.map((name) => boneNamed(bones, name)) ?? coarseJoints(analysis);
-  const refined = withMeshesOf(character, addEdgeLoops(analysis, joints, loops));
-  return { ...refined, refined: joints.map((joint) => bones[joint].name) };
+  const edited = withMeshesOf(character, addEdgeLoops(analysis, joints, loops));
+  return { ...edited, refined: edited.growth.length > 0 ? joints.map((joint) => bones[joint].name) : [] };
+}
+
+/** The options of `chains`. They take precedence over the config. */
+export interface ChainsOptions extends Pick<SeparateSettings, 'maxInfluences' | 'budgets'>, EditOptions {}
+
+/** The result of `chains`. */
+export interface ChainedCharacter extends Character {
+  readonly chains: readonly BoneChain[];
+}
+
+/**
+ * Adds bone chains for a humanoid's skirt, coat, cape and long hair, and weights those to them. Written as a `.vrm`, the
+ * chains are spring bones.
+ * @example await writeCharacter('hero.vrm', await chains(hero));
+ */
+export async function chains(character: Character, options: ChainsOptions = {}): Promise<ChainedCharacter> {
+  requireCharacter(character);
+  requireOptions('separate', options);
+  const { addChains } = await import('../solver/chains/chains.ts');
+  const settings = settingsFor(await openProject(options), character.name, options);
+  const analysis = new Analysis(character, settings);
+  if (analysis.rig.humanoids.length === 0)
+    throw inputError(
+      'not-applicable',
+      `Chains are for a humanoid's clothes and hair, and this skeleton reads as ${analysis.rig.plan}.`,
+    );
+  const added = addChains(analysis, influenceLimit(analysis, settings));
+  return { ...added.character, notes: [], chains: added.chains };
+}
+
+/** The switches by which `rig` makes these edits. */
+export type RigEditOptions = Given<typeof RIG_EDIT_OPTIONS>;
+
+/**
+ * Binds a character to its new skeleton, unless `bind` is false, with the edits that are switched on. The mesh is edited
+ * before the bind, and the chains are added after it. The notes say what was done.
+ * @example const bound = await editAndBind(built, { separate: true, chains: true });
+ */
+export async function editAndBind(
+  built: Character,
+  options: RigEditOptions & BindOptions & { readonly bind?: boolean | undefined },
+): Promise<Character> {
+  const parted = options.separate ? await separate(built, options) : undefined;
+  const refined = options.refine ? await refine(parted ?? built, options) : undefined;
+  const {
+    cuts,
+    growth: _growth,
+    refined: _refined,
+    ...edited
+  } = { cuts: [], growth: [], refined: [], ...built, ...parted, ...refined };
+  let bound: Character = options.bind === false ? { ...edited, notes: [] } : await bind(edited, options);
+  const notes = [
+    ...(parted ? describeCuts(cuts) : []),
+    ...(refined ? describeLoops(refined.refined) : []),
+    ...bound.notes,
+  ];
+  if (cuts.length === 0 && !options.chains) return { ...bound, notes };
+
+  const settings = settingsFor(await openProject(options), built.name, options);
+  let analysis = new Analysis(bound, settings);
+  const limit = influenceLimit(analysis, settings);
+  if (cuts.length > 0 && options.bind !== false) {
+    const { settleCutHands } = await import('../solver/mesh-edits/separate.ts');
+    bound = settleCutHands(analysis, cuts, limit, settings.ranges);
+    analysis = analysis.with(bound);
+  }
+  if (!options.chains) return { ...bound, notes };
+  const added = (await import('../solver/chains/chains.ts')).addChains(analysis, limit);
+  return { ...added.character, notes: [...notes, ...describeChains(added.chains)] };
 }

@@ -5,7 +5,7 @@ import { type Humanoid, hasEnd, type Rig } from '../../anatomy/rig.ts';
 import { inputError } from '../../core/errors.ts';
 import { degreesOf, determinant, IDENTITY, multiply, NO_ROTATION, translation } from '../../core/transform.ts';
 import { XYZ } from '../../core/vector.ts';
-import { listed } from '../../core/wording.ts';
+import { counted, listed } from '../../core/wording.ts';
 import { frameTimes, jointTransforms, tracksOfFrames } from '../../poses/baking.ts';
 import { matricesAt } from '../../poses/clips.ts';
 import { matricesOfTurns, neutralTurns, toeOf } from '../../poses/retarget/neutral-pose.ts';
@@ -16,6 +16,7 @@ import type { OnNote } from '../notes.ts';
 import { openGltf, packGlb } from './container.ts';
 import { GltfSource } from './read.ts';
 import { writeGlb } from './write.ts';
+import { addSpringBones } from './write-springs.ts';
 
 const REQUIRED_BONES = [
   'hips',
@@ -137,6 +138,27 @@ function asAvatar(analysis: Analysis, mapped: ReadonlySet<number>, onNote: OnNot
   return { ...avatar, clips };
 }
 
+function openGlb(glb: Uint8Array): ReturnType<typeof openGltf> {
+  return openGltf(glb, () => Promise.reject(new Error('A .glb has no other buffer.')));
+}
+
+function noteSprings(count: number, onNote: OnNote): void {
+  if (count > 0) onNote(`Spring bones are written for ${counted(count, 'chain')} of hair or cloth.`);
+}
+
+/** A VRM with its own data, and springs for the chains that have been added to it. */
+async function rewriteVrm(character: Character, source: GltfSource, onNote: OnNote): Promise<Uint8Array> {
+  const glb = await writeGlb(character, onNote);
+  const isNew = ({ node }: { node: number }): boolean => node >= source.original.nodes.length;
+  if (!character.joints.some(isNew)) return glb;
+  const { json, buffers } = await openGlb(glb);
+  noteSprings(
+    addSpringBones(json, new Analysis(character), ({ node }) => node, isNew),
+    onNote,
+  );
+  return packGlb(json, buffers[0] ?? new Uint8Array());
+}
+
 /**
  * A character as a VRM. One that was read from a VRM keeps that file's version and data, and any other becomes VRM 1.0.
  * It throws an `InputError` for a character that is no complete humanoid.
@@ -145,7 +167,7 @@ function asAvatar(analysis: Analysis, mapped: ReadonlySet<number>, onNote: OnNot
 export async function writeVrm(character: Character, onNote: OnNote = (): void => {}): Promise<Uint8Array> {
   const { source, joints, retiredNodes = [] } = character;
   const { VRM, VRMC_vrm } = (source instanceof GltfSource && source.file.json.extensions) || {};
-  if ((VRM || VRMC_vrm) && retiredNodes.length === 0) return writeGlb(character, onNote);
+  if ((VRM || VRMC_vrm) && retiredNodes.length === 0) return rewriteVrm(character, source as GltfSource, onNote);
   const refuse = (why: string): Error =>
     inputError('not-applicable', `A VRM must be a humanoid, and ${why}. Write it as .glb instead.`);
   if (joints.length === 0) throw refuse('this has no skeleton');
@@ -159,7 +181,7 @@ export async function writeVrm(character: Character, onNote: OnNote = (): void =
     throw refuse('its bones may not be mirrored by a negative scale');
 
   const glb = await writeGlb(asAvatar(analysis, new Set(humanBones.values()), onNote), onNote);
-  const { json, buffers } = await openGltf(glb, () => Promise.reject(new Error('A .glb has no other buffer.')));
+  const { json, buffers } = await openGlb(glb);
   // Taking an old skeleton out renumbers the nodes, and leaves the new one last.
   const nodeOf = ({ name, node }: Character['joints'][number]): number =>
     retiredNodes.length > 0
@@ -181,6 +203,10 @@ export async function writeVrm(character: Character, onNote: OnNote = (): void =
       },
     },
   };
+  noteSprings(
+    addSpringBones(json, analysis, nodeOf, () => true),
+    onNote,
+  );
   onNote(
     'The VRM names no author, and has the default licence, which lets only its author use it. Set both in a VRM editor.',
   );

@@ -8,11 +8,12 @@ import type { Work } from '../../core/work.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import { maxInfluenceCount, weightDistance } from '../../rig/weights.ts';
+import { weightDistance } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
 import type { BindOptions } from '../bind/options.ts';
 import { cutFusedLimbs, type MadeCut } from './cut-limbs.ts';
 import { settleWebs } from './finger-webs.ts';
+import { influenceLimit } from './influence-limit.ts';
 import { blendRoundCuts } from './reweigh.ts';
 
 /** One cut that `separate` made. */
@@ -79,9 +80,8 @@ export async function separateLimbs(
   const include = character.meshes.flatMap(({ name, weights }) => (weights ? [name] : []));
   if (made.length === 0 || include.length === 0) return { character, cuts };
 
-  const { bones, roles, meshTypes, ranges, budgets } = settings;
-  const limit =
-    settings.maxInfluences ?? Math.min(budgets?.influences ?? 8, Math.max(4, maxInfluenceCount(given.weights)));
+  const { bones, roles, meshTypes, ranges } = settings;
+  const limit = influenceLimit(given, settings);
   const options = { bones, roles, meshTypes, ranges, include, maxInfluences: limit, overwrite: true };
   const rebound = analysis.with(await bindCharacter(character, options, work, analysis));
   const fresh = analysis.with(settleCutHands(rebound, cuts, limit, ranges)).weights;

@@ -1,0 +1,43 @@
+// What an edit did, in sentences.
+
+import { groupBy } from '../../core/numbers.ts';
+import { counted } from '../../core/wording.ts';
+import type { BoneChain } from '../chains/chains.ts';
+import type { Cut } from './separate.ts';
+
+/**
+ * A line for each cut, or one that says that there was none.
+ * @example console.log(describeCuts(parted.cuts).join('\n'));
+ */
+export function describeCuts(cuts: readonly Cut[]): string[] {
+  const lines = cuts.map(
+    ({ limb, from, length }) => `Cut the ${limb} from ${from}, over ${(100 * length).toFixed(1)} cm.`,
+  );
+  return lines.length > 0 ? lines : ['No fused limb or finger was found, so nothing was cut.'];
+}
+
+/**
+ * A line that names the joints that got edge loops.
+ * @example console.log(describeLoops(smooth.refined)[0]);
+ */
+export function describeLoops(joints: readonly string[]): string[] {
+  return [
+    joints.length > 0
+      ? `Added edge loops at ${joints.join(', ')}.`
+      : 'The joints have enough edge loops, so none was added.',
+  ];
+}
+
+/**
+ * A line for each kind of chain, or one that says that there was none.
+ * @example console.log(describeChains(dressed.chains).join('\n'));
+ */
+export function describeChains(chains: readonly BoneChain[]): string[] {
+  const lines = [...groupBy(chains, ({ kind }) => kind)].map(
+    ([kind, members]) =>
+      `Added ${counted(members.length, 'chain')} for the ${kind}, with ${counted(members.flatMap(({ joints }) => joints).length, 'joint')}.`,
+  );
+  return lines.length > 0
+    ? lines
+    : ['No skirt, coat, cape or long hair without bones was found, so no chain was added.'];
+}
