@@ -5,9 +5,10 @@ import { OPERATION_OPTIONS } from '../../config/operation-options.ts';
 import { inputError } from '../../core/errors.ts';
 import type { OptionSpecs } from '../../core/options.ts';
 import manifest from '../../package.json' with { type: 'json' };
-import { SKELETON_OPTIONS } from '../../solver/autorig/options.ts';
+import { BODY_OPTIONS, SKELETON_OPTIONS } from '../../solver/autorig/options.ts';
 import { BIND_OPTIONS } from '../../solver/bind/options.ts';
 import { OPERATIONS } from '../../solver/cleanup/operations.ts';
+import { HELPER_OPTIONS } from '../../solver/helpers/options.ts';
 import { builtFile } from '../io/built-files.ts';
 import { readBytes, writeAtomically } from '../io/disk.ts';
 import { JOB_VERSION } from './version.ts';
@@ -36,7 +37,8 @@ function installation(): object {
     forms: {
       bind: formOf(BIND_OPTIONS),
       transfer: formOf(OPERATION_OPTIONS.transfer),
-      skeleton: formOf(SKELETON_OPTIONS),
+      skeleton: formOf({ body: BODY_OPTIONS.body, ...SKELETON_OPTIONS }),
+      helpers: formOf(HELPER_OPTIONS),
       ...Object.fromEntries(tools.map(([name, { settings }]) => [name, formOf(settings)])),
     },
   };

@@ -22,10 +22,10 @@ export interface ShownFinding extends Finding {
 }
 
 /**
- * The findings of a check, ready for the add-on.
+ * The findings of a check of some or all of the meshes, ready for the add-on.
  * @example const findings = showFindings(source, judge(source.character));
  */
-export function showFindings({ snapshot, origins }: BlenderCharacter, judgement: Judgement): ShownFinding[] {
+export function showFindings({ snapshot, character, origins }: BlenderCharacter, judgement: Judgement): ShownFinding[] {
   const { analysis, verdicts, measuredSets } = judgement;
   const { surface, rig } = analysis;
   const toCharacter = fromBlender(snapshot);
@@ -44,7 +44,8 @@ export function showFindings({ snapshot, origins }: BlenderCharacter, judgement:
       .sort((a, b) => b.value - a.value);
     const atFault = new Set(own.flatMap(({ vertices }) => [...vertices]));
     const vertices = origins.map((ofMesh, mesh) => {
-      const welded = verticesOfMesh(surface, mesh);
+      const worn = analysis.character.meshes.findIndex(({ name }) => name === character.meshes[mesh].name);
+      const welded = worn < 0 ? [] : verticesOfMesh(surface, worn);
       const copies = indicesWhere(welded.length, (v) => atFault.has(welded[v]));
       return pack(Uint32Array.from(new Set(copies.map((v) => ofMesh[v]))));
     });

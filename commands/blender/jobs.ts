@@ -2,24 +2,27 @@
 
 import { Analysis } from '../../anatomy/analysis.ts';
 import type { Markers } from '../../anatomy/markers.ts';
+import { findVariants, type VariantOptions, wear, wornSets } from '../../anatomy/variants.ts';
 import { requireChoice } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
 import { invert } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
-import { counted } from '../../core/wording.ts';
-import type { Finding } from '../../metrics/findings/verdicts.ts';
+import { counted, percent } from '../../core/wording.ts';
+import { type Finding, findingsNotIn } from '../../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import type { MeshOutcome } from '../../solver/bind/bind.ts';
 import type { OperationName } from '../../solver/cleanup/operations.ts';
 import { repair } from '../../solver/repair/repair.ts';
+import { helpers } from '../helpers.ts';
 import { inspect } from '../inspect.ts';
 import { type RunOptions, withPool } from '../io/pool.ts';
-import { openProject, type ProjectOptions, settingsFor } from '../io/project.ts';
+import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from '../io/project.ts';
 import { rig } from '../rig.ts';
-import { bind, fingers, transfer, unbind } from '../solve.ts';
+import { bind, fingers, fix, transfer, unbind } from '../solve.ts';
 import { weights } from '../weights.ts';
-import { showFindings } from './findings.ts';
+import { withImportedHelpersDriven } from './constraints.ts';
+import { type ShownFinding, showFindings } from './findings.ts';
 import { pointsOf, withPoints } from './markers.ts';
 import { fitMetarig } from './metarig.ts';
 import { placeInBlender } from './new-bones.ts';
@@ -61,16 +64,17 @@ interface Context extends Job {
   readonly options: Job['options'] & ProjectOptions & RunOptions;
 }
 
-async function settingsOf({ options, file }: Context): Promise<JudgeOptions> {
-  return settingsFor(await openProject(options), file, options);
+async function settingsOf({ options, file }: Context): Promise<JudgeOptions & VariantOptions> {
+  return settingsFor(await withPosesBeside(await openProject(options), [file]), file, options);
 }
 
 /** The bones that are locked in every mesh that may change. The patch sees to those that only some of them lock. */
-function lockedBones({ snapshot, character, targets }: Context): string[] {
+function lockedBones({ snapshot, character, targets }: Context): string[] | undefined {
   const meshes = snapshot.meshes.filter(({ name }) => targets.includes(name));
-  return (meshes[0]?.locked ?? [])
-    .filter((bone) => meshes.every(({ locked }) => locked.includes(bone)))
+  const names = (meshes[0]?.locked ?? [])
+    .filter((bone) => meshes.every(({ locked, deformed }) => deformed && locked.includes(bone)))
     .map((bone) => character.joints[bone].name);
+  return names.length > 0 ? names : undefined;
 }
 
 function answerWith({ source, targets }: Context, edited: Character, normalises: boolean = false): Answer {
@@ -91,6 +95,36 @@ function describeOutcome({ outcome, method, follows, variantOf }: MeshOutcome): 
   return { kept: 'Kept its weights', carried: 'Hangs from a bone', skipped: 'Skipped' }[outcome];
 }
 
+/** Each level of detail and outfit is checked as it is worn. A finding is listed once. */
+async function checkAsWorn(context: Context): Promise<Answer & { findings: ShownFinding[]; poses: number }> {
+  const { character, source } = context;
+  const settings = await settingsOf(context);
+  const judgements = wornSets(character, findVariants(character, settings)).map((set) =>
+    judge(...wear(character, set, settings)),
+  );
+  const findings: ShownFinding[] = [];
+  for (const judgement of judgements) {
+    const isNew = (finding: Finding): boolean =>
+      findingsNotIn(
+        [finding],
+        findings.filter(({ mesh }) => mesh === finding.mesh),
+      ).length > 0;
+    findings.push(...showFindings(source, judgement).filter(isNew));
+  }
+  const [{ measuredSets, idleRules, ranPoses }] = judgements;
+  const notes = [...idleRules, ...(ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.'])];
+  return { findings, poses: measuredSets.length, notes };
+}
+
+async function fixOne(context: Context, finding: Finding): Promise<Character> {
+  const { character, options } = context;
+  const settings = await settingsOf(context);
+  const sets = wornSets(character, findVariants(character, settings));
+  const set = sets.find(({ meshes }) => meshes.some((mesh) => character.meshes[mesh].name === finding.mesh)) ?? sets[0];
+  const mended = await withPool(options, (work) => repair(...wear(character, set, settings), work, finding));
+  return { ...mended, meshes: character.meshes.map((mesh, index) => mended.meshes[set.meshes.indexOf(index)] ?? mesh) };
+}
+
 const OPERATIONS = {
   inspect: async ({ character, options }) => {
     const { meshes, issues } = await inspect(character, options);
@@ -105,7 +139,12 @@ const OPERATIONS = {
     const isAll = character.meshes.every(
       ({ name, parentJoint }) => parentJoint !== undefined || targets.includes(name),
     );
-    const bound = await bind(character, { ...options, overwrite: true, include: isAll ? undefined : targets });
+    const bound = await bind(character, {
+      ...options,
+      overwrite: true,
+      include: isAll ? undefined : targets,
+      lock: lockedBones(context),
+    });
     const statuses = Object.fromEntries(bound.outcomes.map((outcome) => [outcome.mesh, describeOutcome(outcome)]));
     return { ...answerWith(context, bound), statuses };
   },
@@ -125,23 +164,21 @@ const OPERATIONS = {
   fingers: async (context) => answerWith(context, await fingers(context.character, context.options)),
   transfer: (context) => {
     const { character, options, targets } = context;
-    return answerWith(context, transfer(character, character, { ...options, to: targets }));
+    return answerWith(context, transfer(character, character, { ...options, to: targets, lock: lockedBones(context) }));
   },
-  check: async (context) => {
-    const judgement = judge(context.character, await settingsOf(context));
-    return {
-      findings: showFindings(context.source, judgement),
-      poses: judgement.measuredSets.length,
-      notes: [
-        ...judgement.idleRules,
-        ...(judgement.ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.']),
-      ],
-    };
+  helpers: async (context) => {
+    const helped = await helpers(withImportedHelpersDriven(context.character), context.options);
+    const { before, after } = helped;
+    const gain = `The skin loses ${percent(after.collapse)} of its volume in the poses, where it lost ${percent(before.collapse)}.`;
+    return answerWith(context, {
+      ...helped,
+      notes: [...helped.notes, ...(after.collapse < before.collapse ? [gain] : [])],
+    });
   },
+  check: checkAsWorn,
   fix: async (context) => {
     const { character, options, finding } = context;
-    const settings = await settingsOf(context);
-    return answerWith(context, await withPool(options, (work) => repair(character, settings, work, finding)));
+    return answerWith(context, finding ? await fixOne(context, finding) : await fix(character, options));
   },
   markers: async ({ character, options, snapshot }) => {
     const { markers, notes } = await rig(character, { ...options, bind: false });

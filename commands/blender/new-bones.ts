@@ -43,16 +43,19 @@ export function listNewBones(source: BlenderCharacter, edited: Character): NewBo
   if (edited.joints.length === first) return [];
   const { rig, weights } = new Analysis(edited);
   const holders = new Set(weights.joints);
-  return edited.joints.slice(first).map(({ name, parent, bind }, i): NewBone => {
+  return edited.joints.slice(first).map(({ name, parent, bind, node }, i): NewBone => {
     const { index, head, tail, next, deforms } = rig.bones[first + i];
     const [own, found] = [normalize(axisOf(bind, 1)), direction(head, tail)];
+    const isDriven = edited.nodes[node].constraint !== undefined;
     // Blender deletes a bone of no length.
-    const length = Math.max(distance(head, tail), 0.005 * rig.size);
-    const along = distance(head, tail) < length || (next < 0 && dot(own, found) > 0.9) ? own : found;
+    const length = isDriven ? 0.02 * rig.size : Math.max(distance(head, tail), 0.005 * rig.size);
+    // A constraint works in the joint's own axes. Any other bone is laid along its limb, whatever its axes were.
+    const keepsAxes = isDriven || distance(head, tail) < length || (next < 0 && dot(own, found) > 0.9);
+    const along = keepsAxes ? own : found;
     return {
       name,
       parent: edited.joints[parent]?.name ?? null,
-      deform: deforms || holders.has(index),
+      deform: deforms || isDriven || holders.has(index),
       ...placeInBlender(source, { head, tail: addScaled(head, along, length), zAxis: axisOf(bind, 2) }),
     };
   });

@@ -5,6 +5,8 @@ import { indicesWhere } from '../../core/numbers.ts';
 import { sameData, sameValues } from '../../formats/changes.ts';
 import { type Character, lineage, type Mesh } from '../../rig/character.ts';
 import { Influences, influenceCount, sameEntries, type Weights, WeightsBuilder } from '../../rig/weights.ts';
+import type { BoundCharacter } from '../../solver/bind/bind.ts';
+import { listNewConstraints } from './constraints.ts';
 import { listNewBones, type NewBone } from './new-bones.ts';
 import { type Packed, pack, unpack } from './packed.ts';
 import { type BlenderCharacter, type SnapshotMesh, storedWeights } from './snapshot.ts';
@@ -27,6 +29,7 @@ export interface Patch {
   /** The names of all bones, old and new. */
   readonly names: readonly string[];
   readonly bones: readonly NewBone[];
+  readonly constraints: ReturnType<typeof listNewConstraints>;
   readonly meshes: readonly MeshPatch[];
   /** The meshes that were changed but may not be, with the reason. */
   readonly refused: readonly { readonly name: string; readonly reason: string }[];
@@ -36,11 +39,14 @@ export interface Patch {
 export interface PatchOptions {
   /** Only these meshes change. By default all may. */
   readonly targets?: readonly string[] | undefined;
-  /** Also write the vertices that the edit left alone, if Blender stores them with zeros or with another sum than one. */
+  /**
+   * Also write the vertices that the edit left alone, if Blender stores them with zeros or with another sum than one. A bind
+   * always does.
+   */
   readonly normalises?: boolean | undefined;
 }
 
-function requireOnlySkinChanged(original: Character, edited: Character): void {
+function requireOnlySkinChanged(original: Character, edited: Character, hasNewConstraints: boolean): void {
   const sameShape = (mesh: Mesh, index: number): boolean =>
     sameValues(mesh.positions, original.meshes[index].positions) &&
     sameValues(mesh.triangles, original.meshes[index].triangles);
@@ -51,8 +57,8 @@ function requireOnlySkinChanged(original: Character, edited: Character): void {
   const changes = {
     'the meshes': edited.meshes.length !== original.meshes.length || !edited.meshes.every(sameShape),
     'the bones that it had': !original.joints.every(sameBone),
-    // Joints that are added get tracks of their own, for which Blender has constraints.
-    'the clips': edited.joints.length === original.joints.length && !sameData(edited.clips, original.clips),
+    // New constraints are baked into the clips, which Blender has no need of.
+    'the clips': !hasNewConstraints && !sameData(edited.clips, original.clips),
   };
   const [changed] = Object.entries(changes).find(([, differs]) => differs) ?? [];
   if (changed)
@@ -99,8 +105,9 @@ function patchMesh(source: BlenderCharacter, edited: Character, mesh: number, op
 
   const [row, old] = [new Influences(), new Influences()];
   const builder = new WeightsBuilder(vertexCount);
+  const normalises = options.normalises || (edited as Partial<BoundCharacter>).outcomes?.[mesh]?.outcome === 'bound';
   const isUntouched = (v: number): boolean =>
-    before && after ? !options.normalises && sameEntries(before, after, v) : !before && !after;
+    before && after ? !normalises && sameEntries(before, after, v) : !before && !after;
   const vertices = indicesWhere(vertexCount, (v) => {
     if (selection?.[v] === 0 || isUntouched(v)) return false;
     row.clear();
@@ -136,7 +143,8 @@ function patchMesh(source: BlenderCharacter, edited: Character, mesh: number, op
  */
 export function patchFor(source: BlenderCharacter, edited: Character, options: PatchOptions = {}): Patch {
   const { character, snapshot } = source;
-  requireOnlySkinChanged(character, edited);
+  const constraints = listNewConstraints(character, edited);
+  requireOnlySkinChanged(character, edited, constraints.length > 0);
   // Such a mesh needs its Armature modifier, even if its groups are right already.
   const gainsSkin = (mesh: number): boolean => !character.meshes[mesh].weights && !!edited.meshes[mesh].weights;
   const patches = indicesWhere(
@@ -148,6 +156,7 @@ export function patchFor(source: BlenderCharacter, edited: Character, options: P
   return {
     names: edited.joints.map(({ name }) => name),
     bones: listNewBones(source, edited),
+    constraints,
     meshes: patches.filter(({ mesh }) => !snapshot.meshes[mesh].readOnly),
     refused: patches.flatMap(({ mesh }) => {
       const { name, readOnly } = snapshot.meshes[mesh];

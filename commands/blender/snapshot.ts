@@ -25,6 +25,7 @@ import {
 } from '../../rig/character.ts';
 import { requireCharacter } from '../../rig/require-character.ts';
 import { mapWeights, type Weights } from '../../rig/weights.ts';
+import { type BoneConstraint, toNodeConstraint } from './constraints.ts';
 import { applyMirror, type Cage, type Mirror } from './mirror.ts';
 import { type Packed, unpack } from './packed.ts';
 
@@ -37,6 +38,8 @@ export interface SnapshotBone {
   readonly deform: boolean;
   /** The bone whose name is that of the other side, or itself. */
   readonly flipped: number;
+  /** Only the constraints that the add-on has made are known. */
+  readonly constraint: BoneConstraint | null;
 }
 
 /** A mesh object before its modifiers, in its own space, with the groups of deform bones alone. */
@@ -223,6 +226,7 @@ export function readSnapshot(name: string, snapshot: Snapshot): BlenderCharacter
       name: bone.name,
       parent: nodeOf(bone.parent),
       ...decompose(localOf(rests, index, bone.parent)),
+      ...(bone.constraint && { constraint: toNodeConstraint(bone.constraint, nodeOf) }),
     })),
   ];
   // Objects from different libraries may share a name.

@@ -72,7 +72,7 @@ class Fix(JobOperator):
         options = {"warnings": context.scene.skinproof.fix_warnings}
         job = subject.job("fix", subject.changeable(masked or subject.meshes), options, masked)
         if only:
-            job["finding"] = {key: only[key] for key in ("code", "severity", "bones")}
+            job["finding"] = {key: only[key] for key in ("code", "severity", "mesh", "bones")}
         if not subject.accept((yield job)):
             session.notes.append("No change to the weights that may change was found to measure better.")
         # Locks, masks and mirrors may have kept some of the repair out, so what is listed is measured anew.

@@ -206,6 +206,9 @@ class SKINPROOF_PT_skeleton(Sidebar, Panel):
             return
         layout.operator("skinproof.generate_controls", icon="CON_KINEMATIC")
         layout.separator()
+        forms.draw(layout, "helpers")
+        layout.operator("skinproof.helpers", icon="CON_ROTLIKE")
+        layout.separator()
         layout.prop_search(context.scene.skinproof, "attach_bone", armature.data, "bones")
         layout.operator("skinproof.attach", icon="BONE_DATA")
 

@@ -6,7 +6,7 @@ from typing import Any, Optional
 import bpy
 from bpy.types import Context, Object
 
-from . import bones
+from . import bones, constraints
 from .characters import armature_modifier, deform_groups, deformer_of
 from .errors import UserError
 from .packed import unpack
@@ -76,6 +76,7 @@ def apply(context: Context, armature: Optional[Object], meshes: list[Object], pa
     if patch["bones"]:
         armature = armature or bones.new_armature(context, "Skeleton")
         bones.add(context, armature, patch["bones"])
+    constraints.add(armature, patch["names"], patch["constraints"])
     for change in patch["meshes"]:
         _write_groups(meshes[change["mesh"]], armature, patch["names"], change)
         _connect(context, meshes[change["mesh"]], armature)

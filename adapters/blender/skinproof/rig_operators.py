@@ -34,7 +34,7 @@ class GuessMarkers(JobOperator):
     def steps(self) -> Steps:
         answer = yield _bare_subject().job("markers", options=options_of("skeleton"))
         markers.place(bpy.context, answer["markers"], answer["points"])
-        if not any(path.startswith("right.") for path in answer["points"]):
+        if {"left", "right"} & {word for path in answer["points"] for word in path.split(".")} == {"left"}:
             session.notes.append("The character is symmetric, so its right side follows the markers of its left.")
         return f"Placed {len(answer['points'])} markers"
 
@@ -114,6 +114,21 @@ class GenerateControls(JobOperator):
         return f'Generated "{rig.name}" from "{metarig.name}", and bound the meshes to it'
 
 
+class AddHelpers(JobOperator):
+    """Add bones that keep volume where joints collapse, weight them, and drive them and imported ones by constraints"""
+
+    bl_idname = "skinproof.helpers"
+    bl_label = "Add Helper Joints"
+
+    def steps(self) -> Steps:
+        review.leave(bpy.context)
+        subject = Subject.of(bpy.context)
+        subject.require_armature()
+        answer = yield subject.job("helpers", subject.changeable(subject.meshes), options_of("helpers"))
+        subject.accept(answer)
+        return f"Bones added: {len(answer['patch']['bones'])}. Constraints: {len(answer['patch']['constraints'])}"
+
+
 class Attach(Operator):
     """Hang the selected objects from a bone: hair made of curves, props, and whatever else takes no weights"""
 
@@ -157,4 +172,4 @@ class Attach(Operator):
         return ", ".join(f"{item.name} hangs from {item.parent_bone}" for item in items)
 
 
-CLASSES = [GuessMarkers, BuildSkeleton, GenerateControls, Attach]
+CLASSES = [GuessMarkers, BuildSkeleton, GenerateControls, AddHelpers, Attach]

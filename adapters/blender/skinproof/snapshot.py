@@ -8,6 +8,7 @@ import numpy
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from . import constraints
 from .characters import armature_modifier, carrier_of, deform_groups, deformer_of, why_read_only
 from .packed import by_columns, gather, pack
 
@@ -30,6 +31,7 @@ def _describe_armature(armature: Object, places: dict[str, int]) -> dict[str, An
             "length": bone.length,
             "deform": bone.use_deform,
             "flipped": places.get(bpy.utils.flip_name(bone.name), places[bone.name]),
+            "constraint": constraints.describe(armature.pose.bones[bone.name], places),
         }
         for bone in armature.data.bones
     ]

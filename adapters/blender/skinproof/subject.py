@@ -127,6 +127,6 @@ class Subject:
         context.scene.skinproof.armature = self.armature
         for row in context.scene.skinproof.meshes:
             row.status = answer["statuses"].get(row.name, "")
-        has_changed = bool(changes["meshes"] or changes["bones"])
+        has_changed = bool(changes["meshes"] or changes["bones"] or changes["constraints"])
         session.is_stale |= has_changed
         return has_changed
