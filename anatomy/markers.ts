@@ -16,6 +16,7 @@ import {
   subtract,
   type Vec3,
 } from '../core/vector.ts';
+import { type Chains, type CreatureMarkers, mapChains } from './chain-markers.ts';
 import { DIGITS, type Side } from './names.ts';
 import type { BodyFrame } from './rig.ts';
 import { reflect } from './skeleton/symmetry.ts';
@@ -38,7 +39,13 @@ export interface Markers extends Readonly<Record<(typeof CENTRE_MARKERS)[number]
   readonly forward?: Vec3 | undefined;
   readonly left?: SideMarkers | undefined;
   readonly right?: SideMarkers | undefined;
+  /** Further bones, such as a tail, wings or ears. */
+  readonly chains?: Chains | undefined;
+  readonly body?: 'humanoid' | undefined;
 }
+
+/** The markers of any body. Only a humanoid's have a chin. */
+export type AnyMarkers = Markers | CreatureMarkers;
 
 /** A side that has all its required markers. */
 export type WholeSide = SideMarkers & Readonly<Record<(typeof NEEDED_SIDE_MARKERS)[number], Vec3>>;
@@ -115,6 +122,7 @@ export function mapMarkers<Given extends Markers>(markers: Given, change: (point
   return {
     ...markers,
     ...Object.fromEntries([...CENTRE_MARKERS.map((name) => [name, change(markers[name])]), ...sides]),
+    ...(markers.chains && { chains: mapChains(markers.chains, change) }),
   };
 }
 
@@ -138,8 +146,10 @@ function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, 
         `The ${SIDES[side]} wrist must be apart from its shoulder.`,
       ],
       [
-        [shoulder, ankle].every((point) => ahead(point, frame.centre, scale(frame.left, side ? -1 : 1)) > 0),
-        `The ${SIDES[side]} shoulder and ankle must be on the character's own ${SIDES[side]}. Check them, and "forward".`,
+        [shoulder, hip === spineRoot ? ankle : hip].every(
+          (point) => ahead(point, frame.centre, scale(frame.left, side ? -1 : 1)) > 0,
+        ),
+        `The ${SIDES[side]} shoulder and leg must be on the character's own ${SIDES[side]}. Check them, and "forward".`,
       ],
     ]),
     [

@@ -10,6 +10,9 @@ import { addFlags, commonOptions, type Flags, optionsOf, print, printText, USE_C
 const RIG_FLAGS = pickSpecs(
   OPERATION_OPTIONS.rig,
   'overwrite',
+  'body',
+  'upright',
+  'tPose',
   'names',
   'twist',
   'fingers',
@@ -30,9 +33,18 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
   const options = await commonOptions(flags);
   const describe = async (rigged: RiggedCharacter): Promise<Summary> => {
     const { picture, markerFile, kept } = await writeMarkers(flags.output, rigged, flags.markers === undefined);
+    const { body, confidence } = rigged;
     return {
-      json: { bones: rigged.joints.map(({ name }) => name), markers: rigged.markers, markerFile, picture },
+      json: {
+        body,
+        confidence,
+        bones: rigged.joints.map(({ name }) => name),
+        markers: rigged.markers,
+        markerFile,
+        picture,
+      },
       lines: [
+        `Body plan: ${body}${confidence === undefined ? '' : ` (confidence ${Math.round(100 * confidence)}%)`}.`,
         markerFile
           ? `Guessed the markers: see ${picture}. To correct them, edit ${markerFile} and pass it as --markers.`
           : `The markers and the bones are drawn in ${picture}.`,
@@ -62,7 +74,11 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
  * @example addRigCommand(program);
  */
 export function addRigCommand(program: Command): void {
-  const command = addEditCommand(program, 'rig <file>', 'build a humanoid skeleton, bind to it and check the result')
+  const command = addEditCommand(
+    program,
+    'rig <file>',
+    'build the skeleton of a humanoid or a creature, bind to it and check the result',
+  )
     .option('--markers <file>', 'build from these markers instead of guessing them')
     .option('--no-bind', 'stop at the skeleton')
 

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
-import type { Markers } from '../anatomy/markers.ts';
+import type { AnyMarkers, Markers } from '../anatomy/markers.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
 import { requireOptions } from '../config/operation-options.ts';
 import { parseUserJson } from '../config/user-json.ts';
@@ -10,18 +10,20 @@ import { drawMarkers } from '../renders/marker-sheet.ts';
 import { encodePng } from '../renders/png.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
+import { bindInTPose, STANDING, standUpright } from '../solver/autorig/bind-pose.ts';
 import { bodyOf } from '../solver/autorig/body.ts';
-import { guessMarkers } from '../solver/autorig/guess.ts';
-import type { SkeletonOptions } from '../solver/autorig/options.ts';
+import type { Body } from '../solver/autorig/choose-plan.ts';
+import { guessBody } from '../solver/autorig/guess.ts';
+import type { BodyOptions, SkeletonOptions } from '../solver/autorig/options.ts';
 import { RigTarget } from '../solver/autorig/rig-target.ts';
-import { buildSkeleton } from '../solver/autorig/skeleton.ts';
+import { notesOnPlacement, type Skeleton, skeletonFrom } from '../solver/autorig/skeleton.ts';
 import { readBytes, writeAtomically } from './io/disk.ts';
 import { type BindOptions, bind } from './solve.ts';
 
 /** The options of `rig`: those of the skeleton and of the bind. `overwrite` replaces an existing skeleton. */
-export interface RigOptions extends SkeletonOptions, Omit<BindOptions, 'skeleton' | 'bones'> {
+export interface RigOptions extends SkeletonOptions, BodyOptions, Omit<BindOptions, 'skeleton' | 'bones'> {
   /** The landmarks to build from, or the path of a marker file. By default they are guessed from the mesh. */
-  readonly markers?: Markers | string | undefined;
+  readonly markers?: AnyMarkers | string | undefined;
   /** False builds the skeleton without computing weights. The default is true. */
   readonly bind?: boolean | undefined;
 }
@@ -29,19 +31,38 @@ export interface RigOptions extends SkeletonOptions, Omit<BindOptions, 'skeleton
 /** A character with a newly built skeleton. */
 export interface RiggedCharacter extends Character {
   /** The markers that the skeleton was built from. Correct them and pass them back as `markers`. */
-  readonly markers: Markers;
+  readonly markers: AnyMarkers;
+  /** The body plan that the skeleton was built to. */
+  readonly body: Body;
+  /** How far that plan stood out from the others that fit, from 0 to 1. Absent where the markers were given. */
+  readonly confidence?: number | undefined;
+  /** The skeleton in the mesh as it came, which is where the markers lie, before it was turned or posed. */
+  readonly asMarked?: Character;
 }
 
 /**
- * Reads and validates a marker file.
+ * Reads and validates a marker file. `Kind` is what the caller expects: a humanoid's markers, or `AnyMarkers`.
  * @example const markers = await readMarkers('hero.markers.json');
  */
-export function readMarkers(path: string): Promise<Markers> {
-  return aboutFile(path, async () => requireMarkers(parseUserJson(await readBytes(path))));
+export function readMarkers<Kind extends AnyMarkers = Markers>(path: string): Promise<Kind> {
+  return aboutFile(path, async () => requireMarkers(parseUserJson(await readBytes(path))) as Kind);
+}
+
+function requirePlan(found: Body, { body = 'auto', tPose }: BodyOptions, isGiven: boolean): void {
+  if (isGiven && body !== 'auto' && body !== found)
+    throw inputError(
+      'invalid-option',
+      (option) => `The markers are those of a ${found} body. Leave out ${option('body')}, or give other markers.`,
+    );
+  if (tPose && found !== 'humanoid')
+    throw inputError(
+      'not-applicable',
+      (option) => `Only a humanoid has a T-pose, and this is a ${found} body. Leave out ${option('tPose')}.`,
+    );
 }
 
 /**
- * Builds a humanoid skeleton from given or guessed markers, and binds the meshes to it.
+ * Builds the skeleton of a humanoid or a creature from given or guessed markers, and binds the meshes to it.
  * @example const hero = await rig(await readCharacter('mesh.glb'), { names: 'unreal', twist: true });
  */
 export async function rig(character: Character, options: RigOptions = {}): Promise<RiggedCharacter> {
@@ -54,18 +75,30 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
       (option) =>
         `It has a skeleton already. Pass ${option('overwrite')} to replace it, or run "skinproof bind" to keep it.`,
     );
+  if (options.tPose && options.bind === false)
+    throw inputError('invalid-option', (option) => `${option('tPose')} moves the skin, so it needs a bind.`);
   const path = typeof options.markers === 'string' ? options.markers : undefined;
-  const given = path === undefined ? options.markers && requireMarkers(options.markers) : await readMarkers(path);
+  const given =
+    path === undefined ? options.markers && requireMarkers(options.markers) : await readMarkers<AnyMarkers>(path);
   beginStage(options, 'finding the markers', 0);
-  const analysis = new Analysis(character);
-  const target = new RigTarget(analysis);
-  const { markers, doubts } = given ? { markers: given, doubts: [] } : guessMarkers(character, target);
+  const target = new RigTarget(new Analysis(character));
+  const guess = given
+    ? { markers: given, doubts: [], confidence: undefined }
+    : guessBody(target, options.body ?? 'auto');
+  const { markers, doubts, confidence } = guess;
+  const body = markers.body ?? 'humanoid';
+  requirePlan(body, options, given !== undefined);
   await yieldToSignal(options);
   beginStage(options, 'building the skeleton', 0);
-  const build = (): Character => buildSkeleton(character, markers, options, target);
-  const built = path === undefined ? build() : await aboutFile(path, build);
+  const build = (): Skeleton => skeletonFrom(character, markers, options, target);
+  const skeleton = path === undefined ? build() : await aboutFile(path, build);
+  const built = options.upright ? standUpright(skeleton.character, skeleton.frame, skeleton.floor) : skeleton.character;
   const bound = options.bind === false ? { ...built, notes: [] } : await bind(built, options);
-  return { ...bound, markers, notes: [...doubts, ...built.notes, ...bound.notes] };
+  const posed = options.tPose
+    ? bindInTPose(bound, skeleton.humanoid, options.upright ? STANDING : skeleton.frame)
+    : bound;
+  const notes = [...doubts, ...notesOnPlacement(skeleton, options.upright === true), ...built.notes, ...posed.notes];
+  return { ...posed, markers, body, confidence, asMarked: skeleton.character, notes };
 }
 
 /**
@@ -99,7 +132,7 @@ export async function writeMarkers(file: string, rigged: RiggedCharacter, guesse
       () => false,
     ));
   const stem = `${markerStemOf(file)}${taken ? '.guess' : ''}`;
-  const analysis = new Analysis(rigged);
+  const analysis = new Analysis(rigged.asMarked ?? rigged);
   await writeAtomically(`${stem}.png`, encodePng(drawMarkers(analysis.rig, bodyOf(analysis), rigged.markers)));
   if (guessed) await writeAtomically(`${stem}.json`, text);
   return { picture: `${stem}.png`, ...(guessed && { markerFile: `${stem}.json`, kept: taken ? usual : undefined }) };

@@ -68,7 +68,7 @@ export function surfaceNets(
       ) - 1
     );
   };
-  for (let node = strides[2]; node < field.length - strides[2]; node++) {
+  for (let node = 0; node < field.length - strides[2]; node++) {
     for (let axis = 0; axis < 3; axis++) {
       if (field[node] < 0 === field[node + strides[axis]] < 0) continue;
       const [u, v] = [strides[(axis + 1) % 3], strides[(axis + 2) % 3]];

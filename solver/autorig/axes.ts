@@ -64,7 +64,7 @@ export function turnFromTPose(bone: BoneSketch): Rotation {
  * A frame with Y along the bone, which bends about X, as Blender has it.
  * @example const bind = frameAlong(tailBone);
  */
-export function frameAlong({ head, tail, bends }: BoneSketch): Matrix {
+export function frameAlong({ head, tail, bends }: Pick<BoneSketch, 'head' | 'tail' | 'bends'>): Matrix {
   const along = direction(head, tail, UP);
   const toward = perpendicularTo(along, bends);
   return fromAxes(cross(along, toward), along, toward, head);

@@ -5,7 +5,7 @@ import { wordsOf } from '../../anatomy/names.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
 import { inputError } from '../../core/errors.ts';
-import { maxBy, quantile } from '../../core/numbers.ts';
+import { maxBy } from '../../core/numbers.ts';
 import { fromAxes, invert, type Matrix, transformPoints } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import {
@@ -16,9 +16,7 @@ import {
   mean,
   normalize,
   ORIGIN,
-  perpendicularTo,
   pointAt,
-  principalAxis,
   reject,
   scale,
   subtract,
@@ -69,26 +67,17 @@ function mirrorPointOn(body: WeldedMesh, point: Vec3, plane: Plane, far: number)
  */
 function fitMirrorPlane(
   body: WeldedMesh,
-  samples: readonly Vec3[],
-  start: Vec3,
+  { left: start, centre: near }: BodyFrame,
   up?: Vec3,
 ): Plane & { symmetry: number } {
   const { size, centre: middle } = boundsOf(body.positions);
-  let plane = {
-    normal: start,
-    centre: scale(
-      start,
-      quantile(
-        samples.map((point) => dot(point, start)),
-        0.5,
-      ),
-    ),
-  };
+  const samples = samplesOf(body);
+  let plane = { normal: start, centre: near };
   const pairsWithin = (far: number): Vec3[][] =>
     samples.flatMap((point) =>
       [mirrorPointOn(body, point, plane, far)].flatMap((image) => (image ? [[point, image]] : [])),
     );
-  for (const reach of [5, 5, 3, 3, 2, 2, 1, 1, 1, 0.5, 0.5, 0.25]) {
+  for (const reach of [2, 1, 1, 1, 0.5, 0.5, 0.25, 0.25]) {
     const pairs = pairsWithin(reach * MATCH * size);
     const offsets = pairs.map(([point, image]) => subtract(point, image));
     const across = offsets.reduce((total, offset) => addScaled(total, offset, dot(offset, plane.normal)), ORIGIN);
@@ -101,10 +90,10 @@ function fitMirrorPlane(
   // Stray details pull the plane off a little, so the origin or the middle is taken if it fits better.
   const exactly = (centre: Vec3): number =>
     samples.filter((point) => mirrorPointOn(body, point, { ...plane, centre }, 1e-4 * size)).length;
-  const near = [ORIGIN, middle].filter(
+  const tidy = [ORIGIN, middle].filter(
     (centre) => Math.abs(dot(subtract(centre, plane.centre), plane.normal)) < MATCH * size,
   );
-  const centre = maxBy([plane.centre, ...near], exactly) as Vec3;
+  const centre = maxBy([plane.centre, ...tidy], exactly) as Vec3;
   plane = {
     ...plane,
     centre: addScaled(plane.centre, plane.normal, dot(subtract(centre, plane.centre), plane.normal)),
@@ -116,24 +105,18 @@ function fitMirrorPlane(
 }
 
 /**
- * The upright planes across which the body is roughly symmetric, the best first. One along an axis is preferred.
- * @example const [best] = mirrorPlanes(body, [0, 1, 0]);
+ * A frame moved exactly onto the body's mirror plane, if it has one near there. A frame along the axes is not turned.
+ * @example const exact = onMirrorPlane(body, frame);
  */
-export function mirrorPlanes(body: WeldedMesh, up: Vec3): Plane[] {
-  const samples = samplesOf(body);
-  const first = perpendicularTo(up, [1, 0, 0]);
-  const turned = fitMirrorPlane(body, samples, principalAxis(samples, up), up);
-  return [
-    fitMirrorPlane(body, samples, first),
-    fitMirrorPlane(body, samples, cross(first, up)),
-    { ...turned, symmetry: turned.symmetry - 0.03 },
-  ]
-    .filter(({ symmetry }) => symmetry > LEAST_SYMMETRY)
-    .sort((a, b) => b.symmetry - a.symmetry);
+export function onMirrorPlane(body: WeldedMesh, frame: BodyFrame): BodyFrame {
+  const isSquare = frame.left.some((component) => Math.abs(component) > 1 - 1e-9);
+  const { normal, centre, symmetry } = fitMirrorPlane(body, frame, isSquare ? undefined : frame.up);
+  if (symmetry < LEAST_SYMMETRY) return frame;
+  return { up: frame.up, left: normal, forward: cross(normal, frame.up), centre: scale(normal, dot(centre, normal)) };
 }
 
 /**
- * Removes the shells that have no mirror counterpart: an axe, a pouch, one shoulder pad.
+ * Removes the shells that have neither a mirror image nor a twin of the same area: an axe, a pouch, one shoulder pad.
  * @example const symmetric = withoutOneSided(body, plane);
  */
 export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
@@ -145,11 +128,18 @@ export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
     tried[shell] += body.areas[v];
     if (mirrorPointOn(body, pointAt(body.positions, v), plane, far)) matched[shell] += body.areas[v];
   }
+  const areas = body.shells.map(({ area }) => area).sort((a, b) => a - b);
+  const twinned = new Set(
+    areas.filter((area, i) => [-1, 1].some((step) => Math.abs(areas[i + step] - area) < 0.01 * area)),
+  );
+  const hasTwin = (shell: number): boolean => twinned.has(body.shells[shell].area);
   return subMesh(
     body,
     indicesOfKeys(
       body.shellOf,
-      body.shells.map(({ area }, shell) => area > 0.3 * body.totalArea || matched[shell] >= 0.6 * tried[shell]),
+      body.shells.map(
+        ({ area }, shell) => area > 0.3 * body.totalArea || hasTwin(shell) || matched[shell] >= 0.6 * tried[shell],
+      ),
     ),
   );
 }

@@ -6,6 +6,7 @@ import { clamp, maxBy, range, smoothstep } from '../../core/numbers.ts';
 import { rotate, rotationBetween } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import {
+  add,
   addScaled,
   cross,
   direction,
@@ -19,14 +20,16 @@ import {
   scale,
   subtract,
 } from '../../core/vector.ts';
-import { boundsOf } from '../../geometry/bounds.ts';
+import { boundsOf, extentOf } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
 import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
 import { flipped } from './body.ts';
 import { handBones } from './hand-bones.ts';
+import { armSurface } from './hand-region.ts';
 import type { Part } from './naming.ts';
 import { isSolid, reachFrom, sectionAt } from './sections.ts';
+import type { ShapeView } from './shape.ts';
 import { BACK, type BoneSketch, chainOf, DOWN, FORWARD, LEFT, UP } from './sketch.ts';
 
 /** The mesh in body space, with its BVH, its solid voxels and the height of its lowest point. */
@@ -35,6 +38,8 @@ export interface BodyVolume {
   readonly bvh: Bvh;
   readonly voxels: Voxels;
   readonly floor: number;
+  /** Its curve skeleton, which is found when it is first needed. */
+  readonly viewOf: () => ShapeView;
 }
 
 /**
@@ -47,11 +52,12 @@ const CLEAR_BEND = [0.08, 0.2] as const;
 
 /**
  * Voxelises a mesh in body space, and builds its BVH.
- * @example const volume = buildBodyVolume(inBodySpace(body, frame));
+ * @example const volume = buildBodyVolume(inBodySpace(body, frame), () => view);
  */
-export function buildBodyVolume(mesh: TriangleMesh): BodyVolume {
+export function buildBodyVolume(mesh: TriangleMesh, viewOf: () => ShapeView): BodyVolume {
   return {
     mesh,
+    viewOf,
     bvh: new Bvh(mesh),
     voxels: fillHidden(voxelise(mesh, 256)),
     floor: boundsOf(mesh.positions).low[1],
@@ -107,7 +113,7 @@ function trunkBones(volume: BodyVolume, markers: WholeMarkers): BoneSketch[] {
   const length = distance(markers.spineRoot, markers.neck);
   const [root, neck] = [markers.spineRoot, markers.neck].map((point) => centredInDepth(volume, point, length / 2));
   const spine = [0.17, 0.4, 0.65].map((t): Vec3 => {
-    const point = lerp(root, neck, t);
+    const point = centredInDepth(volume, lerp(root, neck, t), length / 2);
     // A spine lies toward the back, so a belly or a chest does not pull it forward.
     return addScaled(
       point,
@@ -126,7 +132,8 @@ function trunkBones(volume: BodyVolume, markers: WholeMarkers): BoneSketch[] {
   );
 }
 
-function armBones(volume: BodyVolume, markers: WholeSide, neck: Vec3, outward: number): BoneSketch[] {
+function armBones(volume: BodyVolume, whole: WholeMarkers, side: Side, neck: Vec3): BoneSketch[] {
+  const [markers, outward] = [whole[side], side === 'left' ? 1 : -1];
   const length = distance(markers.shoulder, markers.wrist);
   const shoulder = centredInDepth(volume, markers.shoulder, 0.3 * length);
   const wrist = centred(volume, markers.wrist, direction(markers.elbow ?? shoulder, markers.wrist), 0.3 * length);
@@ -136,27 +143,43 @@ function armBones(volume: BodyVolume, markers: WholeSide, neck: Vec3, outward: n
   return [
     ...chainOf(['clavicle'], 'spine3', [collar, shoulder], FORWARD),
     ...arm,
-    ...handBones(volume, markers, shoulder, arm[1], outward),
+    ...handBones(
+      { ...volume, mesh: armSurface(volume.mesh, volume.viewOf, whole, arm[1].head, wrist, shoulder) },
+      markers,
+      shoulder,
+      arm[1],
+      outward,
+    ),
   ];
 }
 
-/** The point of the foot that is farthest ahead. */
-function findToeTip({ mesh: { positions }, floor }: BodyVolume, ankle: Vec3, reach: number): Vec3 {
-  const ofFoot: Vec3[] = [];
+/**
+ * The foot and the toe. A foot on the floor is level and points ahead; one that is off it is square to its shin.
+ */
+function footBones({ mesh: { positions }, floor }: BodyVolume, shin: BoneSketch, reach: number): BoneSketch[] {
+  const ankle = shin.tail;
+  const below: Vec3[] = [];
   for (let v = 0; v < positions.length / 3; v++) {
-    const point = pointAt(positions, v);
-    if (point[1] < floor + 0.7 * (ankle[1] - floor) && point[0] * ankle[0] > 0 && distance(point, ankle) < reach)
-      ofFoot.push(point);
+    const offset = subtract(pointAt(positions, v), ankle);
+    if (positions[3 * v] * ankle[0] > 0 && distance(offset, ORIGIN) < reach) below.push(offset);
   }
-  const front = Math.max(ankle[2] + 0.1 * reach, maxBy(ofFoot, ([, , z]) => z)?.[2] ?? -Infinity);
-  const toes = ofFoot.filter(([, , z]) => z > front - 0.3 * (front - ankle[2]));
-  const { centre } = boundsOf(toes.flat());
-  return toes.length > 0 ? [centre[0], centre[1], front] : [ankle[0], (ankle[1] + floor) / 2, front];
+  const lowest = maxBy(below, ([, y]) => -y)?.[1] ?? floor - ankle[1];
+  const isPlanted = ankle[1] + lowest - floor < 0.1 * reach;
+  const down = isPlanted ? DOWN : direction(shin.head, ankle);
+  const ahead = isPlanted ? FORWARD : scale(shin.bends, -1);
+  const sole = Math.max(0.05 * reach, extentOf(below, down).low + extentOf(below, down).size || 0);
+  const ofFoot = below.filter((offset) => dot(offset, down) > 0.3 * sole);
+  const front = Math.max(0.1 * reach, dot(maxBy(ofFoot, (offset) => dot(offset, ahead)) ?? ORIGIN, ahead));
+  const toes = ofFoot.filter((offset) => dot(offset, ahead) > 0.7 * front);
+  const across = toes.length > 0 ? reject(boundsOf(toes.flat()).centre, ahead) : scale(down, sole / 2);
+  const tip = addScaled(across, ahead, front);
+  const ball = addScaled(scale(tip, 0.66), down, 0.34 * dot(tip, down));
+  return chainOf(['foot', 'toe'], 'shin', [ankle, add(ankle, ball), add(ankle, tip)], down);
 }
 
 function legBones(volume: BodyVolume, markers: WholeSide, root: Vec3, neck: Vec3): BoneSketch[] {
   const length = distance(root, markers.ankle);
-  const ankle = centred(volume, markers.ankle, UP, 0.3 * length);
+  const ankle = centred(volume, markers.ankle, direction(markers.ankle, markers.knee ?? root), 0.3 * length);
   const thigh =
     sectionAt(volume.voxels, lerp([ankle[0], root[1], root[2]], ankle, 0.35), UP, 0.3 * length)?.centre ?? ankle;
   const hip = centredInDepth(
@@ -164,16 +187,9 @@ function legBones(volume: BodyVolume, markers: WholeSide, root: Vec3, neck: Vec3
     markers.hip ?? [0.85 * thigh[0], root[1] - 0.06 * distance(root, neck), root[2]],
     0.3 * length,
   );
-  const tip = findToeTip(
-    volume,
-    ankle,
-    Math.max(0.4 * length, 0.2 * (neck[1] - volume.floor) + ankle[1] - volume.floor),
-  );
-  const [x, , z] = lerp(ankle, tip, 0.66);
-  return [
-    ...hingedBones(volume, ['thigh', 'shin'], 'pelvis', [hip, markers.knee, ankle], DOWN, BACK),
-    ...chainOf(['foot', 'toe'], 'shin', [ankle, [x, tip[1], z], tip], DOWN),
-  ];
+  const leg = hingedBones(volume, ['thigh', 'shin'], 'pelvis', [hip, markers.knee, ankle], DOWN, BACK);
+  const height = Math.min(ankle[1] - volume.floor, 0.4 * length);
+  return [...leg, ...footBones(volume, leg[1], Math.max(0.4 * length, 0.2 * (neck[1] - volume.floor) + height))];
 }
 
 /**
@@ -184,10 +200,10 @@ export function sketchBones(volume: BodyVolume, markers: WholeMarkers): BoneSket
   const trunk = trunkBones(volume, markers);
   const [root, neck] = [trunk[0].head, trunk[4].head];
   const limbsOf = (side: Side): BoneSketch[] =>
-    [
-      ...armBones(volume, markers[side], neck, side === 'left' ? 1 : -1),
-      ...legBones(volume, markers[side], root, neck),
-    ].map((bone) => ({ ...bone, side }));
+    [...armBones(volume, markers, side, neck), ...legBones(volume, markers[side], root, neck)].map((bone) => ({
+      ...bone,
+      side,
+    }));
   const left = limbsOf('left');
   const isMirrored = SIDE_MARKERS.every(
     (name) =>

@@ -1,12 +1,15 @@
-// Finds the joints of an arm in the thickness map of one half of a body.
-import { indicesWhere, maxBy, quantile, range, sum } from '../../core/numbers.ts';
-import type { Vec3 } from '../../core/vector.ts';
-import { addScaled, direction, distance, distanceToSegment, lerp } from '../../core/vector.ts';
-import { gridDistances } from '../../geometry/grid-paths.ts';
-import { alongLine, lengthOfLine, smoothLine } from '../../geometry/polyline.ts';
-import type { Relief } from './relief.ts';
+// Finds the joints of an arm along its centre line.
 
-/** The joints of an arm and the radius of its upper part, in the pixels of a `Relief`. */
+import { maxBy, quantile, range, sum } from '../../core/numbers.ts';
+import { addScaled, direction, distance, distanceToSegment, scale, type Vec3 } from '../../core/vector.ts';
+import { alongLine, lengthOfLine } from '../../geometry/polyline.ts';
+import { flipped } from './body.ts';
+import { centreLine, crossSection, divide, jointsAlong, partOf, pointAtHeight } from './centre-lines.ts';
+import type { Limb } from './limbs.ts';
+import type { ShapeView } from './shape.ts';
+import { LEFT, UP } from './sketch.ts';
+
+/** The joints of an arm and the radius of its upper part, in body space. */
 export interface Arm {
   readonly shoulder: Vec3;
   readonly elbow: Vec3;
@@ -14,134 +17,127 @@ export interface Arm {
   readonly radius: number;
 }
 
-/** Below the neck and above the hips in a body of any build, as a fraction of the height. */
-const TRUNK = { low: 0.3, high: 0.75 };
-
-/** Of the pixels near the silhouette's outermost point, the geodesically farthest from the chest. */
-function findFingertip(relief: Relief, chest: number): number {
-  const fromChest = gridDistances(relief.filled, relief.strides, [chest]);
-  const reached = indicesWhere(
-    fromChest.length,
-    (pixel) => fromChest[pixel] < Infinity && relief.pointAt(pixel)[1] > 0.2 * relief.height,
-  );
-  const widest = maxBy(reached, (pixel) => pixel % relief.width) ?? chest;
-  const fromWidest = gridDistances(relief.filled, relief.strides, [widest]);
-  return (
-    maxBy(
-      reached.filter((pixel) => fromWidest[pixel] < 0.4 * (widest % relief.width)),
-      (pixel) => fromChest[pixel],
-    ) ?? widest
-  );
+/** The trunk that arms hang from: its axis from the head down, and the height of the whole body. */
+export interface Trunk {
+  readonly view: ShapeView;
+  readonly axis: readonly Vec3[];
+  readonly height: number;
 }
 
-/** The corner of the empty space between the arm and the trunk. */
-function findArmpit(relief: Relief, path: readonly number[]): Vec3 | undefined {
-  const under = new Uint8Array(relief.filled.length);
-  for (const [x, top] of path.map((pixel) => relief.pointAt(pixel)))
-    for (let y = 0; y < top; y++) under[relief.at(x, y)] = 1 - relief.filled[relief.at(x, y)];
-  const [x, top] = relief.pointAt(path[Math.floor(0.35 * path.length)]);
-  const seed = range(top)
-    .map((y) => relief.at(x, top - y))
-    .find((pixel) => under[pixel]);
-  const distances = gridDistances(under, relief.strides, seed === undefined ? [] : [seed]);
-  return maxBy(
-    indicesWhere(under.length, (pixel) => distances[pixel] < Infinity).map((pixel) => relief.pointAt(pixel)),
-    ([across, high]) => high - across,
-  );
+/** Shoulders that are no mirror images to this fraction of the height have not both been found. */
+const UNLIKE_SHOULDERS = 0.04;
+/** An arm that is this many times as long as the other holds something. */
+const HOLDS_A_PROP = 1.12;
+
+/** How far the trunk extends to one side of a point on its axis: to the surface, or to the valley before an arm. */
+function halfWidthAt(view: ShapeView, point: Vec3, side: number): number {
+  const { cell } = view.shape;
+  let [least, valley] = [Infinity, 0];
+  for (let far = 0; ; far += cell / 2) {
+    const depth = view.depthAt(addScaled(point, LEFT, side * far));
+    if (depth === 0) return far - cell / 2;
+    if (depth > least + 0.7 * cell && least < 0.7 * view.depthAt(point)) return valley + least / 2;
+    if (depth < least) [least, valley] = [depth, far];
+  }
 }
 
-/** The medial axis of the arm, from its tip to where it passes the armpit. */
-function freePart(relief: Relief, path: readonly number[], armpit: Vec3): number[] {
-  const beside = path.filter((pixel) => relief.pointAt(pixel)[0] >= armpit[0] && relief.pointAt(pixel)[1] >= armpit[1]);
-  const last = maxBy(
-    beside,
-    (pixel) => -Math.hypot(relief.pointAt(pixel)[0] - armpit[0], relief.pointAt(pixel)[1] - armpit[1]),
+/** Extends the upper arm's axis until it is over the side of the trunk, or just under the top of the shoulder. */
+function findShoulder({ view, axis, height }: Trunk, start: Vec3, inward: Vec3, radius: number, side: number): Vec3 {
+  const march = (goesOn: (point: Vec3) => boolean): Vec3 => {
+    let last = start;
+    for (let next = start; goesOn(next); next = addScaled(next, inward, view.shape.cell / 2)) last = next;
+    return last;
+  };
+  const hasRoom = (point: Vec3): boolean =>
+    view.reach(point, inward, 2 * radius) > 1.1 * radius && (inward[1] < 0.5 || view.reach(point, UP) > 1.3 * radius);
+  const beside = (limit: number): Vec3 => march((point) => hasRoom(point) && side * point[0] > limit);
+  const level = beside(view.depthAt(pointAtHeight(axis, start[1])) * 1.5)[1];
+  const widths = [2, 2.5, 3, 3.5, 4].map((radii) =>
+    halfWidthAt(view, pointAtHeight(axis, level - radii * radius), side),
   );
-  return path.slice(0, path.indexOf(last ?? path[0]) + 1).filter((pixel) => relief.thickness[pixel] > 0);
+  // The joint is at the very side of a slim trunk, and well inside a stout one.
+  const width = 0.048 * height + 0.6 * quantile(widths, 0.3);
+  return beside(inward[1] > 0.85 ? 0.7 * Math.min(width, side * start[0]) : width);
 }
 
-/** Extends the arm's axis from `near` into the trunk. */
-function findShoulder(relief: Relief, near: Vec3, inward: Vec3, armpit: Vec3, radius: number): Vec3 {
-  const { inset } = relief;
-  // A horizontal arm extends a little into the trunk. A hanging one meets the trunk early, and continues to near its
-  // top.
-  const isShort = ([x, y]: Vec3): boolean =>
-    x > armpit[0] - 0.4 * radius * inward[0] ** 4 ||
-    (inward[1] > 0.6 && x > 0.6 * armpit[0] && inset[relief.at(x + 0.5 * radius, y + 1.3 * radius)] > 0);
-  let shoulder = near;
-  for (
-    let next = near;
-    isShort(next) && inset[relief.at(next[0], next[1])] > 0.6 * radius;
-    next = addScaled(next, inward, 0.5)
-  )
-    shoulder = next;
-  return [shoulder[0], shoulder[1], lerp(near, relief.inside(shoulder[0], shoulder[1]), 0.5)[2]];
+/** The shoulder, and the centre line from the upper arm to the fingertip. */
+function traceArm(
+  trunk: Trunk,
+  { path, length }: Limb,
+  side: number,
+): { shoulder: Vec3; line: Vec3[]; radius: number } {
+  const { view } = trunk;
+  const whole = centreLine(view, path);
+  const outer = partOf(whole, Math.max(0, 1 - length / lengthOfLine(whole)), 1);
+  const radius = Math.max(
+    view.shape.cell,
+    quantile(
+      partOf(outer, 0.15, 0.5).map((point) => view.depthAt(point)),
+      0.5,
+    ),
+  );
+  const narrowed = outer.findIndex((point, i) => view.depthAt(point) < 1.25 * radius || i > 0.3 * outer.length);
+  const free = partOf(outer, narrowed / outer.length, 1);
+  // The straightest stretch near the root is the upper arm, between the curve of the shoulder and the elbow.
+  const crookedness = (t: number): number =>
+    distanceToSegment(alongLine(free, t + 0.12), alongLine(free, t), alongLine(free, t + 0.24));
+  const from = maxBy([0.04, 0.08, 0.12, 0.16], (t) => -crookedness(t) - 5 * radius * (t - 0.1) ** 2) as number;
+  const [near, start, far] = [0.02, 0.16, 0.22].map((t) => alongLine(free, from + t));
+  const shoulder = findShoulder(trunk, start, direction(far, near), radius, side);
+  return { shoulder, line: partOf(free, from + 0.18, 1), radius };
 }
 
 /** The wrist, as a fraction of the arc length from the shoulder to the fingertip. */
-function findWrist(relief: Relief, whole: readonly Vec3[], radius: number): number {
-  const { inset, thickness } = relief;
-  const girthAt = (t: number): number =>
-    sum(
-      [-0.015, 0, 0.015]
-        .map((shift) => alongLine(whole, t + shift))
-        .map(([x, y]) => 2 * inset[relief.at(x, y)] + (thickness[relief.at(x, y)] || 2 * radius)),
-    );
+function findWrist(view: ShapeView, line: readonly Vec3[], radius: number): number {
+  const radii = range(101).map((i) =>
+    i < 50 ? 0 : crossSection(view, line[i], direction(line[i - 5], line[Math.min(100, i + 5)]), radius).radius,
+  );
+  const girthAt = (i: number): number => sum(radii.slice(i - 1, i + 2)) + 1e-9;
   // A wrist is narrower than the hand beyond it, and not far from where wrists usually are.
-  const narrowing = (t: number): number =>
-    girthAt(t) / Math.max(...range(6).map((step) => girthAt(t + 0.04 + 0.02 * step)));
+  const narrowing = (i: number): number => girthAt(i) / Math.max(...range(6).map((step) => girthAt(i + 4 + 2 * step)));
   const narrowest = maxBy(
-    range(28).map((step) => 0.55 + step / 100),
-    (t) => -narrowing(t) * (1 + 6 * (t - 0.7) ** 2),
+    range(24).map((step) => 59 + step),
+    (i) => -narrowing(i) * (1 + 14 * (i / 100 - 0.72) ** 2),
   ) as number;
   // The joint itself is where the hand starts to widen.
-  return (
-    narrowest +
-    0.005 * (range(5).find((step) => girthAt(narrowest + 0.005 * (step + 1)) > 1.08 * girthAt(narrowest)) ?? 4)
-  );
+  return (narrowest + (range(2).find((step) => girthAt(narrowest + step + 1) > 1.08 * girthAt(narrowest)) ?? 2)) / 100;
 }
 
 /**
- * Finds an arm along the medial axis of the silhouette. Nothing, if no round limb stands clear of the trunk.
- * @example const arm = guessArm(new Relief(voxels, 1));
+ * The left and the right arm. Their bones are equally long, so the shorter shows where a hand ends and its prop begins.
+ * @example const [left, right] = guessArms({ view, axis, height }, fit.arms.limbs);
  */
-export function guessArm(relief: Relief): Arm | undefined {
-  const { height, inset, thickness } = relief;
-  const trunk = range(height)
-    .filter((y) => y > TRUNK.low * height && y < TRUNK.high * height)
-    .map((y) => relief.at(0, y));
-  const belly = maxBy(trunk, (pixel) => inset[pixel]) as number;
-  if (!(inset[belly] > 0)) return undefined;
-  const path = relief.medialPath(findFingertip(relief, belly), belly);
-  const armpit = findArmpit(relief, path);
-  const free = armpit ? freePart(relief, path, armpit) : [];
-  if (!armpit || free.length < 0.12 * height) return undefined;
-  const upper = free.slice(Math.floor(0.5 * free.length), Math.ceil(0.85 * free.length));
-  const radius = quantile(
-    upper.map((pixel) => inset[pixel]),
-    0.5,
-  );
-  const depth =
-    quantile(
-      upper.map((pixel) => thickness[pixel]),
-      0.5,
-    ) / 2;
-  // A wing or a fin is flat.
-  if (Math.max(radius / depth, depth / radius) > 2.2 || free.length < 3.5 * radius) return undefined;
+export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
+  const traces = limbs.map((limb, i) => traceArm(trunk, limb, i === 0 ? 1 : -1));
+  const [left, right] = traces.map(({ shoulder }) => shoulder);
+  // The search stops early where it fails, so the higher shoulder stands for both.
+  const higher = left[1] > right[1] ? [left, flipped(left)] : [flipped(right), right];
+  const shoulders = distance(left, flipped(right)) > UNLIKE_SHOULDERS * trunk.height ? higher : [left, right];
+  const wholes = traces.map(({ line }, i) => divide([shoulders[i], ...line], 100));
+  const shorter = Math.min(...wholes.map(lengthOfLine));
+  const lines = wholes.map((line) => {
+    const excess = lengthOfLine(line) / shorter;
+    return excess > HOLDS_A_PROP ? divide(partOf(line, 0, 1 / excess), 100) : line;
+  });
+  const wrist = sum(lines.map((line, i) => findWrist(trunk.view, line, traces[i].radius))) / lines.length;
+  return lines.map((line, i) => {
+    const [shoulder, elbow, hand] = jointsAlong(partOf(line, 0, wrist), [0.52]);
+    return { shoulder, elbow, wrist: hand, radius: traces[i].radius };
+  });
+}
 
-  const line = smoothLine(
-    free.map((pixel) => relief.pointAt(pixel)),
-    4,
-  ).reverse();
-  const near = alongLine(line, 0.15);
-  const shoulder = findShoulder(relief, near, direction(alongLine(line, 0.6), near), armpit, radius);
-  const whole = [shoulder, ...line.filter((point) => distance(point, shoulder) > distance(near, shoulder))];
-  const wrist = findWrist(relief, whole, radius);
-  const [hand, length] = [alongLine(whole, wrist), wrist * lengthOfLine(whole)];
-  // An elbow is halfway, unless the arm is clearly bent somewhere near there.
-  const elbow = maxBy(
-    range(21).map((step) => 0.42 + step / 100),
-    (t) => distanceToSegment(alongLine(whole, t * wrist), shoulder, hand) / length - 4 * (t - 0.52) ** 2,
-  ) as number;
-  return { shoulder, elbow: alongLine(whole, elbow * wrist), wrist: alongLine(whole, wrist), radius };
+/**
+ * Arms by proportion, where they are merged into the trunk: they hang along its sides from below the neck.
+ * @example const [left, right] = hiddenArms(view, neck, hips);
+ */
+export function hiddenArms(view: ShapeView, neck: Vec3, hips: Vec3): Arm[] {
+  const radius = 0.1 * distance(neck, hips);
+  return [1, -1].map((side) => {
+    const [shoulder, elbow, wrist] = [0.2, 0.6, 0.95].map((t) => {
+      const inside = alongLine([neck, hips], t);
+      const reach = view.reach(inside, scale(LEFT, side));
+      return addScaled(inside, LEFT, side * Math.max(0.75 * reach, radius));
+    });
+    return { shoulder, elbow, wrist, radius };
+  });
 }

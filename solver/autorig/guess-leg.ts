@@ -1,102 +1,149 @@
-import { clamp, maxBy, range, smoothstep, sum } from '../../core/numbers.ts';
-import type { Vec3 } from '../../core/vector.ts';
-import type { Arm } from './guess-arm.ts';
-import type { Relief } from './relief.ts';
+// Finds the joints of the legs along their centre lines.
 
-/** The joints of a leg, in the pixels of a `Relief`. */
+import { clamp, maxBy, range, smoothstep } from '../../core/numbers.ts';
+import { addScaled, direction, dot, lerp, mean, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
+import { alongLine } from '../../geometry/polyline.ts';
+import { centreLine, jointsAlong } from './centre-lines.ts';
+import type { Limb } from './limbs.ts';
+import type { ShapeView } from './shape.ts';
+import { FORWARD, LEFT, UP } from './sketch.ts';
+
+/** The joints of a leg, in body space. */
 export interface Leg {
   readonly hip: Vec3;
   readonly knee: Vec3;
   readonly ankle: Vec3;
-  /** How far the sole lies in front of the ankle. */
-  readonly footAhead: number;
-  /** Whether the legs could be told apart, which a long skirt prevents. */
-  readonly seen: boolean;
 }
 
-type Row = ReturnType<typeof legAt>;
+/** A leg and the trunk above it as one line, from the sole to the shoulders, by its length seen from the side. */
+class Column {
+  readonly height: number;
+  /** From the sole up the shin. */
+  readonly rise: Vec3;
+  readonly #points: Vec3[];
+  readonly #heights: number[] = [0];
 
-/** The centroid and thickness of the leg in a row. `reach` excludes a hand that hangs beside it. */
-function legAt(relief: Relief, y: number, reach: number): { centre: Vec3; thickness: number } {
-  const row = relief.row(y).subarray(0, reach);
-  const thickness = Math.max(...row);
-  const peak = row.indexOf(thickness);
-  let [from, to] = [peak, peak];
-  while (row[from - 1] > 0.4 * thickness) from--;
-  while (row[to + 1] > 0.4 * thickness) to++;
-  const columns = range(to + 1 - from).map((step) => from + step);
-  const mean = (of: (x: number) => number): number =>
-    sum(columns.map((x) => row[x] * of(x))) / (sum(columns.map((x) => row[x])) || 1);
-  return { centre: [mean((x) => x), y, mean((x) => relief.middle[relief.at(x, y)])], thickness };
+  constructor(view: ShapeView, trunk: readonly Vec3[], { path, radius }: Limb) {
+    const leg = centreLine(view, path);
+    const shin = direction(alongLine(leg, 0.8), alongLine(leg, 0.6));
+    const lift = Math.min(...leg.map(([, y]) => y)) - view.floor;
+    // A foot is level unless it is off the floor, on a shin that is far from upright.
+    this.rise = shin[1] > 0.6 || lift < 1.5 * radius ? UP : shin;
+    const level = (point: Vec3): number => dot(point, this.rise);
+    const lowest = Math.min(...leg.map(level));
+    const heel = leg.findIndex((point) => level(point) < lowest + Math.max(radius, 1.5 * view.depthAt(point)));
+    const sole = addScaled(leg[heel], this.rise, -view.reach(leg[heel], scale(this.rise, -1)));
+    const bottom = addScaled(sole, this.rise, Math.min(0, lowest - level(sole)));
+    this.#points = [...trunk, ...leg.slice(0, heel + 1), bottom].reverse();
+    this.#points.slice(1).forEach(([, y, z], i) => {
+      this.#heights.push(this.#heights[i] + Math.hypot(y - this.#points[i][1], z - this.#points[i][2]));
+    });
+    this.height = this.#heights[this.#heights.length - 1];
+  }
+
+  at(height: number): Vec3 {
+    const next = this.#heights.findIndex((own) => own > Math.max(0, height));
+    if (next < 0) return this.#points[this.#points.length - 1];
+    const [low, high] = this.#heights.slice(next - 1);
+    return lerp(this.#points[next - 1], this.#points[next], (height - low) / (high - low));
+  }
+
+  between(from: number, to: number): Vec3[] {
+    return range(31).map((step) => this.at(from + ((to - from) * step) / 30));
+  }
 }
 
-/** The highest row in which the legs are apart. */
-function findGap(relief: Relief, shoulder: Vec3, reach: number): number {
-  // Thighs that touch still leave a groove, where the body is much thinner on the centre line than beside it.
-  const parted = (y: number): boolean => relief.row(y)[0] <= 0.5 * Math.max(...relief.row(y).subarray(0, reach));
-  const staysParted = (top: number): boolean =>
-    parted(top) && parted(top - 1) && range(top).filter(parted).length > 0.75 * top;
-  return range(Math.floor(0.72 * shoulder[1])).findLast(staysParted) ?? 0;
+/** How far below the shoulders the legs part. Thighs that touch still leave a groove, where the body is thin. */
+function findCrotch(view: ShapeView, columns: readonly Column[], height: number): number {
+  const { cell } = view.shape;
+  const parted = range(Math.floor(height / cell)).map((step) => {
+    const points = columns.map((column) => column.at(column.height - step * cell));
+    return view.depthAt(mean(points)) <= 0.4 * Math.min(...points.map((point) => view.depthAt(point)));
+  });
+  const staysParted = (from: number): boolean =>
+    from > 0.25 * parted.length &&
+    parted[from] &&
+    parted.slice(from).filter(Boolean).length > 0.5 * (parted.length - from);
+  return cell * (range(parted.length).find(staysParted) ?? parted.length);
 }
 
-/** How far above the crotch the underside of the trunk has rounded out. */
-function findRounding(relief: Relief, crotch: number, trunk: number): number {
-  const thicknesses = range(Math.ceil(0.35 * trunk)).map((step) => relief.row(crotch + step)[0]);
-  return thicknesses.findIndex((thickness) => thickness >= 0.88 * Math.max(...thicknesses));
-}
-
-/** The longest row near the floor, and the height at which the foot has narrowed to the leg. */
-function findFoot(rows: readonly Row[], hipHeight: number): { sole: Row; footTop: number } {
-  const low = rows.slice(0, Math.ceil(0.5 * hipHeight));
-  const sole = maxBy(low.slice(0, Math.ceil(0.12 * hipHeight)), ({ thickness }) => thickness) ?? rows[0];
-  const slimmest = Math.min(...low.slice(low.indexOf(sole)).map(({ thickness }) => thickness));
-  const footTop = low.findIndex(
-    ({ thickness }, y) => y >= low.indexOf(sole) && thickness <= slimmest + 0.25 * (sole.thickness - slimmest),
+/** The height at which the foot has narrowed to the leg. */
+function findFootTop(view: ShapeView, column: Column, hip: number): number {
+  const { cell } = view.shape;
+  const along = perpendicularTo(column.rise, FORWARD, UP);
+  const lengths = range(Math.ceil((0.5 * hip) / cell) + 1).map(
+    (step) => view.chord(column.at((step + 0.5) * cell), along).length,
   );
-  return { sole, footTop };
+  const sole = maxBy(range(Math.ceil((0.12 * hip) / cell)), (step) => lengths[step]) ?? 0;
+  const slimmest = Math.min(...lengths.slice(sole).filter((length) => length > 0));
+  return (
+    cell * lengths.findIndex((length, step) => step >= sole && length <= slimmest + 0.35 * (lengths[sole] - slimmest))
+  );
+}
+
+/** A leg like a dog's has its ankle high up, at a hock that stands well behind both the foot and the knee. */
+function findHock(column: Column, hip: number, height: number): { knee: Vec3; ankle: Vec3 } | undefined {
+  const ankle = maxBy(column.between(0.2 * hip, 0.45 * hip), ([, , z]) => -z) as Vec3;
+  const knee = maxBy(column.between(0.45 * hip, 0.75 * hip), ([, , z]) => z) as Vec3;
+  const isHock = Math.min(knee[2] - ankle[2], 3 * (column.at(0)[2] - ankle[2])) > 0.07 * height;
+  return isHock ? { knee, ankle } : undefined;
+}
+
+/** How high the hips are at least, as a fraction of the shoulders' height. A slender figure has long legs. */
+function usualHips(view: ShapeView, waist: Vec3, height: number): number {
+  const depth = view.depthAt(waist) / height;
+  return 0.36 + 0.29 * smoothstep(0.18, 0.08, depth);
 }
 
 /**
- * Finds a leg, by proportion where a skirt hides it. Nothing, if there is too little below the trunk.
- * @example const leg = guessLeg(relief, arm);
+ * The left and the right leg. `trunk` runs from between the shoulders down to where the limbs part.
+ * @example const [left, right] = guessLegs(view, trunk, fit.legs.limbs, fit.height);
  */
-export function guessLeg(relief: Relief, { shoulder }: Arm): Leg | undefined {
-  const reach = Math.ceil(Math.max(1.5 * shoulder[0], 0.22 * shoulder[1]));
-  const found = findGap(relief, shoulder, reach);
-  const seen = found > 0.15 * shoulder[1];
-  // A slender figure has long legs, however far down a tunic or touching thighs hide them.
-  const slender = smoothstep(0.2, 0.15, relief.halfWidth(0.72 * shoulder[1]) / shoulder[1]);
-  const crotch = seen ? Math.max(found, Math.round(0.54 * slender * shoulder[1])) : 0.57 * shoulder[1];
-  const isHidden = crotch > found + 0.08 * shoulder[1];
-  const rows = range(Math.ceil(crotch)).map((y) => legAt(relief, y, reach + (seen ? crotch - y : 0)));
-  if (rows.filter(({ thickness }) => thickness < 0.025 * relief.height).length > 0.25 * crotch) return undefined;
+export function guessLegs(view: ShapeView, trunk: readonly Vec3[], limbs: readonly Limb[], stature: number): Leg[] {
+  const columns = limbs.map((limb) => new Column(view, trunk, limb));
+  const height = Math.min(...columns.map((column) => column.height));
+  const crotch = findCrotch(view, columns, height);
+  // The joints are just above a high crotch, and far above one that a belly or a tunic lowers.
+  const seen = crotch - 0.04 * height - 0.35 * Math.max(0, crotch - 0.4 * height);
+  const drop = Math.min(seen, (1 - usualHips(view, columns[0].at(0.72 * height), height)) * height);
+  const pelvis = mean(columns.map((column) => column.at(column.height - drop)));
+  const middle = view.chord(pelvis, FORWARD).middle;
+  const thighs = columns.map((column) => column.at(column.height - crotch - 0.08 * (height - crotch)));
+  const apart = Math.min(Math.abs(thighs[0][0] - thighs[1][0]) / 2, 0.3 * view.chord(middle, LEFT).length);
+  return columns.map((column, i) => {
+    const level = column.height - drop;
+    const hip = addScaled(lerp(pelvis, middle, 0.5), LEFT, i === 0 ? apart : -apart);
+    const hock = findHock(column, level, stature);
+    if (hock) return { hip, ...hock };
+    const low = clamp(findFootTop(view, column, level), 0.09 * level, 0.25 * level);
+    const ankle = addScaled(column.at(low + 0.03 * level), column.rise, -0.03 * level);
+    const free = Math.max(column.height - crotch - 0.08 * (height - crotch), low + 0.1 * level);
+    return { hip, knee: jointsAlong([hip, ...column.between(free, low + 0.03 * level), ankle], [0.5])[1], ankle };
+  });
+}
 
-  const trunk = shoulder[1] - crotch;
-  const hipHeight = crotch + 0.07 * trunk + (isHidden ? 0.07 * trunk : 0.5 * findRounding(relief, crotch, trunk));
-  const { sole, footTop } = findFoot(rows, hipHeight);
-  const centreAt = (y: number): Vec3 => {
-    const [x, , z] = rows[Math.min(rows.length - 1, Math.round(y))].centre;
-    return [y > found && isHidden ? 0.5 * shoulder[0] : x, y, z];
+/**
+ * Legs by proportion, where a robe hides them.
+ * @example const [left, right] = hiddenLegs(view, betweenShoulders, 0.18);
+ */
+export function hiddenLegs(view: ShapeView, chest: Vec3, halfWidth: number): Leg[] {
+  const at = (side: number, fraction: number): Vec3 => {
+    const y = view.floor + fraction * (chest[1] - view.floor);
+    return [chest[0] + 0.5 * side * halfWidth, y, view.chord([chest[0], y, chest[2]], FORWARD).middle[2]];
   };
-  const between = (from: number, to: number): Vec3[] =>
-    range(Math.ceil((to - from) * hipHeight)).map((step) => centreAt(from * hipHeight + step));
-  const aboveFoot = seen ? clamp(footTop, 0.09 * hipHeight, 0.35 * hipHeight) : 0.11 * hipHeight;
-  // A leg like a dog's has its ankle high up, at a hock that stands well behind both the foot and the knee.
-  const hock = maxBy(between(0.2, 0.45), ([, , z]) => -z) as Vec3;
-  const bentKnee = maxBy(between(0.45, 0.7), ([, , z]) => z) as Vec3;
-  const hasHock = seen && Math.min(bentKnee[2] - hock[2], 2 * (sole.centre[2] - hock[2])) > 0.07 * relief.height;
-  const ankleHeight = hasHock ? hock[1] : aboveFoot;
-  const [ankleX, , ankleZ] = centreAt(ankleHeight + 0.03 * hipHeight);
-  const thigh = centreAt(0.92 * crotch);
-  const pelvis = relief.inside(thigh[0], hipHeight);
-  return {
-    // A crouched thigh leans back, to above the hock.
-    hip: hasHock
-      ? [hock[0], hipHeight, hock[2]]
-      : [Math.min(thigh[0], 0.6 * relief.halfWidth(hipHeight)), hipHeight, (thigh[2] + pelvis[2]) / 2],
-    knee: hasHock ? bentKnee : centreAt(Math.min((hipHeight + ankleHeight) / 2, 0.85 * crotch)),
-    ankle: [ankleX, ankleHeight, ankleZ],
-    footAhead: sole.centre[2] - ankleZ,
-    seen,
-  };
+  return [1, -1].map((side) => ({ hip: at(side, 0.63), knee: at(side, 0.35), ankle: at(side, 0.07) }));
+}
+
+/**
+ * The evidence that two legs face forward, as a fraction of their length: feet point ahead, and so do knees.
+ * @example const facesBack = feetAhead(view, fit.legs.limbs) < 0;
+ */
+export function feetAhead(view: ShapeView, limbs: readonly Limb[]): number {
+  const leads = limbs.map((limb) => {
+    const column = new Column(view, [], limb);
+    const [sole, ankle, knee, hip] = [0.03, 0.2, 0.55, 0.9].map((t) => column.at(t * column.height));
+    const foot = view.chord(sole, FORWARD).middle[2] - view.chord(ankle, FORWARD).middle[2];
+    return (foot + 0.5 * (knee[2] - lerp(hip, ankle, 0.5)[2])) / column.height;
+  });
+  return (leads[0] + leads[1]) / 2;
 }

@@ -31,6 +31,9 @@ const RESOLUTION = { trial: 40, most: 140 };
 /** As a fraction of the hand's length. */
 const FINGER_RADIUS = 0.05;
 
+/** No hand reaches farther from its wrist than this fraction of its arm. */
+export const HAND_REACH = 0.8;
+
 /** A voxelised hand. `length` is the greatest geodesic distance from the wrist, in metres. */
 export interface HandVolume {
   /** In hand space, which has the wrist at its origin and Y along the forearm. */
@@ -54,7 +57,7 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   const ahead = perpendicularTo(along, [0, 0, 1]);
   const toBody = fromAxes(cross(along, ahead), along, ahead, wrist);
   const points = transformPoints(invert(toBody), mesh.positions);
-  const reach = 0.8 * distance(shoulder, wrist);
+  const reach = HAND_REACH * distance(shoulder, wrist);
   const isNear = (v: number): boolean =>
     points[3 * v + 1] > 0 &&
     points[3 * v + 1] < reach &&

@@ -1,0 +1,219 @@
+// Embeds the plans of animals in a curve skeleton: an axis from the nose to the tail, with pairs of limbs on it.
+
+import type { CreatureBody } from '../../anatomy/chain-markers.ts';
+import { clamp, indicesWhere, maxBy, sum } from '../../core/numbers.ts';
+import { degreesBetween, direction, distance, mean, subtract, type Vec3 } from '../../core/vector.ts';
+import { pathBetween } from '../../geometry/curve-skeleton.ts';
+import type { Ball } from '../../geometry/medial-graph.ts';
+import { lengthOfLine } from '../../geometry/polyline.ts';
+import { below, bestPair, headingOf, type Limb, type LimbPair, limbTo, overlap, within } from './limbs.ts';
+import type { ShapeView } from './shape.ts';
+import { UP } from './sketch.ts';
+
+/** The axis ends where its balls are thinner than this fraction of the largest. */
+const LEAST_AXIS = 0.22;
+
+/** The parts of an animal in a curve skeleton. */
+export interface CreatureFit {
+  readonly body: Exclude<CreatureBody, 'generic'>;
+  readonly view: ShapeView;
+  /** From 0 to 1. */
+  readonly score: number;
+  /** The balls from the tip of the tail to the nose. */
+  readonly axis: readonly number[];
+  readonly pairs: { readonly [Kind in 'hindleg' | 'foreleg' | 'arm' | 'wing' | 'fin']?: LimbPair | undefined };
+}
+
+const centresOf = ({ balls }: ShapeView, path: readonly number[]): Vec3[] => path.map((ball) => balls[ball].centre);
+const baseOf = ({ limbs }: LimbPair): Vec3 => mean(limbs.map(({ base }) => base));
+const lengthOf = ({ limbs }: LimbPair): number => Math.min(...limbs.map(({ length }) => length));
+
+/**
+ * The limbs that are part of none of some pairs.
+ * @example const wings = bestPair(apartFrom(limbs, [legs]), suitsWing);
+ */
+export function apartFrom(limbs: readonly Limb[], pairs: readonly (LimbPair | undefined)[]): Limb[] {
+  return limbs.filter((limb) => !pairs.some((pair) => pair?.limbs.some((other) => overlap(limb, other))));
+}
+
+/** The largest radius in the first quarter of a path's length. */
+function thicknessAtStart(view: ShapeView, path: readonly number[]): number {
+  const centres = centresOf(view, path);
+  const quarter = lengthOfLine(centres) / 4;
+  const near = path.filter((_, i) => lengthOfLine(centres.slice(0, i + 1)) <= quarter);
+  return Math.max(...near.map((ball) => view.balls[ball].radius));
+}
+
+/** How much an axis looks as if it runs from a tail to a head: a head is thicker, and is carried higher. */
+function headFirst(view: ShapeView, axis: readonly number[]): number {
+  const [tail, head] = [axis, axis.toReversed()].map((path) => thicknessAtStart(view, path));
+  const [rear, front] = centresOf(view, [axis[0], axis[axis.length - 1]]);
+  const evidence = clamp(Math.log2(head / tail), -1, 1) + (4 * (front[1] - rear[1])) / distance(front, rear);
+  return 0.7 + 0.3 * within(evidence || 0, -1.2, 0.6);
+}
+
+/** Lengthens a trunk by the tail and the snout: the longest branches that carry on from near its ends. */
+function withEnds(view: ShapeView, trunk: readonly number[], limbs: readonly Limb[], hips: Vec3): number[] {
+  const { balls, shape } = view;
+  const [rump, skull] = [trunk[0], trunk[trunk.length - 1]];
+  const tail = maxBy(
+    limbs.filter(({ base }) => base[2] < hips[2]),
+    ({ length, base, tip }) => length - 3 * Math.abs(base[0]) - 0.5 * Math.abs(tip[0]) - tip[2],
+  );
+  const { centre, radius } = maxBy(
+    trunk.map((ball) => balls[ball]).filter((ball) => distance(ball.centre, balls[skull].centre) < 2 * ball.radius),
+    (ball) => ball.radius + ball.centre[2],
+  ) as Ball;
+  // A long snout that hangs is a trunk, and gets a chain of its own.
+  const snouts = limbs.filter(
+    (limb) =>
+      distance(limb.base, centre) < 3 * radius &&
+      Math.abs(limb.tip[0] - centre[0]) < radius &&
+      limb.tip[2] > centre[2] + radius &&
+      (limb.length < 3 * radius || headingOf(limb)[2] > 0.8),
+  );
+  const endOf = (limb: Limb | undefined, otherwise: number): number => limb?.path.at(-1) ?? otherwise;
+  const isTail =
+    tail &&
+    Math.abs(tail.base[0]) < 2 * balls[tail.path[0]].radius &&
+    tail.tip[2] < balls[rump].centre[2] + balls[rump].radius;
+  return pathBetween(
+    shape.tree,
+    endOf(isTail ? tail : undefined, rump),
+    endOf(
+      maxBy(snouts, ({ tip, radius: own }) => tip[2] + 3 * own),
+      skull,
+    ),
+  );
+}
+
+/**
+ * The quadruped, the bird and the biped that best fit a shape as it stands and faces in one frame.
+ * @example const best = maxBy(fitWalkers(view), ({ score }) => score);
+ */
+export function fitWalkers(view: ShapeView): CreatureFit[] {
+  const { balls, shape, floor } = view;
+  const thick = indicesWhere(balls.length, (ball) => balls[ball].radius >= LEAST_AXIS * balls[0].radius);
+  const [rump, skull] = [-1, 1].map(
+    (ahead) =>
+      maxBy(thick, (ball) => {
+        const { centre, radius } = balls[ball];
+        return ahead * centre[2] + 0.4 * centre[1] + radius - Math.abs(centre[0]);
+      }) as number,
+  );
+  const trunk = pathBetween(shape.tree, rump, skull);
+  const [girth, back] = [balls[0].radius, balls[0].centre[1] + balls[0].radius - floor];
+  const span = lengthOfLine(centresOf(view, trunk)) + girth;
+  const limbs = shape.tips.map((tip) => limbTo(view, trunk, tip));
+  const suitsLeg = (leg: Limb): number =>
+    below((leg.tip[1] - floor) / back, 0.25, 0.55) *
+    within(-headingOf(leg)[1], 0, 0.35) *
+    within(leg.length / girth, 0.25, 0.8) *
+    below(leg.flatness, 0.4, 0.8);
+  const first = bestPair(limbs, suitsLeg);
+  const besides = (pair: LimbPair, leg: Limb): number =>
+    within(Math.abs(leg.base[2] - baseOf(pair)[2]) / girth, 0.3, 1.2);
+  const second = first && bestPair(apartFrom(limbs, [first]), (leg) => suitsLeg(leg) * besides(first, leg));
+  const third =
+    first &&
+    second &&
+    bestPair(
+      apartFrom(limbs, [first, second]),
+      (leg) => suitsLeg(leg) * within(leg.length / lengthOf(second), 0.5, 0.8),
+    );
+  const wingsBeside = (legs: (LimbPair | undefined)[]): LimbPair | undefined =>
+    bestPair(
+      apartFrom(limbs, legs),
+      (wing) =>
+        within(wing.length / span, 0.3, 0.55) *
+        within(Math.abs(wing.tip[0]) / girth, 1.5, 3) *
+        within(distance(wing.base, balls[skull].centre) / balls[skull].radius, 2, 4) *
+        (0.5 + 0.5 * within(Math.max(wing.flatness, wing.length / span - 0.5), 0.1, 0.35)),
+    );
+  const fitOf = (
+    body: CreatureFit['body'],
+    pairs: CreatureFit['pairs'],
+    score: (axis: number[]) => number,
+  ): CreatureFit => {
+    const hips = pairs.hindleg ? baseOf(pairs.hindleg) : balls[0].centre;
+    const axis = withEnds(view, trunk, apartFrom(limbs, Object.values(pairs)), hips);
+    return { body, view, axis, pairs, score: score(axis) * headFirst(view, axis) };
+  };
+  const fits: CreatureFit[] = [];
+  if (first && second) {
+    const [hindleg, foreleg] = [first, second].sort((a, b) => baseOf(a)[2] - baseOf(b)[2]);
+    const level = below(Math.abs(direction(baseOf(hindleg), baseOf(foreleg))[1]), 0.6, 0.9);
+    const wing = wingsBeside([first, second]);
+    const pairs = { hindleg, foreleg, wing: wing && wing.score > 0.6 ? wing : undefined };
+    fits.push(
+      fitOf('quadruped', pairs, () => Math.sqrt(first.score * second.score) * level * (1 - 0.95 * (third?.score ?? 0))),
+    );
+  }
+  const wing = wingsBeside([first]);
+  const twoLegs = (first?.score ?? 0) * (1 - 0.9 * (second?.score ?? 0));
+  const hips = first ? balls[first.limbs[0].path[0]].centre : balls[0].centre;
+  const [, rise, ahead] = subtract(balls[skull].centre, hips);
+  const leans = within(degreesBetween([0, rise, ahead], UP), 15, 38);
+  const flies = first ? 0.6 * (1 - (second?.score ?? 0)) : 0.7;
+  // Wings straight over the hips are more likely to be arms.
+  const level = wing && first ? 0.6 + 0.4 * below((baseOf(wing)[1] - hips[1]) / span, 0.25, 0.5) : 1;
+  if (wing)
+    fits.push(fitOf('bird', { hindleg: first, wing }, () => wing.score * leans * level * Math.max(twoLegs, flies)));
+  if (first) {
+    const arm = bestPair(
+      apartFrom(limbs, [first]),
+      (limb) =>
+        within(limb.length / limb.radius, 2, 4) *
+        within((limb.base[2] - hips[2]) / girth, 0, 0.7) *
+        within(Math.abs(limb.tip[0]) / girth, 0.3, 0.8) *
+        within(distance(limb.base, balls[skull].centre) / balls[skull].radius, 1.5, 3) *
+        below(limb.flatness, 0.3, 0.6),
+    );
+    // Without a tail to balance it, a trunk that leans is a person who stoops.
+    const balanced = (axis: number[]): number =>
+      0.3 + 0.6 * within((hips[2] - balls[axis[0]].centre[2]) / girth, 0.8, 2);
+    const winged = wing ? wing.score * within(lengthOf(wing) / lengthOf(first), 0.8, 1.2) : 0;
+    const pairs = { hindleg: first, arm: arm && arm.score > 0.4 ? arm : undefined };
+    fits.push(fitOf('biped', pairs, (axis) => twoLegs * leans * balanced(axis) * (1 - 0.5 * winged)));
+  }
+  return fits;
+}
+
+/**
+ * The snake or fish that best fits a shape in one frame: its longest path, with at most fins on it.
+ * @example const { axis, score } = fitSerpent(view);
+ */
+export function fitSerpent(view: ShapeView): CreatureFit {
+  const { balls, shape, frame } = view;
+  const farthestFrom = (start: number): number[] =>
+    maxBy(
+      [0, ...shape.tips].map((tip) => pathBetween(shape.tree, start, tip)),
+      (path) =>
+        sum(
+          path
+            .slice(1)
+            .map((ball, i) => distance(balls[ball].centre, balls[path[i]].centre) * Math.sqrt(balls[ball].radius)),
+        ),
+    ) as number[];
+  const path = farthestFrom(shape.tips[0] ?? 0);
+  const axis = thicknessAtStart(view, path) > thicknessAtStart(view, path.toReversed()) ? path.toReversed() : path;
+  const length = lengthOfLine(centresOf(view, axis));
+  const limbs = shape.tips.map((tip) => limbTo(view, axis, tip)).filter(({ path: own }) => own.length > 1);
+  const fin = bestPair(
+    limbs,
+    (limb) =>
+      within(limb.length / balls[0].radius, 0.4, 0.9) * within(Math.abs(limb.tip[0]) / balls[0].radius, 0.8, 1.4),
+  );
+  const longest = Math.max(0, ...limbs.map((limb) => limb.length * (1 - 0.5 * limb.flatness)));
+  const [, rise, ahead] = direction(balls[axis[0]].centre, balls[axis[axis.length - 1]].centre);
+  // A body with no fins shows no back, so it lies as glTF has it.
+  const lies = frame.up[1] > 0.5 ? 1 : fin ? 0.9 + 0.1 * within(-headingOf(fin.limbs[0])[1], -0.2, 0.2) : 0.5;
+  const score =
+    0.8 *
+    within(length / balls[0].radius, 3.5, 8) *
+    below(longest / length, 0.2, 0.4) *
+    below(Math.abs(rise), 0.6, 0.8) *
+    (0.7 + 0.3 * ahead) *
+    lies;
+  return { body: 'serpent', view, axis, score, pairs: { fin: fin && fin.score > 0.4 ? fin : undefined } };
+}

@@ -1,0 +1,57 @@
+// Tells a hand from the hip or thigh that it rests on.
+
+import type { Markers } from '../../anatomy/markers.ts';
+import { indicesWhere, maxBy } from '../../core/numbers.ts';
+import { distance, lerp, pointAt, type Vec3 } from '../../core/vector.ts';
+import { growTree } from '../../geometry/curve-skeleton.ts';
+import type { TriangleMesh } from '../../geometry/topology.ts';
+import { selectTriangles } from '../../geometry/welded-mesh.ts';
+import { divide } from './centre-lines.ts';
+import { HAND_REACH } from './hand-volume.ts';
+import type { ShapeView } from './shape.ts';
+
+/**
+ * The mesh without those parts near a hand that belong to the trunk, the head or the legs. Each medial ball goes to the
+ * bone that it is best connected with, and each vertex to its nearest ball. All is in body space.
+ * @example const hand = handVolume(armSurface(mesh, () => view, markers, elbow, wrist, shoulder), elbow, wrist, shoulder);
+ */
+export function armSurface(
+  mesh: TriangleMesh,
+  viewOf: () => ShapeView,
+  { chin, neck, spineRoot, left, right }: Markers,
+  elbow: Vec3,
+  wrist: Vec3,
+  shoulder: Vec3,
+): TriangleMesh {
+  const reach = HAND_REACH * distance(shoulder, wrist);
+  const legs = [left, right].map((side) =>
+    [spineRoot, side?.hip, side?.knee, side?.ankle].filter((joint) => joint !== undefined),
+  );
+  const body = [[chin, neck, spineRoot], ...legs].flatMap((line) => divide(line, 8));
+  if (body.every((point) => distance(point, wrist) > 1.2 * reach)) return mesh;
+
+  const { balls } = viewOf();
+  const ballAt = (point: Vec3, among: Iterable<number> = balls.keys()): number =>
+    maxBy(among, (ball) => balls[ball].radius - distance(balls[ball].centre, point)) as number;
+  const arm = new Set([elbow, lerp(elbow, wrist, 0.5), wrist].map((point) => ballAt(point)));
+  const sources = [...arm, ...body.map((point) => ballAt(point))];
+  const { order, parents } = growTree(balls, new Map(sources.map((ball) => [ball, 0])));
+  for (const ball of order) if (arm.has(parents[ball])) arm.add(ball);
+  const near = indicesWhere(
+    balls.length,
+    (ball) => distance(balls[ball].centre, wrist) < 1.2 * reach + balls[ball].radius,
+  );
+  const kept = new Uint8Array(mesh.positions.length / 3);
+  for (let v = 0; v < kept.length; v++) {
+    const point = pointAt(mesh.positions, v);
+    kept[v] = Number(distance(point, wrist) < 1.2 * reach && arm.has(ballAt(point, near)));
+  }
+  const { positions, triangles } = mesh;
+  return {
+    positions,
+    triangles: selectTriangles(
+      triangles,
+      (t) => kept[triangles[3 * t]] + kept[triangles[3 * t + 1]] + kept[triangles[3 * t + 2]] > 1,
+    ),
+  };
+}
