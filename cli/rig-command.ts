@@ -22,8 +22,6 @@ const RIG_FLAGS = pickSpecs(
 );
 
 async function rigFile(file: string, flags: Flags): Promise<void> {
-  if (/\.fbx$/i.test(flags.output))
-    throw inputError('invalid-option', 'A new skeleton cannot be written as FBX. End the name in .glb.', flags.output);
   if (flags.report !== undefined && !flags.bind)
     throw inputError(
       'invalid-option',
