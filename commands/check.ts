@@ -13,7 +13,15 @@ import { exists } from './io/disk.ts';
 import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
 import { listFiles } from './io/list-files.ts';
 import { type RunOptions, threadCount, withPool } from './io/pool.ts';
-import { keyOf, openProject, type Project, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
+import {
+  keyOf,
+  openProject,
+  type Project,
+  type ProjectOptions,
+  pathIn,
+  settingsFor,
+  withPosesBeside,
+} from './io/project.ts';
 import { removeReport, writeReportFolder } from './io/report-folder.ts';
 import { withCache } from './io/result-cache.ts';
 
@@ -118,8 +126,12 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
       'invalid-option',
       'There is no file to check. Name one, or list them under "files" in the config.',
     );
+  const posed = await withPosesBeside(
+    project,
+    all.map((item) => (typeof item === 'string' ? item : item.name)),
+  );
   const jobFor = (name: string): CheckJob => ({
-    ...settingsFor(project, name, settings),
+    ...settingsFor(posed, name, settings),
     key: keyOf(project, name),
     golden,
     update,

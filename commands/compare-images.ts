@@ -49,7 +49,8 @@ export async function compareImages(
   allowance: Allowance,
 ): Promise<ImageChanges> {
   const names = Object.keys(actual.images).filter((name) => Object.hasOwn(expected.images, name));
-  const canRedraw = expected.weightsHash !== undefined && expected.meshHash === actual.meshHash;
+  const isUnchanged = expected.meshHash === actual.meshHash;
+  const canRedraw = isUnchanged && expected.weightsHash !== undefined;
   const before = canRedraw ? await readRecordedWeights(folder, expected, painter.character) : painter.character;
   if (!before) return { missing: names, changed: [] };
 
@@ -61,7 +62,7 @@ export async function compareImages(
       before !== painter.character &&
       differenceOf(await painter.draw(name, before), await painter.draw(name), STRICT_WINDOW);
     if (ofWeights) return ofWeights;
-    const drawn = await painter.drawGolden(name, before);
+    const drawn = await painter.drawGolden(name, before, isUnchanged ? undefined : expected.shots?.[name]);
     if (digest(bytes, drawn.data) === expected.imageHashes?.[file]) return undefined;
     const golden = await Promise.resolve(bytes)
       .then(decodePng)

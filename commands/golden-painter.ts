@@ -3,7 +3,8 @@ import type { Judgement } from '../metrics/judge.ts';
 import type { MeasuredSet } from '../metrics/pose-results.ts';
 import { halveImage, type Image, toGrey } from '../renders/image.ts';
 import { encodeGreyPng, encodePng } from '../renders/png.ts';
-import { drawShot, planShot, type Renderer, type RendererName } from '../renders/shots.ts';
+import { recordShot, restoreShot, type ShotRecord } from '../renders/shot-record.ts';
+import { drawShot, planShot, type Renderer, type RendererName, type Shot } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
 import { openRenderer } from './renderers.ts';
 
@@ -25,20 +26,38 @@ export class GoldenPainter {
     this.isSmall = judgement.analysis.rig.measuresVersion > 1;
   }
 
-  /** The picture of a pose, joint or clip, at full size. */
-  async draw(name: string, character: Character = this.character, isPlain: boolean = false): Promise<Image> {
-    await yieldToSignal(this.work);
+  private shotOf(name: string, record?: ShotRecord): Shot {
     const { analysis, measuredSets } = this.judgement;
+    const { set, poses } = measuredSets.find((measured) => measured.set.name === name) as MeasuredSet;
+    const planned = planShot(analysis.rig, set, poses);
+    return record ? restoreShot(planned, record, poses, analysis.surface.bounds) : planned;
+  }
+
+  private async drawWith(character: Character, shot: Shot, isPlain: boolean): Promise<Image> {
+    await yieldToSignal(this.work);
+    const { analysis } = this.judgement;
     const renderer =
       this.renderers.get(character) ?? (await openRenderer(analysis.with(character), this.rendererName)).renderer;
     this.renderers.set(character, renderer);
-    const { set, poses } = measuredSets.find((measured) => measured.set.name === name) as MeasuredSet;
-    return drawShot(renderer, planShot(analysis.rig, set, poses), isPlain);
+    return drawShot(renderer, shot, isPlain);
   }
 
-  /** That picture as a baseline stores it. Clay colours follow the order of the meshes, so a small one has none. */
-  async drawGolden(name: string, character: Character = this.character): Promise<Image> {
-    const image = await this.draw(name, character, this.isSmall);
+  /** The cameras of a pose, joint or clip. */
+  record(name: string): ShotRecord {
+    return recordShot(this.shotOf(name), this.judgement.analysis.surface.bounds);
+  }
+
+  /** The picture of a pose, joint or clip, at full size. */
+  draw(name: string, character: Character = this.character): Promise<Image> {
+    return this.drawWith(character, this.shotOf(name), false);
+  }
+
+  /**
+   * That picture as a baseline stores it, from the cameras of `record` if there is one. Clay colours and the sides of an
+   * open shell follow the order of meshes and triangles, so a small picture shows neither.
+   */
+  async drawGolden(name: string, character: Character = this.character, record?: ShotRecord): Promise<Image> {
+    const image = await this.drawWith(character, this.shotOf(name, record), this.isSmall);
     return this.isSmall ? toGrey(halveImage(image), GREY_STEP) : image;
   }
 

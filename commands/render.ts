@@ -17,7 +17,7 @@ import { drawPose } from '../renders/shots.ts';
 import { paintFor } from '../renders/views.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
-import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from './io/project.ts';
 import { openRenderer } from './renderers.ts';
 
 /** The options of `render`. */
@@ -45,7 +45,11 @@ export interface RenderOptions
 export async function render(character: Character, options: RenderOptions = {}): Promise<Uint8Array> {
   requireCharacter(character);
   const { view, size, show = options.bone === undefined ? 'shaded' : 'weights' } = requireOptions('render', options);
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = settingsFor(
+    await withPosesBeside(await openProject(options), [character.name]),
+    character.name,
+    options,
+  );
   if (show === 'weights' && options.bone === undefined)
     throw inputError('invalid-option', (option) => `Weights are shown for one bone. Name it with ${option('bone')}.`);
   if (show !== 'shaded' && options.renderer === 'webgl')

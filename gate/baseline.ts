@@ -5,6 +5,7 @@ import type { BaselineCode } from '../metrics/findings/kinds.ts';
 import { type Finding, quoted } from '../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../metrics/judge.ts';
 import type { PoseMetrics } from '../metrics/measure.ts';
+import { isShotRecord, type ShotRecord } from '../renders/shot-record.ts';
 import type { PixelWindow } from './image-comparison.ts';
 import { STRICT_WINDOW } from './image-comparison.ts';
 import type { Signature } from './signature.ts';
@@ -34,6 +35,8 @@ export interface Baseline {
   readonly images: Readonly<Record<string, string>>;
   /** By file name, a hash of the PNG and its pixels. If a new render gives the same hash, decoding is skipped. */
   readonly imageHashes?: Readonly<Record<string, string>>;
+  /** By the same names as `images`, the cameras of each, for drawing another export of the mesh alike. */
+  readonly shots?: Readonly<Record<string, ShotRecord>> | undefined;
   /** A hash of the file of weights that the images were drawn with. Baselines of the first version have none. */
   readonly weightsHash?: string | undefined;
 }
@@ -176,6 +179,7 @@ export function parseBaseline(text: string): Baseline {
     baseline?.version !== BASELINE_VERSION ||
     !figuresValid ||
     !imagesValid ||
+    !Object.values(baseline.shots ?? {}).every(isShotRecord) ||
     (baseline.signature !== undefined && !isSignature(baseline.signature))
   )
     throw inputError('invalid-file', `The baseline is damaged. ${again}`);

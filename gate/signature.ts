@@ -49,6 +49,8 @@ export function signatureOf({ character, surface, weights }: Analysis): Signatur
   const amounts = joints.map(() => 0);
   const moments = joints.map(() => ORIGIN);
   for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
+    // Where a stray mesh lies is a guess, which an export can change.
+    if (surface.strayMeshes.includes(surface.meshOf[vertex])) continue;
     for (let entry = weights.offsets[vertex]; entry < weights.offsets[vertex + 1]; entry++) {
       const [joint, amount] = [weights.joints[entry], areas[vertex] * weights.values[entry] ** 2];
       if (!(joint < joints.length && amount > 0)) continue;
@@ -56,7 +58,7 @@ export function signatureOf({ character, surface, weights }: Analysis): Signatur
       moments[joint] = add(moments[joint], scale(pointAt(positions, vertex), amount));
     }
   }
-  const weldedArea = sum(areas);
+  const weldedArea = sum(areas.filter((_, vertex) => !surface.strayMeshes.includes(surface.meshOf[vertex])));
   const world = worldMatrices(character.nodes);
   const relative = (point: Vec3, origin: Vec3): Vec3 => rounded(scale(subtract(point, origin), 1 / size));
   const bones = joints.map(({ name, bind, node }, joint) => {
@@ -74,7 +76,7 @@ export function signatureOf({ character, surface, weights }: Analysis): Signatur
   return {
     size,
     // Rounding can change what is welded, so the area is that of the stored triangles.
-    area: sum(meshes.map(surfaceAreaOf)),
+    area: sum(meshes.filter((_, mesh) => !surface.strayMeshes.includes(mesh)).map(surfaceAreaOf)),
     triangles: sum(meshes.map(({ triangles }) => triangles.length / 3)),
     bones: Object.fromEntries(bones),
     clips: character.clips.map(({ name }) => (/^clip_\d+$/.test(name) ? UNNAMED : name)).sort(),

@@ -147,14 +147,6 @@ export function turnOf({ bones }: Rig, { matrices }: Pose, bone: number): number
   return degreesOf(decompose(multiply(invert(matrices[bones[bone].parent] ?? IDENTITY), matrices[bone])).rotation);
 }
 
-/** The stressed joints, with those that turn alike in the order of their names, which an export keeps. */
-function hardestFirst(rig: Rig, pose: Pose): number[] {
-  return pose.stressed
-    .map((bone) => ({ bone, name: rig.bones[bone].name, degrees: Math.round(turnOf(rig, pose, bone) + 0.25) }))
-    .sort((a, b) => b.degrees - a.degrees || (a.name < b.name ? -1 : 1))
-    .map(({ bone }) => bone);
-}
-
 /**
  * Up to `count` close-up cameras on the joints that a pose stresses. All fingers of a hand count as one joint.
  * @example const [camera] = closeUps(rig, pose, 1);
@@ -162,7 +154,7 @@ function hardestFirst(rig: Rig, pose: Pose): number[] {
 export function closeUps(rig: Rig, pose: Pose, count: number): Camera[] {
   const inHand = rig.hands.map((hand) => carriedBy(rig, hand.wrist));
   const viewsByTarget = new Map<Hand | Bone, Camera[]>();
-  for (const index of rig.measuresVersion >= 2 ? hardestFirst(rig, pose) : pose.stressed) {
+  for (const index of pose.stressed) {
     const bone = rig.bones[index];
     const hand = rig.hands.find((candidate, i) => inHand[i][index] && candidate.wrist !== index);
     const minor = bone.role === 'clavicle' || bone.role === 'twist';

@@ -11,6 +11,8 @@ export interface Model extends TriangleMesh {
   readonly origin: Vec3;
   /** Red, green and blue for each vertex. */
   readonly colours: Uint8Array;
+  /** Back faces are drawn darker, so that a fold that exposes them shows, unless this is set. */
+  readonly isTwoSided?: boolean;
 }
 
 /**
@@ -18,7 +20,7 @@ export interface Model extends TriangleMesh {
  * @example const [image] = drawModel(model, [camera], 256);
  */
 export function drawModel(
-  { positions, triangles, origin, colours }: Model,
+  { positions, triangles, origin, colours, isTwoSided }: Model,
   cameras: readonly Camera[],
   size: number,
 ): Image[] {
@@ -33,7 +35,7 @@ export function drawModel(
     view[VIEW.clip] = (clip * size) / span;
   });
   const [background] = new Int32Array(blankImage(1, 1).data.buffer);
-  const pixels = kernels.drawViews(positions, triangles, colours, views, size, background);
+  const pixels = kernels.drawViews(positions, triangles, colours, views, size, background, isTwoSided ? 1 : 0.6);
   return cameras.map((_, view) => ({
     width: size,
     height: size,

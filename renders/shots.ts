@@ -8,11 +8,11 @@ import type { Surface } from '../rig/surface.ts';
 import { type Camera, closeUps, jointViews, overview, turnOf } from './cameras.ts';
 import { halveImage, type Image, tileImages } from './image.ts';
 import { paintClay } from './paints.ts';
-import { drawModel } from './raster.ts';
+import { drawModel, type Model } from './raster.ts';
 
 /**
  * Draws a character in a pose: one square image, `size` pixels wide, for each camera. `isPlain` asks for one colour on
- * all meshes, where the renderer chooses the colours. Close it after use.
+ * all meshes and on both sides, where the renderer chooses the colours. Close it after use.
  */
 export interface Renderer {
   draw(pose: Pose, cameras: readonly Camera[], size: number, isPlain?: boolean): Promise<Image[]>;
@@ -77,6 +77,11 @@ function drawnTriangles({ triangles, meshOf, strayMeshes }: Surface): Uint32Arra
     : selectTriangles(triangles, (t) => !strayMeshes.includes(meshOf[triangles[3 * t]]));
 }
 
+function modelOf(analysis: Analysis, pose: Pose, colours: Uint8Array): Model {
+  const { surface } = analysis;
+  return { positions: analysis.pose(pose), triangles: drawnTriangles(surface), origin: surface.bounds.centre, colours };
+}
+
 /**
  * Draws a pose from each camera, `size` pixels square, in the given vertex colours or in clay. `smooth` antialiases by
  * 2×2 supersampling.
@@ -90,13 +95,7 @@ export function drawPose(
   colours?: Uint8Array,
   smooth: boolean = false,
 ): Image[] {
-  const { surface, character } = analysis;
-  const model = {
-    positions: analysis.pose(pose),
-    triangles: drawnTriangles(surface),
-    origin: surface.bounds.centre,
-    colours: colours ?? paintClay(character, surface),
-  };
+  const model = modelOf(analysis, pose, colours ?? paintClay(analysis.character, analysis.surface));
   return smooth ? drawModel(model, cameras, 2 * size).map(halveImage) : drawModel(model, cameras, size);
 }
 
@@ -132,7 +131,7 @@ export function rasterRenderer(analysis: Analysis): Renderer {
   const plain = clay.map(() => PLAIN_GREY);
   return {
     draw: async (pose: Pose, cameras: readonly Camera[], size: number, isPlain?: boolean): Promise<Image[]> =>
-      drawPose(analysis, pose, cameras, size, isPlain ? plain : clay),
+      drawModel({ ...modelOf(analysis, pose, isPlain ? plain : clay), isTwoSided: isPlain === true }, cameras, size),
     close: async (): Promise<void> => undefined,
   };
 }

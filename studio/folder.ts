@@ -1,32 +1,39 @@
-// The studio's file access, which is confined to the character's folder and the config's pose file.
+// The studio's file access. It is confined to the character's folder, and to the config's pose file and baselines.
 
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
+import { Analysis } from '../anatomy/analysis.ts';
+import { goldenFolderOf } from '../commands/check-golden.ts';
 import { type ReadOptions, readCharacter, writeCharacter } from '../commands/io/character-files.ts';
-import { exists, readBytes, writeAtomically } from '../commands/io/disk.ts';
-import { openProject, type ProjectOptions, pathIn, settingsFor } from '../commands/io/project.ts';
+import { exists, writeAtomically } from '../commands/io/disk.ts';
+import { BASELINE_NAME, readBaseline, readRecordedWeights } from '../commands/io/golden-folder.ts';
+import {
+  keyOf,
+  openProject,
+  POSES_BESIDE,
+  type ProjectOptions,
+  pathIn,
+  settingsFor,
+  withPosesBeside,
+} from '../commands/io/project.ts';
+import { run } from '../commands/recipe.ts';
 import { markerStemOf, readMarkers } from '../commands/rig.ts';
-import { POSE_FILE_SCHEMA } from '../config/config-schema.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
-import { decodeText, parseUserJson } from '../config/user-json.ts';
-import { aboutFile, inputError } from '../core/errors.ts';
-import { requireShape } from '../core/schema.ts';
-import type { PoseAngles } from '../poses/angles.ts';
-import type { Character } from '../rig/character.ts';
-import type { Routes, Stamp } from './protocol.ts';
-import { fitsCharacter, toPlain, withSkin } from './skin.ts';
+import { requireChoice } from '../core/choices.ts';
+import { inputError } from '../core/errors.ts';
+import { sum } from '../core/numbers.ts';
+import { counted, listed } from '../core/wording.ts';
+import { writeGltfParts } from '../formats/gltf/write.ts';
+import { digest, meshHashOf } from '../gate/baseline.ts';
+import { type Character, vertexCountOf } from '../rig/character.ts';
+import { appearanceOf } from './appearance.ts';
+import { PoseFile } from './pose-file.ts';
+import { type FileSettings, REBUILD_STEPS, type Routes, type Source, type Stamp, type Written } from './protocol.ts';
+import { fitsCharacter, type Skin, skinOf, toPlain, withSkin } from './skin.ts';
+import { Sources, stampOf, type Version } from './sources.ts';
 
 const CHARACTER_NAME = /\.(glb|gltf|vrm|fbx|obj)$/i;
-/** The pose file beside the character, used when the config names none. */
-const OWN_POSES = 'skinproof.poses.json';
-
-async function stampOf(path: string): Promise<string | undefined> {
-  return stat(path).then(
-    ({ mtimeMs, size, ino }) => `${mtimeMs} ${size} ${ino}`,
-    () => undefined,
-  );
-}
+const CLIPS_NAME = /\.(glb|gltf|fbx|bvh|vrma)$/i;
 
 /** Resolves a bare file name in the folder. A path, or a symbolic link that leads out of the folder, is refused. */
 async function pathOf(folder: string, name: unknown): Promise<string> {
@@ -40,77 +47,172 @@ async function pathOf(folder: string, name: unknown): Promise<string> {
   );
 }
 
-/** Adds a pose to a pose file, or replaces the one with the same name. Comments and layout are kept. */
-async function addPose(path: string, pose: PoseAngles): Promise<void> {
-  requireShape(POSE_FILE_SCHEMA, { poses: [pose] });
-  const bytes = (await exists(path)) ? await readBytes(path) : Buffer.from('{\n  "version": 1,\n  "poses": []\n}\n');
-  const { poses } = await aboutFile(path, () => requireShape(POSE_FILE_SCHEMA, parseUserJson(bytes)));
-  const [text, index] = [decodeText(bytes), poses.findIndex(({ name }) => name === pose.name)];
-  await writeAtomically(
-    path,
-    applyEdits(text, modify(text, ['poses', index], pose, { formattingOptions: { insertSpaces: true, tabSize: 2 } })),
-  );
+/** Runs `write`, unless a version of the file other than `replaces` is in the way. */
+async function writeIfFree(path: string, replaces: Stamp | undefined, write: () => Promise<void>): Promise<Written> {
+  const [name, stamp] = [basename(path), await stampOf(path)];
+  if (stamp !== undefined && stamp !== replaces) return { saved: false, name, stamp };
+  await write();
+  return { saved: true, name, stamp: (await stampOf(path)) ?? '' };
+}
+
+async function isAvatar(character: Character): Promise<boolean> {
+  const { extensions = {} } = (await writeGltfParts(character)).json;
+  return 'VRM' in extensions || 'VRMC_vrm' in extensions;
+}
+
+/** What a VRM says of its bones, expressions and springs goes with its skeleton, so the avatar itself must not be replaced. */
+async function requireAvatarKept(name: string, source: Source, before: Character, after: Character): Promise<void> {
+  if (before.joints === after.joints || (name !== source.name && !/\.vrm$/i.test(name))) return;
+  if ((await isAvatar(before)) && !(await isAvatar(after)))
+    throw inputError(
+      'not-applicable',
+      'The new skeleton has none of the VRM data of the old one, such as expressions and spring bones. Save it as a .glb under another name.',
+    );
+}
+
+function withFittingSkin(character: Character, skin: Skin): Character {
+  if (fitsCharacter(character, skin)) return withSkin(character, skin);
+  throw inputError('file-access', 'These weights are not for this character. Open it again.');
+}
+
+/** What a rebuild added or replaced, as phrases. */
+function describeRebuild(before: Character, after: Character): string[] {
+  const vertices = sum(after.meshes.map(vertexCountOf)) - sum(before.meshes.map(vertexCountOf));
+  const joints = after.joints.length - before.joints.length;
+  const clips = after.clips.filter((clip) => !before.clips.includes(clip)).map(({ name }) => name);
+  return [
+    ...(vertices > 0 ? [counted(vertices, 'vertex', 'vertices')] : []),
+    ...(joints > 0 ? [counted(joints, 'joint')] : []),
+    ...(joints === 0 && vertices === 0 && clips.length > 0
+      ? [`${counted(clips.length, 'clip')} (${listed(clips, 3)})`]
+      : []),
+  ];
 }
 
 /**
- * Reads a character, and returns the server's route handlers for it and its folder.
- * @example const routes = await openFolder('hero.glb', {});
+ * Reads a character, and returns the server's route handlers for it and its folder, with an id that every run on that
+ * file shares.
+ * @example const { routes } = await openFolder('hero.glb', {});
  */
-export async function openFolder(file: string, options: ProjectOptions & ReadOptions): Promise<Routes> {
-  /** Every version of the file that a page has opened: edited weights must be saved into the version they came from. */
-  const versions = new Map<Stamp, Character>();
-  const read = async (): Promise<[Stamp, Character]> => {
-    const stamp = (await stampOf(file)) ?? '';
-    const character = versions.get(stamp) ?? (await readCharacter(file, options));
-    if (character.meshes.length === 0)
-      throw inputError('file-access', 'It has no mesh. Choose a file with a character in it.', file);
-    versions.set(stamp, character);
-    return [stamp, character];
-  };
-  await read();
+export async function openFolder(
+  file: string,
+  options: ProjectOptions & ReadOptions,
+): Promise<{ id: string; routes: Routes }> {
+  const sources = new Sources(options, async (character, name, { step, skin }) => {
+    requireChoice('step', step?.step, REBUILD_STEPS);
+    const clipsFrom = step.step === 'animate' ? { clipsFrom: await pathOf(folder, step.clipsFrom) } : {};
+    const { config: path, allowOutside } = options;
+    return run({ ...withFittingSkin(character, skin), name: givenPath(name) }, [{ ...step, ...clipsFrom }], {
+      config: path,
+      allowOutside,
+    });
+  });
+  await sources.read(await realpath(file).catch(() => file));
   const ownPath = await realpath(file);
-  const folder = dirname(ownPath);
-  const { root, config } = await openProject({ config: options.config }, true);
-  const poseFile = config.poseFile === undefined ? undefined : pathIn(root, config.poseFile);
-  const markerFile = (): Promise<string> => pathOf(folder, `${markerStemOf(basename(ownPath))}.json`);
-  return {
-    open: async () => {
-      const [stamp, character] = await read();
-      const project = await openProject(
-        { config: options.config, poseFile: poseFile ? undefined : await pathOf(folder, OWN_POSES) },
-        true,
-      );
+  const [folder, id] = [dirname(ownPath), digest(ownPath)];
+  const project = await openProject({ config: options.config }, true);
+  const { root, config } = project;
+  /** The config knows a file by the path that the user gave, which may lead through a link. */
+  const givenPath = (name: string): string => (name === basename(ownPath) ? file : join(dirname(file), name));
+
+  const versionOf = async (source: Source): Promise<Version> => {
+    const version = await sources.find(await pathOf(folder, source?.name), source);
+    if (version) return version;
+    throw inputError(
+      'file-access',
+      `${source.name} is not what this page opened any more. Reload the page, and restore the edits.`,
+    );
+  };
+  const characterOf = async (source: Source): Promise<Character> => (await versionOf(source)).character;
+  const markerFileFor = (name: string): Promise<string> => pathOf(folder, `${markerStemOf(String(name))}.json`);
+  const poseFileFor = async (name: string): Promise<PoseFile> => {
+    await pathOf(folder, name);
+    return config.poseFile === undefined
+      ? new PoseFile(await pathOf(folder, POSES_BESIDE), name)
+      : new PoseFile(pathIn(root, config.poseFile), keyOf(project, givenPath(name)));
+  };
+  const fileSettings = async (name: string): Promise<FileSettings> => {
+    const current = await withPosesBeside(await openProject({ config: options.config }, true), [givenPath(name)]);
+    const settings = settingsFor(current, givenPath(name), {});
+    const saved = await (await poseFileFor(name)).list();
+    return { settings, savedPoses: saved.filter((pose) => settings.ownPoses?.some((own) => own.name === pose.name)) };
+  };
+  const goldenFolderFor = async (name: string): Promise<string | undefined> => {
+    if (!config.golden) return undefined;
+    const path = await goldenFolderOf({ golden: pathIn(root, config.golden), key: keyOf(project, givenPath(name)) });
+    return (await exists(join(path, BASELINE_NAME))) ? path : undefined;
+  };
+
+  const routes: Routes = {
+    open: async (wanted) => {
+      const path = await pathOf(folder, wanted?.name ?? basename(ownPath));
+      const { character, source } =
+        (wanted && 'hash' in wanted && (await sources.find(path, wanted))) || (await sources.read(path));
+      const { name } = source;
+      const others = (await readdir(folder)).filter((other) => other !== name).sort();
       return {
-        character: toPlain({ ...character, name: basename(ownPath) }),
-        stamp,
+        ...(await fileSettings(name)),
+        studio: id,
+        source,
+        character: toPlain({ ...character, name }),
         notes: character.notes,
-        settings: settingsFor(project, file, {}),
-        neighbours: (await readdir(folder))
-          .filter((name) => CHARACTER_NAME.test(name) && name !== basename(ownPath))
-          .sort(),
+        neighbours: others.filter((other) => CHARACTER_NAME.test(other)),
+        clipFiles: others.filter((other) => CLIPS_NAME.test(other)),
+        hasBaseline: (await goldenFolderFor(name)) !== undefined,
       };
+    },
+    appearance: async (source) => appearanceOf(await characterOf(source)),
+    goldenSkin: async (source) => {
+      const [character, path] = [await characterOf(source), await goldenFolderFor(source.name)];
+      const baseline = path === undefined ? undefined : await readBaseline(path);
+      if (path === undefined || !baseline?.weightsHash)
+        throw inputError('not-applicable', 'Its baseline holds no weights. Run "skinproof update" with images.');
+      if (baseline.meshHash !== meshHashOf(new Analysis(character)))
+        throw inputError(
+          'not-applicable',
+          'The mesh or the skeleton has changed since the baseline, whose weights no longer fit.',
+        );
+      const recorded = await readRecordedWeights(path, baseline, character);
+      if (!recorded) throw inputError('invalid-file', 'The weights of its baseline are missing or damaged.');
+      return skinOf(recorded);
+    },
+    rebuild: async (source, rebuild) => {
+      const before = await versionOf(source);
+      const { character, source: next } = await sources.extend(before, rebuild);
+      const added = describeRebuild(withSkin(before.character, rebuild.skin), character);
+      const says = [
+        added.length > 0 ? `Added ${added.join(' and ')}.` : 'Nothing needed changing.',
+        ...character.notes,
+      ].join(' ');
+      return added.length > 0 ? { source: next, skin: skinOf(character), says } : { says };
     },
     neighbour: async (name) => toPlain({ ...(await readCharacter(await pathOf(folder, name))), name }),
     stampOf: async (name) => stampOf(await pathOf(folder, name)),
-    save: async (name, opened, skin, replaces) => {
-      const [path, character] = [await pathOf(folder, name), versions.get(opened)];
-      if (!character || !fitsCharacter(character, skin))
-        throw inputError('file-access', 'These weights are not for this character. Open it again.');
+    save: async (name, source, skin, replaces) => {
+      const [path, { character, original }] = [await pathOf(folder, name), await versionOf(source)];
+      const [edited, notes] = [withFittingSkin(character, skin), [] as string[]];
+      await requireAvatarKept(name, source, original, edited);
+      const write = (): Promise<void> => writeCharacter(path, edited, { onNote: (note) => notes.push(note) });
+      return { ...(await writeIfFree(path, replaces, write)), notes };
+    },
+    markers: async (name) => {
+      const path = await markerFileFor(name);
       const stamp = await stampOf(path);
-      if (stamp !== undefined && stamp !== replaces) return { saved: false, stamp };
-      await writeCharacter(path, withSkin(character, skin));
-      return { saved: true, stamp: (await stampOf(path)) ?? '' };
+      return stamp === undefined ? undefined : { markers: await readMarkers(path), stamp };
     },
-    markers: async () => ((await exists(await markerFile())) ? readMarkers(await markerFile()) : undefined),
-    saveMarkers: async (markers) => {
-      await writeAtomically(await markerFile(), markerFileOf(requireMarkers(markers)));
-      return basename(await markerFile());
+    saveMarkers: async (name, markers, replaces) => {
+      const [path, text] = [await markerFileFor(name), markerFileOf(requireMarkers(markers))];
+      return writeIfFree(path, replaces, () => writeAtomically(path, text));
     },
-    savePose: async (pose) => {
-      await addPose(poseFile ?? (await pathOf(folder, OWN_POSES)), pose);
-      return poseFile
-        ? `Saved "${pose.name}" in ${basename(poseFile)}.`
-        : `Saved "${pose.name}" in ${OWN_POSES}. Name that file as "poseFile" in the config, so that the check runs it.`;
+    savePose: async (name, pose) => {
+      const poses = await poseFileFor(name);
+      await poses.save(pose);
+      return { ...(await fileSettings(name)), poseFile: basename(poses.path) };
+    },
+    renamePose: async (name, pose, to) => {
+      await (await poseFileFor(name)).rename(pose, to);
+      return fileSettings(name);
     },
   };
+  return { id, routes };
 }

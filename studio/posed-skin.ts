@@ -20,7 +20,10 @@ export class PosedSkin {
   readonly colours: Uint8Array;
   /** The index buffer of the visible meshes. */
   triangles: Uint32Array;
-  private readonly rest: Float32Array;
+  /** The weights that the points were skinned with. */
+  weights: Weights | undefined;
+  private readonly unmorphed: Float32Array;
+  private rest: Float32Array;
   private matrices: readonly Matrix[] = [];
   private skinning: Skinning = 'linear';
   /** The surface's index of each visible triangle. */
@@ -30,14 +33,17 @@ export class PosedSkin {
 
   constructor(readonly surface: Surface) {
     this.rest = Float32Array.from(surface.positions, (value, i) => value - surface.bounds.centre[i % 3]);
+    this.unmorphed = this.rest;
     this.points = this.rest.slice();
     this.normals = surface.normals.slice();
     this.colours = new Uint8Array(this.rest.length);
     this.triangles = surface.triangles;
   }
 
-  /** Skins every vertex with world-space skinning matrices, and recomputes the normals. */
-  pose(weights: Weights, matrices: readonly Matrix[], skinning: Skinning): void {
+  /** Skins every vertex with world-space skinning matrices, and recomputes the normals. `morph` moves them first. */
+  pose(weights: Weights, matrices: readonly Matrix[], skinning: Skinning, morph?: Float64Array): void {
+    this.weights = weights;
+    this.rest = morph ? this.unmorphed.map((value, i) => value + morph[i]) : this.unmorphed;
     const { centre } = this.surface.bounds;
     this.matrices = matrices.map((matrix) => multiply(translation(scale(centre, -1)), matrix, translation(centre)));
     this.skinning = skinning;
@@ -61,6 +67,18 @@ export class PosedSkin {
       if (colours) this.colours[at] = colours[i];
     }
     for (const vertex of vertices) this.normals.set(normalAt(this.surface, this.points, vertex), 3 * vertex);
+  }
+
+  /** Takes note that `repaint` has brought the points to some new weights, so that nothing need be skinned again. */
+  adopt(weights: Weights): void {
+    this.weights = weights;
+    this.needsRefit = true;
+  }
+
+  /** Directions at rest as the pose turns them. `weights` has a row for each. */
+  turn(directions: Float32Array, weights: Weights): Float32Array {
+    const linearParts = this.matrices.map((matrix) => [...matrix.slice(0, 12), 0, 0, 0, 1]);
+    return skinOnce(directions, weights, linearParts, this.skinning);
   }
 
   /** Hides the meshes with these indices, and shows all others. */

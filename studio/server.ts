@@ -16,7 +16,7 @@ import { pack, unpack } from './wire.ts';
 
 /** The options of `studio`. */
 export interface StudioOptions extends Pick<ProjectOptions, 'config'>, ReadOptions {
-  /** The port on 127.0.0.1. The default is any free port. */
+  /** The port on 127.0.0.1. The default follows from the file's path, or is any free port if that one is taken. */
   readonly port?: number | undefined;
 }
 
@@ -28,6 +28,8 @@ export interface Studio {
   close(): Promise<void>;
 }
 
+/** Below the ports that systems hand out, and above those that browsers refuse. */
+const USUAL_PORTS = { first: 20_000, count: 12_000 };
 const LARGEST_BODY = 2 ** 30;
 const ASSETS: ReadonlyMap<string, string> = new Map([
   ['/studio-page.js', 'text/javascript'],
@@ -36,7 +38,7 @@ const ASSETS: ReadonlyMap<string, string> = new Map([
 ]);
 const HEADERS = {
   'Content-Security-Policy':
-    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self' blob:; worker-src blob:; img-src data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'Cross-Origin-Resource-Policy': 'same-origin',
   'Referrer-Policy': 'same-origin',
   'X-Content-Type-Options': 'nosniff',
@@ -89,8 +91,8 @@ async function answer(request: IncomingMessage, token: string, routes: Routes): 
  * @example const { url, close } = await studio('hero.glb', { port: 8080 });
  */
 export async function studio(file: string, options: StudioOptions = {}): Promise<Studio> {
-  const { port = 0 } = requireOptions('studio', options);
-  const routes = await openFolder(file, options);
+  const { port } = requireOptions('studio', options);
+  const { id, routes } = await openFolder(file, options);
   const token = randomBytes(24).toString('base64url');
   const server = createServer(async (request: IncomingMessage, response: ServerResponse) => {
     const [status, type, body] = await answer(request, token, routes).catch((error: Error) =>
@@ -98,13 +100,18 @@ export async function studio(file: string, options: StudioOptions = {}): Promise
     );
     response.writeHead(status, { ...HEADERS, 'Content-Type': type }).end(body);
   });
-  await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
-    throw inputError(
-      'unavailable',
-      (option) =>
-        `The port ${port} ${code === 'EADDRINUSE' ? 'is in use' : 'cannot be used'}. Choose another with ${option('port')}, or leave that out.`,
-    );
-  });
+  const listen = (at: number): Promise<unknown> => once(server.listen(at, '127.0.0.1'), 'listening');
+  // A browser keeps drafts by port, so a file gets the same one in every run.
+  const usual = USUAL_PORTS.first + (Number.parseInt(id.slice(0, 8), 16) % USUAL_PORTS.count);
+  await (port === undefined ? listen(usual).catch(() => listen(0)) : listen(port)).catch(
+    ({ code }: NodeJS.ErrnoException) => {
+      throw inputError(
+        'unavailable',
+        (option) =>
+          `The port ${port} ${code === 'EADDRINUSE' ? 'is in use' : 'cannot be used'}. Choose another with ${option('port')}, or leave that out.`,
+      );
+    },
+  );
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
     close: async (): Promise<void> => {

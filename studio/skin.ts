@@ -1,11 +1,14 @@
 // A character as plain data, in two parts: its shape, which is sent once, and its skin, which every edit replaces.
+import { morphTarget } from '../rig/attributes.ts';
 import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
 import type { Weights } from '../rig/weights.ts';
 
-/** What no edit in the studio changes. Morph offsets are included only where a clip drives them. */
-export interface Shape extends Pick<Character, 'name' | 'clips'> {
+/** What no edit in the studio changes. Morph offsets are included only where a clip drives them, or they show at rest. */
+export interface Shape extends Pick<Character, 'name' | 'clips' | 'expectedForward'> {
   readonly meshes: readonly (Omit<Mesh, 'morphs' | 'look' | 'attributes'> & {
-    readonly morphs?: readonly Float64Array[] | undefined;
+    readonly morphs?:
+      | readonly { readonly offsets: Float64Array; readonly defaultWeight?: number | undefined }[]
+      | undefined;
   })[];
 }
 
@@ -40,15 +43,17 @@ export function skinOf({ joints, nodes, skinning, droppedJoints, retiredNodes, m
  * @example worker.postMessage(toPlain(character));
  */
 export function toPlain(character: Character): PlainCharacter {
-  const { name, clips } = character;
+  const { name, clips, expectedForward } = character;
   const morphed = new Set(
     clips.flatMap(({ tracks }) => tracks.filter(({ path }) => path === 'weights').map(({ node }) => node)),
   );
   const meshes = character.meshes.map(({ look, attributes, weights, morphs, ...mesh }) => ({
     ...mesh,
-    morphs: morphed.has(mesh.node) ? morphs?.map((read) => read()) : undefined,
+    morphs: morphs
+      ?.filter(({ defaultWeight }) => defaultWeight || morphed.has(mesh.node))
+      .map((read) => ({ offsets: read(), defaultWeight: read.defaultWeight })),
   }));
-  return { shape: { name, clips, meshes }, skin: skinOf(character) };
+  return { shape: { name, clips, expectedForward, meshes }, skin: skinOf(character) };
 }
 
 /**
@@ -60,7 +65,7 @@ export function fromPlain({ shape, skin }: PlainCharacter): Character {
     ({ morphs, ...mesh }, index): Mesh => ({
       ...mesh,
       ...skin.meshes[index],
-      morphs: morphs?.map((offsets) => (): Float64Array => offsets),
+      morphs: morphs?.map(({ offsets, defaultWeight }) => morphTarget(() => offsets, { defaultWeight })),
     }),
   );
   return { ...shape, ...skin, meshes, notes: [] };
@@ -100,4 +105,24 @@ export function fitsCharacter({ meshes }: Character, skin: Skin): boolean {
       [weights.joints?.length, weights.values?.length].every((length) => length === weights.offsets.at(-1)));
   const whole = Array.isArray(skin?.joints) && Array.isArray(skin.nodes) && skin.meshes?.length === meshes.length;
   return whole && meshes.every((mesh, index) => fits(skin.meshes[index].weights, mesh));
+}
+
+/**
+ * A character with the weights of a skin from another version of its file, whose joints may be in another order. It is
+ * undefined if the meshes or the names of the joints do not fit.
+ * @example const restored = withWeightsByName(character, draft.skin);
+ */
+export function withWeightsByName(character: Character, skin: Skin): Character | undefined {
+  if (!fitsCharacter(character, skin)) return undefined;
+  const jointOf = skin.joints.map(({ name }) => character.joints.findIndex((joint) => joint.name === name));
+  if (jointOf.includes(-1)) return undefined;
+  const meshes = character.meshes.map((mesh, index): Mesh => {
+    const { weights, parentJoint } = skin.meshes[index];
+    return {
+      ...mesh,
+      weights: weights && { ...weights, joints: weights.joints.map((joint) => jointOf[joint] ?? joint) },
+      parentJoint: jointOf[parentJoint ?? -1],
+    };
+  });
+  return { ...character, meshes };
 }

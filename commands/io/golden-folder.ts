@@ -88,8 +88,13 @@ export async function writeGolden(
   // Images that are kept were drawn with the old record, so it stays unless some are drawn anew.
   const record = painter.isSmall && pictures.size > 0 ? recordWeights(painter.character) : undefined;
   const keptHash = Object.keys(keptImages).length > 0 ? kept?.weightsHash : undefined;
+  const shots = Object.keys({ ...keptImages, ...baseline.images }).map((name) => [
+    name,
+    Object.hasOwn(baseline.images, name) ? painter.record(name) : kept?.shots?.[name],
+  ]);
   const merged: Baseline = {
     ...baseline,
+    shots: painter.isSmall && shots.length > 0 ? Object.fromEntries(shots) : undefined,
     weightsHash: record ? digest(record) : keptHash,
     poses: { ...kept?.poses, ...baseline.poses },
     images: { ...keptImages, ...baseline.images },

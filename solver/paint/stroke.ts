@@ -2,7 +2,8 @@ import { mirrorPlane } from '../../anatomy/mirror-map.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import { reflect } from '../../anatomy/skeleton/symmetry.ts';
 import { clamp, indicesWhere } from '../../core/numbers.ts';
-import { interpolateAt, type SurfacePoint } from '../../geometry/bvh.ts';
+import { pointAt } from '../../core/vector.ts';
+import { interpolateAt, nearestCorner, type SurfacePoint } from '../../geometry/bvh.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
@@ -23,6 +24,24 @@ export interface StrokeRules {
 
 /** Smaller weights are set to zero, so that a bone can be painted away completely. */
 const FAINT = 1e-3;
+/** A point that lies this close to a reflection, as a fraction of the size, is its exact mirror image. */
+const MIRROR_SLACK = 2e-4;
+
+/**
+ * The mirror image of each of some vertices, or -1 where no skin lies there.
+ * @example const [image] = mirrorImages(surface, rig, [vertex]);
+ */
+export function mirrorImages(
+  { positions, triangles, bvh }: WeldedMesh,
+  rig: Rig,
+  vertices: readonly number[],
+): number[] {
+  const plane = mirrorPlane(rig);
+  return vertices.map((vertex) => {
+    const hit = bvh.nearest(reflect(pointAt(positions, vertex), plane), { far: MIRROR_SLACK * rig.size });
+    return hit ? nearestCorner(triangles, hit) : -1;
+  });
+}
 
 /**
  * One stroke of a brush. Overlapping dabs take their maximum, so the result does not depend on the pointer's speed.
@@ -48,14 +67,28 @@ export class Stroke {
     this.covered = this.bones.map(() => new Map());
   }
 
-  /** Paints once, and returns the vertices that changed. */
-  dab(hit: SurfacePoint): number[] {
-    const { surface, brush, rules } = this;
-    const image = rules.mirror && this.imageOf(hit);
+  /** Paints once, and returns the vertices that changed. A pen's `pressure`, from 0 to 1, scales the strength. */
+  dab(hit: SurfacePoint, pressure: number = 1): number[] {
+    const brush = { ...this.brush, strength: pressure * this.brush.strength };
+    const image = this.rules.mirror && this.imageOf(hit);
+    return this.paint((image ? [hit, image] : [hit]).map((at) => coverageOf(this.surface, at, brush)));
+  }
+
+  /** Paints each of some vertices by its own amount from 0 to 1, as a flood or a gradient does. Returns those that changed. */
+  cover(amounts: ReadonlyMap<number, number>): number[] {
+    if (!this.rules.mirror) return this.paint([amounts]);
+    const images = mirrorImages(this.surface, this.rig, [...amounts.keys()]);
+    const mirrored = [...amounts.values()].map((amount, i) => [images[i], amount] as const);
+    return this.paint([amounts, new Map(mirrored.filter(([image]) => image >= 0))]);
+  }
+
+  /** Takes the coverage of the bone's own side, and then that of its mirror image. */
+  private paint(sides: readonly ReadonlyMap<number, number>[]): number[] {
+    const { brush, rules } = this;
     const changed = new Map<number, number>();
-    (image ? [hit, image] : [hit]).forEach((at, side) => {
+    sides.forEach((coverage, side) => {
       const covered = this.covered[side % this.bones.length];
-      for (const [vertex, amount] of coverageOf(surface, at, brush)) {
+      for (const [vertex, amount] of coverage) {
         if (rules.paintable?.(vertex) === false) continue;
         if (brush.kind !== 'blur' && amount <= (covered.get(vertex) ?? 0)) continue;
         covered.set(vertex, amount);
@@ -78,13 +111,18 @@ export class Stroke {
     const { positions, triangles, shellOf } = this.surface;
     const [bvh, point] = [this.surface.bvh, reflect(interpolateAt(positions, triangles, hit), mirrorPlane(this.rig))];
     return (
-      bvh.nearest(point, { far: 2e-4 * this.rig.size }) ??
+      bvh.nearest(point, { far: MIRROR_SLACK * this.rig.size }) ??
       bvh.nearest(point, { far: this.brush.radius, onlyGroup: shellOf[triangles[3 * hit.triangle]] })
     );
   }
 
   touches(vertex: number): boolean {
     return this.rows.has(vertex);
+  }
+
+  /** The vertices that have been painted. */
+  get vertices(): number[] {
+    return [...this.rows.keys()];
   }
 
   get isEmpty(): boolean {
@@ -98,7 +136,7 @@ export class Stroke {
 
   /** The weights of all vertices as they are now. */
   finish(): Weights {
-    const vertices = [...this.rows.keys()];
+    const { vertices } = this;
     return replaceWeights(this.before, vertices, this.weightsOf(vertices));
   }
 
@@ -120,7 +158,9 @@ export class Stroke {
       const value = clamp(was + amount * (kind === 'add' ? 1 : kind === 'subtract' ? -1 : weight - was), 0, 1);
       row.set(bone, value < FAINT ? 0 : value);
     }
-    if (!this.rules.normalize || painted.length === 0) return row.map((value) => value);
+    // Even with normalising off, some unlocked bone keeps a weight, or the vertex could never be normalised.
+    const canWait = !this.rules.normalize && row.total((joint) => !this.isLocked(joint)) > 0;
+    if (canWait || painted.length === 0) return row.map((value) => value);
     const isFree = (joint: number): boolean => !painted.includes(joint) && !this.isLocked(joint);
     const unlocked = Math.max(0, 1 - row.total(this.isLocked));
     const taken = row.total((joint) => painted.includes(joint));

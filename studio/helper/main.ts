@@ -1,5 +1,7 @@
 // The page's Web Worker. It keeps the character between tasks, and is sent only what has changed.
+
 import { Analysis } from '../../anatomy/analysis.ts';
+import { type WornSet, wear } from '../../anatomy/variants.ts';
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { RigTarget } from '../../solver/autorig/rig-target.ts';
@@ -30,6 +32,14 @@ function rigTarget(): RigTarget {
   return target;
 }
 
+let worn: Analysis | undefined;
+
+function analyseWorn(set: WornSet): [Analysis, JudgeOptions] {
+  const [some, own] = wear(character, set, settings);
+  worn = some === character && analysis ? analysis : new Analysis(some, own, worn);
+  return [worn, own];
+}
+
 const reply = (message: Reply): void => self.postMessage(message);
 
 self.addEventListener('message', async ({ data }: MessageEvent<Request>) => {
@@ -42,7 +52,10 @@ self.addEventListener('message', async ({ data }: MessageEvent<Request>) => {
     const work = { onProgress: (stage: string, done: number): void => reply({ stage, done }) };
     const task = TASKS[data.task] as (context: Context, ...values: unknown[]) => unknown;
     reply({
-      value: await task({ character, settings, analysis, rigTarget, work, spared: data.spared }, ...data.values),
+      value: await task(
+        { character, settings, analysis, rigTarget, analyseWorn, work, spared: data.spared },
+        ...data.values,
+      ),
     });
   } catch (error) {
     reply({ error: (error as Error).message });

@@ -4,7 +4,10 @@ import { Analysis } from '../../anatomy/analysis.ts';
 import type { Markers } from '../../anatomy/markers.ts';
 import { type MeshType, typeOfMesh } from '../../anatomy/parts.ts';
 import type { Rig } from '../../anatomy/rig.ts';
+import { findVariants, type VariantOptions, type WornSet, wear, wornSets } from '../../anatomy/variants.ts';
+import { inputError } from '../../core/errors.ts';
 import { sum } from '../../core/numbers.ts';
+import { listed } from '../../core/wording.ts';
 import type { Work } from '../../core/work.ts';
 import type { MeshData } from '../../geometry/welded-mesh.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
@@ -27,7 +30,7 @@ import { editWeights, type OperationName } from '../../solver/cleanup/operations
 import { bindAndCheck } from '../../solver/repair/checked-bind.ts';
 import { repair } from '../../solver/repair/repair.ts';
 import { type TransferOptions, transferWeights } from '../../solver/transfer/transfer.ts';
-import { fromPlain, type PlainCharacter, type Skin, skinOf } from '../skin.ts';
+import { fromPlain, type PlainCharacter, type Skin, skinOf, withSkin } from '../skin.ts';
 
 const MARKED_VERTICES = 60;
 
@@ -38,6 +41,8 @@ export interface Context {
   /** The analysis of `character` with `settings`. The worker caches it, and the rig target, between tasks. */
   readonly analysis: Analysis;
   readonly rigTarget: () => RigTarget;
+  /** The analysis of the meshes of one set of variants, with the settings that apply to them. */
+  readonly analyseWorn: (set: WornSet) => [Analysis, JudgeOptions];
   readonly work: Work;
   readonly spared: Spared;
 }
@@ -113,24 +118,31 @@ export const TASKS = {
   survey: ({
     character,
     analysis,
-  }: Context): { surface: MeshData<Surface>; rig: Rig | undefined; types: MeshType[] } => {
+    settings,
+  }: Context): { surface: MeshData<Surface>; rig: Rig | undefined; types: MeshType[]; wornSets: WornSet[] } => {
     const { surface, types } = analysis;
     return {
       surface,
       rig: rigIfAny(analysis),
       types: character.meshes.map((_, mesh) => typeOfMesh(surface, types, mesh)),
+      wornSets: wornSets(character, findVariants(character, settings as VariantOptions)),
     };
   },
 
-  findings: ({ character, settings, work, analysis: earlier }: Context): ShownFinding[] => {
-    const { analysis, measuredSets, findings, verdicts } = judge(character, { ...settings, ...work }, earlier);
+  findings: ({ work, analysis: { surface }, analyseWorn }: Context, set: WornSet): ShownFinding[] => {
+    const [earlier, settings] = analyseWorn(set);
+    const { analysis, measuredSets, findings, verdicts } = judge(earlier.character, { ...settings, ...work }, earlier);
     const poses = measuredSets.flatMap((measured) => measured.poses);
+    const { meshOf, firstCopy, meshStart } = analysis.surface;
+    const inWhole = (vertex: number): number =>
+      surface.weldedOf[surface.meshStart[set.meshes[meshOf[vertex]]] + firstCopy[vertex] - meshStart[meshOf[vertex]]];
     return findings.map((finding) => ({
       ...finding,
       vertices:
         verdicts
           .find(({ code, value }) => code === finding.code && value === finding.value)
-          ?.vertices.slice(0, MARKED_VERTICES) ?? [],
+          ?.vertices.slice(0, MARKED_VERTICES)
+          .map(inWhole) ?? [],
       view:
         finding.place &&
         placeView(analysis, poses.find(({ name }) => name === finding.pose) ?? restPose(analysis), finding.place),
@@ -139,12 +151,23 @@ export const TASKS = {
 
   heatMap: ({ analysis }: Context, pose: Pose, show: Show): Uint8Array | undefined => paintFor(analysis, pose, show),
 
-  fix: async (context: Context, only?: Finding, warnings?: boolean): Promise<Edit> =>
-    countedEdit(
-      await repair(context.character, { ...context.settings, warnings }, context.work, only, context.analysis),
-      context,
-      'No change of weights measured better. Try the brush, or see the remedy.',
-    ),
+  fix: async (context: Context, set: WornSet, only?: Finding, warnings?: boolean): Promise<Edit> => {
+    const { character, work, spared } = context;
+    const [worn, settings] = context.analyseWorn(set);
+    const mended = await repair(worn.character, { ...settings, warnings }, work, only, worn);
+    const meshes = character.meshes.map((mesh, index) => mended.meshes[set.meshes.indexOf(index)] ?? mesh);
+    const edit = countedEdit({ ...mended, meshes }, context, 'No change of weights measured better.');
+    if (only) return edit;
+    // Locks and unticked meshes may have held back a part of the repair.
+    const [kept] = wear(edit.skin ? withSkin(character, edit.skin) : character, set, {});
+    const after = spared.bones.length + spared.meshes.length > 0 ? judge(kept, settings, worn).findings : mended.after;
+    const left = after
+      .filter(({ severity, accepted }) => !accepted && (warnings || severity === 'error'))
+      .map(({ code, bones, mesh }) => `${code} at ${bones[0] ?? mesh}`);
+    return left.length === 0
+      ? edit
+      : { ...edit, says: `${edit.says} It could not mend ${listed(left, 4)}. Click a finding for its remedy.` };
+  },
 
   bind: async (context: Context, options: BindOptions): Promise<Edit> => {
     const bound = await bindAndCheck(
@@ -181,8 +204,21 @@ export const TASKS = {
     );
   },
 
-  unbind: (context: Context, meshes: readonly string[]): Edit =>
-    editOf(removeSkin(context.character, meshes), context, `Took the skin off ${meshes.join(', ')}.`),
+  unbind: (context: Context, meshes: readonly string[]): Edit => {
+    const { character, spared } = context;
+    const holds = (bone: number): boolean =>
+      character.meshes.some(
+        ({ name, weights }) =>
+          meshes.includes(name) && weights?.joints.some((joint, i) => joint === bone && weights.values[i] > 0),
+      );
+    const locked = spared.bones.filter(holds).map((bone) => character.joints[bone].name);
+    if (locked.length > 0)
+      throw inputError(
+        'not-applicable',
+        `Unbinding would take the weights of a locked bone: ${listed(locked, 3)}. Unlock it first.`,
+      );
+    return editOf(removeSkin(character, meshes), context, `Took the skin off ${meshes.join(', ')}.`);
+  },
 
   weights: (context: Context, name: OperationName, options: object): Edit =>
     countedEdit(

@@ -1,10 +1,18 @@
 import { batch, effect, signal } from '@preact/signals';
+import { clearDirection } from '../framing.ts';
 import type { ShownFinding } from '../helper/tasks.ts';
-import { frameView } from './camera.ts';
+import { bodyFrame, frameView, orbit, view } from './camera.ts';
 import { latestOnly } from './helper-link.ts';
-import { newHelper } from './opened.ts';
+import { newHelper, surface, survey } from './opened.ts';
+import { posedVertex } from './picking.ts';
 import { applyPose } from './posing.ts';
-import { hidden, rig, selectBone, settings, shownCharacter } from './state.ts';
+import { skin } from './scene.ts';
+import { hidden, rig, selectBone, settings, shownCharacter, worn } from './state.ts';
+
+/** A closer view than this fraction of the size no longer shows where on the body it is. */
+const LEAST_SPAN = 0.2;
+/** Handing a character to the worker copies it, which waits until a stroke has been drawn. */
+const SETTLE_MILLISECONDS = 50;
 
 /** The findings of the character that is shown. */
 export const findings = signal<readonly ShownFinding[]>([]);
@@ -30,12 +38,14 @@ export function keyOf({ code, severity, mesh, bones, accepted }: ShownFinding): 
 export function followEdits(): void {
   const [helper, queue] = [newHelper(), latestOnly()];
   effect(() => {
-    const [character, options] = [shownCharacter.value, settings.value];
+    const [character, options, set] = [shownCharacter.value, settings.value, survey.wornSets[worn.value]];
     measuring.value = true;
     queue(async (isLatest) => {
+      await new Promise((resolve) => setTimeout(resolve, SETTLE_MILLISECONDS));
+      if (!isLatest()) return;
       const bound = character.meshes.some(({ weights }) => weights);
       const found = bound
-        ? await helper.run(character, options, 'findings').catch(({ message }: Error) => message)
+        ? await helper.run(character, options, 'findings', set).catch(({ message }: Error) => message)
         : 'No mesh is bound yet, so there is nothing to measure.';
       batch(() => {
         [findings.value, unmeasured.value] = typeof found === 'string' ? [[], found] : [found, undefined];
@@ -56,8 +66,14 @@ export function visit(finding: ShownFinding): void {
     hidden.value = hidden.value.filter((mesh) => shownCharacter.value.meshes[mesh].name !== finding.mesh);
     applyPose(finding.pose);
     if (bone) selectBone(bone.index);
-    if (finding.view) frameView(finding.view.centre, 1.2 * finding.view.span, finding.view.back);
   });
+  // The skin has taken the pose only now.
+  const { view: closeUp, vertices } = finding;
+  if (!closeUp || vertices.length === 0) return;
+  const width = Math.max(1.2 * closeUp.span, LEAST_SPAN * surface.size);
+  frameView(posedVertex(vertices[0]), width);
+  const back = clearDirection(skin, vertices, bodyFrame.value.up, closeUp.back, view.value.distance);
+  frameView(orbit.value.target, width, back);
 }
 
 /**

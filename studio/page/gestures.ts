@@ -22,6 +22,32 @@ export const gesture = signal<Gesture | undefined>(undefined);
 /** The pointer's last position in the viewport. */
 export const mouse = signal<Pixel>([0, 0]);
 
+/** The pressure of a pen from 0 to 1, and 1 for any other pointer. */
+export const pressure = signal(1);
+/** The line or box that is being dragged out. */
+export const guide = signal<{ shape: 'line' | 'box'; from: Pixel; to: Pixel } | undefined>(undefined);
+
+/**
+ * A drag that shows a line or a box, and passes its end to `finish`.
+ * @example beginGesture(guideGesture('box', mouse.value, selectUpTo));
+ */
+export function guideGesture(shape: 'line' | 'box', from: Pixel, finish: (to: Pixel) => void): Gesture {
+  const cancel = (): void => {
+    guide.value = undefined;
+  };
+  return {
+    move: (to) => {
+      guide.value = { shape, from, to };
+    },
+    confirm: () => {
+      const to = guide.value?.to ?? from;
+      cancel();
+      finish(to);
+    },
+    cancel,
+  };
+}
+
 /**
  * Ends the gesture in progress, if there is one.
  * @example endGesture('confirm');

@@ -3,7 +3,6 @@ import type { Character } from '../../rig/character.ts';
 import type { Reply, Request } from '../helper/main.ts';
 import type { Context, Spared, TASKS } from '../helper/tasks.ts';
 import { type Shape, skinOf } from '../skin.ts';
-import { withToken } from './server-link.ts';
 
 type Tasks = typeof TASKS;
 /** The name of a worker task. */
@@ -23,7 +22,7 @@ export class Cancelled extends Error {}
 
 /**
  * A Web Worker that runs one task at a time. It starts on first use.
- * @example const found = await new Helper(shape).run(character, settings, 'findings');
+ * @example const found = await new Helper(script, shape).run(character, settings, 'findings');
  */
 export class Helper {
   onProgress: ((stage: string, done: number) => void) | undefined;
@@ -32,7 +31,10 @@ export class Helper {
   private sent: { character?: Character; settings?: JudgeOptions } = {};
   private reject: ((reason: Error) => void) | undefined;
 
-  constructor(private readonly shape: Shape) {}
+  constructor(
+    private readonly script: string,
+    private readonly shape: Shape,
+  ) {}
 
   run<Name extends TaskName>(
     character: Character,
@@ -48,7 +50,7 @@ export class Helper {
       skin: character === this.sent.character ? undefined : skinOf(character),
       settings: settings === this.sent.settings ? undefined : settings,
     };
-    this.worker ??= new Worker(withToken('/studio-helper.js'));
+    this.worker ??= new Worker(this.script);
     this.sent = { character, settings };
     const { worker } = this;
     return new Promise((resolve, reject) => {

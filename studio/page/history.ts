@@ -5,7 +5,7 @@ import type { MeshType } from '../../anatomy/parts.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import type { Turns } from '../../poses/adjust.ts';
 import type { Character } from '../../rig/character.ts';
-import { openedCharacter, openedMarkers, survey } from './opened.ts';
+import { firstCharacter, markerFile, resumed, survey } from './opened.ts';
 
 /** The pose in the viewport: a library pose or a clip, and the user's rotations on top of it. */
 export interface Stance {
@@ -14,6 +14,8 @@ export interface Stance {
   /** From 0 to 1: the blend from rest to the pose, or the time as a fraction of the clip's duration. */
   readonly amount: number;
   readonly turns: Turns;
+  /** The `amount` at which the turns were made. Below it they fade out with the pose. The default is 1. */
+  readonly turnedAt?: number;
 }
 
 /** Everything that undo restores. */
@@ -43,15 +45,16 @@ export const AT_REST: Stance = { name: 'rest', amount: 1, turns: {} };
 /** The undo depth. It shrinks for large meshes, because each step may hold all of the weights. */
 const MAX_STEPS = Math.max(10, Math.min(500, Math.floor(2e7 / survey.surface.vertexCount)));
 
+const bonesFit = `${resumed?.bones}` === `${firstCharacter.joints.map(({ name }) => name)}`;
 let committed: State = {
-  character: openedCharacter,
+  character: firstCharacter,
   earlier: undefined,
   rig: survey.rig,
-  stance: AT_REST,
-  meshTypes: {},
-  excluded: [],
-  locked: [],
-  markers: openedMarkers ?? {},
+  stance: resumed && bonesFit ? resumed.stance : AT_REST,
+  meshTypes: resumed?.meshTypes ?? {},
+  excluded: resumed?.excluded ?? [],
+  locked: resumed && bonesFit ? resumed.locked : [],
+  markers: resumed?.markers ?? markerFile?.markers ?? {},
 };
 const state = signal(committed);
 /** The undo stack, newest last. */
@@ -101,11 +104,12 @@ export function commit(label: string, changes: Partial<State> = {}): void {
 }
 
 /**
- * Keeps what was previewed without adding an undo step.
- * @example settle();
+ * Moves the time of a clip that plays, which is no undo step.
+ * @example drift({ amount: 0.5 });
  */
-export function settle(): void {
-  committed = state.value;
+export function drift(changes: Pick<Stance, 'amount'>): void {
+  committed = { ...committed, stance: { ...committed.stance, ...changes } };
+  preview({ stance: { ...state.value.stance, ...changes } });
 }
 
 function travel(from: typeof past, to: typeof past): string | undefined {

@@ -2,10 +2,11 @@ import './style/base.css';
 import './style/layout.css';
 import './style/stage.css';
 import { type JSX, render } from 'preact';
+import { keepDrafts } from './drafts.ts';
 import { followEdits } from './findings.ts';
 import { followMarkers } from './marking.ts';
-import { DiskWarning, StatusBar, TopBar } from './panels/bars.tsx';
-import { SaveDialog, ShortcutsDialog } from './panels/dialogs.tsx';
+import { StatusBar, TopBar, Warnings } from './panels/bars.tsx';
+import { MarkersDialog, SaveDialog, ShortcutsDialog } from './panels/dialogs.tsx';
 import { Findings } from './panels/findings-panel.tsx';
 import { Bones, Meshes } from './panels/outliner.tsx';
 import { PaintPanel } from './panels/paint-panel.tsx';
@@ -13,8 +14,8 @@ import { PoseBar, PosePanel } from './panels/pose-panel.tsx';
 import { SkeletonPanel } from './panels/skeleton-panel.tsx';
 import { ToolsPanel } from './panels/tools-panel.tsx';
 import { ViewBar, Viewport } from './panels/viewport.tsx';
-import { guardEdits } from './saving.ts';
-import { onKey } from './shortcuts.ts';
+import { watchFile } from './saving.ts';
+import { followKeys } from './shortcuts.ts';
 import { type Mode, mode } from './state.ts';
 
 const PANELS: Record<Mode, () => JSX.Element> = {
@@ -39,7 +40,7 @@ root.className = 'ready';
 render(
   <>
     <TopBar />
-    <DiskWarning />
+    <Warnings />
     <aside class="left">
       <Meshes />
       <Bones />
@@ -55,11 +56,13 @@ render(
     </aside>
     <StatusBar />
     <SaveDialog />
+    <MarkersDialog />
     <ShortcutsDialog />
   </>,
   root,
 );
-addEventListener('keydown', onKey);
+followKeys();
 followEdits();
 followMarkers();
-guardEdits();
+watchFile();
+keepDrafts();

@@ -20,9 +20,7 @@ import { commit, dropPreview, preview } from './history.ts';
 import { newHelper, openedCharacter, surface } from './opened.ts';
 import type { FormValues } from './panels/settings-form.tsx';
 import { frameAll, pickAt, pickInside } from './picking.ts';
-import { savedMarkers } from './saving.ts';
-import { ask } from './server-link.ts';
-import { complain, markers, mode, say, setMode, settings } from './state.ts';
+import { markers, mode, say, setMode, settings } from './state.ts';
 import { applyEdit, runTask } from './tools.ts';
 
 type MarkerName = Omit<ListedMarker, 'point'>;
@@ -138,17 +136,6 @@ export async function buildRig(given: Markers, binds: boolean): Promise<void> {
   if (!edit) return;
   setMode(binds ? 'pose' : 'tools');
   applyEdit('rigging', edit);
-}
-
-/**
- * Writes the marker file beside the character, and reports in the status bar.
- * @example saveMarkers(enoughMarkers.value);
- */
-export function saveMarkers(given: Markers): void {
-  ask('saveMarkers', given).then((name) => {
-    savedMarkers.value = given;
-    say(`Saved ${name}, which "skinproof rig" takes as --markers.`);
-  }, complain);
 }
 
 /**

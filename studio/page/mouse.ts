@@ -7,12 +7,13 @@ import { transformPoint } from '../../core/transform.ts';
 import { distanceToSegment } from '../../core/vector.ts';
 import { dominantJoint } from '../../rig/weights.ts';
 import { type Pixel, panView, pixelOf, turnView, zoomView } from './camera.ts';
-import { beginGesture, endGesture, type Gesture, gesture, mouse } from './gestures.ts';
+import { beginGesture, endGesture, type Gesture, gesture, mouse, pressure } from './gestures.ts';
 import { placeMarker } from './marking.ts';
-import { strokeGesture, underBrush } from './painting.ts';
+import { gradientGesture, paintTool, strokeGesture, underBrush } from './painting.ts';
 import { pickAt } from './picking.ts';
 import { pose, posedHead } from './posing.ts';
-import { mode, rig, selectBone, shownBones, weights } from './state.ts';
+import { selectGesture, selectShellAt } from './selecting.ts';
+import { mode, rig, selectBone, selection, shownBones, weights } from './state.ts';
 
 const CLICK_PIXELS = 4;
 
@@ -52,8 +53,11 @@ function navigation({ shiftKey, ctrlKey, button }: PointerEvent, onClick?: () =>
 function gestureFor(event: PointerEvent): Gesture | undefined {
   const at = mouse.value;
   if (event.button !== 0 || event.altKey) return navigation(event);
-  const paints = mode.value === 'paint' && !event.ctrlKey && !event.metaKey && underBrush(at);
-  return paints
+  const tool = mode.value === 'paint' ? paintTool.value : undefined;
+  if (tool === 'select') return selectGesture(at, event);
+  const paints = tool && !event.ctrlKey && !event.metaKey;
+  if (paints && tool === 'gradient' && (selection.value.size > 0 || underBrush(at))) return gradientGesture(at);
+  return paints && underBrush(at)
     ? strokeGesture(at, event.shiftKey ? 'blur' : undefined)
     : navigation(event, () => (mode.value === 'skeleton' ? placeMarker(at) : selectAt(at)));
 }
@@ -64,7 +68,8 @@ function gestureFor(event: PointerEvent): Gesture | undefined {
  */
 export function followMouse(canvas: HTMLCanvasElement): void {
   const stage = canvas.parentElement as HTMLElement;
-  const track = ({ clientX, clientY }: PointerEvent): void => {
+  const track = ({ clientX, clientY, pointerType, pressure: force }: PointerEvent): void => {
+    pressure.value = pointerType === 'pen' && force > 0 ? force : 1;
     const { left, top } = canvas.getBoundingClientRect();
     mouse.value = [clientX - left, clientY - top];
   };
@@ -92,6 +97,10 @@ export function followMouse(canvas: HTMLCanvasElement): void {
     if (!event.defaultPrevented) beginGesture(gestureFor(event));
     event.preventDefault();
   });
+  stage.addEventListener(
+    'dblclick',
+    (event) => mode.value === 'paint' && paintTool.value === 'select' && selectShellAt(mouse.value, event),
+  );
   stage.addEventListener('contextmenu', (event) => event.preventDefault());
   stage.addEventListener(
     'wheel',

@@ -1,17 +1,17 @@
 import { signal } from '@preact/signals';
-import { clamp } from '../../core/numbers.ts';
+import { clamp, indicesWhere } from '../../core/numbers.ts';
+import { counted } from '../../core/wording.ts';
 import { paintWeights } from '../../renders/paints.ts';
-import { scatterWeights } from '../../rig/surface.ts';
 import { MAX_INFLUENCES, maxInfluenceCount } from '../../rig/weights.ts';
-import type { Brush } from '../../solver/paint/brush.ts';
-import { Stroke } from '../../solver/paint/stroke.ts';
-import { metresPerPixel, orbit, type Pixel } from './camera.ts';
-import { dragGesture, type Gesture } from './gestures.ts';
+import { type Brush, FALLOFFS } from '../../solver/paint/brush.ts';
+import { mirrorImages, Stroke } from '../../solver/paint/stroke.ts';
+import { finishStroke } from '../stroke-end.ts';
+import { metresPerPixel, orbit, type Pixel, pixelOf } from './camera.ts';
+import { dragGesture, type Gesture, guideGesture, pressure } from './gestures.ts';
 import { commit } from './history.ts';
 import { opened, surface } from './opened.ts';
-import { pickNear } from './picking.ts';
-import { pose } from './posing.ts';
-import { skin, uploadSkin } from './scene.ts';
+import { pickNear, posedVertex } from './picking.ts';
+import { commitPainted, reposeSkin, skin, uploadSkin } from './scene.ts';
 import {
   character,
   complain,
@@ -19,14 +19,24 @@ import {
   hidden,
   locked,
   mirror,
+  rememberWelded,
   rig,
+  say,
   selectedBone,
+  selection,
   show,
   showsEarlier,
-  skinning,
   weights,
 } from './state.ts';
 import { running } from './tools.ts';
+
+/** What a drag does in paint mode. */
+export const PAINT_TOOLS = ['brush', 'gradient', 'select'] as const;
+/** One of `PAINT_TOOLS`. */
+export type PaintTool = (typeof PAINT_TOOLS)[number];
+/** The current one. */
+export const paintTool = signal<PaintTool>('brush');
+const SMOOTHING_PASSES = 4;
 
 /** The range of the brush radius, in metres. */
 export const RADIUS = { min: 0.002 * surface.size, max: 0.25 * surface.size };
@@ -69,38 +79,58 @@ function whyNotPaint(kind: Brush['kind'], vertex: number): string | undefined {
   return kind !== 'blur' && locked.value.includes(bone.index) ? `"${bone.name}" is locked.` : undefined;
 }
 
+/** A stroke of the selected bone that starts at a vertex. If that cannot be painted, the status bar says why. */
+function beginStroke(settings: Brush, vertex: number): Stroke | undefined {
+  const [bone, obstacle] = [selectedBone.value, whyNotPaint(settings.kind, vertex)];
+  if (obstacle) complain({ message: obstacle });
+  if (!bone || !rig.value || obstacle) return undefined;
+  const isPaintable = character.value.meshes.map(
+    (mesh, index) => mesh.weights !== undefined && ![...excluded.value, ...hidden.value].includes(index),
+  );
+  // With X-mirror, a selection on one side must not mask the other.
+  const mask = selection.value.size > 0 ? withImages(selection.value) : undefined;
+  return new Stroke(surface, rig.value, weights.value, settings, {
+    bone: bone.index,
+    locked: locked.value,
+    normalize: normalize.value,
+    mirror: mirror.value,
+    maxInfluences:
+      opened.settings.budgets?.influences ?? Math.max(MAX_INFLUENCES.initial, maxInfluenceCount(weights.value)),
+    paintable: (painted) => isPaintable[surface.meshOf[painted]] && (mask?.has(painted) ?? true),
+  });
+}
+
+function withImages(vertices: ReadonlySet<number>): ReadonlySet<number> {
+  if (!mirror.value || !rig.value) return vertices;
+  const images = mirrorImages(surface, rig.value, [...vertices]);
+  return new Set([...vertices, ...images.filter((image) => image >= 0)]);
+}
+
+function showPaint(stroke: Stroke, changed: readonly number[]): void {
+  skin.repaint(changed, stroke.weightsOf(changed), show.value === 'weights' ? selectedBone.value?.index : undefined);
+  uploadSkin();
+}
+
+/** The stroke must be in the buffers already. */
+function commitStroke(stroke: Stroke, label: string): void {
+  if (stroke.isEmpty) return;
+  const finished = finishStroke(stroke, character.value, surface);
+  commitPainted(rememberWelded(finished.character, finished.weights), () =>
+    commit(label, { character: finished.character }),
+  );
+}
+
 /**
  * Starts a brush stroke at a pixel. Returns undefined if there is no skin there, or it cannot be painted.
  * @example beginGesture(strokeGesture(mouse.value));
  */
 export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.kind): Gesture | undefined {
-  const [first, bone, before] = [underBrush(start), selectedBone.value, character.value];
-  const obstacle = first && whyNotPaint(kind, first.vertex);
-  if (obstacle) complain({ message: obstacle });
-  if (!first || !bone || !rig.value || obstacle) return undefined;
-  const isPaintable = before.meshes.map(
-    (mesh, index) => mesh.weights !== undefined && ![...excluded.value, ...hidden.value].includes(index),
-  );
-  const stroke = new Stroke(
-    surface,
-    rig.value,
-    weights.value,
-    { ...brush.value, kind },
-    {
-      bone: bone.index,
-      locked: locked.value,
-      normalize: normalize.value,
-      mirror: mirror.value,
-      maxInfluences:
-        opened.settings.budgets?.influences ?? Math.max(MAX_INFLUENCES.initial, maxInfluenceCount(weights.value)),
-      paintable: (vertex) => isPaintable[surface.meshOf[vertex]],
-    },
-  );
+  const first = underBrush(start);
+  const stroke = first && beginStroke({ ...brush.value, kind }, first.vertex);
+  if (!first || !stroke) return undefined;
   const dab = (pixel: Pixel): void => {
     const hit = underBrush(pixel);
-    const changed = hit ? stroke.dab(hit) : [];
-    skin.repaint(changed, stroke.weightsOf(changed), show.value === 'weights' ? bone.index : undefined);
-    uploadSkin();
+    showPaint(stroke, hit ? stroke.dab(hit, pressure.value) : []);
   };
   const spacing = Math.max(2, brush.value.radius / metresPerPixel(first.point) / 5);
   let last = start;
@@ -114,23 +144,59 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
       }
     },
     confirm: () => {
-      if (stroke.isEmpty) return;
-      commit(`a stroke (${kind})`, {
-        character: scatterWeights(
-          before,
-          surface,
-          stroke.finish(),
-          (_, mesh) => isPaintable[mesh],
-          (vertex) => stroke.touches(vertex),
-        ),
-      });
+      if (stroke.isEmpty && selection.value.size > 0) say('The brush keeps to the selection. Alt A clears it.');
+      commitStroke(stroke, `a stroke (${kind})`);
     },
     cancel: () => {
-      skin.pose(weights.value, pose.value.matrices, skinning.value);
-      if (show.value === 'weights') skin.colours.set(paintWeights(weights.value, bone.index));
-      uploadSkin();
+      if (show.value === 'weights') skin.colours.set(paintWeights(weights.value, selectedBone.value?.index ?? 0));
+      reposeSkin();
     },
   };
+}
+
+/** Paints vertices at once, each by its own amount, as one undo step. */
+function cover(label: string, settings: Brush, amounts: ReadonlyMap<number, number>): void {
+  const [first] = amounts.keys();
+  const stroke = first === undefined ? undefined : beginStroke(settings, first);
+  if (!stroke) return;
+  for (let pass = 0; pass < (settings.kind === 'blur' ? SMOOTHING_PASSES : 1); pass++) stroke.cover(amounts);
+  showPaint(stroke, stroke.vertices);
+  commitStroke(stroke, label);
+  say(`Changed ${counted(stroke.vertices.length, 'vertex', 'vertices')}.`);
+}
+
+/**
+ * Paints all of the selection evenly, with the brush as `changes` alter it.
+ * @example flood('a typed weight', { kind: 'set', weight: 0.25, strength: 1 });
+ */
+export function flood(label: string = 'a flood', changes: Partial<Brush> = {}): void {
+  const settings = { ...brush.value, ...changes };
+  if (selection.value.size === 0) complain({ message: 'Select some vertices first.' });
+  cover(label, settings, new Map([...selection.value].map((vertex) => [vertex, settings.strength])));
+}
+
+/**
+ * A drag that paints the selection, or else the shell where it starts: fully behind its start, and not at all past its end.
+ * @example beginGesture(gradientGesture(mouse.value));
+ */
+export function gradientGesture(start: Pixel): Gesture | undefined {
+  const shell = surface.shellOf[underBrush(start)?.vertex ?? -1];
+  const vertices =
+    selection.value.size > 0
+      ? [...selection.value]
+      : indicesWhere(surface.vertexCount, (v) => surface.shellOf[v] === shell);
+  if (vertices.length === 0) return undefined;
+  return guideGesture('line', start, (end) => {
+    const [x, y] = [end[0] - start[0], end[1] - start[1]];
+    if (x === 0 && y === 0) return;
+    const { strength, falloff } = brush.value;
+    const amounts = vertices.flatMap((vertex): [number, number][] => {
+      const at = pixelOf(posedVertex(vertex));
+      const t = Math.max(0, ((at[0] - start[0]) * x + (at[1] - start[1]) * y) / (x * x + y * y));
+      return t < 1 ? [[vertex, strength * FALLOFFS[falloff](t)]] : [];
+    });
+    cover('a gradient', brush.value, new Map(amounts));
+  });
 }
 
 /**

@@ -1,17 +1,15 @@
-import { computed } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import type { Bone, Limb, Rig } from '../../anatomy/rig.ts';
-import { type Rotation, transformPoint } from '../../core/transform.ts';
+import { NO_ROTATION, type Rotation, slerp, transformPoint } from '../../core/transform.ts';
 import { add, cross, direction, perpendicularTo, type Vec3 } from '../../core/vector.ts';
-import { adjustPose, anglesOfPose, mirrorTurns, reachFor, type Turns, turnInWorld } from '../../poses/adjust.ts';
-import { POSE_LIBRARY } from '../../poses/angles.ts';
+import { adjustPose, mirrorTurns, reachFor, type Turns, turnInWorld } from '../../poses/adjust.ts';
 import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { type Pose, PoseBuilder } from '../../poses/pose.ts';
 import type { Clip } from '../../rig/character.ts';
-import { AT_REST, commit, preview } from './history.ts';
+import { commit, drift, preview } from './history.ts';
 import { opened, openedCharacter } from './opened.ts';
-import { ask } from './server-link.ts';
-import { character, complain, mirror, mode, ownPoses, rig, say, stance } from './state.ts';
+import { character, complain, mirror, mode, ownPoses, rig, stance } from './state.ts';
 
 const NO_POSE: Pose = { name: 'rest', matrices: [], stressed: [] };
 const poseOptions = computed(() => ({ ranges: opened.settings.ranges, ownPoses: ownPoses.value, clips: false }));
@@ -46,6 +44,15 @@ function basePose(bones: Rig): Pose {
   return libraryPose.value || posesNamed(bones, ['rest'])[0];
 }
 
+/** The user's rotations as they show: they fade out with the pose, so that none of it is the rest pose. */
+export const shownTurns = computed((): Turns => {
+  const { turns, amount, turnedAt = 1 } = stance.value;
+  if (clip.value || amount >= turnedAt) return turns;
+  return Object.fromEntries(
+    Object.entries(turns).map(([bone, turn]) => [bone, slerp(NO_ROTATION, turn, amount / turnedAt)]),
+  );
+});
+
 /** The pose in the viewport, with the user's rotations. In skeleton mode it is the rest pose. */
 export const pose = computed(
   (): Pose =>
@@ -53,8 +60,32 @@ export const pose = computed(
       ? NO_POSE
       : placesMarkers.value
         ? new PoseBuilder(rig.value).toPose('rest')
-        : adjustPose(rig.value, basePose(rig.value), stance.value.turns, clip.value ? 1 : stance.value.amount),
+        : adjustPose(rig.value, basePose(rig.value), shownTurns.value, clip.value ? 1 : stance.value.amount),
 );
+
+/** Whether the clip is playing. */
+export const playing = signal(false);
+
+/**
+ * Starts or stops the clip, if one is chosen.
+ * @example togglePlaying();
+ */
+export function togglePlaying(): void {
+  playing.value = !playing.value && clip.value !== undefined;
+}
+
+effect(() => {
+  const seconds = clip.value?.duration;
+  if (!playing.value || !seconds || placesMarkers.value) return undefined;
+  let last: number | undefined;
+  let frame = requestAnimationFrame(function advance(now: number): void {
+    const amount = (stance.value.amount + (now - (last ?? now)) / 1000 / seconds) % 1;
+    last = now;
+    drift({ amount });
+    frame = requestAnimationFrame(advance);
+  });
+  return () => cancelAnimationFrame(frame);
+});
 
 /**
  * The world-space position of a bone's head in the current pose.
@@ -87,6 +118,7 @@ export function applyPose(name: string): void {
       ? Number.parseFloat(name.slice(name.lastIndexOf(':') + 1)) / (played.duration || 1)
       : 1;
   const next = { name: played && !isClip ? `clip:${played.name}` : name, amount: Math.min(1, amount), turns: {} };
+  playing.value = false;
   commit('the pose', { stance: next });
 }
 
@@ -95,9 +127,8 @@ export function applyPose(name: string): void {
  * @example previewTurns(turns, [bone.index]);
  */
 export function previewTurns(turns: Turns, changed: readonly number[]): void {
-  preview({
-    stance: { ...stance.value, turns: mirror.value && rig.value ? mirrorTurns(rig.value, turns, changed) : turns },
-  });
+  const both = mirror.value && rig.value ? mirrorTurns(rig.value, turns, changed) : turns;
+  preview({ stance: { ...stance.value, turns: both, turnedAt: stance.value.amount } });
 }
 
 /**
@@ -105,7 +136,7 @@ export function previewTurns(turns: Turns, changed: readonly number[]): void {
  * @example startTurning(bone.index)(rotationAbout([0, 1, 0], 30));
  */
 export function startTurning(bone: number): (rotation: Rotation) => void {
-  const [from, { turns }] = [pose.value, stance.value];
+  const [from, turns] = [pose.value, shownTurns.value];
   return (rotation): void => previewTurns(turnInWorld(from, turns, bone, rotation), [bone]);
 }
 
@@ -114,7 +145,7 @@ export function startTurning(bone: number): (rotation: Rotation) => void {
  * @example startReaching(rig, limb)([0, 0.1, 0]);
  */
 export function startReaching(bones: Rig, limb: Limb): (offset: Vec3) => void {
-  const [from, { turns }, start] = [pose.value, stance.value, posedHead(bones.bones[limb.end])];
+  const [from, turns, start] = [pose.value, shownTurns.value, posedHead(bones.bones[limb.end])];
   return (offset): void =>
     previewTurns(reachFor(bones, from, turns, limb, add(start, offset)), [limb.upper, limb.lower]);
 }
@@ -140,19 +171,4 @@ export function clearTurn(bone: number): void {
     Object.entries(stance.value.turns).filter(([index]) => !cleared.includes(Number(index))),
   );
   commit('clearing a turn', { stance: { ...stance.value, turns } });
-}
-
-/**
- * Saves the current pose to the pose file. It throws if no joint is rotated or the name is reserved.
- * @example await savePose('aiming');
- */
-export async function savePose(name: string): Promise<void> {
-  if (!rig.value) return;
-  const angles = anglesOfPose(rig.value, pose.value, name);
-  if (Object.keys(angles.bones ?? {}).length === 0) throw new Error('No joint is turned, so there is no pose to save.');
-  if (/^(rest|joints?|clips?)(:|$)/.test(name) || POSE_LIBRARY.some((known) => known.name === name))
-    throw new Error(`The check has its own use for "${name}". Choose another name.`);
-  say(await ask('savePose', angles));
-  ownPoses.value = [...ownPoses.value.filter((known) => known.name !== name), angles];
-  commit('the pose', { stance: { ...AT_REST, name } });
 }

@@ -4,28 +4,38 @@ import { effect, signal } from '@preact/signals';
 import {
   BufferAttribute,
   BufferGeometry,
+  DirectionalLight,
   DoubleSide,
   GridHelper,
+  HemisphereLight,
   Mesh,
   MeshBasicMaterial,
   PerspectiveCamera,
+  Points,
+  PointsMaterial,
   Scene,
   ShaderMaterial,
   Vector3,
   WebGLRenderer,
 } from 'three';
-import { dot, subtract } from '../../core/vector.ts';
+import { add, dot, subtract } from '../../core/vector.ts';
 import { paintClay, paintWeights } from '../../renders/paints.ts';
+import type { Weights } from '../../rig/weights.ts';
+import { morphOffsets } from '../morphs.ts';
 import { PosedSkin } from '../posed-skin.ts';
 import { bodyFrame, view, viewport } from './camera.ts';
 import { latestOnly } from './helper-link.ts';
-import { newHelper, openedCharacter, surface } from './opened.ts';
+import { type Dressed, dress } from './materials.ts';
+import { newHelper, opened, openedCharacter, surface } from './opened.ts';
 import { pose } from './posing.ts';
+import { ask } from './server-link.ts';
 import {
   complain,
   hidden,
+  mode,
   rig,
   selected,
+  selection,
   settings,
   show,
   shownCharacter,
@@ -63,7 +73,25 @@ const geometry = new BufferGeometry()
   .setAttribute('color', new BufferAttribute(skin.colours, 3, true));
 const wires = new Mesh(geometry, new MeshBasicMaterial({ color: 0, wireframe: true, transparent: true, opacity: 0.3 }));
 const floor = new GridHelper(2 * surface.size, 16, 0x4a505c, 0x363a44);
-const scene = new Scene().add(new Mesh(geometry, CLAY), wires, floor);
+const clay = new Mesh(geometry, CLAY);
+const dots = new Points(
+  new BufferGeometry().setAttribute('position', geometry.attributes.position),
+  new PointsMaterial({
+    color: 0xffffff,
+    size: 4,
+    sizeAttenuation: false,
+    depthTest: false,
+    transparent: true,
+    opacity: 0.9,
+  }),
+);
+// The lights of the WebGL renderer, so that the page and the report agree.
+const keyLight = new DirectionalLight(0xffffff, 2.4);
+const scene = new Scene().add(clay, wires, floor, dots, keyLight, new HemisphereLight(0xffffff, 0x606070, 1.2));
+const dressed = signal<Dressed | undefined>(undefined);
+/** Whether the materials are wanted and not there yet. */
+export const isDressing = signal(false);
+let hasMoved = true;
 const camera = new PerspectiveCamera();
 let renderer: WebGLRenderer | undefined;
 let drawing = false;
@@ -73,6 +101,10 @@ function redraw(): void {
   drawing = true;
   requestAnimationFrame(() => {
     drawing = false;
+    if (hasMoved && !clay.visible) {
+      dressed.peek()?.follow(skin, hidden.peek());
+      hasMoved = false;
+    }
     renderer?.render(scene, camera);
   });
 }
@@ -85,12 +117,14 @@ function redraw(): void {
  */
 export function uploadSkin(): void {
   for (const attribute of Object.values(geometry.attributes)) attribute.needsUpdate = true;
+  hasMoved = true;
   uploaded.value = { points: skin.points };
   redraw();
 }
 
 function followCamera(): void {
-  const { eye, up, back, tanHalfFov, distance } = view.value;
+  const { eye, right, up, back, tanHalfFov, distance } = view.value;
+  keyLight.position.set(...subtract(add(back, up), right));
   const { width, height } = viewport.value;
   camera.position.set(...subtract(eye, surface.bounds.centre));
   camera.up.set(...up);
@@ -116,14 +150,63 @@ function placeFloor(): void {
 
 const [heatMapHelper, queueHeatMap] = [newHelper(), latestOnly()];
 
+function followMaterials(): void {
+  const wanted = show.value === 'materials';
+  if (wanted && !dressed.value && !isDressing.peek()) {
+    isDressing.value = true;
+    ask('appearance', opened.source)
+      .then(dress)
+      .then((loaded) => {
+        scene.add(loaded.group);
+        dressed.value = loaded;
+      }, complain)
+      .finally(() => {
+        isDressing.value = false;
+      });
+  }
+  clay.visible = !wanted || !dressed.value;
+  if (dressed.value) dressed.value.group.visible = !clay.visible;
+  redraw();
+}
+
+/** The weights that a stroke has left in the buffers, for as long as they are being committed. */
+let painted: Weights | undefined;
+
+/**
+ * Runs `commit`, whose new weights the buffers hold already, without skinning or colouring them again.
+ * @example commitPainted(weights, () => commit('a stroke', { character }));
+ */
+export function commitPainted(drawn: Weights, commit: () => void): void {
+  skin.adopt(drawn);
+  painted = drawn;
+  commit();
+  painted = undefined;
+}
+
+/**
+ * Skins the buffers with the weights and the pose that are shown.
+ * @example reposeSkin();
+ */
+export function reposeSkin(): void {
+  const [shown, posed, kind] = [weights.value, pose.value, skinning.value];
+  if (shown === painted) return;
+  skin.pose(shown, posed.matrices, kind, morphOffsets(openedCharacter, surface, posed));
+  uploadSkin();
+}
+
 function followColours(): void {
   const paint = (colours: Uint8Array | undefined): void => {
     skin.colours.set(colours ?? paintClay(openedCharacter, surface));
     uploadSkin();
   };
   const wanted = rig.value ? show.value : 'shaded';
-  if (wanted === 'shaded' || wanted === 'weights') {
-    paint(wanted === 'weights' ? paintWeights(weights.value, selected.value) : undefined);
+  if (wanted === 'shaded' || wanted === 'materials') {
+    paint(undefined);
+    return;
+  }
+  if (wanted === 'weights') {
+    const [shown, bone] = [weights.value, selected.value];
+    if (shown !== painted) paint(paintWeights(shown, bone));
     return;
   }
   const [shown, options, posed] = [shownCharacter.value, settings.value, pose.value];
@@ -151,12 +234,17 @@ export function startScene(canvas: HTMLCanvasElement): void {
   effect(followCamera);
   effect(placeFloor);
   effect(followColours);
+  effect(reposeSkin);
+  effect(followMaterials);
   effect(() => {
-    skin.pose(weights.value, pose.value.matrices, skinning.value);
-    uploadSkin();
+    dots.visible = mode.value === 'paint' && selection.value.size > 0;
+    dots.geometry.dispose();
+    dots.geometry.setIndex(new BufferAttribute(Uint32Array.from(selection.value), 1));
+    redraw();
   });
   effect(() => {
     skin.hide(hidden.value);
+    hasMoved = true;
     // three.js rebuilds its cached wireframe index only after the geometry is disposed.
     geometry.dispose();
     geometry.setIndex(new BufferAttribute(skin.triangles, 1));

@@ -1,16 +1,17 @@
 import { signal } from '@preact/signals';
-import { SHOWS } from '../../renders/paints.ts';
 import { orbit, panView, turnView, viewFrom, viewport, zoomView } from './camera.ts';
 import { visitNext } from './findings.ts';
 import { arrowOf, beginGesture, endGesture, focusViewport, gesture, mouse } from './gestures.ts';
 import { commit } from './history.ts';
 import { surface } from './opened.ts';
-import { brush, brushGesture, setBrush, strokeGesture } from './painting.ts';
+import { brush, brushGesture, flood, type PaintTool, paintTool, setBrush, strokeGesture } from './painting.ts';
 import { frameAll, frameSelected, pickAt } from './picking.ts';
 import { reachGesture, turnGesture } from './pose-gestures.ts';
-import { clearTurn, limbsOf } from './posing.ts';
+import { clearTurn, limbsOf, togglePlaying } from './posing.ts';
 import { saveAgain, saveAs } from './saving.ts';
+import { SELECTIONS } from './selecting.ts';
 import {
+  COLOURINGS,
   complain,
   flipEarlier,
   hidden,
@@ -24,7 +25,9 @@ import {
   setMode,
   show,
   toggled,
+  wear,
   wireframe,
+  worn,
 } from './state.ts';
 import { cancelTool, redo, undo } from './tools.ts';
 
@@ -39,6 +42,11 @@ const flip = (flag: { value: boolean }) => (): void => {
 const takeBrush = (kind: typeof brush.value.kind) => (): void => {
   setMode('paint');
   setBrush({ kind });
+  if (paintTool.value === 'select') paintTool.value = 'brush';
+};
+const takeTool = (tool: PaintTool) => (): void => {
+  setMode('paint');
+  paintTool.value = paintTool.value === tool ? 'brush' : tool;
 };
 
 function reachSelected(): void {
@@ -96,18 +104,11 @@ export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], st
       ['Z', 'Shift Z'],
       'Next colouring; wireframe',
       () => {
-        show.value = SHOWS[(SHOWS.indexOf(show.value) + 1) % SHOWS.length];
+        show.value = COLOURINGS[(COLOURINGS.indexOf(show.value) + 1) % COLOURINGS.length];
       },
       flip(wireframe),
     ],
-    [
-      ['H', 'Alt H'],
-      'Hide the mesh under the mouse; show all',
-      hideUnderMouse,
-      () => {
-        hidden.value = [];
-      },
-    ],
+    [['H', 'Alt H'], 'Hide the mesh under the mouse; show all', hideUnderMouse, () => wear(worn.value)],
   ],
   Pose: [
     [['P', 'W', 'T', 'K'], 'Pose, weight paint, tools, skeleton', ...MODES.map((name) => (): void => setMode(name))],
@@ -125,7 +126,8 @@ export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], st
     [['G'], 'Move a hand or a foot', reachSelected],
     [['X'], 'X-mirror', flip(mirror)],
     [['N'], 'Next finding', visitNext],
-    [['\\'], 'Before or after', flipEarlier],
+    [['\\'], 'Before or after', () => flipEarlier()],
+    [['Space'], 'Play or pause the clip', togglePlaying],
   ],
   Paint: [
     [
@@ -136,6 +138,8 @@ export const SHORTCUTS: Readonly<Record<string, readonly (readonly [string[], st
       takeBrush('set'),
       takeBrush('blur'),
     ],
+    [['V', 'D'], 'Select vertices; gradient', takeTool('select'), takeTool('gradient')],
+    [['Shift K', 'Alt A'], 'Flood the selection; clear it', () => flood(), SELECTIONS.None],
     [['Shift drag'], 'Blur with any brush'],
     [['Ctrl click'], 'Select a bone'],
     [['Enter'], 'Dab the middle of the viewport, while it has the focus'],
@@ -176,7 +180,7 @@ function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent
     (ctrlKey || metaKey) && 'Ctrl',
     altKey && 'Alt',
     shiftKey && isLetter && 'Shift',
-    isLetter ? plain.toUpperCase() : plain,
+    isLetter ? plain.toUpperCase() : plain.replace(' ', 'Space'),
   ]
     .filter(Boolean)
     .join(' ');
@@ -194,11 +198,8 @@ export function onViewportKey(event: KeyboardEvent): void {
     strokeGesture([viewport.value.width / 2, viewport.value.height / 2])?.confirm?.();
 }
 
-/**
- * Sends a key to the gesture in progress, or runs its shortcut unless a text field or dialog has the focus.
- * @example addEventListener('keydown', onKey);
- */
-export function onKey(event: KeyboardEvent): void {
+/** Sends a key to the gesture in progress, or runs its shortcut unless the control that has the focus wants it. */
+function onKey(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   if (gesture.value) {
     if (event.key === 'Enter' || event.key === 'Escape') endGesture(event.key === 'Enter' ? 'confirm' : 'cancel');
@@ -208,9 +209,11 @@ export function onKey(event: KeyboardEvent): void {
   }
   const name = nameOf(event);
   const isTyping =
-    target.matches('input[type=text], input[type=search], input[type=number]') && !/^Ctrl (Shift )?S$/.test(name);
+    (target.matches('input[type=text], input[type=search], input[type=number]') && !/^Ctrl (Shift )?S$/.test(name)) ||
+    (target.matches('select') && !name.startsWith('Ctrl'));
+  if (name === 'Space' && target.matches('button, summary, [type=checkbox]')) return;
   if (isTyping && name === 'Escape' && !target.closest('dialog')) focusViewport();
-  if (isTyping || target.closest('dialog') || (target.matches('input, select') && name === 'Home')) return;
+  if (isTyping || target.closest('dialog') || (target.matches('input') && name === 'Home')) return;
   const [keys = [], , ...actions] =
     Object.values(SHORTCUTS)
       .flat()
@@ -219,4 +222,22 @@ export function onKey(event: KeyboardEvent): void {
   if (!action) return;
   event.preventDefault();
   action();
+}
+
+/**
+ * Installs the listeners of the keyboard. Call it once.
+ * @example followKeys();
+ */
+export function followKeys(): void {
+  addEventListener('keydown', onKey);
+  // A list takes every letter, so after a choice with the mouse it gives the keys back to the shortcuts.
+  let clicked: EventTarget | null = null;
+  for (const type of ['pointerdown', 'keydown'])
+    addEventListener(type, ({ target }) => {
+      clicked = type === 'pointerdown' ? target : null;
+    });
+  addEventListener(
+    'change',
+    ({ target }) => target === clicked && target instanceof HTMLSelectElement && focusViewport(),
+  );
 }

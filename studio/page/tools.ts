@@ -1,16 +1,20 @@
 // Long work on the character, one job at a time, with progress and a way to cancel it.
+
 import { signal } from '@preact/signals';
 import type { Edit } from '../helper/tasks.ts';
-import { withSkin } from '../skin.ts';
+import type { Rebuild } from '../protocol.ts';
+import { skinOf, withSkin } from '../skin.ts';
+import { currentDraft, resume } from './drafts.ts';
 import { Cancelled, type ResultOf, type TaskName, type ValuesOf } from './helper-link.ts';
 import { AT_REST, commit, type State, stepBack, stepForward } from './history.ts';
-import { toolHelper } from './opened.ts';
+import { opened, toolHelper } from './opened.ts';
+import { ask } from './server-link.ts';
 import { character, complain, excluded, locked, rig, say, settings } from './state.ts';
 
 type EditName = { [Name in TaskName]: ResultOf<Name> extends Edit ? Name : never }[TaskName];
 
-/** The job in progress, if any. `done` is from 0 to 1. */
-export const running = signal<{ label: string; stage: string; done: number } | undefined>(undefined);
+/** The job in progress, if any. `done` is from 0 to 1, where that is known. */
+export const running = signal<{ label: string; stage: string; done: number | undefined } | undefined>(undefined);
 
 /**
  * Runs a worker task on the current character. Returns undefined if another is running, or if it fails or is cancelled,
@@ -68,21 +72,58 @@ export async function runTool<Name extends EditName>(
   if (edit) applyEdit(label, edit);
 }
 
+/** Abandons the step that the server is running, if it is running one. */
+let abandon: (() => void) | undefined;
+
+/**
+ * Has the server run a step that changes more than the skin, and loads the page again on its result.
+ * @example await runRebuild('refining', { step: 'refine', loops: 3 });
+ */
+export async function runRebuild(label: string, step: Rebuild['step']): Promise<void> {
+  if (running.value) return;
+  if (step.step !== 'animate' && locked.value.length + excluded.value.length > 0)
+    return complain({
+      message: 'This tool works on the whole character. Unlock every bone and tick every mesh first.',
+    });
+  running.value = { label, stage: '', done: undefined };
+  const abandoned = new Promise<{ says: string }>((resolve) => {
+    abandon = (): void => resolve({ says: 'Cancelled. Nothing was changed.' });
+  });
+  try {
+    const asked = ask('rebuild', opened.source, { step, skin: skinOf(character.value) });
+    const { source, skin, says }: Awaited<typeof asked> = await Promise.race([asked, abandoned]);
+    if (source) await resume({ ...currentDraft(), source, skin, says });
+    else say(says);
+  } catch (error) {
+    complain(error as Error);
+  }
+  [running.value, abandon] = [undefined, undefined];
+}
+
 /**
  * Cancels the job in progress, if any.
  * @example cancelTool();
  */
 export function cancelTool(): void {
-  if (running.value) toolHelper.cancel();
+  if (abandon) abandon();
+  else if (running.value) toolHelper.cancel();
 }
+
+/** The last rebuild, which undo goes back over once it has undone all that came after. */
+export const lastRebuild = opened.source.rebuilds.at(-1);
 
 /**
  * Undoes one step, unless a job is running.
  * @example undo();
  */
 export function undo(): void {
-  const label = running.value ? undefined : stepBack();
+  if (running.value) return;
+  const label = stepBack();
   if (label) say(`Undid ${label}.`);
+  else if (lastRebuild) {
+    const source = { ...opened.source, rebuilds: opened.source.rebuilds.slice(0, -1) };
+    void resume({ ...currentDraft(), source, skin: lastRebuild.skin, says: `Undid ${lastRebuild.step.step}.` });
+  }
 }
 
 /**

@@ -42,6 +42,8 @@ test('a seeded fault is found, painted away, undone, redone and saved, and then 
   await said('Saved hero.edited.glb');
   expect(await page.title()).toMatch(/^hero.edited/);
   await page.reload();
+  await page.waitForSelector('canvas');
+  expect([await page.title(), await verdict()]).toEqual([expect.stringMatching(/^hero.edited/), 'Passes']);
   await click('Save');
   await page.waitForSelector('dialog[open]');
   await press('Enter');

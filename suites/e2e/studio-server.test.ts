@@ -5,6 +5,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { writeCharacter } from '../../commands/io/character-files.ts';
+import { readPoses } from '../../commands/io/project.ts';
 import { skinOf } from '../../studio/skin.ts';
 import { pack, unpack } from '../../studio/wire.ts';
 import { commandIn, contentsOf, ROOT } from '../support/files.ts';
@@ -47,17 +48,24 @@ test('it reads and writes only in the folder of its file', async () => {
   const outside = join(folder, '../outside.glb');
   await writeCharacter(outside, humanoid());
   symlinkSync(outside, join(folder, 'link.glb'));
-  const { stamp } = (await ask(url, 'open')).value;
+  const { source } = (await ask(url, 'open')).value;
   const before = contentsOf(join(folder, '..'));
   for (const name of ['../outside.glb', '..\\outside.glb', outside, 'link.glb', 'below/new.glb', '..', '']) {
-    expect((await ask(url, 'neighbour', name)).error).toContain('not in the folder');
-    expect((await ask(url, 'save', name, stamp, skinOf(humanoid()))).error).toContain('not in the folder');
+    for (const route of ['neighbour', 'savePose', 'renamePose'])
+      expect((await ask(url, route, name)).error).toContain('not in the folder');
+    expect((await ask(url, 'open', { name })).error).toContain('not in the folder');
+    const rebuild = { step: { step: 'animate', clipsFrom: name }, skin: skinOf(humanoid()) };
+    expect((await ask(url, 'rebuild', source, rebuild)).error).toContain('not in the folder');
+    expect((await ask(url, 'save', name, source, skinOf(humanoid()))).error).toContain('not in the folder');
   }
-  expect((await ask(url, 'save', 'run.sh', stamp, skinOf(humanoid()))).error).toContain('which format');
-  expect((await ask(url, 'save', 'new.glb', stamp, { ...skinOf(humanoid()), meshes: [] })).error).toContain(
+  expect((await ask(url, 'save', 'run.sh', source, skinOf(humanoid()))).error).toContain('which format');
+  expect((await ask(url, 'save', 'new.glb', source, { ...skinOf(humanoid()), meshes: [] })).error).toContain(
     'not for this',
   );
-  expect((await ask(url, 'save', 'hero.glb', stamp, skinOf(humanoid()))).value).toEqual({ saved: false, stamp });
+  expect((await ask(url, 'save', 'hero.glb', source, skinOf(humanoid()))).value).toMatchObject({
+    saved: false,
+    stamp: source.stamp,
+  });
   expect(contentsOf(join(folder, '..'))).toEqual(before);
 });
 
@@ -66,12 +74,11 @@ test('saving a pose keeps the comments and the other poses of the file', async (
   const file = join(folder, 'skinproof.poses.json');
   writeFileSync(file, '{ // ours\n "poses": [{ "name": "bow", "spine": { "bend": 30 } }] }');
   for (const degrees of [10, 20])
-    await ask(url, 'savePose', { name: 'nod', bones: { head: { axis: [1, 0, 0], degrees } } });
+    await ask(url, 'savePose', 'hero.glb', { name: 'nod', bones: { head: { axis: [1, 0, 0], degrees } } });
   expect(readFileSync(file, 'utf8')).toContain('// ours');
-  expect((await ask(url, 'open')).value.settings.ownPoses).toMatchObject([
-    { name: 'bow' },
-    { bones: { head: { degrees: 20 } } },
-  ]);
+  expect(await readPoses(file)).toMatchObject([{ name: 'bow' }, { file: 'hero.*', bones: { head: { degrees: 20 } } }]);
+  // The check does not run a pose of this file that names no character, so the studio does not either.
+  expect((await ask(url, 'open')).value.settings.ownPoses).toMatchObject([{ name: 'nod' }]);
 });
 
 test('the command prints its address, and names a port in use or a missing file', async () => {

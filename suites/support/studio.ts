@@ -5,16 +5,25 @@ import { launchChrome } from '../../renders/chrome.ts';
 import { studio } from '../../studio/server.ts';
 import { scratch } from './files.ts';
 
-export async function serve(character, options = (_folder) => ({})) {
+export async function serve(character, options = (_folder) => ({}), name = 'hero.glb') {
   const folder = join(scratch(), 'work');
-  await writeCharacter(join(folder, 'hero.glb'), character);
-  const server = await studio(join(folder, 'hero.glb'), options(folder));
-  onTestFinished(() => server.close());
-  return { folder, url: new URL(server.url) };
+  await writeCharacter(join(folder, name), character);
+  const given = options(folder);
+  let server = await studio(join(folder, name), given);
+  const stop = () =>
+    server?.close().finally(() => {
+      server = undefined;
+    });
+  onTestFinished(stop);
+  const start = async () => {
+    server = await studio(join(folder, name), given);
+    return new URL(server.url);
+  };
+  return { folder, url: new URL(server.url), stop, start };
 }
 
 /** The page in Chromium at the size of a laptop. The test fails if it logs an error, or asks any other address. */
-export async function openPage(url) {
+export async function openPage(url, expectedError = /^$/) {
   const browser = await launchChrome();
   const page = await browser.newPage();
   const errors = [];
@@ -25,17 +34,21 @@ export async function openPage(url) {
     (request) => /^https?:/.test(request.url()) && !request.url().startsWith(url.origin) && errors.push(request.url()),
   );
   onTestFinished(async () => {
-    const seen = [...errors];
+    const seen = errors.filter((error) => !expectedError.test(error));
     await browser.close();
     expect(seen).toEqual([]);
   });
   await page.setViewport({ width: 1280, height: 720 });
   await page.goto(url.href);
   await page.waitForSelector('canvas');
+  const dialogs = [];
+  page.on('dialog', (dialog) => dialogs.push(dialog.type()) && dialog.accept('renamed'));
   const textOf = (selector) => page.$eval(selector, (element) => element.textContent);
   return {
     page,
     textOf,
+    /** The kinds of the browser's own dialogs so far. Each is accepted, and a prompt is answered with "renamed". */
+    dialogs,
     click: (label) => page.locator(`::-p-aria([name=${JSON.stringify(label)}][role="button"])`).click(),
     said: (text) =>
       page.waitForFunction((part) => document.querySelector('footer').textContent.includes(part), {}, text),

@@ -156,6 +156,7 @@ function shade(
   faces: Ints,
   depths: Floats,
   background: i32,
+  backLight: f64,
   pixels: Ints,
   firstPixel: i32,
 ): void {
@@ -190,7 +191,6 @@ function shade(
       const y = f64x2.extract_lane(green, 0);
       const z = f64x2.extract_lane(blue, 0);
       const length = sqrt(x * x + y * y + z * z);
-      // Back faces are drawn darker, so that a fold that exposes them shows.
       const inside = area > 0;
       const unit = (inside ? -1.0 : 1.0) / (length > 0 ? length : 1);
       const lit = brightness(
@@ -198,7 +198,7 @@ function shade(
         (x * view.upX + y * view.upY + z * view.upZ) * unit,
         (x * view.backX + y * view.backY + z * view.backZ) * unit,
       );
-      const light = lit * ambientOcclusion(depths, column, row, size) * (inside ? 0.6 : 1.0);
+      const light = lit * ambientOcclusion(depths, column, row, size) * (inside ? backLight : 1.0);
       pixels[firstPixel + pixel] =
         channel(red, light) | (channel(green, light) << 8) | (channel(blue, light) << 16) | (255 << 24);
     }
@@ -206,8 +206,9 @@ function shade(
 }
 
 /**
- * Renders a mesh with vertex colours from each view, as consecutive RGBA images of `size` × `size` pixels.
- * @example const pixels = kernels.drawViews(positions, triangles, colours, views, 512, background);
+ * Renders a mesh with vertex colours from each view, as consecutive RGBA images of `size` × `size` pixels. The
+ * light on back faces is multiplied by `backLight`.
+ * @example const pixels = kernels.drawViews(positions, triangles, colours, views, 512, background, 0.6);
  */
 export function drawViews(
   points: Doubles,
@@ -216,6 +217,7 @@ export function drawViews(
   views: Doubles,
   size: i32,
   background: i32,
+  backLight: f64,
 ): Ints {
   const faceNormals = areaNormals(points, triangles);
   const normals = smoothNormals(points, triangles, faceNormals);
@@ -241,6 +243,7 @@ export function drawViews(
       faces,
       depths,
       background,
+      backLight,
       pixels,
       size * size * index,
     );

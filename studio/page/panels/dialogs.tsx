@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
+import { DRAFT_EXTENSION, downloadDraft, openDraft } from '../drafts.ts';
 import { openedCharacter } from '../opened.ts';
-import { save, saveDialog, saveOverOriginal } from '../saving.ts';
+import { markerConflict, save, saveDialog, saveMarkers, saveOverOriginal } from '../saving.ts';
 import { SHORTCUTS, showsShortcuts } from '../shortcuts.ts';
 import { Dialog } from './controls.tsx';
 
@@ -35,6 +36,7 @@ export function SaveDialog(): JSX.Element | null {
             }}
           />
         </label>
+        <small>End it in .glb, .gltf, .vrm or .fbx.</small>
         {(conflict || error) && <p role="alert">{conflict ? `${name} ${CONFLICTS[conflict.kind]}` : error}</p>}
         <div class="row">
           {!conflict && (
@@ -56,6 +58,45 @@ export function SaveDialog(): JSX.Element | null {
           )}
         </div>
       </form>
+      <details>
+        <summary>Drafts</summary>
+        <div class="stack">
+          <p>A draft holds all that is not saved, for a studio in another browser or on another port.</p>
+          <button type="button" onClick={downloadDraft}>
+            Download a draft
+          </button>
+          <label class="field">
+            <span>Open a draft</span>
+            <input
+              type="file"
+              accept={DRAFT_EXTENSION}
+              onChange={({ currentTarget: { files } }) => files?.[0] && openDraft(files[0]).then(close)}
+            />
+          </label>
+        </div>
+      </details>
+    </Dialog>
+  );
+}
+
+/** Asks before a marker file is replaced. */
+export function MarkersDialog(): JSX.Element | null {
+  if (!markerConflict.value) return null;
+  const { name, kind, stamp } = markerConflict.value;
+  const close = (): void => {
+    markerConflict.value = undefined;
+  };
+  return (
+    <Dialog title="Save markers" onClose={close}>
+      <p role="alert">{`${name} ${CONFLICTS[kind]}`}</p>
+      <div class="row">
+        <button type="button" onClick={close}>
+          Cancel
+        </button>
+        <button type="button" class="danger" onClick={() => saveMarkers(stamp)}>
+          Replace
+        </button>
+      </div>
     </Dialog>
   );
 }

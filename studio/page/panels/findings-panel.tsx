@@ -2,11 +2,21 @@ import type { JSX } from 'preact';
 import { counted } from '../../../core/wording.ts';
 import { weightsCanMend } from '../../../metrics/findings/kinds.ts';
 import type { ShownFinding } from '../../helper/tasks.ts';
+import { withSkin } from '../../skin.ts';
 import { findings, keyOf, measuring, openFinding, unmeasured, visit } from '../findings.ts';
-import { flipEarlier, hasEarlier, showsEarlier } from '../state.ts';
+import { opened, openedCharacter, survey } from '../opened.ts';
+import { ask } from '../server-link.ts';
+import { character, complain, flipEarlier, hasEarlier, showsEarlier, worn } from '../state.ts';
 import { running, runTool } from '../tools.ts';
 
 const isMendable = ({ code, accepted }: ShownFinding): boolean => !accepted && weightsCanMend(code);
+
+async function flipGolden(): Promise<void> {
+  if (showsEarlier.value === 'Golden') return flipEarlier('Golden');
+  if (character.value.joints !== openedCharacter.joints)
+    throw new Error('The weights of the baseline are for the old skeleton.');
+  return flipEarlier('Golden', withSkin(character.value, await ask('goldenSkin', opened.source)));
+}
 
 function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.Element {
   const isOpen = keyOf(finding) === openFinding.value;
@@ -17,15 +27,22 @@ function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.
         <strong>{finding.code}</strong>{' '}
         <small>
           {level} in {finding.pose}
+          {finding.mesh && `, on ${finding.mesh}`}
         </small>
         <span>{finding.message}</span>
       </button>
       {isOpen && (
         <div>
           <p>{finding.accepted ?? finding.cause}</p>
-          {!finding.command && <p>{finding.remedy}</p>}
+          <p>
+            <b>Remedy.</b> {finding.command ? <code>{finding.remedy}</code> : finding.remedy}
+          </p>
           {isMendable(finding) && (
-            <button type="button" disabled={busy} onClick={() => runTool(`fixing ${finding.code}`, 'fix', finding)}>
+            <button
+              type="button"
+              disabled={busy}
+              onClick={() => runTool(`fixing ${finding.code}`, 'fix', survey.wornSets[worn.value], finding)}
+            >
               Fix this
             </button>
           )}
@@ -39,7 +56,7 @@ function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.
 export function Findings(): JSX.Element {
   const open = findings.value.filter(({ accepted }) => !accepted);
   const errors = open.filter(({ severity }) => severity === 'error').length;
-  const busy = running.value !== undefined || showsEarlier.value;
+  const busy = running.value !== undefined || showsEarlier.value !== undefined;
   const [tone, verdict] = measuring.value
     ? ['', 'Measuring…']
     : unmeasured.value
@@ -57,7 +74,7 @@ export function Findings(): JSX.Element {
           type="button"
           title={errors > 0 ? 'Mend the errors' : 'Mend the warnings'}
           disabled={busy || !open.some(isMendable)}
-          onClick={() => runTool('fixing', 'fix', undefined, errors === 0)}
+          onClick={() => runTool('fixing', 'fix', survey.wornSets[worn.value], undefined, errors === 0)}
         >
           Fix all
         </button>
@@ -65,11 +82,21 @@ export function Findings(): JSX.Element {
           type="button"
           title="The weights before their last change"
           disabled={!hasEarlier.value}
-          aria-pressed={showsEarlier.value}
-          onClick={flipEarlier}
+          aria-pressed={showsEarlier.value === 'Before'}
+          onClick={() => flipEarlier()}
         >
           Show before
         </button>
+        {opened.hasBaseline && (
+          <button
+            type="button"
+            title="The weights of its golden baseline"
+            aria-pressed={showsEarlier.value === 'Golden'}
+            onClick={() => flipGolden().catch(complain)}
+          >
+            Show golden
+          </button>
+        )}
       </div>
       <ul>
         {findings.value.map((finding) => (

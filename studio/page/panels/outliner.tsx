@@ -1,8 +1,10 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import type { Role } from '../../../anatomy/names.ts';
 import { MESH_TYPES, type MeshType } from '../../../anatomy/parts.ts';
 import type { Bone } from '../../../anatomy/rig.ts';
+import { listed } from '../../../core/wording.ts';
 import { childrenOf } from '../../../rig/character.ts';
 import { arrowOf, focusViewport } from '../gestures.ts';
 import { commit } from '../history.ts';
@@ -18,14 +20,34 @@ import {
   selected,
   shownBones,
   toggled,
+  wear,
+  worn,
 } from '../state.ts';
-import { IconButton } from './controls.tsx';
+import { Choice, IconButton } from './controls.tsx';
+
+const nameOfSet = (set: string): string =>
+  set === '0'
+    ? 'default'
+    : listed(
+        survey.wornSets[Number(set)].added.map((mesh) => character.value.meshes[mesh].name),
+        2,
+      );
 
 /** The outliner's list of meshes. */
 export function Meshes(): JSX.Element {
   return (
     <section class="meshes" aria-label="Meshes">
       <h2>Meshes</h2>
+      {survey.wornSets.length > 1 && (
+        <Choice
+          label="Variant"
+          hint="The levels of detail and outfits that are shown and measured together"
+          values={survey.wornSets.map((_, set) => String(set))}
+          value={String(worn.value)}
+          nameOf={nameOfSet}
+          onPick={(set) => wear(Number(set))}
+        />
+      )}
       <ul>
         {character.value.meshes.map(({ name, weights, parentJoint }, index) => {
           const [isHidden, bound] = [
@@ -92,6 +114,23 @@ function asTree(bones: readonly Bone[]): { bone: Bone; depth: number }[] {
   return listed;
 }
 
+/** What riggers also call a bone, above all the joint at its head. */
+const ALSO_CALLED: Partial<Record<Role, string>> = {
+  hips: 'pelvis',
+  clavicle: 'collar',
+  'upper-arm': 'shoulder',
+  forearm: 'elbow',
+  hand: 'wrist',
+  thigh: 'hip leg',
+  shin: 'knee calf leg',
+  foot: 'ankle',
+  toe: 'ball',
+  index: 'finger',
+  middle: 'finger',
+  ring: 'finger',
+  little: 'finger pinky',
+};
+
 /** The outliner's searchable tree of bones. */
 export function Bones(): JSX.Element {
   const [query, list] = [useSignal(''), useRef<HTMLUListElement>(null)];
@@ -99,7 +138,9 @@ export function Bones(): JSX.Element {
   const rows = asTree(rig.value?.bones ?? []).filter(
     ({ bone }) =>
       (bone.deforms || shownBones.value === 'all' || bone.index === selected.value) &&
-      words.every((word) => `${bone.name} ${bone.role} ${bone.side ?? ''}`.toLowerCase().includes(word)),
+      words.every((word) =>
+        `${bone.name} ${bone.role} ${ALSO_CALLED[bone.role] ?? ''} ${bone.side ?? ''}`.toLowerCase().includes(word),
+      ),
   );
   const place = rows.findIndex(({ bone }) => bone.index === selected.value);
   useEffect(() => {
@@ -117,6 +158,8 @@ export function Bones(): JSX.Element {
     step(event);
     if (event.key !== 'Enter' && event.key !== 'Escape') return;
     if (event.key === 'Enter' && place < 0 && rows[0]) selectBone(rows[0].bone.index);
+    if (event.key === 'Enter' && rows.length === 0) return;
+    query.value = '';
     focusViewport();
   };
   return (
@@ -133,6 +176,7 @@ export function Bones(): JSX.Element {
         onInput={({ currentTarget }) => {
           query.value = currentTarget.value;
         }}
+        onFocus={({ currentTarget }) => currentTarget.select()}
         onKeyDown={onSearchKey}
       />
       <ul ref={list} onKeyDown={step}>
@@ -160,6 +204,7 @@ export function Bones(): JSX.Element {
             </li>
           );
         })}
+        {rows.length === 0 && query.value && <li class="empty">No bone has such a name or role.</li>}
       </ul>
     </section>
   );

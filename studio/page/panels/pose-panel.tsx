@@ -1,6 +1,5 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useEffect } from 'preact/hooks';
 import { Euler, Quaternion } from 'three';
 import type { Bone, Rig } from '../../../anatomy/rig.ts';
 import { radians } from '../../../core/numbers.ts';
@@ -8,42 +7,35 @@ import { conjugate, decompose, fromAxes, multiplyRotations, NO_ROTATION } from '
 import { ORIGIN } from '../../../core/vector.ts';
 import { SKINNINGS } from '../../../rig/character.ts';
 import { focusViewport } from '../gestures.ts';
-import { AT_REST, commit, preview, settle } from '../history.ts';
+import { AT_REST, commit, preview } from '../history.ts';
 import { openedCharacter } from '../opened.ts';
-import { applyPose, axesOf, clearTurn, clip, poseNames, previewTurns, savePose } from '../posing.ts';
-import { complain, mirror, mode, ownPoses, rig, selectedBone, skinning, stance } from '../state.ts';
+import {
+  applyPose,
+  axesOf,
+  clearTurn,
+  clip,
+  playing,
+  poseNames,
+  previewTurns,
+  shownTurns,
+  togglePlaying,
+} from '../posing.ts';
+import { renamePose, savePose } from '../saved-poses.ts';
+import { complain, fileSettings, mirror, mode, ownPoses, rig, selectedBone, skinning, stance } from '../state.ts';
 import { IconButton, Segments, Slider, Toggle } from './controls.tsx';
-
-function Player({ seconds }: { seconds: number }): JSX.Element {
-  const playing = useSignal(false);
-  useEffect(() => {
-    if (!playing.value) return undefined;
-    const start = performance.now() / 1000 - stance.value.amount * seconds;
-    let frame = requestAnimationFrame(function advance(): void {
-      preview({ stance: { ...stance.value, amount: ((performance.now() / 1000 - start) / (seconds || 1)) % 1 } });
-      frame = requestAnimationFrame(advance);
-    });
-    return () => cancelAnimationFrame(frame);
-  }, [playing.value, seconds]);
-  return (
-    <IconButton
-      icon={playing.value ? 'pause' : 'play'}
-      label={playing.value ? 'Pause' : 'Play'}
-      onClick={() => {
-        playing.value = !playing.value;
-        if (!playing.value) settle();
-      }}
-    />
-  );
-}
 
 /** The pose selector and its slider. It is shown in every mode, because painting switches between poses often. */
 export function PoseBar(): JSX.Element {
-  const { name, amount } = stance.value;
+  const { name, amount, turns } = stance.value;
   const seconds = clip.value?.duration;
   return (
     <fieldset class="pose-bar" aria-label="Pose" disabled={!rig.value || mode.value === 'skeleton'}>
-      <select aria-label="Pose or clip" value={name} onChange={({ currentTarget }) => applyPose(currentTarget.value)}>
+      <select
+        aria-label="Pose or clip"
+        title={clip.value?.name ?? name}
+        value={name}
+        onChange={({ currentTarget }) => applyPose(currentTarget.value)}
+      >
         <optgroup label="Poses">
           {[...new Set([...poseNames.value, ...(clip.value ? [] : [name])])].map((known) => (
             <option key={known} value={known}>
@@ -61,14 +53,20 @@ export function PoseBar(): JSX.Element {
           </optgroup>
         )}
       </select>
-      {seconds !== undefined && <Player seconds={seconds} />}
+      {seconds !== undefined && (
+        <IconButton
+          icon={playing.value ? 'pause' : 'play'}
+          label={playing.value ? 'Pause' : 'Play'}
+          onClick={togglePlaying}
+        />
+      )}
       <Slider
         label={seconds === undefined ? 'From rest' : 'Time'}
         value={amount}
         min={0}
         max={1}
         step={seconds ? 1 / Math.ceil(60 * seconds) : 0.01}
-        disabled={name === 'rest'}
+        disabled={name === 'rest' && amount === 1 && Object.keys(turns).length === 0}
         shown={seconds === undefined ? `${Math.round(100 * amount)}%` : `${(amount * seconds).toFixed(2)} s`}
         onInput={(value) => preview({ stance: { ...stance.value, amount: value } })}
         onDone={() => commit('the pose')}
@@ -89,11 +87,11 @@ export function PoseBar(): JSX.Element {
 function Angles({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
   const [x, y, z] = axesOf(bones, bone);
   const own = decompose(fromAxes(x, y, z, ORIGIN)).rotation;
-  const turn = multiplyRotations(conjugate(own), stance.value.turns[bone.index] ?? NO_ROTATION, own);
+  const turn = multiplyRotations(conjugate(own), shownTurns.value[bone.index] ?? NO_ROTATION, own);
   const euler = new Euler().setFromQuaternion(new Quaternion().fromArray(turn), 'XZY');
   const set = (axis: 'x' | 'y' | 'z', degrees: number): void => {
     const next = new Quaternion().setFromEuler(Object.assign(euler.clone(), { [axis]: radians(degrees) })).toArray();
-    previewTurns({ ...stance.value.turns, [bone.index]: multiplyRotations(own, next, conjugate(own)) }, [bone.index]);
+    previewTurns({ ...shownTurns.value, [bone.index]: multiplyRotations(own, next, conjugate(own)) }, [bone.index]);
   };
   return (
     <>
@@ -120,6 +118,25 @@ function Angles({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
         );
       })}
     </>
+  );
+}
+
+function SavedPose({ name, isShared }: { name: string; isShared: boolean }): JSX.Element {
+  const forAll = isShared ? ' Other characters use it too.' : '';
+  const rename = (): unknown => {
+    const to = prompt(`A new name for the pose "${name}".${forAll}`, name)?.trim();
+    return to && to !== name && renamePose(name, to).catch(complain);
+  };
+  const remove = (): unknown =>
+    confirm(`Delete the pose "${name}" from the pose file?${forAll}`) && renamePose(name).catch(complain);
+  return (
+    <div class="row saved-pose">
+      <button type="button" class="name" title={name} onClick={() => applyPose(name)}>
+        {name} {isShared && <small>shared</small>}
+      </button>
+      <IconButton icon="rename" label={`Rename ${name}`} onClick={rename} />
+      <IconButton icon="delete" label={`Delete ${name}`} onClick={remove} />
+    </div>
   );
 }
 
@@ -165,6 +182,9 @@ export function PosePanel(): JSX.Element {
           {ownPoses.value.some((known) => known.name === name.value.trim()) ? 'Replace pose' : 'Save pose'}
         </button>
       </form>
+      {fileSettings.value.savedPoses.map((saved) => (
+        <SavedPose key={saved.name} {...saved} />
+      ))}
     </>
   );
 }

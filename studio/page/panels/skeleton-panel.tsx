@@ -9,12 +9,12 @@ import {
   guess,
   markerGesture,
   nextMarker,
-  saveMarkers,
   shownMarkers,
   skeletonValues,
   sketch,
   symmetric,
 } from '../marking.ts';
+import { saveMarkers } from '../saving.ts';
 import { rig } from '../state.ts';
 import { running } from '../tools.ts';
 import { Check, Choice, titled } from './controls.tsx';
@@ -71,7 +71,7 @@ export function SkeletonPanel(): JSX.Element {
         >
           Clear
         </button>
-        <button type="button" disabled={!ready} onClick={() => ready && saveMarkers(ready)}>
+        <button type="button" disabled={!ready} onClick={() => saveMarkers()}>
           Save markers
         </button>
       </div>
@@ -96,7 +96,7 @@ export function SkeletonPanel(): JSX.Element {
       <h2>Skeleton</h2>
       <SettingsForm settings={SKELETON_OPTIONS} values={skeletonValues} />
       {typeof sketch.value === 'string' && <p role="alert">{sketch.value}</p>}
-      {rig.value && <p>Building replaces the skeleton and the weights that it has.</p>}
+      {rig.value && <p>The character keeps its skeleton until you build, which replaces that and its weights.</p>}
       <div class="row">
         <button
           type="button"

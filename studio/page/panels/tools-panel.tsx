@@ -1,5 +1,6 @@
 import { computed, signal } from '@preact/signals';
 import type { JSX } from 'preact';
+import { listed } from '../../../core/wording.ts';
 import { BIND_OPTIONS } from '../../../solver/bind/options.ts';
 import { OPERATIONS, type OperationName } from '../../../solver/cleanup/operations.ts';
 import { TRANSFER_OPTIONS } from '../../../solver/transfer/transfer.ts';
@@ -8,15 +9,21 @@ import { ask } from '../server-link.ts';
 import { character, complain, excluded, locked, rig, selectedBone, showsEarlier } from '../state.ts';
 import { running, runTool } from '../tools.ts';
 import { Check, Choice, Segments, titled } from './controls.tsx';
+import { Clips, Reshape } from './rebuild-tools.tsx';
 import { type FormValues, SettingsForm } from './settings-form.tsx';
 
 const namesOf = (meshes: readonly { name: string }[]): string[] => meshes.map(({ name }) => name);
 const included = (): string[] => namesOf(character.value.meshes.filter((_, index) => !excluded.value.includes(index)));
 /**
- * The names of the included meshes, or undefined if none is excluded. The commands then use their default, which skips
- * meshes parented to a bone.
+ * The names of the included meshes, or undefined if none is excluded. As in the commands' default, a mesh that a bone
+ * carries is left alone, unless only such meshes are ticked.
  */
-const scope = (): string[] | undefined => (excluded.value.length > 0 ? included() : undefined);
+function scope(): string[] | undefined {
+  if (excluded.value.length === 0) return undefined;
+  const free = namesOf(character.value.meshes.filter(({ parentJoint }) => parentJoint === undefined));
+  const ticked = included().filter((name) => free.includes(name));
+  return ticked.length > 0 ? ticked : included();
+}
 const lock = (): string[] => locked.value.map((bone) => character.value.joints[bone].name);
 
 const bindValues = signal<FormValues>({});
@@ -107,26 +114,27 @@ function Clean(): JSX.Element {
   );
 }
 
-const attached = signal(character.value.meshes[0].name);
+const chosenMesh = signal('');
 
 function Attach(): JSX.Element {
   const bone = selectedBone.value?.name;
+  const mesh = included().find((name) => name === chosenMesh.value) ?? included()[0];
   return (
     <>
-      <p>Give a mesh wholly to the selected bone.</p>
+      <p>Give a ticked mesh wholly to the selected bone.</p>
       <Choice
         label="Mesh"
-        values={namesOf(character.value.meshes)}
-        value={attached.value}
+        values={included()}
+        value={mesh}
         onPick={(name) => {
-          attached.value = name;
+          chosenMesh.value = name;
         }}
       />
       <button
         type="button"
         class="primary"
         disabled={!bone}
-        onClick={() => runTool('attaching', 'weights', 'attach', { bone, mesh: [attached.value] })}
+        onClick={() => runTool('attaching', 'weights', 'attach', { bone, mesh: [mesh] })}
       >
         Attach to {bone}
       </button>
@@ -135,9 +143,11 @@ function Attach(): JSX.Element {
 }
 
 const [chosenSource, transferValues] = [signal(''), signal<FormValues>({})];
+/** The ticked meshes are the targets, so an unticked one is offered first. */
 const sources = computed(() => [
   ...character.value.meshes
     .filter(({ weights }) => weights && character.value.meshes.length > 1)
+    .sort((a, b) => Number(included().includes(a.name)) - Number(included().includes(b.name)))
     .map(({ name }) => `mesh:${name}`),
   ...opened.neighbours.map((name) => `file:${name}`),
 ]);
@@ -157,7 +167,14 @@ function Transfer(): JSX.Element {
   if (sources.value.length === 0) return <p>No other mesh has weights, and the folder holds no other character.</p>;
   return (
     <>
-      <p>Copy weights to the included meshes, from a mesh or from a file in this folder.</p>
+      <p>
+        Copy weights to{' '}
+        {listed(
+          included().filter((name) => `mesh:${name}` !== source.value),
+          3,
+        ) || 'the ticked meshes'}
+        , from a mesh or from a file in this folder.
+      </p>
       <Choice
         label="From"
         values={sources.value}
@@ -181,6 +198,8 @@ const TOOLS = {
   mirror: (): JSX.Element => <Operation name="mirror" />,
   attach: Attach,
   transfer: Transfer,
+  mesh: Reshape,
+  clips: Clips,
 };
 const tool = signal<keyof typeof TOOLS>('bind');
 
@@ -201,7 +220,7 @@ export function ToolsPanel(): JSX.Element {
       <fieldset
         class="stack"
         aria-label={tool.value}
-        disabled={running.value !== undefined || showsEarlier.value || included().length === 0}
+        disabled={running.value !== undefined || showsEarlier.value !== undefined || included().length === 0}
       >
         <Tool />
       </fieldset>

@@ -1,17 +1,19 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { COLOUR_MAPS, SHOWS } from '../../../renders/paints.ts';
+import { COLOUR_MAPS } from '../../../renders/paints.ts';
 import { Influences } from '../../../rig/weights.ts';
 import { metresPerPixel, orbit, pixelOf } from '../camera.ts';
 import { findings, keyOf, openFinding } from '../findings.ts';
-import { gesture, mouse } from '../gestures.ts';
+import { gesture, guide, mouse } from '../gestures.ts';
 import { followMouse, hovering } from '../mouse.ts';
 import { surface } from '../opened.ts';
-import { brush } from '../painting.ts';
+import { brush, paintTool } from '../painting.ts';
 import { frameAll, pickAt, posedVertex } from '../picking.ts';
-import { startScene } from '../scene.ts';
+import { isDressing, startScene } from '../scene.ts';
 import { onViewportKey } from '../shortcuts.ts';
 import {
+  COLOURINGS,
+  type Colouring,
   character,
   complain,
   mode,
@@ -24,12 +26,12 @@ import {
   weights,
   wireframe,
 } from '../state.ts';
-import { Choice, Segments, Toggle } from './controls.tsx';
+import { Choice, Segments, Toggle, titled } from './controls.tsx';
 import { Armature } from './overlay.tsx';
 import { MarkerOverlay } from './skeleton-panel.tsx';
 
 function Legend(): JSX.Element | null {
-  if (show.value === 'shaded' || !rig.value) return null;
+  if (show.value === 'shaded' || show.value === 'materials' || !rig.value) return null;
   const { title, colours, labels } = COLOUR_MAPS[show.value];
   return (
     <figure class="legend">
@@ -49,12 +51,25 @@ function Legend(): JSX.Element | null {
 /** Marks the open finding's vertices on top of the skin, because a defect may be faint or hidden under a layer. */
 function Faults(): JSX.Element {
   const { vertices = [] } = findings.value.find((finding) => keyOf(finding) === openFinding.value) ?? {};
+  const pixels = vertices.map((vertex) => pixelOf(posedVertex(vertex)));
   return (
     <svg class="armature" aria-hidden="true">
-      {vertices.map((vertex) => {
-        const [cx, cy] = pixelOf(posedVertex(vertex));
-        return <circle key={vertex} class="fault" r={3} {...{ cx, cy }} />;
-      })}
+      {pixels.map(([cx, cy], i) => (
+        <circle key={vertices[i]} class="fault" r={4} {...{ cx, cy }} />
+      ))}
+      {pixels.length > 0 && <circle class="worst" r={16} cx={pixels[0][0]} cy={pixels[0][1]} />}
+    </svg>
+  );
+}
+
+/** The line of a gradient, or the box of a selection. */
+function Guide(): JSX.Element | null {
+  if (!guide.value) return null;
+  const { shape, from, to } = guide.value;
+  const corners = shape === 'line' ? [from, to] : [from, [to[0], from[1]], to, [from[0], to[1]]];
+  return (
+    <svg class="armature" aria-hidden="true">
+      <polygon class="guide" points={corners.join(' ')} />
     </svg>
   );
 }
@@ -90,7 +105,7 @@ function UnderMouse(): JSX.Element | null {
   const size = `${(2 * brush.value.radius) / metresPerPixel(hit?.point ?? orbit.value.target)}px`;
   return (
     <>
-      {mode.value === 'paint' && (
+      {mode.value === 'paint' && paintTool.value === 'brush' && (
         <i
           class={`brush ${brush.value.kind}`}
           style={{ left: `${mouse.value[0]}px`, top: `${mouse.value[1]}px`, width: size, height: size }}
@@ -101,18 +116,32 @@ function UnderMouse(): JSX.Element | null {
   );
 }
 
+const PLAIN_VIEWS: readonly Colouring[] = ['materials', 'shaded', 'weights'];
+
+function colourBy(colouring: Colouring): void {
+  show.value = colouring;
+}
+
 /** The display options above the viewport. */
 export function ViewBar(): JSX.Element {
   return (
     <div class="view-bar">
-      <Segments
-        label="Colouring"
-        values={SHOWS}
-        value={show.value}
-        onPick={(value) => {
-          show.value = value;
-        }}
-      />
+      <Segments label="Colouring" values={PLAIN_VIEWS} value={show.value} onPick={colourBy} />
+      <select
+        aria-label="Heat map"
+        class={PLAIN_VIEWS.includes(show.value) ? '' : 'primary'}
+        value={PLAIN_VIEWS.includes(show.value) ? '' : show.value}
+        onChange={({ currentTarget }) => colourBy(currentTarget.value as Colouring)}
+      >
+        <option value="" disabled>
+          Heat map
+        </option>
+        {COLOURINGS.filter((name) => !PLAIN_VIEWS.includes(name)).map((name) => (
+          <option key={name} value={name}>
+            {titled(name)}
+          </option>
+        ))}
+      </select>
       <Toggle label="Wireframe" hint="Shift Z" flag={wireframe} />
       <Choice
         label="Bones"
@@ -144,13 +173,14 @@ export function Viewport(): JSX.Element {
     }
   }, []);
   return (
-    <div class={`stage ${mode.value}`}>
+    <div class={`stage ${mode.value}`} aria-busy={isDressing.value}>
       <canvas ref={canvas} tabIndex={0} aria-label="The character" onKeyDown={onViewportKey} />
       {mode.value === 'skeleton' ? <MarkerOverlay /> : <Armature />}
       {mode.value !== 'skeleton' && <Faults />}
+      <Guide />
       <UnderMouse />
       <Legend />
-      {showsEarlier.value && <strong class="before">Before</strong>}
+      {showsEarlier.value && <strong class="before">{showsEarlier.value}</strong>}
     </div>
   );
 }
