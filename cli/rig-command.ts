@@ -13,6 +13,9 @@ const RIG_FLAGS = pickSpecs(
   'body',
   'upright',
   'tPose',
+  'separate',
+  'refine',
+  'chains',
   'names',
   'twist',
   'fingers',
@@ -79,7 +82,6 @@ export function addRigCommand(program: Command): void {
   )
     .option('--markers <file>', 'build from these markers instead of guessing them')
     .option('--no-bind', 'stop at the skeleton')
-
     .option('--report <dir>', 'write the report of the check, with its pictures');
   addFlags(command, RIG_FLAGS).action(rigFile);
 }

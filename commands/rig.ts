@@ -18,10 +18,15 @@ import type { BodyOptions, SkeletonOptions } from '../solver/autorig/options.ts'
 import { RigTarget } from '../solver/autorig/rig-target.ts';
 import { notesOnPlacement, type Skeleton, skeletonFrom } from '../solver/autorig/skeleton.ts';
 import { readBytes, writeAtomically } from './io/disk.ts';
-import { type BindOptions, bind } from './solve.ts';
+import { editAndBind, type RigEditOptions } from './mesh-edits.ts';
+import type { BindOptions } from './solve.ts';
 
 /** The options of `rig`: those of the skeleton and of the bind. `overwrite` replaces an existing skeleton. */
-export interface RigOptions extends SkeletonOptions, BodyOptions, Omit<BindOptions, 'skeleton' | 'bones'> {
+export interface RigOptions
+  extends SkeletonOptions,
+    BodyOptions,
+    RigEditOptions,
+    Omit<BindOptions, 'skeleton' | 'bones'> {
   /** The landmarks to build from, or the path of a marker file. By default they are guessed from the mesh. */
   readonly markers?: AnyMarkers | string | undefined;
   /** False builds the skeleton without computing weights. The default is true. */
@@ -93,7 +98,7 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
   const build = (): Skeleton => skeletonFrom(character, markers, options, target);
   const skeleton = path === undefined ? build() : await aboutFile(path, build);
   const built = options.upright ? standUpright(skeleton.character, skeleton.frame, skeleton.floor) : skeleton.character;
-  const bound = options.bind === false ? { ...built, notes: [] } : await bind(built, options);
+  const bound = await editAndBind(built, options);
   const posed = options.tPose
     ? bindInTPose(bound, skeleton.humanoid, options.upright ? STANDING : skeleton.frame)
     : bound;
