@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { bind } from '../../commands/solve.ts';
+import { judge } from '../../metrics/judge.ts';
 import { apart, cutMesh, seamGaps, weightOn } from '../support/garments.ts';
 import { onlyMeshes, withJoints, withoutSkeleton } from '../support/rigs.ts';
 import {
@@ -91,4 +92,18 @@ test('a quick method is checked too, when a mesh looks unbound', async () => {
   const options = { ...HEAT, meshTypes: { Body: 'hair' } } as const;
   expect((await bind(humanoid(), options)).outcomes[0].follows).toBe(false);
   expect((await bind(humanoid(), { ...options, verify: false })).outcomes[0].follows).toBeUndefined();
+});
+
+test('a check forgives merged bones only within the budget, and only where their skin went to their heirs', async () => {
+  const budgets = { bonesPerMesh: 24 };
+  const bound = await bind(onlyMeshes(humanoid(), 'Body'), { ...HEAT, budgets });
+  const faultsOf = (character, options) =>
+    judge(character, { poses: [], ...options })
+      .findings.filter(({ severity, code }) => severity === 'error' && code !== 'over-budget')
+      .map(({ code }) => code);
+  const unforgiven = faultsOf(bound, {});
+  expect([unforgiven.length > 0, faultsOf(bound, { budgets })]).toEqual([true, []]);
+  expect(faultsOf(bound, { budgets: { bonesPerMesh: 10 } })).toEqual(unforgiven);
+  const astray = paint(bound, ([x]) => (x > 0.81 ? { head: 1 } : undefined));
+  expect(faultsOf(astray, { budgets })).toContain('lagging-skin');
 });
