@@ -20,7 +20,7 @@ const ON_ARMS = 0.3;
  * Whether a shell passes in front of a mouth or a throat, as a face, a mask or a hood does, and hair does not.
  * @example const isHead = coversFace(analysis, shell);
  */
-export function coversFace({ surface, rig }: RiggedSurface, shell: number): boolean {
+export function coversFace({ surface, rig }: Pick<RiggedSurface, 'surface' | 'rig'>, shell: number): boolean {
   return rig.humanoids.some(({ head, neck, frame }) =>
     [head ?? [], neck].flat().some((bone) => {
       const from = lerp(rig.bones[bone].head, rig.bones[bone].tail, 0.1);

@@ -111,7 +111,10 @@ async function solveFit(
   const poses = fitClips ? withClipFrames(training, character, rigged.rig) : training;
   const skinning = (preserveVolume ?? character.skinning === 'dual-quaternion') ? 'dual-quaternion' : 'linear';
   const fitted = await fitWeights(body, { typeOf, poses, limit, skinning, splitParts, proxy, ranges }, work);
-  return cloth ? hangOnOwnBones(cloth, fitted, limit) : fitted;
+  const dressed = cloth ? hangOnOwnBones(cloth, fitted, limit) : fitted;
+  if (!rigged.rig.faces.some(({ jaw, eyes }) => jaw || eyes.length > 0)) return dressed;
+  const { fitFaces } = await import('./face.ts');
+  return fitFaces(rigged, typeOf, dressed, limit);
 }
 
 /** The name of a bind method. */

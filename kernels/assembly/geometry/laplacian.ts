@@ -95,7 +95,7 @@ export class MatrixArrays {
 }
 
 /**
- * The principal submatrix of some unknowns. They must be in ascending order and form whole connected components.
+ * The principal submatrix of some unknowns. They must be in ascending order.
  * @example const part = kernels.subMatrix(offsets, neighbours, diagonal, values, chosen);
  */
 export function subMatrix(
@@ -106,13 +106,15 @@ export function subMatrix(
   chosen: Ints,
 ): MatrixArrays {
   const localOf = uninitialised<i32>(diagonal.length);
+  for (let unknown = 0; unknown < diagonal.length; unknown++) localOf[unknown] = -1;
   for (let local = 0; local < chosen.length; local++) localOf[chosen[local]] = local;
   const starts = zeros<i32>(chosen.length + 1);
   // `chosen` is ascending, so the arrays can be compacted in place.
   for (let local = 0, end = 0; local < chosen.length; local++) {
-    for (let i = offsets[chosen[local]]; i < offsets[chosen[local] + 1]; i++, end++) {
+    for (let i = offsets[chosen[local]]; i < offsets[chosen[local] + 1]; i++) {
+      if (localOf[neighbours[i]] < 0) continue;
       neighbours[end] = localOf[neighbours[i]];
-      values[end] = values[i];
+      values[end++] = values[i];
     }
     diagonal[local] = diagonal[chosen[local]];
     starts[local + 1] = end;

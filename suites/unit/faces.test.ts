@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { typeOfVertices } from '../../anatomy/pieces.ts';
+import { scatterWeights } from '../../rig/surface.ts';
+import { meltCapsules } from '../../samples/blobs.ts';
+import { humanoidSample } from '../../samples/humanoid.ts';
+import { bindCharacter } from '../../solver/bind/bind.ts';
+import { fitFaces } from '../../solver/bind/face.ts';
+import { cutMesh, weightOn } from '../support/garments.ts';
+import { onlyMeshes, withJoints, withMesh } from '../support/rigs.ts';
+import { maxOf, meanOf, near, verticesOf, weightFaults } from '../support/shapes.ts';
+
+const LIPS = 1.612;
+const EYE = [0.033, 1.685, 0.086];
+const minOf = (values) => -maxOf(values.map((value) => -value));
+const bar = (y, z, radius) => meltCapsules([[[-0.015, y, z], [0.015, y, z], radius, radius]], 0.002, 0.003);
+const onJaw = (vertices) => vertices.map((vertex) => weightOn(vertex, /jaw/));
+
+/** The sample with a slit for a mouth, unnamed teeth and a tongue. The jaw's joint is far from the chin, as in most rigs. */
+function withFace(detail) {
+  const base = onlyMeshes(humanoidSample(detail), 'Body', 'Eyes');
+  const isMouth = ([x, y, z]) => Math.abs(x) < 0.03 && Math.abs(y - LIPS) < 0.005 && z > 0.05;
+  const slit = { ...base, meshes: [cutMesh(base.meshes[0], 'Body', (point) => !isMouth(point)), base.meshes[1]] };
+  const joints = [
+    ['jaw', 'head', [0, 1.64, 0.01]],
+    ['eye.L', 'head', EYE],
+    ['eye.R', 'head', [-EYE[0], EYE[1], EYE[2]]],
+    ['upper_lid.L', 'head', [EYE[0], 1.695, 0.09]],
+    ['upper_lid.R', 'head', [-EYE[0], 1.695, 0.09]],
+  ];
+  const parts = {
+    A: bar(LIPS + 0.008, 0.085, 0.005),
+    B: bar(LIPS - 0.008, 0.085, 0.005),
+    C: bar(LIPS - 0.005, 0.06, 0.008),
+  };
+  return Object.entries(parts).reduce((made, [name, shape]) => withMesh(made, name, shape), withJoints(slit, joints));
+}
+
+test('the lips part, the jaw takes the chin and nothing at eye level, and a lid takes the skin over its eye', async () => {
+  const start = new Analysis(await bindCharacter(withFace(2), { method: 'heat' }));
+  const weights = fitFaces(start, typeOfVertices(start.types), start.weights, 4);
+  const bound = scatterWeights(start.character, start.surface, weights, () => true);
+  const skin = verticesOf(bound, 'Body');
+  const at = (centre, radius) => skin.filter(({ point }) => near(centre, radius)(point));
+  const lips = at([0, LIPS, 0.105], 0.014);
+  const [upper, lower] = [1, -1].map((side) => lips.filter(({ point }) => side * (point[1] - LIPS) > 0));
+  expect([upper.length > 0, lower.length > 0, weightFaults(bound)]).toEqual([true, true, []]);
+  expect(maxOf(onJaw(upper))).toBeLessThan(0.05);
+  expect(minOf(onJaw(lower))).toBeGreaterThan(0.9);
+  expect(meanOf(onJaw(at([0, 1.58, 0.095], 0.02)))).toBeGreaterThan(0.7);
+  expect(maxOf(onJaw(skin.filter(({ point }) => point[1] > 1.67 || point[1] < 1.5)))).toBe(0);
+  expect(maxOf(skin.map((vertex) => weightOn(vertex, /eye/)))).toBe(0);
+  const onLid = skin.filter((vertex) => weightOn(vertex, /lid\.L/) > 0.3);
+  expect(onLid.length).toBeGreaterThan(0);
+  expect(onLid.every(({ point }) => near(EYE, 0.03)(point) && point[1] > EYE[1] - 0.003)).toBe(true);
+});
+
+test('the default bind gives the lower teeth and the tongue to the jaw, and each eyeball to its bone', async () => {
+  const bound = await bindCharacter(withFace(1));
+  expect(maxOf(onJaw(verticesOf(bound, 'A')))).toBe(0);
+  expect(minOf(onJaw([...verticesOf(bound, 'B'), ...verticesOf(bound, 'C')]))).toBe(1);
+  const eyes = verticesOf(bound, 'Eyes');
+  expect(minOf(eyes.map(({ point, weights }) => weights[point[0] > 0 ? 'eye.L' : 'eye.R'] ?? 0))).toBe(1);
+});
