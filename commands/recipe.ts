@@ -18,7 +18,7 @@ import { type ReadOptions, readCharacter } from './io/character-files.ts';
 import { readBytes } from './io/disk.ts';
 import type { RunOptions } from './io/pool.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
-import { refine, separate } from './mesh-edits.ts';
+import { chains, refine, separate } from './mesh-edits.ts';
 import { bind, fingers, fix, transfer, unbind } from './solve.ts';
 
 /** One step: the name of a command or weight operation, with its options. Paths are relative to the config's folder. */
@@ -106,6 +106,10 @@ const STEPS: Record<string, Step> = {
   refine: {
     specs: REFINE_OPTIONS,
     run: (character, given, { options }) => refine(character, { ...options, ...given }),
+  },
+  chains: {
+    specs: INFLUENCE_CAP,
+    run: (character, given, { options }) => chains(character, { ...options, ...given }),
   },
   helpers: {
     specs: HELPER_OPTIONS,
