@@ -4,6 +4,7 @@ export { type AnimatedCharacter, type AnimateOptions, animate } from './commands
 export { blenderAddon } from './commands/blender/addon.ts';
 export { type CheckOptions, check, type UpdateOptions, update } from './commands/check.ts';
 export { type CompareOptions, type Comparison, compare } from './commands/compare.ts';
+export { type Conversion, type ConvertOptions, convert } from './commands/convert.ts';
 export { demo } from './commands/demo.ts';
 export { type HelpersOptions, helpers } from './commands/helpers.ts';
 export { type Inspection, type InspectOptions, inspect } from './commands/inspect.ts';
