@@ -11,6 +11,9 @@ export { type Inspection, type InspectOptions, inspect } from './commands/inspec
 export { type ReadOptions, readCharacter, type WriteOptions, writeCharacter } from './commands/io/character-files.ts';
 export { merge } from './commands/io/report-folder.ts';
 export {
+  type ChainedCharacter,
+  type ChainsOptions,
+  chains,
   type RefinedCharacter,
   type RefineOptions,
   refine,

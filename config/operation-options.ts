@@ -110,6 +110,7 @@ export const OPERATION_OPTIONS = {
   },
   separate: { ...ANALYSIS_OPTIONS, ...SEPARATE_OPTIONS },
   refine: { ...ANALYSIS_OPTIONS, ...REFINE_OPTIONS },
+  chains: { ...ANALYSIS_OPTIONS, ...INFLUENCE_CAP },
   fingers: { ...ANALYSIS_OPTIONS, ...INFLUENCE_CAP },
   fix: { ...JUDGE_OPTIONS, ...COMPARISON, warnings: { about: 'mend warnings too, not only errors', kind: 'switch' } },
   animate: {

@@ -1,3 +1,4 @@
+import { looseKindOf } from '../../anatomy/loose-bones.ts';
 import { isDigit } from '../../anatomy/names.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
 import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../core/transform.ts';
@@ -109,8 +110,10 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
   const worst = measurement.collapse.tally.peakVertices[joint];
   const nearJoint =
     worst < 0 || distance(pointAt(analysis.surface.positions, worst), head) < 0.25 * analysis.surface.size;
+  // A bone of cloth or hair lies in its sheet, which has no volume to lose.
+  const isInSheet = analysis.rig.measuresVersion >= 2 && looseKindOf(analysis.rig.bones[joint]) !== undefined;
   return [
-    ...(nearJoint && figures.volumeLoss > 0.01
+    ...(nearJoint && !isInSheet && figures.volumeLoss > 0.01
       ? at(
           code,
           figures.volumeLoss,
