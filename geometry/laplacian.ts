@@ -46,7 +46,7 @@ export function cotangentLaplacian(positions: Points, topology: Topology): Spars
 }
 
 /**
- * The principal submatrix of some unknowns. They must be in ascending order and form whole connected components.
+ * The principal submatrix of some unknowns. They must be in ascending order. In a solve, the others are then held at zero.
  * @example const ofShell = subMatrix(laplacian, Int32Array.from(shellVertices));
  */
 export function subMatrix(matrix: SparseMatrix, chosen: Int32Array): SparseMatrix {
