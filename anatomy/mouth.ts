@@ -14,6 +14,16 @@ export interface FacePoint {
   readonly ahead: number;
 }
 
+/** What is known of a mouth whose lips are apart. */
+export interface Opening {
+  /** How far the lips are ahead of the hinge. */
+  readonly ahead: number;
+  /** Whether a vertex of the lips is of the lower one. */
+  readonly isLower: (vertex: number) => boolean;
+  /** Whether the palate is above a vertex, as it is above the tongue and the floor of the mouth. */
+  readonly isUnderPalate: (vertex: number) => boolean;
+}
+
 /** The landmarks of a face that has a jaw, in the units of `FacePoint`. */
 export interface Mouth {
   /** The shell of the face's skin. */
@@ -25,8 +35,8 @@ export interface Mouth {
   readonly depth: number;
   /** The height at which the lips meet. */
   readonly height: number;
-  /** Whether a vertex of the lips is of the lower one. It is absent if they are one surface. */
-  readonly isLower: ((vertex: number) => boolean) | undefined;
+  /** It is absent if the lips are one surface. */
+  readonly opening?: Opening;
 }
 
 /** On a person the lips meet at about this height. They are looked for in this range. */
@@ -34,6 +44,8 @@ const USUAL_HEIGHT = 0.33;
 const SEARCH = { from: 0.08, to: 0.7, steps: 48 };
 /** Neighbours on the profile that are this much farther apart along the skin than in the air lie on two lips. */
 const DETOUR = 0.2;
+/** The palate is at most this far above the lips. */
+const PALATE = 0.35;
 
 /**
  * Finds the chin and the line between the lips. `onHead` lists the vertices of the skin of the head.
@@ -73,7 +85,7 @@ export function findMouth(surface: WeldedMesh, rig: Rig, face: Face, onHead: rea
     indicesWhere(profile.length, (i) => i > 0 && Number.isFinite(detourAt(i))),
     detourAt,
   );
-  if (slit === undefined || detourAt(slit) < DETOUR) return { ...landmarks, height: USUAL_HEIGHT, isLower: undefined };
+  if (slit === undefined || detourAt(slit) < DETOUR) return { ...landmarks, height: USUAL_HEIGHT };
   const lips = [profile[slit - 1], profile[slit]];
   const { seedOf } = shortestPaths(
     positions,
@@ -81,5 +93,12 @@ export function findMouth(surface: WeldedMesh, rig: Rig, face: Face, onHead: rea
     lips.map(({ vertex }) => vertex),
     { limit: 2 * unit },
   );
-  return { ...landmarks, height: (lips[0].height + lips[1].height) / 2, isLower: (v) => seedOf[v] === lips[0].vertex };
+  const height = (lips[0].height + lips[1].height) / 2;
+  const isUnderPalate = (v: number): boolean => {
+    const point = pointAt(positions, v);
+    const far = (height + PALATE - place(point).height) * unit;
+    return far > 0 && bvh.cast(point, up, { far, facing: 'front', onlyGroup: shell, skipVertex: v }) !== undefined;
+  };
+  const ahead = Math.max(...lips.map(({ vertex }) => place(pointAt(positions, vertex)).ahead));
+  return { ...landmarks, height, opening: { ahead, isLower: (v) => seedOf[v] === lips[0].vertex, isUnderPalate } };
 }

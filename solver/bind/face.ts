@@ -119,18 +119,17 @@ function findEyeballs({ surface, rig, face, parts, height }: Head): { bone: numb
     });
 }
 
-/** How far skin near an eyeball goes with its upper or lower lid: wholly at the middle of the rim, and not at the corners. */
-function lidShare(offset: Vec3, { frame }: Face, radius: number, isUpper: boolean): number {
+/**
+ * How far skin near an eyeball goes with its upper or lower lid: wholly at the middle of the rim, and not at the corners.
+ * A lash goes as its root does, however far it stands out.
+ */
+function lidShare(offset: Vec3, { frame }: Face, radius: number, isUpper: boolean, isLash: boolean): number {
   const [side, up, ahead] = [frame.left, frame.up, frame.forward].map((axis) => dot(offset, axis));
   const degrees = 180 / Math.PI;
   const elevation = (Math.atan2(up, ahead) * degrees + 8) * (isUpper ? 1 : -1);
   const azimuth = Math.abs(Math.asin(side / length(offset))) * degrees;
-  return (
-    smoothstep(1.7, 1.25, length(offset) / radius) *
-    smoothstep(70, 25, azimuth) *
-    smoothstep(0, 10, elevation) *
-    smoothstep(70, 30, elevation)
-  );
+  const onRim = smoothstep(65, 18, azimuth) * smoothstep(0, 10, elevation);
+  return isLash ? onRim : onRim * smoothstep(1.55, 1.2, length(offset) / radius) * smoothstep(60, 20, elevation);
 }
 
 /** Eyeballs go with their bones and nothing else does. A lid with a single bone takes the skin over the eyeball. */
@@ -150,20 +149,30 @@ function fitEyes(head: Head, weights: Weights): { weights: Weights; settled: Set
       return isSingle ? { ...own[0], centre: rig.bones[eye].head, radius, members: carriedBy(rig, own[0].bone) } : [];
     }),
   );
+  const isLash = ({ shell, vertices, centre: middle, size }: Part): boolean =>
+    !boneOf.has(shell) &&
+    lids.some(
+      ({ centre, radius }) =>
+        size < 3 * radius &&
+        distance(middle, centre) < 1.5 * radius &&
+        vertices.some((v) => distance(pointAt(surface.positions, v), centre) < 1.2 * radius),
+    );
+  const lashes = new Set(head.parts.filter(isLash).map(({ shell }) => shell));
   const fitted = mapWeights(weights, (row, v) => {
-    const eye = boneOf.get(surface.shellOf[v]);
+    const shell = surface.shellOf[v];
+    const eye = boneOf.get(shell);
     if (eye !== undefined) return row.clear().add(eye, 1);
     const onEyes = row.total((joint) => isEye[joint]);
     if (onEyes > 0) row.map((value, joint) => (isEye[joint] ? 0 : value)).add(head.bone, onEyes);
     for (const { bone, isUpper, centre, radius, members } of lids) {
       const offset = subtract(pointAt(surface.positions, v), centre);
-      const share =
-        surface.shellOf[v] === head.skin && length(offset) < 2 * radius ? lidShare(offset, face, radius, isUpper) : 0;
+      const isNear = (shell === head.skin || lashes.has(shell)) && length(offset) < 2.5 * radius;
+      const share = isNear ? lidShare(offset, face, radius, isUpper, lashes.has(shell)) : 0;
       if (share > 0 || row.total((joint) => members[joint]) > 0) setShare(row, members, bone, share, head.bone);
     }
     return row;
   });
-  return { weights: fitted, settled: new Set(boneOf.keys()) };
+  return { weights: fitted, settled: new Set([...boneOf.keys(), ...lashes]) };
 }
 
 /** For a shell within the mouth, the jaw's share in each of its vertices. A row of teeth or a tongue goes as a whole. */
@@ -203,6 +212,32 @@ function shareWithin(
   return () => Number(isLower);
 }
 
+/**
+ * For each other shell that the jaw holds, no more than it holds of the nearest skin. A shell that moves as one, such as a
+ * tusk or an eyeball with no bone, still does.
+ */
+function sharesOverSkin(
+  { surface, skin, parts }: Head,
+  field: Float32Array,
+  heldOf: (vertex: number) => number,
+): [shell: number, share: (vertex: number) => number][] {
+  const { positions, triangles, bvh, shellOf, shells, vertexCount } = surface;
+  const beneath = (v: number): number =>
+    field[nearestCorner(triangles, bvh.nearest(pointAt(positions, v), { onlyGroup: skin }) as Hit)];
+  const held = indicesWhere(vertexCount, (v) => shellOf[v] !== skin && heldOf(v) > 0);
+  const members = groupByKey(shellOf, shells.length);
+  return [...new Set(held.map((v) => shellOf[v]))].map((shell) => {
+    const vertices = neighboursOf(members, shell);
+    if (vertices.some((v) => Math.abs(heldOf(v) - heldOf(vertices[0])) > 1e-3))
+      return [shell, (v) => heldOf(v) && Math.min(heldOf(v), beneath(v))];
+    const samples = spreadIndices(vertices.length, 32).map((i) => beneath(vertices[i]));
+    const median = quantile(samples, 0.5);
+    const isRigid = parts.some((part) => part.shell === shell && part.type === 'rigid');
+    const share = isRigid ? Math.round(median) : Math.min(heldOf(vertices[0]), median);
+    return [shell, () => share];
+  });
+}
+
 function fitJaw(head: Head, weights: Weights, settled: Set<number>): Weights {
   const { surface, rig, face } = head;
   const members = carriedBy(rig, ...(face.jaw?.bones ?? []));
@@ -214,12 +249,15 @@ function fitJaw(head: Head, weights: Weights, settled: Set<number>): Weights {
   const mouth = main && findMouth(surface, rig, face, head.onSkin);
   if (!mouth) return weights;
   const field = jawField(surface, mouth);
-  const shares = new Map<number, (vertex: number) => number>([[head.skin, (v) => field[v]]]);
+  const shares = new Map(sharesOverSkin(head, field, (v) => weightOfSet(weights, v, members)));
+  shares.set(head.skin, (v) => field[v]);
+  const inMouth = new Set<number>();
   for (const part of head.parts) {
     const share = settled.has(part.shell) ? undefined : shareWithin(head, mouth, part);
     if (!share) continue;
     shares.set(part.shell, share);
     settled.add(part.shell);
+    inMouth.add(part.shell);
   }
   const isInner = ({ role }: Bone): boolean => role === 'tongue' || role === 'teeth';
   return mapWeights(weights, (row, v) => {
@@ -227,8 +265,8 @@ function fitJaw(head: Head, weights: Weights, settled: Set<number>): Weights {
     const share = shares.get(shell)?.(v);
     if (share === undefined) return;
     // Lips and cheeks do not move the teeth.
-    if (shell !== head.skin) row.map((value, joint) => (isInner(rig.bones[joint]) ? value : 0));
-    if (share > 0 || row.count === 0 || shell !== head.skin || row.total((joint) => members[joint]) > 0)
+    if (inMouth.has(shell)) row.map((value, joint) => (isInner(rig.bones[joint]) ? value : 0));
+    if (share > 0 || inMouth.has(shell) || row.total((joint) => members[joint]) > 0)
       setShare(row, members, main.index, share, head.bone);
   });
 }

@@ -15,14 +15,21 @@ const LIP_MIDDLE = 0.13;
 /** 1 where the skin goes wholly with the jaw, 0 where not at all, and nothing in the blend between. */
 function boundaryValue(mouth: Mouth, { side, height, ahead }: FacePoint, vertex: number): 0 | 1 | undefined {
   const [overLips, forward] = [height - mouth.height, ahead / mouth.depth];
-  const isThroat = height < -0.5 || forward < 0.1 - 0.6 * Math.min(0, height - 0.1) - 0.25;
+  const isThroat = height < -0.35 || forward < -0.15 - 0.9 * Math.min(0, height - 0.1);
   if (overLips > 0.35 || isThroat) return 0;
-  if (side < LIP_MIDDLE && forward > 0.75 && Math.abs(overLips) < 0.15) {
-    if (mouth.isLower) return mouth.isLower(vertex) ? 1 : 0;
+  const { opening } = mouth;
+  const behindLips = (opening?.ahead ?? mouth.depth) - ahead;
+  // The tongue and the gums are often one surface with the face, and the tongue may rise above the lips.
+  if (opening && side < LIP_MIDDLE && behindLips > 0.25 && forward > 0.3 && overLips > -0.15) {
+    if (opening.isUnderPalate(vertex)) return 1;
+    return overLips > 0.1 ? 0 : undefined;
+  }
+  if (side < LIP_MIDDLE && behindLips < (opening ? 0.12 : 0.25) && Math.abs(overLips) < 0.15) {
+    if (opening) return opening.isLower(vertex) ? 1 : 0;
     return Math.abs(overLips) < 0.04 ? undefined : overLips < 0 ? 1 : 0;
   }
   if (overLips > 0.1 && forward > 0.75) return 0;
-  return overLips < -0.15 - 0.2 * Math.max(0, side - 0.3) && height > -0.25 && forward > 0.6 ? 1 : undefined;
+  return overLips < -0.15 - 0.2 * Math.max(0, side - 0.3) && height > -0.25 && forward > 0.75 ? 1 : undefined;
 }
 
 /**

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { typeOfVertices } from '../../anatomy/pieces.ts';
 import { scatterWeights } from '../../rig/surface.ts';
-import { meltCapsules } from '../../samples/blobs.ts';
+import { meltCapsules, surfaceNets } from '../../samples/blobs.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { fitFaces } from '../../solver/bind/face.ts';
@@ -36,10 +36,48 @@ function withFace(detail) {
   return Object.entries(parts).reduce((made, [name, shape]) => withMesh(made, name, shape), withJoints(slit, joints));
 }
 
-test('the lips part, the jaw takes the chin and nothing at eye level, and a lid takes the skin over its eye', async () => {
-  const start = new Analysis(await bindCharacter(withFace(2), { method: 'heat' }));
+async function withFittedFace(character) {
+  const start = new Analysis(await bindCharacter(character, { method: 'heat' }));
   const weights = fitFaces(start, typeOfVertices(start.types), start.weights, 4);
-  const bound = scatterWeights(start.character, start.surface, weights, () => true);
+  return scatterWeights(start.character, start.surface, weights, () => true);
+}
+
+/** A head whose mouth is a cavity, with a tongue that grows from its back and rises above the lips. */
+function hollowHead() {
+  const [side, cell] = [64, 0.004];
+  const placeOf = (node) =>
+    [-0.126, 1.55, -0.11].map((low, axis) => low + cell * (Math.floor(node / side ** axis) % side));
+  const ellipsoid = (point, centre, radii) =>
+    (Math.hypot(...point.map((value, axis) => (value - centre[axis]) / radii[axis])) - 1) * Math.min(...radii);
+  const field = Float32Array.from({ length: side ** 3 }, (_, node) => {
+    const point = placeOf(node);
+    const skull = Math.min(
+      ellipsoid(point, [0, 1.68, 0.01], [0.08, 0.11, 0.1]),
+      ellipsoid(point, [0, 1.61, 0.05], [0.05, 0.045, 0.06]),
+    );
+    const air = Math.min(
+      ellipsoid(point, [0, LIPS + 0.004, 0.06], [0.028, 0.022, 0.04]),
+      ellipsoid(point, [0, LIPS, 0.1], [0.025, 0.004, 0.04]),
+    );
+    return Math.min(Math.max(skull, -air), ellipsoid(point, [0, LIPS + 0.005, 0.045], [0.014, 0.006, 0.04]));
+  });
+  return surfaceNets(field, [1, side, side ** 2], placeOf);
+}
+
+test('a tongue that is one surface with the face goes with the jaw, and eyes that have no bones do not', async () => {
+  const base = onlyMeshes(humanoidSample(), 'Body');
+  const headless = { ...base, meshes: [cutMesh(base.meshes[0], 'Body', ([, y]) => y < 1.56)] };
+  const rigged = withJoints(headless, [['jaw', 'head', [0, 1.65, 0.02]]]);
+  const bound = await withFittedFace(withMesh(withMesh(rigged, 'Face', hollowHead()), 'A', bar(1.685, 0.095, 0.012)));
+  const at = (centre) => verticesOf(bound, 'Face').filter(({ point }) => near(centre, 0.007)(point));
+  const [tongue, palate] = [at([0, LIPS + 0.008, 0.07]), at([0, LIPS + 0.027, 0.06])];
+  expect([tongue.length > 0, palate.length > 0]).toEqual([true, true]);
+  expect(minOf(onJaw(tongue))).toBeGreaterThan(0.9);
+  expect(maxOf(onJaw([...palate, ...verticesOf(bound, 'A')]))).toBeLessThan(0.05);
+});
+
+test('the lips part, the jaw takes the chin and nothing at eye level, and a lid takes the skin over its eye', async () => {
+  const bound = await withFittedFace(withFace(2));
   const skin = verticesOf(bound, 'Body');
   const at = (centre, radius) => skin.filter(({ point }) => near(centre, radius)(point));
   const lips = at([0, LIPS, 0.105], 0.014);
