@@ -1,9 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
+import { compileKernels } from '../kernels/host.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { addBlenderCommands } from './blender-commands.ts';
 import { addConvertCommand } from './convert-command.ts';
+import { optimisingAtOnce } from './engine.ts';
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addMeshEditCommands } from './mesh-edit-commands.ts';
@@ -19,6 +21,8 @@ const program = new Command('skinproof')
   .description(manifest.description)
   .version(manifest.version)
   .exitOverride()
+  // V8's baseline compiler is quick, and a background thread optimises the kernels while this one reads the file.
+  .hook('preAction', () => void optimisingAtOnce(compileKernels))
   .configureOutput({
     outputError: (message) =>
       printError(
