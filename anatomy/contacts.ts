@@ -91,6 +91,8 @@ export interface Layers {
   readonly touching: readonly Contact[];
   /** The area of the touching vertices, in square metres. */
   readonly touchingArea: number;
+  /** The same, by the joint that the vertices lie round. */
+  readonly touchingAreas: Float64Array;
   readonly covered: readonly Contact[];
 }
 
@@ -100,9 +102,13 @@ export interface Layers {
  */
 export function findLayers(rigged: RiggedSurface, takesPart: (vertex: number) => unknown): Layers {
   const touching = findTouching(rigged, takesPart);
+  const touchingAreas = new Float64Array(rigged.rig.bones.length);
+  const { surface, segmentation } = rigged;
+  for (const { vertex } of touching) touchingAreas[segmentation.joint[vertex]] += surface.areas[vertex];
   return {
     touching,
-    touchingArea: sum(touching.map(({ vertex }) => rigged.surface.areas[vertex])),
+    touchingAreas,
+    touchingArea: sum(touching.map(({ vertex }) => surface.areas[vertex])),
     covered: findCovered(rigged, takesPart),
   };
 }

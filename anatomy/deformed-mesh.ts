@@ -1,6 +1,26 @@
 import { Arena } from '../kernels/arena.ts';
 import type { KeptArray } from '../kernels/host.ts';
 import type { Analysis } from './analysis.ts';
+import type { Contact } from './contacts.ts';
+
+/** Contacts as the kernels take them: the vertex and triangle of each, and its u, v and gap. */
+type PackedContacts = readonly [KeptArray<Int32Array>, KeptArray<Float64Array>];
+
+function packContacts(arena: Arena, contacts: readonly Contact[]): PackedContacts {
+  const packed = [
+    arena.zeros(Int32Array, 2 * contacts.length),
+    arena.zeros(Float64Array, 3 * contacts.length),
+  ] as const;
+  const [pairs, places] = [packed[0].view, packed[1].view];
+  contacts.forEach(({ vertex, triangle, u, v, gap }, i) => {
+    pairs[2 * i] = vertex;
+    pairs[2 * i + 1] = triangle;
+    places[3 * i] = u;
+    places[3 * i + 1] = v;
+    places[3 * i + 2] = gap;
+  });
+  return packed;
+}
 
 /**
  * A character's mesh and weights in the memory of the kernels that measure its poses. `Analysis.deformedMesh` keeps it.
@@ -14,9 +34,12 @@ export class DeformedMesh {
   readonly edgeUses: KeptArray<Uint8Array>;
   /** The offsets, joints and values of the weights. */
   readonly weights: readonly [KeptArray<Int32Array>, KeptArray<Uint16Array>, KeptArray<Float32Array>];
+  readonly #arena: Arena = new Arena();
+  #contacts?: { touching: PackedContacts; covered: PackedContacts };
 
-  constructor({ surface, skinner, weights, judged, segmentation, rig }: Analysis) {
-    const arena = new Arena();
+  constructor(private readonly analysis: Analysis) {
+    const { surface, skinner, weights, judged, segmentation, rig } = analysis;
+    const arena = this.#arena;
     const { edges, edgeCorners, edgeUses } = surface.topology;
     this.kernels = arena.kernels;
     this.points = arena.zeros(Float32Array, skinner.rest.length);
@@ -40,5 +63,12 @@ export class DeformedMesh {
       this.bodies,
       rig.bones.length,
     );
+  }
+
+  /** The contacts between its shells, which only some measures need. */
+  get contacts(): { touching: PackedContacts; covered: PackedContacts } {
+    const { touching, covered } = this.analysis.layers;
+    this.#contacts ??= { touching: packContacts(this.#arena, touching), covered: packContacts(this.#arena, covered) };
+    return this.#contacts;
   }
 }

@@ -9,6 +9,13 @@ import type { CsrGraph } from '../geometry/topology.ts';
 import { groupByKey, neighboursOf } from '../geometry/topology.ts';
 import { weightOfSet } from '../rig/weights.ts';
 
+/** A vertex on either bone of a joint, with its place along the limb and the part of the bend that it takes. */
+export interface BendSample {
+  readonly vertex: number;
+  readonly along: number;
+  readonly weight: number;
+}
+
 /** The passage at one joint. Lengths are in radii of the limb there. */
 export interface BendProfile {
   readonly bone: Bone;
@@ -21,8 +28,7 @@ export interface BendProfile {
   readonly spacing: number;
   /** The shorter of the two bones. */
   readonly boneLength: number;
-  /** The vertices on the two bones, each with its place along the limb and the part of the bend that it takes. */
-  readonly samples: ReadonlyMap<number, { readonly along: number; readonly weight: number }>;
+  readonly samples: readonly BendSample[];
 }
 
 /** Where a limb bone ends: beyond its twist bones, at the next limb bone. */
@@ -67,32 +73,39 @@ function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfil
   )
     return undefined;
   const [into, onward] = [direction(parent.head, bone.head), direction(bone.head, end)];
-  const samples = new Map<number, { along: number; weight: number }>();
+  const bisector = add(into, onward);
+  const samples: BendSample[] = [];
+  const sampleOf = new Int32Array(surface.vertexCount).fill(-1);
   for (const own of rig.bones.filter(({ main }) => main === bone.index || main === parent.index)) {
     // What stands far off the limb, such as a skirt, is not part of its tube.
     for (const v of neighboursOf(skinOf, own.index).filter(
       (vertex) => judged[vertex] && segmentation.depth[vertex] < 2.5 * Math.max(radius, segmentation.radius[own.index]),
     )) {
       const offset = subtract(pointAt(surface.positions, v), bone.head);
-      const along = dot(offset, dot(offset, add(into, onward)) > 0 ? onward : into) / radius;
-      samples.set(v, { along, weight: weightOfSet(weights, v, beyond) });
+      const along = dot(offset, dot(offset, bisector) > 0 ? onward : into) / radius;
+      sampleOf[v] = samples.push({ vertex: v, along, weight: weightOfSet(weights, v, beyond) }) - 1;
     }
   }
   const { offsets, neighbours, neighbourEdges } = surface.topology;
   let [ringArea, ringSpan] = [0, 0];
   let [mass, first, second, step, spacing] = [0, 0, 0, 0, 0];
-  for (const [v, from] of samples) {
+  const { edgeAreas, positions } = surface;
+  for (const from of samples) {
+    const v = from.vertex;
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
-      const to = samples.get(neighbours[i]);
-      if (!to || to.along <= from.along) continue;
-      const [rise, span, middle] = [to.weight - from.weight, to.along - from.along, (from.along + to.along) / 2];
+      if (sampleOf[neighbours[i]] < 0) continue;
+      const to = samples[sampleOf[neighbours[i]]];
+      if (to.along <= from.along) continue;
+      const rise = to.weight - from.weight;
+      const span = to.along - from.along;
+      const middle = (from.along + to.along) / 2;
       // The integral of the gradient along the limb. It is signed, so that noise cancels.
-      const ring =
-        (span * surface.edgeAreas[neighbourEdges[i]]) /
-        (distanceBetween(surface.positions, v, neighbours[i]) ** 2 || 1);
+      const ring = (span * edgeAreas[neighbourEdges[i]]) / (distanceBetween(positions, v, neighbours[i]) ** 2 || 1);
       const flux = rise * ring;
-      if (from.along < 1 && to.along > -1)
-        [ringArea, ringSpan] = [ringArea + ring * span, ringSpan + ring * span * span];
+      if (from.along < 1 && to.along > -1) {
+        ringArea += ring * span;
+        ringSpan += ring * span * span;
+      }
       mass += flux;
       first += flux * middle;
       second += flux * middle * middle;

@@ -1,4 +1,5 @@
 import type { Analysis } from '../anatomy/analysis.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { Pose } from '../poses/pose.ts';
 import { Skinner } from '../rig/skinning.ts';
 import { fitForFile, mapWeights, maxInfluenceCount } from '../rig/weights.ts';
@@ -11,7 +12,7 @@ export interface CutCost {
 }
 
 function costOf(analysis: Analysis, poses: readonly Pose[], limit: number, steps?: number): CutCost {
-  const { surface, character, skinning } = analysis;
+  const { surface, character, skinning, judged } = analysis;
   if (poses.length === 0) return { worst: 0, mean: 0, pose: 'rest' };
   const cut = new Skinner(
     surface.positions,
@@ -22,15 +23,7 @@ function costOf(analysis: Analysis, poses: readonly Pose[], limit: number, steps
   let cost: CutCost = { worst: 0, mean: 0, pose: 'rest' };
   for (const { name, matrices } of poses) {
     const [exact, rough] = [analysis.skinner.pose(matrices, skinning), cut.pose(matrices, skinning)];
-    let [worst, total] = [0, 0];
-    for (let v = 0; v < surface.vertexCount; v++) {
-      const x = exact[3 * v] - rough[3 * v],
-        y = exact[3 * v + 1] - rough[3 * v + 1],
-        z = exact[3 * v + 2] - rough[3 * v + 2];
-      const gap = (analysis.judged[v] * Math.sqrt(x * x + y * y + z * z)) / surface.size;
-      worst = Math.max(worst, gap);
-      total += gap * surface.areas[v];
-    }
+    const [worst, total] = kernels.measureGaps(exact, rough, surface.areas, judged).map((gap) => gap / surface.size);
     if (worst > cost.worst) cost = { worst, mean: total / analysis.area, pose: name };
   }
   return cost;

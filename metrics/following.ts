@@ -108,8 +108,9 @@ export function findCrossings(analysis: Analysis): Crossing[][] {
     }
     // The three nearest joints are enough: skin that ignores a farther one ignores these too.
     for (let step = Math.max(1, own.length - 3); step < own.length; step++) if (follows[own[step]]) list(v, own[step]);
-    for (const joint of touched.splice(0)) {
-      [crossed[joint], sideways[joint], holders[joint]] = [0, 0, -1];
+    for (let joint = touched.pop(); joint !== undefined; joint = touched.pop()) {
+      crossed[joint] = sideways[joint] = 0;
+      holders[joint] = -1;
     }
   }
   return lagging;
@@ -133,6 +134,7 @@ const ONE_SIDED = 0.5;
  * @example const sleeves = findSleeves(analysis, findCrossings(analysis));
  */
 export function findSleeves({ surface, rig, segmentation }: Analysis, lagging: readonly Crossing[][]): Sleeve[] {
+  const axes = rig.bones.map(({ head, tail }) => direction(head, tail));
   return lagging.flatMap((crossings, joint) => {
     const groups = groupBy(
       crossings,
@@ -141,8 +143,10 @@ export function findSleeves({ surface, rig, segmentation }: Analysis, lagging: r
     return [...groups].flatMap(([key, members]): Sleeve[] => {
       let [outward, area] = [ORIGIN, 0];
       for (const { vertex } of members) {
-        const { head, tail } = rig.bones[segmentation.owner[vertex]];
-        const radial = normalize(reject(subtract(pointAt(surface.positions, vertex), head), direction(head, tail)));
+        const owner = segmentation.owner[vertex];
+        const radial = normalize(
+          reject(subtract(pointAt(surface.positions, vertex), rig.bones[owner].head), axes[owner]),
+        );
         outward = addScaled(outward, radial, surface.areas[vertex]);
         area += surface.areas[vertex];
       }

@@ -1,13 +1,7 @@
-import type { Contact } from '../anatomy/contacts.ts';
-import { cross, distance, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { cross, dot, normalize, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
 import { interpolateAt, nearestCorner } from '../geometry/bvh.ts';
 import { JointStatistic } from './joint-statistic.ts';
-import { movesAsOne, type Posed } from './posed.ts';
-
-function holdsTogether(posed: Posed, { vertex, triangle }: Contact): boolean {
-  const { triangles } = posed.analysis.surface;
-  return movesAsOne(posed, vertex, triangles[3 * triangle], triangles[3 * triangle + 1], triangles[3 * triangle + 2]);
-}
+import type { Posed } from './posed.ts';
 
 function faceNormal({ analysis, points }: Posed, triangle: number): Vec3 {
   const [a, b, c] = [0, 1, 2].map((corner) => pointAt(points, analysis.surface.triangles[3 * triangle + corner]));
@@ -52,22 +46,10 @@ export interface Slip {
  * The slip of a pose, as a fraction of the character's size.
  * @example const slip = measureSlip(applyPose(analysis, pose));
  */
-export function measureSlip(posed: Posed): Slip {
-  const { analysis, points } = posed;
-  const { surface, segmentation, rig } = analysis;
-  const { touching, touchingArea } = analysis.layers;
-  const tally = new JointStatistic(rig.bones.length);
-  const areas = new Float64Array(rig.bones.length);
-  for (const contact of touching) {
-    const { vertex } = contact;
-    areas[segmentation.joint[vertex]] += surface.areas[vertex];
-    if (holdsTogether(posed, contact)) continue;
-    const slip =
-      Math.max(0, distance(pointAt(points, vertex), interpolateAt(points, surface.triangles, contact)) - contact.gap) /
-      surface.size;
-    tally.add(segmentation.joint[vertex], surface.areas[vertex] * slip * slip, slip, vertex);
-  }
-  return { rms: Math.sqrt(tally.total / (touchingArea || 1)), tally, areas };
+export function measureSlip({ analysis: { surface, layers, deformedMesh } }: Posed): Slip {
+  const { kernels, contacts, areas } = deformedMesh;
+  const tally = JointStatistic.of(kernels.tallySlip(...contacts.touching, areas, surface.size));
+  return { rms: Math.sqrt(tally.total / (layers.touchingArea || 1)), tally, areas: layers.touchingAreas };
 }
 
 /** Area that was under a layer and is now outside that same layer, with the height by which it stands out as the peak. */
@@ -75,13 +57,13 @@ export function measurePokeThrough(posed: Posed): JointStatistic {
   const { analysis, points } = posed;
   const { surface, segmentation, rig } = analysis;
   const tally = new JointStatistic(rig.bones.length);
-  for (const contact of analysis.layers.covered) {
-    if (holdsTogether(posed, contact)) continue;
+  const { kernels, contacts } = analysis.deformedMesh;
+  for (const risen of kernels.findRisen(...contacts.covered, 5e-4 * surface.size)) {
+    const contact = analysis.layers.covered[risen];
     const { vertex, triangle } = contact;
     const point = pointAt(points, vertex);
     const outward = normalize(faceNormal(posed, triangle));
     const height = dot(subtract(point, interpolateAt(points, surface.triangles, contact)), outward);
-    if (height < 5e-4 * surface.size) continue;
     const layer = { onlyGroup: surface.shellOf[surface.triangles[3 * triangle]], far: 0.05 * surface.size };
     const tree = posed.bvh;
     const shows = tree.cast(point, scale(outward, -1), layer)?.front && !tree.cast(point, outward, layer);
@@ -100,10 +82,11 @@ export function measureSelfIntersection(posed: Posed): JointStatistic {
     const joint = segmentation.joint[vertex];
     if (!worked.has(joint)) continue;
     const query = { onlyGroup: surface.shellOf[vertex], skipVertex: vertex, far: 2 * segmentation.radius[joint] };
-    const hit = posed.bvh.cast(pointAt(points, vertex), posedNormal(posed, vertex), query);
+    const [point, normal] = [pointAt(points, vertex), posedNormal(posed, vertex)];
+    const hit = posed.bvh.cast(point, normal, query);
     if (!hit || hit.front || segmentation.joint[nearestCorner(surface.triangles, hit)] !== joint) continue;
     // The ray leaves through the far side of what it is inside of, so the depth is to the nearer wall.
-    const back = posed.bvh.cast(pointAt(points, vertex), scale(posedNormal(posed, vertex), -1), query);
+    const back = posed.bvh.cast(point, scale(normal, -1), query);
     const depth = Math.min(hit.distance, back?.distance ?? Infinity) / surface.size;
     tally.add(joint, surface.areas[vertex], depth, vertex);
   }

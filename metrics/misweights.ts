@@ -39,16 +39,18 @@ export function displacementOf(
 }
 
 /**
- * The displacement of each vertex as a fraction of the size, and its RMS over the judged surface.
+ * The displacement of each vertex as a fraction of the size, and its RMS over the judged surface. A `field` that is given
+ * is overwritten.
  * @example const { rms } = measureMisweights(analysis, faults.lagging, pose);
  */
 export function measureMisweights(
   analysis: Analysis,
   misweights: readonly Misweight[],
   { matrices }: SkinPose,
+  field: Float32Array = new Float32Array(analysis.surface.vertexCount),
 ): { rms: number; field: Float32Array } {
   const { surface } = analysis;
-  const field = new Float32Array(surface.vertexCount);
+  field.fill(0);
   let total = 0;
   for (const misweight of misweights) {
     const { vertex } = misweight;

@@ -28,27 +28,20 @@ export function applyPose(analysis: Analysis, pose: Pose): Posed {
   const points = analysis.pose(pose);
   mesh.points.view.set(points);
   mesh.kernels.findRigidBodies(...mesh.weights, bodyOf);
-  const bodies = mesh.bodies.view.slice();
   let bvh: Bvh | undefined;
   return {
     analysis,
     pose,
     rest: analysis.skinner.rest,
     points,
-    bodies,
+    get bodies(): Int32Array {
+      return mesh.bodies.view;
+    },
     get bvh(): Bvh {
       bvh ??= analysis.refittedBvh(points);
       return bvh;
     },
   };
-}
-
-/**
- * Whether two to four vertices move rigidly together, so that nothing between them deforms.
- * @example if (movesAsOne(posed, a, b)) continue;
- */
-export function movesAsOne({ bodies }: Posed, a: number, b: number, c: number = a, d: number = a): boolean {
-  return bodies[a] >= 0 && bodies[a] === bodies[b] && bodies[a] === bodies[c] && bodies[a] === bodies[d];
 }
 
 /** A point of the bind pose as a bone carries it, in the coordinates of `Posed.points`. */

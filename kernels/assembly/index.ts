@@ -15,8 +15,11 @@ export { buildTopology, indicesOfKeys, pickIndices, shiftIndices, trianglesAmong
 export { weld } from './geometry/weld';
 export {
   findRigidBodies,
+  findRisen,
+  measureGaps,
   tallyCollapse,
   tallyCrease,
+  tallySlip,
   tallyStretch,
   tallyVolume,
   useDeformedMesh,

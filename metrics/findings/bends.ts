@@ -18,8 +18,8 @@ function observeBend(
 ): Observation[] {
   const parent = analysis.rig.bones[deformingParent(analysis.rig, bone.index)].main;
   // Against an even blend over one radius on each side of the joint.
-  const misweights = [...samples]
-    .map(([vertex, { along, weight }]): Misweight => {
+  const misweights = samples
+    .map(({ vertex, along, weight }): Misweight => {
       const excess = weight - smoothstep(-1, 1, along);
       return excess > 0
         ? { vertex, weight: excess, holder: bone.index, owner: parent }

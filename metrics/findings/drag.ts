@@ -60,25 +60,32 @@ function guardsOf(analysis: Analysis, body: Humanoid): Guard[] {
 }
 
 /** Separate pieces that move as one with a limb, such as a pauldron or a holster, are meant to. */
-function carriedShells({ surface, weights, segmentation }: Analysis, members: readonly boolean[]): boolean[] {
-  const [held, touches] = [surface.shells.map(() => 0), surface.shells.map(() => false)];
-  for (let v = 0; v < surface.vertexCount; v++) {
-    held[surface.shellOf[v]] += surface.areas[v] * weightOfSet(weights, v, members);
-    touches[surface.shellOf[v]] ||= members[segmentation.owner[v]];
+function carriedShells(
+  { surface, segmentation }: Analysis,
+  members: readonly boolean[],
+  onLimb: Float64Array,
+): boolean[] {
+  const { shells, shellOf, areas } = surface;
+  const [held, touches] = [new Float64Array(shells.length), new Uint8Array(shells.length)];
+  for (let v = 0; v < onLimb.length; v++) {
+    held[shellOf[v]] += areas[v] * onLimb[v];
+    if (members[segmentation.owner[v]]) touches[shellOf[v]] = 1;
   }
-  return held.map((area, shell) => touches[shell] && area > 0.8 * surface.shells[shell].area);
+  return shells.map(({ area }, shell) => touches[shell] === 1 && held[shell] > 0.8 * area);
 }
 
 function observeGuard(analysis: Analysis, { code, joint, lever }: Guard): Observation[] {
   const { surface, rig, weights, segmentation, zones, judged, hair } = analysis;
   const members = carriedBy(rig, joint);
-  const carried = carriedShells(analysis, members);
+  const onLimb = new Float64Array(surface.vertexCount);
+  for (let v = 0; v < onLimb.length; v++) onLimb[v] = weightOfSet(weights, v, members);
+  const carried = carriedShells(analysis, members, onLimb);
   const radius = Math.max(zones.radius[joint], 0.025 * rig.size);
   const misweights: Misweight[] = [];
   for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
-    const held =
-      judged[vertex] && (hair[vertex] || !carried[surface.shellOf[vertex]]) ? weightOfSet(weights, vertex, members) : 0;
-    const arm = held > PAINT_NOISE ? lever(vertex) : 0;
+    const held = onLimb[vertex];
+    if (!(held > PAINT_NOISE) || !judged[vertex] || (carried[surface.shellOf[vertex]] && !hair[vertex])) continue;
+    const arm = lever(vertex);
     const weight = arm > 0 ? held - Math.max(PAINT_NOISE, (FREE_TRAVEL * radius) / arm) : 0;
     const own = segmentation.owner[vertex];
     if (weight > 0)

@@ -9,12 +9,10 @@ import {
   cross,
   direction,
   distance,
-  dot,
   normalize,
   perpendicularTo,
   pointAt,
   scale,
-  subtract,
   type Vec3,
 } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
@@ -63,18 +61,22 @@ function shapeOf(analysis: Analysis, bone: Bone): JointShape {
     [0, 1, 0],
   );
   const radius = (segmentation.radius[bone.index] + segmentation.radius[bone.parent]) / 2;
-  const along = (v: number): number => dot(subtract(pointAt(surface.positions, v), bone.head), axis) / radius;
-  const adjoins = (v: number): boolean =>
-    [bone.index, rig.bones[bone.parent].main].includes(rig.bones[segmentation.owner[v]].main);
+  const { positions } = surface;
+  const [x, y, z] = bone.head;
+  const along = (v: number): number =>
+    ((positions[3 * v] - x) * axis[0] + (positions[3 * v + 1] - y) * axis[1] + (positions[3 * v + 2] - z) * axis[2]) /
+    radius;
+  const adjoins = Uint8Array.from(rig.bones, ({ main }) =>
+    Number(main === bone.index || main === rig.bones[bone.parent].main),
+  );
+  const { owner } = segmentation;
   const [spans, vertices]: number[][] = [[], []];
   for (let i = 0; i < edges.length; i += 2) {
-    if (!adjoins(edges[i]) && !adjoins(edges[i + 1])) continue;
-    const [from, to] = [along(edges[i]), along(edges[i + 1])];
-    if (
-      ![-0.31, 0.29].some((level) => from < level !== to < level) ||
-      distance(pointAt(surface.positions, edges[i]), bone.head) > (4 + Math.abs(from)) * radius
-    )
-      continue;
+    if (!adjoins[owner[edges[i]]] && !adjoins[owner[edges[i + 1]]]) continue;
+    const from = along(edges[i]);
+    const to = along(edges[i + 1]);
+    const crosses = from < -0.31 !== to < -0.31 || from < 0.29 !== to < 0.29;
+    if (!crosses || distance(pointAt(positions, edges[i]), bone.head) > (4 + Math.abs(from)) * radius) continue;
     spans.push(Math.abs(from - to));
     vertices.push(edges[i]);
   }

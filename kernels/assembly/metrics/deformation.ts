@@ -286,3 +286,95 @@ export function tallyCollapse(
   }
   return tally;
 }
+
+/** Whether a vertex and a triangle move as one rigid body. */
+function holdsTogether(vertex: i32, first: i32): bool {
+  const body = bodies[vertex];
+  return (
+    body >= 0 &&
+    body == bodies[triangles[first]] &&
+    body == bodies[triangles[first + 1]] &&
+    body == bodies[triangles[first + 2]]
+  );
+}
+
+/** One coordinate of the way to a vertex from the point of a triangle that has the barycentric coordinates u and v. */
+function offsetAlong(axis: i32, vertex: i32, first: i32, u: f64, v: f64): f64 {
+  const onTriangle =
+    (1 - u - v) * points[3 * triangles[first] + axis] +
+    u * points[3 * triangles[first + 1] + axis] +
+    v * points[3 * triangles[first + 2] + axis];
+  return points[3 * vertex + axis] - onTriangle;
+}
+
+/**
+ * Tallies area × slip² of contacts, where slip is the growth of the gap over `size`. A contact has its vertex and triangle
+ * in `pairs`, and its u, v and gap at rest in `places`.
+ * @example const { sums } = arena.kernels.tallySlip(pairs, places, areas, 1.8);
+ */
+export function tallySlip(pairs: Ints, places: Doubles, areas: Doubles, size: f64): TalliedField {
+  const tally = newTally(0, 0);
+  for (let i = 0, end = pairs.length >> 1; i < end; i++) {
+    const vertex = pairs[2 * i];
+    const first = 3 * pairs[2 * i + 1];
+    if (holdsTogether(vertex, first)) continue;
+    const x = offsetAlong(0, vertex, first, places[3 * i], places[3 * i + 1]);
+    const y = offsetAlong(1, vertex, first, places[3 * i], places[3 * i + 1]);
+    const z = offsetAlong(2, vertex, first, places[3 * i], places[3 * i + 1]);
+    const slip = max(0, sqrt(x * x + y * y + z * z) - places[3 * i + 2]) / size;
+    count(tally, vertex, areas[vertex] * slip * slip, slip);
+  }
+  return tally;
+}
+
+/**
+ * The contacts, packed as for `tallySlip`, whose vertex stands at least `height` above the plane of its triangle.
+ * @example const risen = arena.kernels.findRisen(pairs, places, 0.001);
+ */
+export function findRisen(pairs: Ints, places: Doubles, height: f64): Ints {
+  const risen = uninitialised<i32>(pairs.length >> 1);
+  let found = 0;
+  for (let i = 0; i < risen.length; i++) {
+    const vertex = pairs[2 * i];
+    const first = 3 * pairs[2 * i + 1];
+    if (holdsTogether(vertex, first)) continue;
+    const a = 3 * triangles[first];
+    const b = 3 * triangles[first + 1];
+    const c = 3 * triangles[first + 2];
+    let rise = 0.0;
+    let squared = 0.0;
+    for (let axis = 0; axis < 3; axis++) {
+      const p = axis == 2 ? 0 : axis + 1;
+      const q = axis == 0 ? 2 : axis - 1;
+      const normal =
+        (<f64>points[b + p] - points[a + p]) * (<f64>points[c + q] - points[a + q]) -
+        (<f64>points[b + q] - points[a + q]) * (<f64>points[c + p] - points[a + p]);
+      rise += normal * offsetAlong(axis, vertex, first, places[3 * i], places[3 * i + 1]);
+      squared += normal * normal;
+    }
+    if (squared > 0 && rise >= height * sqrt(squared)) risen[found++] = i;
+  }
+  return risen.truncate(found);
+}
+
+/**
+ * The largest distance between two posings of the same vertices, and the sum of the distances times `areas`.
+ * @example const [worst, total] = kernels.measureGaps(exact, rough, areas, judged);
+ */
+export function measureGaps(first: Floats, second: Floats, areas: Doubles, isJudged: Bytes): Doubles {
+  let worst = 0.0;
+  let total = 0.0;
+  for (let v = 0, end = areas.length; v < end; v++) {
+    if (!isJudged[v]) continue;
+    const x = <f64>first[3 * v] - second[3 * v];
+    const y = <f64>first[3 * v + 1] - second[3 * v + 1];
+    const z = <f64>first[3 * v + 2] - second[3 * v + 2];
+    const gap = sqrt(x * x + y * y + z * z);
+    worst = max(worst, gap);
+    total += gap * areas[v];
+  }
+  const result = uninitialised<f64>(2);
+  result[0] = worst;
+  result[1] = total;
+  return result;
+}
