@@ -17,7 +17,6 @@ await build({
   ...forNode,
   entryPoints: {
     index: 'index.ts',
-    worker: 'commands/io/worker.ts',
     vitest: 'adapters/vitest.ts',
     testing: 'testing/index.ts',
     three: 'adapters/three.ts',
