@@ -1,4 +1,5 @@
 import { cpus } from 'node:os';
+import { benchFaces, benchFingers } from './binding.ts';
 import { blenderVersion } from './blender.ts';
 import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibration.ts';
 import { CORPUS } from './corpus.ts';
@@ -18,6 +19,8 @@ const blender = blenderVersion();
 const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void> }> = {
   speed: { needs: [blender, 'Blender'], run: benchSpeed },
   quality: { needs: [blender, 'Blender'], run: benchQuality },
+  faces: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFaces },
+  fingers: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFingers },
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
   gate: {
     needs: [CORPUS && blender && GLTF_TRANSFORM, 'SKINPROOF_CORPUS, SKINPROOF_GLTF_TRANSFORM and Blender'],
