@@ -15,16 +15,6 @@ interface Link {
   readonly property: string;
 }
 
-function entryOf(record: FbxRecord | undefined, name: string): FbxRecord | undefined {
-  return childOf(record, 'Properties70')?.children.find((child) => textAt(child) === name);
-}
-
-function valuesOf(record: FbxRecord | undefined, name: string): number[] | undefined {
-  return entryOf(record, name)
-    ?.fields.slice(4)
-    .map((field) => Number(field.read()));
-}
-
 /**
  * The objects of a file, and how they are connected.
  * @example const materials = new FbxObjects(file).childrenOf(model, 'Material');
@@ -34,6 +24,8 @@ export class FbxObjects {
   private readonly below: Map<string, Link[]> = new Map();
   private readonly above: Map<string, Link[]> = new Map();
   private readonly templates: Map<string, FbxRecord | undefined>;
+  /** The entries of each record that a property has been asked of, by name. */
+  private readonly entries: Map<FbxRecord | undefined, Map<string, FbxRecord>> = new Map();
 
   constructor(readonly file: FbxFile) {
     this.all = (childOf(file.root, 'Objects')?.children ?? []).map((record) => {
@@ -62,6 +54,26 @@ export class FbxObjects {
     );
   }
 
+  private entryOf(record: FbxRecord | undefined, name: string): FbxRecord | undefined {
+    let entries = this.entries.get(record);
+    if (!entries) {
+      // Of two entries with one name, the first counts.
+      entries = new Map(
+        childOf(record, 'Properties70')
+          ?.children.toReversed()
+          .map((entry) => [textAt(entry), entry]),
+      );
+      this.entries.set(record, entries);
+    }
+    return entries.get(name);
+  }
+
+  private valuesOf(record: FbxRecord | undefined, name: string): number[] | undefined {
+    return this.entryOf(record, name)
+      ?.fields.slice(4)
+      .map((field) => Number(field.read()));
+  }
+
   /** The objects of a kind that are connected to this one, through the given property or through any. */
   childrenOf(object: FbxObject | undefined, kind: string, property?: string): FbxObject[] {
     return (this.below.get(object?.id ?? '') ?? [])
@@ -74,14 +86,14 @@ export class FbxObjects {
   }
 
   property(object: FbxObject, name: string): number[] | undefined {
-    return valuesOf(object.record, name) ?? valuesOf(this.templates.get(object.kind), name);
+    return this.valuesOf(object.record, name) ?? this.valuesOf(this.templates.get(object.kind), name);
   }
 
   text(object: FbxObject, name: string): string {
-    return textAt(entryOf(object.record, name), 4);
+    return textAt(this.entryOf(object.record, name), 4);
   }
 
   setting(name: string): number | undefined {
-    return valuesOf(childOf(this.file.root, 'GlobalSettings'), name)?.[0];
+    return this.valuesOf(childOf(this.file.root, 'GlobalSettings'), name)?.[0];
   }
 }

@@ -1,5 +1,5 @@
 // The layer elements of an FBX geometry: values that are mapped to its control points, corners or polygons.
-import { clamp, range } from '../../core/numbers.ts';
+import { clamp } from '../../core/numbers.ts';
 import { cross, dot, pointAt } from '../../core/vector.ts';
 import type { VertexAttribute, VertexAttributes } from '../../rig/attributes.ts';
 import { childOf, type FbxRecord, numbersIn, textAt } from './record.ts';
@@ -20,7 +20,10 @@ export function readLayer(layer: FbxRecord | undefined, data: string, size: numb
     const element =
       mapping === 'ByPolygonVertex' ? corner : mapping === 'ByPolygon' ? polygon : mapping === 'AllSame' ? 0 : point;
     const at = size * (indices[element] ?? element);
-    return at >= 0 && at + size <= values.length ? range(size).map((i) => Math.fround(values[at + i])) : undefined;
+    if (!(at >= 0 && at + size <= values.length)) return undefined;
+    const value: number[] = new Array(size);
+    for (let i = 0; i < size; i++) value[i] = Math.fround(values[at + i]);
+    return value;
   };
 }
 
