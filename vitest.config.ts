@@ -1,6 +1,14 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
+/** These need the corpus, Blender or a second install, and run with `npm run test:external`. */
+const EXTERNAL = ['suites/e2e/{blender,corpus,package,vitest-versions}.test.ts'];
+const SUITES = {
+  checked: { include: ['suites/unit/*.test.ts'] },
+  external: { include: EXTERNAL },
+  quick: { include: ['suites/**/*.test.ts'], exclude: EXTERNAL },
+};
+
 export default defineConfig(async ({ mode }) => {
   const checked = mode === 'checked';
   if (checked) await (await import('./scripts/build-kernels.mjs')).buildCheckedKernels();
@@ -8,7 +16,7 @@ export default defineConfig(async ({ mode }) => {
   return {
     resolve: { alias: checked ? { './generated/binary.ts': checkedBinary } : {} },
     test: {
-      include: [checked ? 'suites/unit/*.test.ts' : 'suites/**/*.test.ts'],
+      ...(SUITES[mode] ?? { include: ['suites/**/*.test.ts'] }),
       testTimeout: 180_000,
       hookTimeout: 180_000,
       // Loading and warming up the kernels again for each file would take longer than most tests.
