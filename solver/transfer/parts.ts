@@ -7,7 +7,7 @@ import { carriedBy, deformingBones, type Rig } from '../../anatomy/rig.ts';
 import { indicesWhere, sum } from '../../core/numbers.ts';
 import { dot, pointAt } from '../../core/vector.ts';
 import { listed } from '../../core/wording.ts';
-import { nearestCorner } from '../../geometry/bvh.ts';
+import { type Hit, nearestCorner } from '../../geometry/bvh.ts';
 import { spreadIndices } from '../../geometry/overlap.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
@@ -32,22 +32,32 @@ function rimOf({ topology: { edgeUses, edges } }: WeldedMesh): Set<number> {
   return rim;
 }
 
+/** The target's vertices that lie on the donor where it continues the donor: a common rim, or the rows by which the two overlap. */
+function findSeam({ bvh, size, surface }: Donor, target: WeldedMesh): Map<number, Hit> {
+  const ofDonor = rimOf(surface);
+  const hits = new Map<number, Hit | undefined>();
+  const seam = new Map<number, Hit>();
+  const isNewlyOn = (v: number): boolean =>
+    !hits.has(v) && hits.set(v, bvh.nearest(pointAt(target.positions, v), { far: SEAM * size })).get(v) !== undefined;
+  for (const start of ofDonor.size > 0 ? rimOf(target) : []) {
+    const band = isNewlyOn(start) ? [start] : [];
+    for (const v of band) band.push(...neighboursOf(target.topology, v).filter(isNewlyOn));
+    // A copy of a mesh shares its rims too, but never leaves it.
+    const leaves = (v: number): boolean =>
+      ofDonor.has(nearestCorner(bvh.triangles, hits.get(v) as Hit)) &&
+      neighboursOf(target.topology, v).some((next) => !hits.get(next));
+    if (band.some(leaves)) for (const v of band) seam.set(v, hits.get(v) as Hit);
+  }
+  return seam;
+}
+
 /**
- * Gives the target the donor's very weights where their rims meet, and blends into them.
+ * Gives the target the donor's very weights where the two meet, and blends into them.
  * @example const weights = closeSeams(donor, target, sampled);
  */
 export function closeSeams(donor: Donor, target: WeldedMesh, weights: Weights): Weights {
   const { bvh, size } = donor;
-  const ofDonor = rimOf(donor.surface);
-  const seam = new Map(
-    [...(ofDonor.size > 0 ? rimOf(target) : [])].flatMap((v) => {
-      const hit = bvh.nearest(pointAt(target.positions, v), { far: SEAM * size });
-      if (!hit || !ofDonor.has(nearestCorner(bvh.triangles, hit))) return [];
-      // A copy of a mesh shares its rims too, but there the surfaces coincide instead of continuing each other.
-      const leaves = (next: number): boolean => !bvh.nearest(pointAt(target.positions, next), { far: SEAM * size });
-      return neighboursOf(target.topology, v).some(leaves) ? [[v, hit] as const] : [];
-    }),
-  );
+  const seam = findSeam(donor, target);
   if (seam.size === 0) return weights;
   const anchors = buildWeights(target.vertexCount, (row, v) => {
     const hit = seam.get(v);

@@ -178,7 +178,7 @@ export function transferWeights(
     const isOwn = findOwnBones(receiver, jointOf, given).map(
       (own, joint) => own && !excluded.some((other) => direct[other] === joint),
     );
-    if (old.joints.some((joint) => isOwn[joint])) weights = restoreHeld(weights, old, isOwn, Infinity);
+    if (old.joints.some((joint) => isOwn[joint])) weights = restoreHeld(weights, old, isOwn, limit);
   }
   weights = mapWeights(closeSeams(donor, targetSurface, weights), (row) => row.limit(limit).normalize());
   if (lock.length > 0) {

@@ -70,6 +70,14 @@ test('a hand in its own file meets the wrist, and its fingers work', async () =>
   expect(blurred.outcomes).toEqual([{ mesh: 'Hand', follows: undefined }]);
 });
 
+test('a part that overlaps the body by some rows has its weights on all of them', async () => {
+  const whole = paint(await body(), ([x]) => (x > 0.6 && x < 0.72 ? { 'forearm.L': 0.8, 'hand.L': 0.2 } : undefined));
+  const rest = { ...whole, meshes: [cutMesh(whole.meshes[0], 'Body', ([x]) => x <= 0.7)] };
+  const hand = withoutSkeleton({ ...whole, meshes: [cutMesh(whole.meshes[0], 'Hand', ([x]) => x > 0.66)] });
+  const gaps = seamGaps(verticesOf(transfer(rest, hand)), verticesOf(rest));
+  expect([gaps.length > 30, maxOf(gaps) < 1e-4]).toEqual([true, true]);
+});
+
 function doubled(front, back) {
   const faces = back.faces.map((face) => face.map((point) => point + front.points.length).reverse());
   return { points: [...front.points, ...back.points], faces: [...front.faces, ...faces] };
@@ -119,6 +127,18 @@ test('cloth bones that the source has but leaves empty keep their weights', asyn
   expect(maxOf(verticesOf(transfer(source, skirt)).map((vertex) => apart(vertex, { weights: { flap_0_a: 1 } })))).toBe(
     0,
   );
+});
+
+test('the limit on influences does not cut into the bones that the source lacks', async () => {
+  const source = await body();
+  const own = { flap_0_a: 0.04, flap_1_a: 0.03, flap_2_a: 0.03 };
+  const bare = onlyMeshes(withMesh(withJoints(source, SKIRT_JOINTS), 'Skirt', skirtShape()), 'Skirt');
+  const result = transfer(
+    source,
+    paint(bare, () => ({ ...own, hips: 0.9 })),
+  );
+  expect(maxOf(verticesOf(result).map((vertex) => Math.abs(weightOn(vertex, /flap/) - 0.1)))).toBeLessThan(1e-4);
+  expect(weightFaults(result)).toEqual([]);
 });
 
 test('a transfer whose result does not follow its bones says so', async () => {
