@@ -107,6 +107,8 @@ export function matricesAt(
   return joints.map((joint) => multiply(world[joint.node], invert(joint.bind)));
 }
 
+const frameName = (clip: Clip | undefined, time: number): string => `clip:${clip?.name}:${time.toFixed(2)}s`;
+
 /**
  * A clip at `time` seconds. With no clip, the pose in which the file's nodes stand.
  * @example poseAt(character, rig, character.clips[0], 0.25);
@@ -128,7 +130,32 @@ export function poseAt(character: Character, rig: Rig, clip: Clip | undefined, t
       ? degreesOf(decompose(multiply(invert(matrices[parent]), matrices[index])).rotation)
       : 0,
   );
-  return { name: `clip:${clip?.name}:${time.toFixed(2)}s`, matrices, stressed: mostTurned(turns), morphWeights };
+  return { name: frameName(clip, time), matrices, stressed: mostTurned(turns), morphWeights };
+}
+
+/**
+ * The frames of a clip that a check plays. Each is posed when it is read, and only the last is kept, so that a library of
+ * clips takes little memory. A loop over them should therefore be the outer one.
+ * @example for (const { matrices } of framesOf(character, rig, character.clips[0])) skinner.pose(matrices);
+ */
+export function framesOf(character: Character, rig: Rig, clip: Clip): Pose[] {
+  let last: { time: number; pose: Pose } | undefined;
+  const at = (time: number): Pose => {
+    if (last?.time !== time) last = { time, pose: poseAt(character, rig, clip, time) };
+    return last.pose;
+  };
+  return sampleTimes(clip).map((time) => ({
+    name: frameName(clip, time),
+    get matrices(): Pose['matrices'] {
+      return at(time).matrices;
+    },
+    get stressed(): Pose['stressed'] {
+      return at(time).stressed;
+    },
+    get morphWeights(): Pose['morphWeights'] {
+      return at(time).morphWeights;
+    },
+  }));
 }
 
 /**
