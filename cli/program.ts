@@ -1,11 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
-import { compileKernels } from '../kernels/host.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { addBlenderCommands } from './blender-commands.ts';
 import { addConvertCommand } from './convert-command.ts';
-import { optimisingAtOnce } from './engine.ts';
+import { optimiseKernelsEarly } from './engine.ts';
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addMeshEditCommands } from './mesh-edit-commands.ts';
@@ -22,7 +21,7 @@ const program = new Command('skinproof')
   .version(manifest.version)
   .exitOverride()
   // V8's baseline compiler is quick, and a background thread optimises the kernels while this one reads the file.
-  .hook('preAction', () => void optimisingAtOnce(compileKernels))
+  .hook('preAction', optimiseKernelsEarly)
   .configureOutput({
     outputError: (message) =>
       printError(

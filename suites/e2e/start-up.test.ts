@@ -1,6 +1,6 @@
 // `.ci/run` runs this on every supported Node, whose engines compile WebAssembly in different ways.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { corpusFiles } from '../../bench/corpus.ts';
@@ -16,25 +16,20 @@ test('the command starts twenty times of twenty', () => {
     });
 });
 
-test('the bytecode cache is written once, replaced when damaged, and not needed', () => {
-  const folder = scratch();
-  for (const name of readdirSync(join(ROOT, 'dist')).filter((each) => /^(cli|command-\w+)\.js$/.test(each)))
-    cpSync(join(ROOT, 'dist', name), join(folder, name));
-  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
-  const start = (): string[] => {
-    const result = spawnSync(process.execPath, [join(folder, 'cli.js'), '--version'], { encoding: 'utf8' });
-    expect(result).toMatchObject({ status: 0, stderr: '' });
-    return readdirSync(folder).flatMap((name) => (name.endsWith('.cache') ? join(folder, name) : []));
-  };
-  const [cache] = start();
-  const { size, mtimeMs } = statSync(cache);
-  expect(start()).toEqual([cache]);
-  expect(statSync(cache).mtimeMs).toBe(mtimeMs);
-  truncateSync(cache, size >> 1);
-  expect([start(), start()]).toEqual([[], [cache]]);
-  rmSync(cache);
-  mkdirSync(cache);
-  expect(start()).toEqual([cache]);
+test('V8 accepts the stored bytecode, also after the flags for the kernels were set', () => {
+  // V8 prints a line for each piece of bytecode that it is given. The flag that asks for this is not one that it compares.
+  const { stdout } = spawnSync(
+    process.execPath,
+    ['--profile-deserialization', 'dist/cli.js', 'inspect', 'missing.glb'],
+    {
+      cwd: ROOT,
+      encoding: 'utf8',
+    },
+  );
+  const isSameNode = readFileSync(join(ROOT, 'dist/cli.js'), 'utf8').includes(process.version);
+  const { size } = statSync(join(ROOT, 'dist/command.js.bytecode'));
+  expect(stdout.includes(`Deserializing from ${size} bytes`)).toBe(isSameNode);
+  expect(stdout).not.toMatch(/Cached code failed check/);
 });
 
 test.each(corpusFiles('characters/lumberjack.glb'))('bind, update and check run on a real character', (file) => {
