@@ -10,15 +10,17 @@ import {
   parameterAlong,
   pointAt,
 } from '../core/vector.ts';
+import { KdTree } from '../geometry/kd-tree.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
-import { indicesOfKeys } from '../geometry/topology.ts';
+import { connectedComponents, indicesOfKeys, neighboursOf } from '../geometry/topology.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
+import { findLining } from './lining.ts';
 import { looseKindOf } from './loose-bones.ts';
 import type { Bone, Rig } from './rig.ts';
-import { deformingBones, deformingParent } from './rig.ts';
+import { carriedBy, deformingBones, deformingParent } from './rig.ts';
 import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
 
 /** Which bone each vertex belongs to, from the rest shape alone. Lengths are in metres. */
@@ -51,6 +53,18 @@ function isPressedOn(surface: WeldedMesh, vertex: number, far: Bone, near: Bone)
   );
 }
 
+/** The lining of a hollow mesh faces its own bone, so it takes the bone of the outer wall next to it. */
+function findOwnersWithLining(surface: WeldedMesh, rig: Rig): Uint16Array {
+  const owner = findOwners(surface, rig);
+  const lining = rig.measuresVersion >= 2 ? findLining(surface, rig) : undefined;
+  if (!lining) return owner;
+  const wall = new KdTree(
+    surface.positions,
+    indicesWhere(lining.length, (v) => !lining[v]),
+  );
+  return owner.map((own, v) => (lining[v] ? owner[wall.nearest(pointAt(surface.positions, v), 1)[0].index] : own));
+}
+
 function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
   const bones = deformingBones(rig);
   const { seen } = findNearestBones(visibilityInput(surface, bones, rig.size));
@@ -77,9 +91,34 @@ function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
         (rig.measuresVersion >= 2 && isPressedOn(surface, v, bones[slot], bones[nearest])));
     owner[v] = bones[believable ? slot : nearest].index;
   }
-  if (rig.measuresVersion >= 2) keepBodyFromLooseBones(surface, rig, owner);
+  if (rig.measuresVersion >= 2) {
+    keepBodyFromHands(surface, rig, owner);
+    keepBodyFromLooseBones(surface, rig, owner);
+  }
   keepSegmentsWhole(surface, rig, owner);
   return owner;
+}
+
+/** A hand that hangs by the hip may be the hip's nearest bone. Skin that is not joined to the arm's goes to what surrounds it. */
+function keepBodyFromHands({ positions, topology, areas, shellOf }: WeldedMesh, rig: Rig, owner: Uint16Array): void {
+  const areaOf = (vertices: readonly number[]): number => sum(vertices.map((v) => areas[v]));
+  const islands = rig.humanoids
+    .flatMap(({ arms }) => arms)
+    .flatMap(({ upper, lower }) => {
+      const belowElbow = carriedBy(rig, lower);
+      const patches = connectedComponents(topology, [...indicesOfKeys(owner, carriedBy(rig, upper))]);
+      return [...groupBy(patches, ([v]) => shellOf[v]).values()].flatMap((ofShell) => {
+        const least = areaOf(maxBy(ofShell, areaOf) ?? []) / 2;
+        return ofShell.filter((patch) => areaOf(patch) < least && patch.some((v) => belowElbow[owner[v]])).flat();
+      });
+    });
+  if (islands.length === 0) return;
+  const isLost = new Set(islands);
+  const shore = islands.flatMap((v) => [...neighboursOf(topology, v)].filter((next) => !isLost.has(next)));
+  const { seedOf } = shortestPaths(positions, topology, [...new Set(shore)], {
+    cost: (_from, to, length) => (isLost.has(to) ? length : Infinity),
+  });
+  for (const v of islands) owner[v] = owner[seedOf[v]] ?? owner[v];
 }
 
 /** The bones of a skirt or of hair lie nearer to the skin beneath than its own do. That skin stays the body's. */
@@ -136,7 +175,7 @@ function keepSegmentsWhole({ shellOf, shells, positions }: WeldedMesh, rig: Rig,
 /** Assigns the skin to the bones. `RiggedSurface.segmentation` keeps the result. */
 export function segmentSkin(surface: WeldedMesh, rig: Rig): Segmentation {
   const { bones } = rig;
-  const owner = findOwners(surface, rig);
+  const owner = findOwnersWithLining(surface, rig);
   const depth = new Float32Array(owner.length);
   const joint = new Uint16Array(owner.length);
   const area = bones.map(() => 0);

@@ -116,7 +116,7 @@ export interface ChainedCharacter extends Character {
  */
 export async function chains(character: Character, options: ChainsOptions = {}): Promise<ChainedCharacter> {
   requireCharacter(character);
-  requireOptions('separate', options);
+  requireOptions('chains', options);
   const { addChains } = await import('../solver/chains/chains.ts');
   const settings = settingsFor(await openProject(options), character.name, options);
   const analysis = new Analysis(character, settings);
@@ -155,14 +155,14 @@ export async function editAndBind(
     ...(refined ? describeLoops(refined.refined) : []),
     ...bound.notes,
   ];
-  if (cuts.length === 0 && !options.chains) return { ...bound, notes };
+  if (!options.separate && !options.chains) return { ...bound, notes };
 
   const settings = settingsFor(await openProject(options), built.name, options);
   let analysis = new Analysis(bound, settings);
   const limit = influenceLimit(analysis, settings);
-  if (cuts.length > 0 && options.bind !== false) {
-    const { settleCutHands } = await import('../solver/mesh-edits/separate.ts');
-    bound = settleCutHands(analysis, cuts, limit, settings.ranges);
+  if (options.separate && options.bind !== false) {
+    const { settleWeights } = await import('../solver/mesh-edits/separate.ts');
+    bound = settleWeights(analysis, cuts, limit, settings.ranges);
     analysis = analysis.with(bound);
   }
   if (!options.chains) return { ...bound, notes };

@@ -1,3 +1,4 @@
+import { maxBy } from '../core/numbers.ts';
 import type { Vec3 } from '../core/vector.ts';
 import type { Character } from '../rig/character.ts';
 import { assemble, type JointSketch, type Shape, withRightSide } from './assemble.ts';
@@ -34,6 +35,19 @@ const ARMS: Record<NonNullable<FusedBodyOptions['arms']>, readonly Vec3[]> = {
   ],
 };
 const WALL = 0.02;
+
+/** Turns the inner wall inside out, and joins it to the outer by a tunnel at the top. */
+function joinWalls(outer: Shape, inner: Shape): Shape {
+  const points = [...outer.points, ...inner.points];
+  const lining = inner.faces.map((face) => face.map((point) => point + outer.points.length));
+  const [a, b] = [outer.faces, lining].map((faces) => maxBy(faces, ([first]) => points[first][1]) as number[]);
+  const tunnel = a.map((_, i) => [a[i], a[(i + 1) % a.length], b[(i + 1) % b.length], b[i]]);
+  const kept = [
+    ...outer.faces.filter((face) => face !== a),
+    ...lining.filter((face) => face !== b).map((face) => face.toReversed()),
+  ];
+  return { points, faces: [...kept, ...tunnel] };
+}
 
 /**
  * A person in one closed shell, whose limbs have grown together with what they touch, as on a generated mesh.
@@ -100,8 +114,6 @@ export function fusedBodySample({
       cell,
     ),
   );
-  const [outer, inner = { points: [], faces: [] }] = walls;
-  const lining = inner.faces.map((face) => face.map((point) => point + outer.points.length));
-  const shape = { points: [...outer.points, ...inner.points], faces: [...outer.faces, ...lining] };
+  const shape = hollow ? joinWalls(walls[0], walls[1]) : walls[0];
   return assemble('fused-body', joints, [{ name: 'Body', shape, colour: [0.8, 0.6, 0.48] }]);
 }

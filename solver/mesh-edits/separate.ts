@@ -5,6 +5,7 @@ import { type FreeLimb, findFreeLimbs } from '../../anatomy/free-limbs.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import { requireChoice } from '../../core/choices.ts';
 import type { Work } from '../../core/work.ts';
+import { planPoses } from '../../poses/plan.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Character } from '../../rig/character.ts';
 import { scatterWeights } from '../../rig/surface.ts';
@@ -12,6 +13,7 @@ import { weightDistance } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
 import type { BindOptions } from '../bind/options.ts';
 import { cutFusedLimbs, type MadeCut } from './cut-limbs.ts';
+import { easeStretch } from './ease-stretch.ts';
 import { settleWebs } from './finger-webs.ts';
 import { influenceLimit } from './influence-limit.ts';
 import { blendRoundCuts } from './reweigh.ts';
@@ -43,10 +45,11 @@ function limbTest(rig: Rig, only: readonly string[] | undefined): (limb: FreeLim
 }
 
 /**
- * Settles the weights of the webs in each hand that has one of the bones of some cuts.
- * @example const settled = settleCutHands(analysis.with(bound), cuts, 4);
+ * Finishes new weights on a separated mesh: the webs between cut fingers go to the palm, and edges that a pose would
+ * overstretch are eased.
+ * @example const settled = settleWeights(analysis.with(bound), cuts, 4);
  */
-export function settleCutHands(
+export function settleWeights(
   analysis: Analysis,
   cuts: readonly Cut[],
   limit: number,
@@ -55,8 +58,9 @@ export function settleCutHands(
   const { character, surface, rig, weights } = analysis;
   const isCut = (bone: number): boolean => cuts.some((cut) => cut.bone === rig.bones[bone].name);
   const hands = rig.hands.filter(({ digits }) => digits.some(({ bones }) => isCut(bones[0])));
-  if (hands.length === 0) return character;
-  const settled = hands.reduce((before, hand) => settleWebs(analysis, before, hand, limit, ranges), weights);
+  const webbed = hands.reduce((before, hand) => settleWebs(analysis, before, hand, limit), weights);
+  const poses = planPoses(character, rig, { ranges, clips: false }).sets.flatMap((set) => set.poses());
+  const settled = limit > 1 ? easeStretch(analysis, webbed, poses, limit) : webbed;
   const touched = (v: number): boolean => weightDistance(weights, v, settled, v) > 1e-5;
   return scatterWeights(character, surface, settled, (mesh) => mesh.weights !== undefined, touched);
 }
@@ -84,7 +88,7 @@ export async function separateLimbs(
   const limit = influenceLimit(given, settings);
   const options = { bones, roles, meshTypes, ranges, include, maxInfluences: limit, overwrite: true };
   const rebound = analysis.with(await bindCharacter(character, options, work, analysis));
-  const fresh = analysis.with(settleCutHands(rebound, cuts, limit, ranges)).weights;
+  const fresh = analysis.with(settleWeights(rebound, cuts, limit, ranges)).weights;
   const blended = blendRoundCuts(analysis, given.character, made, fresh, limit);
   return { character: blended, cuts };
 }
