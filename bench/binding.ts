@@ -70,9 +70,10 @@ export async function benchFaces(): Promise<void> {
 const FUSED: [pattern: string, cells?: number][] = [
   ['characters/fused.glb'],
   ['characters/rocketbox-male.fbx', 170],
-  ['characters/male.glb', 200],
-  ['validation/rocketbox-12.fbx', 220],
-  ['validation/valid-man.glb', 190],
+  ['characters/rocketbox-female.fbx', 240],
+  ['validation/rocketbox-12.fbx', 200],
+  ['validation/swat.glb', 150],
+  ['validation/vrm1-male.vrm', 150],
 ];
 
 /** Finger bleed on hands whose fingers a remesh has fused. */
@@ -82,12 +83,15 @@ export async function benchFingers(): Promise<void> {
     const [file] = corpusFiles(pattern);
     const source = new Analysis(await readCharacter(file));
     const authored = cells ? remeshed(source, cells) : source;
+    if (fusedHands(authored).length === 0) {
+      console.log(`${shortName(file)} is left out: its fingers stay apart in the remesh.`);
+      continue;
+    }
     const bound = await bindBothWays(authored);
     const [ours, theirs] = bound.map((analysis) => measureHands(analysis));
     rows.push([
       cells ? `${shortName(file)}, ${cells} cells` : shortName(file),
       authored.surface.vertexCount,
-      fusedHands(authored).length,
       100 * ours.fingerBleed,
       100 * theirs.fingerBleed,
       ours.fingerBleed / theirs.fingerBleed,
@@ -100,9 +104,6 @@ export async function benchFingers(): Promise<void> {
       posesNamed(authored, ['fist', 'point']).map((pose) => [pose, closeUps(authored.rig, pose, 2)]),
     );
   }
-  printTable(
-    ['character', 'vertices', 'fused hands', 'bleed (%)', "Blender's (%)", 'ratio', 'torn edges', "Blender's"],
-    rows,
-  );
+  printTable(['character', 'vertices', 'bleed (%)', "Blender's (%)", 'ratio', 'torn edges', "Blender's"], rows);
   console.log("Pictures are in bench/out: ours on top, then Blender's.");
 }

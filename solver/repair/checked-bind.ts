@@ -37,7 +37,8 @@ async function prove(
   const { method, verify, maxInfluences, meshTypes = {} } = settings;
   const chosen = boundMeshes(bound);
   // A blank skin is meant not to follow, and the quick methods are checked in full only on suspicion.
-  if (!(verify ?? (method === 'fit' || (method !== 'blank' && findSuspects(bound, chosen).length > 0)))) return bound;
+  const bending = chosen.filter((mesh) => bound.outcomes[mesh].type !== 'rigid');
+  if (!(verify ?? (method === 'fit' || (method !== 'blank' && findSuspects(bound, bending).length > 0)))) return bound;
 
   beginStage(work, 'checking', 0.97);
   const { ranges, limits, overrides, accepted } = options;

@@ -37,10 +37,11 @@ export function findSuspects({ joints, meshes }: Character, chosen: readonly num
     const samples = spreadIndices(vertexCountOf(meshes[index]), SAMPLES);
     const astray = samples.filter((v) => {
       const [point, holder] = [pointAt(positions, v), weights ? dominantJoint(weights, v) : -1];
-      const reach = segments.measure(point) + slack;
+      // A large head or a fat trunk is far from all bones, and its own need not be the nearest.
+      const reach = 2 * segments.measure(point) + slack;
       return !segments.within(reach).some((link) => link === holder || joints[link].parent === holder);
     });
-    return astray.length > 0.05 * samples.length;
+    return astray.length > 0.1 * samples.length;
   });
 }
 
