@@ -30,6 +30,8 @@ export interface HeatSettings {
   readonly minVisibleFraction: number;
   /** Ignore a bone that was chosen only because the normal rules out much nearer ones, as on the inside of a belt. */
   readonly rejectDetours?: boolean;
+  /** Ignore a bone, given by its index in the rig, that a vertex sees but cannot belong to. */
+  readonly rejects?: (vertex: number, bone: number) => boolean;
 }
 
 /** The parameters of the `heat` and `heat-map` methods. */
@@ -127,6 +129,9 @@ export async function heatWeights(
   const symbolic = factorSymbolically(laplacian);
   const visibility = await awaitVisibility();
   if (settings.rejectDetours) dropDetours(surface, bones, visibility);
+  const [{ seen }, { rejects }] = [visibility, settings];
+  for (let at = 0; rejects && at < seen.length; at += MAX_TIES)
+    if (seen[at] >= 0 && rejects(at / MAX_TIES, bones[seen[at]].index)) seen[at] = -1;
 
   await yieldToSignal(work);
   beginStage(work, 'spreading heat', 0.5);

@@ -1,4 +1,5 @@
 import { findClothBones } from '../../anatomy/cloth-bones.ts';
+import { findLining } from '../../anatomy/lining.ts';
 import { FACE_ROLES } from '../../anatomy/names.ts';
 import type { TypeOf } from '../../anatomy/pieces.ts';
 import { deformingBones, deformingParent } from '../../anatomy/rig.ts';
@@ -24,6 +25,7 @@ import { hangOnOwnBones } from './cloth-weights.ts';
 import { envelopeWeights, withoutGaps } from './envelope.ts';
 import { heatWeights, prepareForHeat } from './heat.ts';
 import type { BindValues } from './options.ts';
+import { solveOuterWall } from './outer-wall.ts';
 import { applyTypeRules } from './type-rules.ts';
 import { voxelWeights } from './voxel.ts';
 
@@ -168,6 +170,15 @@ function refine(rigged: RiggedSurface, start: Weights, settings: BindValues): We
   );
 }
 
+function solveWhole({ solve }: Method, rigged: RiggedSurface, job: BindJob, work: Work): Promise<Weights> {
+  const lining = job.settings.method === 'blank' ? undefined : findLining(rigged.surface, rigged.rig);
+  if (!lining) return solve(rigged, job, work);
+  return solveOuterWall(rigged, lining, (wall, vertices) => {
+    const statedTypes = vertices.map((v) => job.statedTypes[v]);
+    return solve(wall, { ...job, statedTypes, typeOf: (v) => job.typeOf(vertices[v]) }, work);
+  });
+}
+
 function finishWeights(
   rigged: RiggedSurface,
   solved: Weights,
@@ -197,7 +208,7 @@ export async function solveByMethod(
 ): Promise<{ weights: Weights; failure?: string }> {
   const method = METHODS[job.settings.method];
   try {
-    return { weights: finishWeights(rigged, await method.solve(rigged, job, work), method, job) };
+    return { weights: finishWeights(rigged, await solveWhole(method, rigged, job, work), method, job) };
   } catch (error) {
     if (!(error instanceof SolveError || error instanceof OutOfMemoryError)) throw error;
     return { weights: finishWeights(rigged, envelopeWeights(rigged), METHODS.envelope, job), failure: error.message };
