@@ -35,7 +35,8 @@ def open_file(path: str) -> None:
 
 def read() -> dict[str, Any]:
     scene = bpy.context.scene
-    missing = [library.filepath for library in bpy.data.libraries if library.is_missing]
+    paths = [library.filepath for library in bpy.data.libraries if not library.packed_file]
+    missing = [path for path in paths if not os.path.exists(bpy.path.abspath(path))]
     armature, others = characters.main_armature(scene)
     taken = snapshot.take(scene, armature, characters.meshes_of(scene, armature))
     taken["notes"] += [f'It links "{path}", which is missing. What comes from there is left out.' for path in missing]

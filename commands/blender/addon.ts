@@ -11,6 +11,7 @@ import { OPERATIONS } from '../../solver/cleanup/operations.ts';
 import { HELPER_OPTIONS } from '../../solver/helpers/options.ts';
 import { builtFile } from '../io/built-files.ts';
 import { readBytes, writeAtomically } from '../io/disk.ts';
+import { BLENDER_NAMES } from './new-bones.ts';
 import { JOB_VERSION } from './version.ts';
 
 /** The options that Blender has its own means for: the list of meshes, Deform switches, locks, the selection and modifiers. */
@@ -37,7 +38,11 @@ function installation(): object {
     forms: {
       bind: formOf(BIND_OPTIONS),
       transfer: formOf(OPERATION_OPTIONS.transfer),
-      skeleton: formOf({ body: BODY_OPTIONS.body, ...SKELETON_OPTIONS }),
+      skeleton: formOf({
+        body: BODY_OPTIONS.body,
+        ...SKELETON_OPTIONS,
+        names: { ...SKELETON_OPTIONS.names, initial: BLENDER_NAMES },
+      }),
       helpers: formOf(HELPER_OPTIONS),
       ...Object.fromEntries(tools.map(([name, { settings }]) => [name, formOf(settings)])),
     },

@@ -1,7 +1,7 @@
 // What the add-on asks of the command. A job has a snapshot of the character, and its answer a patch or a description.
 
 import { Analysis } from '../../anatomy/analysis.ts';
-import type { Markers } from '../../anatomy/markers.ts';
+import type { AnyMarkers } from '../../anatomy/markers.ts';
 import { findVariants, type VariantOptions, wear, wornSets } from '../../anatomy/variants.ts';
 import { requireChoice } from '../../core/choices.ts';
 import { inputError } from '../../core/errors.ts';
@@ -25,7 +25,7 @@ import { withImportedHelpersDriven } from './constraints.ts';
 import { type ShownFinding, showFindings } from './findings.ts';
 import { pointsOf, withPoints } from './markers.ts';
 import { fitMetarig } from './metarig.ts';
-import { placeInBlender } from './new-bones.ts';
+import { BLENDER_NAMES, placeInBlender } from './new-bones.ts';
 import { type Patch, patchFor } from './patch.ts';
 import { type BlenderCharacter, fromBlender, readSnapshot, type Snapshot } from './snapshot.ts';
 import { JOB_VERSION } from './version.ts';
@@ -46,7 +46,7 @@ export interface Job {
   /** For `fix`, the one finding to mend. */
   readonly finding?: Finding;
   /** For `skeleton`, the markers as they were guessed and where their empties stand now. */
-  readonly markers?: Markers;
+  readonly markers?: AnyMarkers;
   readonly points?: Readonly<Record<string, Vec3>>;
 }
 
@@ -187,7 +187,7 @@ const OPERATIONS = {
   skeleton: async (context) => {
     const { character, options, snapshot, points = {} } = context;
     const markers = context.markers && withPoints(context.markers, points, fromBlender(snapshot));
-    return answerWith(context, await rig(character, { ...options, markers, bind: false }));
+    return answerWith(context, await rig(character, { names: BLENDER_NAMES, ...options, markers, bind: false }));
   },
   metarig: async (context) => {
     const places = fitMetarig(new Analysis(context.character, await settingsOf(context)));

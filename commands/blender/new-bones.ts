@@ -6,6 +6,9 @@ import { addScaled, direction, distance, dot, normalize, type Vec3 } from '../..
 import type { Character } from '../../rig/character.ts';
 import { type BlenderCharacter, fromBlender } from './snapshot.ts';
 
+/** The add-on's style of bone names. Blender's mirror tools cannot find the side in "mixamorig:LeftArm". */
+export const BLENDER_NAMES = 'rigify';
+
 /** Where a bone lies, in Blender's world. */
 export interface BonePlace {
   readonly head: Vec3;

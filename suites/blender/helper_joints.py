@@ -26,16 +26,16 @@ def turn(rig: Object, name: str, rotation: Matrix) -> None:
 
 
 def assert_driven(rig: Object) -> None:
-    forearm, hand = "mixamorig:LeftForeArm", "mixamorig:LeftHand"
+    forearm, hand = "DEF-forearm.L", "DEF-hand.L"
     along = rig.data.bones[hand].head_local - rig.data.bones[forearm].head_local
     turn(rig, hand, Matrix.Rotation(0.6, 3, along.orthogonal()) @ Matrix.Rotation(math.radians(150), 3, along))
-    twists = [name for name in rig.data.bones.keys() if "helper_twist" in name and name.endswith("_LeftHand")]
+    twists = [name for name in rig.data.bones.keys() if "helper_twist" in name and name.endswith("_DEF-hand.L")]
     assert twists
     for name in twists:
         wanted = Matrix.Rotation(math.radians(1.5 * int(name.split("twist")[1][:2])), 3, along)
         assert numpy.allclose(turn_of(rig, name), wanted, atol=1e-3), name
     # A turn that an action has baked in does not count twice.
-    half, axis = "mixamorig:helper_bend50_LeftForeArm", (0.2, 0.3, 1)
+    half, axis = "helper_bend50_DEF-forearm.L", (0.2, 0.3, 1)
     turn(rig, half, Matrix.Rotation(1, 3, axis))
     turn(rig, forearm, Matrix.Rotation(2, 3, axis))
     assert numpy.allclose(turn_of(rig, half), Matrix.Rotation(1, 3, axis), atol=1e-3)

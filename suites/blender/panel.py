@@ -1,142 +1,90 @@
-"""Drives the panel in a window: progress, Esc, undo and a finding. Given a path, it writes a screenshot there."""
+"""Drives the panel of skeleton.blend in a window: progress, Esc, undo, a finding, and the drawing of every part."""
 
 import os
 import sys
-import traceback
 from collections.abc import Iterator
 from typing import Any
 
 import bpy
 import numpy
-from mathutils import Euler
 
 sys.path.insert(0, os.path.dirname(__file__))
-from support import ARGUMENTS, install_addon, named, posed_points, select, weights_of  # noqa: E402
+from support import install_addon, named, posed_points, seed_fault, select, weights_of  # noqa: E402
+from window import drive, finish, in_view, open_sidebar, press, send, view  # noqa: E402
 
 install_addon()
 from skinproof import panels  # noqa: E402
 from skinproof.session import session  # noqa: E402
 
 run = bpy.ops.skinproof
+PANELS = [each for each in panels.CLASSES if issubclass(each, bpy.types.Panel)]
+drawn = set()
 
 
-def window() -> Any:
-    return bpy.context.window_manager.windows[0]
+def record_drawing(panel: Any) -> None:
+    """Opens a panel, and notes when it is drawn."""
+    draw = panel.draw
 
+    def noting(self: Any, context: Any) -> None:
+        draw(self, context)
+        drawn.add(panel)
 
-def view() -> Any:
-    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
-
-
-def in_view() -> Any:
-    region = next(region for region in view().regions if region.type == "WINDOW")
-    return bpy.context.temp_override(window=window(), area=view(), region=region)
-
-
-def press(operator: Any, **properties: Any) -> set[str]:
-    with in_view():
-        return operator("INVOKE_DEFAULT", True, **properties)
-
-
-def until_idle() -> Iterator[None]:
-    while session.run:
-        yield
-
-
-def open_sidebar() -> Iterator[None]:
-    # This closes the notice that the scripts of the file are off.
-    window().event_simulate("ESC", "PRESS")
-    yield
-    middle = {"x": view().x + view().width // 2, "y": view().y + view().height // 2}
-    window().event_simulate("MOUSEMOVE", "NOTHING", **middle)
-    yield
-    window().event_simulate("SPACE", "PRESS", ctrl=True, **middle)
-    yield
-    view().spaces.active.show_region_ui = True
-    view().spaces.active.show_region_toolbar = False
-    yield
-    sidebar = next(region for region in view().regions if region.type == "UI")
-    place = {"x": sidebar.x + sidebar.width - 8, "y": sidebar.y + sidebar.height - 30}
-    window().event_simulate("MOUSEMOVE", "NOTHING", **place)
-    yield
-    # The add-on's tab is the last, which is one before the first.
-    window().event_simulate("WHEELUPMOUSE", "PRESS", ctrl=True, **place)
-    window().event_simulate("MOUSEMOVE", "NOTHING", x=10, y=100)
-    yield
+    panel.draw, panel.bl_options = noting, set()
 
 
 def steps() -> Iterator[None]:
     yield from open_sidebar()
     select(named("Body"))
-    press(run.detect)
-    yield from until_idle()
+    yield from finish(run.detect)
     rows = bpy.context.scene.skinproof.meshes
-    assert [row.detected_type for row in rows] == ["body", "eyes", "rigid", "clothing"]
+    assert {row.name: row.detected_type for row in rows} == {
+        "Body": "body", "Eyes": "eyes", "Plate": "rigid", "Shirt": "clothing"
+    }
 
     before = weights_of(named("Body"))
-    assert press(run.bind) == {"RUNNING_MODAL"}
+    bpy.context.scene.skinproof.bind_options.method = "fit"
+    press(run.bind)
     while "starting" in session.progress:
         yield
     assert session.run and session.progress.startswith("Bind: ")
-    window().event_simulate("ESC", "PRESS")
-    yield from until_idle()
+    send("ESC")
+    while session.run:
+        yield
     assert weights_of(named("Body")) == before
 
-    press(run.bind)
-    yield from until_idle()
+    bpy.context.scene.skinproof.bind_options.method = "envelope"
+    yield from finish(run.bind)
     assert weights_of(named("Body")) != before
     with in_view():
         bpy.ops.ed.undo()
-        assert weights_of(named("Body")) == before
-        bpy.ops.ed.redo()
-
     body = named("Body")
-    spot = numpy.array(named("rig").data.bones["DEF-forearm.L.001"].head_local)
-    with in_view():
-        rest = numpy.array([body.matrix_world @ vertex.co for vertex in body.data.vertices])
-    body.vertex_groups["DEF-spine.003"].add(numpy.linalg.norm(rest - spot, axis=1).argsort()[:24].tolist(), 1, "ADD")
-    press(run.check)
-    yield from until_idle()
+    assert weights_of(body) == before
+
+    patch = seed_fault(body, "DEF-forearm.L", "DEF-thigh.R", 3)
+    yield from finish(run.check)
     own_pose = posed_points(body)
     press(run.show_finding, index=0)
-    yield
     assert body.mode == "WEIGHT_PAINT" and not numpy.allclose(posed_points(body), own_pose, atol=0.01)
-    if ARGUMENTS:
-        space = view().spaces.active
-        space.region_3d.view_rotation = Euler((1.45, 0, 0.5)).to_quaternion()
-        space.region_3d.view_location, space.region_3d.view_distance = (0.35, 0, 1.2), 2.2
-        yield
-        yield
-        with in_view():
-            bpy.ops.screen.screenshot_area(filepath=ARGUMENTS[0])
-
-    # Every panel is drawn once, and saving gives the meshes back to the artist's rig.
-    for panel in panels.CLASSES[1:]:
-        bpy.utils.unregister_class(panel)
-    for panel in panels.CLASSES[1:]:
-        panel.bl_options = set()
-        bpy.utils.register_class(panel)
+    session.notes.append("A note, so that its panel is drawn.")
     view().tag_redraw()
     yield
+    yield
+    assert drawn == set(PANELS), set(PANELS) - drawn
+
+    # Saving gives the meshes back to the artist's rig.
     with in_view():
         bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("saved.blend"))
-    assert body.modifiers["Armature"].object == named("rig") and "skinproof pose" not in bpy.data.objects
-    yield
+    assert body.modifiers["Armature"].object == named("Skeleton") and "skinproof pose" not in bpy.data.objects
+
+    yield from finish(run.fix)
+    assert all("DEF-thigh.R" not in weights_of(body)[vertex] for vertex in patch)
 
 
-def drive(work: Iterator[None]) -> Any:
-    try:
-        next(work)
-        return 0.1
-    except StopIteration:
-        os._exit(0)
-    except Exception:
-        traceback.print_exc()
-        sys.stderr.flush()
-        os._exit(1)
-
-
-bpy.context.preferences.view.show_splash = False
-bpy.ops.wm.open_mainfile(filepath=os.path.abspath("before.blend"), load_ui=False)
-WORK = steps()
-bpy.app.timers.register(lambda: drive(WORK), first_interval=0.5)
+for each in reversed(PANELS):
+    bpy.utils.unregister_class(each)
+for each in PANELS:
+    record_drawing(each)
+    bpy.utils.register_class(each)
+bpy.context.preferences.system.viewport_aa = "OFF"
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("skeleton.blend"), load_ui=False)
+drive(steps())

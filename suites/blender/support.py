@@ -77,6 +77,21 @@ def posed_points(mesh: Object) -> Any:
     return numpy.array([mesh.matrix_world @ vertex.co for vertex in evaluated.data.vertices])
 
 
+def seed_fault(mesh: Object, near: str, group: str, count: int) -> list[int]:
+    """Gives the vertices that are nearest to the head of the bone `near` wholly to a group, and lists them."""
+    armature = mesh.find_armature()
+    spot = armature.matrix_world @ armature.data.bones[near].head_local
+    distances = [(mesh.matrix_world @ vertex.co - spot).length for vertex in mesh.data.vertices]
+    # By a radius, so that the copies of a vertex on a seam stay together.
+    radius = sorted(distances)[count - 1]
+    patch = [index for index, distance in enumerate(distances) if distance <= radius]
+    for each in mesh.vertex_groups:
+        if each.name in armature.data.bones:
+            each.remove(patch)
+    mesh.vertex_groups[group].add(patch, 1, "REPLACE")
+    return patch
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, (bpy.types.bpy_struct, set)):
         return getattr(value, "name", None) if not isinstance(value, set) else sorted(value)
@@ -139,6 +154,8 @@ def assert_control_moves_hand(mesh: Object, armature: Object, control: str, hand
     """Moving the IK control toward the chest takes the skin of the hand along, and leaves the lowest skin."""
     bone = armature.pose.bones[control]
     before = posed_points(mesh)
+    palm = armature.matrix_world @ armature.pose.bones[hand].tail
+    of_hand = numpy.linalg.norm(before - numpy.array(palm), axis=1).argsort()[:10]
     step = Vector((-0.06, -0.06, 0)) * float(numpy.ptp(before[:, 2]))
     basis = bone.matrix_basis.copy()
     bone.matrix = Matrix.Translation(armature.matrix_world.inverted().to_3x3() @ step) @ bone.matrix
@@ -147,8 +164,7 @@ def assert_control_moves_hand(mesh: Object, armature: Object, control: str, hand
         armature.update_tag()
         bpy.context.view_layer.update()
     moved = posed_points(mesh) - before
-    of_hand = [index for index, row in enumerate(weights_of(mesh)) if row.get(hand, 0) > 0.8]
-    assert of_hand and numpy.linalg.norm(moved[of_hand].mean(axis=0) - numpy.array(step)) < 0.35 * step.length
+    assert numpy.linalg.norm(moved[of_hand].mean(axis=0) - numpy.array(step)) < 0.35 * step.length
     assert numpy.linalg.norm(moved[before[:, 2].argmin()]) < 0.01 * step.length
     bone.matrix_basis = basis
 

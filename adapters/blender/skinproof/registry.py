@@ -47,7 +47,7 @@ def _handlers() -> list[tuple[list[Any], Any]]:
 def register() -> None:
     for each in CLASSES:
         bpy.utils.register_class(each)
-    bpy.types.Scene.skinproof = bpy.props.PointerProperty(type=settings.Settings)
+    bpy.types.Scene.skinproof = bpy.props.PointerProperty(type=settings.SkinproofSettings)
     for handlers, handler in _handlers():
         handlers.append(handler)
 

@@ -34,7 +34,8 @@ class GuessMarkers(JobOperator):
     def steps(self) -> Steps:
         answer = yield _bare_subject().job("markers", options=options_of("skeleton"))
         markers.place(bpy.context, answer["markers"], answer["points"])
-        if {"left", "right"} & {word for path in answer["points"] for word in path.split(".")} == {"left"}:
+        words = {word for path in answer["points"] for word in path.split(".")}
+        if words & {"left", "L"} and not words & {"right", "R"}:
             session.notes.append("The character is symmetric, so its right side follows the markers of its left.")
         return f"Placed {len(answer['points'])} markers"
 

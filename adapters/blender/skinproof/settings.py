@@ -13,7 +13,7 @@ from .installation import INSTALLATION
 # Blender reads a class's properties from its annotations. They are given as tables, since they are values, not types.
 
 
-class Preferences(AddonPreferences):
+class SkinproofPreferences(AddonPreferences):
     bl_idname = __package__
     __annotations__ = {
         "node": StringProperty(name="Node.js", description="The node program, if it is not found", subtype="FILE_PATH"),
@@ -31,7 +31,7 @@ class Preferences(AddonPreferences):
             self.layout.label(text=str(error), icon="ERROR")
 
 
-class MeshRow(PropertyGroup):
+class SkinproofMeshRow(PropertyGroup):
     """A mesh of the list. Its name is the object's, so that the list keeps no deleted object alive."""
 
     __annotations__ = {
@@ -50,10 +50,10 @@ def _is_armature(_settings: PropertyGroup, item: Object) -> bool:
     return bool(item.type == "ARMATURE")
 
 
-class Settings(PropertyGroup):
+class SkinproofSettings(PropertyGroup):
     __annotations__ = {
         "armature": PointerProperty(name="Armature", type=Object, poll=_is_armature),
-        "meshes": CollectionProperty(type=MeshRow),
+        "meshes": CollectionProperty(type=SkinproofMeshRow),
         "active_mesh": IntProperty(name="Mesh"),
         "tool": EnumProperty(
             name="Tool",
@@ -72,4 +72,4 @@ def chosen_armature(context: Context) -> Optional[Object]:
     return armature if armature and context.scene.objects.get(armature.name) == armature else None
 
 
-CLASSES = [Preferences, MeshRow, Settings]
+CLASSES = [SkinproofPreferences, SkinproofMeshRow, SkinproofSettings]

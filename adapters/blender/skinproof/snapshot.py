@@ -101,7 +101,14 @@ def _describe_mesh(mesh: Object, armature: Optional[Object], places: dict[str, i
     }
 
 
-def _notes_on(mesh: Object) -> list[str]:
+def _unflipped_bone(armature: Optional[Object]) -> str:
+    """The name of a deform bone whose side Blender does not see, such as "mixamorig:LeftArm", or the empty string."""
+    names = [bone.name for bone in armature.data.bones if bone.use_deform] if armature else []
+    twinned = [name for name in names if "Left" in name and name.replace("Left", "Right") in names]
+    return next((name for name in twinned if bpy.utils.flip_name(name) == name), "")
+
+
+def _notes_on(mesh: Object, armature: Optional[Object]) -> list[str]:
     """What in the modifiers keeps the weights from acting as they are read."""
     modifier, stack = armature_modifier(mesh), list(mesh.modifiers)
     notes = []
@@ -112,6 +119,11 @@ def _notes_on(mesh: Object) -> list[str]:
             notes.append(f'"{mesh.name}" is mirrored after it is posed, so its halves move alike. Move Mirror up.')
         elif not mirror.use_mirror_vertex_groups:
             notes.append(f'Both halves of "{mesh.name}" follow the same bones. Switch on Vertex Groups in its Mirror.')
+        elif _unflipped_bone(armature):
+            notes.append(
+                f'Both halves of "{mesh.name}" follow the same bones, since Blender finds no side in a name like '
+                f'"{_unflipped_bone(armature)}". Apply its Mirror, or end the names of the bones in .L and .R.'
+            )
     return notes
 
 
@@ -125,5 +137,5 @@ def take(
         "armature": _describe_armature(armature, places) if armature else None,
         "meshes": [_describe_mesh(mesh, armature, places, mesh in masked) for mesh in meshes],
         "actions": [],
-        "notes": [note for mesh in meshes for note in _notes_on(mesh)],
+        "notes": [note for mesh in meshes for note in _notes_on(mesh, armature)],
     }

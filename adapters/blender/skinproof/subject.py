@@ -66,7 +66,9 @@ class Subject:
     def of(context: Context, also: Collection[Object] = ()) -> "Subject":
         """The panel's character as the scene has it now. Where the panel has none yet, it is detected."""
         scene, rows = context.scene, context.scene.skinproof.meshes
-        if not chosen_armature(context) and not any(row.name in scene.objects for row in rows):
+        # Rows go by name, so those of a deleted character may now name the meshes of another.
+        is_bare = any(row.name in scene.objects and not characters.armature_of(scene.objects[row.name]) for row in rows)
+        if not chosen_armature(context) and not is_bare:
             detect(context)
         armature = chosen_armature(context)
         listed = [scene.objects[row.name] for row in rows if row.name in scene.objects]
