@@ -84,6 +84,7 @@ export async function benchGate(): Promise<void> {
       }
     }
     rows.push(row);
+    console.error(`${row.join(', ')}; ${caught} of ${seeded} faults so far`);
   }
   if (!KEPT) rmSync(folder, { recursive: true });
   printTable(['character', 'baseline, kB', ...Object.keys(EXPORTERS)], rows);

@@ -4,7 +4,7 @@ import { findVariants, type VariantOptions, type WornSet, wear, wornSets } from 
 import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
 import { listed } from '../core/wording.ts';
-import type { Task, Work } from '../core/work.ts';
+import type { Work } from '../core/work.ts';
 import { type CharacterReport, failsOn, type ReportedFinding } from '../gate/report.ts';
 import { measureCoverage } from '../metrics/coverage.ts';
 import { measureCutCosts } from '../metrics/cut-cost.ts';
@@ -233,9 +233,3 @@ export async function checkFileOfBatch(file: string, job: CheckJob, work?: Work)
     return { file, ok: false, error: error.describe(flagOf), poses: [], skipped: [], findings: [], notes: [] };
   }
 }
-
-/** `checkFileOfBatch` as a task for the worker pool. */
-export const CHECK_FILE_TASK: Task<{ file: string; job: CheckJob }, CharacterReport> = {
-  name: 'check-file',
-  run: ({ file, job }) => checkFileOfBatch(file, job),
-};

@@ -3,12 +3,13 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { requireOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
-import { beginStage, type Work } from '../core/work.ts';
+import { beginStage, type TaskPool, type Work } from '../core/work.ts';
 import { digest } from '../gate/baseline.ts';
 import { type CharacterReport, type Report, toReport } from '../gate/report.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
-import { CHECK_FILE_TASK, type CheckJob, checkCharacter, checkFile, checkFileOfBatch } from './check-one.ts';
+import { type CheckJob, checkCharacter } from './check-one.ts';
+import { CHECK_QUEUE_TASK, drainQueue } from './check-queue.ts';
 import { exists } from './io/disk.ts';
 import { BASELINE_NAME, readBaseline } from './io/golden-folder.ts';
 import { listFiles } from './io/list-files.ts';
@@ -23,7 +24,6 @@ import {
   withPosesBeside,
 } from './io/project.ts';
 import { removeReport, writeReportFolder } from './io/report-folder.ts';
-import { withCache } from './io/result-cache.ts';
 
 /** The options of `check`. They take precedence over the config. */
 export interface CheckOptions
@@ -58,36 +58,38 @@ async function findOrphans(project: Project, golden: string): Promise<string[]> 
   return orphans.sort();
 }
 
-/** Each consumer takes the next character when it is free, so at most one character for each thread is in memory. */
+/** This thread checks files beside its workers, and alone checks the characters that are in memory. */
 async function checkAll(
   inputs: readonly (Character | string)[],
   jobFor: (name: string) => CheckJob,
   options: CheckOptions,
   isBatch: boolean,
 ): Promise<CharacterReport[]> {
-  const concurrency = Math.min(threadCount(options), inputs.length);
-  const reports: CharacterReport[] = [];
-  let [next, done] = [0, 0];
-  const checkOne = (input: Character | string, { pool, ...work }: Work): Promise<CharacterReport> => {
+  const items = inputs.filter((input) => typeof input === 'string').map((file) => ({ file, job: jobFor(file) }));
+  const characters = inputs.filter((input) => typeof input !== 'string');
+  const queue = { items, taken: new Int32Array(new SharedArrayBuffer(4)), cache: options.cache, isBatch };
+  const workers = Math.max(0, Math.min(threadCount(options) - 1, inputs.length - 1, items.length));
+  const checkHere = async (work: Work): Promise<Map<number, CharacterReport>> => {
     const inner = inputs.length === 1 ? work : { signal: work.signal };
-    if (typeof input !== 'string') return checkCharacter(input, jobFor(input.name), inner);
-    const job = jobFor(input);
-    const run = (): Promise<CharacterReport> =>
-      pool && concurrency > 1
-        ? pool.run(CHECK_FILE_TASK, { file: input, job })
-        : (isBatch ? checkFileOfBatch : checkFile)(input, job, inner);
-    return options.cache === undefined ? run() : withCache(options.cache, input, job, run);
-  };
-  const consume = async (work: Work): Promise<void> => {
-    while (next < inputs.length) {
-      const index = next++;
+    const begin = (done: number): void =>
       beginStage(work, `${done} of ${inputs.length} characters`, done / inputs.length);
-      reports[index] = await checkOne(inputs[index], work);
-      done++;
+    const reports = new Map<number, CharacterReport>();
+    for (const [index, character] of characters.entries()) {
+      begin(index);
+      reports.set(items.length + index, await checkCharacter(character, jobFor(character.name), inner));
     }
+    return new Map([...reports, ...(await drainQueue(queue, inner, (index) => begin(characters.length + index)))]);
   };
-  await withPool(options, (work) => Promise.all(range(concurrency).map(() => consume(work))), concurrency);
-  return reports;
+  const shares = await withPool(
+    options,
+    ({ pool, ...work }) =>
+      Promise.all([...range(workers).map(() => (pool as TaskPool).run(CHECK_QUEUE_TASK, queue)), checkHere(work)]),
+    workers,
+  );
+  return shares
+    .flatMap((share) => [...share])
+    .sort(([a], [b]) => a - b)
+    .map(([, report]) => report);
 }
 
 async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['update']): Promise<Report> {

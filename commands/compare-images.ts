@@ -58,6 +58,8 @@ export async function compareImages(
     const file = expected.images[name];
     const bytes = await readBytes(join(folder, file)).catch(() => undefined);
     if (!bytes) return 'missing';
+    const scene = isUnchanged ? expected.sceneHashes?.[file] : undefined;
+    if (scene && scene === painter.sceneHash(name, bytes)) return undefined;
     const ofWeights =
       before !== painter.character &&
       differenceOf(await painter.draw(name, before), await painter.draw(name), STRICT_WINDOW);

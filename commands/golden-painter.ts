@@ -1,6 +1,9 @@
 import { type Work, yieldToSignal } from '../core/work.ts';
+import { digest } from '../gate/baseline.ts';
+import { KERNEL_WORDS } from '../kernels/generated/binary.ts';
 import type { Judgement } from '../metrics/judge.ts';
 import type { MeasuredSet } from '../metrics/pose-results.ts';
+import manifest from '../package.json' with { type: 'json' };
 import { halveImage, type Image, toGrey } from '../renders/image.ts';
 import { encodeGreyPng, encodePng } from '../renders/png.ts';
 import { recordShot, restoreShot, type ShotRecord } from '../renders/shot-record.ts';
@@ -15,6 +18,7 @@ export class GoldenPainter {
   readonly character: Character;
   /** Whether golden images are grey and of half the size. The first version of the measures keeps them as they are drawn. */
   readonly isSmall: boolean;
+  private commonHash: string | undefined;
   private readonly renderers = new Map<Character, Renderer>();
 
   constructor(
@@ -45,6 +49,20 @@ export class GoldenPainter {
   /** The cameras of a pose, joint or clip. */
   record(name: string): ShotRecord {
     return recordShot(this.shotOf(name), this.judgement.analysis.surface.bounds);
+  }
+
+  /**
+   * A hash of a golden image's file and of all that the picture is drawn from: the code, the triangles, the posed vertices
+   * and the cameras. There is none for a picture that depends on more, such as on colours or on a browser.
+   */
+  sceneHash(name: string, file: Uint8Array): string | undefined {
+    if (!this.isSmall || this.rendererName === 'webgl') return undefined;
+    const { analysis } = this.judgement;
+    const { triangles, strayMeshes, bounds } = analysis.surface;
+    this.commonHash ??= digest(manifest.version, KERNEL_WORDS, triangles, JSON.stringify([strayMeshes, bounds.centre]));
+    const { views, tileSize } = this.shotOf(name);
+    const viewHashes = views.map(({ pose, cameras }) => digest(analysis.pose(pose), JSON.stringify(cameras)));
+    return digest(file, this.commonHash, String(tileSize), ...viewHashes);
   }
 
   /** The picture of a pose, joint or clip, at full size. */

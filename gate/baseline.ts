@@ -35,6 +35,8 @@ export interface Baseline {
   readonly images: Readonly<Record<string, string>>;
   /** By file name, a hash of the PNG and its pixels. If a new render gives the same hash, decoding is skipped. */
   readonly imageHashes?: Readonly<Record<string, string>>;
+  /** By file name, a hash of the PNG and of all that it was drawn from. If that is the same again, drawing is skipped. */
+  readonly sceneHashes?: Readonly<Record<string, string>> | undefined;
   /** By the same names as `images`, the cameras of each, for drawing another export of the mesh alike. */
   readonly shots?: Readonly<Record<string, ShotRecord>> | undefined;
   /** A hash of the file of weights that the images were drawn with. Baselines of the first version have none. */

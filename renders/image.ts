@@ -13,6 +13,13 @@ export const BACKGROUND: Colour = [38, 41, 48];
 
 const GUTTER: Colour = [16, 17, 20];
 
+const EVEN = 0x00ff00ff;
+
+/** A view with one integer for each pixel. */
+function pixelsOf({ width, height, data }: Image): Int32Array {
+  return new Int32Array(data.buffer, data.byteOffset, width * height);
+}
+
 function pack(colour: Colour): number {
   return new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
 }
@@ -39,7 +46,7 @@ export function fillRectangle(
   height: number,
   colour: Colour,
 ): void {
-  const pixels = new Uint32Array(image.data.buffer, image.data.byteOffset, image.width * image.height);
+  const pixels = pixelsOf(image);
   const [from, to] = [left, left + width].map((x) => Math.max(0, Math.min(x, image.width)));
   const packed = pack(colour);
   for (let y = Math.max(0, top); y < Math.min(top + height, image.height); y++)
@@ -67,13 +74,20 @@ export function tileImages(tiles: readonly Image[], columns: number): Image {
  * Downsamples by two with a 2×2 box filter.
  * @example const antialiased = halveImage(supersampled);
  */
-export function halveImage({ width, height, data }: Image): Image {
+export function halveImage(image: Image): Image {
+  const { width, height } = image;
   const half = blankImage(width >> 1, height >> 1);
-  for (let y = 0; y < half.height; y++) {
-    for (let i = 0; i < 4 * half.width; i++) {
-      const at = 8 * y * width + 2 * i - (i & 3);
-      half.data[4 * y * half.width + i] =
-        (data[at] + data[at + 4] + data[at + 4 * width] + data[at + 4 * width + 4] + 2) >> 2;
+  const [from, to] = [pixelsOf(image), pixelsOf(half)];
+  for (let y = 0, pixel = 0; y < half.height; y++) {
+    for (let at = 2 * y * width, end = pixel + half.width; pixel < end; pixel++, at += 2) {
+      const a = from[at];
+      const b = from[at + 1];
+      const c = from[at + width];
+      const d = from[at + width + 1];
+      // Every other channel is masked out, which leaves room to sum two channels in one integer.
+      const even = (a & EVEN) + (b & EVEN) + (c & EVEN) + (d & EVEN) + 0x20002;
+      const odd = ((a >> 8) & EVEN) + ((b >> 8) & EVEN) + ((c >> 8) & EVEN) + ((d >> 8) & EVEN) + 0x20002;
+      to[pixel] = ((even >> 2) & EVEN) | (((odd >> 2) & EVEN) << 8);
     }
   }
   return half;
@@ -85,10 +99,12 @@ export function halveImage({ width, height, data }: Image): Image {
  */
 export function toGrey({ width, height, data }: Image, step: number): Image {
   const grey = blankImage(width, height);
-  for (let at = 0; at < data.length; at += 4) {
-    const luma = (77 * data[at] + 150 * data[at + 1] + 29 * data[at + 2]) >> 8;
-    grey.data[at] = grey.data[at + 1] = grey.data[at + 2] = Math.min(255, step * Math.round(luma / step));
-  }
+  const pixels = pixelsOf(grey);
+  const levels = new Int32Array(256).map(
+    (_, luma) => (0x010101 * Math.min(255, step * Math.round(luma / step))) | (255 << 24),
+  );
+  for (let at = 0; at < data.length; at += 4)
+    pixels[at >> 2] = levels[(77 * data[at] + 150 * data[at + 1] + 29 * data[at + 2]) >> 8];
   return grey;
 }
 

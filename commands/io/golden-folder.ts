@@ -74,10 +74,13 @@ export async function writeGolden(
       : undefined;
   const pictures = new Map<string, Uint8Array>();
   const imageHashes: Record<string, string> = {};
+  const sceneHashes = { ...kept?.sceneHashes };
   for (const [name, file] of Object.entries(baseline.images)) {
     const image = await painter.drawGolden(name);
     pictures.set(file, painter.encode(image));
     imageHashes[file] = digest(pictures.get(file) as Uint8Array, image.data);
+    const scene = painter.sceneHash(name, pictures.get(file) as Uint8Array);
+    if (scene) sceneHashes[file] = scene;
   }
   // Drop the old image of a pose that was measured again: it would not match the new metrics.
   const keptImages = Object.fromEntries(
@@ -99,6 +102,7 @@ export async function writeGolden(
     poses: { ...kept?.poses, ...baseline.poses },
     images: { ...keptImages, ...baseline.images },
     imageHashes: { ...kept?.imageHashes, ...imageHashes },
+    sceneHashes: Object.keys(sceneHashes).length > 0 ? sceneHashes : undefined,
   };
   for (const [file, bytes] of pictures) await writeAtomically(join(folder, file), bytes);
   if (record) await writeAtomically(join(folder, WEIGHTS_NAME), record);

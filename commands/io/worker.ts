@@ -6,7 +6,7 @@ import type { Reply } from './pool.ts';
 /** Each task is loaded when it is first asked for, so that a worker starts quickly. */
 const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   'nearest-bones': async () => (await import('../../anatomy/visibility.ts')).NEAREST_BONES_TASK,
-  'check-file': async () => (await import('../check-one.ts')).CHECK_FILE_TASK,
+  'check-queue': async () => (await import('../check-queue.ts')).CHECK_QUEUE_TASK,
 };
 
 void TASKS[workerData]?.();

@@ -168,3 +168,14 @@ test.skipIf(process.platform === 'win32')('every browser that is found is tried,
     vi.stubEnv(name, value);
   await expect(launchChrome()).rejects.toThrow(/no libnss3.*no display/);
 });
+
+test('every file and character of a batch is reported once and in order, at any thread count', async () => {
+  const at = await folderWith('a.glb', 'c.glb', 'd.glb');
+  writeFileSync(at('b.glb'), 'no model');
+  const inputs = [{ ...(await heatHumanoid()), name: 'held' }, at()];
+  const [one, three] = [await check(inputs, QUICK), await check(inputs, { ...QUICK, threads: 3 })];
+  expect(three).toEqual(one);
+  expect(one.characters.map(({ file, error }) => [file.slice(-5), error !== undefined])).toEqual(
+    ['a.glb', 'b.glb', 'c.glb', 'd.glb', 'held'].map((name) => [name, name === 'b.glb']),
+  );
+});

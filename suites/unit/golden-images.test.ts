@@ -1,14 +1,16 @@
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { check, update } from '../../commands/check.ts';
-import { sum } from '../../core/numbers.ts';
+import { GoldenPainter } from '../../commands/golden-painter.ts';
+import { range, sum } from '../../core/numbers.ts';
 import { rotationAbout } from '../../core/transform.ts';
 import { findDifference } from '../../gate/image-comparison.ts';
 import { recordWeights, withRecordedWeights } from '../../gate/weight-record.ts';
 import { planPoses } from '../../poses/plan.ts';
+import { halveImage } from '../../renders/image.ts';
 import { drawShot, planShot, rasterRenderer } from '../../renders/shots.ts';
 import { characters, mapInfluences } from '../../testing/index.ts';
 import { runs } from '../support/arbitraries.ts';
@@ -81,4 +83,28 @@ test.each([
   await update(body, { golden, poses });
   damage(join(golden, 'humanoid/weights.bin'));
   expect(await codesOf(body, { golden })).toContain('missing-baseline');
+});
+
+test('halving an image takes the rounded mean of four pixels in every channel', () =>
+  fc.assert(
+    fc.property(fc.uint8Array({ minLength: 4 * 5 * 4, maxLength: 4 * 5 * 4 }), (data) => {
+      const mean = (i) => {
+        const at = 4 * (10 * (i >> 3) + 2 * ((i >> 2) & 1)) + (i & 3);
+        return Math.round(sum([0, 4, 20, 24].map((offset) => data[at + offset])) / 4);
+      };
+      expect([...halveImage({ width: 5, height: 4, data }).data]).toEqual(range(16).map(mean));
+    }),
+  ));
+
+test('a picture is drawn again only if its file or its posed skin has changed', async () => {
+  const [body, golden] = [await heatHumanoid(), scratch()];
+  const both = { golden, poses: ['elbow-curl', 'squat'] };
+  await update(body, both);
+  const drawn = vi.spyOn(GoldenPainter.prototype, 'drawGolden');
+  onTestFinished(() => drawn.mockRestore());
+  expect(await codesOf(body, both)).not.toContain('image-changed');
+  expect(drawn).not.toHaveBeenCalled();
+  copyFileSync(join(golden, 'humanoid/squat.png'), join(golden, 'humanoid/elbow-curl.png'));
+  expect(await codesOf(body, both)).toContain('image-changed');
+  expect(drawn.mock.calls.map(([name]) => name)).toEqual(['elbow-curl']);
 });
