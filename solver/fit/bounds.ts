@@ -6,6 +6,7 @@ import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import { distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
 import { Influences, mapWeights, type Weights, weightOf } from '../../rig/weights.ts';
+import { bendCaps, type Cap } from './bend-bounds.ts';
 import { allowancesOf } from './body-bounds.ts';
 import { hangCloth, type LooseCloth } from './loose-cloth.ts';
 import { legSharesOf } from './pelvis.ts';
@@ -17,8 +18,6 @@ export interface Bounds {
   /** The most that the group of a joint may hold of a vertex. */
   readonly limit: (vertex: number, joint: number) => number;
 }
-
-type Cap = (vertex: number, joint: number) => number;
 
 /** Upper bounds that let a finger influence its neighbour only in the web at their base. */
 function fingerCaps(rigged: RiggedSurface): Cap {
@@ -37,15 +36,10 @@ function fingerCaps(rigged: RiggedSurface): Cap {
   };
 }
 
-/**
- * Upper bounds on single joints: between fingers, and far from a joint's own segment, where the fit could otherwise
- * grow an island of weight.
- * @example const most = jointCaps(rigged, start)(vertex, joint);
- */
-export function jointCaps(rigged: RiggedSurface, start: Weights): Cap {
+/** Far from its own segment a joint may gain only a little, as the fit could otherwise grow an island of weight. */
+function islandCaps(rigged: RiggedSurface, start: Weights): Cap {
   const { surface, rig } = rigged;
   const { owner, depth } = rigged.segmentation;
-  const fingerCap = fingerCaps(rigged);
   return (vertex: number, joint: number): number => {
     const { head, tail } = rig.bones[joint];
     const apart = jointsBetween(rig, owner[vertex], joint);
@@ -53,7 +47,7 @@ export function jointCaps(rigged: RiggedSurface, start: Weights): Cap {
       apart > 2 ||
       (apart === 2 &&
         distanceToSegment(pointAt(surface.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
-    return Math.min(fingerCap(vertex, joint), isAway ? weightOf(start, vertex, joint) + 0.08 : 1);
+    return isAway ? weightOf(start, vertex, joint) + 0.08 : 1;
   };
 }
 
@@ -80,14 +74,19 @@ function clampWeights(rigged: RiggedSurface, weights: Weights, { groupOf, limit 
   });
 }
 
+/** The bounds on the parts of a body, and on single joints. */
+export interface AnatomicalBounds extends Bounds {
+  /** Brings a first guess into the bounds. */
+  readonly conform: (weights: Weights) => Weights;
+  /** The bounds on single joints, for a fit from these weights. */
+  readonly capsFrom: (start: Weights) => Cap;
+}
+
 /**
- * The anatomical bounds of a character, and `conform`, which brings a first guess into them.
+ * The anatomical bounds of a character.
  * @example const start = boundsOf(findLooseCloth(rigged, pieces), pieces).conform(heat);
  */
-export function boundsOf(
-  cloth: LooseCloth,
-  pieces: readonly Piece[],
-): Bounds & { readonly conform: (weights: Weights) => Weights } {
+export function boundsOf(cloth: LooseCloth, pieces: readonly Piece[]): AnatomicalBounds {
   const { rigged } = cloth;
   const { surface, rig } = rigged;
   const kindAt = (v: number): Piece['kind'] => pieces[surface.shellOf[v]].kind;
@@ -102,12 +101,22 @@ export function boundsOf(
     return known[group][v];
   };
   const byGroup = { groupOf, limit };
-  const byFinger = { groupOf: rig.bones.map(({ index }) => index), limit: fingerCaps(rigged) };
-  // The arms let go first, so that what they held of a skirt is shared out between the pelvis and the legs.
-  const conform = (guess: Weights): Weights => {
-    const shaped = shares.reduce((weights, ofBody) => ofBody?.shape(weights) ?? weights, hangCloth(cloth, guess));
-    const clamped = allowances.length > 0 ? clampWeights(rigged, shaped, byGroup) : shaped;
-    return rig.hands.length > 0 ? clampWeights(rigged, clamped, byFinger) : clamped;
+  const [finger, { hinge, shoulder }] = [fingerCaps(rigged), bendCaps(cloth, pieces)];
+  const inLimb: Cap = (v, joint) => Math.min(finger(v, joint), hinge(v, joint));
+  const byBone = { groupOf: rig.bones.map(({ main }) => main), limit: inLimb };
+  return {
+    ...byGroup,
+    // The arms let go first, so that what they held of a skirt is shared out between the pelvis and the legs.
+    conform: (guess) => {
+      const shaped = shares.reduce((weights, ofBody) => ofBody?.shape(weights) ?? weights, hangCloth(cloth, guess));
+      const clamped = allowances.length > 0 ? clampWeights(rigged, shaped, byGroup) : shaped;
+      return allowances.length + rig.hands.length > 0 ? clampWeights(rigged, clamped, byBone) : clamped;
+    },
+    capsFrom: (start) => {
+      const island = islandCaps(rigged, start);
+      // The ribs under a lowered arm may count as that arm's skin, so the trunk keeps what it starts with.
+      return (v, joint) =>
+        Math.min(inLimb(v, joint), island(v, joint), Math.max(shoulder(v, joint), weightOf(start, v, joint)));
+    },
   };
-  return { ...byGroup, conform };
 }

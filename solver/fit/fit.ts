@@ -11,7 +11,7 @@ import type { Weights } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/envelope.ts';
 import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
 import { carryBack, LEAST_FOR_PROXY, makeProxy, withoutFacets } from '../shared/proxy.ts';
-import { boundsOf, jointCaps } from './bounds.ts';
+import { boundsOf } from './bounds.ts';
 import { widenCandidates } from './candidates.ts';
 import { initialWeights, settlePieces } from './initial-weights.ts';
 import { findLooseCloth } from './loose-cloth.ts';
@@ -22,8 +22,8 @@ import { limitSymmetrically, mirrorImages, symmetrise } from './symmetry.ts';
 const PROXY_FROM = 30_000;
 const PROXY_SIZE = 12_000;
 /** Steps with spare candidates, then steps within the influence limit. */
-const WIDE_STEPS = 96;
-const LIMITED_STEPS = 48;
+const WIDE_STEPS = 56;
+const LIMITED_STEPS = 32;
 
 /** The training poses and constraints of a fit. `limit` is the most influences per vertex. */
 export interface FitInput {
@@ -83,7 +83,7 @@ async function fitDirectly(
     skinning,
     isFree,
     bounds,
-    cap: jointCaps(rigged, start),
+    cap: bounds.capsFrom(start),
     images,
     settings: FIT_SETTINGS,
   });

@@ -33,13 +33,13 @@ export interface FitSettings {
 /** The settings of the `fit` method. */
 export const FIT_SETTINGS: FitSettings = {
   stretch: 1,
-  collapse: 0.8,
-  crease: 0.7,
-  slip: 0.06,
-  tear: 3,
-  regularisation: 2,
+  collapse: 0.9,
+  crease: 0.75,
+  slip: 0.08,
+  tear: 2,
+  regularisation: 4,
   smoothness: 0.004,
-  stepSize: 0.5,
+  stepSize: 0.4,
 };
 
 /** The problem that a `WeightOptimiser` solves. The number of poses is a multiple of four. */

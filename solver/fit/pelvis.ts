@@ -96,7 +96,7 @@ export function legSharesOf(
     const drop = dot(offset, downs[leg]) / radius;
     const ahead = clamp(dot(offset, body.frame.forward) / Math.max(radius, depth[v]), -1, 1);
     // The groin line dips toward the crotch, and under the buttock.
-    const below = drop - 0.2 - 0.6 * smoothstep(1.2, 0, Math.abs(lateral)) - 0.25 * Math.max(0, -ahead);
+    const below = drop - 0.1 - 0.6 * smoothstep(1.2, 0, Math.abs(lateral)) - 0.25 * Math.max(0, -ahead);
     if (pieces[surface.shellOf[v]].kind === 'belt') {
       most[v] = 0;
       continue;
@@ -111,7 +111,7 @@ export function legSharesOf(
     const toLeg = belowKnee[owner[v]] ? depth[v] : distanceToSegment(point, thighs[leg].head, knees[leg]);
     // A belly may hang lower than the hip joints.
     raised[v] = smoothstep(0.9, 1.3, toPelvis / (toLeg || 1e-9));
-    least[v] = raised[v] * usualShare(below - 0.6);
+    least[v] = raised[v] * usualShare(below - 0.5);
     if (belowKnee[owner[v]]) continue;
     usual[v] = usualShare(below);
     most[v] = usualShare(below + 0.4);

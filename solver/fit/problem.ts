@@ -143,14 +143,12 @@ export function packPoses(
       for (let i = 0; i < values.length; i++)
         groups[JOINT_POSE.stride * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
     }
-    for (let j = 0; j < count; j++) {
-      for (let k = 0; k < count; k++) {
-        const cosine =
-          rotations[j][0] * rotations[k][0] +
-          rotations[j][1] * rotations[k][1] +
-          rotations[j][2] * rotations[k][2] +
-          rotations[j][3] * rotations[k][3];
-        apart[j * count + k] += (4 * (1 - cosine * cosine)) / poses.length;
+    const q = Float64Array.from(rotations.flat());
+    for (let j = 0; j < 4 * count; j += 4) {
+      for (let k = 0; k < j; k += 4) {
+        const cosine = q[j] * q[k] + q[j + 1] * q[k + 1] + q[j + 2] * q[k + 2] + q[j + 3] * q[k + 3];
+        apart[(j * count + k) / 4] += (4 * (1 - cosine * cosine)) / poses.length;
+        apart[(k * count + j) / 4] = apart[(j * count + k) / 4];
       }
     }
   });
