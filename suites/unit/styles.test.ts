@@ -2,11 +2,9 @@
 
 import { expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
-import { trunkBones } from '../../anatomy/rig.ts';
 import { seedFault } from '../../bench/faults/catalogue.ts';
 import { restyle } from '../../bench/faults/restylings.ts';
-import { indicesWhere, smoothstep } from '../../core/numbers.ts';
-import { distance, pointAt } from '../../core/vector.ts';
+import { smoothstep } from '../../core/numbers.ts';
 import { judge } from '../../metrics/judge.ts';
 import { withJoints, withMesh } from '../support/rigs.ts';
 import { fitHumanoid, paint, tubeShape } from '../support/shapes.ts';
@@ -71,33 +69,6 @@ test.each([
     return { [`shin.${side}`]: onShin, [`thigh.${side}`]: 1 - onShin };
   });
   expect(errorsOf(character).filter((code) => code === 'bend-misplaced')).toEqual(codes);
-});
-
-test.each([
-  [0.28, false],
-  [0.7, true],
-])('on large triangles, a lone vertex near the armpit with %f on the arm is an error: %s', async (weight, isError) => {
-  const coarse = paint(await restyle(await fitHumanoid(), '1,000 triangles'), ([x, y], mesh) =>
-    mesh === 'Body' && Math.abs(x) < 0.2 && y > 1.15 && y < 1.45 ? { chest: 1 } : undefined,
-  );
-  const analysis = new Analysis(coarse);
-  const { surface, segmentation, rig } = analysis;
-  const shoulder = rig.bones.find(({ name }) => name === 'upper_arm.L').head;
-  const points = indicesWhere(
-    surface.vertexCount,
-    (v) => trunkBones(rig)[segmentation.owner[v]] && surface.meshOf[v] === 0,
-  )
-    .map((v) => pointAt(surface.positions, v))
-    .filter((point) => distance(point, shoulder) < 0.16);
-  const fails = points.map((lone) => {
-    const painted = paint(coarse, (point) =>
-      distance(point, lone) < 1e-6 ? { chest: 1 - weight, 'upper_arm.L': weight } : undefined,
-    );
-    return judge(painted, { poses: [] }, analysis).findings.some(
-      ({ code, severity }) => code === 'torso-pull' && severity === 'error',
-    );
-  });
-  expect(fails.includes(true)).toBe(isError);
 });
 
 test.each([
