@@ -38,7 +38,9 @@ export function sum(values: Iterable<number>): number {
  * @example range(3); // [0, 1, 2]
  */
 export function range(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => index);
+  const indices: number[] = [];
+  for (let index = 0; index < count; index++) indices.push(index);
+  return indices;
 }
 
 /**
