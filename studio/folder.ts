@@ -3,6 +3,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
+import type { AnyMarkers } from '../anatomy/markers.ts';
 import { goldenFolderOf } from '../commands/check-golden.ts';
 import { type ReadOptions, readCharacter, writeCharacter } from '../commands/io/character-files.ts';
 import { exists, writeAtomically } from '../commands/io/disk.ts';
@@ -198,7 +199,7 @@ export async function openFolder(
     markers: async (name) => {
       const path = await markerFileFor(name);
       const stamp = await stampOf(path);
-      return stamp === undefined ? undefined : { markers: await readMarkers(path), stamp };
+      return stamp === undefined ? undefined : { markers: await readMarkers<AnyMarkers>(path), stamp };
     },
     saveMarkers: async (name, markers, replaces) => {
       const [path, text] = [await markerFileFor(name), markerFileOf(requireMarkers(markers))];

@@ -1,6 +1,6 @@
 // The API between the page and the server. Every route is a POST, with a body encoded by `wire.ts`.
 
-import type { Markers } from '../anatomy/markers.ts';
+import type { AnyMarkers } from '../anatomy/markers.ts';
 import type { RecipeStep } from '../commands/recipe.ts';
 import type { JudgeOptions } from '../metrics/judge.ts';
 import type { PoseAngles } from '../poses/angles.ts';
@@ -10,8 +10,8 @@ import type { PlainCharacter, Skin } from './skin.ts';
 /** Identifies a version of a file, by its modification time, size and inode. */
 export type Stamp = string;
 
-/** The recipe steps that change more than a skin: the triangles, or the clips. They run on the server, which has all of the file. */
-export const REBUILD_STEPS = ['separate', 'refine', 'helpers', 'animate'] as const;
+/** The recipe steps that change more than a skin: the triangles, the joints or the clips. They run on the server, which has all of the file. */
+export const REBUILD_STEPS = ['separate', 'refine', 'chains', 'helpers', 'animate'] as const;
 
 /** One such step, with the skin that the character had then. */
 export interface Rebuild {
@@ -77,9 +77,9 @@ export interface Routes {
   /** Writes a source with a new skin. */
   save(name: string, source: Source, skin: Skin, replaces?: Stamp): Promise<Written>;
   /** Reads the marker file of a character's file, if it has one. */
-  markers(name: string): Promise<{ markers: Markers; stamp: Stamp } | undefined>;
+  markers(name: string): Promise<{ markers: AnyMarkers; stamp: Stamp } | undefined>;
   /** Writes the marker file of a character's file. */
-  saveMarkers(name: string, markers: Markers, replaces?: Stamp): Promise<Written>;
+  saveMarkers(name: string, markers: AnyMarkers, replaces?: Stamp): Promise<Written>;
   /** Adds a pose for a character's file alone, or replaces its own pose of that name. */
   savePose(name: string, pose: PoseAngles): Promise<FileSettings & { poseFile: string }>;
   /** Renames a saved pose or, without a new name, deletes it. */

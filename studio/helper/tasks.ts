@@ -1,7 +1,7 @@
 // The solver and the metrics, as tasks that the page runs in a worker on the current character.
 
 import { Analysis } from '../../anatomy/analysis.ts';
-import type { Markers } from '../../anatomy/markers.ts';
+import type { AnyMarkers } from '../../anatomy/markers.ts';
 import { type MeshType, typeOfMesh } from '../../anatomy/parts.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import { findVariants, type VariantOptions, type WornSet, wear, wornSets } from '../../anatomy/variants.ts';
@@ -19,8 +19,8 @@ import { paintFor, placeView, restPose } from '../../renders/views.ts';
 import type { Character } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
 import { gatherWeights } from '../../rig/surface.ts';
-import { type Guess, guessMarkers } from '../../solver/autorig/guess.ts';
-import type { SkeletonOptions } from '../../solver/autorig/options.ts';
+import { type Guess, guessBody } from '../../solver/autorig/guess.ts';
+import type { BodyOptions, SkeletonOptions } from '../../solver/autorig/options.ts';
 import type { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { buildSkeleton } from '../../solver/autorig/skeleton.ts';
 import { removeSkin } from '../../solver/bind/bind.ts';
@@ -28,8 +28,9 @@ import type { BindOptions } from '../../solver/bind/options.ts';
 import { EditScope, listChanges } from '../../solver/cleanup/edit-scope.ts';
 import { editWeights, type OperationName } from '../../solver/cleanup/operations.ts';
 import { bindAndCheck } from '../../solver/repair/checked-bind.ts';
+import { transferAndCheck } from '../../solver/repair/checked-transfer.ts';
 import { repair } from '../../solver/repair/repair.ts';
-import { type TransferOptions, transferWeights } from '../../solver/transfer/transfer.ts';
+import type { TransferOptions } from '../../solver/transfer/transfer.ts';
 import { fromPlain, type PlainCharacter, type Skin, skinOf, withSkin } from '../skin.ts';
 
 const MARKED_VERTICES = 60;
@@ -186,13 +187,13 @@ export const TASKS = {
     );
   },
 
-  guess: ({ character, rigTarget }: Context): Guess =>
-    guessMarkers(character, rigTarget(), 'If it is one, click its markers in.'),
+  guess: ({ rigTarget }: Context, body: BodyOptions['body'] = 'auto'): Guess<AnyMarkers> =>
+    guessBody(rigTarget(), body),
 
-  sketch: ({ character, analysis, rigTarget }: Context, markers: Markers, options: SkeletonOptions): Rig =>
+  sketch: ({ character, analysis, rigTarget }: Context, markers: AnyMarkers, options: SkeletonOptions): Rig =>
     new Analysis(buildSkeleton(character, markers, options, rigTarget()), {}, analysis).rig,
 
-  rig: async (context: Context, markers: Markers, options: SkeletonOptions, binds: boolean): Promise<Edit> => {
+  rig: async (context: Context, markers: AnyMarkers, options: SkeletonOptions, binds: boolean): Promise<Edit> => {
     const built = buildSkeleton(context.character, markers, options, context.rigTarget());
     const bound = binds
       ? await bindAndCheck(built, { ...context.settings, roles: undefined }, context.work, context.analysis)
@@ -227,5 +228,5 @@ export const TASKS = {
     ),
 
   transfer: (context: Context, source: PlainCharacter | undefined, options: TransferOptions): Edit =>
-    countedEdit(transferWeights(source ? fromPlain(source) : context.character, context.character, options), context),
+    countedEdit(transferAndCheck(source ? fromPlain(source) : context.character, context.character, options), context),
 };

@@ -40,12 +40,16 @@ function connect(): Promise<IDBDatabase> {
   });
 }
 
-async function transact<Result>(act: (store: IDBObjectStore) => IDBRequest<Result>): Promise<Result> {
+async function transact<Result>(
+  mode: IDBTransactionMode,
+  act: (store: IDBObjectStore) => IDBRequest<Result>,
+): Promise<Result> {
   database ??= connect();
-  const transaction = (await database).transaction(STORE, 'readwrite');
+  const transaction = (await database).transaction(STORE, mode);
   const request = act(transaction.objectStore(STORE));
-  // A page that is closing never gets back to its event loop, where the transaction would end by itself.
-  transaction.commit();
+  // A page that is closing never gets back to its event loop, where the transaction would end by itself. A read
+  // must end by itself: committed, it completes before a large draft has been read.
+  if (mode === 'readwrite') transaction.commit();
   return new Promise((resolve, reject) => {
     transaction.oncomplete = (): void => resolve(request.result);
     transaction.onabort = (): void => reject(transaction.error);
@@ -56,20 +60,20 @@ async function transact<Result>(act: (store: IDBObjectStore) => IDBRequest<Resul
  * Stores a draft in place of the one with its id.
  * @example await storeDraft(draft);
  */
-export const storeDraft = (draft: Draft): Promise<unknown> => transact((store) => store.put(draft));
+export const storeDraft = (draft: Draft): Promise<unknown> => transact('readwrite', (store) => store.put(draft));
 
 /**
  * Deletes a draft, if it is there.
  * @example await deleteDraft(draft.id);
  */
-export const deleteDraft = (id: string): Promise<unknown> => transact((store) => store.delete(id));
+export const deleteDraft = (id: string): Promise<unknown> => transact('readwrite', (store) => store.delete(id));
 
 /**
  * The drafts of a studio, the newest first.
  * @example const [newest] = await draftsOf(opened.studio);
  */
 export async function draftsOf(studio: string): Promise<Draft[]> {
-  const drafts: Draft[] = await transact((store) => store.getAll());
+  const drafts: Draft[] = await transact('readonly', (store) => store.getAll());
   return drafts.filter((draft) => draft.studio === studio).sort((a, b) => b.time - a.time);
 }
 
@@ -89,5 +93,5 @@ export async function resumeNextFrom(draft: Draft): Promise<void> {
 export async function takeResumed(): Promise<Draft | undefined> {
   const id = sessionStorage.getItem(RESUME);
   sessionStorage.removeItem(RESUME);
-  return id === null ? undefined : transact((store) => store.get(id));
+  return id === null ? undefined : transact('readonly', (store) => store.get(id));
 }

@@ -1,5 +1,6 @@
 // Undo and redo. All editable state is one immutable value, so an undo step is a snapshot of it.
 import { batch, computed, type ReadonlySignal, signal } from '@preact/signals';
+import type { CreatureMarkers } from '../../anatomy/chain-markers.ts';
 import type { Markers } from '../../anatomy/markers.ts';
 import type { MeshType } from '../../anatomy/parts.ts';
 import type { Rig } from '../../anatomy/rig.ts';
@@ -32,7 +33,7 @@ export interface State {
   /** The indices of the bones whose weights may not change. */
   readonly locked: readonly number[];
   /** The markers placed so far. */
-  readonly markers: Partial<Markers>;
+  readonly markers: Partial<Markers> | CreatureMarkers;
 }
 
 interface Step {

@@ -2,6 +2,7 @@
 
 import { computed, effect, signal } from '@preact/signals';
 import {
+  type AnyMarkers,
   CENTRE_MARKERS,
   completeMarkers,
   frameOfMarkers,
@@ -13,6 +14,8 @@ import {
 } from '../../anatomy/markers.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import { add, addScaled, cross, dot, subtract, type Vec3 } from '../../core/vector.ts';
+import type { BodyOptions } from '../../solver/autorig/options.ts';
+import { type ChainMarker, frameOfBody, listChainMarkers, withChainMarker } from '../chain-edits.ts';
 import { bodyFrame, offsetOnScreen, type Pixel, pixelOf, viewFrom } from './camera.ts';
 import { dragGesture, type Gesture } from './gestures.ts';
 import { latestOnly } from './helper-link.ts';
@@ -27,6 +30,8 @@ type MarkerName = Omit<ListedMarker, 'point'>;
 
 /** The skeleton options, as set in the form. */
 export const skeletonValues = signal<FormValues>({});
+/** The body plan to guess, as set in the form. */
+export const planValues = signal<FormValues>({});
 /** Whether a marker's edit is mirrored to the other side. */
 export const symmetric = signal(true);
 /** The preview of the skeleton, or the message of why it cannot be built. */
@@ -38,24 +43,32 @@ const NEEDED: readonly MarkerName[] = [
   ...CENTRE_MARKERS.map((name) => ({ name })),
   ...NEEDED_SIDE_MARKERS.map((name) => ({ name, side: 'left' as const })),
 ];
-const missing = computed(() =>
-  NEEDED.find(({ name }) => !listMarkers(markers.value).some((placed) => placed.name === name)),
+/** A humanoid's markers so far, or undefined for a creature's, which are all chains. */
+export const humanoid = computed(() =>
+  (markers.value.body ?? 'humanoid') === 'humanoid' ? (markers.value as Partial<Markers>) : undefined,
 );
+const missing = computed(() => {
+  const placed = humanoid.value && listMarkers(humanoid.value);
+  return placed && NEEDED.find(({ name }) => !placed.some((marker) => marker.name === name));
+});
 /** The marker that the next click places: a required one that is missing, or else `extraMarker`. */
 export const nextMarker = computed(
-  (): MarkerName | undefined => missing.value ?? (extraMarker.value && { name: extraMarker.value, side: 'left' }),
+  (): MarkerName | undefined =>
+    missing.value ?? (humanoid.value && extraMarker.value && { name: extraMarker.value, side: 'left' }),
 );
 /** The markers once all the required ones are placed, and undefined until then. */
-export const enoughMarkers = computed(() => (missing.value ? undefined : (markers.value as Markers)));
+export const enoughMarkers = computed(() => (missing.value ? undefined : (markers.value as AnyMarkers)));
 
 /** The markers to draw. Their mirror images are included once the set is complete. */
 export const shownMarkers = computed((): ListedMarker[] => {
   try {
-    return listMarkers(completeMarkers(markers.value as Markers));
+    return listMarkers(completeMarkers(humanoid.value as Markers));
   } catch {
-    return listMarkers(markers.value);
+    return listMarkers(humanoid.value ?? {});
   }
 });
+/** The points of the chains to draw: all of a creature's markers, and a humanoid's tail, wings and ears. */
+export const shownChains = computed(() => (enoughMarkers.value ? listChainMarkers(enoughMarkers.value) : []));
 
 function withMarker(given: Partial<Markers>, { name, side }: MarkerName, point: Vec3): Partial<Markers> {
   const frame = enoughMarkers.value && frameOfMarkers(given as Markers);
@@ -91,47 +104,61 @@ export function placeMarker(pixel: Pixel): void {
   const off = dot(subtract(surface.bounds.centre, point), across);
   const snaps = !next.side && Math.abs(off) < 0.02 * surface.size;
   commit('placing a marker', {
-    markers: withMarker(markers.value, next, snaps ? addScaled(point, across, off) : point),
+    markers: withMarker(humanoid.value ?? {}, next, snaps ? addScaled(point, across, off) : point),
   });
   extraMarker.value = undefined;
 }
+
+const dragMarker = (modal: boolean, follow: (offset: Pixel) => void): Gesture =>
+  dragGesture('Move the marker', modal, follow, { confirm: () => commit('moving a marker'), cancel: dropPreview });
 
 /**
  * A gesture that drags a marker. All but the chin and fingertips stay inside the body where they can.
  * @example beginGesture(markerGesture(shownMarkers.value[0], false));
  */
 export function markerGesture(marker: ListedMarker, modal: boolean): Gesture {
-  const before = markers.value;
+  const before = humanoid.value ?? {};
   const follow = (offset: Pixel): void => {
     const moved = add(marker.point, offsetOnScreen(marker.point, offset));
     const onSkin = marker.name === 'chin' || isFingertip(marker.name);
     preview({ markers: withMarker(before, marker, (!onSkin && pickInside(pixelOf(moved), moved)) || moved) });
   };
-  return dragGesture('Move the marker', modal, follow, {
-    confirm: () => commit('moving a marker'),
-    cancel: dropPreview,
+  return dragMarker(modal, follow);
+}
+
+/**
+ * A gesture that drags a point of a chain, which stays inside the body where it can.
+ * @example beginGesture(chainGesture(shownChains.value[0], false));
+ */
+export function chainGesture(marker: ChainMarker, modal: boolean): Gesture {
+  const before = markers.value as AnyMarkers;
+  return dragMarker(modal, (offset) => {
+    const moved = add(marker.point, offsetOnScreen(marker.point, offset));
+    const point = pickInside(pixelOf(moved), moved) ?? moved;
+    preview({ markers: withChainMarker(before, { ...marker, point }, symmetric.value) });
   });
 }
 
 /**
- * Guesses the markers, and frames the character from the front.
+ * Guesses the markers, and frames a humanoid from the front and a creature from the side.
  * @example await guess();
  */
 export async function guess(): Promise<void> {
-  const guessed = await runTask('guessing the markers', 'guess');
+  const guessed = await runTask('guessing the markers', 'guess', planValues.value.body as BodyOptions['body']);
   if (!guessed) return;
   commit('guessing the markers', { markers: guessed.markers });
-  bodyFrame.value = frameOfMarkers(guessed.markers);
-  viewFrom(0, 0);
+  bodyFrame.value = frameOfBody(guessed.markers);
+  const { body = 'humanoid' } = guessed.markers;
+  viewFrom(body === 'humanoid' ? 0 : Math.PI / 2, 0);
   frameAll();
-  say(guessed.doubts.join(' '));
+  say([`Placed the markers of a ${body} body.`, ...guessed.doubts].join(' '));
 }
 
 /**
  * Builds the skeleton from markers and, if `binds`, computes weights, as one undo step.
  * @example await buildRig(enoughMarkers.value, true);
  */
-export async function buildRig(given: Markers, binds: boolean): Promise<void> {
+export async function buildRig(given: AnyMarkers, binds: boolean): Promise<void> {
   const edit = await runTask('rigging', 'rig', given, skeletonValues.value, binds);
   if (!edit) return;
   setMode(binds ? 'pose' : 'tools');

@@ -1,5 +1,5 @@
 import { computed, effect, signal } from '@preact/signals';
-import type { Markers } from '../../anatomy/markers.ts';
+import type { AnyMarkers } from '../../anatomy/markers.ts';
 import type { Character } from '../../rig/character.ts';
 import { normaliseEdits } from '../normalise.ts';
 import type { Stamp } from '../protocol.ts';
@@ -59,7 +59,7 @@ async function alone(write: () => Promise<void>): Promise<void> {
 async function writeMarkers(replaces?: Stamp): Promise<string> {
   const [placed, file] = [markers.value, fileName.value];
   const known = markerStamps.get(file);
-  const { saved: done, name, stamp } = await ask('saveMarkers', file, placed as Markers, replaces ?? known);
+  const { saved: done, name, stamp } = await ask('saveMarkers', file, placed as AnyMarkers, replaces ?? known);
   markerConflict.value = done ? undefined : { name, ...conflictOf(known, stamp) };
   if (!done) return 'The markers are not saved.';
   markerStamps.set(file, stamp);

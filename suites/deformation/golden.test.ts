@@ -42,7 +42,7 @@ test.each(BIND_METHODS.filter((method) => method !== 'fit'))('bind by %s', async
 });
 
 /** Weights that every operation has something to do on. */
-async function untidy() {
+async function makeUntidy() {
   const twisted = await bindCharacter(
     withJoints(humanoid(), [['forearm_twist.L', 'forearm.L', [0.57, 1.42, -0.006]]]),
     { method: 'heat', maxInfluences: 8 },
@@ -53,6 +53,7 @@ async function untidy() {
       : undefined,
   );
 }
+const untidy = await makeUntidy();
 
 test.each(Object.keys(OPERATIONS))('weights %s', async (name) => {
   const options = {
@@ -60,10 +61,7 @@ test.each(Object.keys(OPERATIONS))('weights %s', async (name) => {
     attach: { bone: 'chest', mesh: ['Plate'] },
     import: { table: exportWeights(await heatHumanoid()) },
   }[name];
-  await expect(named(`weights-${name}`, editWeights(await untidy(), name, options))).toMatchGoldenPoses(
-    GOLDEN,
-    FIGURES_ONLY,
-  );
+  await expect(named(`weights-${name}`, editWeights(untidy, name, options))).toMatchGoldenPoses(GOLDEN, FIGURES_ONLY);
 });
 
 test.each(['inpaint', 'nearest', 'projection', 'volume'])('transfer by %s', async (method) => {

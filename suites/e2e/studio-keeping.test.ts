@@ -11,10 +11,10 @@ import { findChrome } from '../../renders/chrome.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { assertValidWeights } from '../../testing/index.ts';
 import { scratch, testWith } from '../support/files.ts';
-import { renamed } from '../support/rigs.ts';
+
 import { heldBy, rowsOf } from '../support/rows.ts';
-import { distances, heatHumanoid } from '../support/shapes.ts';
-import { openPage, serve } from '../support/studio.ts';
+import { distances, heatHumanoid, renamed } from '../support/shapes.ts';
+import { openPage, PATIENCE, serve } from '../support/studio.ts';
 
 const test = testWith('Chrome', findChrome());
 const body = await heatHumanoid();
@@ -32,7 +32,7 @@ test('an edit outlives the server, in its own tab, in a new one and as a downloa
   const { page, click, press, textOf, said, dialogs } = studio;
   await page.keyboard.type('/head\nw');
   await press('Enter');
-  await expect.poll(() => page.title()).toMatch(/^\*/);
+  await expect.poll(() => page.title(), { timeout: PATIENCE }).toMatch(/^\*/);
   await stop();
   await page.waitForSelector('.warning-bar p');
   await click('Pose');
@@ -43,13 +43,13 @@ test('an edit outlives the server, in its own tab, in a new one and as a downloa
     downloadPath: downloads,
   });
   await click('Download the edits');
-  await expect.poll(() => readdirSync(downloads), { timeout: 20_000 }).toEqual(['hero.glb.skinproof-draft']);
+  await expect.poll(() => readdirSync(downloads), { timeout: PATIENCE }).toEqual(['hero.glb.skinproof-draft']);
 
   const again = await start();
   expect([again.origin, again.search === url.search]).toEqual([url.origin, false]);
   const tab = await page.browser().newPage();
   await tab.goto(again.href);
-  await tab.waitForSelector('.warning-bar .primary');
+  await tab.waitForSelector('.warning-bar .primary', { timeout: PATIENCE });
   await tab.close();
   await page.waitForSelector('.warning-bar p', { hidden: true });
   await page.reload();
@@ -95,7 +95,7 @@ test('markers are saved with the character, never over a changed file unasked, a
     `${first} `,
   ]);
   await click('Replace');
-  await expect.poll(markers).not.toBe(`${first} `);
+  await expect.poll(markers, { timeout: PATIENCE }).not.toBe(`${first} `);
 });
 
 test('with Normalise off the file holds what the page shows, and no tool takes from a locked bone or skins a carried part', async () => {
@@ -123,7 +123,10 @@ test('with Normalise off the file holds what the page shows, and no tool takes f
     ['hero.glb', 'hero.edited.glb'].map((name) => readCharacter(join(folder, name))),
   );
   assertValidWeights(saved);
-  const held = (character, bone) => rowsOf(character).map(({ row }) => heldBy(row, boneNamed(character.joints, bone)));
+  const held = (character, bone) =>
+    rowsOf({ meshes: character.meshes.filter(({ weights }) => weights) }).map(({ row }) =>
+      heldBy(row, boneNamed(character.joints, bone)),
+    );
   expect(held(saved, 'neck')).toEqual(held(before, 'neck').map((weight) => expect.closeTo(weight, 5)));
   expect(held(saved, 'head')).not.toEqual(held(before, 'head'));
 

@@ -7,7 +7,7 @@ import { meshOnly } from '../../samples/assemble.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { commandIn, testWith } from '../support/files.ts';
 import { forearmOnThigh, humanoid, weightFaults } from '../support/shapes.ts';
-import { openPage, serve } from '../support/studio.ts';
+import { openPage, PATIENCE, serve } from '../support/studio.ts';
 
 const test = testWith('Chrome', findChrome());
 const bound = await bindCharacter(humanoid());
@@ -169,7 +169,7 @@ test('markers are clicked in and dragged, the skeleton follows, and the result p
   await page.waitForSelector('.armature .bone');
   const before = await bones();
   await drag(await middleOf('[aria-label="Move the right ankle"]'), [0, -6]);
-  await expect.poll(bones, { timeout: 20_000 }).not.toBe(before);
+  await expect.poll(bones, { timeout: PATIENCE }).not.toBe(before);
   expect((await middleOf('[aria-label="Move the left ankle"]'))[1]).toBeCloseTo(places[5][1] - 4, -0.5);
 
   await click('Save markers');

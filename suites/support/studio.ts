@@ -5,6 +5,9 @@ import { launchChrome } from '../../renders/chrome.ts';
 import { studio } from '../../studio/server.ts';
 import { scratch } from './files.ts';
 
+/** How many milliseconds to wait for the page. Software WebGL on a busy machine is slow. */
+export const PATIENCE = 150_000;
+
 export async function serve(character, options = (_folder) => ({}), name = 'hero.glb') {
   const folder = join(scratch(), 'work');
   await writeCharacter(join(folder, name), character);
@@ -26,6 +29,7 @@ export async function serve(character, options = (_folder) => ({}), name = 'hero
 export async function openPage(url, expectedError = /^$/) {
   const browser = await launchChrome();
   const page = await browser.newPage();
+  page.setDefaultTimeout(PATIENCE);
   const errors = [];
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   page.on('pageerror', (error) => errors.push(error.message));

@@ -3,13 +3,14 @@ import { expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { boneNamed } from '../../anatomy/rig.ts';
 import { maxBy, range } from '../../core/numbers.ts';
-import { addScaled, distance, pointAt } from '../../core/vector.ts';
+import { addScaled, distance, ORIGIN, pointAt } from '../../core/vector.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { restPose } from '../../renders/views.ts';
 import { morphTarget } from '../../rig/attributes.ts';
 import { scatterWeights } from '../../rig/surface.ts';
 import { weightOf } from '../../rig/weights.ts';
 import { Stroke } from '../../solver/paint/stroke.ts';
+import { listChainMarkers, withChainMarker } from '../../studio/chain-edits.ts';
 import { clearDirection } from '../../studio/framing.ts';
 import { morphOffsets } from '../../studio/morphs.ts';
 import { PosedSkin } from '../../studio/posed-skin.ts';
@@ -107,4 +108,27 @@ test('a pose with bones that the rig lacks is skipped, unless it was asked for o
   expect(plan('tail.01').skipped).toContainEqual({ name: 'own', reason: expect.stringContaining('no bone "tail.01"') });
   expect(() => plan('tail.01', ['own']).sets[0].poses()).toThrow('tail.01');
   expect(() => plan('haed').sets.at(-1).poses()).toThrow('Did you mean "head"');
+});
+
+test('a dragged chain takes its twin along and keeps to the midline, unless the sides are free', () => {
+  const markers = {
+    body: 'generic',
+    chains: {
+      spine: [ORIGIN, [0, 0, 1]],
+      'leg.L': [
+        [1, 0, 0],
+        [1, -1, 0],
+      ],
+    },
+  };
+  const tipsAfter = (chain, point, isSymmetric) =>
+    Object.fromEntries(
+      listChainMarkers(withChainMarker(markers, { chain, index: 1, point }, isSymmetric)).map((marker) => [
+        marker.chain,
+        marker.point,
+      ]),
+    );
+  expect(tipsAfter('leg.R', [-2, -1, 0], true)).toMatchObject({ 'leg.L': [2, -1, 0], 'leg.R': [-2, -1, 0] });
+  expect(tipsAfter('leg.L', [2, -1, 0], false)).toMatchObject({ 'leg.L': [2, -1, 0], 'leg.R': [-1, -1, 0] });
+  expect([true, false].map((isSymmetric) => tipsAfter('spine', [1, 1, 1], isSymmetric).spine[0])).toEqual([0, 1]);
 });

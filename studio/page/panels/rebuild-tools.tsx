@@ -2,6 +2,7 @@
 
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
+import { INFLUENCE_CAP } from '../../../solver/cleanup/edit-scope.ts';
 import { HELPER_OPTIONS } from '../../../solver/helpers/options.ts';
 import { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../../../solver/mesh-edits/options.ts';
 import { opened } from '../opened.ts';
@@ -23,6 +24,12 @@ const EDITS = {
     about: 'Add edge loops at joints that have too few.',
     specs: REFINE_OPTIONS,
     boneOption: 'joints',
+  },
+  chains: {
+    label: 'adding chains',
+    about: 'Add bone chains for a skirt, a coat, a cape or long hair.',
+    specs: INFLUENCE_CAP,
+    boneOption: undefined,
   },
   helpers: {
     label: 'adding helpers',

@@ -1,14 +1,18 @@
 import type { JSX } from 'preact';
 import { isFingertip, NEEDED_SIDE_MARKERS, SIDE_MARKERS } from '../../../anatomy/markers.ts';
-import { SKELETON_OPTIONS } from '../../../solver/autorig/options.ts';
+import { BODY_OPTIONS, SKELETON_OPTIONS } from '../../../solver/autorig/options.ts';
 import { commit } from '../history.ts';
 import {
   buildRig,
+  chainGesture,
   enoughMarkers,
   extraMarker,
   guess,
+  humanoid,
   markerGesture,
   nextMarker,
+  planValues,
+  shownChains,
   shownMarkers,
   skeletonValues,
   sketch,
@@ -44,6 +48,15 @@ export function MarkerOverlay(): JSX.Element {
           start={(modal) => markerGesture(marker, modal)}
         />
       ))}
+      {shownChains.value.map((marker) => (
+        <Handle
+          key={`${marker.chain} ${marker.index}`}
+          kind="marker small"
+          at={marker.point}
+          label={`Move point ${marker.index + 1} of ${marker.chain}`}
+          start={(modal) => chainGesture(marker, modal)}
+        />
+      ))}
       {nextMarker.value && (
         <strong class="prompt">
           Click the {labelOf(nextMarker.value.name, nextMarker.value.side && "character's own left")}
@@ -59,14 +72,17 @@ export function SkeletonPanel(): JSX.Element {
   const ready = given && typeof sketch.value !== 'string' ? given : undefined;
   return (
     <fieldset class="stack" aria-label="Skeleton" disabled={running.value !== undefined}>
-      <h2>Markers</h2>
+      <h2>
+        Markers <small>{given && (given.body ?? 'humanoid')}</small>
+      </h2>
+      <SettingsForm settings={BODY_OPTIONS} values={planValues} only={(name) => name === 'body'} />
       <div class="row">
         <button type="button" class={given ? '' : 'primary'} onClick={guess}>
           Guess
         </button>
         <button
           type="button"
-          disabled={shownMarkers.value.length === 0}
+          disabled={shownMarkers.value.length + shownChains.value.length === 0}
           onClick={() => commit('clearing the markers', { markers: {} })}
         >
           Clear
@@ -75,7 +91,7 @@ export function SkeletonPanel(): JSX.Element {
           Save markers
         </button>
       </div>
-      {given && (
+      {given && humanoid.value && (
         <Choice
           label="Place"
           values={['', ...OPTIONAL]}
@@ -94,7 +110,7 @@ export function SkeletonPanel(): JSX.Element {
         }}
       />
       <h2>Skeleton</h2>
-      <SettingsForm settings={SKELETON_OPTIONS} values={skeletonValues} />
+      {humanoid.value && <SettingsForm settings={SKELETON_OPTIONS} values={skeletonValues} />}
       {typeof sketch.value === 'string' && <p role="alert">{sketch.value}</p>}
       {rig.value && <p>The character keeps its skeleton until you build, which replaces that and its weights.</p>}
       <div class="row">
