@@ -75,24 +75,29 @@ function islandsOf(
 ): Island[] {
   const { surface, segmentation, rig } = analysis;
   const end = rig.bones.filter(({ main }) => main === bone.index);
-  const beyond = (v: number): number =>
-    Math.min(...end.map(({ head, tail }) => distanceToSegment(pointAt(surface.positions, v), head, tail))) -
-    segmentation.depth[v];
+  const beyond = (v: number): number => {
+    const point = pointAt(surface.positions, v);
+    let nearest = Infinity;
+    for (const { head, tail } of end) nearest = Math.min(nearest, distanceToSegment(point, head, tail));
+    return nearest - segmentation.depth[v];
+  };
+  const jointsTo = rig.bones.map(({ index }) => jointsBetween(rig, index, bone.index));
   const trunk = bone.role === 'upper-arm' || bone.role === 'thigh' ? trunkBones(rig) : [];
   const isBesideLimb = (v: number): boolean =>
     trunk[segmentation.owner[v]] === true && rig.bones[segmentation.owner[v]].role !== 'clavicle';
   const isNear = (v: number): boolean => {
-    const apart = jointsBetween(rig, segmentation.owner[v], bone.index);
+    const apart = jointsTo[segmentation.owner[v]];
     if (apart === 0) return true;
     const owner = rig.bones[segmentation.owner[v]];
-    const opposite = isOpposite(analysis, bone, v);
     // On the trunk a limb is at home only at its joint, so that a rise farther out shows.
     if (isBesideLimb(v) && surface.shells[surface.shellOf[v]].area > 0.1 * analysis.area)
       return distance(pointAt(surface.positions, v), bone.head) < 1.8 * analysis.zones.radius[bone.index];
     // Bones that are no part of the anatomy, such as a belly or a plate, may lie anywhere among the others.
     const loose = owner.role === 'other' || bone.role === 'other' || !bone.deforms;
     return (
-      apart <= (loose ? 4 : 2) && !opposite && beyond(v) < (loose ? 0.6 : 0.3) * segmentation.depth[v] + 0.01 * rig.size
+      apart <= (loose ? 4 : 2) &&
+      !isOpposite(analysis, bone, v) &&
+      beyond(v) < (loose ? 0.6 : 0.3) * segmentation.depth[v] + 0.01 * rig.size
     );
   };
   const home = vertices.filter(isNear);
@@ -108,9 +113,7 @@ function islandsOf(
     // A separate piece follows whatever it is fixed to. Only distance, or a patch in the middle of it, gives a fault away.
     const isPatch =
       patch.length < 0.8 * surface.shells[shell].vertexCount &&
-      (jointsBetween(rig, segmentation.owner[patch[0]], bone.index) > 3 ||
-        isOpposite(analysis, bone, patch[0]) ||
-        isBesideLimb(patch[0]));
+      (jointsTo[segmentation.owner[patch[0]]] > 3 || isOpposite(analysis, bone, patch[0]) || isBesideLimb(patch[0]));
     if (!homeShells.has(shell) && remoteness < (isPatch ? 0.02 : 0.15)) return [];
     const amount = sum(patch.map((v) => height(v) * surface.areas[v])) / analysis.area;
     patch.sort((a, b) => height(b) - height(a));
@@ -126,6 +129,7 @@ export function findIslands(analysis: Analysis): Island[] {
   const weight = new Float32Array(analysis.surface.vertexCount);
   const pass = new Float32Array(weight.length);
   return holdings(analysis).flatMap(({ vertices, values }, bone) => {
+    if (vertices.length === 0) return [];
     vertices.forEach((v, i) => {
       weight[v] += values[i];
     });
