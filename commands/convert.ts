@@ -32,7 +32,7 @@ export async function convert(
 ): Promise<Conversion> {
   requireOptions('convert', options);
   if (typeof output !== 'string') throw inputError('invalid-option', 'The second argument of convert must be a path.');
-  requireWritable(output);
+  requireWritable(output, typeof input === 'string' ? input : output);
   // A config has no say in a conversion, but a faulty one is refused as by every command.
   await openProject(options);
   const read = typeof input === 'string' ? await readCharacter(input, options) : requireCharacter(input);

@@ -14,7 +14,7 @@ import type { WeightTable } from '../solver/cleanup/weight-table.ts';
 import { HELPER_OPTIONS } from '../solver/helpers/options.ts';
 import { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
-import { type ReadOptions, readCharacter } from './io/character-files.ts';
+import { type ReadOptions, readCharacter, requireWritable } from './io/character-files.ts';
 import { readBytes } from './io/disk.ts';
 import type { RunOptions } from './io/pool.ts';
 import { openProject, type ProjectOptions, pathIn, settingsFor } from './io/project.ts';
@@ -47,6 +47,8 @@ interface StepContext {
 
 interface Step {
   readonly specs: OptionSpecs;
+  /** Refuses what the specs cannot, before any step runs. */
+  readonly validate?: (given: Record<string, unknown>, character: Character) => void;
   readonly run: (
     character: Character,
     given: Record<string, unknown>,
@@ -68,6 +70,11 @@ function weightStep(name: OperationName): Step {
   };
 }
 
+/** A command that takes no file as a step. */
+function commandStep(specs: OptionSpecs, command: (character: Character, options: object) => Promise<Character>): Step {
+  return { specs, run: (character, given, { options }) => command(character, { ...options, ...given }) };
+}
+
 const STEPS: Record<string, Step> = {
   animate: {
     specs: pickSpecs(OPERATION_OPTIONS.animate, 'clipsFrom', 'only'),
@@ -85,37 +92,22 @@ const STEPS: Record<string, Step> = {
   },
   convert: {
     specs: { output: FILE },
-    run: async (character, { output = '' }, { options, pathOf }) => {
+    validate: ({ output }, { name }) => {
+      if (output === undefined) throw inputError('invalid-option', 'The step convert needs an "output".');
+      requireWritable(String(output), name);
+    },
+    run: async (character, { output }, { options, pathOf }) => {
       const { convert } = await import('./convert.ts');
       const { notes } = await convert({ ...character, notes: [] }, pathOf(output), options);
       return { ...character, notes };
     },
   },
-  fingers: {
-    specs: INFLUENCE_CAP,
-    run: (character, given, { options }) => fingers(character, { ...options, ...given }),
-  },
-  fix: {
-    specs: pickSpecs(OPERATION_OPTIONS.fix, 'warnings'),
-    run: (character, given, { options }) => fix(character, { ...options, ...given }),
-  },
-  separate: {
-    specs: SEPARATE_OPTIONS,
-    run: (character, given, { options }) => separate(character, { ...options, ...given }),
-  },
-  refine: {
-    specs: REFINE_OPTIONS,
-    run: (character, given, { options }) => refine(character, { ...options, ...given }),
-  },
-  chains: {
-    specs: INFLUENCE_CAP,
-    run: (character, given, { options }) => chains(character, { ...options, ...given }),
-  },
-  helpers: {
-    specs: HELPER_OPTIONS,
-    run: async (character, given, { options }) =>
-      (await import('./helpers.ts')).helpers(character, { ...options, ...given }),
-  },
+  fingers: commandStep(INFLUENCE_CAP, fingers),
+  fix: commandStep(pickSpecs(OPERATION_OPTIONS.fix, 'warnings'), fix),
+  separate: commandStep(SEPARATE_OPTIONS, separate),
+  refine: commandStep(REFINE_OPTIONS, refine),
+  chains: commandStep(INFLUENCE_CAP, chains),
+  helpers: commandStep(HELPER_OPTIONS, async (...given) => (await import('./helpers.ts')).helpers(...given)),
   unbind: {
     specs: pickSpecs(SCOPE_OPTIONS, 'mesh'),
     run: (character, { mesh = [] }) => unbind(character, mesh as string[]),
@@ -161,10 +153,11 @@ export async function run(
   const list = typeof recipe === 'object' ? recipe : recipes[requireChoice('recipe', recipe ?? names[0], names)];
   // Every step is checked before the first one runs, so a typing error does not cost a bind.
   for (const { step, ...given } of list) {
-    const { specs } = STEPS[requireChoice('step', step, Object.keys(STEPS))];
+    const { specs, validate } = STEPS[requireChoice('step', step, Object.keys(STEPS))];
     try {
       refuseUnknown(given, Object.keys(specs), step);
       parseOptions(specs, given);
+      validate?.(given, character);
     } catch (error) {
       // Fix the message's option names as keys: a recipe has no flags, even when the command line runs it.
       throw error instanceof InputError ? inputError(error.code, error.message) : error;

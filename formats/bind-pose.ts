@@ -1,5 +1,6 @@
 // Recovers the bind pose in world space. A file has only the joints' current transforms and their inverse bind matrices,
 // which are relative to a bind shape matrix (here `space`) that glTF does not store.
+
 import { maxBy, quantile, range, sum } from '../core/numbers.ts';
 import {
   axisOf,
@@ -16,6 +17,7 @@ import {
 import { dot, length, normalize, ORIGIN, scale, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import { lineage, parentsFirst } from '../rig/character.ts';
+import { meanScale } from './transform-attributes.ts';
 
 /** A skin, with what its meshes make of it. */
 export interface Skin {
@@ -42,8 +44,6 @@ export interface BindPose {
   readonly spaces: Matrix[];
 }
 
-const scaleOf = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix)));
-
 function axisAlignedRotations(): Matrix[] {
   const axes: Vec3[] = [
     [1, 0, 0],
@@ -59,7 +59,7 @@ function axisAlignedRotations(): Matrix[] {
 
 /** For nodes that are not in the bind pose: the candidate whose axes agree best with those of the skinning matrices. */
 function likeliestSpace(skinMatrices: readonly Matrix[], nearby: readonly Matrix[]): Matrix {
-  const size = quantile(skinMatrices.map(scaleOf), 0.5);
+  const size = quantile(skinMatrices.map(meanScale), 0.5);
   const unit = (matrix: Matrix): Vec3[] => [0, 1, 2].map((axis) => normalize(axisOf(matrix, axis)));
   const agreement = (space: Matrix): number =>
     sum(skinMatrices.map((skinMatrix) => sum(unit(skinMatrix).map((axis, i) => dot(axis, unit(space)[i]))))) /
@@ -69,7 +69,7 @@ function likeliestSpace(skinMatrices: readonly Matrix[], nearby: readonly Matrix
     (option) => agreement(option) + (nearby.includes(option) ? 0.8 : 0),
   ) as Matrix;
   const [x, y, z] = unit(space).map((axis) => scale(axis, size));
-  return Math.abs(scaleOf(space) / size - 1) < 0.2 ? space : fromAxes(x, y, z, translationOf(space));
+  return Math.abs(meanScale(space) / size - 1) < 0.2 ? space : fromAxes(x, y, z, translationOf(space));
 }
 
 function findSpace(

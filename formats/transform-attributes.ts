@@ -13,12 +13,16 @@ const SIMILARITY_TOLERANCE = 1e-4;
  */
 export const linearPart = (matrix: Matrix): Matrix => [...matrix.slice(0, 12), 0, 0, 0, 1];
 
-const meanScale = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix))) || 1;
+/**
+ * The geometric mean of a transform's three scales.
+ * @example meanScale(scaling([1, 2, -4])); // 2
+ */
+export const meanScale = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix)));
 
 /** The inverse transpose, scaled to the size of the matrix. A similarity is then its own normal matrix. */
 function normalMatrix(matrix: Matrix): Matrix {
   const axes = [0, 1, 2].map((axis) => axisOf(matrix, axis));
-  const squared = meanScale(matrix) ** 2;
+  const squared = (meanScale(matrix) || 1) ** 2;
   const isSimilarity = axes.every((a, i) =>
     axes.every((b, j) => Math.abs(dot(a, b) / squared - Number(i === j)) < SIMILARITY_TOLERANCE),
   );
@@ -68,7 +72,7 @@ export function transformMorph(matrix: Matrix, target: MorphTarget): MorphTarget
     const read = (): Float32Array => {
       const moved = transformPoints(semantic === 'NORMAL' ? normalMatrix(matrix) : linearPart(matrix), offsets.read());
       // They are added to unit vectors, so the transform's scale is taken out.
-      const size = meanScale(matrix);
+      const size = meanScale(matrix) || 1;
       return Float32Array.from(moved, (value) => value / size);
     };
     return { ...offsets, read };

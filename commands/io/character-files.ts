@@ -1,14 +1,14 @@
-import { createHash } from 'node:crypto';
-import { realpath, rm } from 'node:fs/promises';
-import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { extname } from 'node:path';
 import { requireOptions } from '../../config/operation-options.ts';
 import { aboutFile, inputError } from '../../core/errors.ts';
 import { decodeCharacter } from '../../formats/decode.ts';
-import type { ReadResource } from '../../formats/gltf/container.ts';
-import { writeGlb, writeGltfParts } from '../../formats/gltf/write.ts';
+import { writeGlb } from '../../formats/gltf/write.ts';
 import type { Character } from '../../rig/character.ts';
 import { requireCharacter } from '../../rig/require-character.ts';
-import { exists, readBytes, writeAtomically } from './disk.ts';
+import { readBytes, writeAtomically } from './disk.ts';
+import { resourcesBeside, writeLooseGltf } from './side-files.ts';
+
+export { isInside } from './side-files.ts';
 
 /** The options of `readCharacter`, and of commands that read a model. */
 export interface ReadOptions {
@@ -16,42 +16,14 @@ export interface ReadOptions {
   readonly allowOutside?: boolean | undefined;
 }
 
-/**
- * Whether a path is the folder or lies under it. Symbolic links are not resolved.
- * @example isInside('/models', '/models/../other'); // false
- */
-export function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
-}
+/** The writers of the formats that are one file, by its ending. Each is loaded when it is needed. */
+const ENCODERS: Record<string, () => Promise<typeof writeGlb>> = {
+  '.glb': async () => writeGlb,
+  '.vrm': async () => (await import('../../formats/gltf/write-vrm.ts')).writeVrm,
+  '.fbx': async () => (await import('../../formats/fbx/write.ts')).writeFbx,
+};
 
-function pathOfUri(folder: string, uri: string): string {
-  const decoded = uri.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
-  return resolve(folder, decoded.replaceAll('\\', '/'));
-}
-
-function resourcesBeside(model: string, { allowOutside }: ReadOptions): ReadResource {
-  const folder = resolve(dirname(model));
-  return async (uri: string): Promise<Uint8Array> => {
-    if (/^([a-z][a-z0-9+.-]+:|\/\/)/i.test(uri))
-      throw inputError(
-        'invalid-file',
-        `It refers to the URL "${uri}", and nothing is ever fetched. Put that file beside the model and refer to it by name.`,
-      );
-    const path = pathOfUri(folder, uri);
-    const inside =
-      isInside(folder, path) && isInside(await realpath(folder), await realpath(path).catch(() => realpath(folder)));
-    if (!inside && !allowOutside)
-      throw inputError(
-        'file-access',
-        (option) =>
-          `It refers to "${uri}", outside its own folder. Move that file in, or pass ${option('allowOutside')}.`,
-      );
-    if (!(await exists(path)))
-      throw inputError('invalid-file', `It refers to "${uri}", which is missing. Put that file beside the model.`);
-    return readBytes(path);
-  };
-}
+const endingOf = (path: string): string => extname(path).toLowerCase();
 
 /** A `.blend` is plain, or compressed with Zstandard or gzip. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: gzip's signature starts with one.
@@ -62,7 +34,7 @@ const BLEND_START = /^(BLENDER|\x28\xb5\x2f\xfd|\x1f\x8b)/;
  * @example isBlend('hero.blend'); // true
  */
 export function isBlend(path: string): boolean {
-  return extname(path).toLowerCase() === '.blend';
+  return endingOf(path) === '.blend';
 }
 
 function requirePath(path: unknown, operation: string): void {
@@ -82,40 +54,8 @@ export async function readCharacter(path: string, options: ReadOptions = {}): Pr
   return aboutFile(path, async () =>
     isBlend(path) && BLEND_START.test(Buffer.from(bytes.subarray(0, 7)).toString('latin1'))
       ? (await import('../blender/blend-file.ts')).readBlend(path, bytes)
-      : decodeCharacter(path, bytes, resourcesBeside(path, options)),
+      : decodeCharacter(path, bytes, resourcesBeside(path, options.allowOutside)),
   );
-}
-
-/**
- * A `.gltf` and its buffer cannot be replaced in one atomic step. So a changed buffer is written under a new name, and
- * the `.gltf` that refers to it is written last.
- */
-async function writeLooseGltf(path: string, character: Character, { onNote }: WriteOptions): Promise<void> {
-  const { json, binary, pictures } = await writeGltfParts(character, onNote);
-  const folder = resolve(dirname(path));
-  const stem = basename(path, extname(path));
-  const earlier = await readBytes(path)
-    .then((bytes) => String(JSON.parse(Buffer.from(bytes).toString()).buffers[0].uri))
-    .catch(() => '');
-  const taken = await readBytes(join(folder, `${stem}.bin`)).then(
-    (bytes) => Buffer.compare(bytes, binary) !== 0,
-    () => false,
-  );
-  const name = taken ? `${stem}.${createHash('sha256').update(binary).digest('hex').slice(0, 8)}.bin` : `${stem}.bin`;
-  if (json.buffers) {
-    json.buffers[0].uri = encodeURIComponent(name);
-    await writeAtomically(join(folder, name), binary);
-  }
-  for (const [uri, bytes] of pictures) {
-    const target = pathOfUri(folder, uri);
-    if (isInside(folder, target) && /\.(png|jpe?g|webp|ktx2|avif|dds)$/i.test(target) && !(await exists(target)))
-      await writeAtomically(target, bytes);
-  }
-  await writeAtomically(path, `${JSON.stringify(json, null, 2)}\n`);
-  const ours =
-    earlier.startsWith(`${encodeURIComponent(stem)}.`) &&
-    /^\.[0-9a-f]{8}\.bin$/.test(earlier.slice(encodeURIComponent(stem).length));
-  if (ours && earlier !== encodeURIComponent(name)) await rm(pathOfUri(folder, earlier), { force: true });
 }
 
 /**
@@ -126,7 +66,7 @@ async function writeLooseGltf(path: string, character: Character, { onNote }: Wr
 export function requireWritable(path: string, from: string = path): void {
   if (isBlend(path) && !isBlend(from))
     throw inputError('invalid-option', 'A .blend is written only from a .blend. End the name in .glb.', path);
-  if (!['.glb', '.gltf', '.vrm', '.fbx', '.blend'].includes(extname(path).toLowerCase())) {
+  if (![...Object.keys(ENCODERS), '.gltf', '.blend'].includes(endingOf(path))) {
     throw inputError(
       'invalid-option',
       'The name does not say which format to write. End it in .glb, .gltf, .vrm or .fbx.',
@@ -159,20 +99,7 @@ export async function writeCharacter(path: string, character: Character, options
     options.onNote?.(
       'Of a .blend, only the meshes at rest, the bones, the weights and samples of the actions are written. For UVs, materials and shape keys, write a .blend and export that from Blender.',
     );
-  if (extname(path).toLowerCase() === '.gltf') await writeLooseGltf(path, character, options);
-  else if (extname(path).toLowerCase() === '.fbx')
-    await writeAtomically(
-      path,
-      await aboutFile(path, async () =>
-        (await import('../../formats/fbx/write.ts')).writeFbx(character, options.onNote),
-      ),
-    );
-  else if (extname(path).toLowerCase() === '.vrm')
-    await writeAtomically(
-      path,
-      await aboutFile(path, async () =>
-        (await import('../../formats/gltf/write-vrm.ts')).writeVrm(character, options.onNote),
-      ),
-    );
-  else await writeAtomically(path, await writeGlb(character, options.onNote));
+  if (endingOf(path) === '.gltf') return writeLooseGltf(path, character, options.onNote);
+  const encode = await ENCODERS[endingOf(path)]();
+  await writeAtomically(path, await aboutFile(path, () => encode(character, options.onNote)));
 }

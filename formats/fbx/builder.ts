@@ -1,6 +1,6 @@
 // Collects the objects and connections of a new binary FBX file, and puts the sections that readers require round them.
 import { groupBy } from '../../core/numbers.ts';
-import { doubleField, type FieldValue, fieldOf, packBinary } from './binary.ts';
+import { doubleField, type FieldValue, fieldOf, packBinary } from './pack.ts';
 import type { FbxRecord, Field } from './record.ts';
 
 /** FBX 2014, which every current program reads. */

@@ -1,12 +1,11 @@
 // A new FBX file for any character.
-import { indicesWhere } from '../../core/numbers.ts';
-import { IDENTITY, invert, multiply } from '../../core/transform.ts';
+
+import { invert, multiply } from '../../core/transform.ts';
 import { listed } from '../../core/wording.ts';
 import { bakeConstraints } from '../../poses/baking.ts';
-import { type Character, childrenOf, lineage, type Mesh, parentsFirst, uniqueNames } from '../../rig/character.ts';
+import { type Character, childrenOf, lineage, parentsFirst, uniqueNames } from '../../rig/character.ts';
 import { attributesOf } from '../../rig/look.ts';
-import { fitForFile, Influences, type Weights } from '../../rig/weights.ts';
-import type { MaterialContext } from '../gltf/write-materials.ts';
+import type { MaterialContext } from '../images.ts';
 import { arrangeNewScene } from '../new-scene.ts';
 import { notesOnUnread } from '../source.ts';
 import { requireSkeletonFits, requireTrackFits } from '../validate.ts';
@@ -17,8 +16,9 @@ import { FbxSource } from './read.ts';
 import { toEuler } from './transforms.ts';
 import { addClips, withSameTargets } from './write-clips.ts';
 import { FbxMaterials } from './write-materials.ts';
-import { addGeometry, addShapes, type ControlPoints, findControlPoints, hasLayerFor } from './write-mesh.ts';
-import { clusterRecords, skinRecords } from './write-skin.ts';
+import { addGeometry, findControlPoints, hasLayerFor } from './write-mesh.ts';
+import { addShapes } from './write-shapes.ts';
+import { addSkins, columnsOf, type SkinnedGeometry } from './write-skins.ts';
 
 /** The node that reading an FBX file put above all others for its units and axes, if it still does only that. */
 function findUnitNode({ source, nodes, clips }: Character): number | undefined {
@@ -94,65 +94,6 @@ function addModels(
       ...poseNodes,
     ]);
   return models;
-}
-
-/** By joint, the weight of each control point that it holds. */
-function columnsOf({ weights }: Mesh, { vertexOf }: ControlPoints): Map<number, Map<number, number>> {
-  const columns = new Map<number, Map<number, number>>();
-  const row = new Influences();
-  for (const [point, vertex] of weights ? vertexOf.entries() : []) {
-    fitForFile(row.clear().addVertex(weights as Weights, vertex), Infinity);
-    for (let i = 0; i < row.count; i++)
-      columns.set(row.joints[i], (columns.get(row.joints[i]) ?? new Map()).set(point, row.values[i]));
-  }
-  return columns;
-}
-
-interface SkinnedGeometry {
-  readonly mesh: Mesh;
-  readonly geometry: bigint;
-  readonly columns: Map<number, Map<number, number>>;
-}
-
-/** A joint that holds no skin gets an empty cluster in the first mesh of its skeleton, which keeps its bind pose. */
-function addSkins(
-  file: FbxBuilder,
-  character: Character,
-  skinned: readonly SkinnedGeometry[],
-  models: ReadonlyMap<number, bigint>,
-  space: EngineSpace,
-): void {
-  const { nodes, joints, droppedJoints = [], skinning } = character;
-  const parents = joints.map(({ parent }) => parent);
-  const roots = joints.map((_, joint) => lineage(parents, joint).at(-1) as number);
-  const listed = new Set(skinned.flatMap(({ columns }) => [...columns.keys()]));
-  for (const { mesh, geometry, columns } of skinned) {
-    const own = new Set([...columns.keys()].map((joint) => roots[joint]));
-    const isSpare = (joint: number): boolean =>
-      own.has(roots[joint]) && !listed.has(joint) && !joints[joint].placeholder && !droppedJoints.includes(joint);
-    const skin = file.connect(
-      file.add('Deformer', labelOf(mesh.name, 'Deformer'), 'Skin', skinRecords(skinning)),
-      geometry,
-    );
-    for (const joint of indicesWhere(joints.length, (each) => own.size === 0 || columns.has(each) || isSpare(each))) {
-      const { name, node } = joints[joint];
-      const bind = space.bindOf(node);
-      const records = clusterRecords(
-        columns.get(joint) ?? new Map(),
-        multiply(invert(bind), space.bindOf(mesh.node)),
-        bind,
-      );
-      // Blender takes the node above a skeleton for its armature, and needs to be told where that stood.
-      const armature = nodes[joints[roots[joint]].node].parent;
-      const TransformAssociateModel = Float64Array.from(models.has(armature) ? space.bindOf(armature) : IDENTITY);
-      records.push(...entries({ TransformAssociateModel }));
-      file.connect(
-        models.get(node) as bigint,
-        file.connect(file.add('Deformer', labelOf(name, 'SubDeformer'), 'Cluster', records), skin),
-      );
-      listed.add(joint);
-    }
-  }
 }
 
 function notesOnLosses({ meshes, nodes, source }: Character): string[] {

@@ -1,8 +1,8 @@
 // Engines want a skeleton in centimetres whose joints have no scale, and Blender's bones cannot hold any. So each node's
 // scale and mirror in the bind pose are moved out of it, into the translations of its children and the vertices of its mesh.
+
 import {
   axisOf,
-  determinant,
   type Matrix,
   multiply,
   multiplyRotations,
@@ -14,10 +14,9 @@ import {
 import { length, pointAt, type Vec3 } from '../../core/vector.ts';
 import { type Character, lineage, parentsFirst, type Track, worldMatrices } from '../../rig/character.ts';
 import { BindFrames } from '../bind-frames.ts';
+import { meanScale } from '../transform-attributes.ts';
 
 const CENTIMETRES: Vec3 = [100, 100, 100];
-
-const meanScale = (matrix: Matrix): number => Math.cbrt(Math.abs(determinant(matrix)));
 
 /** From metres to the units of the file. */
 export const TO_CENTIMETRES: Matrix = scaling(CENTIMETRES);

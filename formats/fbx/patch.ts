@@ -5,14 +5,14 @@ import { invert, multiply } from '../../core/transform.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
 import { fitForFile, Influences, sameEntries, type Weights } from '../../rig/weights.ts';
 import { successorsOf } from '../changes.ts';
-import { fieldOf, packBinary } from './binary.ts';
 import { labelOf, record } from './builder.ts';
 import type { FbxObject } from './objects.ts';
+import { fieldOf, packBinary } from './pack.ts';
 import type { FbxOrigin, FbxSource } from './read.ts';
 import { type FbxSkin, skinOf } from './read-skin.ts';
 import { type FbxRecord, numbersIn, textAt, withChildren } from './record.ts';
+import { type Column, clusterRecords, skinningType, skinRecords, weightRecords } from './skin-records.ts';
 import { worldMatrixOf } from './transforms.ts';
-import { type Column, clusterRecords, skinningType, skinRecords, weightRecords } from './write-skin.ts';
 
 const NO_SKIN: FbxSkin = { skin: undefined, clusters: [] };
 

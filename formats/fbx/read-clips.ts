@@ -1,39 +1,15 @@
 // Bakes the curves of each animation stack into tracks, when a clip's tracks are first read.
+
 import { range, sum } from '../../core/numbers.ts';
 import { type Clip, type Track, uniqueNames } from '../../rig/character.ts';
 import { requireWithin } from '../limits.ts';
 import { Curve } from './curves.ts';
 import type { FbxHierarchy } from './hierarchy.ts';
-import type { FbxObject, FbxObjects } from './objects.ts';
+import type { FbxObject } from './objects.ts';
 import { type ShapeChannel, shapeWeights } from './read-shapes.ts';
-import { childOf, numbersIn, textAt } from './record.ts';
+import { numbersIn } from './record.ts';
+import { frameRateOf, ticksPerSecondOf } from './time.ts';
 import { TRS_PATHS, TRS_PROPERTIES } from './transforms.ts';
-
-/** The unit of time in a file, unless it chooses the newer one. */
-export const TICKS_PER_SECOND = 46_186_158_000;
-const NEWER_TICKS_PER_SECOND = 141_120_000;
-/** By `TimeMode`. Zero where it names no rate of frames, or no usable one. */
-export const FRAME_RATES = [
-  0,
-  120,
-  100,
-  60,
-  50,
-  48,
-  30,
-  30,
-  30 / 1.001,
-  30 / 1.001,
-  25,
-  24,
-  0,
-  24 / 1.001,
-  0,
-  96,
-  72,
-  60 / 1.001,
-];
-const DEFAULT_FRAME_RATE = 30;
 
 /** One number of a model or a blend shape channel in a clip: its curve, or else the value that the clip holds it at. */
 type Driver = Curve | number | undefined;
@@ -44,11 +20,6 @@ export interface ClipTargets {
   readonly shapes: ReadonlyMap<number, readonly ShapeChannel[]>;
   /** Read as the first release did: straight between the keys, and from the first key to the last. */
   readonly asFirst: boolean;
-}
-
-function ticksPerSecondOf({ file }: FbxObjects): number {
-  const definition = textAt(childOf(childOf(childOf(file.root, 'FBXHeaderExtension'), 'OtherFlags'), 'TCDefinition'));
-  return definition === '' || definition === '127' ? TICKS_PER_SECOND : NEWER_TICKS_PER_SECOND;
 }
 
 /** The curve nodes of a stack's first layer that drive a transform or a blend shape, with the slot of their first number. */
@@ -93,7 +64,7 @@ class Baker {
       asFirst,
       hierarchy: { objects },
     } = targets;
-    this.frameRate = FRAME_RATES[objects.setting('TimeMode') ?? 0] || DEFAULT_FRAME_RATE;
+    this.frameRate = frameRateOf(objects);
     const ticks = ticksPerSecondOf(objects);
     for (const { channel, target, slot, properties } of channelsOf(targets, stack)) {
       const drivers = this.drivers.get(target) ?? [];

@@ -4,11 +4,11 @@ import { conjugate, degreesOf, multiplyRotations } from '../../core/transform.ts
 import { pointAt } from '../../core/vector.ts';
 import { sampleTrack } from '../../poses/clips.ts';
 import type { Character, Clip, Track } from '../../rig/character.ts';
-import { doubleField } from './binary.ts';
 import { entries, type FbxBuilder, labelOf, type Property, properties, record } from './builder.ts';
 import { KEY_FLAGS, STEP_SECONDS } from './curves.ts';
 import type { EngineSpace } from './engine-space.ts';
-import { FRAME_RATES, TICKS_PER_SECOND } from './read-clips.ts';
+import { doubleField } from './pack.ts';
+import { FRAME_RATES, TICKS_PER_SECOND } from './time.ts';
 import { fromEuler, TRS_PATHS, TRS_PROPERTIES, toEuler } from './transforms.ts';
 
 /** How far a line may stray from its track: in centimetres, in degrees, as a factor, and in percent. */
@@ -104,18 +104,22 @@ function addCurveNode(
  * the engines leave a node as the clip before had it.
  * @example addClips(file, withSameTargets(character), space, objects);
  */
-export function withSameTargets({ clips, nodes }: Pick<Character, 'clips' | 'nodes'>): Clip[] {
+export function withSameTargets({ clips, nodes, meshes }: Pick<Character, 'clips' | 'nodes' | 'meshes'>): Clip[] {
   const keyOf = ({ node, path }: Track): string => `${node} ${path}`;
+  const restOf = ({ node, path }: Track): readonly number[] =>
+    path === 'weights'
+      ? (meshes.find((mesh) => mesh.node === node)?.morphs ?? []).map(({ defaultWeight = 0 }) => defaultWeight)
+      : nodes[node][path];
   const held = new Map<string, Track>();
   for (const track of clips.flatMap(({ tracks }) => tracks)) {
-    if (track.path === 'weights' || held.has(keyOf(track))) continue;
-    const rest = Float32Array.from(nodes[track.node][track.path]);
+    if (held.has(keyOf(track))) continue;
+    const rest = Float32Array.from(restOf(track));
     const tolerance = 1e-6 * Math.hypot(...rest);
     if (track.values.some((value, i) => Math.abs(value - rest[i % rest.length]) > tolerance))
       held.set(keyOf(track), { ...track, interpolation: 'LINEAR', times: Float32Array.of(0), values: rest });
   }
   return clips.map((clip) => {
-    const own = clip.tracks.filter((track) => held.size === 0 || track.path === 'weights' || held.has(keyOf(track)));
+    const own = clip.tracks.filter((track) => held.size === 0 || held.has(keyOf(track)));
     return { ...clip, tracks: [...new Map([...held, ...own.map((track) => [keyOf(track), track] as const)]).values()] };
   });
 }

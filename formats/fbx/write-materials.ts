@@ -10,7 +10,7 @@ import {
   type TextureBinding,
   type TextureSlot,
 } from '../../rig/materials.ts';
-import { imageFormatOf, type MaterialContext } from '../gltf/write-materials.ts';
+import { imageFormatOf, type MaterialContext } from '../images.ts';
 import { entries, type FbxBuilder, labelOf, properties } from './builder.ts';
 import { IMAGE_NAME, WRAP_MODES } from './read-materials.ts';
 import { uvSetName } from './write-mesh.ts';

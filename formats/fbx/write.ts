@@ -2,7 +2,7 @@ import type { Character } from '../../rig/character.ts';
 import { materialOf } from '../../rig/look.ts';
 import { requireCharacter } from '../../rig/require-character.ts';
 import { changedParts, sameData, successorsOf } from '../changes.ts';
-import { loadTextures } from '../gltf/write-materials.ts';
+import { loadTextures } from '../images.ts';
 import type { OnNote } from '../notes.ts';
 import { createFbx } from './create.ts';
 import { patchFbx } from './patch.ts';

@@ -4,6 +4,7 @@ import type { GLTF } from '@gltf-transform/core';
 import { determinant } from '../../core/transform.ts';
 import { type Character, childrenOf } from '../../rig/character.ts';
 import { splitCornerAttributes } from '../../rig/select-vertices.ts';
+import type { MaterialContext } from '../images.ts';
 import { arrangeNewScene } from '../new-scene.ts';
 import { notesOnUnread } from '../source.ts';
 import { withReversedWinding } from '../winding.ts';
@@ -11,7 +12,6 @@ import { writeConstraints } from './constraints.ts';
 import { packGlb } from './container.ts';
 import { GltfEditor, nodeFields } from './editor.ts';
 import { addClip } from './write-clips.ts';
-import type { MaterialContext } from './write-materials.ts';
 import { MaterialWriter } from './write-materials.ts';
 import { addMesh } from './write-primitives.ts';
 

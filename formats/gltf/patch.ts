@@ -1,5 +1,6 @@
 import { inputError } from '../../core/errors.ts';
 import type { Character } from '../../rig/character.ts';
+import type { MaterialContext } from '../images.ts';
 import { requireSkeletonFits } from '../validate.ts';
 import { arrangeNodes } from './arrange-nodes.ts';
 import { writeConstraints } from './constraints.ts';
@@ -9,7 +10,7 @@ import type { GltfSource } from './read.ts';
 import { retireNodes } from './retire-nodes.ts';
 import { clearUnusedData } from './unused-data.ts';
 import { writeClips } from './write-clips.ts';
-import { type MaterialContext, MaterialWriter } from './write-materials.ts';
+import { MaterialWriter } from './write-materials.ts';
 import { removeMesh, writeMesh } from './write-meshes.ts';
 import { writeNodes } from './write-nodes.ts';
 import { writeSkinning } from './write-weights.ts';

@@ -1,6 +1,7 @@
 import type { Document, GLTF, Primitive } from '@gltf-transform/core';
 import { IDENTITY } from '../../core/transform.ts';
-import { findBareJoints, type Scene } from '../scene.ts';
+import { findBareJoints } from '../bare-joints.ts';
+import type { Scene } from '../scene.ts';
 import { readMesh, type VertexBlock } from './read-mesh.ts';
 
 /**

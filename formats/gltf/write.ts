@@ -2,6 +2,8 @@ import type { GLTF } from '@gltf-transform/core';
 import { inputError } from '../../core/errors.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
 import { requireCharacter } from '../../rig/require-character.ts';
+import type { MaterialContext } from '../images.ts';
+import { imageFormatOf, loadTextures } from '../images.ts';
 import type { OnNote } from '../notes.ts';
 import { packGlb } from './container.ts';
 import { createGltf } from './create.ts';
@@ -9,8 +11,6 @@ import { GltfEditor } from './editor.ts';
 import { patchGltf } from './patch.ts';
 import { GltfSource, readGltf } from './read.ts';
 import { retireNodes } from './retire-nodes.ts';
-import type { MaterialContext } from './write-materials.ts';
-import { imageFormatOf, loadTextures } from './write-materials.ts';
 import { skinTaskOf, writeSkinning } from './write-weights.ts';
 
 /** A `.gltf` before its buffer has a name, with the pictures that it refers to. */

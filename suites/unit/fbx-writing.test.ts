@@ -113,6 +113,17 @@ test('the uneven scale of a last joint goes into its bind pose', async () => {
   );
 });
 
+test('a clip holds at rest the joints and morph targets that only another clip moves', async () => {
+  const plain = await tube();
+  const morphs = [morphTarget(() => plain.meshes[0].positions, { defaultWeight: 0.25 })];
+  const character = { ...plain, meshes: [{ ...plain.meshes[0], morphs }] };
+  const { tracks } = swayOf(character);
+  const clips = [tracks, tracks.slice(0, 1)].map((own, i) => ({ name: `clip${i}`, duration: 1, tracks: own }));
+  const [all, one] = loadFbxInThree(await writeFbx({ ...character, clips })).animations;
+  expect(one.tracks.map(({ name }) => name)).toEqual(all.tracks.map(({ name }) => name));
+  expect([...one.tracks.find(({ name }) => name.includes('morph')).values]).toEqual([0.25]);
+});
+
 const PNG = encodePng({ width: 1, height: 1, data: Uint8Array.of(255, 0, 0, 255) });
 
 test('attributes, morph targets, materials and images come back, and what cannot is noted', async () => {

@@ -1,7 +1,7 @@
 import type { Matrix } from '../../core/transform.ts';
 import type { Skinning } from '../../rig/character.ts';
-import { doubleField } from './binary.ts';
 import { entries, record } from './builder.ts';
+import { doubleField } from './pack.ts';
 import type { FbxRecord } from './record.ts';
 
 /** The weight of each control point that one joint holds. */
