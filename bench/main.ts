@@ -2,10 +2,12 @@ import { cpus } from 'node:os';
 import { benchFaces, benchFingers } from './binding.ts';
 import { blenderVersion } from './blender.ts';
 import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibration.ts';
+import { benchClips } from './clips.ts';
 import { CORPUS } from './corpus.ts';
 import { benchFbxReading } from './fbx-reading.ts';
 import { benchFbxWriting } from './fbx-writing.ts';
 import { benchGate, GLTF_TRANSFORM } from './gate.ts';
+import { benchHelpers, benchHelpersOnBind } from './helpers.ts';
 import { benchQuality } from './quality.ts';
 import { benchRetargeting } from './retargeting.ts';
 import { benchScale, benchThreads } from './scale.ts';
@@ -27,6 +29,9 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
     run: benchGate,
   },
   retargeting: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchRetargeting },
+  helpers: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchHelpers },
+  'helpers-on-bind': { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchHelpersOnBind },
+  clips: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchClips },
   'fbx-reading': { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchFbxReading },
   'fbx-writing': { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: () => benchFbxWriting() },
   scale: { run: benchScale },

@@ -25,17 +25,20 @@ const LEAST = { degrees: 3, distance: 0.002 };
 export function measureCoverage({ rig, weights }: Analysis, poses: readonly SkinPose[]): Coverage {
   const held = new Set(weights.joints);
   const bones = rig.bones.filter(({ index }) => held.has(index) && deformingParent(rig, index) >= 0);
-  const still = bones.filter(({ index, head }) => {
-    const parent = deformingParent(rig, index);
-    return !poses.some(({ matrices }) => {
-      if (matrices[parent] === matrices[index]) return false;
+  let still = bones;
+  for (const pose of poses) {
+    if (still.length === 0) break;
+    const { matrices } = pose;
+    still = still.filter(({ index, head }) => {
+      const parent = deformingParent(rig, index);
+      if (matrices[parent] === matrices[index]) return true;
       const own = multiply(invert(matrices[parent]), matrices[index]);
-      return (
+      return !(
         degreesOf(decompose(own).rotation) > LEAST.degrees ||
         distance(transformPoint(own, head), head) > LEAST.distance * rig.size
       );
     });
-  });
+  }
   const exercised = bones.length - still.length;
   return {
     weighted: bones.length,

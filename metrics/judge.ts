@@ -9,7 +9,7 @@ import type { Budgets } from '../rig/weights.ts';
 import { observeAtRest } from './findings/at-rest.ts';
 import { withoutMergedBones } from './findings/budget.ts';
 import type { Limits, Rules, Verdict } from './findings/limits.ts';
-import { applyRules, matchesPattern } from './findings/limits.ts';
+import { applyRules, matchesPattern, mayPassLimit } from './findings/limits.ts';
 import type { Finding } from './findings/verdicts.ts';
 import { groupVerdicts } from './findings/verdicts.ts';
 import type { MeasuredSet } from './pose-results.ts';
@@ -71,10 +71,13 @@ function* judgeInSteps(character: Character, options: JudgeOptions, earlier?: An
   const survey = surveyWeights(analysis);
   yield;
   const { sets, skipped } = planPoses(character, analysis.rig, options);
+  const rules = { ...options, limits: withBudgets(options) };
+  const isSuspect = mayPassLimit(rules);
   const measuredSets: MeasuredSet[] = [];
   for (const [index, set] of sets.entries()) {
     beginStage(options, `posing ${set.name}`, index / sets.length);
-    measuredSets.push(yield* measureSet(analysis, set, survey));
+    const measured = yield* measureSet(analysis, set, survey);
+    measuredSets.push({ ...measured, observations: measured.observations.filter(isSuspect) });
   }
   const observations = [
     ...(yield* observeAtRest(analysis, survey)),
@@ -89,7 +92,7 @@ function* judgeInSteps(character: Character, options: JudgeOptions, earlier?: An
     return defaults;
   };
   const meant = withoutMergedBones(analysis, observations, options.budgets?.bonesPerMesh);
-  const verdicts = applyRules(analysis, meant, poses, allPoses, { ...options, limits: withBudgets(options) });
+  const verdicts = applyRules(analysis, meant, poses, allPoses, rules);
   return {
     analysis,
     measuredSets,

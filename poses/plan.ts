@@ -8,7 +8,7 @@ import type { Character, Clip } from '../rig/character.ts';
 import { adjustPose } from './adjust.ts';
 import { defaultPoses, POSE_LIBRARY, type PoseAngles } from './angles.ts';
 import { buildPose } from './body-posing.ts';
-import { poseAt, sampleTimes } from './clips.ts';
+import { framesOf, poseAt, sampleTimes } from './clips.ts';
 import { motionsOf, movableJoints } from './joint-motions.ts';
 import { obstacleTo } from './obstacles.ts';
 import { type Pose, PoseBuilder } from './pose.ts';
@@ -61,7 +61,7 @@ function clipSet(character: Character, rig: Rig, clip: Clip): PoseSet {
   return {
     name: `clip:${clip.name}`,
     kind: 'clip',
-    poses: (): Pose[] => sampleTimes(clip).map((time) => poseAt(character, rig, clip, time)),
+    poses: (): Pose[] => framesOf(character, rig, clip),
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { FACE_ROLES, isDigit } from '../../anatomy/names.ts';
-import { maxBy } from '../../core/numbers.ts';
+import { groupBy } from '../../core/numbers.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import type { Pose } from '../../poses/pose.ts';
 import { isExposed } from '../exposure.ts';
@@ -86,45 +86,53 @@ function sampleOf<Item>(items: readonly Item[]): Item[] {
   return items.filter((_, i) => i < SAMPLED || i % stride === 0);
 }
 
-/** The pose that an observation moves the skin most in, and how far, as a fraction of the size. */
-function worstPose(
-  analysis: Analysis,
-  observation: Observation,
-  poses: readonly Pose[],
-): { pose: string; displacement: number } {
-  const { surface } = analysis;
-  const { code, vertices, bones, pose: shownIn } = observation;
+/** The weights by which an observation's displacement is measured. */
+function misweightsOf(analysis: Analysis, { code, vertices, misweights }: Observation): Misweight[] {
   const unweighted = (vertex: number): Misweight => ({
     vertex,
     weight: 1,
     holder: -1,
     owner: analysis.segmentation.owner[vertex],
   });
-  const all =
-    observation.misweights ??
-    (code === 'unweighted'
-      ? vertices.slice(0, SAMPLED).map(unweighted)
-      : blendsAt(analysis, vertices.slice(0, SAMPLED)));
-  const sample = sampleOf(all);
-  const measured = poses
-    .filter(({ name }) => shownIn === undefined || name === shownIn)
-    .map(({ name, matrices, stressed }) => {
+  const first = vertices.slice(0, SAMPLED);
+  return sampleOf(misweights ?? (code === 'unweighted' ? first.map(unweighted) : blendsAt(analysis, first)));
+}
+
+/**
+ * For each observation, the pose that it moves the skin most in, and how far, as a fraction of the size. Each pose is read
+ * once, as a clip's frame is made when it is read.
+ */
+function worstPoses(
+  analysis: Analysis,
+  observations: readonly Observation[],
+  poses: readonly Pose[],
+): Map<Observation, { pose: string; displacement: number }> {
+  const { surface } = analysis;
+  const entries = observations.map((observation) => ({
+    observation,
+    pose: observation.pose ?? 'rest',
+    displacement: observation.displacement ?? 0,
+    rank: -Infinity,
+  }));
+  const byPose = groupBy(
+    entries.filter(({ observation: { pose, displacement } }) => pose === undefined || displacement === undefined),
+    ({ observation }) => observation.pose,
+  );
+  const sampled = (name: string | undefined): [(typeof entries)[number], Misweight[]][] =>
+    (byPose.get(name) ?? []).map((entry) => [entry, misweightsOf(analysis, entry.observation)]);
+  const inAnyPose = sampled(undefined);
+  for (const pose of poses)
+    for (const [entry, sample] of [...inAnyPose, ...sampled(pose.name)]) {
+      const { name, matrices, stressed } = pose;
       const displacement =
         sample.reduce((most, misweight) => Math.max(most, displacementOf(surface, misweight, matrices)), 0) /
         surface.size;
       // Rounded, so that of poses that move it alike, one that works its bone is shown.
-      return {
-        pose: name,
-        displacement,
-        rank: Math.round(1000 * displacement) + (stressed.includes(bones[0]) ? 0.5 : 0),
-      };
-    });
-  const worst = maxBy(measured, ({ rank }) => rank);
-  return {
-    pose: shownIn ?? worst?.pose ?? 'rest',
-    displacement:
-      observation.displacement ?? measured.reduce((most, { displacement }) => Math.max(most, displacement), 0),
-  };
+      const rank = Math.round(1000 * displacement) + (stressed.includes(entry.observation.bones[0]) ? 0.5 : 0);
+      if (rank > entry.rank) Object.assign(entry, { pose: name, rank });
+      entry.displacement = entry.observation.displacement ?? Math.max(entry.displacement, displacement);
+    }
+  return new Map(entries.map((entry) => [entry.observation, entry]));
 }
 
 /** The user's own limits for an observation, the later over the earlier. */
@@ -160,6 +168,21 @@ function lowestLimit(code: MeasuredCode, rules: Rules): number {
 }
 
 /**
+ * A test for the observations that could pass some limit. The others need not be kept.
+ * @example const suspects = observations.filter(mayPassLimit({ limits }));
+ */
+export function mayPassLimit(rules: Rules): (observation: Observation) => boolean {
+  const floors = new Map(MEASURED_CODES.map((code) => [code, lowestLimit(code, rules)]));
+  return ({ code, value, pinch = 0 }) => {
+    const kind = kindOf(code);
+    return !(
+      value <= (floors.get(code) as number) * (kind.atDisplacement ?? kind.stricterFrom ?? 1) &&
+      pinch <= (kind.pinch?.warning ?? Infinity)
+    );
+  };
+}
+
+/**
  * The observations that pass a limit. A limit that the user wrote applies as it stands. A default one gives no error for
  * what no pose makes visible. `poses` are those that ran, and `allPoses` gives the default ones as well, so that a fault in
  * the weights does not go unseen when only a few poses are asked for.
@@ -173,20 +196,15 @@ export function applyRules(
   rules: Rules,
 ): Verdict[] {
   const { bones } = analysis.rig;
-  const floors = new Map(MEASURED_CODES.map((code) => [code, lowestLimit(code, rules)]));
-  const verdicts = observations.flatMap((observation): Verdict[] => {
+  const suspects = observations.filter(mayPassLimit(rules));
+  const inWeights = suspects.filter(({ pose }) => pose === undefined);
+  const inRun = worstPoses(analysis, suspects, poses);
+  const inDefaults = worstPoses(analysis, inWeights, inWeights.length > 0 ? allPoses() : []);
+  const verdicts = [...inRun].flatMap(([observation, worst]): Verdict[] => {
     const { code, value, pinch = 0 } = observation;
     const kind = kindOf(code);
-    if (
-      value <= (floors.get(code) as number) * (kind.atDisplacement ?? kind.stricterFrom ?? 1) &&
-      pinch <= (kind.pinch?.warning ?? Infinity)
-    )
-      return [];
-    const { pose, displacement: inRun } = worstPose(analysis, observation, poses);
-    const displacement =
-      observation.pose === undefined
-        ? Math.max(inRun, worstPose(analysis, observation, allPoses()).displacement)
-        : inRun;
+    const { pose } = worst;
+    const displacement = Math.max(worst.displacement, inDefaults.get(observation)?.displacement ?? 0);
     const given = givenLimit(code, rules, (scope) => isInScope(analysis, scope, observation, pose));
     const isDetail = observation.bones.some(
       (bone) => isDigit(bones[bone].role) || FACE_ROLES.includes(bones[bone].role),

@@ -1,6 +1,7 @@
 // From observations to the few findings that a rigger reads.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
+import { groupBy } from '../../core/numbers.ts';
 import { distance, pointAt, type Vec3 } from '../../core/vector.ts';
 import { listed } from '../../core/wording.ts';
 import type { FindingCode } from './kinds.ts';
@@ -105,14 +106,14 @@ export function groupVerdicts(analysis: Analysis, verdicts: readonly Verdict[]):
       ? causes.find((_, i) => 4 * verdict.vertices.filter((v) => places[i].has(v)).length >= verdict.vertices.length)
       : undefined;
   const followers = new Map(verdicts.map((verdict) => [verdict, causeOf(verdict)]));
-  const groups = new Map<string, Verdict[]>();
-  for (const verdict of [...verdicts].filter((each) => !followers.get(each)).sort((a, b) => b.value - a.value)) {
+  const leaders = verdicts.filter((each) => !followers.get(each)).sort((a, b) => b.value - a.value);
+  const groups = groupBy(leaders, (verdict) => {
     const bone = bones[verdict.bones[0]];
     const apart =
       verdict.severity === 'error' && kindOf(verdict.code).listedByBone ? Math.min(bone?.index, bone?.twin) : '';
-    const key = JSON.stringify([verdict.code, verdict.severity, verdict.accepted, apart, verdict.mesh]);
-    groups.set(key, [...(groups.get(key) ?? []), verdict]);
-  }
+    return JSON.stringify([verdict.code, verdict.severity, verdict.accepted, apart, verdict.mesh]);
+  });
+  const symptoms = verdicts.filter((each) => followers.get(each));
   const rank = ([{ severity, code, accepted }]: readonly Verdict[]): number =>
     (accepted ? 200 : severity === 'error' ? 0 : 100) + MEASURED_CODES.indexOf(code);
   return [...groups.values()]
@@ -121,7 +122,7 @@ export function groupVerdicts(analysis: Analysis, verdicts: readonly Verdict[]):
       toFinding(
         analysis,
         group,
-        verdicts.filter((verdict) => group.includes(followers.get(verdict) as Verdict)),
+        symptoms.filter((verdict) => group.includes(followers.get(verdict) as Verdict)),
       ),
     );
 }
