@@ -16,3 +16,12 @@ export function optimiseKernelsEarly(): void {
   // While a flag differs from its default, V8 rejects all stored bytecode, also that of Node's own modules.
   setFlagsFromString('--wasm-dynamic-tiering --wasm-lazy-compilation --wasm-num-compilation-tasks=128');
 }
+
+/**
+ * Makes V8 collect when its heap has grown by 30%. By default it lets the heap reach four times what is in use, so that a
+ * long check holds far more garbage than data. The flag stays set, at the cost of the code caches: it is for long runs.
+ * @example limitHeapGrowth();
+ */
+export function limitHeapGrowth(): void {
+  if (Number.parseInt(process.versions.v8, 10) <= LAST_KNOWN_V8) setFlagsFromString('--heap-growing-percent=30');
+}

@@ -67,11 +67,13 @@ export function readClips(
       if (!target || !nodes[target.node]) return [];
       const { input, output, interpolation = 'LINEAR' } = samplers[channel.sampler];
       const times = floats(input);
-      return times.length === 0 ? [] : [{ ...target, interpolation, times, values: floats(output) }];
+      const { node, path, morph } = target;
+      const track = { node, path, interpolation, times, values: floats(output) };
+      return times.length === 0 ? [] : [morph === undefined ? track : { ...track, morph }];
     });
     const single = read.filter(({ morph }) => morph !== undefined);
     const tracks = [
-      ...read.flatMap(({ morph, ...track }) => (morph === undefined ? track : [])),
+      ...read.filter(({ morph }) => morph === undefined),
       ...[...groupBy(single, ({ node }) => node)].flatMap(([node, own]) => joinMorphChannels(json, node, own)),
     ];
     return {

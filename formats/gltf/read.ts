@@ -1,4 +1,4 @@
-import type { Accessor, GLTF, Root } from '@gltf-transform/core';
+import type { GLTF } from '@gltf-transform/core';
 import { InputError } from '../../core/errors.ts';
 import { indicesWhere } from '../../core/numbers.ts';
 import { decompose, IDENTITY, type Matrix, NO_ROTATION } from '../../core/transform.ts';
@@ -12,8 +12,7 @@ import { type Scene, type SceneMesh, toCharacter } from '../scene.ts';
 import { notesOnHidden, Source, type SourceDetails } from '../source.ts';
 import { readConstraint } from './constraints.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';
-import { decodeGeometry } from './decode.ts';
-import { floatsOf } from './read-attributes.ts';
+import { type DecodedGeometry, decodeGeometry } from './decode.ts';
 import { readClips } from './read-clips.ts';
 import { readMaterials } from './read-materials.ts';
 import type { MeshLayout } from './read-mesh.ts';
@@ -81,10 +80,15 @@ function listUnread({ extensionsUsed = [], cameras = [] }: GLTF.IGLTF, hidden: r
 }
 
 /** `asFirst` reads by the rules of the first release: every mesh, only the skins' joints, and no animation pointers. */
-function readFile(name: string, file: GltfFile, root: Root, readResource: ReadResource, asFirst: boolean): Character {
+function readFile(
+  name: string,
+  file: GltfFile,
+  geometry: DecodedGeometry,
+  readResource: ReadResource,
+  asFirst: boolean,
+): Character {
   const { json } = file;
-  const accessors = new Map(root.listAccessors().map((accessor) => [accessor.getName(), accessor]));
-  const floats = (index: number): Float32Array => floatsOf(accessors.get(String(index)) as Accessor);
+  const { meshes: decoded, floats } = geometry;
   const nodes = readNodes(json);
   const matrices = (json.skins ?? []).map(({ joints, inverseBindMatrices }) => {
     const stored = inverseBindMatrices === undefined ? undefined : floats(inverseBindMatrices);
@@ -101,7 +105,6 @@ function readFile(name: string, file: GltfFile, root: Root, readResource: ReadRe
     const storageFaults = findSkinFaults(json, parents, mesh.node, blocks, matrices[mesh.skin]);
     return storageFaults.length > 0 ? { ...mesh, weights: { ...mesh.weights, storageFaults } } : mesh;
   };
-  const decoded = root.listMeshes();
   const holders = indicesWhere(nodes.length, (node) => json.nodes?.[node].mesh !== undefined);
   const shown = findShownMeshes(json);
   // A file that shows nothing is a library of meshes, and is taken whole.
@@ -149,7 +152,7 @@ function readFile(name: string, file: GltfFile, root: Root, readResource: ReadRe
     original,
     unread: listUnread(json, hidden),
     readAsFirst:
-      readsDifferently && !asFirst ? (): Character => readFile(name, file, root, readResource, true) : undefined,
+      readsDifferently && !asFirst ? (): Character => readFile(name, file, geometry, readResource, true) : undefined,
   });
   return { ...original, source };
 }
@@ -162,7 +165,7 @@ export async function readGltf(name: string, bytes: Uint8Array, readResource: Re
   try {
     const file = await openGltf(bytes, readResource);
     checkStructure(file);
-    return readFile(name, file, (await decodeGeometry(file)).getRoot(), readResource, false);
+    return readFile(name, file, await decodeGeometry(file), readResource, false);
   } catch (error) {
     // JSON of the wrong shape fails in many ways, in our code and the decoders'; all mean the same to a user.
     throw error instanceof InputError ? error : damaged(`it is not valid glTF (${(error as Error).message})`);
