@@ -30,6 +30,22 @@ export function coversFace({ surface, rig }: Pick<RiggedSurface, 'surface' | 'ri
 }
 
 /**
+ * Whether a shell is a second layer on the face that the shell `skin` has, as a veil or a curtain of hair is, and a hood is not.
+ * @example const goesWithHead = veilsFace(analysis, shell, body);
+ */
+export function veilsFace(
+  { surface, rig }: Pick<RiggedSurface, 'surface' | 'rig'>,
+  shell: number,
+  skin: number,
+): boolean {
+  return rig.humanoids.some(({ head, frame }) => {
+    if (head === undefined) return false;
+    const from = lerp(rig.bones[head].head, rig.bones[head].tail, 0.4);
+    return [shell, skin].every((onlyGroup) => surface.bvh.cast(from, frame.forward, { onlyGroup }));
+  });
+}
+
+/**
  * For each shell, whether it is hair by its type, or lies on a head and is neither a body nor a garment with sleeves.
  * @example const hangs = findHanging(analysis, (v) => typeAt(analysis.types, v))[shell];
  */

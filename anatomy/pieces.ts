@@ -2,7 +2,7 @@
 
 import { maxBy, sum } from '../core/numbers.ts';
 import { groupByKey, neighboursOf } from '../geometry/topology.ts';
-import { coversFace, findHanging } from './hair.ts';
+import { coversFace, findHanging, veilsFace } from './hair.ts';
 import { type MeshType, type PartTypes, typeAt } from './parts.ts';
 import type { RiggedSurface } from './rigged-surface.ts';
 import { ShellFeatures } from './shell-features.ts';
@@ -41,7 +41,8 @@ interface Facts {
   readonly type: MeshType;
   readonly stated: boolean;
   readonly given?: boolean;
-  readonly isLargest: boolean;
+  /** The shell with the most area. */
+  readonly largest: number;
   /** It is closed round bones of its own. */
   readonly isSegment: boolean;
   /** Most of the character is made of segments. */
@@ -62,7 +63,10 @@ const RULES: readonly { kind?: PieceKind; reason: string; holds: (facts: Facts) 
     holds: ({ stated, given, type, hangsFromHead }) => stated && !given && type === 'body' && hangsFromHead,
   },
   { reason: 'its name or the config says so', holds: ({ stated, type }) => stated && type !== 'clothing' },
-  { reason: 'it is the largest shell', holds: ({ isLargest, isSegment }) => isLargest && !isSegment },
+  {
+    reason: 'it is the largest shell',
+    holds: ({ shape, largest, isSegment }) => shape.shell === largest && !isSegment,
+  },
   { kind: 'trinket', reason: 'it has no area', holds: ({ shape }) => shape.area === 0 },
   {
     kind: 'rigid',
@@ -92,6 +96,11 @@ const RULES: readonly { kind?: PieceKind; reason: string; holds: (facts: Facts) 
     reason: 'it hangs from the head, and leaves the face free',
     holds: ({ shape, hangsFromHead }) => hangsFromHead && !coversFace(shape.rigged, shape.shell),
   },
+  {
+    kind: 'hair',
+    reason: 'it hangs from the head, over the face',
+    holds: ({ shape, hangsFromHead, largest }) => hangsFromHead && veilsFace(shape.rigged, shape.shell, largest),
+  },
   { kind: 'clothing', reason: 'no other rule holds, so it bends with what it lies on', holds: () => true },
 ];
 
@@ -117,7 +126,7 @@ export function findPieces(rigged: RiggedSurface, typeOf: TypeOf): Piece[] {
   const members = groupByKey(shellOf, shells.length);
   const shapes = shells.map((_, shell) => new ShellFeatures(rigged, shell, neighboursOf(members, shell)));
   const types = shells.map(({ firstVertex }) => typeOf(firstVertex));
-  const largest = maxBy(shells.keys(), (shell) => shells[shell].area);
+  const largest = maxBy(shells.keys(), (shell) => shells[shell].area) as number;
   const segments = shapes.map(
     (shape, shell) =>
       !types[shell].stated &&
@@ -137,7 +146,7 @@ export function findPieces(rigged: RiggedSurface, typeOf: TypeOf): Piece[] {
     const facts = {
       ...types[shell],
       shape,
-      isLargest: shell === largest,
+      largest,
       isSegment,
       inRobot,
       hangsFromHead: hanging[shell],
