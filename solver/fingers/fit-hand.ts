@@ -89,7 +89,7 @@ export function fitHand(
       settings: HAND_SETTINGS,
     },
   );
-  const narrowed = limited(optimiser.run(64, 1, 0.4), limit);
+  const narrowed = limited(optimiser.run(32, 1, 0.4), limit);
   optimiser.load(narrowed, widenCandidates(surface, narrowed, isFree, limit));
-  return limited(optimiser.run(32, 0.4, 0.02), limit);
+  return limited(optimiser.run(16, 0.4, 0.02), limit);
 }

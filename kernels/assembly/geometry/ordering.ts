@@ -90,7 +90,10 @@ function splitComponent(begin: i32, end: i32, label: i32): void {
   order.copyFrom(separatorBegin, queue, separatorEnd, end - separatorEnd);
   order.copyFrom(halvesEnd, queue, separatorBegin, separatorEnd - separatorBegin);
   startsSupernode[halvesEnd] = 1;
-  splitRange(begin, separatorBegin);
+  // The levels before the separator are connected, and in breadth-first order already.
+  const first = ++stamp;
+  for (let i = begin; i < separatorBegin; i++) mark[order[i]] = first;
+  splitComponent(begin, separatorBegin, first);
   splitRange(separatorBegin, halvesEnd);
 }
 
