@@ -141,6 +141,18 @@ function feetDirection(tree: JointTree, legs: LimbPair, points: ArrayLike<number
   return total;
 }
 
+/** Knees bend forward: how far they stand out from the line from hip to ankle, in lengths of that line. */
+function kneesDirection({ heads }: JointTree, legs: LimbPair): Vec3 {
+  return mean(
+    legs.map(([hip, knee, ankle]) =>
+      scale(
+        reject(subtract(heads[knee], heads[hip]), direction(heads[hip], heads[ankle])),
+        1 / (distance(heads[hip], heads[ankle]) || 1),
+      ),
+    ),
+  );
+}
+
 function findFrame(tree: JointTree, arms: LimbPair, legs: LimbPair, points: ArrayLike<number>): BodyFrame {
   const pair = legs.length > 1 ? legs : arms;
   const stance = direction(centreOf(tree, legs, 2), centreOf(tree, arms, 0));
@@ -156,7 +168,12 @@ function findFrame(tree: JointTree, arms: LimbPair, legs: LimbPair, points: Arra
   const ahead = cross(across, up);
   const byName = Math.sign(dot(namedLeft(tree, [...arms, ...legs].flat()), across));
   const byFeet = dot(feetDirection(tree, legs, points), ahead);
-  const facing = Math.abs(byFeet) > 0.08 ? Math.sign(byFeet) : byName || Math.sign(ahead[2]) || 1;
+  // A stump of a foot may lie mostly behind its ankle, so without toes it does not outvote both the names and the knees.
+  const isOutvoted =
+    tree.measuresVersion >= 2 &&
+    legs.every(([, , ankle]) => tree.children[ankle].length === 0) &&
+    byName * dot(kneesDirection(tree, legs), ahead) > 0.02;
+  const facing = Math.abs(byFeet) > 0.08 && !isOutvoted ? Math.sign(byFeet) : byName || Math.sign(ahead[2]) || 1;
   return { left: scale(across, byName || facing), up, forward: scale(ahead, facing), centre: centreOf(tree, pair, 0) };
 }
 

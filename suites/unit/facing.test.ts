@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { translationOf } from '../../core/transform.ts';
+import { assemble } from '../../samples/assemble.ts';
+import { onlyMeshes, rigOf } from '../support/rigs.ts';
+import { humanoid } from '../support/shapes.ts';
+
+/** The sample with no toe joints, and with feet that lie behind its ankles. `kneeZ` is where its knees are, in metres. */
+function onStumps(kneeZ) {
+  const { joints, meshes } = onlyMeshes(humanoid(), 'Body');
+  const sketches = joints
+    .filter(({ name }) => !/^toe/.test(name))
+    .map(({ name, parent, bind }) => {
+      const [x, y, z] = translationOf(bind);
+      return [name, joints[parent]?.name, [x, y, /^shin/.test(name) ? kneeZ : z]];
+    });
+  const built = assemble('stumps', sketches, [{ name: 'Body', shape: { points: [], faces: [] }, colour: [1, 1, 1] }]);
+  const positions = meshes[0].positions.map((value, i, all) => (i % 3 === 2 && all[i - 1] < 0.12 ? -value : value));
+  return { ...built, meshes: [{ ...meshes[0], positions, node: built.meshes[0].node }] };
+}
+
+test('feet without toes say where a body faces, unless its names and its knees both say otherwise', () => {
+  expect([0.04, -0.04].map((kneeZ) => Math.round(rigOf(onStumps(kneeZ)).frame.forward[2]))).toEqual([1, -1]);
+});
