@@ -3,7 +3,7 @@
 import { type Contact, findTouching } from '../../anatomy/contacts.ts';
 import { MESH_TYPES, type MeshType } from '../../anatomy/parts.ts';
 import type { Piece } from '../../anatomy/pieces.ts';
-import { deformingBones, type Rig } from '../../anatomy/rig.ts';
+import { carriedBy, deformingBones, type Rig } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import type { Work } from '../../core/work.ts';
@@ -118,11 +118,17 @@ export async function initialWeights(
   work: Work,
 ): Promise<InitialWeights> {
   const { surface, rig } = rigged;
+  const [inArms, belowElbows] = (['upper', 'lower'] as const).map((part) =>
+    carriedBy(rig, ...rig.humanoids.flatMap(({ arms }) => arms.map((arm) => arm[part]))),
+  );
+  const { owner } = rigged.segmentation;
   const heat = await heatWeights(surface, deformingBones(rig), rig.size, work, {
     ...HEAT_SETTINGS,
     heat: 4,
     minVisibleFraction: 0.25,
     rejectDetours: true,
+    // A hand that hangs by the hip must not warm it.
+    rejects: (v, bone) => belowElbows[bone] && !inArms[owner[v]],
   });
   const loose = (v: number): boolean => pieces[surface.shellOf[v]].kind === 'hair' || surface.areas[v] === 0;
   const contacts = splitParts ? [] : findTouching(rigged, (v) => !loose(v), LAYER_REACH);
