@@ -5,8 +5,8 @@ import { type CharacterReport, mergeReports, REPORT_VERSION, type Report } from 
 import { githubSummary } from '../../gate/reporters/github.ts';
 import { htmlReport } from '../../gate/reporters/html.ts';
 import { junitReport } from '../../gate/reporters/junit.ts';
-import { isInside } from './character-files.ts';
 import { readBytes, writeAtomically } from './disk.ts';
+import { isInside } from './side-files.ts';
 
 /** Beyond this size the HTML omits pictures, those of passing characters first. The folder still has them. */
 const MAX_EMBEDDED_BYTES = 60 * 2 ** 20;
