@@ -15,8 +15,13 @@ export interface Trs {
   readonly scale: Vec3;
 }
 
+// Results are written into arrays of doubles of the right length. An empty one would be allocated three times as it filled.
+const newMatrix = (): Matrix => [0.5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+const newRotation = (): Rotation => [0.5, 0, 0, 0];
+const newVector = (): number[] => [0.5, 0, 0];
+
 /** The identity matrix. */
-export const IDENTITY: Matrix = mat4.identity([]) as Matrix;
+export const IDENTITY: Matrix = mat4.identity(newMatrix()) as Matrix;
 /** The identity quaternion. */
 export const NO_ROTATION: Rotation = [0, 0, 0, 1];
 
@@ -25,7 +30,7 @@ export const NO_ROTATION: Rotation = [0, 0, 0, 1];
  * @example const world = multiply(parentWorld, local);
  */
 export function multiply(...matrices: Matrix[]): Matrix {
-  return matrices.reduce((product, next) => mat4.multiply([], product, next) as Matrix);
+  return matrices.reduce((product, next) => mat4.multiply(newMatrix(), product, next) as Matrix);
 }
 
 /**
@@ -33,7 +38,7 @@ export function multiply(...matrices: Matrix[]): Matrix {
  * @example const inverseBind = invert(joint.bind);
  */
 export function invert(matrix: Matrix): Matrix {
-  return (mat4.invert([], matrix) ?? IDENTITY) as Matrix;
+  return (mat4.invert(newMatrix(), matrix) ?? IDENTITY) as Matrix;
 }
 
 /**
@@ -59,17 +64,17 @@ export const axisOf = (matrix: Matrix, axis: number): Vec3 => [
  * A translation matrix.
  * @example const lift = translation([0, 1, 0]);
  */
-export const translation = (by: Vec3): Matrix => mat4.fromTranslation([], by) as Matrix;
+export const translation = (by: Vec3): Matrix => mat4.fromTranslation(newMatrix(), by) as Matrix;
 /**
  * A scale matrix.
  * @example const toMetres = scaling([0.01, 0.01, 0.01]);
  */
-export const scaling = (by: Vec3): Matrix => mat4.fromScaling([], by) as Matrix;
+export const scaling = (by: Vec3): Matrix => mat4.fromScaling(newMatrix(), by) as Matrix;
 /**
  * The matrix of a unit quaternion.
  * @example rotationMatrix(rotationAbout([0, 1, 0], 90));
  */
-export const rotationMatrix = (rotation: Rotation): Matrix => mat4.fromQuat([], rotation) as Matrix;
+export const rotationMatrix = (rotation: Rotation): Matrix => mat4.fromQuat(newMatrix(), rotation) as Matrix;
 
 /**
  * The local-to-world matrix of a frame.
@@ -84,7 +89,7 @@ export function fromAxes(x: Vec3, y: Vec3, z: Vec3, origin: Vec3): Matrix {
  * @example compose({ translation: [0, 1, 0], rotation: NO_ROTATION, scale: [1, 1, 1] });
  */
 export function compose(trs: Trs): Matrix {
-  return mat4.fromRotationTranslationScale([], trs.rotation, trs.translation, trs.scale) as Matrix;
+  return mat4.fromRotationTranslationScale(newMatrix(), trs.rotation, trs.translation, trs.scale) as Matrix;
 }
 
 /**
@@ -97,7 +102,7 @@ export function decompose(matrix: Matrix): Trs {
   const axes = [...normalize(scale(x, sign), [1, 0, 0]), ...normalize(y, [0, 1, 0]), ...normalize(z, [0, 0, 1])];
   return {
     translation: translationOf(matrix),
-    rotation: quat.normalize([], quat.fromMat3([], axes)) as Rotation,
+    rotation: quat.normalize(newRotation(), quat.fromMat3(newRotation(), axes)) as Rotation,
     scale: [sign * length(x), length(y), length(z)],
   };
 }
@@ -107,7 +112,7 @@ export function decompose(matrix: Matrix): Trs {
  * @example transformPoint(translation([1, 0, 0]), [0, 2, 0]); // [1, 2, 0]
  */
 export function transformPoint(matrix: Matrix, point: Vec3): Vec3 {
-  return vec3.transformMat4([], point, matrix) as unknown as Vec3;
+  return vec3.transformMat4(newVector(), point, matrix) as unknown as Vec3;
 }
 
 /**
@@ -148,7 +153,7 @@ export function nearlyEqual(a: Matrix, b: Matrix, size: number, tolerance: numbe
  * @example const quarterTurn = rotationAbout([0, 1, 0], 90);
  */
 export function rotationAbout(axis: Vec3, degrees: number): Rotation {
-  return quat.setAxisAngle([], normalize(axis, [1, 0, 0]), radians(degrees)) as Rotation;
+  return quat.setAxisAngle(newRotation(), normalize(axis, [1, 0, 0]), radians(degrees)) as Rotation;
 }
 
 /**
@@ -158,7 +163,7 @@ export function rotationAbout(axis: Vec3, degrees: number): Rotation {
 export function rotationBetween(from: Vec3, to: Vec3): Rotation {
   const [a, b] = [normalize(from), normalize(to)];
   if (dot(a, b) < -0.999999) return rotationAbout(perpendicularTo(a), 180);
-  return quat.normalize([], [...cross(a, b), 1 + dot(a, b)]) as Rotation;
+  return quat.normalize(newRotation(), [...cross(a, b), 1 + dot(a, b)]) as Rotation;
 }
 
 /**
@@ -168,7 +173,7 @@ export function rotationBetween(from: Vec3, to: Vec3): Rotation {
 export function rotationBetweenFrames(from: Vec3, fromSide: Vec3, to: Vec3, toSide: Vec3): Rotation {
   const frame = (along: Vec3, side: Vec3): Rotation => {
     const perpendicular = perpendicularTo(along, side);
-    return quat.fromMat3([], [...along, ...perpendicular, ...cross(along, perpendicular)]) as Rotation;
+    return quat.fromMat3(newRotation(), [...along, ...perpendicular, ...cross(along, perpendicular)]) as Rotation;
   };
   return multiplyRotations(frame(normalize(to), toSide), conjugate(frame(normalize(from), fromSide)));
 }
@@ -178,25 +183,25 @@ export function rotationBetweenFrames(from: Vec3, fromSide: Vec3, to: Vec3, toSi
  * @example const rotation = multiplyRotations(swing, twist);
  */
 export function multiplyRotations(...rotations: Rotation[]): Rotation {
-  return rotations.reduce((product, next) => quat.multiply([], product, next) as Rotation);
+  return rotations.reduce((product, next) => quat.multiply(newRotation(), product, next) as Rotation);
 }
 
 /**
  * The conjugate, which is the inverse of a unit quaternion.
  * @example const local = multiplyRotations(conjugate(parent), world);
  */
-export const conjugate = (rotation: Rotation): Rotation => quat.conjugate([], rotation) as Rotation;
+export const conjugate = (rotation: Rotation): Rotation => quat.conjugate(newRotation(), rotation) as Rotation;
 /**
  * Spherical linear interpolation, from `a` at t = 0 to `b` at t = 1.
  * @example const half = slerp(NO_ROTATION, bend, 0.5);
  */
-export const slerp = (a: Rotation, b: Rotation, t: number): Rotation => quat.slerp([], a, b, t) as Rotation;
+export const slerp = (a: Rotation, b: Rotation, t: number): Rotation => quat.slerp(newRotation(), a, b, t) as Rotation;
 /**
  * Rotates a vector.
  * @example rotate(rotationAbout([0, 0, 1], 90), [1, 0, 0]); // about [0, 1, 0]
  */
 export const rotate = (rotation: Rotation, vector: Vec3): Vec3 =>
-  vec3.transformQuat([], vector, rotation) as unknown as Vec3;
+  vec3.transformQuat(newVector(), vector, rotation) as unknown as Vec3;
 
 /**
  * The angle of a rotation, from 0 to 180 degrees.
@@ -219,7 +224,7 @@ export function twistOf([x, y, z, w]: Rotation, axis: Vec3): number {
  * @example rotationAround(bend, elbow.head);
  */
 export function rotationAround(rotation: Rotation, pivot: Vec3): Matrix {
-  return mat4.fromRotationTranslation([], rotation, subtract(pivot, rotate(rotation, pivot))) as Matrix;
+  return mat4.fromRotationTranslation(newMatrix(), rotation, subtract(pivot, rotate(rotation, pivot))) as Matrix;
 }
 
 /**

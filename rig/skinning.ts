@@ -80,14 +80,11 @@ export function skinOnce(
   matrices: readonly Matrix[],
   skinning: Skinning,
 ): Float32Array {
-  if (skinning === 'linear')
-    return kernels.skinPoints(
-      rest,
-      weights.offsets,
-      weights.joints,
-      weights.values,
-      Float32Array.from(matrices.flat()),
-    );
+  if (skinning === 'linear') {
+    const packed = new Float32Array(16 * matrices.length);
+    for (const [joint, matrix] of matrices.entries()) packed.set(matrix, 16 * joint);
+    return kernels.skinPoints(rest, weights.offsets, weights.joints, weights.values, packed);
+  }
   const posed = new Float32Array(rest.length);
   skinDualQuaternion(rest, weights, matrices, posed);
   return posed;
