@@ -3,6 +3,8 @@ import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { findBlender } from '../../commands/blender/run-blender.ts';
+import { runInBlender } from '../support/blender.ts';
 import { ROOT, scratch } from '../support/files.ts';
 
 const run = (cwd, program, ...words) =>
@@ -54,6 +56,8 @@ test.runIf(existsSync(join(ROOT, '.git'))).each(Object.keys(SOURCES))(
     expect(run(folder, process.execPath, 'use.js').trim()).toBe('true');
     for (const file of ['types/index.d.ts', 'config.schema.json'])
       expect(existsSync(join(folder, 'node_modules/skinproof/dist', file))).toBe(true);
+    run(folder, 'npx', 'skinproof', 'blender-addon');
+    if (source === 'tarball' && findBlender()) runInBlender(folder, 'installed.py');
   },
   400_000,
 );
