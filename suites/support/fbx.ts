@@ -1,8 +1,8 @@
 // Small ASCII FBX files, in metres.
 import { IDENTITY } from '../../core/transform.ts';
 import { parseAscii } from '../../formats/fbx/ascii.ts';
-import { doubleField, fieldOf, packBinary } from '../../formats/fbx/binary.ts';
-import { TICKS_PER_SECOND } from '../../formats/fbx/read-clips.ts';
+import { doubleField, fieldOf, packBinary } from '../../formats/fbx/pack.ts';
+import { TICKS_PER_SECOND } from '../../formats/fbx/time.ts';
 
 export const array = (name, values) => `${name}: *${values.length} { a: ${values} }`;
 export const properties = (values) =>
