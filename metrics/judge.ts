@@ -19,6 +19,8 @@ import { surveyWeights } from './weight-survey.ts';
 /** How a character is read, which poses it takes, and the limits that it is held to. */
 export interface JudgeOptions extends AnalysisOptions, PoseOptions, Rules, Work {
   readonly budgets?: Budgets | undefined;
+  /** Do not look for fused limbs, which no weights can mend. */
+  readonly skipFusions?: boolean | undefined;
 }
 
 /** A character's measured poses and its findings. */
@@ -80,7 +82,7 @@ function* judgeInSteps(character: Character, options: JudgeOptions, earlier?: An
     measuredSets.push({ ...measured, observations: measured.observations.filter(isSuspect) });
   }
   const observations = [
-    ...(yield* observeAtRest(analysis, survey)),
+    ...(yield* observeAtRest(analysis, survey, options.skipFusions)),
     ...measuredSets.flatMap((trial) => trial.observations),
   ];
   const poses = measuredSets.flatMap((measured) => measured.poses);

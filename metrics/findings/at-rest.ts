@@ -32,12 +32,17 @@ const OBSERVERS: readonly ((analysis: Analysis, survey: WeightSurvey) => Observa
 ];
 
 /**
- * What can be told from the weights and the shape alone, for every pose at once.
+ * What can be told from the weights and the shape alone, for every pose at once. `skipFusions` saves the longest search.
  * @example const observations = runSteps(observeAtRest(analysis, surveyWeights(analysis)));
  */
-export function* observeAtRest(analysis: Analysis, survey: WeightSurvey): Steps<Observation[]> {
+export function* observeAtRest(
+  analysis: Analysis,
+  survey: WeightSurvey,
+  skipFusions: boolean = false,
+): Steps<Observation[]> {
   const observations: Observation[][] = [];
   for (const observe of OBSERVERS) {
+    if (skipFusions && observe === observeFusedLimbs) continue;
     yield;
     observations.push(observe(observe === observeValidity ? analysis : survey.analysis, survey));
   }
