@@ -129,7 +129,14 @@ export function mapMarkers<Given extends Markers>(markers: Given, change: (point
 const isBetween = (point: Vec3 | undefined, start: Vec3, end: Vec3): boolean =>
   !point || Math.abs(parameterAlong(point, start, end) - 0.5) < 0.4;
 
-function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, frame: BodyFrame): void {
+/**
+ * The first reason why some markers make no body, if there is one.
+ * @example faultOfMarkers(swapped, frame); // 'The chin is behind the neck. …'
+ */
+export function faultOfMarkers(
+  { chin, neck, spineRoot, left, right }: Omit<WholeMarkers, 'up' | 'forward'>,
+  frame: BodyFrame,
+): string | undefined {
   const ahead = (a: Vec3, b: Vec3, toward: Vec3): number => dot(subtract(a, b), toward) / distance(neck, spineRoot);
   const rules: [boolean, string][] = [
     [
@@ -157,8 +164,7 @@ function requireBodyShape({ chin, neck, spineRoot, left, right }: WholeMarkers, 
       "The chin is behind the neck. Left and right are the character's own, and may be swapped.",
     ],
   ];
-  const broken = rules.find(([holds]) => !holds);
-  if (broken) throw inputError('invalid-file', `The markers make no body. ${broken[1]}`);
+  return rules.find(([holds]) => !holds)?.[1];
 }
 
 /**
@@ -169,11 +175,17 @@ export function completeMarkers(markers: Markers): WholeMarkers {
   const missing = NEEDED_SIDE_MARKERS.find((name) => !markers.left?.[name] && !markers.right?.[name]);
   if (missing) throw inputError('invalid-file', `The marker "${missing}" is missing. Give it under "left" or "right".`);
   const frame = frameOfMarkers(markers);
-  const sideFrom = (own: SideMarkers = {}, other: SideMarkers = {}): WholeSide =>
-    ({
-      ...mapSide(other, (point) => reflect(point, { normal: frame.left, centre: frame.centre })),
+  const sideFrom = (own: SideMarkers = {}, other: SideMarkers = {}): WholeSide => {
+    const image = mapSide(other, (point) => reflect(point, { normal: frame.left, centre: frame.centre }));
+    const { wrist = own.wrist as Vec3 } = image;
+    // The mirror image of a fingertip says nothing of a hand that is held elsewhere.
+    const applies = ([name, point]: [string, Vec3 | undefined]): boolean =>
+      !isFingertip(name) || distance(wrist, own.wrist ?? wrist) < 0.5 * distance(wrist, point as Vec3);
+    return {
+      ...Object.fromEntries(Object.entries(image).filter(applies)),
       ...mapSide(own, (point) => point),
-    }) as WholeSide;
+    } as WholeSide;
+  };
   const { chin, neck, spineRoot, left, right } = markers;
   const whole = {
     up: frame.up,
@@ -184,6 +196,7 @@ export function completeMarkers(markers: Markers): WholeMarkers {
     left: sideFrom(left, right),
     right: sideFrom(right, left),
   };
-  requireBodyShape(whole, frame);
+  const fault = faultOfMarkers(whole, frame);
+  if (fault) throw inputError('invalid-file', `The markers make no body. ${fault}`);
   return whole;
 }

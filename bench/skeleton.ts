@@ -1,15 +1,16 @@
 import { Analysis } from '../anatomy/analysis.ts';
 import type { Rig } from '../anatomy/rig.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
+import { type RiggedCharacter, rig } from '../commands/rig.ts';
 import { maxBy, range, sum } from '../core/numbers.ts';
 import { distance, dot, normalize, type Vec3 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Character } from '../rig/character.ts';
 import { weldMeshes } from '../rig/surface.ts';
-import { guessMarkers } from '../solver/autorig/guess.ts';
-import { buildSkeleton } from '../solver/autorig/skeleton.ts';
 import { corpusFiles, printTable, shortName } from './corpus.ts';
+import { ARMS_DOWN, inPose, remeshed } from './posed-shell.ts';
+import { boneDistance } from './skeleton-distance.ts';
 
 const JOINTS = ['shoulder', 'elbow', 'wrist', 'hip', 'knee', 'ankle'];
 
@@ -66,25 +67,47 @@ export function fingersOutside(built: Character): string[] {
   return fingers.filter(({ head }) => !isInside(weldMeshes(built.meshes), head)).map(({ name }) => name);
 }
 
+const mean = (values: readonly number[]): number => sum(values) / values.length;
+const planOf = ({ body, confidence = 1 }: RiggedCharacter): string => `${body}, ${Math.round(100 * confidence)}%`;
+
+/** The limb joints of guessed skeletons beside the authored ones. `asShell` first lowers the arms and remeshes. */
+async function benchHumanoids(title: string, cast: ReadonlyMap<string, Character>, asShell: boolean): Promise<void> {
+  const [rows, all]: [(string | number)[][], number[]] = [[], []];
+  for (const [name, character] of cast) {
+    const authored = asShell ? inPose(character, ARMS_DOWN) : character;
+    const built = await rig(asShell ? remeshed(authored) : withoutSkeleton(authored), { bind: false });
+    const errors = built.body === 'humanoid' ? jointErrors(authored, built).map((error) => 100 * error) : [];
+    const worst = maxBy(errors.keys(), (joint) => errors[joint]) ?? NaN;
+    const digits = [built, authored].map((each) => new Analysis(each).rig.hands[0]?.digits.length ?? 0);
+    rows.push([name, planOf(built), mean(errors), errors[worst] ?? NaN, JOINTS[worst % 6] ?? '', digits.join(' of ')]);
+    all.push(...errors);
+  }
+  printTable(
+    [title, 'plan', 'mean', 'worst', 'at', 'digits'],
+    [...rows, ['all', '', mean(all), Math.max(...all), '', '']],
+  );
+}
+
+/** Guessed skeletons beside the authored ones, on the characters that the rules were worked out on or on the others. */
+export async function benchSkeletonsOf(set: 'development' | 'validation'): Promise<void> {
+  const pattern = set === 'validation' ? 'validation/*' : '{characters/**,creatures,dressed}/*.{glb,gltf,vrm,fbx}';
+  const [humanoids, rows]: [Map<string, Character>, (string | number)[][]] = [new Map(), []];
+  for (const file of corpusFiles(pattern)) {
+    const authored = await readCharacter(file);
+    const { plan } = new Analysis(authored).rig;
+    if (plan === 'humanoid') humanoids.set(shortName(file), authored);
+    else if (plan !== 'hand') {
+      const built = await rig(withoutSkeleton(authored), { bind: false });
+      rows.push([shortName(file), plan, planOf(built), 100 * boneDistance(authored, built)]);
+    }
+  }
+  printTable([`${set} creatures`, 'authored', 'plan', 'distance, % of size'], rows);
+  await benchHumanoids(`${set}, % of height`, humanoids, false);
+  if (set === 'validation') await benchHumanoids('arms down in one shell, % of height', humanoids, true);
+}
+
 /** Guessed skeletons beside the authored ones. */
 export async function benchSkeleton(): Promise<void> {
-  const rows = [];
-  for (const file of corpusFiles()) {
-    const authored = await readCharacter(file);
-    const [bare, rig] = [withoutSkeleton(authored), new Analysis(authored).rig];
-    if (rig.humanoids.length === 0) continue;
-    const built = buildSkeleton(bare, guessMarkers(bare).markers);
-    const errors = jointErrors(authored, built).map((error) => 100 * error);
-    const worst = maxBy(errors.keys(), (joint) => errors[joint]) as number;
-    const digits = [new Analysis(built).rig, rig].map(({ hands }) => hands[0]?.digits.length ?? 0);
-    rows.push([
-      shortName(file),
-      sum(errors) / errors.length,
-      errors[worst],
-      JOINTS[worst % 6],
-      ...digits,
-      fingersOutside(built).length,
-    ]);
-  }
-  printTable(['% of height', 'mean', 'worst', 'at', 'digits', 'authored digits', 'finger joints outside'], rows);
+  await benchSkeletonsOf('development');
+  await benchSkeletonsOf('validation');
 }

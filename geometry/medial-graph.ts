@@ -61,6 +61,8 @@ function packBalls(voxels: Voxels, depth: Float32Array, order: Uint32Array): [Gr
   const inverseLengths = Float64Array.from(neighbours, ([, length]) => 1 / length);
   const owners = new Int32Array(depth.length).fill(-1);
   const balls: GrowingBall[] = [];
+  // Each ball's centre and the inverse square of its spacing, packed for the search.
+  const spheres: number[] = [];
   const { cell } = voxels;
   for (let at = 0; at < order.length; at++) {
     const voxel = order[at];
@@ -75,16 +77,22 @@ function packBalls(voxels: Voxels, depth: Float32Array, order: Uint32Array): [Gr
     let owner = uphill < 0 ? -1 : owners[uphill];
     if (owner < 0) {
       const centre = voxels.centreOf(voxel);
+      const [x, y, z] = centre;
       let nearest = 1;
-      for (let ball = 0; ball < balls.length; ball++) {
-        const { centre: other, radius } = balls[ball];
-        const squared = (other[0] - centre[0]) ** 2 + (other[1] - centre[1]) ** 2 + (other[2] - centre[2]) ** 2;
-        const apart = squared / Math.max(SPACING.radii * radius, SPACING.cells * cell) ** 2;
+      for (let i = 0; i < spheres.length; i += 4) {
+        const dx = spheres[i] - x;
+        const dy = spheres[i + 1] - y;
+        const dz = spheres[i + 2] - z;
+        const apart = (dx * dx + dy * dy + dz * dz) * spheres[i + 3];
         if (apart >= nearest) continue;
         nearest = apart;
-        owner = ball;
+        owner = i >> 2;
       }
-      if (owner < 0) owner = balls.push({ centre, radius: (depth[voxel] - SKIN) * cell, area: 0, links: [] }) - 1;
+      if (owner < 0) {
+        const radius = (depth[voxel] - SKIN) * cell;
+        owner = balls.push({ centre, radius, area: 0, links: [] }) - 1;
+        spheres.push(x, y, z, Math.max(SPACING.radii * radius, SPACING.cells * cell) ** -2);
+      }
     }
     owners[voxel] = owner;
     if (depth[voxel] === 1) balls[owner].area += cell * cell;

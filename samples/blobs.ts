@@ -32,16 +32,28 @@ export function meltCapsules(capsules: readonly Capsule[], blend: number, cell: 
   const coordinate = (node: number, axis: number): number =>
     centre[axis] + ((Math.floor(node / strides[axis]) % counts[axis]) - (counts[axis] - 1) / 2) * cell;
   const positionOf = (node: number): Vec3 => [coordinate(node, 0), coordinate(node, 1), coordinate(node, 2)];
-  const field = Float64Array.from({ length: strides[2] * counts[2] }, (_, node) => {
-    const point = positionOf(node);
-    let total = 0;
-    for (const [a, b, from, to] of capsules) {
-      const gap = distanceToSegment(point, a, b);
-      if (gap < Math.max(from, to) + 3 * blend + 2 * cell)
-        total += Math.exp((-4 * (gap - from - (to - from) * clamp(parameterAlong(point, a, b), 0, 1))) / blend);
-    }
-    return -Math.log(total + 1e-30);
-  });
+  const totals = new Float64Array(strides[2] * counts[2]);
+  for (const [a, b, from, to] of capsules) {
+    const reach = Math.max(from, to) + 3 * blend + 2 * cell;
+    const [xs, ys, zs] = strides.map((stride, axis) =>
+      range(counts[axis])
+        .map((step) => step * stride)
+        .filter(
+          (node) => Math.abs(2 * coordinate(node, axis) - a[axis] - b[axis]) < Math.abs(a[axis] - b[axis]) + 2 * reach,
+        ),
+    );
+    for (const z of zs)
+      for (const y of ys)
+        for (const x of xs) {
+          const point = positionOf(x + y + z);
+          const gap = distanceToSegment(point, a, b);
+          if (gap < reach)
+            totals[x + y + z] += Math.exp(
+              (-4 * (gap - from - (to - from) * clamp(parameterAlong(point, a, b), 0, 1))) / blend,
+            );
+        }
+  }
+  const field = totals.map((total) => -Math.log(total + 1e-30));
   return surfaceNets(field, strides, positionOf);
 }
 

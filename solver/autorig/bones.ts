@@ -23,13 +23,13 @@ import {
 import { boundsOf, extentOf } from '../../geometry/bounds.ts';
 import { Bvh } from '../../geometry/bvh.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
-import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
+import type { Voxels } from '../../geometry/voxels.ts';
 import { flipped } from './body.ts';
 import { handBones } from './hand-bones.ts';
 import { armSurface } from './hand-region.ts';
 import type { Part } from './naming.ts';
 import { isSolid, reachFrom, sectionAt } from './sections.ts';
-import type { ShapeView } from './shape.ts';
+import { type ShapeView, solidOf } from './shape.ts';
 import { BACK, type BoneSketch, chainOf, DOWN, FORWARD, LEFT, UP } from './sketch.ts';
 
 /** The mesh in body space, with its BVH, its solid voxels and the height of its lowest point. */
@@ -42,6 +42,8 @@ export interface BodyVolume {
   readonly viewOf: () => ShapeView;
 }
 
+/** Markers are centred on a grid of about this many voxels. */
+const VOXELS = 1_500_000;
 /**
  * An elbow or knee is offset from the straight line by at least this fraction of its limb, so that IK knows how it
  * bends.
@@ -59,7 +61,7 @@ export function buildBodyVolume(mesh: TriangleMesh, viewOf: () => ShapeView): Bo
     mesh,
     viewOf,
     bvh: new Bvh(mesh),
-    voxels: fillHidden(voxelise(mesh, 256)),
+    voxels: solidOf(mesh, VOXELS),
     floor: boundsOf(mesh.positions).low[1],
   };
 }

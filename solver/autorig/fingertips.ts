@@ -19,6 +19,8 @@ import type { HandVolume } from './hand-volume.ts';
 
 /** A branch whose persistence is under this fraction of the hand's length is a bump, not a digit. */
 const LEAST_DIGIT = 0.09;
+/** A branch that ends less than this fraction of the hand's length beyond the wrist is a cuff. */
+const CUFF = 0.1;
 /** A cross-section this much wider than it is thick is more than one finger. */
 const FUSED_ASPECT = 1.6;
 const GROOVE = 0.85;
@@ -42,35 +44,42 @@ export interface Branch {
  * @example const digits = findBranches(hand);
  */
 export function findBranches({ voxels, fromWrist, cells, length }: HandVolume): Branch[] {
-  const owners = new Map<number, number>();
+  const owners = new Int32Array(fromWrist.length).fill(-1);
   const branches: (Branch & { parent: number })[] = [];
   const rootOf = (branch: number): number =>
     branches[branch].parent === branch ? branch : rootOf(branches[branch].parent);
-  const steps = gridSteps(voxels.strides);
+  const steps = Int32Array.from(gridSteps(voxels.strides), ([step]) => step);
   for (const voxel of cells) {
     const level = fromWrist[voxel];
-    const adjacent = [...new Set(steps.flatMap(([step]) => owners.get(voxel + step) ?? []).map(rootOf))].sort(
-      (a, b) => a - b,
-    );
+    const adjacent: number[] = [];
+    for (let i = 0, last = -1; i < steps.length; i++) {
+      const owner = owners[voxel + steps[i]];
+      if (owner < 0 || owner === last) continue;
+      last = owner;
+      if (!adjacent.includes(rootOf(owner))) adjacent.push(rootOf(owner));
+    }
+    if (adjacent.length > 1) adjacent.sort((a, b) => a - b);
     if (adjacent.length === 0)
       adjacent.push(
         branches.push({ tip: voxels.centreOf(voxel), reach: level, cells: [], joinsAt: 0, parent: branches.length }) -
           1,
       );
-    const [own, ...others] = adjacent.map((branch) => branches[branch]);
-    for (const other of others) {
+    const own = branches[adjacent[0]];
+    for (let i = 1; i < adjacent.length; i++) {
+      const other = branches[adjacent[i]];
       other.parent = adjacent[0];
       other.joinsAt ||= level;
       if (other.reach - level > LEAST_DIGIT * length) own.joinsAt ||= level;
       else if (!own.joinsAt) own.cells.push(...other.cells);
     }
-    owners.set(voxel, adjacent[0]);
+    owners[voxel] = adjacent[0];
     if (!own.joinsAt) own.cells.push(voxel);
   }
   return (
     branches
       .filter(
-        ({ reach, joinsAt }, index) => index === 0 || (reach - joinsAt > LEAST_DIGIT * length && reach > 0.4 * length),
+        ({ reach, joinsAt, tip }, index) =>
+          index === 0 || (reach - joinsAt > LEAST_DIGIT * length && reach > 0.4 * length && tip[1] > CUFF * length),
       )
       // The farthest voxel of a square fingertip is one of its corners.
       .map((branch) => ({

@@ -6,6 +6,7 @@ import { degreesBetween, direction, distance, mean, subtract, type Vec3 } from '
 import { pathBetween } from '../../geometry/curve-skeleton.ts';
 import type { Ball } from '../../geometry/medial-graph.ts';
 import { lengthOfLine } from '../../geometry/polyline.ts';
+import { divide } from './centre-lines.ts';
 import { below, bestPair, headingOf, type Limb, type LimbPair, limbTo, overlap, within } from './limbs.ts';
 import type { ShapeView } from './shape.ts';
 import { UP } from './sketch.ts';
@@ -15,7 +16,7 @@ const LEAST_AXIS = 0.22;
 
 /** The parts of an animal in a curve skeleton. */
 export interface CreatureFit {
-  readonly body: Exclude<CreatureBody, 'generic'>;
+  readonly body: CreatureBody;
   readonly view: ShapeView;
   /** From 0 to 1. */
   readonly score: number;
@@ -47,8 +48,10 @@ function thicknessAtStart(view: ShapeView, path: readonly number[]): number {
 /** How much an axis looks as if it runs from a tail to a head: a head is thicker, and is carried higher. */
 function headFirst(view: ShapeView, axis: readonly number[]): number {
   const [tail, head] = [axis, axis.toReversed()].map((path) => thicknessAtStart(view, path));
-  const [rear, front] = centresOf(view, [axis[0], axis[axis.length - 1]]);
-  const evidence = clamp(Math.log2(head / tail), -1, 1) + (4 * (front[1] - rear[1])) / distance(front, rear);
+  const line = divide(centresOf(view, axis), 20);
+  // The top of each end counts, and not its tip, since a trunk hangs.
+  const [rear, front] = [line.slice(0, 7), line.slice(-7)].map((end) => Math.max(...end.map(([, y]) => y)));
+  const evidence = clamp(Math.log2(head / tail), -1, 1) + (4 * (front - rear)) / distance(line[0], line[20]);
   return 0.7 + 0.3 * within(evidence || 0, -1.2, 0.6);
 }
 
@@ -87,8 +90,28 @@ function withEnds(view: ShapeView, trunk: readonly number[], limbs: readonly Lim
   );
 }
 
+/** An axis without an elephant's trunk: a thin end that hangs from a head ahead of the forelegs. It gets its own chain. */
+function withoutTrunk({ balls, shape }: ShapeView, axis: number[], shoulders: Vec3): number[] {
+  const end = axis[axis.length - 1];
+  const tips = shape.tips.filter((tip) => pathBetween(shape.tree, axis[0], tip).includes(end));
+  const lowest = Math.min(...[end, ...tips].map((ball) => balls[ball].centre[1]));
+  const head = axis.findIndex((ball, i) => {
+    const { centre, radius } = balls[ball];
+    const beyond = axis.slice(i).filter((other) => distance(balls[other].centre, centre) > 1.5 * radius);
+    return (
+      centre[2] > shoulders[2] + radius &&
+      centre[1] - lowest > 2.5 * radius &&
+      beyond.every((other) => balls[other].radius < 0.45 * radius)
+    );
+  });
+  if (head < 0) return axis;
+  const { centre, radius } = balls[axis[head]];
+  return axis.filter((ball, i) => i <= head || distance(balls[ball].centre, centre) < 0.7 * radius);
+}
+
 /**
- * The quadruped, the bird and the biped that best fit a shape as it stands and faces in one frame.
+ * The quadruped, the bird and the biped that best fit a shape as it stands and faces in one frame. What stands on six
+ * legs or more fits the generic plan.
  * @example const best = maxBy(fitWalkers(view), ({ score }) => score);
  */
 export function fitWalkers(view: ShapeView): CreatureFit[] {
@@ -136,7 +159,8 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
     score: (axis: number[]) => number,
   ): CreatureFit => {
     const hips = pairs.hindleg ? baseOf(pairs.hindleg) : balls[0].centre;
-    const axis = withEnds(view, trunk, apartFrom(limbs, Object.values(pairs)), hips);
+    const whole = withEnds(view, trunk, apartFrom(limbs, Object.values(pairs)), hips);
+    const axis = pairs.foreleg ? withoutTrunk(view, whole, baseOf(pairs.foreleg)) : whole;
     return { body, view, axis, pairs, score: score(axis) * headFirst(view, axis) };
   };
   const fits: CreatureFit[] = [];
@@ -149,6 +173,7 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
       fitOf('quadruped', pairs, () => Math.sqrt(first.score * second.score) * level * (1 - 0.95 * (third?.score ?? 0))),
     );
   }
+  if (first && second && third) fits.push(fitOf('generic', {}, () => Math.min(first.score, second.score, third.score)));
   const wing = wingsBeside([first]);
   const twoLegs = (first?.score ?? 0) * (1 - 0.9 * (second?.score ?? 0));
   const hips = first ? balls[first.limbs[0].path[0]].centre : balls[0].centre;
@@ -173,8 +198,10 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
     const balanced = (axis: number[]): number =>
       0.3 + 0.6 * within((hips[2] - balls[axis[0]].centre[2]) / girth, 0.8, 2);
     const winged = wing ? wing.score * within(lengthOf(wing) / lengthOf(first), 0.8, 1.2) : 0;
+    // Two legs carry a belly clear of the floor, where a fish's fins do not.
+    const carried = 0.5 + 0.5 * within((back - 2 * girth) / girth, 0.2, 0.9);
     const pairs = { hindleg: first, arm: arm && arm.score > 0.4 ? arm : undefined };
-    fits.push(fitOf('biped', pairs, (axis) => twoLegs * leans * balanced(axis) * (1 - 0.5 * winged)));
+    fits.push(fitOf('biped', pairs, (axis) => twoLegs * leans * carried * balanced(axis) * (1 - 0.5 * winged)));
   }
   return fits;
 }

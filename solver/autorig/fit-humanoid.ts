@@ -52,6 +52,7 @@ function findLegs(view: ShapeView, head: number, height: number): { trunk: numbe
           within(leg.length / height, 0.02, 0.14, 0.8, 1.1) *
           within(-headingOf(leg)[1], 0, 0.55) *
           within(leg.radius / height, 0.004, 0.015) *
+          within(leg.spread, 0.2, 0.5) *
           below(leg.flatness, 0.5, 0.9),
       );
       const [low, high] = [lift(feet[i]), lift(feet[j])].sort((a, b) => a - b);
@@ -63,14 +64,14 @@ function findLegs(view: ShapeView, head: number, height: number): { trunk: numbe
 }
 
 function findArms(
-  view: ShapeView,
+  { view, trunk, legs, height }: Omit<HumanoidFit, 'arms' | 'score'>,
   limbs: readonly Limb[],
-  trunk: readonly number[],
-  height: number,
 ): LimbPair | undefined {
   const { balls, floor } = view;
   const level = (y: number): number => (y - floor) / height;
   const fork = balls[trunk[trunk.length - 1]];
+  // In a broad trunk the paths to the legs part high up.
+  const hips = Math.min(fork.centre[1], ...(legs?.limbs.map(({ base }) => base[1] + 0.1 * height) ?? []));
   const head = balls[trunk[0]];
   const chin = head.centre[1] - 0.8 * head.radius;
   // What leaves the topmost ball is hair or a helmet, unless the body is all head or the limb is too long for that.
@@ -83,7 +84,7 @@ function findArms(
       below(arm.length / height, 0.85, 1.4) *
       (1 - 0.9 * onHead(arm)) *
       within(level(arm.base[1]), 0.1, 0.28, 0.87, 0.95) *
-      within((arm.base[1] - fork.centre[1]) / height, -0.15, 0.05) *
+      within((arm.base[1] - hips) / height, -0.15, 0.05) *
       within(arm.radius / height, 0.005, 0.014) *
       within(Math.abs(alongLimb(view, arm, 0.3)[0]) / balls[arm.path[0]].radius, 0.4, 1) *
       within(arm.radius / balls[arm.path[0]].radius, 0.05, 0.14) *
@@ -106,7 +107,7 @@ function findArms(
  * @example const { arms } = withArmsFromChest(fitHumanoid(view));
  */
 export function withArmsFromChest(fit: HumanoidFit): HumanoidFit {
-  const { view, trunk, legs, height } = fit;
+  const { view, trunk, legs } = fit;
   const { balls, shape } = view;
   const [top, bottom] = [trunk[0], trunk[trunk.length - 1]].map((ball) => balls[ball].centre[1]);
   const upper = trunk.filter((ball) => balls[ball].centre[1] >= 0.6 * bottom + 0.4 * top);
@@ -116,10 +117,8 @@ export function withArmsFromChest(fit: HumanoidFit): HumanoidFit {
     lower.every((other) => distance(balls[ball].centre, balls[other].centre) > balls[other].radius);
   const again = new ShapeView(withSkeleton(shape, shape.size, trunk[0], isOpen), view.frame);
   const arms = findArms(
-    again,
+    { ...fit, view: again },
     again.shape.tips.map((tip) => limbTo(again, trunk, tip)),
-    trunk,
-    height,
   );
   return withArms(
     fit,
@@ -137,7 +136,8 @@ function withArms(fit: Omit<HumanoidFit, 'arms' | 'score'>, found: LimbPair | un
   const [, rise, lean] = subtract(chest, hips);
   const upright = below(degreesBetween([0, rise, lean], UP), 32, 58) * within(rise / height, 0, 0.1);
   const overhead = sum(balls.map(({ centre, area }) => (centre[1] > floor + 1.25 * height ? area : 0)));
-  const seen = (legs?.score ?? HIDDEN) * Math.max(arms?.score ?? 0, legs ? HIDDEN : 0);
+  // Either pair may be hidden, but not both.
+  const seen = Math.max(Math.max(legs?.score ?? 0, HIDDEN) * (arms?.score ?? 0), HIDDEN * (legs?.score ?? 0));
   const score =
     seen * upright * below(balls[0].radius / height, 0.36, 0.48) * below(overhead / shape.areasBeyond[0], 0.2, 0.6);
   return { ...fit, arms, score };
@@ -155,10 +155,11 @@ export function fitHumanoid(view: ShapeView): HumanoidFit {
   const head = endToward(1);
   const height = balls[head].centre[1] + balls[head].radius - floor;
   const found = findLegs(view, head, height);
-  const legs = found && found.legs.score > 0.3 * HIDDEN ? found.legs : undefined;
+  const legs = found && found.legs.score > 0.5 * HIDDEN ? found.legs : undefined;
   const trunk = legs && found ? found.trunk : pathBetween(shape.tree, head, endToward(-1));
   const limbs = shape.tips
     .map((tip) => limbTo(view, trunk, tip))
     .filter((limb) => !legs?.limbs.some((leg) => overlap(limb, leg)));
-  return withArms({ view, height, trunk, legs }, findArms(view, limbs, trunk, height));
+  const fit = { view, height, trunk, legs };
+  return withArms(fit, findArms(fit, limbs));
 }

@@ -1,7 +1,7 @@
 // Finds the joints of an arm along its centre line.
 
 import { maxBy, quantile, range, sum } from '../../core/numbers.ts';
-import { addScaled, direction, distance, distanceToSegment, scale, type Vec3 } from '../../core/vector.ts';
+import { addScaled, direction, distance, distanceToSegment, type Vec3 } from '../../core/vector.ts';
 import { alongLine, lengthOfLine } from '../../geometry/polyline.ts';
 import { flipped } from './body.ts';
 import { centreLine, crossSection, divide, jointsAlong, partOf, pointAtHeight } from './centre-lines.ts';
@@ -26,8 +26,10 @@ export interface Trunk {
 
 /** Shoulders that are no mirror images to this fraction of the height have not both been found. */
 const UNLIKE_SHOULDERS = 0.04;
-/** An arm that is this many times as long as the other holds something. */
-const HOLDS_A_PROP = 1.12;
+/** Of two arms whose lengths differ by this factor, one holds something, or has its hand sunk into the body. */
+const UNLIKE_ARMS = 1.12;
+/** An arm is seldom longer than this fraction of its shoulder's height. */
+const LONG_ARM = 0.55;
 
 /** How far the trunk extends to one side of a point on its axis: to the surface, or to the valley before an arm. */
 function halfWidthAt(view: ShapeView, point: Vec3, side: number): number {
@@ -42,7 +44,7 @@ function halfWidthAt(view: ShapeView, point: Vec3, side: number): number {
 }
 
 /** Extends the upper arm's axis until it is over the side of the trunk, or just under the top of the shoulder. */
-function findShoulder({ view, axis, height }: Trunk, start: Vec3, inward: Vec3, radius: number, side: number): Vec3 {
+function findShoulder({ view, axis }: Trunk, start: Vec3, inward: Vec3, radius: number, side: number): Vec3 {
   const march = (goesOn: (point: Vec3) => boolean): Vec3 => {
     let last = start;
     for (let next = start; goesOn(next); next = addScaled(next, inward, view.shape.cell / 2)) last = next;
@@ -56,7 +58,7 @@ function findShoulder({ view, axis, height }: Trunk, start: Vec3, inward: Vec3, 
     halfWidthAt(view, pointAtHeight(axis, level - radii * radius), side),
   );
   // The joint is at the very side of a slim trunk, and well inside a stout one.
-  const width = 0.048 * height + 0.6 * quantile(widths, 0.3);
+  const width = 0.05 * (level - view.floor) + 0.66 * quantile(widths, 0.3);
   return beside(inward[1] > 0.85 ? 0.7 * Math.min(width, side * start[0]) : width);
 }
 
@@ -104,7 +106,7 @@ function findWrist(view: ShapeView, line: readonly Vec3[], radius: number): numb
 }
 
 /**
- * The left and the right arm. Their bones are equally long, so the shorter shows where a hand ends and its prop begins.
+ * The left and the right arm. Their bones are equally long, so one shows where the other's hand ends, in a prop or a thigh.
  * @example const [left, right] = guessArms({ view, axis, height }, fit.arms.limbs);
  */
 export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
@@ -114,10 +116,12 @@ export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
   const higher = left[1] > right[1] ? [left, flipped(left)] : [flipped(right), right];
   const shoulders = distance(left, flipped(right)) > UNLIKE_SHOULDERS * trunk.height ? higher : [left, right];
   const wholes = traces.map(({ line }, i) => divide([shoulders[i], ...line], 100));
-  const shorter = Math.min(...wholes.map(lengthOfLine));
+  const [shorter, longer] = wholes.map(lengthOfLine).sort((a, b) => a - b);
+  const length = longer < LONG_ARM * (shoulders[0][1] - trunk.view.floor) ? longer : shorter;
   const lines = wholes.map((line) => {
-    const excess = lengthOfLine(line) / shorter;
-    return excess > HOLDS_A_PROP ? divide(partOf(line, 0, 1 / excess), 100) : line;
+    if (longer < UNLIKE_ARMS * shorter) return line;
+    const extended = [...line, addScaled(line[100], direction(line[80], line[100]), length)];
+    return divide(partOf(divide(extended, 200), 0, length / lengthOfLine(extended)), 100);
   });
   const wrist = sum(lines.map((line, i) => findWrist(trunk.view, line, traces[i].radius))) / lines.length;
   return lines.map((line, i) => {
@@ -133,10 +137,12 @@ export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
 export function hiddenArms(view: ShapeView, neck: Vec3, hips: Vec3): Arm[] {
   const radius = 0.1 * distance(neck, hips);
   return [1, -1].map((side) => {
-    const [shoulder, elbow, wrist] = [0.2, 0.6, 0.95].map((t) => {
+    const [shoulder, elbow, wrist] = [0.12, 0.5, 0.87].map((t) => {
       const inside = alongLine([neck, hips], t);
-      const reach = view.reach(inside, scale(LEFT, side));
-      return addScaled(inside, LEFT, side * Math.max(0.75 * reach, radius));
+      // There may be a gap between the trunk and the arm, so the outline counts.
+      const steps = range(Math.ceil(distance(neck, hips) / view.shape.cell)).map((step) => step * view.shape.cell);
+      const outline = steps.findLast((far) => view.depthAt(addScaled(inside, LEFT, side * far)) > 0) ?? 0;
+      return addScaled(inside, LEFT, side * Math.max((t < 0.2 ? 0.72 : 0.82) * outline, radius));
     });
     return { shoulder, elbow, wrist, radius };
   });

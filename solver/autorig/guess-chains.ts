@@ -84,6 +84,7 @@ export function headChains(
       within(distance(ear.tip, centre) / radius, 1.8, 2.3) *
       within(ear.length / ear.radius, 2.5, 4) *
       within((ear.base[1] - centre[1]) / radius, -0.3, 0.1) *
+      below(headingOf(ear)[2], 0.6, 0.85) *
       (isAntler(ear) ? 0 : 1) *
       below(ear.length / radius, 4, 6),
   );

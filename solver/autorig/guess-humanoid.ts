@@ -37,6 +37,15 @@ function findThroat(view: ShapeView, axis: readonly Vec3[], x: number, from: num
   return rows.slice(narrowest, count);
 }
 
+/** The top of the shoulders, where the body narrows most on the way up. */
+function findCollar({ view, height }: HumanoidFit, axis: readonly Vec3[]): Vec3 {
+  const rowAt = (percent: number): Vec3 => pointAtHeight(axis, view.floor + (percent * height) / 100);
+  const widths = range(92).map((percent) => view.chord(rowAt(percent), LEFT).length);
+  const fall = (percent: number): number =>
+    (widths[percent - 4] - widths[percent + 2]) / (widths[percent + 2] + 0.1 * height);
+  return rowAt(maxBy(range(90).slice(30), fall) as number);
+}
+
 function guessNeck({ view, height }: HumanoidFit, axis: readonly Vec3[], arms: readonly Arm[]): [Vec3, Vec3] {
   const chest = mean(arms.map(({ shoulder }) => shoulder));
   const room = Math.max(view.floor + height - chest[1], 0.05 * height);
@@ -68,8 +77,8 @@ export function guessHumanoid(fit: HumanoidFit): BodyMarkers {
   const { view, height, trunk } = fit;
   const axis = lineThrough(view, trunk);
   const hidden = (): Arm[] => {
-    const [throat] = findThroat(view, axis, 0, view.floor + 0.45 * height, height);
-    return hiddenArms(view, throat, lerp(throat, [0, view.floor, throat[2]], 0.45));
+    const collar = findCollar(fit, axis);
+    return hiddenArms(view, collar, lerp(collar, [0, view.floor, collar[2]], 0.45));
   };
   const arms = fit.arms ? guessArms({ view, axis, height }, fit.arms.limbs) : hidden();
   const chest = mean(arms.map(({ shoulder }) => shoulder));

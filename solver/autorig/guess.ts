@@ -2,7 +2,16 @@
 
 import { Analysis } from '../../anatomy/analysis.ts';
 import { type CreatureMarkers, mapChains } from '../../anatomy/chain-markers.ts';
-import { type AnyMarkers, type Markers, mapMarkers, mapSide, type SideMarkers } from '../../anatomy/markers.ts';
+import {
+  type AnyMarkers,
+  faultOfMarkers,
+  frameOfMarkers,
+  type Markers,
+  mapMarkers,
+  mapSide,
+  type SideMarkers,
+  type WholeSide,
+} from '../../anatomy/markers.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { reflect } from '../../anatomy/skeleton/symmetry.ts';
 import { inputError, type Message } from '../../core/errors.ts';
@@ -19,12 +28,13 @@ import { fitHumanoid, type HumanoidFit, withArmsFromChest } from './fit-humanoid
 import { turnedRound } from './frames.ts';
 import { genericChains, humanoidChains } from './guess-chains.ts';
 import { guessCreature } from './guess-creature.ts';
-import { guessHumanoid } from './guess-humanoid.ts';
+import { type BodyMarkers, guessHumanoid } from './guess-humanoid.ts';
 import { feetAhead } from './guess-leg.ts';
 import { armSurface } from './hand-region.ts';
 import { handVolume } from './hand-volume.ts';
 import { RigTarget } from './rig-target.ts';
 import { ShapeView, shapeOf } from './shape.ts';
+import { FORWARD, UP } from './sketch.ts';
 
 /** Feet that point ahead or back by this fraction of the legs' length show the facing. */
 const CLEAR_FEET = 0.015;
@@ -84,15 +94,31 @@ function undress(target: RigTarget, frame: BodyFrame): { body: WeldedMesh; fit: 
   return best;
 }
 
+/** The markers of a fit. Where its legs or arms give markers that make no body, those are placed by proportion. */
+function soundMarkers(found: HumanoidFit): BodyMarkers & { fit: HumanoidFit } {
+  for (const dropped of [{}, { legs: undefined }, { arms: undefined }, { legs: undefined, arms: undefined }]) {
+    const fit = { ...found, ...dropped };
+    const markers = guessHumanoid(fit);
+    const [left, right] = [markers.left, { ...mapSide(markers.left, flipped), ...markers.right }] as WholeSide[];
+    const whole = { ...markers, left, right };
+    if (!faultOfMarkers(whole, frameOfMarkers({ ...whole, up: UP, forward: FORWARD }))) return { ...markers, fit };
+  }
+  throw inputError(
+    'not-applicable',
+    (option) =>
+      `Its joints cannot be placed as a humanoid's. Choose another ${option('body')}, or give ${option('markers')}.`,
+  );
+}
+
 function guessPerson(target: RigTarget, stance: BodyFrame): Omit<Guess, 'confidence'> {
   const { body, fit: first } = undress(target, onMirrorPlane(target.body, stance));
   const lead = first.legs ? feetAhead(first.view, first.legs.limbs) : 0;
-  const fit =
+  const facing =
     lead < -CLEAR_FEET
       ? withArmsFromChest(fitHumanoid(new ShapeView(first.view.shape, turnedRound(first.view.frame))))
       : first;
-  const { view } = fit;
-  const { left, right, ...centre } = guessHumanoid(fit);
+  const { view } = facing;
+  const { fit, left, right, ...centre } = soundMarkers(facing);
   const wholeRight = { ...mapSide(left, flipped), ...right };
   const mesh = inBodySpace(body, view.frame);
   const tipsOf = (side: SideMarkers): SideMarkers => {
@@ -130,7 +156,7 @@ function guessAnimal({ body: mesh, shape }: RigTarget, { body, frame, creature }
   return {
     body: fit?.body ?? 'generic',
     ...directionsOf(view.frame),
-    chains: mapChains(fit ? guessCreature(fit) : genericChains(view), placeIn(view)),
+    chains: mapChains(fit && body !== 'generic' ? guessCreature(fit) : genericChains(view), placeIn(view)),
   };
 }
 

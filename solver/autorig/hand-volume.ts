@@ -1,5 +1,5 @@
 // A hand as fine voxels, each with its geodesic distance from the wrist through the volume.
-import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
+import { maxBy, sum } from '../../core/numbers.ts';
 import {
   fromAxes,
   invert,
@@ -14,6 +14,7 @@ import {
   distance,
   dot,
   mean,
+  ORIGIN,
   perpendicularTo,
   pointAt,
   subtract,
@@ -48,6 +49,11 @@ export interface HandVolume {
   readonly detail: number;
 }
 
+/** Sets the voxels of the first rows along Y. */
+function fillRows({ solid, strides: [, row, layer] }: Voxels, rows: number, value: number): void {
+  for (let first = 0; first < solid.length; first += layer) solid.fill(value, first, first + rows * row);
+}
+
 /**
  * Voxelises the mesh beyond the wrist; nothing if there is none. All points are in body space.
  * @example const hand = handVolume(mesh, elbow, wrist, shoulder);
@@ -71,25 +77,29 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   const positions = selectPoints(points, corners).map((value, i) =>
     i % 3 === 1 ? Math.max(value, -0.02 * reach) : value,
   );
-  const voxelsAt = (resolution: number): Voxels =>
-    fillHidden(voxelise({ positions, triangles: corners.map((_, corner) => corner) }, resolution));
+  const voxelsAt = (resolution: number): Voxels => {
+    const open = voxelise({ positions, triangles: corners.map((_, corner) => corner) }, resolution);
+    // A lid on the cut lets the inside of a hollow hand count as hidden.
+    fillRows(open, 1, 1);
+    const filled = fillHidden(open);
+    fillRows(filled, Math.max(1, Math.floor(-open.centreOf(0)[1] / open.cell)), 0);
+    return filled;
+  };
   const voxels = voxelsAt(
     Math.min(
       RESOLUTION.most,
       Math.round(RESOLUTION.trial * Math.cbrt(SOLID_VOXELS / sum(voxelsAt(RESOLUTION.trial).solid))),
     ),
   );
-  const inside = voxels.solid.map((solid, voxel) => (solid && voxels.centreOf(voxel)[1] > -voxels.cell ? 1 : 0));
-  const offCentre = (voxel: number): number => Math.hypot(...voxels.centreOf(voxel));
-  const start = maxBy(
-    indicesWhere(inside.length, (voxel) => inside[voxel]),
-    (voxel) => -offCentre(voxel),
-  );
+  const inside = voxels.solid;
+  const solid: number[] = [];
+  for (let voxel = 0; voxel < inside.length; voxel++) if (inside[voxel]) solid.push(voxel);
+  const offCentre = (voxel: number): number => distance(voxels.centreOf(voxel), ORIGIN);
+  const start = maxBy(solid, (voxel) => -offCentre(voxel));
   if (start === undefined || offCentre(start) > 0.2 * reach) return undefined;
-  const fromWrist = gridDistances(inside, voxels.strides, [start]).map((cells) => cells * voxels.cell);
-  const cells = indicesWhere(inside.length, (voxel) => fromWrist[voxel] < Infinity).sort(
-    (a, b) => fromWrist[b] - fromWrist[a],
-  );
+  const fromWrist = gridDistances(inside, voxels.strides, [start]);
+  for (const voxel of solid) fromWrist[voxel] *= voxels.cell;
+  const cells = solid.filter((voxel) => fromWrist[voxel] < Infinity).sort((a, b) => fromWrist[b] - fromWrist[a]);
   const length = fromWrist[cells[0]];
   const detail = [...new Set(corners)].filter(
     (v) => fromWrist[voxels.indexOf(...pointAt(points, v))] > length / 2,
@@ -113,14 +123,20 @@ function nearestVoxel({ voxels }: HandVolume, point: Vec3, among: readonly numbe
   return maxBy(among, (voxel) => -distance(voxels.centreOf(voxel), point)) as number;
 }
 
+/** The voxel of the hand that is nearest to a point, which is usually the one that holds it. */
+function voxelAt(hand: HandVolume, point: Vec3): number {
+  const own = hand.voxels.indexOf(...point);
+  return hand.fromWrist[own] < Infinity ? own : nearestVoxel(hand, point, hand.cells);
+}
+
 /**
  * The voxel centres of the connected cross-section at a point, perpendicular to `along`. All in body space.
  * @example const centre = mean(sliceAt(hand, knuckle, along));
  */
 export function sliceAt(hand: HandVolume, point: Vec3, along: Vec3): Vec3[] {
-  const { voxels, toBody, cells } = hand;
+  const { voxels, toBody } = hand;
   const [seed, normal] = [
-    nearestVoxel(hand, transformPoint(invert(toBody), point), cells),
+    voxelAt(hand, transformPoint(invert(toBody), point)),
     transformDirection(invert(toBody), along),
   ];
   const slice = floodFill(
@@ -137,9 +153,9 @@ export function sliceAt(hand: HandVolume, point: Vec3, along: Vec3): Vec3[] {
  * @example const centreLine = traceDigit(hand, tip, 0.48 * hand.length);
  */
 export function traceDigit(hand: HandVolume, tip: Vec3, until: number): Vec3[] {
-  const { voxels, fromWrist, cells, length, toBody } = hand;
+  const { voxels, fromWrist, length, toBody } = hand;
   const step = Math.max(0.025 * length, 1.5 * voxels.cell);
-  let seed = nearestVoxel(hand, transformPoint(invert(toBody), tip), cells);
+  let seed = voxelAt(hand, transformPoint(invert(toBody), tip));
   const line = [voxels.centreOf(seed)];
   for (let level = fromWrist[seed] - step; level > until - step / 2; level -= step) {
     const last = line[line.length - 1];

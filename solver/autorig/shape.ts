@@ -8,7 +8,7 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { type BallTree, growTree, pruneTree } from '../../geometry/curve-skeleton.ts';
 import { type Ball, type MedialGraph, medialGraph } from '../../geometry/medial-graph.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
-import { fillHidden, voxelise } from '../../geometry/voxels.ts';
+import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
 import { bodyToWorld, flipped } from './body.ts';
 
 /** The grid has about this many voxels, and at most this many along a side. */
@@ -47,14 +47,21 @@ function liesInSheet({ balls, depthAt, cell }: MedialGraph, { parents }: BallTre
 }
 
 /**
+ * The solid of a mesh with its hidden gaps filled, on a grid of about `count` voxels.
+ * @example const { cell } = solidOf(body);
+ */
+export function solidOf(mesh: TriangleMesh, count: number = GRID.voxels): Voxels {
+  const { low, high, size } = boundsOf(mesh.positions);
+  const cell = Math.cbrt(((high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2])) / count);
+  return fillHidden(voxelise(mesh, Math.min(GRID.side, Math.round(size / cell))));
+}
+
+/**
  * Voxelises a mesh and finds its curve skeleton.
  * @example const { tips } = shapeOf(body);
  */
 export function shapeOf(mesh: TriangleMesh): Shape {
-  const { low, high, size } = boundsOf(mesh.positions);
-  const cell = Math.cbrt(((high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2])) / GRID.voxels);
-  const graph = medialGraph(fillHidden(voxelise(mesh, Math.min(GRID.side, Math.round(size / cell)))));
-  return withSkeleton(graph, size, 0);
+  return withSkeleton(medialGraph(solidOf(mesh)), boundsOf(mesh.positions).size, 0);
 }
 
 /**
