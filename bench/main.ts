@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { benchFaces, benchFingers } from './binding.ts';
 import { blenderVersion } from './blender.ts';
+import { benchStroke } from './brush.ts';
 import { benchFaults, benchRepair, benchShipped, benchStyles } from './calibration.ts';
 import { benchClips } from './clips.ts';
 import { CORPUS } from './corpus.ts';
@@ -36,6 +37,7 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   'fbx-writing': { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: () => benchFbxWriting() },
   scale: { run: benchScale },
   threads: { run: benchThreads },
+  stroke: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStroke },
   shipped: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchShipped },
   styles: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchStyles },
   faults: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchFaults(SEEDS) },
