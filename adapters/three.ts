@@ -16,6 +16,7 @@ import { editWeights, type OperationName, type OperationOptions } from '../solve
 import { bindAndCheck } from '../solver/repair/checked-bind.ts';
 
 export { driveHelpers, type LoadedGltf } from './three-helpers.ts';
+export { skinByDualQuaternions } from './three-skinning.ts';
 
 /** One mesh, or all the meshes of a character, which are then solved together. */
 export type Skinned = SkinnedMesh | readonly SkinnedMesh[];
