@@ -1,7 +1,8 @@
 // How far three.js puts the skin of a written file with helper joints from where we do.
 
 import { VRMNodeConstraintLoaderPlugin } from '@pixiv/three-vrm-node-constraint';
-import type { Object3D } from 'three';
+import { MeshBasicMaterial, type Object3D } from 'three';
+import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Analysis } from '../anatomy/analysis.ts';
 import { decodeCharacter } from '../formats/decode.ts';
@@ -26,9 +27,13 @@ export async function gapsInThree(helped: Character): Promise<PlayerGaps> {
   const character = await decodeCharacter('helped.glb', bytes, () => Promise.reject(new Error('no resources')));
   const analysis = new Analysis(character);
   const gltf = await new GLTFLoader()
+    .setMeshoptDecoder(MeshoptDecoder)
     .register((parser) => new VRMNodeConstraintLoaderPlugin(parser))
     // Node has no pictures to decode textures into.
-    .register(() => ({ name: 'no-textures', loadTexture: async () => null as never }))
+    .register((parser) => {
+      parser.loadMaterial = async (): Promise<MeshBasicMaterial> => new MeshBasicMaterial();
+      return { name: 'no-materials' };
+    })
     .parseAsync(Uint8Array.from(bytes).buffer, '');
   const scene = Object.assign(gltf.scene, { animations: gltf.animations });
   const gapAt = (clip: Clip, index: number, time: number): number =>

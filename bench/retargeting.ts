@@ -11,7 +11,7 @@ import { cross, degreesBetween, direction, dot, perpendicularTo, reject, type Ve
 import { decodeCharacter } from '../formats/decode.ts';
 import { writeGlb } from '../formats/gltf/write.ts';
 import { matricesAt } from '../poses/clips.ts';
-import type { Stance } from '../poses/retarget/neutral-pose.ts';
+import { type Stance, toeOf } from '../poses/retarget/neutral-pose.ts';
 import { readPerformer } from '../poses/retarget/performer.ts';
 import type { Character } from '../rig/character.ts';
 import { weightOfSet } from '../rig/weights.ts';
@@ -21,6 +21,8 @@ import { corpusFiles, printTable, shortName } from './corpus.ts';
 export interface RetargetingErrors {
   readonly direction: number;
   readonly roll: number;
+  /** The roll of the hands about the forearms, and of the feet about the shins. */
+  readonly endRoll: number;
   readonly sunk: number;
 }
 
@@ -29,7 +31,7 @@ function limbsIn(
   rig: Rig,
   { left, up, forward }: Stance,
   matrices: readonly Matrix[],
-): { along: Vec3[]; folds: (Vec3 | undefined)[] } {
+): { along: Vec3[]; folds: Vec3[]; ends: (Vec3 | undefined)[] } {
   const local = (v: Vec3): Vec3 => [dot(v, left), dot(v, up), dot(v, forward)];
   const limbs = [...rig.humanoids[0].arms, ...rig.humanoids[0].legs];
   const place = (bone: number): Vec3 => transformPoint(matrices[bone], rig.bones[bone].head);
@@ -43,7 +45,13 @@ function limbsIn(
     const front = perpendicularTo(axis, rig.frame.forward);
     return local(transformDirection(matrices[upper], i < 2 ? front : cross(axis, cross(axis, front))));
   });
-  return { along: along.map(local), folds };
+  // The line from the last knuckle to the first, or from the ankle to the ball of the foot.
+  const ends = limbs.map((limb, i) => {
+    const digits = rig.hands.find(({ wrist }) => wrist === limb.end)?.digits.filter(({ name }) => name !== 'thumb');
+    const [from, to] = i < 2 ? [digits?.at(-1)?.bones[0], digits?.[0]?.bones[0]] : [limb.end, toeOf(rig, limb)];
+    return from === undefined || to === undefined || from === to ? undefined : local(direction(place(from), place(to)));
+  });
+  return { along: along.map(local), folds, ends };
 }
 
 /**
@@ -63,7 +71,7 @@ export function retargetingErrors(source: Character, animated: Character): Retar
       Infinity,
     );
   const floor = lowest(analysis.skinner.rest);
-  const [directions, rolls, depths]: number[][] = [[], [], [0]];
+  const [directions, rolls, endRolls, depths]: number[][] = [[], [], [], [0]];
   source.clips.forEach((clip, index) => {
     for (const time of range(13).map((step) => (clip.duration * (step + 0.37)) / 13)) {
       const matrices = matricesAt(animated, animated.clips[animated.clips.length - source.clips.length + index], time);
@@ -72,17 +80,23 @@ export function retargetingErrors(source: Character, animated: Character): Retar
       directions.push(...wanted.along.map((along, bone) => degreesBetween(along, got.along[bone])));
       got.folds.forEach((fold, limb) => {
         const [upper, lower] = wanted.along.slice(2 * limb);
-        if (fold && degreesBetween(upper, lower) > 35)
-          rolls.push(degreesBetween(reject(lower, upper), reject(fold, upper)));
+        const [end, ownEnd] = [wanted.ends[limb], got.ends[limb]];
+        if (end && ownEnd && Math.abs(degreesBetween(end, lower) - 90) < 45)
+          endRolls.push(degreesBetween(reject(end, lower), reject(ownEnd, lower)));
+        if (degreesBetween(upper, lower) > 35) rolls.push(degreesBetween(reject(lower, upper), reject(fold, upper)));
       });
       if (feet.length > 0) depths.push((floor - lowest(analysis.pose({ matrices }))) / rig.size);
     }
   });
-  return { direction: sum(directions) / directions.length, roll: sum(rolls) / rolls.length, sunk: Math.max(...depths) };
+  const mean = (values: readonly number[]): number => sum(values) / values.length;
+  return { direction: mean(directions), roll: mean(rolls), endRoll: mean(endRolls), sunk: Math.max(...depths) };
 }
 
 export async function benchRetargeting(pattern: string = 'validation/*'): Promise<void> {
   const sources = await Promise.all(corpusFiles('clips/*').map((file) => readCharacter(file)));
+  // Of the mannequin's library, every eighth clip.
+  const library = await readCharacter(corpusFiles('characters/mannequin/*.gltf')[0]);
+  sources.push({ ...library, clips: library.clips.filter((_, i) => i % 8 === 0) });
   const rows: (string | number)[][] = [];
   for (const file of corpusFiles(pattern)) {
     const character = await readCharacter(file);
@@ -98,7 +112,16 @@ export async function benchRetargeting(pattern: string = 'validation/*'): Promis
       const known = errors.map((each) => each[key]).filter(Number.isFinite);
       return sum(known) / known.length;
     };
-    rows.push([shortName(file), mean('direction'), mean('roll'), 100 * Math.max(...errors.map(({ sunk }) => sunk))]);
+    rows.push([
+      shortName(file),
+      mean('direction'),
+      mean('roll'),
+      mean('endRoll'),
+      100 * Math.max(...errors.map(({ sunk }) => sunk)),
+    ]);
   }
-  printTable(['character', 'direction, °', 'roll, °', 'feet below the floor, % of size'], rows);
+  printTable(
+    ['character', 'direction, °', 'roll, °', 'roll of hands and feet, °', 'feet below the floor, % of size'],
+    rows,
+  );
 }

@@ -1,5 +1,6 @@
 // Biovision Hierarchy: a skeleton as nested offsets, then one line of channel values for each frame.
 
+import { sum } from '../core/numbers.ts';
 import { multiplyRotations, NO_ROTATION, rotationAbout } from '../core/transform.ts';
 import { add, length, ORIGIN, pointAt, type Vec3, XYZ } from '../core/vector.ts';
 import type { Character, SceneNode, Track } from '../rig/character.ts';
@@ -113,6 +114,12 @@ export function readBvh(name: string, bytes: Uint8Array): Character {
   if (!Number.isInteger(frames) || frames < 0 || (frames > 1 && !(step >= 1e-4 && step <= 60)))
     throw damaged('its number of frames or its frame time is not valid');
   if (2 * frames * Math.max(1, columns) > words.left) throw damaged(`it is cut short, before its ${frames} frames end`);
+  // One channel of rotation becomes a whole quaternion.
+  const widths = joints.map(
+    ({ channels }) =>
+      4 * Number(channels.some(({ turns }) => turns)) + 3 * Number(channels.some(({ turns }) => !turns)),
+  );
+  requireWithin('values in a clip', frames * Math.max(columns, sum(widths)));
   const values = new Float32Array(frames * columns).map(() => words.number());
   const rowAt = (frame: number): Float32Array => values.subarray(frame * columns, (frame + 1) * columns);
   // Most writers give a joint's whole position, and some only how far it is from its offset. Bones keep their length.

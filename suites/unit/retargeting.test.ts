@@ -202,6 +202,7 @@ describe('BVH', () => {
   test.each([
     ['more frames than it has', TINY.replace('Frames: 1', 'Frames: 900000000'), 'cut short'],
     ['a word for a number', TINY.replace('90 90', '90 NaN'), 'where a number should be'],
+    ['too many keys', TINY.replace('Frames: 1', 'Frames: 13000000').padEnd(53e6), 'values in a clip'],
     ['endless nesting', `HIERARCHY ROOT a { ${'JOINT b { '.repeat(5000)}`, 'the limit is'],
   ])('%s is refused', (_, text, message) => expect(() => read(text)).toThrow(message));
 
