@@ -68,7 +68,11 @@ function midpointOf({ surface }: RiggedSurface, { inner, outer }: Crossing): Vec
   return lerp(pointAt(surface.positions, inner), pointAt(surface.positions, outer), 0.5);
 }
 
-function sectionOf({ rigged, limb, wrapping, radius }: Search, crossings: readonly Crossing[]): Section {
+function sectionOf(
+  { rigged, limb, wrapping, radius }: Search,
+  crossings: readonly Crossing[],
+  isLoop: boolean,
+): Section {
   const [{ surface, rig }, { girth }] = [rigged, wrapping];
   const points = crossings.map((crossing) => midpointOf(rigged, crossing));
   const { tangent } = projectOnLimb(limb, points[0]);
@@ -113,7 +117,8 @@ function sectionOf({ rigged, limb, wrapping, radius }: Search, crossings: readon
     const isShaped = valley > 0.5 || quantile(edges, 0.5) < distance(core, centre);
     return { ...extent, isBridge: isBeside && isShaped && rig.digitOf[partner.index] >= 0 };
   }
-  const isNeck = length(span) < NECK[limb.kind] * thickness && valley > 0;
+  // A hand may sink into a hip over more than its own width: a closed loop shows that the arm is free above it.
+  const isNeck = (length(span) < NECK[limb.kind] * thickness || (isLoop && limb.kind === 'arm')) && valley > 0;
   return { ...extent, isBridge: isBeside && isNeck && (limb.kind === 'arm' || reaches(partner)) };
 }
 
@@ -155,7 +160,7 @@ function fusionsAlong(search: Search, loop: readonly Crossing[], web: number): F
     const count = Math.max(1, Math.min(Math.round((1.5 * (to - from)) / radius), Math.floor(seam.length / 8)));
     const sections = [...groupBy(seam, (each) => Math.floor((0.999 * count * (arcOf(each) - from)) / (to - from || 1)))]
       .sort(([a], [b]) => a - b)
-      .map(([, crossings]) => sectionOf(search, crossings));
+      .map(([, crossings]) => sectionOf(search, crossings, !endsAtWeb));
     const bridges = sections.filter(({ isBridge }) => isBridge);
     if (bridges.length === 0) return [];
     // Legs may be fused below a skirt, which stays whole.

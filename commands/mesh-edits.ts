@@ -132,6 +132,30 @@ export async function chains(character: Character, options: ChainsOptions = {}):
 /** The switches by which `rig` makes these edits. */
 export type RigEditOptions = Given<typeof RIG_EDIT_OPTIONS>;
 
+/** Binds a mesh that was separated, and settles its weights. As that changes them, they are checked and mended last. */
+async function bindSeparated(character: Character, cuts: readonly Cut[], options: BindOptions): Promise<Character> {
+  const settings = settingsFor(await openProject(options), character.name, options);
+  const { method = 'fit', verify = true, meshTypes = {}, maxInfluences } = settings;
+  // A repair knows nothing of another method, nor of what the user asked to skip or hold rigid.
+  const mends = method === 'fit' && verify && maxInfluences !== 1 && Object.keys(meshTypes).length === 0;
+  const bound = await bind(character, mends ? { ...options, verify: false } : options);
+  if (method === 'blank') return bound;
+  const { settleWeights } = await import('../solver/mesh-edits/separate.ts');
+  const analysis = new Analysis(bound, settings);
+  const limit = influenceLimit(analysis, settings);
+  const settled = settleWeights(analysis, cuts, limit, settings.ranges);
+  if (!mends) return settled;
+  const { repair } = await import('../solver/repair/repair.ts');
+  const { roles, ranges, limits, overrides, accepted } = settings;
+  const rules = { roles, ranges, limits, overrides, accepted, budgets: { ...settings.budgets, influences: limit } };
+  const { meshes, after } = await withPool(options, (work) =>
+    repair(settled, { ...rules, referenceMethod: 'heat' }, work, undefined, analysis),
+  );
+  const left = after.filter((finding) => finding.severity === 'error' && finding.accepted === undefined);
+  const notes = left.map(({ code, message }) => `The bind left an error, ${code}: ${message}`);
+  return { ...settled, meshes, notes: [...bound.notes, ...notes] };
+}
+
 /**
  * Binds a character to its new skeleton, unless `bind` is false, with the edits that are switched on. The mesh is edited
  * before the bind, and the chains are added after it. The notes say what was done.
@@ -143,29 +167,19 @@ export async function editAndBind(
 ): Promise<Character> {
   const parted = options.separate ? await separate(built, options) : undefined;
   const refined = options.refine ? await refine(parted ?? built, options) : undefined;
-  const {
-    cuts,
-    growth: _growth,
-    refined: _refined,
-    ...edited
-  } = { cuts: [], growth: [], refined: [], ...built, ...parted, ...refined };
-  let bound: Character = options.bind === false ? { ...edited, notes: [] } : await bind(edited, options);
+  const edited = { ...built, meshes: (refined ?? parted ?? built).meshes, notes: [] };
+  const bound =
+    options.bind === false
+      ? edited
+      : await (parted ? bindSeparated(edited, parted.cuts, options) : bind(edited, options));
   const notes = [
-    ...(parted ? describeCuts(cuts) : []),
+    ...(parted ? describeCuts(parted.cuts) : []),
     ...(refined ? describeLoops(refined.refined) : []),
     ...bound.notes,
   ];
-  if (!options.separate && !options.chains) return { ...bound, notes };
-
-  const settings = settingsFor(await openProject(options), built.name, options);
-  let analysis = new Analysis(bound, settings);
-  const limit = influenceLimit(analysis, settings);
-  if (options.separate && options.bind !== false) {
-    const { settleWeights } = await import('../solver/mesh-edits/separate.ts');
-    bound = settleWeights(analysis, cuts, limit, settings.ranges);
-    analysis = analysis.with(bound);
-  }
   if (!options.chains) return { ...bound, notes };
-  const added = (await import('../solver/chains/chains.ts')).addChains(analysis, limit);
+  const settings = settingsFor(await openProject(options), built.name, options);
+  const analysis = new Analysis(bound, settings);
+  const added = (await import('../solver/chains/chains.ts')).addChains(analysis, influenceLimit(analysis, settings));
   return { ...added.character, notes: [...notes, ...describeChains(added.chains)] };
 }

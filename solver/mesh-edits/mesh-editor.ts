@@ -126,7 +126,8 @@ export class MeshEditor {
         else for (let i = 0; i < earlier.count; i++) row.add(earlier.joints[i], coefficient * earlier.values[i]);
       }
       reweigh?.(row);
-      rows.push(row.limit(limit).normalize());
+      // A loop bends nothing unless it blends two bones, even among vertices that have one each.
+      rows.push(row.limit(reweigh ? Math.max(2, limit) : limit).normalize());
       builder.push(row);
     }
     return builder.finish();
