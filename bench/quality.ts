@@ -3,99 +3,89 @@
 import { Analysis } from '../anatomy/analysis.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
-import { bind, fingers } from '../commands/solve.ts';
-import type { Pose } from '../poses/pose.ts';
-import { closeUps, overview } from '../renders/cameras.ts';
-import { tileImages } from '../renders/image.ts';
-import { encodePng } from '../renders/png.ts';
-import { drawPose } from '../renders/shots.ts';
-import type { Character } from '../rig/character.ts';
+import { bind } from '../commands/solve.ts';
+import { weightDistance } from '../rig/weights.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
-import { fusedHands } from '../solver/fingers/hand-weights.ts';
-import { measureHands } from '../solver/repair/fingers.ts';
-import { corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
+import { CORPUS, corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
+import { cachedBlenderWeights } from './quality-cache.ts';
+import { sideBySide } from './quality-pictures.ts';
+import { remeshed } from './quality-remesh.ts';
 import { benchmarkPoses, boundByBlender, SCORES, score, withoutWeights } from './quality-scores.ts';
 
-/** The corpus says that these were weighted by Blender, so drift from them would only measure likeness to it. */
-const WEIGHTED_BY_BLENDER = [
-  'male',
-  'female',
-  'bunny',
-  'horse',
-  'dragon',
-  'shark',
-  'mannequin',
-  'mannequiny',
-  'xr-hand',
-];
+type Row = [name: string, ...ratios: number[]];
 
-function sideBySide(characters: readonly Character[], poses: readonly Pose[]): Uint8Array {
-  const named = poses.filter(({ name }) => ['overhead', 'elbow-curl', 'squat', 'fist'].includes(name));
-  const shown = named.length > 0 ? named : poses.slice(-4);
-  const tiles = characters
-    .map((character) => new Analysis(character))
-    .flatMap((analysis) =>
-      shown.flatMap((pose) =>
-        drawPose(
-          analysis,
-          pose,
-          [overview(analysis.rig, pose), ...closeUps(analysis.rig, pose, 1)].slice(-1),
-          300,
-          undefined,
-          true,
-        ),
-      ),
-    );
-  return encodePng(tileImages(tiles, shown.length));
+/**
+ * Authored weights this near to Blender's are Blender's own, and drift from them would only measure likeness to it. The
+ * characters that the corpus names as such reach 0.12.
+ */
+const NEARLY_BLENDERS = 0.15;
+/** Cells along a character's height, which give a human some 60,000 vertices. */
+const REMESH_CELLS = 240;
+
+/** The mean L1 distance between two sets of weights on one surface. */
+function meanWeightDistance({ surface, judged, weights, area }: Analysis, other: Analysis): number {
+  return surface.areas.reduce(
+    (total, own, v) => total + (judged[v] * own * weightDistance(weights, v, other.weights, v)) / area,
+    0,
+  );
 }
 
-export async function benchQuality(): Promise<void> {
-  const files = corpusFiles();
-  const rows: [string, ...number[]][] = [];
-  const hands = [];
-  for (const file of files.length > 0 ? files : ['sample']) {
-    const name = shortName(file);
-    const authored = new Analysis(
-      files.length > 0 ? await readCharacter(file) : await bind(humanoidSample(), { method: 'heat' }),
-    );
-    const blender = boundByBlender(authored);
-    if (!blender) {
-      console.log(`${name} is left out: Blender leaves most of it bare.`);
-      continue;
-    }
-    const ours = await bind(withoutWeights(authored.character));
-    const poses = benchmarkPoses(authored);
-    const [theirs, own, artist] = [blender, ours, authored.character].map((character) =>
-      score(character, authored, poses),
-    );
-    const counts = (key: (typeof SCORES)[number]): boolean =>
-      theirs[key] > 1e-6 && !(key === 'drift' && (files.length === 0 || WEIGHTED_BY_BLENDER.includes(name)));
-    rows.push([
-      name,
-      ...[own, artist].flatMap((scores, i) =>
-        SCORES.slice(0, 5 - i).map((key) => (counts(key) ? scores[key] / theirs[key] : Number.NaN)),
-      ),
-    ]);
-    await writeAtomically(`bench/out/${name}.png`, sideBySide([ours, blender, authored.character], poses));
-    if (fusedHands(authored).length === 0) continue;
-    const variants = {
-      authored: authored.character,
-      Blender: blender,
-      fingers: await fingers(authored.character),
-      fit: ours,
-    };
-    for (const [label, character] of Object.entries(variants)) {
-      const { tornEdges, fingerBleed } = measureHands(new Analysis(character));
-      hands.push([`${name}, ${label}`, tornEdges, `${(100 * fingerBleed).toFixed(1)}%`]);
-    }
+/** The ratios to Blender of the default bind, then of the authored weights. */
+async function compare(name: string, authored: Analysis): Promise<Row[]> {
+  const blender = boundByBlender(authored, cachedBlenderWeights);
+  if (!blender) {
+    console.log(`${name} is left out: Blender leaves most of it bare.`);
+    return [];
   }
-  const means = rows[0]
-    .slice(1)
-    .map((_, column) => geometricMean(rows.map((row) => row[column + 1] as number).filter((ratio) => ratio > 0)));
-  printTable(
-    ['ratio to Blender', ...SCORES, ...SCORES.slice(0, 4).map((key) => `authored ${key}`)],
-    [...rows, ['geometric mean', ...means]],
+  const sets = [await bind(withoutWeights(authored.character)), blender, authored.character];
+  const poses = benchmarkPoses(authored);
+  const [own, theirs, artist] = sets.map((character) => score(character, authored, poses));
+  const isArtists = meanWeightDistance(authored, authored.with(blender)) > NEARLY_BLENDERS;
+  await writeAtomically(`bench/out/${name}.png`, sideBySide(authored, sets, poses));
+  const ratios = [own, artist].flatMap((scores, i) =>
+    SCORES.slice(0, SCORES.length - i).map((key) =>
+      theirs[key] > 1e-6 && (key !== 'drift' || isArtists) ? scores[key] / theirs[key] : Number.NaN,
+    ),
   );
-  if (hands.length > 0) printTable(['fused hands, over four fists', 'torn edges', 'finger bleed'], hands);
+  return [[name, ...ratios]];
+}
+
+function meansOf(name: string, rows: readonly Row[]): Row {
+  const column = (index: number): number[] => rows.map((row) => row[index] as number).filter((ratio) => ratio > 0);
+  return [name, ...rows[0].slice(1).map((_, index) => geometricMean(column(index + 1)))];
+}
+
+const HEAD = ['ratio to Blender', ...SCORES, ...SCORES.slice(0, -1).map((key) => `authored ${key}`)];
+
+const sample = async (): Promise<Analysis> => new Analysis(await bind(humanoidSample(), { method: 'heat' }));
+
+/** On the folders of the corpus that SKINPROOF_FOLDERS lists, or else on the sample. */
+export async function benchQuality(): Promise<void> {
+  const folders = CORPUS ? (process.env.SKINPROOF_FOLDERS ?? 'dressed,creatures,validation').split(',') : [];
+  const all: Row[] = [];
+  for (const folder of folders) {
+    const rows: Row[] = [];
+    // The files of a modular character are parts of one, and lie in a folder of their own.
+    for (const file of corpusFiles(`${folder}/*.{glb,gltf,vrm,fbx}`))
+      rows.push(...(await compare(shortName(file), new Analysis(await readCharacter(file)))));
+    if (rows.length > 0) printTable(HEAD, [...rows, meansOf(`geometric mean of ${folder}/`, rows)]);
+    all.push(...rows);
+  }
+  printTable(HEAD, all.length > 0 ? [meansOf('geometric mean of all', all)] : await compare('sample', await sample()));
   console.log("Pictures are in bench/out: ours on top, then Blender's, then the authored weights.");
+}
+
+/** The default bind beside `heat`, on a marching-cubes remesh of a character. */
+export async function benchRemesh(): Promise<void> {
+  const [file] = corpusFiles('validation/rocketbox-12.fbx');
+  const dense = remeshed(file ? new Analysis(await readCharacter(file)) : await sample(), REMESH_CELLS);
+  const [bare, poses] = [withoutWeights(dense.character), benchmarkPoses(dense)];
+  const sets = [await bind(bare), await bind(bare, { method: 'heat' })];
+  const [fit, heat] = sets.map((character) => score(character, dense, poses));
+  await writeAtomically('bench/out/remesh.png', sideBySide(dense, sets, poses));
+  printTable(
+    [`remesh of ${dense.surface.vertexCount} vertices`, 'fit ÷ heat'],
+    (['stretch', 'collapse', 'crease'] as const).map((key) => [key, fit[key] / heat[key]]),
+  );
+  console.log(`Torn edges in a pose: fit ${fit.torn.toFixed(1)}, heat ${heat.torn.toFixed(1)}.`);
 }

@@ -99,6 +99,17 @@ export function settlePieces(
   });
 }
 
+/** Where hair lies on a head. The scalp has to stay under it, while a shoulder lets go of it. */
+function scalpContacts(rigged: RiggedSurface, pieces: readonly Piece[]): Contact[] {
+  if (!pieces.some(({ kind }) => kind === 'hair')) return [];
+  const { surface, rig, segmentation } = rigged;
+  const inHead = carriedBy(rig, ...rig.humanoids.flatMap(({ head }) => head ?? []));
+  const isHair = (v: number): boolean => pieces[surface.shellOf[v]].kind === 'hair';
+  return findTouching(rigged, (v) => inHead[segmentation.owner[v]]).filter(
+    ({ vertex, triangle }) => isHair(vertex) !== isHair(surface.triangles[3 * triangle]),
+  );
+}
+
 /** The initial guess, and the contacts between its layers. */
 export interface InitialWeights {
   readonly weights: Weights;
@@ -150,7 +161,7 @@ export async function initialWeights(
     });
   return {
     weights: mapWeights(followLayers(rigged, pieces, contacts, heat), twistRamp(surface, rig)),
-    contacts,
+    contacts: splitParts ? [] : [...contacts, ...scalpContacts(rigged, pieces)],
     follow,
   };
 }

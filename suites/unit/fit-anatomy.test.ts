@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
-import { range, seededRandom, sum } from '../../core/numbers.ts';
+import { range, seededRandom, smoothstep, sum } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
 import { buildWeldedMesh } from '../../geometry/welded-mesh.ts';
 import { PoseBuilder } from '../../poses/pose.ts';
@@ -151,6 +151,36 @@ describe('a figure whose arms hang down', () => {
     expect(maxOf(skin.filter(({ point }) => point[1] > 1.7).map(heldBy(/neck|chest/)))).toBe(0);
     expect(maxOf(skirt.map(onArms))).toBeLessThan(0.01);
     expect(Math.min(...skirt.filter(({ point }) => point[1] < 0.65).map(onLegs))).toBeGreaterThan(0.85);
+  });
+
+  test('bends its knees at the joint, in front as behind, and with them the legs of its shorts', async () => {
+    const dressed = await dressedIn(
+      sheet((u, down) => [
+        0.11 + 0.075 * Math.sin(2 * Math.PI * u),
+        0.75 - 0.3 * down,
+        0.015 + 0.075 * Math.cos(2 * Math.PI * u),
+      ]),
+    );
+    const onShinsAt = (mesh, low, high) =>
+      verticesOf(dressed, mesh)
+        .filter(({ point }) => point[1] > low && point[1] < high)
+        .map(heldBy(/shin|foot/));
+    for (const share of onShinsAt('Body', 0.495, 0.505)) expect(Math.abs(share - 0.5)).toBeLessThan(0.4);
+    expect(maxOf(onShinsAt('Body', 0.61, 0.8))).toBeLessThan(0.01);
+    expect(Math.min(...onShinsAt('Body', 0.2, 0.39))).toBeGreaterThan(0.99);
+    expect(Math.min(...onShinsAt('Piece', 0.44, 0.46))).toBeGreaterThan(0.5);
+  });
+
+  test('keeps its scalp under its hair', async () => {
+    const shape = sheet((u, down) => {
+      const [angle, radius] = [Math.PI * (0.5 + u), 0.092 - 0.025 * smoothstep(0.6, 1, down)];
+      return [radius * Math.sin(angle), 1.74 - 0.14 * down, 0.01 + radius * Math.cos(angle)];
+    });
+    const onNeck = async (...meshes) => {
+      const skin = verticesOf(await bindCharacter(assemble('figure', joints, [body, ...meshes])), 'Body');
+      return sum(skin.filter(({ point: [, y, z] }) => y > 1.6 && z < -0.02).map(heldBy(/neck|chest/)));
+    };
+    expect(await onNeck({ name: 'Hair', shape, colour: [1, 1, 1] })).toBeLessThan(0.8 * (await onNeck()));
   });
 
   test('wears a cape on its back, and not on the arms before it', async () => {
