@@ -10,6 +10,7 @@ import { pickSpecs } from '../core/options.ts';
 import { counted } from '../core/wording.ts';
 import type { Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
+import { limitHeapGrowth } from './engine.ts';
 import {
   addCommand,
   addFlags,
@@ -84,6 +85,7 @@ function addRunFlags(command: Command): Command {
 }
 
 async function runOptions(flags: Flags): Promise<CheckOptions> {
+  if (flags.clips || flags.clipsFrom || flags.poses?.includes('clips')) limitHeapGrowth();
   return { ...optionsOf(flags, OPERATION_OPTIONS.check), ...(await commonOptions(flags)) };
 }
 
