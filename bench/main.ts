@@ -9,6 +9,7 @@ import { benchFbxReading } from './fbx-reading.ts';
 import { benchFbxWriting } from './fbx-writing.ts';
 import { benchGate, GLTF_TRANSFORM } from './gate.ts';
 import { benchHelpers, benchHelpersOnBind } from './helpers.ts';
+import { benchFusedFingers, benchGenerated } from './mesh-edits.ts';
 import { benchQuality } from './quality.ts';
 import { benchRetargeting } from './retargeting.ts';
 import { benchScale, benchThreads } from './scale.ts';
@@ -25,6 +26,8 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   faces: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFaces },
   fingers: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFingers },
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
+  generated: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchGenerated() },
+  'fused-fingers': { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchFusedFingers },
   gate: {
     needs: [CORPUS && blender && GLTF_TRANSFORM, 'SKINPROOF_CORPUS, SKINPROOF_GLTF_TRANSFORM and Blender'],
     run: benchGate,

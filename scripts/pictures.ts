@@ -19,6 +19,7 @@ import { meshOnly } from '../samples/assemble.ts';
 import { fusedHandSample } from '../samples/fused-hand.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { bodyOf } from '../solver/autorig/body.ts';
+import { pictureMeshEdits } from './mesh-edit-pictures.ts';
 import { pictureStudio } from './studio-pictures.ts';
 
 async function sheet(name: string, columns: number, size: number, views: [Character, RenderOptions][]): Promise<void> {
@@ -88,6 +89,8 @@ await writeAtomically(
   'docs/pictures/markers.png',
   encodePng(drawMarkers(analysis.rig, bodyOf(analysis), rigged.markers)),
 );
+
+await pictureMeshEdits();
 
 const folder = mkdtempSync(join(tmpdir(), 'skinproof-'));
 await check(faulty, { report: folder, poses: ['overhead', 'elbow-curl', 'squat', 'stride', 'fist'] });
