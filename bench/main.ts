@@ -10,7 +10,7 @@ import { benchFbxWriting } from './fbx-writing.ts';
 import { benchGate, GLTF_TRANSFORM } from './gate.ts';
 import { benchHelpers, benchHelpersOnBind } from './helpers.ts';
 import { benchFusedFingers, benchGenerated } from './mesh-edits.ts';
-import { benchQuality } from './quality.ts';
+import { benchQuality, benchRemesh } from './quality.ts';
 import { benchRetargeting } from './retargeting.ts';
 import { benchScale, benchThreads } from './scale.ts';
 import { benchSkeleton } from './skeleton.ts';
@@ -23,6 +23,7 @@ const blender = blenderVersion();
 const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void> }> = {
   speed: { needs: [blender, 'Blender'], run: benchSpeed },
   quality: { needs: [blender, 'Blender'], run: benchQuality },
+  remesh: { run: benchRemesh },
   faces: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFaces },
   fingers: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFingers },
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
