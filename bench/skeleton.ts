@@ -23,8 +23,8 @@ export function withoutSkeleton(character: Character): Character {
 }
 
 /** The joints of the limbs, in the order of JOINTS, the left side and then the right. */
-function limbJoints({ bones, humanoids: [{ arms, legs }] }: Rig): Vec3[] {
-  return ['left', 'right'].flatMap((side) =>
+function limbJoints({ bones, humanoids: [{ arms, legs }] }: Rig, sides: readonly string[] = ['left', 'right']): Vec3[] {
+  return sides.flatMap((side) =>
     [...arms, ...legs]
       .filter((limb) => limb.side === side)
       .flatMap(({ upper, lower, end }) => [upper, lower, end].map((bone) => bones[bone].head)),
@@ -32,10 +32,10 @@ function limbJoints({ bones, humanoids: [{ arms, legs }] }: Rig): Vec3[] {
 }
 
 /** How far each joint of the limbs is from the authored one, as a share of the height. */
-export function jointErrors(authored: Character, built: Character): number[] {
+export function jointErrors(authored: Character, built: Character, sides?: readonly string[]): number[] {
   const { up } = new Analysis(authored).rig.frame;
   const { low, high } = weldMeshes(authored.meshes).bounds;
-  const guessed = limbJoints(new Analysis(built).rig);
+  const guessed = limbJoints(new Analysis(built).rig, sides);
   return limbJoints(new Analysis(authored).rig).map(
     (joint, i) => distance(joint, guessed[i]) / Math.abs(dot(high, up) - dot(low, up)),
   );
@@ -76,10 +76,21 @@ async function benchHumanoids(title: string, cast: ReadonlyMap<string, Character
   for (const [name, character] of cast) {
     const authored = asShell ? inPose(character, ARMS_DOWN) : character;
     const built = await rig(asShell ? remeshed(authored) : withoutSkeleton(authored), { bind: false });
-    const errors = built.body === 'humanoid' ? jointErrors(authored, built).map((error) => 100 * error) : [];
+    // An author may call the sides as a viewer sees them. Such a row is marked, since a guess that faces backward is too.
+    const [named, swapped] = [undefined, ['right', 'left']].map((sides) =>
+      built.body === 'humanoid' ? jointErrors(authored, built, sides).map((error) => 100 * error) : [],
+    );
+    const errors = sum(swapped) < sum(named) ? swapped : named;
     const worst = maxBy(errors.keys(), (joint) => errors[joint]) ?? NaN;
     const digits = [built, authored].map((each) => new Analysis(each).rig.hands[0]?.digits.length ?? 0);
-    rows.push([name, planOf(built), mean(errors), errors[worst] ?? NaN, JOINTS[worst % 6] ?? '', digits.join(' of ')]);
+    rows.push([
+      errors === named ? name : `${name} (sides swapped)`,
+      planOf(built),
+      mean(errors),
+      errors[worst] ?? NaN,
+      JOINTS[worst % 6] ?? '',
+      digits.join(' of '),
+    ]);
     all.push(...errors);
   }
   printTable(

@@ -136,7 +136,13 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
   const first = bestPair(limbs, suitsLeg);
   const besides = (pair: LimbPair, leg: Limb): number =>
     within(Math.abs(leg.base[2] - baseOf(pair)[2]) / girth, 0.3, 1.2);
-  const second = first && bestPair(apartFrom(limbs, [first]), (leg) => suitsLeg(leg) * besides(first, leg));
+  // One foot of a pair may be lifted. Two that hang clear of the floor are hands.
+  const planted = (pair: LimbPair | undefined): LimbPair | undefined =>
+    pair && {
+      ...pair,
+      score: pair.score * below((Math.min(...pair.limbs.map(({ tip }) => tip[1])) - floor) / back, 0.15, 0.4),
+    };
+  const second = first && planted(bestPair(apartFrom(limbs, [first]), (leg) => suitsLeg(leg) * besides(first, leg)));
   const third =
     first &&
     second &&

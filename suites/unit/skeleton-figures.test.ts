@@ -60,6 +60,7 @@ describe('a creature', () => {
   test.each([
     ['trotting dog', 'quadruped', ['tail', 'hindleg', 'foreleg']],
     ['elephant', 'quadruped', ['tail', 'hindleg', 'foreleg', 'trunk']],
+    ['long-armed dinosaur', 'biped', ['tail', 'hindleg', 'arm']],
     ['fish', 'serpent', ['tail', 'fin']],
     ['winding snake', 'serpent', ['tail']],
     ['spider', 'generic', ['limb1', 'limb2', 'limb3', 'limb4', 'limb5', 'limb6', 'limb7', 'limb8']],
