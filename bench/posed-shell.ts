@@ -31,7 +31,7 @@ export function inPose(character: Character, pose: PoseAngles): Character {
 }
 
 /** The body as one bare shell, remeshed from `resolution` voxels along its longest side. */
-export function remeshed(character: Character, resolution: number = 200): Character {
+export function remeshed(character: Character, resolution: number = 160): Character {
   const { solid, strides, centreOf } = fillHidden(voxelise(bodyOf(new Analysis(character)), resolution));
   const shape = surfaceNets(
     Float32Array.from(solid, (inside) => (inside ? -0.2 : 1)),

@@ -1,7 +1,7 @@
 // Finds the joints of an arm along its centre line.
 
 import { maxBy, quantile, range, sum } from '../../core/numbers.ts';
-import { addScaled, direction, distance, distanceToSegment, type Vec3 } from '../../core/vector.ts';
+import { addScaled, direction, distance, distanceToSegment, scale, type Vec3 } from '../../core/vector.ts';
 import { alongLine, lengthOfLine } from '../../geometry/polyline.ts';
 import { flipped } from './body.ts';
 import { centreLine, crossSection, divide, jointsAlong, partOf, pointAtHeight } from './centre-lines.ts';
@@ -62,6 +62,19 @@ function findShoulder({ view, axis }: Trunk, start: Vec3, inward: Vec3, radius: 
   return beside(inward[1] > 0.85 ? 0.7 * Math.min(width, side * start[0]) : width);
 }
 
+/** Follows the outline up from a hanging arm to where it turns in, and gives the point just inside that corner. */
+function cornerAbove(view: ShapeView, start: Vec3, radius: number, side: number): Vec3 {
+  const outward = scale(LEFT, side);
+  let point = start;
+  while (view.reach(point, UP) > 1.5 * radius) {
+    const above = addScaled(point, UP, view.shape.cell);
+    const next = addScaled(above, outward, view.reach(above, outward) - 1.2 * radius);
+    if (side * (start[0] - next[0]) > radius) break;
+    point = next;
+  }
+  return point;
+}
+
 /** The shoulder, and the centre line from the upper arm to the fingertip. */
 function traceArm(
   trunk: Trunk,
@@ -85,7 +98,11 @@ function traceArm(
     distanceToSegment(alongLine(free, t + 0.12), alongLine(free, t), alongLine(free, t + 0.24));
   const from = maxBy([0.04, 0.08, 0.12, 0.16], (t) => -crookedness(t) - 5 * radius * (t - 0.1) ** 2) as number;
   const [near, start, far] = [0.02, 0.16, 0.22].map((t) => alongLine(free, from + t));
-  const shoulder = findShoulder(trunk, start, direction(far, near), radius, side);
+  const inward = direction(far, near);
+  const found = findShoulder(trunk, start, inward, radius, side);
+  // An upper arm that is merged with the ribs has no axis of its own, and the forearm's leads into the chest.
+  const corner = inward[1] > 0.7 && view.reach(found, UP) > 4 * radius ? cornerAbove(view, near, radius, side) : found;
+  const shoulder = corner[1] > found[1] + 2 * radius && distance(corner, near) < length * 1.3 ? corner : found;
   return { shoulder, line: partOf(free, from + 0.18, 1), radius };
 }
 

@@ -10,6 +10,22 @@ import { divide } from './centre-lines.ts';
 import { HAND_REACH } from './hand-volume.ts';
 import type { ShapeView } from './shape.ts';
 
+/** The sphere whose surface is nearest to a point, of some that are packed as centre and radius. */
+function nearestSphere(spheres: Float64Array, [x, y, z]: Vec3): number {
+  let nearest = 0;
+  let least = Infinity;
+  for (let i = 0; i < spheres.length; i += 4) {
+    const dx = spheres[i] - x;
+    const dy = spheres[i + 1] - y;
+    const dz = spheres[i + 2] - z;
+    const gap = Math.sqrt(dx * dx + dy * dy + dz * dz) - spheres[i + 3];
+    if (gap >= least) continue;
+    least = gap;
+    nearest = i >> 2;
+  }
+  return nearest;
+}
+
 /**
  * The mesh without those parts near a hand that belong to the trunk, the head or the legs. Each medial ball goes to the
  * bone that it is best connected with, and each vertex to its nearest ball. All is in body space.
@@ -31,8 +47,8 @@ export function armSurface(
   if (body.every((point) => distance(point, wrist) > 1.2 * reach)) return mesh;
 
   const { balls } = viewOf();
-  const ballAt = (point: Vec3, among: Iterable<number> = balls.keys()): number =>
-    maxBy(among, (ball) => balls[ball].radius - distance(balls[ball].centre, point)) as number;
+  const ballAt = (point: Vec3): number =>
+    maxBy(balls.keys(), (ball) => balls[ball].radius - distance(balls[ball].centre, point)) as number;
   const arm = new Set([elbow, lerp(elbow, wrist, 0.5), wrist].map((point) => ballAt(point)));
   const sources = [...arm, ...body.map((point) => ballAt(point))];
   const { order, parents } = growTree(balls, new Map(sources.map((ball) => [ball, 0])));
@@ -41,10 +57,11 @@ export function armSurface(
     balls.length,
     (ball) => distance(balls[ball].centre, wrist) < 1.2 * reach + balls[ball].radius,
   );
+  const spheres = Float64Array.from(near.flatMap((ball) => [...balls[ball].centre, balls[ball].radius]));
   const kept = new Uint8Array(mesh.positions.length / 3);
   for (let v = 0; v < kept.length; v++) {
     const point = pointAt(mesh.positions, v);
-    kept[v] = Number(distance(point, wrist) < 1.2 * reach && arm.has(ballAt(point, near)));
+    kept[v] = Number(distance(point, wrist) < 1.2 * reach && arm.has(near[nearestSphere(spheres, point)]));
   }
   const { positions, triangles } = mesh;
   return {

@@ -8,6 +8,7 @@ import { degreesBetween, direction, distance } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { birdSample, theropodSample } from '../../samples/creatures.ts';
+import { fusedBodySample } from '../../samples/fused-body.ts';
 import { guessBody } from '../../solver/autorig/guess.ts';
 import { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { animal, PERSON_KINDS, person } from '../support/figures.ts';
@@ -29,6 +30,12 @@ describe('a person', () => {
       expect(distance(joint, joints[i]), `joint ${i}`).toBeLessThan(0.05);
     expect(kindsOf(markers)).toEqual({ tail: ['tail'], wings: ['wing'] }[kind] ?? []);
     expect(confidence).toBeGreaterThan(0.6);
+  });
+
+  test('whose upper arms are merged with the ribs has the shoulders at their top', () => {
+    const { left } = guess(meshOnly(fusedBodySample({ cell: 0.026 }))).markers;
+    expect(distance(left.shoulder, [0.19, 1.41, 0])).toBeLessThan(0.05);
+    expect(distance(left.elbow, [0.19, 1.13, -0.01])).toBeLessThan(0.05);
   });
 
   test('does not get the fingertips of one hand on another that is held elsewhere', () => {
