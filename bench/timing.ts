@@ -7,7 +7,8 @@ import { writeCharacter } from '../commands/io/character-files.ts';
 import { quantile, range } from '../core/numbers.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const REPORT_USAGE =
+  'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 
 /** The median seconds of an action. */
 export function timed(action: () => unknown, runs: number = 3): number {
@@ -26,18 +27,20 @@ export interface CommandCost {
   readonly whole: number;
   /** Without start-up, reading and writing; only for a command that solves. */
   readonly solve: number;
+  /** Processor time over all threads, which other programs disturb less. */
+  readonly cpu: number;
   readonly gibibytes: number;
   readonly stages: string;
 }
 
 /** Runs the built command with these arguments. A failed check counts as a run; bad input does not. */
 export function timeCommand(words: readonly string[], runs: number = 3): CommandCost {
-  const solves: number[] = [];
+  const [solves, cpus]: number[][] = [[], []];
   let [gibibytes, stages] = [0, ''];
   const whole = timed(() => {
     const { status, stdout, stderr } = spawnSync(
       process.execPath,
-      ['--import', REPORT_MEMORY, 'dist/cli.js', ...words, '--json'],
+      ['--import', REPORT_USAGE, 'dist/cli.js', ...words, '--json'],
       { encoding: 'utf8', maxBuffer: 2 ** 30 },
     );
     if (status !== 0 && status !== 1) throw new Error(stderr);
@@ -47,9 +50,11 @@ export function timeCommand(words: readonly string[], runs: number = 3): Command
       .filter(([, seconds]) => seconds >= 0.005)
       .map(([stage, seconds]) => `${stage} ${seconds.toFixed(2)}`)
       .join(', ');
-    gibibytes = Number(stderr.trim().split('\n').at(-1)) / 2 ** 20;
+    const usage: NodeJS.ResourceUsage = JSON.parse(stderr.trim().split('\n').at(-1) ?? '');
+    cpus.push((usage.userCPUTime + usage.systemCPUTime) / 1e6);
+    gibibytes = usage.maxRSS / 2 ** 20;
   }, runs);
-  return { whole, solve: quantile(solves, 0.5), gibibytes, stages };
+  return { whole, solve: quantile(solves, 0.5), cpu: quantile(cpus, 0.5), gibibytes, stages };
 }
 
 /** Runs an action in a folder that is removed afterwards. */
