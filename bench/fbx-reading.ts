@@ -1,5 +1,6 @@
 // FBX files against the posed meshes that their own programs exported as OBJ.
 import { join } from 'node:path';
+import { skinByDualQuaternions } from '../adapters/three-skinning.ts';
 import { Analysis } from '../anatomy/analysis.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { transformPoints } from '../core/transform.ts';
@@ -29,8 +30,16 @@ export const REFERENCES: readonly Reference[] = [
   { obj: 'maya_dual_quaternion', file: 'fbx/maya_dual_quaternion_7500_ascii', time: 0 },
 ];
 
-/** How far our posing, and that of three.js after conversion to GLB, lie from an OBJ, as fractions of its size. */
-export async function measureReading({ obj, file, clip, time }: Reference): Promise<{ ours: number; three: number }> {
+/**
+ * How far our posing, and that of three.js after conversion to GLB, lie from an OBJ, as fractions of its size.
+ * `adapted` is three.js with `skinByDualQuaternions`, where the file asks for that.
+ */
+export async function measureReading({
+  obj,
+  file,
+  clip,
+  time,
+}: Reference): Promise<{ ours: number; three: number; adapted: number }> {
   const character = await readCharacter(join(CORPUS ?? '', `${file}.fbx`));
   const { meshes } = await readCharacter(join(CORPUS ?? '', `fbx/${obj}.obj`));
   // An OBJ is in the units and axes of the scene that it was exported from.
@@ -41,17 +50,21 @@ export async function measureReading({ obj, file, clip, time }: Reference): Prom
   const { size } = boundsOf(expected);
   const index = character.clips.findIndex(({ name }) => clip !== undefined && name.endsWith(clip));
   const scene = await loadInThree(await writeGlb(character));
+  const inThree = (): number => farthestApart(threeVertices(scene, index, time), expected) / size;
+  const three = inThree();
+  if (character.skinning === 'dual-quaternion') skinByDualQuaternions(scene);
   return {
     ours: farthestApart(ourVertices(new Analysis(character), character.clips[index], time), expected) / size,
-    three: farthestApart(threeVertices(scene, index, time), expected) / size,
+    three,
+    adapted: inThree(),
   };
 }
 
 export async function benchFbxReading(): Promise<void> {
   const rows = [];
   for (const reference of REFERENCES) {
-    const { ours, three } = await measureReading(reference);
-    rows.push([reference.obj, (100 * ours).toFixed(3), (100 * three).toFixed(3)]);
+    const { ours, three, adapted } = await measureReading(reference);
+    rows.push([reference.obj, ...[ours, three, adapted].map((gap) => (100 * gap).toFixed(3))]);
   }
-  printTable(['reference', 'our posing, % of the size', 'three.js after conversion'], rows);
+  printTable(['reference', 'our posing, % of the size', 'three.js after conversion', 'with our adapter'], rows);
 }

@@ -8,8 +8,6 @@ import { requireCharacter } from '../../rig/require-character.ts';
 import { readBytes, writeAtomically } from './disk.ts';
 import { resourcesBeside, writeLooseGltf } from './side-files.ts';
 
-export { isInside } from './side-files.ts';
-
 /** The options of `readCharacter`, and of commands that read a model. */
 export interface ReadOptions {
   /** Read buffers and pictures that lie outside the model's folder. URLs are never fetched. */

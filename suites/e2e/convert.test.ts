@@ -9,6 +9,7 @@ import { convert } from '../../commands/convert.ts';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { run } from '../../commands/recipe.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
+import { vertexNormals } from '../../geometry/normals.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 import { AsciiFbx } from '../support/fbx.ts';
 import { commandIn, jsonOfGlb, scratch, testWith, validatorErrors } from '../support/files.ts';
@@ -34,6 +35,19 @@ test('a recipe writes the character as it stands at its convert step', async () 
   expect((await readCharacter(output)).joints).toHaveLength(joints.length);
 });
 
+test.each([
+  [{}, 'needs an "output"'],
+  [{ output: 'dog.usd' }, 'which format'],
+])('a convert step with %j is refused before an earlier step writes', async (given, message) => {
+  const output = join(scratch(), 'dog.fbx');
+  const steps = [
+    { step: 'convert', output },
+    { step: 'convert', ...given },
+  ];
+  await expect(run(quadruped(), steps)).rejects.toThrow(message);
+  expect(existsSync(output)).toBe(false);
+});
+
 test('vertices of an FBX that have no weight stay still in valid glTF', async () => {
   const file = new AsciiFbx();
   file.skin(file.square(file.model('Square', 'Mesh')), [[file.model('bone', 'LimbNode'), [1, 1, 1]]]);
@@ -57,10 +71,21 @@ withBlender('Blender, three.js and assimp read the FBX of a sample, and pose it 
 
 describe.runIf(CORPUS)('the FBX files of the corpus', () => {
   test.each(REFERENCES)('$obj is posed as its maker showed it', async (reference) => {
-    const { ours, three } = await measureReading(reference);
-    expect(ours).toBeLessThan(0.005);
-    // three.js has only linear skinning.
-    if (!reference.obj.includes('dual_quaternion')) expect(three).toBeLessThan(0.005);
+    const { ours, adapted } = await measureReading(reference);
+    expect(Math.max(ours, adapted)).toBeLessThan(0.005);
+  });
+
+  test('a mirrored mesh faces outward as GLB, and shapes, UV sets and colours are kept', async () => {
+    const output = join(scratch(), 'mirrored.glb');
+    await convert(join(CORPUS, 'cases/blender-mirrored-shapes.fbx'), output);
+    const { meshes } = await readCharacter(output);
+    const [body, plate] = ['Body', 'Plate'].map((name) => meshes.find((mesh) => mesh.name === name));
+    expect(Object.keys(body.attributes)).toEqual(expect.arrayContaining(['TEXCOORD_1', 'COLOR_0']));
+    expect(body.morphs.map(({ targetName }) => targetName)).toEqual(['Smile']);
+    const [stored, byWinding] = [plate.attributes.NORMAL.read(), vertexNormals(plate)];
+    expect(stored.reduce((total, value, i) => total + value * byWinding[i], 0) / (stored.length / 3)).toBeGreaterThan(
+      0.5,
+    );
   });
 
   test('Rocketbox is not black as GLB', async () => {

@@ -5,11 +5,13 @@ import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
 import { blenderVersion, runBlender } from '../../bench/blender.ts';
 import { CORPUS, corpusFiles } from '../../bench/corpus.ts';
+import { swayOf } from '../../bench/fbx-writing.ts';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { unbind } from '../../commands/solve.ts';
 import { InputError } from '../../core/errors.ts';
 import { range, seededRandom, sum } from '../../core/numbers.ts';
 import { asFirstConverted } from '../../formats/conversion.ts';
+import { decodeCharacter } from '../../formats/decode.ts';
 import { writeFbx } from '../../formats/fbx/write.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
@@ -21,7 +23,7 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { editWeights } from '../../solver/cleanup/operations.ts';
 import { AsciiFbx } from '../support/fbx.ts';
 import { readBytesAsCharacter, scratch, testWith, validatorErrors } from '../support/files.ts';
-import { humanoid, maxOf, quadruped, verticesOf } from '../support/shapes.ts';
+import { humanoid, LIMB_BONES, limb, maxOf, quadruped, tubeShape, verticesOf } from '../support/shapes.ts';
 
 const withBlender = testWith('Blender', blenderVersion());
 
@@ -58,14 +60,14 @@ function mismatch(a, b) {
 }
 
 /** Seeded damage may be read or refused, but may not crash. */
-async function fuzz(bytes) {
+async function fuzz(bytes, read = readBytesAsCharacter) {
   for (const seed of range(Number(process.env.SKINPROOF_FUZZ ?? 60))) {
     const random = seededRandom(seed);
     const copy = Buffer.from(bytes).subarray(0, seed % 5 === 0 ? Math.floor(random() * bytes.length) : undefined);
     for (const _ of range(1 + (seed % 4)))
       copy[Math.floor(random() ** 2 * copy.length)] =
         seed % 2 ? 48 + Math.floor(10 * random()) : Math.floor(256 * random());
-    await readBytesAsCharacter(copy).catch((error) => expect(error, `seed ${seed}`).toBeInstanceOf(InputError));
+    await read(copy).catch((error) => expect(error, `seed ${seed}`).toBeInstanceOf(InputError));
   }
 }
 
@@ -84,6 +86,27 @@ const OBJ = [
   'v 0 0 1',
   'f -1 -5 -6',
 ].join('\r\n');
+
+test('a damaged MTL file is read as far as it goes, and converts', async () => {
+  const mtl =
+    'newmtl stone\nKd 0.5 0.25 1\nd 0.5\nmap_Kd -s 1 2 1 -clamp on stone.png\nnewmtl roof\nKd 1\nd -halo 0.5\n';
+  const obj = Buffer.from(`mtllib wall.mtl\n${OBJ}`);
+  await fuzz(mtl, async (copy) => {
+    const character = await decodeCharacter('wall.obj', obj, async () => copy);
+    expect(character.materials.flatMap(({ baseColor = [] }) => baseColor).every((v) => v >= 0 && v <= 1)).toBe(true);
+    await writeGlb(character);
+    await writeFbx(character);
+  });
+});
+
+test('a damaged binary FBX is refused or converted, though its values are decoded late', async () => {
+  const tube = await bindCharacter(limb(tubeShape({ rings: 5, sides: 6 })), { ...LIMB_BONES, method: 'envelope' });
+  await fuzz(await writeFbx({ ...tube, clips: [swayOf(tube)] }), async (copy) => {
+    const character = await readBytesAsCharacter(copy);
+    await writeGlb(character);
+    await writeFbx(character);
+  });
+});
 
 const ASCII = `; FBX 7.4.0 project file
 FBXHeaderExtension: { FBXVersion: 7400 }
