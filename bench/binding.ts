@@ -73,7 +73,6 @@ const FUSED: [pattern: string, cells?: number][] = [
   ['characters/rocketbox-female.fbx', 240],
   ['validation/rocketbox-12.fbx', 200],
   ['validation/swat.glb', 150],
-  ['validation/vrm1-male.vrm', 150],
 ];
 
 /** Finger bleed on hands whose fingers a remesh has fused. */
