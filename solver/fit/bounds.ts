@@ -40,12 +40,14 @@ function fingerCaps(rigged: RiggedSurface): Cap {
 function islandCaps(rigged: RiggedSurface, start: Weights): Cap {
   const { surface, rig } = rigged;
   const { owner, depth } = rigged.segmentation;
+  // A creature has no bounds on its hinges, so this also keeps a bend from spreading along a leg.
+  const firstCapped = rig.creature ? 1 : 2;
   return (vertex: number, joint: number): number => {
     const { head, tail } = rig.bones[joint];
     const apart = jointsBetween(rig, owner[vertex], joint);
     const isAway =
       apart > 2 ||
-      (apart === 2 &&
+      (apart >= firstCapped &&
         distanceToSegment(pointAt(surface.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
     return isAway ? weightOf(start, vertex, joint) + 0.08 : 1;
   };
