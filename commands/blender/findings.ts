@@ -21,6 +21,12 @@ export interface ShownFinding extends Finding {
   readonly focus: Vec3 | null;
 }
 
+/** A remedy starts with a command. The panel has a Fix button for that, unless the command does more than change weights. */
+function remedyInPanel({ code, remedy, command }: Finding): string {
+  const advice = command && weightsCanMend(code) ? remedy.slice(`${command} # `.length) : remedy;
+  return advice.replaceAll('"skinproof helpers"', 'Add Helper Joints');
+}
+
 /**
  * The findings of a check of some or all of the meshes, ready for the add-on.
  * @example const findings = showFindings(source, judge(source.character));
@@ -57,8 +63,7 @@ export function showFindings({ snapshot, character, origins }: BlenderCharacter,
     const { advice } = kindOf(finding.code as MeasuredCode);
     return {
       ...finding,
-      // The command that a remedy starts with is a button here.
-      remedy: advice ? finding.remedy.slice(finding.command ? `${finding.command} # `.length : 0) : '',
+      remedy: advice ? remedyInPanel(finding) : '',
       fixable: weightsCanMend(finding.code) && finding.bones.length > 0 && finding.accepted === undefined,
       vertices,
       matrices: pose

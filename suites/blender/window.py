@@ -45,6 +45,7 @@ def drag(x: int, y: int, across: int = 0) -> Iterator[None]:
     for kind, value, at in [
         ("MOUSEMOVE", "NOTHING", x),
         ("LEFTMOUSE", "PRESS", x),
+        ("MOUSEMOVE", "NOTHING", x + across // 2),
         ("MOUSEMOVE", "NOTHING", x + across),
         ("LEFTMOUSE", "RELEASE", x + across),
     ]:

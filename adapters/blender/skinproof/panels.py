@@ -138,8 +138,8 @@ class SKINPROOF_PT_check(Sidebar, Panel):
         for index, finding in enumerate(session.findings):
             self._draw_finding(context, column, index, finding)
         if any(finding["fixable"] for finding in session.findings):
-            row = layout.row()
-            row.operator("skinproof.fix", text="Fix All", icon="TOOL_SETTINGS").index = -1
+            row = layout.split(factor=0.4)
+            row.operator("skinproof.fix", text="Fix All").index = -1
             row.prop(context.scene.skinproof, "fix_warnings")
 
     @staticmethod
@@ -156,7 +156,7 @@ class SKINPROOF_PT_check(Sidebar, Panel):
             box = layout.box()
             accepted = f"Accepted: {finding['accepted']}" if "accepted" in finding else ""
             where = f"On {finding['mesh']}, in the pose {finding['pose']}." if finding["mesh"] else ""
-            for text in [finding["message"], where, finding["cause"], finding["remedy"], accepted]:
+            for text in filter(None, [finding["message"], where, finding["cause"], finding["remedy"], accepted]):
                 _paragraph(box, context, text)
 
 
