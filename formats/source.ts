@@ -39,6 +39,14 @@ export function notesOnHidden(names: readonly string[]): string[] {
 }
 
 /**
+ * The same meshes, as an entry of `unread`.
+ * @example const unread = [...unreadHidden(['Old body']), '2 cameras'];
+ */
+export function unreadHidden(names: readonly string[]): string[] {
+  return names.length > 0 ? [`meshes that are not shown (${listed(names)})`] : [];
+}
+
+/**
  * The note on what a new file lacks of a character's source, if it lacks anything.
  * @example for (const note of notesOnUnread(character)) onNote(note);
  */

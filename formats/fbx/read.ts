@@ -7,7 +7,7 @@ import { ConvertedSource } from '../conversion.ts';
 import type { ReadResource } from '../gltf/container.ts';
 import { damaged, requireWithin } from '../limits.ts';
 import { type SceneMesh, type SceneSkin, toCharacter } from '../scene.ts';
-import { notesOnHidden, type SourceDetails } from '../source.ts';
+import { notesOnHidden, type SourceDetails, unreadHidden } from '../source.ts';
 import { withReversedWinding } from '../winding.ts';
 import { parseAscii } from './ascii.ts';
 import { parseBinary } from './binary.ts';
@@ -102,7 +102,7 @@ function listUnread(objects: FbxObjects, hidden: readonly string[]): string[] {
     (stack) => stack.kind === 'AnimationStack' && objects.childrenOf(stack, 'AnimationLayer').slice(1).some(isMoving),
   );
   return [
-    ...(hidden.length > 0 ? [`meshes that are not shown (${listed(hidden)})`] : []),
+    ...unreadHidden(hidden),
     ...[...kinds].flatMap(([noun, own]) => (typeof noun === 'string' ? counted(own.length, noun) : [])),
     ...(layered.length > 0
       ? [`the animation layers above the first (in ${listed(layered.map(({ name }) => name))})`]

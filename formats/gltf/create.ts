@@ -10,7 +10,7 @@ import { notesOnUnread } from '../source.ts';
 import { withReversedWinding } from '../winding.ts';
 import { writeConstraints } from './constraints.ts';
 import { packGlb } from './container.ts';
-import { GltfEditor, nodeFields } from './editor.ts';
+import { GltfEditor, nodeDefinition } from './editor.ts';
 import { addClip } from './write-clips.ts';
 import { MaterialWriter } from './write-materials.ts';
 import { addMesh } from './write-primitives.ts';
@@ -30,11 +30,7 @@ export function createGltf(given: Character, context: MaterialContext): { bytes:
     asset: { version: '2.0', generator: 'skinproof' },
     scene: 0,
     scenes: [{ nodes: nodes.flatMap((node, index) => (node.parent < 0 ? [index] : [])) }],
-    nodes: nodes.map((node, index) => ({
-      name: node.name,
-      ...nodeFields(node),
-      children: children[index].length > 0 ? children[index] : undefined,
-    })),
+    nodes: nodes.map((node, index) => nodeDefinition(node, children[index])),
   };
   const editor = new GltfEditor({ json, buffers: [] });
   writeConstraints(editor, nodes);

@@ -1,8 +1,9 @@
 import type { GLTF } from '@gltf-transform/core';
 import type { Trs } from '../../core/transform.ts';
+import type { SceneNode } from '../../rig/character.ts';
 import type { GltfFile } from './container.ts';
 import { usedAccessors } from './references.ts';
-import { storedRange } from './structure.ts';
+import { COMPONENTS, storedRange } from './structure.ts';
 
 /** The arrays that an accessor is written from. */
 export type AccessorData = Float32Array | Uint8Array | Uint16Array | Uint32Array;
@@ -12,9 +13,8 @@ export const ARRAY_BUFFER = 34962;
 /** The target of a buffer view that holds indices. */
 export const ELEMENT_ARRAY_BUFFER = 34963;
 
-const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT3: 9, MAT4: 16 } as const;
 /** The element types that are written. */
-export type AccessorType = keyof typeof COMPONENTS;
+export type AccessorType = Exclude<GLTF.AccessorType, 'MAT2'>;
 
 function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
   return data instanceof Float32Array
@@ -36,6 +36,14 @@ export function nodeFields({ translation, rotation, scale }: Trs): GLTF.INode {
     rotation: rotation[3] !== 1 ? [...rotation] : undefined,
     scale: scale.some((value) => Math.abs(value - 1) > 1e-9) ? [...scale] : undefined,
   };
+}
+
+/**
+ * A new node with its name, transform and children.
+ * @example json.nodes.push(nodeDefinition(nodes[index], children[index]));
+ */
+export function nodeDefinition(node: SceneNode, children: number[]): GLTF.INode {
+  return { name: node.name, ...nodeFields(node), children: children.length > 0 ? children : undefined };
 }
 
 /**

@@ -9,7 +9,7 @@ import type { Texture } from '../../rig/materials.ts';
 import { findBareJoints } from '../bare-joints.ts';
 import { damaged } from '../limits.ts';
 import { type Scene, type SceneMesh, toCharacter } from '../scene.ts';
-import { notesOnHidden, Source, type SourceDetails } from '../source.ts';
+import { notesOnHidden, Source, type SourceDetails, unreadHidden } from '../source.ts';
 import { readConstraint } from './constraints.ts';
 import { type GltfFile, openGltf, type ReadResource } from './container.ts';
 import { type DecodedGeometry, decodeGeometry } from './decode.ts';
@@ -73,7 +73,7 @@ const READ_EXTENSIONS =
 function listUnread({ extensionsUsed = [], cameras = [] }: GLTF.IGLTF, hidden: readonly string[]): string[] {
   const extensions = extensionsUsed.filter((name) => !READ_EXTENSIONS.test(name));
   return [
-    ...(hidden.length > 0 ? [`meshes that are not shown (${listed(hidden)})`] : []),
+    ...unreadHidden(hidden),
     ...(cameras.length > 0 ? [counted(cameras.length, 'camera')] : []),
     ...(extensions.length > 0 ? [`the data of the extensions ${listed(extensions, 8)}`] : []),
   ];

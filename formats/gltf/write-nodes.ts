@@ -1,7 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
 import { childrenOf, type SceneNode } from '../../rig/character.ts';
 import { sameData } from '../changes.ts';
-import { type GltfEditor, nodeFields } from './editor.ts';
+import { type GltfEditor, nodeDefinition, nodeFields } from './editor.ts';
 
 function detach({ nodes = [], scenes = [] }: GLTF.IGLTF, node: number, parent: number): void {
   const without = (list: number[] = []): number[] | undefined => {
@@ -29,12 +29,7 @@ export function writeNodes(editor: GltfEditor, before: readonly SceneNode[], nod
         Object.assign(json.nodes[index], { matrix: undefined }, nodeFields(node));
       if (node.parent === old.parent) return;
       detach(json, index, old.parent);
-    } else
-      json.nodes.push({
-        name: node.name,
-        ...nodeFields(node),
-        children: children[index].length > 0 ? children[index] : undefined,
-      });
+    } else json.nodes.push(nodeDefinition(node, children[index]));
     // A new parent lists its children itself.
     if (node.parent < before.length) editor.attachNode(index, node.parent);
   });
