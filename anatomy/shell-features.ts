@@ -18,6 +18,7 @@ import {
 } from '../core/vector.ts';
 import { type Bounds, boundsOf, extentOf, gapBetween } from '../geometry/bounds.ts';
 import { spreadIndices } from '../geometry/overlap.ts';
+import { neighboursOf } from '../geometry/topology.ts';
 import { selectPoints } from '../geometry/welded-mesh.ts';
 import { Influences } from '../rig/weights.ts';
 import { type Bone, carriedBy, deformingBones } from './rig.ts';
@@ -164,10 +165,16 @@ export class ShellFeatures {
 
   /** Whether it touches another shell, and stands clear of the body's own bones, as a blade on its hilt does. */
   isMountedOn(other: ShellFeatures): boolean {
-    const { rig, segmentation } = this.rigged;
+    const { surface, rig, segmentation } = this.rigged;
     const reach = 0.005 * rig.size;
+    // A coarse handle passes through a blade with no vertex of either near the other.
+    const crosses = (v: number, onlyGroup: number): boolean =>
+      neighboursOf(surface.topology, v).some((next) => {
+        const [from, to] = [this.#pointAt(v), this.#pointAt(next)];
+        return surface.bvh.cast(from, direction(from, to), { onlyGroup, far: distance(from, to) });
+      });
     const touches = (a: ShellFeatures, b: ShellFeatures): boolean =>
-      a.samples.some((v) => b.gapTo(this.#pointAt(v)) < reach);
+      a.samples.some((v) => b.gapTo(this.#pointAt(v)) < reach || crosses(v, b.shell));
     return (
       gapBetween(this.bounds, other.bounds) < reach &&
       this.fractionWhere((v) => segmentation.depth[v] > 0.025 * rig.size) > 0.5 &&

@@ -64,6 +64,21 @@ test('a staff is a prop in any direction, and so is what is mounted on it', asyn
   expect(meshes.slice(1).map(({ shells }) => shells[0].reason)).toEqual(['a hand holds it', 'a hand holds it']);
 });
 
+test('a blade is mounted on a coarse handle that passes through it', async () => {
+  const blade = gridShape(
+    2,
+    4,
+    (t, round) => [
+      0.77 + 0.1 * Math.cos(2 * Math.PI * round),
+      1.74 + 0.03 * t,
+      0.05 + 0.1 * Math.sin(2 * Math.PI * round),
+    ],
+    true,
+  );
+  const { meshes } = await inspect(withMesh(withMesh(body(), 'Thing', rodShape('up')), 'Other', closed(blade, 4)));
+  expect(meshes[2].shells[0].reason).toBe('a hand holds it');
+});
+
 test('the segments of a robot are rigid, also where they reach past a joint', async () => {
   const joints = range(4).map((i) => [`link${i}`, i > 0 ? `link${i - 1}` : undefined, [0, i, 0]]);
   const meshes = range(4).map((i) => ({
