@@ -1,5 +1,6 @@
 // Other ways to bind a piece that the first way got wrong.
 
+import { FACE_ROLES } from '../../anatomy/names.ts';
 import type { MeshType } from '../../anatomy/parts.ts';
 import { sum } from '../../core/numbers.ts';
 import { listed } from '../../core/wording.ts';
@@ -7,8 +8,9 @@ import type { Verdict } from '../../metrics/findings/limits.ts';
 import type { Judgement } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
 import { gatherWeights, scatterWeights } from '../../rig/surface.ts';
-import { mapWeights } from '../../rig/weights.ts';
+import { Influences, mapWeights } from '../../rig/weights.ts';
 import type { BindValues } from '../bind/options.ts';
+import { restoreBones } from '../shared/smoothing.ts';
 import { faultsOf } from './proof.ts';
 
 /** A fault that moves the skin by less than this fraction of the character's size is not worth another bind. */
@@ -31,7 +33,9 @@ export interface Trials {
  * @example const { best, notes } = await tryCandidates(judge(bound, AT_REST), trials);
  */
 export async function tryCandidates(first: Judgement, trials: Trials): Promise<{ best: Judgement; notes: string[] }> {
-  const { surface, shellNames, types } = first.analysis;
+  const { surface, shellNames, types, rig } = first.analysis;
+  const isFace = (joint: number): boolean => FACE_ROLES.includes(rig.bones[joint].role);
+  const before = new Influences();
   const burdenOf = (judgement: Judgement): number =>
     sum(faultsOf(judgement, trials.meshes).map(({ displacement }) => displacement));
   const faultyShells = (judgement: Judgement): Set<number> =>
@@ -60,7 +64,12 @@ export async function tryCandidates(first: Judgement, trials: Trials): Promise<{
     const other = gatherWeights((await trials.bind(changes)).meshes, surface);
     const takes = (v: number): boolean => shells.has(surface.shellOf[v]);
     const { character, weights } = best.analysis;
-    const mixed = mapWeights(weights, (row, v) => takes(v) && row.clear().addVertex(other, v));
+    // The other methods know nothing of faces, so the face bones keep what they have.
+    const mixed = mapWeights(
+      weights,
+      (row, v) =>
+        takes(v) && restoreBones(row.clear().addVertex(other, v), before.clear().addVertex(weights, v), isFace),
+    );
     const tried = await trials.judge(
       scatterWeights(character, surface, mixed, ({ name }) => trials.meshes.includes(name), takes),
     );

@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeCharacter } from '../../commands/io/character-files.ts';
 import { bind, transfer } from '../../commands/solve.ts';
+import { judge } from '../../metrics/judge.ts';
+import { tryCandidates } from '../../solver/repair/candidates.ts';
+import { AT_REST } from '../../solver/repair/proof.ts';
 import { commandIn, scratch } from '../support/files.ts';
 import { onlyMeshes, withJoints } from '../support/rigs.ts';
 import {
@@ -26,6 +29,23 @@ test('what the bind cannot bring within a limit is noted', async () => {
   const { notes } = await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } } });
   expect(notes).toEqual(expect.arrayContaining([expect.stringContaining('The bind left an error, soft-joint')]));
   expect((await bind(humanoid(), { config: { limits: { 'soft-joint': 0.01 } }, verify: false })).notes).toEqual([]);
+});
+
+test('a shell that is grossly wrong takes a better candidate, which leaves the face bones as they were', async () => {
+  const sound = withJoints(onlyMeshes(await heatHumanoid(), 'Body'), [['jaw', 'head', [0, 1.62, 0.02]]]);
+  const onJaw = (top) => paint(sound, ([, y, z]) => (y > 1.56 && y < top && z > 0.06 ? { jaw: 1 } : undefined));
+  const wrong = paint(onJaw(1.6), ([x]) => (x > 0.3 ? { chest: 1 } : undefined));
+  const first = judge(wrong, AT_REST);
+  const { best, notes } = await tryCandidates(first, {
+    bind: async () => onJaw(1.66),
+    judge: async (candidate) => judge(candidate, AT_REST, first.analysis),
+    meshTypes: {},
+    meshes: ['Body'],
+  });
+  const [before, after] = [wrong, best.analysis.character].map((character) => verticesOf(character));
+  expect(notes).toEqual([expect.stringContaining('Body/shell-1 again by heat')]);
+  expect(after.filter(({ point, weights }) => point[0] > 0.5 && weights.chest)).toEqual([]);
+  expect(after.map(({ weights }) => weights.jaw)).toEqual(before.map(({ weights }) => weights.jaw));
 });
 
 test('spare outfits change no weight of the worn one, and follow it', async () => {
