@@ -20,7 +20,14 @@ const OVERLAP = 0.2;
 
 /** The joints at which one bone of a limb or of the neck goes over into the next. */
 function findLinks(rig: Rig): Bone[] {
-  const ends = rig.humanoids.flatMap(({ legs, neck, head }) => [...legs.map(({ end }) => end), neck[0] ?? head ?? -1]);
+  const { humanoids, creature } = rig;
+  const ends = [
+    ...humanoids.flatMap(({ legs }) => legs.map(({ end }) => end)),
+    ...(creature?.appendages ?? []).flatMap(({ kind, joints }) =>
+      kind === 'wing' || kind === 'fin' ? [] : joints.slice(1).slice(-1),
+    ),
+    ...[...humanoids, ...(creature ? [creature] : [])].map(({ neck, head }) => neck[0] ?? head ?? -1),
+  ];
   return [...new Set([...findHinges(rig), ...ends.flatMap((end) => rig.bones[end] ?? [])])].filter(
     ({ index }) => deformingParent(rig, index) >= 0,
   );

@@ -1,9 +1,10 @@
 // Islands of weight, named by the part of the body that they lie on.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
+import { ESSENTIAL_ROLES } from '../../anatomy/idle-bones.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Bone, Rig } from '../../anatomy/rig.ts';
-import { jointsBetween, trunkBones } from '../../anatomy/rig.ts';
+import { carriedBy, jointsBetween, trunkBones } from '../../anatomy/rig.ts';
 import { groupBy, sum } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import { percent } from '../../core/wording.ts';
@@ -41,7 +42,10 @@ function codeOfIsland(analysis: Analysis, island: Island): MeasuredCode | undefi
     return undefined;
   const drag = dragCode(rig, bone, owner);
   if (drag && island.remoteness < 2 * REMOTE) return drag;
-  const loose = [bone, owner].some(({ role }) => ['other', 'hair', 'face', 'tail'].includes(role));
+  // The bones of a face share its skin with each other and with the head, but never with a limb.
+  const isLimbOnFace =
+    owner.role === 'face' && !carriedBy(rig, bone.index)[owner.index] && ESSENTIAL_ROLES.includes(bone.role);
+  const loose = !isLimbOnFace && [bone, owner].some(({ role }) => ['other', 'hair', 'face', 'tail'].includes(role));
   // Hair bones share their hair as the artist likes.
   if (bone.role === 'hair' && (owner.role === 'hair' || analysis.hair[island.vertices[0]])) return undefined;
   const isNeighbour = loose || jointsBetween(rig, bone.index, owner.index) <= 2;
