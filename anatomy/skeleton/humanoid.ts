@@ -225,7 +225,14 @@ function assemble(tree: JointTree, arms: LimbPair, legs: LimbPair, points: Array
     hints[legCarrier].role !== 'hips' &&
     hints[above].role !== 'root' &&
     Math.abs(height(above)) < 0.5 * height(legCarrier);
-  const hips = pelvisAbove ? above : legCarrier;
+  // Some rigs hang the thighs from a root on the ground, beside the pelvis.
+  const beside = lineage(parents, top).find((joint) => parents[joint] === legCarrier && joint !== top);
+  const pelvisBeside =
+    tree.measuresVersion >= 2 &&
+    beside !== undefined &&
+    height(legCarrier) < -0.25 * tree.size &&
+    Math.abs(height(beside)) < -0.25 * height(legCarrier);
+  const hips = pelvisAbove ? above : pelvisBeside ? beside : legCarrier;
   const trunk = lineage(parents, top)
     .filter((joint) => !lineage(parents, hips).includes(joint))
     .reverse();

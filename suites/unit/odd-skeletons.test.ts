@@ -21,3 +21,22 @@ function onStumps(kneeZ) {
 test('feet without toes say where a body faces, unless its names and its knees both say otherwise', () => {
   expect([0.04, -0.04].map((kneeZ) => Math.round(rigOf(onStumps(kneeZ)).frame.forward[2]))).toEqual([1, -1]);
 });
+
+test('thighs that hang from a root on the ground belong to the pelvis beside them', () => {
+  const { joints, meshes } = onlyMeshes(humanoid(), 'Body');
+  const sketches = joints.map(({ name, parent, bind }) => [
+    name,
+    /^(thigh|hips)/.test(name) ? 'ground' : joints[parent]?.name,
+    translationOf(bind),
+  ]);
+  const shape = { points: [], faces: [] };
+  const kept = sketches.filter(([name]) => name !== 'root');
+  const built = assemble(
+    'split',
+    [['ground', undefined, [0, 0, 0]], ...kept],
+    [{ name: 'Body', shape, colour: [1, 1, 1] }],
+  );
+  const { bones, humanoids } = rigOf({ ...built, meshes: [{ ...meshes[0], node: built.meshes[0].node }] });
+  expect([bones[humanoids[0].hips].name, bones[0].deforms]).toEqual(['hips', false]);
+  expect(bones[bones[humanoids[0].legs[0].upper].parent].name).toBe('hips');
+});
