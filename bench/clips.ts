@@ -9,7 +9,7 @@ import { inScratch, timeCommand } from './timing.ts';
 const [FEW, MANY] = [20, 200];
 
 /** The longer list repeats the shorter, each copy with keys of its own, so that it is ten times the work. */
-export async function benchClips(runs: number = 3): Promise<void> {
+export async function benchClips(): Promise<void> {
   const library = await readCharacter(corpusFiles('characters/mannequin/*.gltf')[0]);
   const [other] = corpusFiles('characters/male.glb');
   await inScratch(async (folder) => {
@@ -24,11 +24,11 @@ export async function benchClips(runs: number = 3): Promise<void> {
     };
     const rows = Object.entries(ways).map(([name, wordsFor]) => {
       const [few, many] = files.map(({ path }) =>
-        timeCommand(['check', ...wordsFor(path), '--poses', 'clips', '--threads', '1'], runs),
+        timeCommand(['check', ...wordsFor(path), '--poses', 'clips', '--threads', '1'], 1),
       );
       const [small, large] = [few, many].map(({ gibibytes }) => Math.round(1024 * gibibytes));
-      return [name, few.whole, many.whole, many.whole / few.whole, small, large, large / small];
+      return [name, few.cpu, many.cpu, many.cpu / few.cpu, small, large, large / small];
     });
-    printTable(['clips', `${FEW}, s`, `${MANY}, s`, 'ratio', `${FEW}, MiB`, `${MANY}, MiB`, 'ratio'], rows);
+    printTable(['clips', `${FEW}, CPU s`, `${MANY}, CPU s`, 'ratio', `${FEW}, MiB`, `${MANY}, MiB`, 'ratio'], rows);
   });
 }

@@ -13,8 +13,11 @@ import { smoothWeights } from '../shared/smoothing.ts';
 import type { HelpedSite } from './joints.ts';
 import { sidesOf } from './sites.ts';
 
-/** Collapse and crease count for more than in a bind, as helpers can lower the first only by sharpening the bend. */
-const SETTINGS: FitSettings = { ...FIT_SETTINGS, stretch: 1, collapse: 1, crease: 1, regularisation: 3 };
+/**
+ * Collapse and crease count for more than in a bind, as helpers can lower the first only by sharpening the bend. The start
+ * holds what the artist meant, such as a hem that follows the trousers under it, so the fit is kept close to it.
+ */
+const SETTINGS: FitSettings = { ...FIT_SETTINGS, stretch: 1, collapse: 1, crease: 1, regularisation: 16 };
 const STEPS = 96;
 /** A vertex that would give less than this to helpers keeps its weights. */
 const LEAST_WEIGHT = 0.01;
