@@ -19,6 +19,7 @@ import { meshOnly } from '../samples/assemble.ts';
 import { fusedHandSample } from '../samples/fused-hand.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { bodyOf } from '../solver/autorig/body.ts';
+import { pictureHelpers } from './helper-pictures.ts';
 import { pictureMeshEdits } from './mesh-edit-pictures.ts';
 import { pictureStudio } from './studio-pictures.ts';
 
@@ -82,6 +83,8 @@ await sheet(
   360,
   [hand, await fingers(hand)].map((character) => [character, { pose: 'point-little', show: 'stretch', ...close }]),
 );
+
+await pictureHelpers(heat);
 
 const rigged = await rig(meshOnly(hero), { bind: false });
 const analysis = new Analysis(rigged);

@@ -4,10 +4,11 @@ import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../commands/recipe.ts';
 import { CONFIG_SCHEMA } from '../../config/config-schema.ts';
-import { check, rig, writeCharacter } from '../../index.ts';
+import { check, helpers, rig, writeCharacter } from '../../index.ts';
 import { kindOf, MEASURED_CODES } from '../../metrics/findings/kinds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { commandIn, ROOT, scratch } from '../support/files.ts';
+import { withClipThrough } from '../support/motion.ts';
 import { fitHumanoid, humanoid, weightFaults } from '../support/shapes.ts';
 
 const page = (name) => readFileSync(join(ROOT, 'docs', name), 'utf8');
@@ -25,6 +26,7 @@ async function project() {
     symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
   await writeCharacter(join(folder, 'hero.glb'), await fitHumanoid());
   for (const name of ['mesh', 'coat', 'boots']) await writeCharacter(join(folder, `${name}.glb`), meshOnly(humanoid()));
+  await writeCharacter(join(folder, 'run.fbx'), withClipThrough(await fitHumanoid(), ['rest', 'stride']));
   return folder;
 }
 
@@ -60,6 +62,25 @@ test('the examples of the library run as they are written', async () => {
   }
   writeFileSync(join(folder, 'hero.test.mjs'), matchers);
   expect(node('node_modules/vitest/vitest.mjs', 'run', '-u')).toMatchObject({ status: 0 });
+});
+
+test('the example of driveHelpers turns a helper by its part of the bend', async () => {
+  const folder = await project();
+  await writeCharacter(join(folder, 'helped.glb'), await helpers(await fitHumanoid()));
+  writeFileSync(
+    join(folder, 'drive.mjs'),
+    `import { readFileSync } from 'node:fs';
+    import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+    const gltf = await new GLTFLoader().parseAsync(new Uint8Array(readFileSync('helped.glb')).buffer, '');
+    const bones = ['helper_bend50_forearmL', 'forearmL'].map((name) => gltf.scene.getObjectByName(name).quaternion);
+    const rest = bones.map((rotation) => rotation.clone());
+    ${blocks('helper-joints.md', 'ts')[0]}
+    console.log((bones[0].angleTo(rest[0]) / bones[1].angleTo(rest[1])).toFixed(2));`,
+  );
+  expect(spawnSync(process.execPath, ['drive.mjs'], { cwd: folder, encoding: 'utf8' })).toMatchObject({
+    stdout: '0.50\n',
+    stderr: '',
+  });
 });
 
 test('the property test finds its bug, and shrinks it to the fewest joints', async () => {
