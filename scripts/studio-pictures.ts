@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Browser, Page } from 'puppeteer-core';
 import { writeAtomically } from '../commands/io/disk.ts';
-import { type Character, studio, writeCharacter } from '../index.ts';
+import { bind, type Character, studio, writeCharacter } from '../index.ts';
 import { meshOnly } from '../samples/assemble.ts';
+import { looseClothesSample } from '../samples/loose-clothes.ts';
+import { quadrupedSample } from '../samples/quadruped.ts';
 
 const LAPTOP = { width: 1280, height: 720 };
 
@@ -22,6 +24,7 @@ export async function pictureStudio(
   const shoot = async (name: string, character: Character, act: (page: Page) => Promise<void>): Promise<void> => {
     await writeCharacter(join(folder, 'hero.glb'), character);
     const [server, page] = [await studio(join(folder, 'hero.glb')), await browser.newPage()];
+    page.setDefaultTimeout(150_000);
     await page.setViewport(LAPTOP);
     await page.goto(server.url);
     await page.waitForSelector('.findings[aria-busy=false]');
@@ -40,7 +43,7 @@ export async function pictureStudio(
   });
   await shoot('pose', hero, async (page) => {
     await page.select('.pose-bar select', 'stride');
-    await page.locator('::-p-text(Stretch)').click();
+    await page.select('[aria-label="Heat map"]', 'stretch');
     await page.keyboard.type('x/forearm.L\n');
     const [x, y] = await middleOf(page, '[aria-label="Move hand.L"]');
     await page.mouse.move(x, y);
@@ -49,8 +52,17 @@ export async function pictureStudio(
     await page.mouse.up();
     await page.keyboard.press('Home');
   });
-  await shoot('skeleton', meshOnly(hero), async (page) => {
+  await shoot('tools', await bind(looseClothesSample(), { verify: false }), async (page) => {
+    await page.select('.pose-bar select', 'stride');
+    await page.select('.view-bar .field select', 'none');
+    for (const label of ['Tools', 'Mesh']) await page.locator(`::-p-aria([name="${label}"][role="button"])`).click();
+    await page.select('.mode-panel select', 'chains');
+    await page.waitForSelector('.stage[aria-busy=false]');
+  });
+  const guess = async (page: Page): Promise<void> => {
     await page.locator('::-p-text(Guess)').click();
     await page.waitForSelector('.armature .bone');
-  });
+  };
+  await shoot('skeleton', meshOnly(hero), guess);
+  await shoot('creature', meshOnly(quadrupedSample()), guess);
 }

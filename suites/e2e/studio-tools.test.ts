@@ -7,6 +7,7 @@ import { Analysis } from '../../anatomy/analysis.ts';
 import { update } from '../../commands/check.ts';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { openRenderer } from '../../commands/renderers.ts';
+import { readMarkers } from '../../commands/rig.ts';
 import { range, sum } from '../../core/numbers.ts';
 import { rotationAbout } from '../../core/transform.ts';
 import { lookAt } from '../../renders/cameras.ts';
@@ -16,9 +17,14 @@ import { decodePng, encodePng } from '../../renders/png.ts';
 import { restPose } from '../../renders/views.ts';
 import { vertexAttribute } from '../../rig/attributes.ts';
 import { vertexCountOf } from '../../rig/character.ts';
+import { meshOnly } from '../../samples/assemble.ts';
+import { bindCharacter } from '../../solver/bind/bind.ts';
+import { assertValidWeights } from '../../testing/index.ts';
 import { testWith } from '../support/files.ts';
-import { forearmOnThigh, heatHumanoid } from '../support/shapes.ts';
-import { openPage, serve } from '../support/studio.ts';
+import { skirtShape } from '../support/garments.ts';
+import { withMesh } from '../support/rigs.ts';
+import { forearmOnThigh, heatHumanoid, humanoid, quadruped } from '../support/shapes.ts';
+import { openPage, PATIENCE, serve } from '../support/studio.ts';
 
 const test = testWith('Chrome', findChrome());
 const body = await heatHumanoid();
@@ -50,7 +56,7 @@ function textured(character) {
 
 test("a textured character looks as it does in three.js's own loader", async () => {
   const { folder, url } = await serve(textured(body));
-  const { page, verdict } = await openPage(url);
+  const { page, verdict } = await openPage(url, undefined, 1);
   await page.waitForSelector('.stage[aria-busy=false]');
   await page.select('.view-bar .field select', 'none');
   await page.keyboard.type('15');
@@ -71,8 +77,9 @@ test("a textured character looks as it does in three.js's own loader", async () 
     BACKGROUND.every((value, i) => loaded.data[4 * pixel + i] === value),
   );
   const covered = size * size - sum(ignoreMask);
+  const differing = pixelmatch(shown.data, loaded.data, undefined, size, size, { ignoreMask });
   expect(covered).toBeGreaterThan(15_000);
-  expect(pixelmatch(shown.data, loaded.data, undefined, size, size, { ignoreMask }) / covered).toBeLessThan(0.03);
+  expect(differing / covered).toBeLessThan(0.03);
 });
 
 test('the golden weights can be flipped to, and edits of the mesh and the clips are undone and saved', async () => {
@@ -136,4 +143,59 @@ test('the golden weights can be flipped to, and edits of the mesh and the clips 
   const saved = await readCharacter(at('hero.fbx'));
   const triangles = ({ meshes }) => sum(meshes.map((mesh) => mesh.triangles.length));
   expect([saved.clips.map(({ name }) => name), triangles(saved) > triangles(body)]).toEqual([['Look'], true]);
+});
+
+test("a creature's markers are guessed, dragged on both sides, saved and built", async () => {
+  const { folder, url } = await serve(meshOnly(quadruped()));
+  const { page, click, said, drag, middleOf, press } = await openPage(url);
+  const markers = () => readMarkers(join(folder, 'hero.markers.json'));
+  await click('Guess');
+  await said('quadruped');
+  await click('Save markers');
+  await said('Saved hero.markers.json');
+  const before = await markers();
+  const leg = Object.keys(before.chains).find((name) => name.endsWith('.L'));
+  const twin = leg.replace(/L$/, 'R');
+  await page.focus('canvas');
+  await press('1');
+  await drag(await middleOf(`[aria-label="Move point 2 of ${twin}"]`), [0, 8]);
+  await click('Save markers');
+  await expect.poll(markers, { timeout: PATIENCE }).not.toEqual(before);
+  const { chains } = await markers();
+  expect([chains[leg], chains[twin][1][1] < before.chains[leg][1][1]]).toEqual([undefined, true]);
+
+  await page.reload();
+  await click('Build only');
+  await said('Built');
+  await press('Control+s');
+  await page.waitForSelector('dialog[open]');
+  await press('Enter');
+  await said('Saved hero.edited.glb');
+  expect(new Analysis(await readCharacter(join(folder, 'hero.edited.glb'))).rig.plan).toBe('quadruped');
+});
+
+test('chains and helper joints are added in turn, and saved', async () => {
+  const { folder, url } = await serve(
+    await bindCharacter(withMesh(humanoid(), 'Skirt', skirtShape()), { method: 'heat' }),
+  );
+  const { page, click, press, said } = await openPage(url);
+  const add = async (step) => {
+    await click('Tools');
+    await click('Mesh');
+    await page.select('.mode-panel select', step);
+    if (step === 'helpers') await page.locator('.mode-panel [type=number]').fill('2');
+    await Promise.all([page.waitForNavigation(), click(`Run ${step}`)]);
+    await page.waitForSelector('canvas');
+    await said(' joints.');
+    return page.$$eval('.bones .name', (rows) => rows.map((row) => row.textContent));
+  };
+  const [chained, helped] = [await add('chains'), await add('helpers')];
+  expect([chained.some((name) => /skirt/i.test(name)), helped.length - chained.length]).toEqual([true, 2]);
+  await press('Control+s');
+  await page.waitForSelector('dialog[open]');
+  await press('Enter');
+  await said('Saved hero.edited.glb');
+  const saved = await readCharacter(join(folder, 'hero.edited.glb'));
+  assertValidWeights(saved);
+  expect(saved.joints.map(({ name }) => name)).toEqual(expect.arrayContaining(helped));
 });

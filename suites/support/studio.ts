@@ -25,8 +25,11 @@ export async function serve(character, options = (_folder) => ({}), name = 'hero
   return { folder, url: new URL(server.url), stop, start };
 }
 
-/** The page in Chromium at the size of a laptop. The test fails if it logs an error, or asks any other address. */
-export async function openPage(url, expectedError = /^$/) {
+/**
+ * The page in Chromium at the size of a laptop. The test fails if it logs an error, or asks any other address. By default
+ * it has a quarter of the pixels, because software WebGL takes most of a test's time.
+ */
+export async function openPage(url, expectedError = /^$/, deviceScaleFactor = 0.5) {
   const browser = await launchChrome();
   const page = await browser.newPage();
   page.setDefaultTimeout(PATIENCE);
@@ -37,12 +40,16 @@ export async function openPage(url, expectedError = /^$/) {
     'request',
     (request) => /^https?:/.test(request.url()) && !request.url().startsWith(url.origin) && errors.push(request.url()),
   );
-  onTestFinished(async () => {
+  onTestFinished(async ({ task }) => {
+    if (task.result?.errors) {
+      const texts = await page.$$eval('footer, [role=alert]', (all) => all.map(({ textContent }) => textContent));
+      console.error('The page says:', texts, task.result.errors[0].stack?.match(/suites.*/)?.[0]);
+    }
     const seen = errors.filter((error) => !expectedError.test(error));
     await browser.close();
     expect(seen).toEqual([]);
   });
-  await page.setViewport({ width: 1280, height: 720 });
+  await page.setViewport({ width: 1280, height: 720, deviceScaleFactor });
   await page.goto(url.href);
   await page.waitForSelector('canvas');
   const dialogs = [];

@@ -131,13 +131,19 @@ const ALSO_CALLED: Partial<Record<Role, string>> = {
   little: 'finger pinky',
 };
 
+/** A helper joint is never posed by hand, but its weights can be seen and painted. */
+function isDriven({ index }: Bone): boolean {
+  const { nodes, joints } = character.peek();
+  return nodes[joints[index]?.node]?.constraint !== undefined;
+}
+
 /** The outliner's searchable tree of bones. */
 export function Bones(): JSX.Element {
   const [query, list] = [useSignal(''), useRef<HTMLUListElement>(null)];
   const words = query.value.toLowerCase().split(/\s+/);
   const rows = asTree(rig.value?.bones ?? []).filter(
     ({ bone }) =>
-      (bone.deforms || shownBones.value === 'all' || bone.index === selected.value) &&
+      (bone.deforms || isDriven(bone) || shownBones.value === 'all' || bone.index === selected.value) &&
       words.every((word) =>
         `${bone.name} ${bone.role} ${ALSO_CALLED[bone.role] ?? ''} ${bone.side ?? ''}`.toLowerCase().includes(word),
       ),
