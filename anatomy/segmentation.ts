@@ -19,7 +19,7 @@ import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
 import { findLining } from './lining.ts';
 import { looseKindOf } from './loose-bones.ts';
-import type { Bone, Rig } from './rig.ts';
+import type { Bone, Limb, Rig } from './rig.ts';
 import { carriedBy, deformingBones, deformingParent } from './rig.ts';
 import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
 
@@ -55,8 +55,8 @@ function isPressedOn(surface: WeldedMesh, vertex: number, far: Bone, near: Bone)
 
 /** The lining of a hollow mesh faces its own bone, so it takes the bone of the outer wall next to it. */
 function findOwnersWithLining(surface: WeldedMesh, rig: Rig): Uint16Array {
-  const owner = findOwners(surface, rig);
   const lining = rig.measuresVersion >= 2 ? findLining(surface, rig) : undefined;
+  const owner = findOwners(surface, rig, lining);
   if (!lining) return owner;
   const wall = new KdTree(
     surface.positions,
@@ -65,7 +65,7 @@ function findOwnersWithLining(surface: WeldedMesh, rig: Rig): Uint16Array {
   return owner.map((own, v) => (lining[v] ? owner[wall.nearest(pointAt(surface.positions, v), 1)[0].index] : own));
 }
 
-function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
+function findOwners(surface: WeldedMesh, rig: Rig, lining?: Uint8Array): Uint16Array {
   const bones = deformingBones(rig);
   const { seen } = findNearestBones(visibilityInput(surface, bones, rig.size));
   const sees = (v: number): boolean => seen[MAX_TIES * v] >= 0;
@@ -92,32 +92,59 @@ function findOwners(surface: WeldedMesh, rig: Rig): Uint16Array {
     owner[v] = bones[believable ? slot : nearest].index;
   }
   if (rig.measuresVersion >= 2) {
-    keepBodyFromHands(surface, rig, owner);
+    keepBodyFromArms(surface, rig, owner, lining);
     keepBodyFromLooseBones(surface, rig, owner);
   }
   keepSegmentsWhole(surface, rig, owner);
   return owner;
 }
 
-/** A hand that hangs by the hip may be the hip's nearest bone. Skin that is not joined to the arm's goes to what surrounds it. */
-function keepBodyFromHands({ positions, topology, areas, shellOf }: WeldedMesh, rig: Rig, owner: Uint16Array): void {
+/** The skin that an arm is nearest to, but that is part of something beside it: a hip, or a pouch on the belt. */
+function islandsOfArm(
+  surface: WeldedMesh,
+  rig: Rig,
+  { upper, lower }: Limb,
+  owner: Uint16Array,
+  skin: number[],
+): number[] {
+  const { positions, topology, areas, shellOf, shells } = surface;
+  const belowElbow = carriedBy(rig, lower);
   const areaOf = (vertices: readonly number[]): number => sum(vertices.map((v) => areas[v]));
+  const depthOf = (v: number): number =>
+    distanceToSegment(pointAt(positions, v), rig.bones[owner[v]].head, rig.bones[owner[v]].tail);
+  const thickness = quantile(skin.filter((v) => [upper, lower].includes(rig.bones[owner[v]].main)).map(depthOf), 0.5);
+  // The arm's own skin fills more of the view from its bones than a wider patch that lies farther off.
+  const solidAngleOf = (patch: readonly number[]): number =>
+    sum(patch.map((v) => areas[v] / Math.max(depthOf(v), thickness, 0.01 * rig.size) ** 2));
+  const shoulder = lineage(rig.parents, upper).slice(1, 3);
+  // A small part of its shell that neither touches the arm, as a shield does, nor leads to the shoulder, as a sleeve does.
+  const isBeside = (patch: readonly number[]): boolean =>
+    thickness > 0 &&
+    areaOf(patch) < shells[shellOf[patch[0]]].area / 2 &&
+    patch.every(
+      (v) => depthOf(v) > 1.5 * thickness && !neighboursOf(topology, v).some((next) => shoulder.includes(owner[next])),
+    );
+  return [...groupBy(connectedComponents(topology, skin), ([v]) => shellOf[v]).values()].flatMap((patches) => {
+    const least = Math.max(...patches.map(solidAngleOf)) / 2;
+    const isDetached = (patch: readonly number[]): boolean =>
+      solidAngleOf(patch) < least && patch.some((v) => belowElbow[owner[v]]);
+    return patches.filter((patch) => isDetached(patch) || isBeside(patch)).flat();
+  });
+}
+
+/** An arm that hangs by the body may be the nearest bone to some of it. That skin goes to what surrounds it. */
+function keepBodyFromArms(surface: WeldedMesh, rig: Rig, owner: Uint16Array, lining?: Uint8Array): void {
+  const { positions, topology } = surface;
+  const isOuter = (v: number): boolean => !lining?.[v];
   const islands = rig.humanoids
     .flatMap(({ arms }) => arms)
-    .flatMap(({ upper, lower }) => {
-      const belowElbow = carriedBy(rig, lower);
-      const patches = connectedComponents(topology, [...indicesOfKeys(owner, carriedBy(rig, upper))]);
-      return [...groupBy(patches, ([v]) => shellOf[v]).values()].flatMap((ofShell) => {
-        const least = areaOf(maxBy(ofShell, areaOf) ?? []) / 2;
-        return ofShell.filter((patch) => areaOf(patch) < least && patch.some((v) => belowElbow[owner[v]])).flat();
-      });
-    });
+    .flatMap((arm) =>
+      islandsOfArm(surface, rig, arm, owner, [...indicesOfKeys(owner, carriedBy(rig, arm.upper))].filter(isOuter)),
+    );
   if (islands.length === 0) return;
   const isLost = new Set(islands);
-  const shore = islands.flatMap((v) => [...neighboursOf(topology, v)].filter((next) => !isLost.has(next)));
-  const { seedOf } = shortestPaths(positions, topology, [...new Set(shore)], {
-    cost: (_from, to, length) => (isLost.has(to) ? length : Infinity),
-  });
+  const shore = indicesWhere(owner.length, (v) => !isLost.has(v) && isOuter(v));
+  const { seedOf } = shortestPaths(positions, topology, shore);
   for (const v of islands) owner[v] = owner[seedOf[v]] ?? owner[v];
 }
 

@@ -1,5 +1,6 @@
 // What `separate` leaves torn: on generated meshes that are rigged with it, and on a hand whose fingers are fused.
 
+import { basename } from 'node:path';
 import type { Analysis } from '../anatomy/analysis.ts';
 import { carriedBy } from '../anatomy/rig.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
@@ -13,7 +14,7 @@ import { applyPose } from '../metrics/posed.ts';
 import { measureStretch } from '../metrics/stretch.ts';
 import type { Pose } from '../poses/pose.ts';
 import type { Character } from '../rig/character.ts';
-import { corpusFiles, printTable, shortName } from './corpus.ts';
+import { corpusFiles, printTable } from './corpus.ts';
 
 /** The check of a character as it is read back from a file. */
 async function judgeWritten(character: Character): Promise<Judgement> {
@@ -41,7 +42,7 @@ export async function benchGenerated(
     const judged = await judgeWritten(rigged);
     const [torn, { edgeCount }] = [countTorn(judged.analysis, posesOf(judged)), judged.analysis.surface.topology];
     rows.push([
-      shortName(file),
+      basename(file),
       rigged.body,
       edgeCount,
       torn,
