@@ -7,7 +7,7 @@ import type { Cut } from './separate.ts';
 
 /**
  * A line for each cut, or one that says that there was none.
- * @example console.log(describeCuts(parted.cuts).join('\n'));
+ * @example const lines = describeCuts(parted.cuts);
  */
 export function describeCuts(cuts: readonly Cut[]): string[] {
   const lines = cuts.map(
@@ -18,7 +18,7 @@ export function describeCuts(cuts: readonly Cut[]): string[] {
 
 /**
  * A line that names the joints that got edge loops.
- * @example console.log(describeLoops(smooth.refined)[0]);
+ * @example const lines = describeLoops(smooth.refined);
  */
 export function describeLoops(joints: readonly string[]): string[] {
   return [
@@ -30,7 +30,7 @@ export function describeLoops(joints: readonly string[]): string[] {
 
 /**
  * A line for each kind of chain, or one that says that there was none.
- * @example console.log(describeChains(dressed.chains).join('\n'));
+ * @example const lines = describeChains(dressed.chains);
  */
 export function describeChains(chains: readonly BoneChain[]): string[] {
   const lines = [...groupBy(chains, ({ kind }) => kind)].map(
