@@ -110,10 +110,12 @@ export function fitMetarig(analysis: Analysis): Places {
   const { rig } = analysis;
   const { bones } = rig;
   const [body] = rig.humanoids;
-  if (body?.head === undefined || body.arms.length !== 2 || body.legs.length !== 2)
+  const isWholePair = (limbs: readonly Limb[]): boolean =>
+    limbs.length === 2 && limbs.every(({ lower, end }) => end !== lower);
+  if (body?.head === undefined || !isWholePair(body.arms) || !isWholePair(body.legs))
     throw inputError(
       'not-applicable',
-      "Rigify's human metarig needs a humanoid skeleton with a head, two arms and two legs. Bind to this skeleton as it is.",
+      "Rigify's human metarig needs a humanoid skeleton with a head, two arms with hands and two legs with feet. Bind to this skeleton as it is.",
     );
   const { frame } = body;
   const head = bones[body.head];

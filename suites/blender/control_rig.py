@@ -1,11 +1,12 @@
 """Generates a Rigify rig for skeleton.blend, and then tries a bind, a seeded fault and the tools on that rig."""
 
+import math
 import os
 import sys
 
 import bpy
 import numpy
-from mathutils import Vector
+from mathutils import Euler, Matrix, Vector
 
 sys.path.insert(0, os.path.dirname(__file__))
 from support import (  # noqa: E402
@@ -21,11 +22,22 @@ open_file(os.path.abspath("skeleton.blend"))
 settings = bpy.context.scene.skinproof
 body, shirt, hair = named("Body"), named("Shirt"), named("Hair")
 meshes = [named(name) for name in settings.meshes.keys()]
+# The character stands away from the origin and faces +X, and its controls must do so too.
+stance = Matrix.LocRotScale((0, 2, 0), Euler((0, 0, math.pi / 2)), None)
+settings.armature.matrix_world = stance
+bpy.context.view_layer.update()
 at_rest, masks = posed_points(body), masks_of(body, settings.armature)
 
 # The control rig takes over the meshes and the hair where they stand, and the metarig stays.
+foot = [settings.armature.data.bones[name] for name in ("DEF-foot.L", "DEF-toe.L")]
+for bone in foot:
+    bone.use_deform = False
+assert "legs with feet" in error_of(run.generate_controls) and "metarig" not in bpy.data.objects
+for bone in foot:
+    bone.use_deform = True
+
 # One of the skeleton's bones has a name that the control rig lacks, and its group must go.
-settings.armature.data.bones["DEF-shin.L"].name = "lower_leg.L"
+settings.armature.data.bones["DEF-toe.L"].name = "DEF-toes.L"
 run.generate_controls()
 rig = settings.armature
 assert named("metarig").data.rigify_target_rig == rig
@@ -33,7 +45,11 @@ assert {"hand_ik.L", "upper_arm_fk.L", "foot_ik.R", "f_index.01_master.R"} <= se
 assert_bound(body, rig, masks)
 assert numpy.abs(posed_points(body) - at_rest).max() < 0.003
 assert (hair.parent, hair.parent_bone) == (rig, "DEF-spine.006")
-assert (hair.matrix_world.translation - Vector((0, 0, 1.8))).length < 1e-3
+assert (hair.matrix_world.translation - Vector((0, 2, 1.8))).length < 1e-3
+assert numpy.allclose(rig.matrix_world, stance, atol=0.05)
+for name in ("DEF-thigh.L", "DEF-shin.L", "DEF-foot.L", "DEF-toe.R", "DEF-forearm.R", "DEF-hand.L"):
+    built, generated = (each.matrix_world @ each.data.bones[name].head_local for each in (named("Skeleton"), rig))
+    assert (built - generated).length < 0.02, name
 
 # A bind, in the middle of an artist's action, is one undo step that changes only weights.
 rig.pose.bones["torso"].location.z = -0.1
@@ -90,7 +106,7 @@ before = weights_of(body)
 body.vertex_groups["DEF-forearm.L"].lock_weight = True
 for items in (body.data.polygons, body.data.edges):
     items.foreach_set("select", [False] * len(items))
-body.data.vertices.foreach_set("select", at_rest[:, 0] > 0)
+body.data.vertices.foreach_set("select", at_rest[:, 1] > 2)
 bpy.ops.object.mode_set(mode="EDIT")
 settings.bind_options.method = "envelope"
 run.bind()
@@ -98,7 +114,7 @@ assert bpy.context.mode == "EDIT_MESH"
 bpy.ops.object.mode_set(mode="OBJECT")
 after = weights_of(body)
 changed = [vertex for vertex, row in enumerate(after) if row != before[vertex]]
-assert len(changed) > 100 and at_rest[changed, 0].min() > 0
+assert len(changed) > 100 and at_rest[changed, 1].min() > 2
 assert [row.get("DEF-forearm.L") for row in after] == [row.get("DEF-forearm.L") for row in before]
 assert_bound(body, rig, masks)
 

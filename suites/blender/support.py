@@ -156,7 +156,7 @@ def assert_control_moves_hand(mesh: Object, armature: Object, control: str, hand
     before = posed_points(mesh)
     palm = armature.matrix_world @ armature.pose.bones[hand].tail
     of_hand = numpy.linalg.norm(before - numpy.array(palm), axis=1).argsort()[:10]
-    step = Vector((-0.06, -0.06, 0)) * float(numpy.ptp(before[:, 2]))
+    step = armature.matrix_world.to_quaternion() @ Vector((-0.06, -0.06, 0)) * float(numpy.ptp(before[:, 2]))
     basis = bone.matrix_basis.copy()
     bone.matrix = Matrix.Translation(armature.matrix_world.inverted().to_3x3() @ step) @ bone.matrix
     # A rig with a dependency cycle takes a few evaluations to follow.

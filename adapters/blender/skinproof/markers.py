@@ -27,7 +27,7 @@ def place(context: Context, guess: dict[str, Any], points: dict[str, list[float]
     collection.hide_viewport = False
     size = max(max(axis) - min(axis) for axis in zip(*points.values()))
     for path, point in points.items():
-        empty = bpy.data.objects.new(path, None)
+        empty = bpy.data.objects.new(path.removeprefix("chains."), None)
         empty[PATH] = path
         empty.location = point
         empty.empty_display_type, empty.empty_display_size = "SPHERE", size / 100

@@ -1,10 +1,12 @@
 """Fits Rigify's human metarig and generates its control rig, through Rigify's own operators."""
 
+import math
 from typing import Any
 
 import addon_utils
 import bpy
 from bpy.types import Context, Object
+from mathutils import Matrix, Vector
 
 from . import bones
 from .characters import activate, set_mode
@@ -20,13 +22,27 @@ def is_generated(armature: Object) -> bool:
     return "rig_id" in armature.data
 
 
+def _stance_of(places: dict[str, Any]) -> Matrix:
+    """Rigify aligns its controls to the metarig's axes and origin, so those must be the character's."""
+    left, right = (Vector(places[f"heel.02.{side}"]["head"]) for side in "LR")
+    heel = places["heel.02.L"]
+    across, up = (Vector(heel["tail"]) - left).normalized(), Vector(heel["zAxis"])
+    hips = Vector(places["spine"]["head"])
+    height = (hips - (left + right) / 2).dot(up)
+    origin, turn = hips - height * up, Matrix((across, up.cross(across), up)).transposed().to_quaternion()
+    # A character that stands as Blender expects gets a rig with no transform.
+    return Matrix.LocRotScale(
+        origin if origin.length > 0.2 * height else None, turn if abs(turn.w) < math.cos(0.1) else None, None
+    )
+
+
 def fit_metarig(context: Context, places: dict[str, Any]) -> Object:
     """A new metarig with the bones that have a place, and without the others."""
     set_mode(context, "OBJECT")
     bpy.ops.object.armature_human_metarig_add()
     metarig = context.view_layer.objects.active
     set_mode(context, "OBJECT")
-    metarig.location = metarig.rotation_euler = (0, 0, 0)
+    metarig.matrix_world = _stance_of(places)
     context.view_layer.update()
     with bones.editing(context, metarig) as edit_bones:
         for name in edit_bones.keys():
@@ -49,4 +65,8 @@ def generate(context: Context, metarig: Object) -> Object:
         raise UserError(f"Rigify could not generate the rig from the metarig. {str(error).strip()}") from error
     finally:
         set_mode(context, "OBJECT")
-    return metarig.data.rigify_target_rig
+    rig = metarig.data.rigify_target_rig
+    # Rigify leaves a new rig at the world's origin.
+    rig.matrix_world = metarig.matrix_world
+    context.view_layer.update()
+    return rig
