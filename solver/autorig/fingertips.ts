@@ -21,6 +21,8 @@ import type { HandVolume } from './hand-volume.ts';
 const LEAST_DIGIT = 0.09;
 /** A branch that ends less than this fraction of the hand's length beyond the wrist is a cuff. */
 const CUFF = 0.1;
+/** At least this fraction of a digit's voxels have solid neighbours all round. */
+const LEAST_CORE = 0.02;
 /** A cross-section this much wider than it is thick is more than one finger. */
 const FUSED_ASPECT = 1.6;
 const GROOVE = 0.85;
@@ -75,8 +77,12 @@ export function findBranches({ voxels, fromWrist, cells, length }: HandVolume): 
     owners[voxel] = adjacent[0];
     if (!own.joinsAt) own.cells.push(voxel);
   }
+  // A scrap of the thigh that a hand rests on is a sheet, with no voxel inside it.
+  const hasCore = ({ cells: own }: Branch): boolean =>
+    own.filter((voxel) => steps.every((step) => voxels.solid[voxel + step])).length > LEAST_CORE * own.length;
   return (
     branches
+      .filter((branch, index) => index === 0 || hasCore(branch))
       .filter(
         ({ reach, joinsAt, tip }, index) =>
           index === 0 || (reach - joinsAt > LEAST_DIGIT * length && reach > 0.4 * length && tip[1] > CUFF * length),

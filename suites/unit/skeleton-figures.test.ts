@@ -29,6 +29,8 @@ describe('a person', () => {
     for (const [i, joint] of jointsOfMarkers(markers).entries())
       expect(distance(joint, joints[i]), `joint ${i}`).toBeLessThan(0.05);
     expect(kindsOf(markers)).toEqual({ tail: ['tail'], wings: ['wing'] }[kind] ?? []);
+    // The hands are plain paddles, and the skin of the hips must not pass for fingers.
+    if (kind === 'hands on hips') expect([markers.left.index, markers.right?.index]).toEqual([undefined, undefined]);
     expect(confidence).toBeGreaterThan(0.6);
   });
 
