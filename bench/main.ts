@@ -14,6 +14,7 @@ import { benchQuality, benchRemesh } from './quality.ts';
 import { benchRetargeting } from './retargeting.ts';
 import { benchScale, benchThreads } from './scale.ts';
 import { benchSkeleton } from './skeleton.ts';
+import { benchRigSpeed } from './skeleton-speed.ts';
 import { benchSpeed } from './speed.ts';
 
 /** The limits were set with seeds 1 and 2; rates are measured on others. */
@@ -27,6 +28,7 @@ const PARTS: Record<string, { needs?: [unknown, string]; run: () => Promise<void
   faces: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFaces },
   fingers: { needs: [CORPUS && blender, 'SKINPROOF_CORPUS and Blender'], run: benchFingers },
   skeleton: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchSkeleton },
+  rig: { run: () => benchRigSpeed() },
   generated: { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: () => benchGenerated() },
   'fused-fingers': { needs: [CORPUS, 'SKINPROOF_CORPUS'], run: benchFusedFingers },
   gate: {
