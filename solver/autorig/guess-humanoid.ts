@@ -43,7 +43,9 @@ function findCollar({ view, height }: HumanoidFit, axis: readonly Vec3[]): Vec3 
   const widths = range(92).map((percent) => view.chord(rowAt(percent), LEFT).length);
   const fall = (percent: number): number =>
     (widths[percent - 4] - widths[percent + 2]) / (widths[percent + 2] + 0.1 * height);
-  return rowAt(maxBy(range(90).slice(30), fall) as number);
+  // Knees that touch below a gap between the thighs narrow to nothing, so the search starts above any gap.
+  const from = Math.max(30, widths.lastIndexOf(0, 65) + 1);
+  return rowAt(maxBy(range(90).slice(from), fall) as number);
 }
 
 function guessNeck({ view, height }: HumanoidFit, axis: readonly Vec3[], arms: readonly Arm[]): [Vec3, Vec3] {

@@ -131,6 +131,7 @@ const PEOPLE = {
   },
   staff: { more: ([, [x, y, z]]) => tube([x - 0.05, 0.03, z + 0.03, 0.02], [x - 0.05, y + 0.7, z + 0.03, 0.02]) },
   sword: { arms: [HANGING], more: ([, [x, y, z]]) => tube([x, y - 0.08, z, 0.02], [x - 0.1, y - 0.2, z + 0.75, 0.02]) },
+  'baggy knees': { arms: [HANGING], more: () => bothSides(tube([0.11, 0.6, 0, 0.125], [0.11, 0.55, 0, 0.125])) },
   robe: { more: () => tube([0, 1, 0, 0.16], [0, 0.27, 0, 0.27]) },
 } as const satisfies Record<string, Person>;
 

@@ -9,8 +9,12 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { birdSample, theropodSample } from '../../samples/creatures.ts';
 import { fusedBodySample } from '../../samples/fused-body.ts';
+import { STANDING } from '../../solver/autorig/bind-pose.ts';
+import { fitHumanoid } from '../../solver/autorig/fit-humanoid.ts';
 import { guessBody } from '../../solver/autorig/guess.ts';
+import { guessHumanoid } from '../../solver/autorig/guess-humanoid.ts';
 import { RigTarget } from '../../solver/autorig/rig-target.ts';
+import { ShapeView } from '../../solver/autorig/shape.ts';
 import { animal, PERSON_KINDS, person } from '../support/figures.ts';
 import { rigOf } from '../support/rigs.ts';
 import { moved } from '../support/shapes.ts';
@@ -38,6 +42,12 @@ describe('a person', () => {
     const { left } = guess(meshOnly(fusedBodySample({ cell: 0.026 }))).markers;
     expect(distance(left.shoulder, [0.19, 1.41, 0])).toBeLessThan(0.05);
     expect(distance(left.elbow, [0.19, 1.13, -0.01])).toBeLessThan(0.05);
+  });
+
+  test('whose arms are not found gets them at the shoulders, though the knees touch', () => {
+    const { mesh, joints } = person('baggy knees');
+    const fit = fitHumanoid(new ShapeView(new RigTarget(new Analysis(mesh)).shape, STANDING));
+    expect(distance(guessHumanoid({ ...fit, arms: undefined }).left.shoulder, joints[0])).toBeLessThan(0.06);
   });
 
   test('does not get the fingertips of one hand on another that is held elsewhere', () => {
