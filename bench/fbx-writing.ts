@@ -117,7 +117,7 @@ export async function measureWriting(
 
 /** Every character of the corpus, with all its clips. Its first clip and `swayOf` are compared. */
 export async function benchFbxWriting(
-  pattern: string = '{characters,dressed,creatures,validation,unrigged,generated}/**/*.{glb,gltf,vrm,fbx}',
+  pattern: string = '{characters,dressed,creatures,validation,unrigged,generated}/**/*.{glb,gltf,vrm,fbx,obj}',
 ): Promise<void> {
   const rows = [];
   for (const file of corpusFiles(pattern)) {
