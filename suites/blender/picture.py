@@ -9,7 +9,7 @@ from mathutils import Euler
 
 sys.path.insert(0, os.path.dirname(__file__))
 from support import ARGUMENTS, build_sample, install_addon, named, seed_fault, select  # noqa: E402
-from window import drag, drive, in_view, open_sidebar, press, region, send, view  # noqa: E402
+from window import drive, finish, in_view, open_sidebar, press, view  # noqa: E402
 
 run = bpy.ops.skinproof
 
@@ -19,19 +19,18 @@ def steps() -> Iterator[None]:
     bpy.context.scene.skinproof.bind_options.method = "heat"
     with in_view():
         run.build_skeleton()
-        bpy.context.scene.skinproof.bind_options.method = "fit"
-        run.generate_controls()
+    bpy.context.scene.skinproof.bind_options.method = "fit"
+    yield from finish(run.generate_controls)
+    with in_view():
         run.detect()
         seed_fault(named("Body"), "DEF-shin.L.001", "DEF-shin.R", 30)
         run.check()
     yield from open_sidebar()
-    yield from drag(region("UI").x + 4, region("UI").y + region("UI").height - 100, -130)
-    send("MOUSEMOVE", "NOTHING", x=view().width // 2, y=view().y + view().height - 10)
     press(run.show_finding, index=0)
     space = view().spaces.active
     space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
     space.region_3d.view_rotation = Euler((1.4, 0, 0.4)).to_quaternion()
-    space.region_3d.view_location, space.region_3d.view_distance = (0.3, 0.1, 0.9), 2.5
+    space.region_3d.view_location, space.region_3d.view_distance = (0.4, 0.1, 0.9), 3.4
     for _ in range(4):
         yield
     with in_view():

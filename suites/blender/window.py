@@ -41,15 +41,9 @@ def finish(operator: Any) -> Iterator[None]:
     assert not session.error, session.error
 
 
-def drag(x: int, y: int, across: int = 0) -> Iterator[None]:
-    for kind, value, at in [
-        ("MOUSEMOVE", "NOTHING", x),
-        ("LEFTMOUSE", "PRESS", x),
-        ("MOUSEMOVE", "NOTHING", x + across // 2),
-        ("MOUSEMOVE", "NOTHING", x + across),
-        ("LEFTMOUSE", "RELEASE", x + across),
-    ]:
-        send(kind, value, x=at, y=y)
+def click(x: int, y: int) -> Iterator[None]:
+    for kind, value in [("MOUSEMOVE", "NOTHING"), ("LEFTMOUSE", "PRESS"), ("LEFTMOUSE", "RELEASE")]:
+        send(kind, value, x=x, y=y)
         yield
 
 
@@ -63,7 +57,7 @@ def open_sidebar() -> Iterator[None]:
     yield
     yield
     sidebar = region("UI")
-    yield from drag(sidebar.x + sidebar.width - 12, sidebar.y + sidebar.height - 170)
+    yield from click(sidebar.x + sidebar.width - 12, sidebar.y + sidebar.height - 170)
     send("MOUSEMOVE", "NOTHING", x=30, y=100)
     yield
 
