@@ -23,7 +23,9 @@ export async function pictureStudio(
 ): Promise<void> {
   const shoot = async (name: string, character: Character, act: (page: Page) => Promise<void>): Promise<void> => {
     await writeCharacter(join(folder, 'hero.glb'), character);
-    const [server, page] = [await studio(join(folder, 'hero.glb')), await browser.newPage()];
+    // A context of its own has none of the drafts that the last page left.
+    const context = await browser.createBrowserContext();
+    const [server, page] = [await studio(join(folder, 'hero.glb')), await context.newPage()];
     page.setDefaultTimeout(150_000);
     await page.setViewport(LAPTOP);
     await page.goto(server.url);
@@ -32,7 +34,7 @@ export async function pictureStudio(
     // Heat maps and skeletons come from a worker.
     await setTimeout(3000);
     await writeAtomically(`docs/pictures/studio-${name}.png`, await page.screenshot());
-    await page.close();
+    await context.close();
     await server.close();
   };
 
@@ -57,6 +59,9 @@ export async function pictureStudio(
     await page.select('.view-bar .field select', 'none');
     for (const label of ['Tools', 'Mesh']) await page.locator(`::-p-aria([name="${label}"][role="button"])`).click();
     await page.select('.mode-panel select', 'chains');
+    // The cape and the hair are seen from behind.
+    await page.focus('canvas');
+    await page.keyboard.press('9');
     await page.waitForSelector('.stage[aria-busy=false]');
   });
   const guess = async (page: Page): Promise<void> => {
