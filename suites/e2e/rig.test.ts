@@ -67,9 +67,9 @@ test('a creature is told its plan, and its markers give the same file again', as
 
 test('a mesh that lies on its back becomes an upright VRM 1.0 with its humanoid map', async () => {
   const folder = scratch();
-  const lying = moved(person('arms down').mesh, rotationMatrix(rotationAbout([1, 0, 0], -90)));
+  const lying = moved(person('stride').mesh, rotationMatrix(rotationAbout([1, 0, 0], -90)));
   await writeCharacter(join(folder, 'mesh.glb'), lying);
-  expect(commandIn(folder)('rig mesh.glb --upright --separate --t-pose --no-fingers -o hero.vrm').status).toBe(0);
+  expect(commandIn(folder)('rig mesh.glb --upright --separate --t-pose -o hero.vrm').status).toBe(0);
   const bytes = readFileSync(join(folder, 'hero.vrm'));
   const { nodes, extensions } = jsonOfGlb(bytes);
   const { specVersion, humanoid: map } = extensions.VRMC_vrm;
