@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } fro
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { MeshoptEncoder } from 'meshoptimizer';
+import { MeshoptDecoder, MeshoptEncoder } from 'meshoptimizer';
 import { Analysis } from '../anatomy/analysis.ts';
 import { check, update } from '../commands/check.ts';
 import { readCharacter, writeCharacter } from '../commands/io/character-files.ts';
@@ -29,6 +29,8 @@ async function transform(source: string, target: string, optimises: boolean): Pr
     (name) => load(`@gltf-transform/${name}`),
   );
   const io = new NodeIO().registerExtensions(ALL_EXTENSIONS).setLogger(new Logger(Logger.Verbosity.ERROR));
+  await Promise.all([MeshoptDecoder.ready, MeshoptEncoder.ready]);
+  io.registerDependencies({ 'meshopt.decoder': MeshoptDecoder, 'meshopt.encoder': MeshoptEncoder });
   const document = await io.read(source);
   if (optimises) await document.transform(reorder({ encoder: MeshoptEncoder }), quantize());
   await io.write(target, document);
@@ -63,7 +65,13 @@ export async function benchGate(): Promise<void> {
     const bytes = sum(readdirSync(at('golden/character')).map((part) => statSync(at(`golden/character/${part}`)).size));
     const row = [name, Math.round(bytes / 1000)];
     for (const [exporter, run] of Object.entries(EXPORTERS)) {
-      if (!existsSync(at(`${exporter}.glb`))) await run(at('source.glb'), at(`${exporter}.glb`));
+      try {
+        if (!existsSync(at(`${exporter}.glb`))) await run(at('source.glb'), at(`${exporter}.glb`));
+      } catch (error) {
+        console.log(`${name}, ${exporter}: ${(error as Error).message}`);
+        row.push('the exporter failed');
+        continue;
+      }
       const exported = await readCharacter(at(`${exporter}.glb`));
       const differences = await differencesFrom(at('golden'), exported);
       for (const { code, message } of differences) console.log(`${name}, ${exporter}: ${code}: ${message}`);
