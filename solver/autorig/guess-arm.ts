@@ -1,6 +1,6 @@
 // Finds the joints of an arm along its centre line.
 
-import { maxBy, quantile, range, sum } from '../../core/numbers.ts';
+import { clamp, maxBy, quantile, range, sum } from '../../core/numbers.ts';
 import { addScaled, direction, distance, distanceToSegment, scale, type Vec3 } from '../../core/vector.ts';
 import { alongLine, lengthOfLine } from '../../geometry/polyline.ts';
 import { flipped } from './body.ts';
@@ -30,6 +30,8 @@ const UNLIKE_SHOULDERS = 0.04;
 const UNLIKE_ARMS = 1.12;
 /** An arm is seldom longer than this fraction of its shoulder's height. */
 const LONG_ARM = 0.55;
+/** A hand is seldom shorter than this many radii of the upper arm, so it takes up more of a stout arm. */
+const SHORT_HAND = 3;
 
 /** How far the trunk extends to one side of a point on its axis: to the surface, or to the valley before an arm. */
 function halfWidthAt(view: ShapeView, point: Vec3, side: number): number {
@@ -108,15 +110,16 @@ function traceArm(
 
 /** The wrist, as a fraction of the arc length from the shoulder to the fingertip. */
 function findWrist(view: ShapeView, line: readonly Vec3[], radius: number): number {
+  const usual = Math.round(100 * clamp(1 - (SHORT_HAND * radius) / lengthOfLine(line), 0.6, 0.72));
   const radii = range(101).map((i) =>
-    i < 50 ? 0 : crossSection(view, line[i], direction(line[i - 5], line[Math.min(100, i + 5)]), radius).radius,
+    i < usual - 14 ? 0 : crossSection(view, line[i], direction(line[i - 5], line[Math.min(100, i + 5)]), radius).radius,
   );
   const girthAt = (i: number): number => sum(radii.slice(i - 1, i + 2)) + 1e-9;
   // A wrist is narrower than the hand beyond it, and not far from where wrists usually are.
   const narrowing = (i: number): number => girthAt(i) / Math.max(...range(6).map((step) => girthAt(i + 4 + 2 * step)));
   const narrowest = maxBy(
-    range(24).map((step) => 59 + step),
-    (i) => -narrowing(i) * (1 + 14 * (i / 100 - 0.72) ** 2),
+    range(24).map((step) => usual - 13 + step),
+    (i) => -narrowing(i) * (1 + 14 * ((i - usual) / 100) ** 2),
   ) as number;
   // The joint itself is where the hand starts to widen.
   return (narrowest + (range(2).find((step) => girthAt(narrowest + step + 1) > 1.08 * girthAt(narrowest)) ?? 2)) / 100;

@@ -81,12 +81,31 @@ function findFootTop(view: ShapeView, column: Column, hip: number): number {
   );
 }
 
+/** The joint in a sharp bend that points `toward`. A centre line cuts the corner, so the outline counts. */
+function cornerOf(view: ShapeView, line: readonly Vec3[], toward: Vec3): Vec3 {
+  const underSkin = line.map((point) =>
+    addScaled(point, toward, clamp(view.reach(point, toward) - view.depthAt(point), 0, view.depthAt(point))),
+  );
+  return maxBy(underSkin, (point) => dot(point, toward)) as Vec3;
+}
+
 /** A leg like a dog's has its ankle high up, at a hock that stands well behind both the foot and the knee. */
-function findHock(column: Column, hip: number, height: number): { knee: Vec3; ankle: Vec3 } | undefined {
-  const ankle = maxBy(column.between(0.2 * hip, 0.45 * hip), ([, , z]) => -z) as Vec3;
-  const knee = maxBy(column.between(0.45 * hip, 0.75 * hip), ([, , z]) => z) as Vec3;
-  const isHock = Math.min(knee[2] - ankle[2], 3 * (column.at(0)[2] - ankle[2])) > 0.07 * height;
-  return isHock ? { knee, ankle } : undefined;
+function findHock(view: ShapeView, column: Column, hip: number, height: number): Omit<Leg, 'hip'> | undefined {
+  const [low, high] = [column.between(0.2 * hip, 0.45 * hip), column.between(0.45 * hip, 0.75 * hip)];
+  const [back, front] = [Math.min(...low.map(([, , z]) => z)), Math.max(...high.map(([, , z]) => z))];
+  if (Math.min(front - back, 3 * (column.at(0)[2] - back)) <= 0.07 * height) return undefined;
+  return { knee: cornerOf(view, high, FORWARD), ankle: cornerOf(view, low, scale(FORWARD, -1)) };
+}
+
+/** A thigh that slopes enters the trunk behind its axis. The hip is in line with it, a thigh's radius above the crotch. */
+function hipInLine(view: ShapeView, upright: Vec3, knee: Vec3, atCrotch: Vec3): Vec3 {
+  const [thigh, radius] = [view.chord(atCrotch, FORWARD).middle, view.depthAt(atCrotch)];
+  // Too little of the thigh is free to show its slope.
+  if (thigh[1] - knee[1] < radius / 2) return upright;
+  const y = Math.max(upright[1], thigh[1] + radius);
+  const [, , z] = lerp(knee, thigh, (y - knee[1]) / (thigh[1] - knee[1]));
+  const room = Math.max(0, view.reach([upright[0], y, upright[2]], scale(FORWARD, -1)) - radius);
+  return [upright[0], y, clamp(z, upright[2] - room, upright[2])];
 }
 
 /** How high the hips are at least, as a fraction of the shoulders' height. A slender figure has long legs. */
@@ -103,8 +122,8 @@ export function guessLegs(view: ShapeView, trunk: readonly Vec3[], limbs: readon
   const columns = limbs.map((limb) => new Column(view, trunk, limb));
   const height = Math.min(...columns.map((column) => column.height));
   const crotch = findCrotch(view, columns, height);
-  // The joints are just above a high crotch, and far above one that a belly or a tunic lowers.
-  const seen = crotch - 0.04 * height - 0.35 * Math.max(0, crotch - 0.4 * height);
+  // The joints are just above a high crotch. A low one may be a tunic's hem, but on a stout figure is as often its own.
+  const seen = crotch - 0.04 * height - 0.15 * Math.max(0, crotch - 0.4 * height);
   const drop = Math.min(seen, (1 - usualHips(view, columns[0].at(0.72 * height), height)) * height);
   const pelvis = mean(columns.map((column) => column.at(column.height - drop)));
   const middle = view.chord(pelvis, FORWARD).middle;
@@ -113,8 +132,8 @@ export function guessLegs(view: ShapeView, trunk: readonly Vec3[], limbs: readon
   return columns.map((column, i) => {
     const level = column.height - drop;
     const hip = addScaled(lerp(pelvis, middle, 0.5), LEFT, i === 0 ? apart : -apart);
-    const hock = findHock(column, level, stature);
-    if (hock) return { hip, ...hock };
+    const hock = findHock(view, column, level, stature);
+    if (hock) return { hip: hipInLine(view, hip, hock.knee, column.at(column.height - crotch)), ...hock };
     const low = clamp(findFootTop(view, column, level), 0.09 * level, 0.25 * level);
     const ankle = addScaled(column.at(low + 0.03 * level), column.rise, -0.03 * level);
     const free = Math.max(column.height - crotch - 0.08 * (height - crotch), low + 0.1 * level);

@@ -101,9 +101,6 @@ test('a creature as a VRM, or a wrong marker file, gets a message and no file', 
   expect(readdirSync(folder).sort()).toEqual(['dog.glb', 'typo.json']);
 });
 
-/** Known misses: a wrist as thick as its hand, and hips under a belly and a loincloth. */
-const HIDDEN_JOINTS = ['lumberjack', 'pigman'];
-
 describe.skipIf(corpusFiles().length === 0)('on the corpus', () => {
   test('humanoids get their joints near the authored ones, and creatures their bones', async () => {
     const errors = [];
@@ -115,9 +112,7 @@ describe.skipIf(corpusFiles().length === 0)('on the corpus', () => {
       expect(built.body, file).toBe(plan);
       if (plan === 'humanoid') {
         errors.push(...jointErrors(authored, built));
-        expect
-          .soft(Math.max(...errors.slice(-12)), file)
-          .toBeLessThan(HIDDEN_JOINTS.includes(shortName(file)) ? 0.1 : 0.06);
+        expect.soft(Math.max(...errors.slice(-12)), file).toBeLessThan(0.06);
         expect.soft(fingersOutside(built), file).toEqual([]);
       } else expect(boneDistance(authored, built), file).toBeLessThan(0.03);
     }

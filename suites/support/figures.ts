@@ -9,12 +9,25 @@ import { type Capsule, meltCapsules } from '../../samples/blobs.ts';
 /** The directions of a left limb's three bones. A right limb's are mirrored. */
 type LimbPose = readonly [Vec3, Vec3, Vec3];
 
+/** The lengths of a limb's three bones, and its radii from root to tip. An arm has one more, at the palm. */
+interface Build {
+  readonly lengths: readonly number[];
+  readonly radii: readonly number[];
+}
+
+const ARM: Build = { lengths: [0.28, 0.25, 0.16], radii: [0.052, 0.04, 0.024, 0.038, 0.02] };
+const LEG: Build = { lengths: [0.42, 0.41, 0.16], radii: [0.085, 0.055, 0.038, 0.035] };
+
 interface Person {
+  readonly arm?: Build;
+  readonly leg?: Build;
   readonly arms?: readonly [LimbPose, LimbPose?];
   readonly legs?: readonly [LimbPose, LimbPose?];
   /** How far the trunk leans forward for each metre that it rises. */
   readonly lean?: number;
   readonly head?: number;
+  /** How far each hip is from the middle. */
+  readonly hips?: number;
   /** More parts, given the wrists. */
   readonly more?: (wrists: readonly Vec3[]) => Capsule[];
 }
@@ -132,6 +145,25 @@ const PEOPLE = {
   staff: { more: ([, [x, y, z]]) => tube([x - 0.05, 0.03, z + 0.03, 0.02], [x - 0.05, y + 0.7, z + 0.03, 0.02]) },
   sword: { arms: [HANGING], more: ([, [x, y, z]]) => tube([x, y - 0.08, z, 0.02], [x - 0.1, y - 0.2, z + 0.75, 0.02]) },
   'baggy knees': { arms: [HANGING], more: () => bothSides(tube([0.11, 0.6, 0, 0.125], [0.11, 0.55, 0, 0.125])) },
+  'big hands on stout arms': { arm: { lengths: [0.22, 0.19, 0.26], radii: [0.095, 0.09, 0.07, 0.08, 0.03] } },
+  'hocks under a belly': {
+    legs: [
+      [
+        [0.12, -1, 0.7],
+        [0, -0.7, -1],
+        [0, -1, 0.5],
+      ],
+    ],
+    leg: { lengths: [0.48, 0.36, 0.32], radii: [0.14, 0.075, 0.045, 0.045] },
+    hips: 0.14,
+    lean: 0.25,
+    more: () => tube([0, 1.02, 0.14, 0.19], [0, 1.15, 0.12, 0.17]),
+  },
+  'short legs under a stout trunk': {
+    leg: { lengths: [0.22, 0.22, 0.16], radii: [0.085, 0.075, 0.06, 0.05] },
+    hips: 0.11,
+    more: () => tube([0, 1.08, 0, 0.19], [0, 1.22, 0, 0.18]),
+  },
   robe: { more: () => tube([0, 1, 0, 0.16], [0, 0.27, 0, 0.27]) },
 } as const satisfies Record<string, Person>;
 
@@ -140,12 +172,21 @@ export const PERSON_KINDS = Object.keys(PEOPLE) as (keyof typeof PEOPLE)[];
 
 /** A person of about 1.8 m, with the shoulder, elbow, wrist, hip, knee and ankle of the left side and then the right. */
 export function person(kind: keyof typeof PEOPLE): { mesh: Character; joints: Vec3[] } {
-  const { arms = [A_POSE], legs = [STANDING], lean = 0, head = 0.1, more }: Person = PEOPLE[kind];
+  const {
+    arms = [A_POSE],
+    legs = [STANDING],
+    arm = ARM,
+    leg = LEG,
+    lean = 0,
+    head = 0.1,
+    hips = 0.09,
+    more,
+  }: Person = PEOPLE[kind];
   const up = (height: number, x: number = 0): Vec3 => addScaled([x, 0.92, 0], normalize([0, 1, lean]), height);
   const limbs = [0, 1].flatMap((side) =>
     [
-      { root: up(0.5, 0.18), pose: arms[side] ?? arms[0], lengths: [0.28, 0.25, 0.16] },
-      { root: up(0, 0.09), pose: legs[side] ?? legs[0], lengths: [0.42, 0.41, 0.16] },
+      { root: up(0.5, 0.18), pose: arms[side] ?? arms[0], lengths: arm.lengths },
+      { root: up(0, hips), pose: legs[side] ?? legs[0], lengths: leg.lengths },
     ].map(({ root, pose, lengths }) => {
       const points = [root];
       for (const [i, length] of lengths.entries()) points.push(addScaled(points[i], normalize(pose[i]), length));
@@ -154,8 +195,8 @@ export function person(kind: keyof typeof PEOPLE): { mesh: Character; joints: Ve
   );
   const flesh = limbs.flatMap(([root, middle, end, tip], i) =>
     i % 2
-      ? tube([...root, 0.085], [...middle, 0.055], [...end, 0.038], [...tip, 0.035])
-      : tube([...root, 0.052], [...middle, 0.04], [...end, 0.024], [...lerp(end, tip, 0.45), 0.038], [...tip, 0.02]),
+      ? tube(...[root, middle, end, tip].map((point, k) => [...point, leg.radii[k]]))
+      : tube(...[root, middle, end, lerp(end, tip, 0.45), tip].map((point, k) => [...point, arm.radii[k]])),
   );
   const capsules = [
     ...bothSides(
