@@ -156,8 +156,9 @@ class SKINPROOF_PT_check(Sidebar, Panel):
             box = layout.box()
             accepted = f"Accepted: {finding['accepted']}" if "accepted" in finding else ""
             where = f"On {finding['mesh']}, in the pose {finding['pose']}." if finding["mesh"] else ""
-            for text in filter(None, [finding["message"], where, finding["cause"], finding["remedy"], accepted]):
-                _paragraph(box, context, text)
+            for text in (finding["message"], where, finding["cause"], finding["remedy"], accepted):
+                if text:
+                    _paragraph(box, context, text)
 
 
 class SKINPROOF_PT_tools(Sidebar, Panel):
