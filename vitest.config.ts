@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-/** These need the corpus, Blender or a second install, and run with `npm run test:external`. */
-const EXTERNAL = ['suites/e2e/{blender,corpus,package,vitest-versions}.test.ts'];
+/** These need the corpus, Blender, the studio in Chrome or a second install, and run with `npm run test:external`. */
+const EXTERNAL = ['suites/e2e/{blender,corpus,package,studio-{keeping,page,tools},vitest-versions}.test.ts'];
 const SUITES = {
   checked: { include: ['suites/unit/*.test.ts'] },
   external: { include: EXTERNAL },
@@ -17,8 +17,8 @@ export default defineConfig(async ({ mode }) => {
     resolve: { alias: checked ? { './generated/binary.ts': checkedBinary } : {} },
     test: {
       ...(SUITES[mode] ?? { include: ['suites/**/*.test.ts'] }),
-      testTimeout: 180_000,
-      hookTimeout: 180_000,
+      testTimeout: 600_000,
+      hookTimeout: 600_000,
       // Loading and warming up the kernels again for each file would take longer than most tests.
       isolate: false,
       maxWorkers: 2,

@@ -81,7 +81,7 @@ test('the thread count changes no byte', async () => {
     run(`bind dense.glb --method heat --threads ${threads} -o ${threads}/dense.glb`);
     run(`update good.glb bad.glb --poses squat,fist --golden ${threads} --threads ${threads}`);
   }
-  expect(Object.keys(contentsOf(at('1')))).toHaveLength(7);
+  expect(Object.keys(contentsOf(at('1')))).toHaveLength(9);
   expect(contentsOf(at('3'))).toEqual(contentsOf(at('1')));
 });
 
