@@ -39,24 +39,16 @@ export function benchScale(): Promise<void> {
   });
 }
 
-/** The check of 20 copies of the sample on one thread and on two, and of 200. */
+/** The check of 20 copies of the sample, on one thread and on two. */
 export function benchThreads(): Promise<void> {
   return inScratch(async (folder) => {
-    const source = await writeSample(folder, 1);
-    const costs = [
-      [20, 1],
-      [20, 2],
-      [200, 2],
-    ].map(([count, threads]) => {
-      const copies = join(folder, `${count}`);
-      mkdirSync(copies, { recursive: true });
-      for (const copy of range(count)) copyFileSync(source, join(copies, `${copy}.glb`));
-      const { whole, gibibytes } = timeCommand(['check', copies, '--threads', `${threads}`], count > 20 ? 1 : 3);
-      return { count, threads, each: whole / count, gibibytes };
-    });
+    const [source, copies] = [await writeSample(folder, 1), join(folder, 'copies')];
+    mkdirSync(copies);
+    for (const copy of range(20)) copyFileSync(source, join(copies, `${copy}.glb`));
+    const costs = [1, 2].map((threads) => timeCommand(['check', copies, '--threads', `${threads}`]));
     printTable(
-      ['characters checked', 'threads', 'seconds each', 'times faster than one thread', 'peak GiB'],
-      costs.map(({ count, threads, each, gibibytes }) => [count, threads, each, costs[0].each / each, gibibytes]),
+      ['threads', 'seconds for 20 characters', 'times faster than one thread', 'peak GiB'],
+      costs.map(({ whole, gibibytes }, index) => [index + 1, whole, costs[0].whole / whole, gibibytes]),
     );
   });
 }

@@ -59,15 +59,21 @@ async function benchGameCharacters(files: readonly string[], folder: string): Pr
   const rows: { name: string; vertices: number; figures: number[] }[] = [];
   for (const file of files) {
     const analysis = new Analysis(await readCharacter(file));
-    const wholeJob = timed(() => runBlender('whole_job.py', file, join(folder, 'blender.glb')));
+    let wholeJob: number;
+    try {
+      wholeJob = timed(() => runBlender('whole_job.py', file, join(folder, 'blender.glb')));
+    } catch {
+      console.log(`Blender cannot import and export ${shortName(file)}, so it is left out.`);
+      continue;
+    }
     const bind = timeCommand(['bind', file, '--overwrite', '-o', join(folder, 'out.glb')]).whole;
-    timeCommand(['update', file, ...golden], 1);
+    const update = timeCommand(['update', file, ...golden], 1).whole;
     const check = timeCommand(['check', file, ...golden]).whole;
     const [operator, heat] = [blenderOperator(analysis), timeFirstHeat(file)];
     rows.push({
       name: shortName(file),
       vertices: analysis.surface.vertexCount,
-      figures: [wholeJob, wholeJob / bind, wholeJob / check, operator, operator / heat],
+      figures: [wholeJob, wholeJob / bind, wholeJob / check, wholeJob / update, operator, operator / heat],
     });
   }
   const means = rows[0].figures.map((_, column) => geometricMean(rows.map(({ figures }) => figures[column])));
@@ -78,6 +84,7 @@ async function benchGameCharacters(files: readonly string[], folder: string): Pr
       "Blender's whole job (s)",
       'default bind, times faster',
       'check --golden, times faster',
+      'update, times faster',
       "Blender's operator (s)",
       'heat, times faster',
     ],
