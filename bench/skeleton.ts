@@ -101,7 +101,8 @@ async function benchHumanoids(title: string, cast: ReadonlyMap<string, Character
 
 /** Guessed skeletons beside the authored ones, on the characters that the rules were worked out on or on the others. */
 export async function benchSkeletonsOf(set: 'development' | 'validation'): Promise<void> {
-  const pattern = set === 'validation' ? 'validation/*' : '{characters/**,creatures,dressed}/*.{glb,gltf,vrm,fbx}';
+  const pattern =
+    set === 'validation' ? 'validation/*' : '{characters,characters/*,creatures,dressed}/*.{glb,gltf,vrm,fbx}';
   const [humanoids, rows]: [Map<string, Character>, (string | number)[][]] = [new Map(), []];
   for (const file of corpusFiles(pattern)) {
     const authored = await readCharacter(file);

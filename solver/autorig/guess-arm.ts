@@ -30,6 +30,8 @@ const UNLIKE_SHOULDERS = 0.04;
 const UNLIKE_ARMS = 1.12;
 /** An arm is seldom longer than this fraction of its shoulder's height. */
 const LONG_ARM = 0.55;
+/** The usual length of an arm: this fraction of its shoulder's height, and no more than this many of its radii. */
+const USUAL_ARM = { height: 0.49, radii: 18 };
 /** A hand is seldom shorter than this many radii of the upper arm, so it takes up more of a stout arm. */
 const SHORT_HAND = 3;
 
@@ -125,6 +127,14 @@ function findWrist(view: ShapeView, line: readonly Vec3[], radius: number): numb
   return (narrowest + (range(2).find((step) => girthAt(narrowest + step + 1) > 1.08 * girthAt(narrowest)) ?? 2)) / 100;
 }
 
+/** The length that an arm should have, if it ends early and the solid goes on: its hand is then sunk into the body. */
+function sunkLength(view: ShapeView, line: readonly Vec3[], radius: number): number | undefined {
+  const usual = Math.min(USUAL_ARM.height * (line[0][1] - view.floor), USUAL_ARM.radii * radius);
+  const seen = lengthOfLine(line);
+  const reach = 0.9 * seen + view.reach(line[90], direction(line[70], line[90]));
+  return usual > UNLIKE_ARMS * seen && reach > (seen + usual) / 2 ? usual : undefined;
+}
+
 /**
  * The left and the right arm. Their bones are equally long, so one shows where the other's hand ends, in a prop or a thigh.
  * @example const [left, right] = guessArms({ view, axis, height }, fit.arms.limbs);
@@ -137,9 +147,11 @@ export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
   const shoulders = distance(left, flipped(right)) > UNLIKE_SHOULDERS * trunk.height ? higher : [left, right];
   const wholes = traces.map(({ line }, i) => divide([shoulders[i], ...line], 100));
   const [shorter, longer] = wholes.map(lengthOfLine).sort((a, b) => a - b);
-  const length = longer < LONG_ARM * (shoulders[0][1] - trunk.view.floor) ? longer : shorter;
+  const [leftSunk, rightSunk] = wholes.map((line, i) => sunkLength(trunk.view, line, traces[i].radius));
+  const seen = longer < LONG_ARM * (shoulders[0][1] - trunk.view.floor) ? longer : shorter;
+  const length = leftSunk && rightSunk ? Math.min(leftSunk, rightSunk) : seen;
   const lines = wholes.map((line) => {
-    if (longer < UNLIKE_ARMS * shorter) return line;
+    if (Math.max(length, longer) < UNLIKE_ARMS * shorter) return line;
     const extended = [...line, addScaled(line[100], direction(line[80], line[100]), length)];
     return divide(partOf(divide(extended, 200), 0, length / lengthOfLine(extended)), 100);
   });

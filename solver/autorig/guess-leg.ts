@@ -161,7 +161,10 @@ export function feetAhead(view: ShapeView, limbs: readonly Limb[]): number {
   const leads = limbs.map((limb) => {
     const column = new Column(view, [], limb);
     const [sole, ankle, knee, hip] = [0.03, 0.2, 0.55, 0.9].map((t) => column.at(t * column.height));
-    const foot = view.chord(sole, FORWARD).middle[2] - view.chord(ankle, FORWARD).middle[2];
+    const [under, over] = [sole, ankle].map((point) => view.chord(point, FORWARD));
+    const ahead = under.middle[2] - over.middle[2];
+    // A stump stands out at neither end, and its offset comes from whatever swells the shin.
+    const foot = Math.abs(ahead) < (over.length - under.length + view.shape.cell) / 2 ? 0 : ahead;
     return (foot + 0.5 * (knee[2] - lerp(hip, ankle, 0.5)[2])) / column.height;
   });
   return (leads[0] + leads[1]) / 2;

@@ -171,7 +171,8 @@ const PEOPLE = {
 export const PERSON_KINDS = Object.keys(PEOPLE) as (keyof typeof PEOPLE)[];
 
 /** A person of about 1.8 m, with the shoulder, elbow, wrist, hip, knee and ankle of the left side and then the right. */
-export function person(kind: keyof typeof PEOPLE): { mesh: Character; joints: Vec3[] } {
+export function person(kind: keyof typeof PEOPLE | Person): { mesh: Character; joints: Vec3[] } {
+  const [name, build] = typeof kind === 'string' ? [kind, PEOPLE[kind]] : ['person', kind];
   const {
     arms = [A_POSE],
     legs = [STANDING],
@@ -181,7 +182,7 @@ export function person(kind: keyof typeof PEOPLE): { mesh: Character; joints: Ve
     head = 0.1,
     hips = 0.09,
     more,
-  }: Person = PEOPLE[kind];
+  }: Person = build;
   const up = (height: number, x: number = 0): Vec3 => addScaled([x, 0.92, 0], normalize([0, 1, lean]), height);
   const limbs = [0, 1].flatMap((side) =>
     [
@@ -207,7 +208,7 @@ export function person(kind: keyof typeof PEOPLE): { mesh: Character; joints: Ve
     ...flesh,
     ...(more?.([limbs[0][2], limbs[2][2]]) ?? []),
   ];
-  return { mesh: melted(kind, capsules), joints: limbs.flatMap((points) => points.slice(0, 3)) };
+  return { mesh: melted(name, capsules), joints: limbs.flatMap((points) => points.slice(0, 3)) };
 }
 
 const legAt = (z: number, stride: number, radius: number): Capsule[] =>

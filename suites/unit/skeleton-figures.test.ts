@@ -3,7 +3,7 @@ import { Analysis } from '../../anatomy/analysis.ts';
 import { completeMarkers } from '../../anatomy/markers.ts';
 import { boneDistance } from '../../bench/skeleton-distance.ts';
 import { rig } from '../../commands/rig.ts';
-import { rotationAbout, rotationMatrix, translationOf } from '../../core/transform.ts';
+import { rotationAbout, rotationMatrix, transformPoint, translationOf } from '../../core/transform.ts';
 import { degreesBetween, direction, distance } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
@@ -36,6 +36,30 @@ describe('a person', () => {
     // The hands are plain paddles, and the skin of the hips must not pass for fingers.
     if (kind === 'hands on hips') expect([markers.left.index, markers.right?.index]).toEqual([undefined, undefined]);
     expect(confidence).toBeGreaterThan(0.6);
+  });
+
+  test('whose hands are both sunk into the thighs has the wrists above them, however the grid falls', () => {
+    const { mesh, joints } = person('arms down');
+    const lying = rotationMatrix(rotationAbout([1, 0, 0], -90));
+    for (const [i, joint] of jointsOfMarkers(guess(moved(mesh, lying)).markers).entries())
+      expect(distance(joint, transformPoint(lying, joints[i])), `joint ${i}`).toBeLessThan(0.05);
+  });
+
+  test('with stumps for feet is not turned round by pads on the shins', () => {
+    const { mesh } = person({
+      legs: [
+        [
+          [0.05, -1, 0],
+          [0.05, -1, 0],
+          [0, -1, 0],
+        ],
+      ],
+      leg: { lengths: [0.42, 0.41, 0.04], radii: [0.085, 0.06, 0.055, 0.055] },
+      more: () => [0.125, -0.125].map((x) => [[x, 0.3, 0.05], [x, 0.2, 0.05], 0.06, 0.06]),
+    });
+    const { markers, doubts } = guess(mesh);
+    expect(markers.forward).toEqual([0, 0, 1]);
+    expect(doubts).toEqual([expect.stringContaining('which way it faces')]);
   });
 
   test('whose upper arms are merged with the ribs has the shoulders at their top', () => {
