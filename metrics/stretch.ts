@@ -1,3 +1,5 @@
+import type { DeformedMesh } from '../anatomy/deformed-mesh.ts';
+import { sum } from '../core/numbers.ts';
 import { distanceBetween } from '../core/vector.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import type { Posed } from './posed.ts';
@@ -37,16 +39,30 @@ function countNeedles({ analysis, points }: Posed, torn: readonly number[]): num
   }).length;
 }
 
+function tallyStretch({ analysis }: Posed, strictness: number): ReturnType<DeformedMesh['kernels']['tallyStretch']> {
+  const { size } = analysis.surface;
+  // Shorter edges than this are lost in single precision.
+  const shortest = 1e-5 * size;
+  return analysis.deformedMesh.kernels.tallyStretch(shortest, strictness * TORN_RATIO, strictness * TORN_GROWTH * size);
+}
+
+/**
+ * The fraction of the surface that is torn, if an edge has to stretch `strictness` times as far as usual to count.
+ * @example const clearlyTorn = tornAreaAt(applyPose(analysis, pose), 1.02);
+ */
+export function tornAreaAt(posed: Posed, strictness: number): number {
+  const { surface, area } = posed.analysis;
+  return sum([...tallyStretch(posed, strictness).edges].map((edge) => surface.edgeAreas[edge])) / area;
+}
+
 /**
  * The stretch and the torn edges of a pose.
  * @example const stretch = measureStretch(applyPose(analysis, pose));
  */
 export function measureStretch(posed: Posed): Stretch {
-  const { surface, rig, segmentation, deformedMesh } = posed.analysis;
+  const { surface, rig, segmentation } = posed.analysis;
   const { edges } = surface.topology;
-  // Shorter edges than this are lost in single precision.
-  const shortest = 1e-5 * surface.size;
-  const tallied = deformedMesh.kernels.tallyStretch(shortest, TORN_RATIO, TORN_GROWTH * surface.size);
+  const tallied = tallyStretch(posed, 1);
   const [tally, torn, { field }] = [JointStatistic.of(tallied), [...tallied.edges], tallied];
   const digits = rig.digitOf;
   const crossDigit = torn.filter((edge) => {
