@@ -127,7 +127,13 @@ function measureReach(
   ignored: ReadonlySet<number>,
 ): number[] {
   const { heads, parents } = tree;
-  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !ignored.has(joint));
+  // A root that only carries the rig runs from the ground past the belly, and would take skin from the bones there.
+  const onlyCarries = (joint: number): boolean =>
+    tree.measuresVersion >= 2 &&
+    tree.hints[joint].role === 'root' &&
+    tree.children[joint].length === 1 &&
+    !open.includes(joint);
+  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !ignored.has(joint) && !onlyCarries(joint));
   const { packs, bounds } = packSegments(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
   const isOpen = new Set(open);
   // A head is wrapped in its face bones, so an open bone also counts what is nearest to the bones that it carries.
