@@ -101,6 +101,7 @@ export async function compareOrUpdateGolden(
       : await compareGolden(stored, {
           folder,
           actual,
+          judgement,
           painter,
           save,
           tolerance,

@@ -12,6 +12,7 @@ import {
   type FigureChange,
   whyStale,
 } from '../gate/baseline.ts';
+import { settleBorderlineTears } from '../gate/borderline-tears.ts';
 import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import type { SignatureChanges } from '../gate/signature.ts';
 import {
@@ -20,12 +21,16 @@ import {
   findInfluenceChanges,
   findRetimedClips,
   findRigChanges,
+  withGivenNames,
 } from '../gate/signature.ts';
 import type { BaselineCode } from '../metrics/findings/kinds.ts';
+import type { Judgement } from '../metrics/judge.ts';
 import { compareImages, type ImageChanges, type ImageComparison } from './compare-images.ts';
 
 /** What `compareGolden` needs. */
 export interface GoldenComparison extends ImageComparison {
+  /** What `actual` was made from. */
+  readonly judgement: Judgement;
   /** The fraction by which a metric may differ from its baseline. */
   readonly tolerance: number | undefined;
   /** Whether every default pose was asked for, so that one that the baseline alone has is lost. */
@@ -98,10 +103,10 @@ function compareSignatures(
 /**
  * The findings of a comparison with the stored baseline and golden images, which are none if they match, and
  * what was compared.
- * @example const { differences } = await compareGolden(await readBaseline(folder), { folder, actual, painter, save, tolerance: 0.02, file, golden });
+ * @example const { differences } = await compareGolden(await readBaseline(folder), { folder, actual, judgement, painter, save, tolerance: 0.02, file, golden });
  */
 export async function compareGolden(
-  expected: Baseline | undefined,
+  stored: Baseline | undefined,
   comparison: GoldenComparison,
 ): Promise<{ differences: ReportedFinding[]; compared?: BaselineSummary }> {
   const { folder, actual, file, golden } = comparison;
@@ -110,7 +115,7 @@ export async function compareGolden(
       ? []
       : [{ ...baselineFinding(code, poses[0], message, cause, file, golden), alsoIn: [...new Set(poses)].slice(1) }];
 
-  if (!expected)
+  if (!stored)
     return {
       differences: make(
         'missing-baseline',
@@ -119,6 +124,10 @@ export async function compareGolden(
         'The character is new, or was moved or renamed.',
       ),
     };
+  const expected =
+    stored.signature && actual.signature
+      ? { ...stored, signature: withGivenNames(stored.signature, actual.signature) }
+      : stored;
   const drawnByOther = Object.keys(expected.images).length > 0 && expected.renderer !== actual.renderer;
   const stale =
     whyStale(expected, actual) ??
@@ -147,7 +156,10 @@ export async function compareGolden(
     !isUnchanged && expected.signature && actual.signature ? findRetimedClips(expected.signature, actual.signature) : []
   ).filter((pose) => Object.hasOwn(actual.poses, pose));
   const comparable = { ...expected, poses: omit(expected.poses, retimed), images: omit(expected.images, retimed) };
-  const changes = changedFigures(comparable.poses, actual.poses, tolerance, allowance);
+  const figures = isUnchanged
+    ? actual.poses
+    : settleBorderlineTears(comparable.poses, actual.poses, comparison.judgement);
+  const changes = changedFigures(comparable.poses, figures, tolerance, allowance);
   const [better, worse] = [true, false].map((wanted) =>
     changes.filter(({ before, after }) => after < before === wanted),
   );

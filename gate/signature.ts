@@ -1,7 +1,7 @@
 // A summary of a character that does not depend on the order of its vertices, joints or meshes.
 
 import type { Analysis } from '../anatomy/analysis.ts';
-import { sum } from '../core/numbers.ts';
+import { maxBy, sum } from '../core/numbers.ts';
 import { determinant, invert, multiply, transformPoint } from '../core/transform.ts';
 import { add, distance, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
 import { counted, listed, percent } from '../core/wording.ts';
@@ -94,6 +94,29 @@ const someOf = (names: readonly string[]): string => listed(names, 3);
 
 const commonBones = (before: Signature, after: Signature): string[] =>
   Object.keys(before.bones).filter((name) => Object.hasOwn(after.bones, name));
+
+/**
+ * An earlier signature, with each joint that had no name under the name that an export gave it. That is the new bone in
+ * the same place; of several there, the one whose skin is most alike.
+ * @example findRigChanges(withGivenNames(expected, actual), actual);
+ */
+export function withGivenNames(before: Signature, after: Signature): Signature {
+  const unclaimed = new Set(Object.keys(after.bones).filter((name) => !Object.hasOwn(before.bones, name)));
+  const bones = Object.entries(before.bones).map(([name, bone]) => {
+    if (!/^joint_\d+$/.test(name) || Object.hasOwn(after.bones, name)) return [name, bone];
+    const likeness = (other: string): number => {
+      const [was, is] = [bone.influence, after.bones[other].influence];
+      return (
+        -Math.abs((was?.amount ?? 0) - (is?.amount ?? 0)) - distance(was?.centroid ?? ORIGIN, is?.centroid ?? ORIGIN)
+      );
+    };
+    const inPlace = [...unclaimed].filter((other) => distance(bone.head, after.bones[other].head) <= EXPORT_ERROR);
+    const given = maxBy(inPlace, likeness) ?? name;
+    unclaimed.delete(given);
+    return [given, bone];
+  });
+  return { ...before, bones: Object.fromEntries(bones) };
+}
 
 /**
  * How the mesh and the skeleton were edited, as phrases. There are none after a mere export.

@@ -2,11 +2,20 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { check, update } from '../../commands/check.ts';
-import { scaling } from '../../core/transform.ts';
+import { multiply, scaling, transformPoints, translation } from '../../core/transform.ts';
 import { buildWeights } from '../../rig/weights.ts';
 import { scratch } from '../support/files.ts';
 import { withJoints } from '../support/rigs.ts';
-import { forearmOnThigh, heatHumanoid, moved, paint, paintPatch } from '../support/shapes.ts';
+import {
+  forearmOnThigh,
+  heatHumanoid,
+  LIMB_BONES,
+  limb,
+  moved,
+  paint,
+  paintPatch,
+  renamed,
+} from '../support/shapes.ts';
 
 const poses = ['squat'];
 
@@ -54,6 +63,63 @@ describe('after an export', () => {
     const report = await gate(lasting(body, 1), lasting(exportedAgain(body), 0.97), options);
     expect(report).toMatchObject({ baseline: { poses: 1 }, findings: [{ severity: 'warning', pose: 'clip:Wave' }] });
     expect((await gate(lasting(body, 1), lasting(body, 0.97), options)).baseline.poses).toBe(2);
+  });
+
+  test('a clip is drawn from the same cameras when the bind pose is stored elsewhere, but not when the clip moves', async () => {
+    const body = await heatHumanoid();
+    const { node } = body.joints[0];
+    const standing = (x) => {
+      const values = Float32Array.from(body.nodes[node].translation, (value, axis) => value + (axis === 0 ? x : 0));
+      const track = { node, path: 'translation', interpolation: 'STEP', times: Float32Array.of(0), values };
+      return { ...body, clips: [{ name: 'Stand', duration: 0, tracks: [track] }] };
+    };
+    const shift = translation([0, -0.9, 0.2]);
+    const boundElsewhere = (character) => ({
+      ...character,
+      joints: character.joints.map((joint) => ({ ...joint, bind: multiply(shift, joint.bind) })),
+      meshes: character.meshes.map((mesh) => ({ ...mesh, positions: transformPoints(shift, mesh.positions) })),
+    });
+    const options = { poses: ['squat', 'clip:Stand'] };
+    expect(codesOf(await gate(standing(0), boundElsewhere(standing(0)), options))).toEqual([]);
+    expect(codesOf(await gate(standing(0), boundElsewhere(standing(0.3)), options))).toEqual(['image-changed']);
+  });
+
+  test('joints that had no name may be given one, but none may be lost or lose its own', async () => {
+    const body = await heatHumanoid();
+    const socketed = withJoints(body, [['socket', 'head', [0, 1.8, 0]]]);
+    const called = (stem, character) => renamed(character, (_, index) => `${stem}_${index}`);
+    const options = { images: false };
+    expect(await gate(called('joint', body), called('Node', body), options)).toMatchObject({
+      findings: [],
+      baseline: { mesh: 'exported', bones: body.joints.length },
+    });
+    expect((await gate(called('joint', socketed), called('Node', body), options)).findings).toContainEqual(
+      expect.objectContaining({ code: 'rig-changed', message: expect.stringContaining('1 bone is gone') }),
+    );
+    expect(codesOf(await gate(called('bone', body), called('Node', body), options))).toContain('rig-changed');
+  });
+
+  test('edges that rounding tips over the threshold of tearing change nothing, but those well over it do', async () => {
+    const tube = paint(limb(), ([, y]) => (y > 1.01 ? { upper: 1 } : { lower: 1 }));
+    /** A clip pulls one ring of edges, 5 cm long, to `ratio` times its length. They tear at 5. */
+    const pulled = (ratio) => {
+      const values = Float32Array.of(0, 1 + 0.05 * (ratio - 1), 0);
+      const track = {
+        node: tube.joints[1].node,
+        path: 'translation',
+        interpolation: 'STEP',
+        times: Float32Array.of(0),
+        values,
+      };
+      return { ...tube, clips: [{ name: 'Pull', duration: 0, tracks: [track] }] };
+    };
+    const options = { ...LIMB_BONES, poses: ['clip:Pull'], images: false };
+    const messages = async (before, after) =>
+      (await gate(before, after, options)).findings.map(({ message }) => message).join();
+    expect(await messages(pulled(4.98), exportedAgain(pulled(5.02)))).toBe('');
+    expect(await messages(pulled(5.02), exportedAgain(pulled(4.98)))).toBe('');
+    expect(await messages(pulled(4.98), exportedAgain(pulled(5.15)))).toContain('tornArea');
+    expect(await messages(pulled(4.98), pulled(5.02))).toContain('tornArea');
   });
 
   test('a fault is a regression, and names its bone', async () => {
