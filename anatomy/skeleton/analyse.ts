@@ -3,7 +3,6 @@ import { indicesWhere } from '../../core/numbers.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import {
   cross,
-  distance,
   dot,
   lerp,
   mean,
@@ -14,17 +13,17 @@ import {
   subtract,
 } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { interpolateAt } from '../../geometry/bvh.ts';
 import { indicesOfKeys, pickIndices } from '../../geometry/topology.ts';
 import { selectPoints } from '../../geometry/welded-mesh.ts';
-import { type Character, lineage } from '../../rig/character.ts';
+import type { Character } from '../../rig/character.ts';
 import { constraintsOf } from '../../rig/constraints.ts';
 import type { Surface } from '../../rig/surface.ts';
 import { MEASURES_VERSION } from '../measures-version.ts';
 import type { NameHints, Role } from '../names.ts';
 import type { BodyParts } from '../plans/body-plan.ts';
 import { choosePlan } from '../plans/registry.ts';
-import { type BodyFrame, type Bone, boneNamed, type Humanoid, hasEnd, indexRig, type Rig } from '../rig.ts';
+import { type BodyFrame, type Bone, boneNamed, hasEnd, indexRig, type Rig } from '../rig.ts';
+import { findCarriers } from './carriers.ts';
 import { findCreature } from './creature.ts';
 import { labelCreature } from './creature-roles.ts';
 import { attachDetachedFeet, attachTargets } from './detached-feet.ts';
@@ -32,7 +31,7 @@ import { findExtents } from './extents.ts';
 import { findFace } from './faces.ts';
 import { findCreatureHands, findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';
-import { buildJointTree, type JointTree, subtree } from './joint-tree.ts';
+import { buildJointTree, type JointTree } from './joint-tree.ts';
 import { labelJoints } from './roles.ts';
 import { findPlane, findTwins, namedLeft, type Plane } from './symmetry.ts';
 
@@ -72,55 +71,6 @@ function frameOfAnyRig(tree: JointTree, plane: Plane | undefined): BodyFrame {
   return { left, up, forward: cross(left, up), centre };
 }
 
-function isOutside(surface: Surface, point: Vec3): boolean {
-  const hit = surface.bvh.nearest(point);
-  return (
-    hit !== undefined &&
-    dot(
-      subtract(point, interpolateAt(surface.positions, surface.triangles, hit)),
-      interpolateAt(surface.normals, surface.triangles, hit),
-    ) > 0
-  );
-}
-
-/** A root that only carries the rig runs outside the body, from the ground or wherever the file's origin is. */
-function onlyCarries(tree: JointTree, joint: number, tail: Vec3, surface: Surface): boolean {
-  const { heads, children } = tree;
-  if (children[joint].length === 0) return false;
-  if (children[joint].length === 1 && distance(heads[joint], heads[children[joint][0]]) < 1e-4 * tree.size) return true;
-  const named = tree.hints[joint].role === 'root';
-  if (!named && subtree(tree, joint).length < 8) return false;
-  return (
-    (named && children[joint].length === 1) || [0.1, 0.3].every((t) => isOutside(surface, lerp(heads[joint], tail, t)))
-  );
-}
-
-function findCarriers(
-  tree: JointTree,
-  tails: readonly Vec3[],
-  humanoids: readonly Humanoid[],
-  anatomical: (joint: number) => boolean,
-  surface: Surface,
-): Set<number> {
-  const carriers = new Set(
-    humanoids
-      .flatMap(({ hips }) => lineage(tree.parents, hips).slice(1))
-      .filter((joint) => {
-        const hips = humanoids.find((body) => lineage(tree.parents, body.hips).includes(joint))?.hips as number;
-        const isPelvis =
-          tree.hints[joint].role === 'hips' && distance(tree.heads[joint], tree.heads[hips]) < 0.15 * tree.size;
-        return !isPelvis;
-      }),
-  );
-  const waiting = indicesWhere(tree.parents.length, (joint) => tree.parents[joint] < 0 && !tree.helper[joint]);
-  for (const joint of waiting) {
-    if (!carriers.has(joint) && (anatomical(joint) || !onlyCarries(tree, joint, tails[joint], surface))) continue;
-    carriers.add(joint);
-    waiting.push(...tree.children[joint].filter((child) => carriers.has(child) || tree.children[joint].length === 1));
-  }
-  return carriers;
-}
-
 /** The skeleton's bones and bodies, before the user's choices are applied. */
 interface Reading extends BodyParts {
   readonly bones: readonly Bone[];
@@ -136,7 +86,7 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
   let humanoids = findHumanoids(tree, points);
   const mayBeCreature = humanoids.length === 0 && tree.measuresVersion >= 2;
   const lacksFeet = humanoids.length === 1 && !humanoids[0].legs.some(hasEnd);
-  const feet = mayBeCreature || lacksFeet ? attachDetachedFeet(tree, joints) : [];
+  const feet = mayBeCreature || lacksFeet ? attachDetachedFeet(tree, joints, surface) : [];
   if (feet.length > 0) humanoids = findHumanoids(tree, points);
   if (tree.measuresVersion >= 2) attachTargets(tree);
   const plane =

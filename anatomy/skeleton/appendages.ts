@@ -43,11 +43,20 @@ export function findBranches(
   frame: BodyFrame,
   ground: number,
 ): Branch[] {
-  const { hints, parents } = tree;
+  const { heads, hints, parents } = tree;
+  // Ears may hang beside the head, from the last bone of the neck. So may clavicles, but from its lower end.
+  const isOnHead = (joint: number): boolean =>
+    lineage(parents, joint).some((above) => hints[above].role === 'head') ||
+    tree.children[parents[joint]].some(
+      (head) =>
+        hints[head].role === 'head' &&
+        hints[parents[joint]].role === 'neck' &&
+        distance(heads[joint], heads[head]) < distance(heads[joint], heads[parents[joint]]),
+    );
   const height = (point: Vec3): number => dot(point, frame.up) - ground;
   const chains = body
     .filter((joint) => bones[joint].twin > joint && bones[parents[joint]]?.twin === parents[joint])
-    .filter((joint) => !lineage(parents, joint).some((above) => hints[above].role === 'head'))
+    .filter((joint) => !isOnHead(joint))
     .map((root) => chainFrom(tree, bones, root));
   const lengthOf = (chain: number[]): number => sum(chain.map((i) => distance(bones[i].head, bones[i].tail)));
   const named = (chain: number[], ...roles: Role[]): boolean =>
@@ -95,6 +104,9 @@ function girdleLength(tree: JointTree, bones: readonly Bone[], frame: BodyFrame,
     if ((role === 'thigh' || role === 'upper-arm') && !startsOnMidline) return false;
     if (role === 'clavicle' || role === 'hips') return true;
     if (isFlat) return offset(head) < 0.04 * branch.length;
+    // A thigh that sprawls runs across the body too, but is about as long as its shin.
+    const [span, next] = [distance(head, tail), bones[chain[chain.indexOf(joint) + 1]]];
+    if (offset(tail) - offset(head) > 0.9 * span && span < 0.5 * distance(next.head, next.tail)) return true;
     return offset(head) < (kind === 'arm' ? 0.4 : GIRDLE_OFFSET) * offset(tail);
   };
   let count = 0;

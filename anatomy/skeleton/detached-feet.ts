@@ -1,7 +1,8 @@
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
-import { degreesBetween, distance, length, subtract } from '../../core/vector.ts';
-import type { Joint } from '../../rig/character.ts';
-import { lineage } from '../../rig/character.ts';
+import { degreesBetween, distance, length, lerp, subtract } from '../../core/vector.ts';
+import { type Joint, lineage } from '../../rig/character.ts';
+import type { Surface } from '../../rig/surface.ts';
+import { isOutside } from './inside.ts';
 import { type JointTree, relink, subtree } from './joint-tree.ts';
 
 /** A foot has at most this many joints, and a body at least that many. */
@@ -9,9 +10,9 @@ const JOINT_COUNTS = { foot: 4, body: 10 };
 
 /**
  * Hangs each foot that the file parents to an IK control from the leg that ends above it, and returns those feet.
- * @example if (attachDetachedFeet(tree, joints).length > 0) humanoids = findHumanoids(tree, points);
+ * @example if (attachDetachedFeet(tree, joints, surface).length > 0) humanoids = findHumanoids(tree, points);
  */
-export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[]): number[] {
+export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[], surface: Surface): number[] {
   const { heads, hints, helper, parents } = tree;
   const isRoot = (joint: number): boolean => hints[joint].role === 'root';
   const trees = indicesWhere(
@@ -23,8 +24,11 @@ export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[]): n
   const leaves = new Set(body.filter((joint) => tree.children[joint].length === 0));
   const continues = (leaf: number, foot: number): boolean => {
     const [before, gap] = [subtract(heads[leaf], heads[parents[leaf]]), subtract(heads[foot], heads[leaf])];
+    if (degreesBetween(gap, [0, -1, 0]) >= 45 || degreesBetween(before, gap) >= 100) return false;
+    // The missing bone is of a likely length, or else the leg's skin goes on round it.
     return (
-      degreesBetween(gap, [0, -1, 0]) < 45 && degreesBetween(before, gap) < 100 && length(gap) < 2.5 * length(before)
+      length(gap) < 2.5 * length(before) ||
+      [0.25, 0.5, 0.75].every((t) => !isOutside(surface, lerp(heads[leaf], heads[foot], t)))
     );
   };
   const feet: number[] = [];

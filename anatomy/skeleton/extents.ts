@@ -3,6 +3,7 @@
 import { indicesWhere, maxBy, quantile, range } from '../../core/numbers.ts';
 import { axisOf, transformPoint } from '../../core/transform.ts';
 import {
+  add,
   addScaled,
   degreesBetween,
   direction,
@@ -10,15 +11,18 @@ import {
   dot,
   mean,
   normalize,
+  ORIGIN,
+  pointAt,
   scale,
+  subtract,
   type Vec3,
 } from '../../core/vector.ts';
 import { frameOf } from '../../geometry/bounds.ts';
-import { packSegments } from '../../geometry/segment-set.ts';
+import { packSegments, SegmentSet } from '../../geometry/segment-set.ts';
 import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
-import type { Humanoid } from '../rig.ts';
-import { hasEnd } from '../rig.ts';
+import { type Humanoid, hasEnd } from '../rig.ts';
+import { isNamedCarrier } from './carriers.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
 
 /**
@@ -57,9 +61,8 @@ function commonAxis(tree: JointTree, joints: readonly Joint[], ignored: Readonly
 }
 
 /** The direction of each bone before its end is known: along the rig's common axis, else on from its parent. */
-function findDirections(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): Vec3[] {
+function findDirections(tree: JointTree, joints: readonly Joint[], axis: number | undefined): Vec3[] {
   const { heads, parents, children } = tree;
-  const axis = commonAxis(tree, joints, ignored);
   return heads.map((head, joint) => {
     const line = lineage(parents, joint);
     const before = line.find((above) => distance(heads[above], head) > 1e-4 * tree.size);
@@ -117,6 +120,29 @@ function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], dire
   if (dot(directions[head], frame.forward) < 0.7 && dot(directions[head], frame.up) < 0.7) directions[head] = frame.up;
 }
 
+/** Turns the last bone of each chain to the centroid of the skin beyond it: a paw or a snout leaves its chain at an angle. */
+function aimAtSkin(
+  tree: JointTree,
+  tails: readonly Vec3[],
+  next: readonly number[],
+  directions: Vec3[],
+  points: ArrayLike<number>,
+): void {
+  const { heads, parents, children, hints } = tree;
+  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !isNamedCarrier(tree, joint));
+  const segments = new SegmentSet(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
+  const isLast = (joint: number): boolean =>
+    children[joint].length === 0 && next[parents[joint]] === joint && !hints[joint].marksEnd;
+  const offsets = heads.map(() => ORIGIN);
+  for (let v = 0; v < points.length / 3; v++) {
+    const point = pointAt(points, v);
+    // Beyond the end of a chain, its last joint is as near as the bone before it.
+    for (const joint of segments.within(1.0001 * segments.measure(point)).map((i) => body[i]))
+      if (isLast(joint)) offsets[joint] = add(offsets[joint], subtract(point, heads[joint]));
+  }
+  for (const joint of body.filter(isLast)) directions[joint] = normalize(offsets[joint], directions[joint]);
+}
+
 /** How far the mesh goes beyond each open end, counting the points that no closed bone is nearer to. */
 function measureReach(
   tree: JointTree,
@@ -128,12 +154,9 @@ function measureReach(
 ): number[] {
   const { heads, parents } = tree;
   // A root that only carries the rig runs from the ground past the belly, and would take skin from the bones there.
-  const onlyCarries = (joint: number): boolean =>
-    tree.measuresVersion >= 2 &&
-    tree.hints[joint].role === 'root' &&
-    tree.children[joint].length === 1 &&
-    !open.includes(joint);
-  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !ignored.has(joint) && !onlyCarries(joint));
+  const isCarrier = (joint: number): boolean =>
+    tree.measuresVersion >= 2 && isNamedCarrier(tree, joint) && !open.includes(joint);
+  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !ignored.has(joint) && !isCarrier(joint));
   const { packs, bounds } = packSegments(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
   const isOpen = new Set(open);
   // A head is wrapped in its face bones, so an open bone also counts what is nearest to the bones that it carries.
@@ -164,7 +187,8 @@ export function findExtents(
       head === undefined || tree.measuresVersion < 2 ? [] : subtree(tree, head).slice(1),
     ),
   );
-  const directions = findDirections(tree, joints, onHeads);
+  const axis = commonAxis(tree, joints, onHeads);
+  const directions = findDirections(tree, joints, axis);
   const next = range(heads.length).map((joint) => continuingChild(tree, joint, directions[joint], twins));
   for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, directions);
   const tails = heads.map((head, joint) => (next[joint] < 0 ? head : heads[next[joint]]));
@@ -181,6 +205,8 @@ export function findExtents(
     if (next[hips] < 0 && distance(crotch, heads[hips]) > 0.01 * tree.size) tails[hips] = crotch;
   }
   const open = indicesWhere(heads.length, (joint) => !tree.helper[joint] && tails[joint] === heads[joint]);
+  if (axis === undefined && humanoids.length === 0 && tree.measuresVersion >= 2)
+    aimAtSkin(tree, tails, next, directions, points);
   const ofBody = measureReach(tree, tails, open, directions, points, onHeads);
   const ofAll = onHeads.size > 0 ? measureReach(tree, tails, open, directions, points, new Set()) : ofBody;
   const reach = heads.map((_, joint) => (onHeads.has(joint) ? ofAll : ofBody)[joint]);

@@ -198,6 +198,20 @@ function findHead(tree: JointTree, top: number, limbRoots: readonly number[], fr
   return path.length > 2 && step(path.length - 1) > 1.3 * step(path.length - 2) ? path.slice(0, -1) : path;
 }
 
+/**
+ * The joint that carries the legs, unless the next axial joint toward the hip joints is twice as near to them: Biped hangs
+ * the thighs from the spine, and some rigs from a root on the ground. `height` is measured from the hip joints.
+ */
+function findPelvis(tree: JointTree, carrier: number, top: number, height: (joint: number) => number): number {
+  const { hints, parents } = tree;
+  const isInSpine = height(carrier) > 0 && hints[carrier].role !== 'hips';
+  const isOnGround = height(carrier) < -0.25 * tree.size && tree.measuresVersion >= 2;
+  const above = lineage(parents, parents[top]).find((joint) => parents[joint] === carrier);
+  const next = (isInSpine ? parents[carrier] : isOnGround ? above : undefined) ?? -1;
+  const isNearer = next >= 0 && hints[next].role !== 'root' && Math.abs(height(next)) < 0.5 * Math.abs(height(carrier));
+  return isNearer ? next : carrier;
+}
+
 function assemble(tree: JointTree, arms: LimbPair, legs: LimbPair, points: ArrayLike<number>): Humanoid | undefined {
   const { heads, hints, parents } = tree;
   const frame = findFrame(tree, arms, legs, points);
@@ -217,26 +231,13 @@ function assemble(tree: JointTree, arms: LimbPair, legs: LimbPair, points: Array
     lineage(parents, upper).find((joint) => parents[joint] === from) ?? upper;
   const [armRoots, legRoots] = [arms.map((arm) => rootOf(arm, top)), legs.map((leg) => rootOf(leg, legCarrier))];
 
-  // Biped hangs the thighs from the spine and the clavicles from the neck.
-  const above = parents[legCarrier];
   const height = (joint: number): number => dot(subtract(heads[joint], frame.centre), frame.up);
-  const pelvisAbove =
-    above >= 0 &&
-    hints[legCarrier].role !== 'hips' &&
-    hints[above].role !== 'root' &&
-    Math.abs(height(above)) < 0.5 * height(legCarrier);
-  // Some rigs hang the thighs from a root on the ground, beside the pelvis.
-  const beside = lineage(parents, top).find((joint) => parents[joint] === legCarrier && joint !== top);
-  const pelvisBeside =
-    tree.measuresVersion >= 2 &&
-    beside !== undefined &&
-    height(legCarrier) < -0.25 * tree.size &&
-    Math.abs(height(beside)) < -0.25 * height(legCarrier);
-  const hips = pelvisAbove ? above : pelvisBeside ? beside : legCarrier;
+  const hips = findPelvis(tree, legCarrier, top, height);
   const trunk = lineage(parents, top)
     .filter((joint) => !lineage(parents, hips).includes(joint))
     .reverse();
   const beyond = findHead(tree, top, [...armRoots, ...legRoots], frame);
+  // Biped hangs the clavicles from the neck.
   const neckCarriesArms =
     trunk.length > 1 && (hints[top].role === 'neck' || (beyond.length === 1 && height(top) > height(arms[0][0])));
   const spine = neckCarriesArms ? trunk.slice(0, -1) : trunk;

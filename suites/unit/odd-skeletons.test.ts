@@ -1,61 +1,97 @@
 import { expect, test } from 'vitest';
 import { translationOf } from '../../core/transform.ts';
-import { assemble } from '../../samples/assemble.ts';
+import { distance } from '../../core/vector.ts';
+import { assemble, withRightSide } from '../../samples/assemble.ts';
 import { onlyMeshes, rigOf } from '../support/rigs.ts';
-import { humanoid, quadruped } from '../support/shapes.ts';
+import { humanoid, quadruped, renamed } from '../support/shapes.ts';
+
+/** The joints of a sample, each as its name, its parent's and its place. */
+const sketchesOf = ({ joints }) =>
+  joints.map(({ name, parent, bind }) => [name, joints[parent]?.name, translationOf(bind)]);
+
+/** The rig that a sample's first mesh has on other joints. */
+function rigOn({ meshes: [mesh] }, sketches) {
+  const built = assemble('odd', sketches, [{ name: mesh.name, shape: { points: [], faces: [] }, colour: [1, 1, 1] }]);
+  return rigOf({ ...built, meshes: [{ ...mesh, node: built.meshes[0].node }] });
+}
+
+const rolesOf = ({ bones }, ...names) => names.map((name) => bones.find((bone) => bone.name === name).role);
 
 /** The sample with no toe joints, and with feet that lie behind its ankles. `kneeZ` is where its knees are, in metres. */
 function onStumps(kneeZ) {
-  const { joints, meshes } = onlyMeshes(humanoid(), 'Body');
-  const sketches = joints
-    .filter(({ name }) => !/^toe/.test(name))
-    .map(({ name, parent, bind }) => {
-      const [x, y, z] = translationOf(bind);
-      return [name, joints[parent]?.name, [x, y, /^shin/.test(name) ? kneeZ : z]];
-    });
-  const built = assemble('stumps', sketches, [{ name: 'Body', shape: { points: [], faces: [] }, colour: [1, 1, 1] }]);
-  const positions = meshes[0].positions.map((value, i, all) => (i % 3 === 2 && all[i - 1] < 0.12 ? -value : value));
-  return { ...built, meshes: [{ ...meshes[0], positions, node: built.meshes[0].node }] };
+  const [mesh] = onlyMeshes(humanoid(), 'Body').meshes;
+  const sketches = sketchesOf(humanoid())
+    .filter(([name]) => !/^toe/.test(name))
+    .map(([name, parent, [x, y, z]]) => [name, parent, [x, y, /^shin/.test(name) ? kneeZ : z]]);
+  const positions = mesh.positions.map((value, i, all) => (i % 3 === 2 && all[i - 1] < 0.12 ? -value : value));
+  return rigOn({ meshes: [{ ...mesh, positions }] }, sketches);
 }
 
 test('feet without toes say where a body faces, unless its names and its knees both say otherwise', () => {
-  expect([0.04, -0.04].map((kneeZ) => Math.round(rigOf(onStumps(kneeZ)).frame.forward[2]))).toEqual([1, -1]);
+  expect([0.04, -0.04].map((kneeZ) => Math.round(onStumps(kneeZ).frame.forward[2]))).toEqual([1, -1]);
 });
 
 test('thighs that hang from a root on the ground belong to the pelvis beside them', () => {
-  const { joints, meshes } = onlyMeshes(humanoid(), 'Body');
-  const sketches = joints.map(({ name, parent, bind }) => [
-    name,
-    /^(thigh|hips)/.test(name) ? 'ground' : joints[parent]?.name,
-    translationOf(bind),
-  ]);
-  const shape = { points: [], faces: [] };
-  const kept = sketches.filter(([name]) => name !== 'root');
-  const built = assemble(
-    'split',
-    [['ground', undefined, [0, 0, 0]], ...kept],
-    [{ name: 'Body', shape, colour: [1, 1, 1] }],
-  );
-  const { bones, humanoids } = rigOf({ ...built, meshes: [{ ...meshes[0], node: built.meshes[0].node }] });
+  const sketches = sketchesOf(humanoid())
+    .filter(([name]) => name !== 'root')
+    .map(([name, parent, at]) => [name, /^(thigh|hips)/.test(name) ? 'ground' : parent, at]);
+  const { bones, humanoids } = rigOn(onlyMeshes(humanoid(), 'Body'), [['ground', undefined, [0, 0, 0]], ...sketches]);
   expect([bones[humanoids[0].hips].name, bones[0].deforms]).toEqual(['hips', false]);
   expect(bones[bones[humanoids[0].legs[0].upper].parent].name).toBe('hips');
 });
 
 test('a root on the ground does not shorten a bone that ends near it', () => {
-  const { joints, meshes } = quadruped();
   const tailOfBelly = (roots) => {
-    const sketches = joints.map(({ name, parent, bind }) => [
-      name,
-      joints[parent]?.name ?? roots[0]?.[0],
-      translationOf(bind),
-    ]);
+    const sketches = sketchesOf(quadruped()).map(([name, parent, at]) => [name, parent ?? roots[0]?.[0], at]);
     const belly = [
       ['belly', 'spine', [0, 0.6, -0.2]],
       ['belly_tip', 'belly', [0, 0.54, -0.2]],
     ];
-    const shape = { points: [], faces: [] };
-    const built = assemble('dog', [...roots, ...sketches, ...belly], [{ name: 'Body', shape, colour: [1, 1, 1] }]);
-    return rigOf({ ...built, meshes: [{ ...meshes[0], node: built.meshes[0].node }] }).bones.at(-1).tail;
+    return rigOn(quadruped(), [...roots, ...sketches, ...belly]).bones.at(-1).tail;
   };
   expect(tailOfBelly([['root', undefined, [0, 0, 0.2]]])).toEqual(tailOfBelly([]));
+});
+
+test('a paw that leaves its leg at an angle is a foot that ends at the toes, and a joint at the toes is an end marker', () => {
+  const { joints } = quadruped();
+  const { bones } = rigOf(renamed(quadruped()));
+  const [front, hind] = ['front_paw.L', 'hind_paw.L'].map((paw) => bones[joints.findIndex(({ name }) => name === paw)]);
+  expect([front.role, hind.role]).toEqual(['hand', 'foot']);
+  expect(distance(front.tail, [0.1, 0.03, 0.3])).toBeLessThan(0.04);
+  expect(distance(hind.tail, [0.1, 0.03, -0.3])).toBeLessThan(0.04);
+  const markers = withRightSide([['last.L', 'hind_paw.L', [0.1, 0.01, -0.285]]]);
+  expect(rolesOf(rigOn(quadruped(), [...sketchesOf(quadruped()), ...markers]), 'last.L')).toEqual(['tip']);
+});
+
+test('a paw that hangs from no leg belongs to the leg whose skin reaches it, however short the last bone of that is', () => {
+  const sketches = sketchesOf(quadruped()).map(([name, parent, [x, y, z]]) => [
+    name,
+    /paw/.test(name) ? undefined : parent,
+    /front_lower/.test(name) ? [x, 0.4, 0.225] : [x, y, z],
+  ]);
+  const rig = rigOn(quadruped(), sketches);
+  expect([rig.plan, ...rolesOf(rig, 'front_paw.L', 'front_paw.R')]).toEqual(['quadruped', 'hand', 'hand']);
+});
+
+test('ears that hang from the neck beside the head are no arms', () => {
+  const ears = withRightSide([
+    ['a.L', 'neck', [0.045, 0.82, 0.43]],
+    ['b.L', 'a.L', [0.053, 0.85, 0.42]],
+    ['c.L', 'b.L', [0.06, 0.87, 0.425]],
+  ]);
+  const rig = rigOn(quadruped(), [...sketchesOf(quadruped()).filter(([name]) => !/^front/.test(name)), ...ears]);
+  expect([rig.plan, ...rolesOf(rig, 'a.L', 'b.L')]).toEqual(['biped', 'other', 'other']);
+});
+
+test('a short bone that runs across to a leg is its girdle, however far from the midline it starts', () => {
+  const sketches = sketchesOf(quadruped()).flatMap(([name, parent, [x, y, z]]) =>
+    /upper/.test(name)
+      ? [
+          [`across_${name}`, parent, [0.7 * x, y, z]],
+          [name, `across_${name}`, [x, y, z]],
+        ]
+      : [[name, parent, [x, y, z]]],
+  );
+  const names = ['across_front_upper.L', 'front_upper.L', 'across_hind_upper.L', 'hind_upper.L'];
+  expect(rolesOf(rigOn(quadruped(), sketches), ...names)).toEqual(['clavicle', 'upper-arm', 'hips', 'thigh']);
 });
