@@ -1,3 +1,4 @@
+import type { AnyMarkers } from '../anatomy/markers.ts';
 import { OPERATION_OPTIONS, requireOptions } from '../config/operation-options.ts';
 import { parseUserJson } from '../config/user-json.ts';
 import { requireChoice } from '../core/choices.ts';
@@ -5,6 +6,7 @@ import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { type OptionSpecs, parseOptions, pickSpecs, refuseUnknown } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
+import { BODY_OPTIONS, SKELETON_OPTIONS } from '../solver/autorig/options.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import type { ScopeOptions } from '../solver/cleanup/edit-scope.ts';
@@ -12,7 +14,7 @@ import { INFLUENCE_CAP, listChanges, type MeshChange, SCOPE_OPTIONS } from '../s
 import { editWeights, OPERATIONS, type OperationName } from '../solver/cleanup/operations.ts';
 import type { WeightTable } from '../solver/cleanup/weight-table.ts';
 import { HELPER_OPTIONS } from '../solver/helpers/options.ts';
-import { REFINE_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
+import { REFINE_OPTIONS, RIG_EDIT_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import { TRANSFER_OPTIONS } from '../solver/transfer/transfer.ts';
 import { type ReadOptions, readCharacter, requireWritable } from './io/character-files.ts';
 import { readBytes } from './io/disk.ts';
@@ -101,6 +103,21 @@ const STEPS: Record<string, Step> = {
       const { notes } = await convert({ ...character, notes: [] }, pathOf(output), options);
       return { ...character, notes };
     },
+  },
+  rig: {
+    specs: {
+      ...BIND_OPTIONS,
+      ...SKELETON_OPTIONS,
+      ...BODY_OPTIONS,
+      ...RIG_EDIT_OPTIONS,
+      ...pickSpecs(OPERATION_OPTIONS.rig, 'markers', 'bind'),
+    },
+    run: async (character, { markers, ...given }, { options, pathOf }) =>
+      (await import('./rig.ts')).rig(character, {
+        ...options,
+        ...given,
+        markers: typeof markers === 'string' ? pathOf(markers) : (markers as AnyMarkers | undefined),
+      }),
   },
   fingers: commandStep(INFLUENCE_CAP, fingers),
   fix: commandStep(pickSpecs(OPERATION_OPTIONS.fix, 'warnings'), fix),

@@ -29,7 +29,15 @@ import { digest, meshHashOf } from '../gate/baseline.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
 import { appearanceOf } from './appearance.ts';
 import { PoseFile } from './pose-file.ts';
-import { type FileSettings, REBUILD_STEPS, type Routes, type Source, type Stamp, type Written } from './protocol.ts';
+import {
+  type FileSettings,
+  REBUILD_STEPS,
+  type Rebuild,
+  type Routes,
+  type Source,
+  type Stamp,
+  type Written,
+} from './protocol.ts';
 import { fitsCharacter, type Skin, skinOf, toPlain, withSkin } from './skin.ts';
 import { Sources, stampOf, type Version } from './sources.ts';
 
@@ -77,9 +85,10 @@ function withFittingSkin(character: Character, skin: Skin): Character {
 }
 
 /** What a rebuild added or replaced, as phrases. */
-function describeRebuild(before: Character, after: Character): string[] {
+function describeRebuild({ step, skin }: Rebuild, opened: Character, after: Character): string[] {
+  const before = withSkin(opened, skin);
   const vertices = sum(after.meshes.map(vertexCountOf)) - sum(before.meshes.map(vertexCountOf));
-  const joints = after.joints.length - before.joints.length;
+  const joints = after.joints.length - (step.step === 'rig' ? 0 : before.joints.length);
   const clips = after.clips.filter((clip) => !before.clips.includes(clip)).map(({ name }) => name);
   return [
     ...(vertices > 0 ? [counted(vertices, 'vertex', 'vertices')] : []),
@@ -101,7 +110,9 @@ export async function openFolder(
 ): Promise<{ id: string; routes: Routes }> {
   const sources = new Sources(options, async (character, name, { step, skin }) => {
     requireChoice('step', step?.step, REBUILD_STEPS);
+    // A recipe may name any file. A page names one in the folder, and sends its markers themselves.
     const clipsFrom = step.step === 'animate' ? { clipsFrom: await pathOf(folder, step.clipsFrom) } : {};
+    if (step.step === 'rig') requireMarkers(step.markers);
     const { config: path, allowOutside } = options;
     return run({ ...withFittingSkin(character, skin), name: givenPath(name) }, [{ ...step, ...clipsFrom }], {
       config: path,
@@ -180,7 +191,7 @@ export async function openFolder(
     rebuild: async (source, rebuild) => {
       const before = await versionOf(source);
       const { character, source: next } = await sources.extend(before, rebuild);
-      const added = describeRebuild(withSkin(before.character, rebuild.skin), character);
+      const added = describeRebuild(rebuild, before.character, character);
       const says = [
         added.length > 0 ? `Added ${added.join(' and ')}.` : 'Nothing needed changing.',
         ...character.notes,

@@ -10,8 +10,8 @@ import type { PlainCharacter, Skin } from './skin.ts';
 /** Identifies a version of a file, by its modification time, size and inode. */
 export type Stamp = string;
 
-/** The recipe steps that change more than a skin: the triangles, the joints or the clips. They run on the server, which has all of the file. */
-export const REBUILD_STEPS = ['separate', 'refine', 'chains', 'helpers', 'animate'] as const;
+/** The recipe steps that change more than a skin: the vertices, the joints or the clips. They run on the server, which has all of the file. */
+export const REBUILD_STEPS = ['rig', 'separate', 'refine', 'chains', 'helpers', 'animate'] as const;
 
 /** One such step, with the skin that the character had then. */
 export interface Rebuild {

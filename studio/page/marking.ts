@@ -20,11 +20,12 @@ import { bodyFrame, offsetOnScreen, type Pixel, pixelOf, viewFrom } from './came
 import { dragGesture, type Gesture } from './gestures.ts';
 import { latestOnly } from './helper-link.ts';
 import { commit, dropPreview, preview } from './history.ts';
-import { newHelper, openedCharacter, surface } from './opened.ts';
+import { hasMoved, newHelper, openedCharacter, surface } from './opened.ts';
 import type { FormValues } from './panels/settings-form.tsx';
 import { frameAll, pickAt, pickInside } from './picking.ts';
-import { markers, mode, say, setMode, settings } from './state.ts';
-import { applyEdit, runTask } from './tools.ts';
+import { hasUnsavedMarkers, saveMarkers } from './saving.ts';
+import { markers, meshTypes, mode, say, setMode, settings } from './state.ts';
+import { applyEdit, runRebuild, runTask } from './tools.ts';
 
 type MarkerName = Omit<ListedMarker, 'point'>;
 
@@ -32,6 +33,8 @@ type MarkerName = Omit<ListedMarker, 'point'>;
 export const skeletonValues = signal<FormValues>({});
 /** The body plan to guess, as set in the form. */
 export const planValues = signal<FormValues>({});
+/** The options of `rig` that move or cut the mesh, as set in the form. */
+export const meshValues = signal<FormValues>({});
 /** Whether a marker's edit is mirrored to the other side. */
 export const symmetric = signal(true);
 /** The preview of the skeleton, or the message of why it cannot be built. */
@@ -154,11 +157,27 @@ export async function guess(): Promise<void> {
   say([`Placed the markers of a ${body} body.`, ...guessed.doubts].join(' '));
 }
 
+/** Has the server run `rig`, which may move the mesh away from its markers. So they are saved first, beside its file. */
+async function rebuildRig(given: AnyMarkers, binds: boolean, options: FormValues): Promise<void> {
+  const moves = options.upright || options.tPose;
+  if (moves && !hasMoved && hasUnsavedMarkers.value) {
+    await saveMarkers();
+    if (hasUnsavedMarkers.value) return;
+  }
+  await runRebuild(
+    'rigging',
+    { step: 'rig', ...options, markers: given, bind: binds, overwrite: true, meshTypes: meshTypes.value },
+    { mode: binds ? 'pose' : 'tools', ...(moves && { markers: undefined }) },
+  );
+}
+
 /**
  * Builds the skeleton from markers and, if `binds`, computes weights, as one undo step.
  * @example await buildRig(enoughMarkers.value, true);
  */
 export async function buildRig(given: AnyMarkers, binds: boolean): Promise<void> {
+  const ofMesh = { ...meshValues.value, ...(!humanoid.value && { tPose: undefined }) };
+  if (Object.values(ofMesh).some(Boolean)) return rebuildRig(given, binds, { ...skeletonValues.value, ...ofMesh });
   const edit = await runTask('rigging', 'rig', given, skeletonValues.value, binds);
   if (!edit) return;
   setMode(binds ? 'pose' : 'tools');

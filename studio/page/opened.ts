@@ -64,7 +64,9 @@ export const survey = await toolHelper.run(firstCharacter, opened.settings, 'sur
 export const surface = new Surface(survey.surface);
 /** Messages from loading, for the status bar. */
 export const openingNotes = [...notes, ...opened.notes];
-/** The character's marker file, if it has one. */
-export const markerFile = await ask('markers', opened.source.name).catch(
-  ({ message }: Error) => void openingNotes.push(message),
-);
+/** Whether `rig` has turned or posed the mesh, so that the markers of its file no longer lie in it. */
+export const hasMoved = opened.source.rebuilds.some(({ step }) => step.upright || step.tPose);
+/** The character's marker file, if it has one that fits. */
+export const markerFile = hasMoved
+  ? undefined
+  : await ask('markers', opened.source.name).catch(({ message }: Error) => void openingNotes.push(message));

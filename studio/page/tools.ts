@@ -4,6 +4,7 @@ import { signal } from '@preact/signals';
 import type { Edit } from '../helper/tasks.ts';
 import type { Rebuild } from '../protocol.ts';
 import { skinOf, withSkin } from '../skin.ts';
+import type { Draft } from './draft-store.ts';
 import { currentDraft, resume } from './drafts.ts';
 import { Cancelled, type ResultOf, type TaskName, type ValuesOf } from './helper-link.ts';
 import { AT_REST, commit, type State, stepBack, stepForward } from './history.ts';
@@ -76,10 +77,10 @@ export async function runTool<Name extends EditName>(
 let abandon: (() => void) | undefined;
 
 /**
- * Has the server run a step that changes more than the skin, and loads the page again on its result.
+ * Has the server run a step that changes more than the skin, and loads the page again on its result, with `changes` to its draft.
  * @example await runRebuild('refining', { step: 'refine', loops: 3 });
  */
-export async function runRebuild(label: string, step: Rebuild['step']): Promise<void> {
+export async function runRebuild(label: string, step: Rebuild['step'], changes: Partial<Draft> = {}): Promise<void> {
   if (running.value) return;
   if (step.step !== 'animate' && locked.value.length + excluded.value.length > 0)
     return complain({
@@ -92,7 +93,7 @@ export async function runRebuild(label: string, step: Rebuild['step']): Promise<
   try {
     const asked = ask('rebuild', opened.source, { step, skin: skinOf(character.value) });
     const { source, skin, says }: Awaited<typeof asked> = await Promise.race([asked, abandoned]);
-    if (source) await resume({ ...currentDraft(), source, skin, says });
+    if (source) await resume({ ...currentDraft(), ...changes, source, skin, says });
     else say(says);
   } catch (error) {
     complain(error as Error);
@@ -122,7 +123,9 @@ export function undo(): void {
   if (label) say(`Undid ${label}.`);
   else if (lastRebuild) {
     const source = { ...opened.source, rebuilds: opened.source.rebuilds.slice(0, -1) };
-    void resume({ ...currentDraft(), source, skin: lastRebuild.skin, says: `Undid ${lastRebuild.step.step}.` });
+    const { step, skin } = lastRebuild;
+    const marked = step.step === 'rig' && ({ markers: step.markers as Draft['markers'], mode: 'skeleton' } as const);
+    void resume({ ...currentDraft(), ...marked, source, skin, says: `Undid ${step.step}.` });
   }
 }
 

@@ -58,6 +58,8 @@ test('it reads and writes only in the folder of its file', async () => {
     expect((await ask(url, 'rebuild', source, rebuild)).error).toContain('not in the folder');
     expect((await ask(url, 'save', name, source, skinOf(humanoid()))).error).toContain('not in the folder');
   }
+  const byPath = { step: { step: 'rig', markers: '../markers.json', overwrite: true }, skin: skinOf(humanoid()) };
+  expect((await ask(url, 'rebuild', source, byPath)).error).toContain('expected object');
   expect((await ask(url, 'save', 'run.sh', source, skinOf(humanoid()))).error).toContain('which format');
   expect((await ask(url, 'save', 'new.glb', source, { ...skinOf(humanoid()), meshes: [] })).error).toContain(
     'not for this',

@@ -9,7 +9,8 @@ import { readCharacter, writeCharacter } from '../../commands/io/character-files
 import { openRenderer } from '../../commands/renderers.ts';
 import { readMarkers } from '../../commands/rig.ts';
 import { range, sum } from '../../core/numbers.ts';
-import { rotationAbout } from '../../core/transform.ts';
+import { rotationAbout, rotationMatrix } from '../../core/transform.ts';
+import { degreesBetween, subtract } from '../../core/vector.ts';
 import { lookAt } from '../../renders/cameras.ts';
 import { findChrome } from '../../renders/chrome.ts';
 import { BACKGROUND, blankImage, fillRectangle } from '../../renders/image.ts';
@@ -22,8 +23,8 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { assertValidWeights } from '../../testing/index.ts';
 import { testWith } from '../support/files.ts';
 import { skirtShape } from '../support/garments.ts';
-import { withMesh } from '../support/rigs.ts';
-import { forearmOnThigh, heatHumanoid, humanoid, quadruped } from '../support/shapes.ts';
+import { onlyMeshes, withMesh } from '../support/rigs.ts';
+import { forearmOnThigh, heatHumanoid, humanoid, moved, quadruped } from '../support/shapes.ts';
 import { openPage, PATIENCE, serve } from '../support/studio.ts';
 
 const test = testWith('Chrome', findChrome());
@@ -172,6 +173,37 @@ test("a creature's markers are guessed, dragged on both sides, saved and built",
   await press('Enter');
   await said('Saved hero.edited.glb');
   expect(new Analysis(await readCharacter(join(folder, 'hero.edited.glb'))).rig.plan).toBe('quadruped');
+});
+
+test('a mesh that lies along Z is stood upright in a T-pose, and undo brings its markers back', async () => {
+  const lying = moved(meshOnly(onlyMeshes(humanoid(), 'Body')), rotationMatrix(rotationAbout([1, 0, 0], 90)));
+  const { folder, url } = await serve(lying);
+  const { page, click, press, said } = await openPage(url);
+  const shownMarkers = () => page.$$eval('.marker', (all) => all.length);
+  const reloadedAfter = async (act, text) => {
+    await Promise.all([page.waitForNavigation(), act()]);
+    await page.waitForSelector('canvas');
+    await said(text);
+  };
+  await click('Guess');
+  await said('humanoid');
+  const placed = await shownMarkers();
+  for (const hint of ['Y up', 'T-pose']) await page.select(`[title*="${hint}"] select`, 'on');
+  await reloadedAfter(() => click('Build and bind'), ' joints.');
+  await press('Control+s');
+  await page.waitForSelector('dialog[open]');
+  await press('Enter');
+  await said('Saved hero.edited.glb');
+  const saved = await readCharacter(join(folder, 'hero.edited.glb'));
+  assertValidWeights(saved);
+  const { bones, frame, humanoids } = new Analysis(saved).rig;
+  const [shoulder, wrist] = [bones[humanoids[0].arms[0].upper].head, bones[humanoids[0].arms[0].end].head];
+  expect(degreesBetween(frame.up, [0, 1, 0])).toBeLessThan(1);
+  expect(degreesBetween(subtract(wrist, shoulder), [1, 0, 0])).toBeLessThan(1);
+  expect((await readMarkers(join(folder, 'hero.markers.json'))).chin[2]).toBeGreaterThan(1.4);
+
+  await reloadedAfter(() => press('Control+z'), 'Undid rig');
+  expect([placed > 6, await shownMarkers()]).toEqual([true, placed]);
 });
 
 test('chains and helper joints are added in turn, and saved', async () => {

@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { isFingertip, NEEDED_SIDE_MARKERS, SIDE_MARKERS } from '../../../anatomy/markers.ts';
+import { pickSpecs } from '../../../core/options.ts';
 import { BODY_OPTIONS, SKELETON_OPTIONS } from '../../../solver/autorig/options.ts';
+import { RIG_EDIT_OPTIONS } from '../../../solver/mesh-edits/options.ts';
 import { commit } from '../history.ts';
 import {
   buildRig,
@@ -10,6 +12,7 @@ import {
   guess,
   humanoid,
   markerGesture,
+  meshValues,
   nextMarker,
   planValues,
   shownChains,
@@ -25,6 +28,7 @@ import { Check, Choice, titled } from './controls.tsx';
 import { BoneShape, Handle } from './overlay.tsx';
 import { SettingsForm } from './settings-form.tsx';
 
+const MESH_OPTIONS = pickSpecs({ ...BODY_OPTIONS, ...RIG_EDIT_OPTIONS }, 'upright', 'separate', 'tPose');
 const OPTIONAL = SIDE_MARKERS.slice(NEEDED_SIDE_MARKERS.length);
 const labelOf = (name: string, side: string = ''): string =>
   `${side} ${titled(name).toLowerCase()}${isFingertip(name) ? ' tip' : ''}`.trim();
@@ -111,6 +115,7 @@ export function SkeletonPanel(): JSX.Element {
       />
       <h2>Skeleton</h2>
       {humanoid.value && <SettingsForm settings={SKELETON_OPTIONS} values={skeletonValues} />}
+      <SettingsForm settings={MESH_OPTIONS} values={meshValues} only={(name) => name !== 'tPose' || !!humanoid.value} />
       {typeof sketch.value === 'string' && <p role="alert">{sketch.value}</p>}
       {rig.value && <p>The character keeps its skeleton until you build, which replaces that and its weights.</p>}
       <div class="row">
