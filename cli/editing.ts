@@ -30,9 +30,10 @@ export function addEditCommand(parent: Command, usage: string, about: string): C
  * @example const { lines } = describeChanges({ changes: listChanges(before, after) });
  */
 export function describeChanges({ changes }: { changes: readonly MeshChange[] }): Summary {
-  const lines = changes.map(
-    ({ mesh, changed, vertices, largest }) =>
-      `${mesh}: changed ${changed} of ${vertices} vertices, by up to ${largest.toFixed(3)}`,
+  const lines = changes.map(({ mesh, changed, vertices, largest }) =>
+    changed === 0
+      ? `${mesh}: the weights are the same, and were written again`
+      : `${mesh}: changed ${changed} of ${vertices} vertices, by up to ${largest.toFixed(3)}`,
   );
   return { json: { changes }, lines: lines.length > 0 ? lines : ['Nothing needed changing.'] };
 }

@@ -110,7 +110,6 @@ export function addGateCommands(program: Command): void {
     pickSpecs(OPERATION_OPTIONS.check, 'failOn'),
   )
     .option(...reporterFlag)
-
     .option('--skip-unchanged', 'skip files that passed before and have not changed')
     .option('--cache <dir>', 'where --skip-unchanged remembers them', '.skinproof-cache')
     .action(async (files: string[], flags: Flags) => {
@@ -155,6 +154,9 @@ export function addGateCommands(program: Command): void {
         });
       print(flags, report, [
         ...lines,
+        ...(report.characters.some(({ ok, poses }) => !ok && poses.length > 0)
+          ? ['A baseline waives no error. Mend it with "skinproof fix", or list it under "accepted" in the config.']
+          : []),
         ...report.characters.flatMap(({ notes }) => notes),
         ...report.orphans.map((orphan) => `Orphaned baseline, whose file is gone: ${orphan}`),
       ]);

@@ -43,7 +43,7 @@ function describeInspection({ file, kind, plan, size, facing, meshes, bones, cli
       ]),
     ),
     ...describePieces(meshes),
-    'Bones',
+    ...(bones.length > 0 ? ['Bones'] : []),
     ...aligned(
       bones.map((bone) => [
         bone.name,
@@ -96,13 +96,14 @@ export function addLookCommands(program: Command): void {
     'show',
     'bone',
     'view',
+    'azimuth',
+    'elevation',
     'size',
     'skinning',
     'renderer',
   );
   addFlags(addCommand(program, 'render <file>', 'draw one picture'), renderFlags)
     .requiredOption('-o, --output <png>', 'the picture to write')
-
     .action(async (file: string, flags: Flags) => {
       if (!/\.png$/i.test(flags.output))
         throw inputError('invalid-option', 'The picture is a PNG. End its name in .png.', flags.output);

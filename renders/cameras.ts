@@ -1,6 +1,6 @@
 // Cameras come from the posed skeleton and the character's size at rest, so a change of weights never moves them.
 
-import { type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../anatomy/rig.ts';
+import { type BodyFrame, type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../anatomy/rig.ts';
 import { clamp } from '../core/numbers.ts';
 import {
   decompose,
@@ -55,6 +55,43 @@ export function lookAt(centre: Vec3, from: Vec3, upward: Vec3, span: number, cli
 }
 
 /**
+ * A camera turned about its centre, in degrees. The azimuth runs from the body's front toward its left, and the elevation up.
+ * @example const side = orbited(overview(rig, pose), rig.frame, 90, 0);
+ */
+export function orbited(camera: Camera, frame: Omit<BodyFrame, 'centre'>, azimuth: number, elevation: number): Camera {
+  const [turn, tilt] = [azimuth, elevation].map((degrees) => (degrees * Math.PI) / 180);
+  const level = addScaled(scale(frame.forward, Math.cos(turn)), frame.left, Math.sin(turn));
+  const back = addScaled(scale(level, Math.cos(tilt)), frame.up, Math.sin(tilt));
+  const up = addScaled(scale(frame.up, Math.cos(tilt)), level, -Math.sin(tilt));
+  return lookAt(camera.centre, back, up, camera.span, camera.clip);
+}
+
+/**
+ * A camera moved and widened to show some points, with a margin. `size` is the character's, in metres.
+ * @example const camera = framed(side, boneEnds(rig, pose), rig.size);
+ */
+export function framed(view: Camera, points: readonly Vec3[], size: number): Camera {
+  const { low, high, centre } = boundsOf(
+    points.flatMap((point) => [dot(point, view.right), dot(point, view.up), dot(point, view.back)]),
+  );
+  return {
+    ...view,
+    centre: add(scale(view.right, centre[0]), add(scale(view.up, centre[1]), scale(view.back, centre[2]))),
+    span: Math.max(high[0] - low[0], high[1] - low[1], 0.6 * size) + 0.16 * size,
+  };
+}
+
+/**
+ * The heads and tails of the deforming bones in a pose.
+ * @example const { low, high } = boundsOf(boneEnds(rig, pose).flat());
+ */
+export function boneEnds(rig: Rig, pose: Pose): Vec3[] {
+  return deformingBones(rig).flatMap((bone) =>
+    [bone.head, bone.tail].map((point) => transformPoint(pose.matrices[bone.index], point)),
+  );
+}
+
+/**
  * A camera that frames the whole posed skeleton from the front left, or from behind.
  * @example const camera = overview(rig, pose, 'back');
  */
@@ -70,17 +107,7 @@ export function overview(rig: Rig, pose: Pose, side: 'front' | 'back' = 'front')
     hand?.along ?? up,
     1,
   );
-  const ends = deformingBones(rig).flatMap((bone) =>
-    [bone.head, bone.tail].map((point) => transformPoint(pose.matrices[bone.index], point)),
-  );
-  const { low, high, centre } = boundsOf(
-    ends.flatMap((point) => [dot(point, view.right), dot(point, view.up), dot(point, view.back)]),
-  );
-  return {
-    ...view,
-    centre: add(scale(view.right, centre[0]), add(scale(view.up, centre[1]), scale(view.back, centre[2]))),
-    span: Math.max(high[0] - low[0], high[1] - low[1], 0.6 * rig.size) + 0.16 * rig.size,
-  };
+  return framed(view, boneEnds(rig, pose), rig.size);
 }
 
 function handViews(rig: Rig, pose: Pose, hand: Hand): Camera[] {

@@ -100,6 +100,17 @@ export function drawPose(
 }
 
 /**
+ * Draws the meshes as they stand, in clay, antialiased and `size` pixels square. It needs no skeleton.
+ * @example const image = drawUnposed(new Analysis(bare), camera, 512);
+ */
+export function drawUnposed({ character, surface }: Analysis, camera: Camera, size: number): Image {
+  const origin = surface.bounds.centre;
+  const positions = surface.positions.map((value, i) => value - origin[i % 3]);
+  const model = { positions, triangles: drawnTriangles(surface), origin, colours: paintClay(character, surface) };
+  return halveImage(drawModel(model, [camera], 2 * size)[0]);
+}
+
+/**
  * Draws one mesh alone, antialiased and `size` pixels square, so that skin under clothes can be seen.
  * @example const image = drawMesh(analysis, pose, camera, 260, 0, paintWeights(analysis.weights, bone));
  */

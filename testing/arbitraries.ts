@@ -2,11 +2,12 @@
 
 import fc, { type Arbitrary } from 'fast-check';
 import { range, sum } from '../core/numbers.ts';
+import { parseOption } from '../core/options.ts';
 import { multiplyRotations, type Rotation, rotationAbout } from '../core/transform.ts';
 import { AXES, add, ORIGIN, scale, type Vec3 } from '../core/vector.ts';
 import type { Character } from '../rig/character.ts';
 import { MISSING_JOINT } from '../rig/weights.ts';
-import { buildCharacter, type Influence, type JointData } from './arrays.ts';
+import { buildCharacter, INFLUENCE_COUNT, type Influence, type JointData } from './arrays.ts';
 
 const MAX_JOINTS = 8;
 
@@ -17,8 +18,10 @@ function normalized(drawn: readonly Influence[], jointCount: number): Influence[
   return [...amounts].map(([joint, amount]) => [joint, amount / total]);
 }
 
-const drawnInfluences = (jointCount: number, maxLength: number): Arbitrary<Influence[]> =>
-  fc.array(fc.tuple(fc.nat(jointCount - 1), fc.integer({ min: 1, max: 20 })), { minLength: 1, maxLength });
+function drawnInfluences(jointCount: number, maxInfluences: number): Arbitrary<Influence[]> {
+  const maxLength = parseOption('maxInfluences', { ...INFLUENCE_COUNT, initial: 4 }, maxInfluences);
+  return fc.array(fc.tuple(fc.nat(jointCount - 1), fc.integer({ min: 1, max: 20 })), { minLength: 1, maxLength });
+}
 
 /**
  * The valid influences of one vertex, in no order: different joints, with positive weights that sum to one.

@@ -22,6 +22,9 @@ import { assemble } from '../samples/assemble.ts';
 /** The index of a joint, and its weight on one vertex. */
 export type Influence = readonly [joint: number, weight: number];
 
+/** What an argument that counts the influences of a vertex may be. */
+export const INFLUENCE_COUNT = { about: 'influences on a vertex', min: 1, max: 4096, whole: true } as const;
+
 /** A joint at rest. `parent` is an index, or -1 for a root, and `position` is in metres in world space. */
 export interface JointData {
   readonly name: string;

@@ -2,11 +2,12 @@
 
 import { Analysis } from '../anatomy/analysis.ts';
 import { sum } from '../core/numbers.ts';
+import { parseOption } from '../core/options.ts';
 import { IDENTITY, multiply, rotationAbout, rotationMatrix, transformPoint, translation } from '../core/transform.ts';
 import { addScaled, distance, ORIGIN, pointAt, type Vec3 } from '../core/vector.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
-import { type Influence, influencesOf } from './arrays.ts';
+import { INFLUENCE_COUNT, type Influence, influencesOf } from './arrays.ts';
 
 interface Vertex {
   readonly mesh: string;
@@ -74,6 +75,7 @@ export function assertValidWeights(character: Character, tolerance: number = TOL
  * @example assertInfluenceLimit(character, 4);
  */
 export function assertInfluenceLimit(character: Character, limit: number): void {
+  parseOption('limit', INFLUENCE_COUNT, limit ?? null);
   assertEach(
     verticesOf(character),
     ({ influences }) => influences.filter(([, weight]) => weight !== 0).length <= limit,

@@ -128,7 +128,7 @@ export function textReport(report: Report, colour: boolean = false): string {
   const blocks = report.characters.map((character) => [
     `${paint(character.ok ? 'PASS' : 'FAIL')} ${plain(character.file)} (${tallyOf(character)}${character.unchanged ? ', unchanged' : ''})`,
     ...character.findings.flatMap((finding) => [
-      `  ${paint(levelOf(finding))} ${finding.code} ${plain(whereOf(finding))}`,
+      `  ${paint(levelOf(finding))} ${finding.code} ${plain(whereOf(finding))}`.trimEnd(),
       ...detailsOf(finding).map((line) => `    - ${plain(line)}`),
     ]),
     ...remarksOf(character).map((line) => `  - ${plain(line)}`),

@@ -172,7 +172,8 @@ test('the toolbox', async () => {
     'compare good.glb bad.glb --poses squat --report compared': /squat: the skin moves[^$]*New: error stray-influence/,
     'fix bad.glb --poses squat --report fixed -o bad.glb': /Mended error stray-influence/,
     'fingers good.glb -o hands.glb': /finger bleed from/,
-    'render good.glb --pose fist --view close-up --bone index.01.L --size 200 -o fist.png': /Wrote/,
+    'render good.glb --pose fist --view close-up --azimuth -40 --elevation 20 --bone index.01.L --size 200 -o fist.png':
+      /Wrote/,
   };
   for (const [call, output] of Object.entries(calls))
     expect(run(call), call).toMatchObject({ status: 0, stdout: expect.stringMatching(output) });

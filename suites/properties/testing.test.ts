@@ -103,3 +103,8 @@ test('cleanup and limit leave valid weights, whatever they are given', () => {
     runs(30),
   );
 });
+
+test('a count of influences that is missing or zero is named as the fault, and no vertex is', () => {
+  expect(() => assertInfluenceLimit(fc.sample(characters(), 1)[0])).toThrow('"limit" must be a whole number');
+  expect(() => characters({ maxInfluences: 0 })).toThrow('"maxInfluences" must be a whole number');
+});
