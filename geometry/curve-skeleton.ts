@@ -1,7 +1,6 @@
 // The curve skeleton of a solid: shortest paths through its medial balls, pruned as in TEASAR (Sato and others 2000).
 
 import { maxBy } from '../core/numbers.ts';
-import { distance } from '../core/vector.ts';
 import type { Ball, Link } from './medial-graph.ts';
 import { MinHeap } from './shortest-paths.ts';
 
@@ -77,7 +76,7 @@ export function pathTo({ parents }: BallTree, ball: number): number[] {
 
 /**
  * Prunes a tree to the branches that stand out by at least `least`, the bulkiest first. The balls in `given` count
- * as part of the skeleton from the start.
+ * as part of the skeleton from the start, and `weights` scale the bulk of each ball.
  * @example const tips = pruneTree(balls, tree, [0], 0.03 * size).map(({ path }) => path.at(-1));
  */
 export function pruneTree(
@@ -86,14 +85,20 @@ export function pruneTree(
   given: Iterable<number>,
   least: number,
   most: number = 40,
+  weights?: readonly number[],
 ): SkeletonBranch[] {
   const clearances = new Float64Array(balls.length).fill(Infinity);
+  const spheres = Float64Array.from(balls.flatMap(({ centre, radius }) => [...centre, radius]));
   const taken = new Set<number>();
   const take = (ball: number): void => {
     taken.add(ball);
     const { centre, radius } = balls[ball];
+    const [x, y, z] = centre;
     for (let other = 0; other < balls.length; other++) {
-      const clearance = distance(centre, balls[other].centre) + balls[other].radius - radius;
+      const dx = spheres[4 * other] - x;
+      const dy = spheres[4 * other + 1] - y;
+      const dz = spheres[4 * other + 2] - z;
+      const clearance = Math.sqrt(dx * dx + dy * dy + dz * dz) + spheres[4 * other + 3] - radius;
       if (clearance < clearances[other]) clearances[other] = clearance;
     }
   };
@@ -105,7 +110,8 @@ export function pruneTree(
       const parent = taken.has(ball) ? -1 : tree.parents[ball];
       const step = parent < 0 ? 0 : tree.lengths[ball] - tree.lengths[parent];
       forks[ball] = parent < 0 ? ball : forks[parent];
-      bulks[ball] = parent < 0 ? 0 : bulks[parent] + Math.min(step, clearances[ball]) * balls[ball].radius;
+      bulks[ball] =
+        parent < 0 ? 0 : bulks[parent] + Math.min(step, clearances[ball]) * balls[ball].radius * (weights?.[ball] ?? 1);
     }
     const tip = maxBy(
       tree.order.filter((ball) => clearances[ball] > least && forks[ball] !== ball),

@@ -116,7 +116,7 @@ export function onMirrorPlane(body: WeldedMesh, frame: BodyFrame): BodyFrame {
 }
 
 /**
- * Removes the shells that have neither a mirror image nor a twin of the same area: an axe, a pouch, one shoulder pad.
+ * Removes the shells that have neither a mirror image nor a twin of the same area on the other side: an axe, a pouch, one shoulder pad.
  * @example const symmetric = withoutOneSided(body, plane);
  */
 export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
@@ -128,17 +128,26 @@ export function withoutOneSided(body: WeldedMesh, plane: Plane): WeldedMesh {
     tried[shell] += body.areas[v];
     if (mirrorPointOn(body, pointAt(body.positions, v), plane, far)) matched[shell] += body.areas[v];
   }
-  const areas = body.shells.map(({ area }) => area).sort((a, b) => a - b);
+  const sides = body.shells.map(() => 0);
+  for (let v = 0; v < body.vertexCount; v++)
+    sides[body.shellOf[v]] += body.areas[v] * dot(subtract(pointAt(body.positions, v), plane.centre), plane.normal);
+  const byArea = [...body.shells.keys()].sort((a, b) => body.shells[a].area - body.shells[b].area);
   const twinned = new Set(
-    areas.filter((area, i) => [-1, 1].some((step) => Math.abs(areas[i + step] - area) < 0.01 * area)),
+    byArea.filter((shell, i) =>
+      byArea
+        .slice(Math.max(0, i - 8), i + 9)
+        .some(
+          (other) =>
+            sides[shell] * sides[other] < 0 && Math.abs(body.shells[other].area / body.shells[shell].area - 1) < 0.01,
+        ),
+    ),
   );
-  const hasTwin = (shell: number): boolean => twinned.has(body.shells[shell].area);
   return subMesh(
     body,
     indicesOfKeys(
       body.shellOf,
       body.shells.map(
-        ({ area }, shell) => area > 0.3 * body.totalArea || hasTwin(shell) || matched[shell] >= 0.6 * tried[shell],
+        ({ area }, shell) => area > 0.3 * body.totalArea || twinned.has(shell) || matched[shell] >= 0.6 * tried[shell],
       ),
     ),
   );

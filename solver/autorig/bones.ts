@@ -181,7 +181,9 @@ function footBones({ mesh: { positions }, floor }: BodyVolume, shin: BoneSketch,
 
 function legBones(volume: BodyVolume, markers: WholeSide, root: Vec3, neck: Vec3): BoneSketch[] {
   const length = distance(root, markers.ankle);
-  const ankle = centred(volume, markers.ankle, direction(markers.ankle, markers.knee ?? root), 0.3 * length);
+  // The section at the ankle may take in the instep, so the shin just above shows where its middle is.
+  const rise = scale(direction(markers.ankle, markers.knee ?? root), 0.06 * length);
+  const ankle = subtract(centred(volume, add(markers.ankle, rise), normalize(rise), 0.3 * length), rise);
   const thigh =
     sectionAt(volume.voxels, lerp([ankle[0], root[1], root[2]], ankle, 0.35), UP, 0.3 * length)?.centre ?? ankle;
   const hip = centredInDepth(

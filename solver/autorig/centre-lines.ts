@@ -2,7 +2,16 @@
 
 import { maxBy, range, sum } from '../../core/numbers.ts';
 import { rotate, rotationAbout } from '../../core/transform.ts';
-import { addScaled, direction, distanceToSegment, mean, perpendicularTo, type Vec3 } from '../../core/vector.ts';
+import {
+  addScaled,
+  direction,
+  distance,
+  distanceToSegment,
+  lerp,
+  mean,
+  perpendicularTo,
+  type Vec3,
+} from '../../core/vector.ts';
 import { alongLine, lengthOfLine, smoothLine } from '../../geometry/polyline.ts';
 import type { ShapeView } from './shape.ts';
 import { UP } from './sketch.ts';
@@ -11,12 +20,27 @@ const RAYS = 12;
 /** A ray that runs this many times as far as the solid is deep has entered another part. */
 const OPEN_RAY = 2.6;
 
+/** `count` + 1 points at even steps between two fractions of a polyline's length, in one pass along it. */
+function resample(line: readonly Vec3[], from: number, to: number, count: number): Vec3[] {
+  const length = lengthOfLine(line);
+  let [next, passed] = [1, 0];
+  return range(count + 1).map((step) => {
+    const wanted = length * (from + ((to - from) * step) / count);
+    for (; next < line.length; next++) {
+      const edge = distance(line[next - 1], line[next]);
+      if (wanted - passed < edge) return lerp(line[next - 1], line[next], (wanted - passed) / edge);
+      passed += edge;
+    }
+    return line[line.length - 1];
+  });
+}
+
 /**
  * `count` + 1 points at even steps along a polyline.
  * @example const joints = divide(tailLine, 5);
  */
 export function divide(line: readonly Vec3[], count: number): Vec3[] {
-  return range(count + 1).map((step) => alongLine(line, step / count));
+  return resample(line, 0, 1, count);
 }
 
 /**
@@ -24,8 +48,7 @@ export function divide(line: readonly Vec3[], count: number): Vec3[] {
  * @example const upperHalf = partOf(leg, 0, 0.5);
  */
 export function partOf(line: readonly Vec3[], from: number, to: number): Vec3[] {
-  const count = Math.max(2, Math.ceil((to - from) * line.length));
-  return range(count + 1).map((step) => alongLine(line, from + ((to - from) * step) / count));
+  return resample(line, from, to, Math.max(2, Math.ceil((to - from) * line.length)));
 }
 
 /**

@@ -3,7 +3,7 @@
 import type { CreatureBody } from '../../anatomy/chain-markers.ts';
 import type { BodyFrame } from '../../anatomy/rig.ts';
 import { groupBy, maxBy, sum } from '../../core/numbers.ts';
-import { type CreatureFit, fitSerpent, fitWalkers } from './fit-creature.ts';
+import { type CreatureFit, fitCreatures } from './fit-creature.ts';
 import { fitHumanoid, withArmsFromChest } from './fit-humanoid.ts';
 import { stancesOf, turnedRound } from './frames.ts';
 import { type Shape, ShapeView } from './shape.ts';
@@ -40,7 +40,7 @@ export function rankPlans(shape: Shape): Candidate[] {
     const { score } = first.score > GENERIC_SCORE / likelihood && first.score < 0.9 ? withArmsFromChest(first) : first;
     candidates.push({ body: 'humanoid', frame, score: likelihood * score });
     for (const view of views)
-      for (const creature of [...fitWalkers(view), fitSerpent(view)]) {
+      for (const creature of fitCreatures(view)) {
         const facing = view === views[0] ? 1 : TURNED;
         candidates.push({
           body: creature.body,

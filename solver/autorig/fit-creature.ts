@@ -132,6 +132,7 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
     below((leg.tip[1] - floor) / back, 0.25, 0.55) *
     within(-headingOf(leg)[1], 0, 0.35) *
     within(leg.length / girth, 0.25, 0.8) *
+    within(leg.spread, 0.25, 0.55) *
     below(leg.flatness, 0.4, 0.8);
   const first = bestPair(limbs, suitsLeg);
   const besides = (pair: LimbPair, leg: Limb): number =>
@@ -212,11 +213,8 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
   return fits;
 }
 
-/**
- * The snake or fish that best fits a shape in one frame: its longest path, with at most fins on it.
- * @example const { axis, score } = fitSerpent(view);
- */
-export function fitSerpent(view: ShapeView): CreatureFit {
+/** The snake or fish that best fits a shape in one frame: its longest path, with at most fins on it. */
+function fitSerpent(view: ShapeView): CreatureFit {
   const { balls, shape, frame } = view;
   const farthestFrom = (start: number): number[] =>
     maxBy(
@@ -246,7 +244,19 @@ export function fitSerpent(view: ShapeView): CreatureFit {
     within(length / balls[0].radius, 3.5, 8) *
     below(longest / length, 0.2, 0.4) *
     below(Math.abs(rise), 0.6, 0.8) *
+    (0.4 + 0.6 * below(view.extent[1] / Math.max(view.extent[0], view.extent[2]), 0.7, 1.1)) *
     (0.7 + 0.3 * ahead) *
     lies;
   return { body: 'serpent', view, axis, score, pairs: { fin: fin && fin.score > 0.4 ? fin : undefined } };
+}
+
+/**
+ * The animals that fit a shape as it stands and faces in one frame.
+ * @example const best = maxBy(fitCreatures(view), ({ score }) => score);
+ */
+export function fitCreatures(view: ShapeView): CreatureFit[] {
+  const [walkers, serpent] = [fitWalkers(view), fitSerpent(view)];
+  // A rat or a lizard is as long and thin as a snake, and only its legs tell it from one.
+  const legs = walkers.find(({ body }) => body === 'quadruped')?.score ?? 0;
+  return [...walkers, { ...serpent, score: serpent.score * (1 - 0.5 * within(legs, 0.3, 0.8)) }];
 }

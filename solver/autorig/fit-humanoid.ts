@@ -126,21 +126,29 @@ export function withArmsFromChest(fit: HumanoidFit): HumanoidFit {
   );
 }
 
-/** Completes a fit with its arms, unless those suit worse than hidden ones, and scores it. */
-function withArms(fit: Omit<HumanoidFit, 'arms' | 'score'>, found: LimbPair | undefined): HumanoidFit {
-  const { view, trunk, legs, height } = fit;
+/** Completes a fit with its arms, unless hidden ones suit much better. */
+function withArms(fit: Omit<HumanoidFit, 'arms' | 'score'>, arms: LimbPair | undefined): HumanoidFit {
+  const [seen, hidden] = [scoreOf(fit, arms), scoreOf(fit, undefined)];
+  const isKept = arms && arms.score > HIDDEN && seen > 0.7 * hidden;
+  return { ...fit, arms: isKept ? arms : undefined, score: isKept ? Math.max(seen, hidden) : hidden };
+}
+
+function scoreOf(
+  { view, trunk, legs, height }: Omit<HumanoidFit, 'arms' | 'score'>,
+  arms: LimbPair | undefined,
+): number {
   const { balls, shape, floor } = view;
-  const arms = found && found.score > 0.7 * HIDDEN ? found : undefined;
   const chest = arms ? mean(arms.limbs.map(({ base }) => base)) : balls[trunk[0]].centre;
   const hips = legs ? mean(legs.limbs.map(({ base }) => base)) : balls[trunk[trunk.length - 1]].centre;
   const [, rise, lean] = subtract(chest, hips);
   const upright = below(degreesBetween([0, rise, lean], UP), 32, 58) * within(rise / height, 0, 0.1);
   const overhead = sum(balls.map(({ centre, area }) => (centre[1] > floor + 1.25 * height ? area : 0)));
-  // Either pair may be hidden, but not both.
-  const seen = Math.max(Math.max(legs?.score ?? 0, HIDDEN) * (arms?.score ?? 0), HIDDEN * (legs?.score ?? 0));
-  const score =
-    seen * upright * below(balls[0].radius / height, 0.36, 0.48) * below(overhead / shape.areasBeyond[0], 0.2, 0.6);
-  return { ...fit, arms, score };
+  // Either pair may be hidden, but not both. What stands tall on two legs is likely to have arms.
+  const unseen = HIDDEN + 0.2 * within(height / view.extent[2], 1, 1.8);
+  const seen = arms ? Math.max(legs?.score ?? 0, HIDDEN) * arms.score : unseen * (legs?.score ?? 0);
+  return (
+    seen * upright * below(balls[0].radius / height, 0.36, 0.48) * below(overhead / shape.areasBeyond[0], 0.2, 0.6)
+  );
 }
 
 /**

@@ -1,7 +1,7 @@
 // The ways in which a body may stand: each axis as up, with each upright plane as its middle.
 
 import type { BodyFrame } from '../../anatomy/rig.ts';
-import { reflect } from '../../anatomy/skeleton/symmetry.ts';
+import { type Plane, reflect } from '../../anatomy/skeleton/symmetry.ts';
 import { maxBy, range, sum } from '../../core/numbers.ts';
 import { rotate, rotationAbout } from '../../core/transform.ts';
 import { AXES, cross, dot, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
@@ -19,14 +19,13 @@ const upLikelihood = (up: Vec3): number => (up[1] > 0.5 ? 1 : up[2] > 0.5 ? 0.8 
 const TURNED_MARGIN = 0.03;
 const BALLS = 200;
 
-interface Middle {
-  readonly normal: Vec3;
-  readonly centre: Vec3;
+/** A plane, with how much of the body is mirrored in it, from 0 to 1. */
+interface MirrorPlane extends Plane {
   readonly symmetry: number;
 }
 
 /** The best plane with a normal. Thick parts count most, because a trunk stays symmetric whatever the limbs do. */
-function middleAcross({ balls, depthAt, cell }: Shape, normal: Vec3, shifts: readonly number[]): Middle {
+function mirrorPlaneAcross({ balls, depthAt, cell }: Shape, normal: Vec3, shifts: readonly number[]): MirrorPlane {
   const thick = balls.slice(0, BALLS);
   const weights = thick.map(({ area, radius }) => area * radius);
   const total = sum(weights) || 1;
@@ -36,19 +35,22 @@ function middleAcross({ balls, depthAt, cell }: Shape, normal: Vec3, shifts: rea
     const matches = thick.map(({ centre, radius }) => Math.min(1, depthAt(reflect(centre, plane)) / radius) ** 2);
     return { ...plane, symmetry: sum(matches.map((match, i) => match * weights[i])) / total };
   });
-  return maxBy(planes, ({ symmetry }) => symmetry) as Middle;
+  return maxBy(planes, ({ symmetry }) => symmetry) as MirrorPlane;
 }
 
-function middlesAbout(shape: Shape, up: Vec3): Middle[] {
+function mirrorPlanesAbout(shape: Shape, up: Vec3): MirrorPlane[] {
   const first = perpendicularTo(up, [1, 0, 0], [0, 0, 1]);
   const shifts = range(21).map((step) => (step % 2 ? step + 1 : -step) / 2);
   const turned = (degrees: number): Vec3 => rotate(rotationAbout(up, degrees), first);
   const bestOf = (angles: number[]): number =>
-    maxBy(angles, (degrees) => middleAcross(shape, turned(degrees), [0]).symmetry) as number;
+    maxBy(angles, (degrees) => mirrorPlaneAcross(shape, turned(degrees), [0]).symmetry) as number;
   const coarse = bestOf(range(30).map((step) => 6 * step));
-  const best = middleAcross(shape, turned(bestOf(range(9).map((step) => coarse + step - 4))), shifts);
-  const square = [first, cross(first, up)].map((normal) => middleAcross(shape, normal, shifts));
-  return square.every(({ symmetry }) => best.symmetry > symmetry + TURNED_MARGIN) ? [...square, best] : square;
+  // Spread wings are nearly as symmetric along their span as across it, so the plane square to the best is tried too.
+  const best = [coarse, coarse + 90].map((near) =>
+    mirrorPlaneAcross(shape, turned(bestOf(range(13).map((step) => near + step - 6))), shifts),
+  );
+  const square = [first, cross(first, up)].map((normal) => mirrorPlaneAcross(shape, normal, shifts));
+  return square.every(({ symmetry }) => best[0].symmetry > symmetry + TURNED_MARGIN) ? [...square, ...best] : square;
 }
 
 /**
@@ -64,11 +66,11 @@ export function turnedRound(frame: BodyFrame): BodyFrame {
  * @example const [likeliest] = stancesOf(shape);
  */
 export function stancesOf(shape: Shape): Stance[] {
-  const middles = AXES.filter((axis) => sum(axis) > 0).flatMap((axis) =>
-    middlesAbout(shape, axis).map((middle) => ({ ...middle, axis })),
+  const planes = AXES.filter((axis) => sum(axis) > 0).flatMap((axis) =>
+    mirrorPlanesAbout(shape, axis).map((plane) => ({ ...plane, axis })),
   );
-  const most = Math.max(...middles.map(({ symmetry }) => symmetry), 1e-9);
-  return middles
+  const most = Math.max(...planes.map(({ symmetry }) => symmetry), 1e-9);
+  return planes
     .flatMap(({ axis, normal, centre, symmetry }) =>
       [axis, scale(axis, -1)].map((up): Stance => {
         const frame = { up, left: normal, forward: cross(normal, up), centre };

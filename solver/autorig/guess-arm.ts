@@ -1,7 +1,16 @@
 // Finds the joints of an arm along its centre line.
 
 import { clamp, maxBy, quantile, range, sum } from '../../core/numbers.ts';
-import { addScaled, direction, distance, distanceToSegment, scale, type Vec3 } from '../../core/vector.ts';
+import {
+  addScaled,
+  degreesBetween,
+  direction,
+  distance,
+  distanceToSegment,
+  lerp,
+  scale,
+  type Vec3,
+} from '../../core/vector.ts';
 import { alongLine, lengthOfLine } from '../../geometry/polyline.ts';
 import { flipped } from './body.ts';
 import { centreLine, crossSection, divide, jointsAlong, partOf, pointAtHeight } from './centre-lines.ts';
@@ -32,8 +41,18 @@ const UNLIKE_ARMS = 1.12;
 const LONG_ARM = 0.55;
 /** The usual length of an arm: this fraction of its shoulder's height, and no more than this many of its radii. */
 const USUAL_ARM = { height: 0.49, radii: 18 };
+/** A line that is this many times an arm's usual length, and turns by this many degrees at the hand, has a prop on it. */
+const HOLDING = { length: 1.3, degrees: 30 };
 /** A hand is seldom shorter than this many radii of the upper arm, so it takes up more of a stout arm. */
 const SHORT_HAND = 3;
+
+/**
+ * The usual length of an arm to its fingertips. Under a large head it is longer than the shoulder's height suggests.
+ * @example usualArmLength(1.45, 1.8); // about 0.75
+ */
+export function usualArmLength(shoulderHeight: number, height: number): number {
+  return 0.36 * shoulderHeight + 0.135 * height;
+}
 
 /** How far the trunk extends to one side of a point on its axis: to the surface, or to the valley before an arm. */
 function halfWidthAt(view: ShapeView, point: Vec3, side: number): number {
@@ -79,15 +98,27 @@ function cornerAbove(view: ShapeView, start: Vec3, radius: number, side: number)
   return point;
 }
 
+/** A line that is too long for an arm and turns sharply where a hand would be goes on into a prop. Ends it as a hand. */
+function withoutProp({ view, height }: Trunk, line: Vec3[]): Vec3[] {
+  const usual = usualArmLength(line[0][1] - view.floor, height) / lengthOfLine(line);
+  if (usual > 1 / HOLDING.length) return line;
+  const at = (t: number): Vec3 => alongLine(line, t * usual);
+  const turnAt = (t: number): number => degreesBetween(direction(at(t - 0.2), at(t)), direction(at(t), at(t + 0.3)));
+  const grip = maxBy(
+    range(21).map((step) => 0.7 + 0.02 * step),
+    (t) => turnAt(t) * (1 - 4 * (t - 0.9) ** 2),
+  ) as number;
+  if (turnAt(grip) < HOLDING.degrees) return line;
+  const arm = partOf(line, 0, (grip - 0.05) * usual);
+  return divide([...arm, lerp(at(grip - 0.25), at(grip - 0.05), 1 + grip)], line.length);
+}
+
 /** The shoulder, and the centre line from the upper arm to the fingertip. */
-function traceArm(
-  trunk: Trunk,
-  { path, length }: Limb,
-  side: number,
-): { shoulder: Vec3; line: Vec3[]; radius: number } {
+function traceArm(trunk: Trunk, limb: Limb, side: number): { shoulder: Vec3; line: Vec3[]; radius: number } {
   const { view } = trunk;
-  const whole = centreLine(view, path);
-  const outer = partOf(whole, Math.max(0, 1 - length / lengthOfLine(whole)), 1);
+  const whole = centreLine(view, limb.path);
+  const outer = withoutProp(trunk, partOf(whole, Math.max(0, 1 - limb.length / lengthOfLine(whole)), 1));
+  const length = lengthOfLine(outer);
   const radius = Math.max(
     view.shape.cell,
     quantile(
@@ -105,7 +136,8 @@ function traceArm(
   const inward = direction(far, near);
   const found = findShoulder(trunk, start, inward, radius, side);
   // An upper arm that is merged with the ribs has no axis of its own, and the forearm's leads into the chest.
-  const corner = inward[1] > 0.7 && view.reach(found, UP) > 4 * radius ? cornerAbove(view, near, radius, side) : found;
+  const corner =
+    view.reach(found, UP) > 4 * radius ? cornerAbove(view, inward[1] > 0.7 ? near : found, radius, side) : found;
   const shoulder = corner[1] > found[1] + 2 * radius && distance(corner, near) < length * 1.3 ? corner : found;
   return { shoulder, line: partOf(free, from + 0.18, 1), radius };
 }
@@ -159,23 +191,5 @@ export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
   return lines.map((line, i) => {
     const [shoulder, elbow, hand] = jointsAlong(partOf(line, 0, wrist), [0.52]);
     return { shoulder, elbow, wrist: hand, radius: traces[i].radius };
-  });
-}
-
-/**
- * Arms by proportion, where they are merged into the trunk: they hang along its sides from below the neck.
- * @example const [left, right] = hiddenArms(view, neck, hips);
- */
-export function hiddenArms(view: ShapeView, neck: Vec3, hips: Vec3): Arm[] {
-  const radius = 0.1 * distance(neck, hips);
-  return [1, -1].map((side) => {
-    const [shoulder, elbow, wrist] = [0.12, 0.5, 0.87].map((t) => {
-      const inside = alongLine([neck, hips], t);
-      // There may be a gap between the trunk and the arm, so the outline counts.
-      const steps = range(Math.ceil(distance(neck, hips) / view.shape.cell)).map((step) => step * view.shape.cell);
-      const outline = steps.findLast((far) => view.depthAt(addScaled(inside, LEFT, side * far)) > 0) ?? 0;
-      return addScaled(inside, LEFT, side * Math.max((t < 0.2 ? 0.72 : 0.82) * outline, radius));
-    });
-    return { shoulder, elbow, wrist, radius };
   });
 }

@@ -128,13 +128,22 @@ export function humanoidChains({ view, trunk, legs, arms, height }: HumanoidFit,
     ),
     ({ length, radius }) => length * radius,
   );
+  // A cape hangs low and goes on across the middle, where two wings leave a gap.
+  const isCape = (tip: Vec3): boolean =>
+    tip[1] < root[1] &&
+    view.balls.some(
+      ({ centre: [x, y, z] }, ball) =>
+        view.shape.inSheet[ball] && Math.abs(x) < 0.03 * height && y < (tip[1] + root[1]) / 2 && z < root[2],
+    );
   const wings = bestPair(
     limbs,
     ({ base, tip, length }) =>
       within(length / height, 0.2, 0.3) *
       within((base[1] - root[1]) / back, 0.2, 0.4, 1.1, 1.3) *
       within(Math.abs(tip[0]) / height, 0.18, 0.28) *
-      (base[2] < neck[2] ? 1 : 0),
+      (base[2] < neck[2] && !isCape(tip) ? 1 : 0) *
+      // What is left over beside merged arms is most likely those.
+      (arms ? 1 : within((neck[2] - tip[2]) / height, 0.1, 0.2)),
   );
   const head = maxBy(
     trunk.map((ball) => view.balls[ball]).filter(({ centre }) => centre[1] > neck[1]),

@@ -6,8 +6,9 @@ import { addScaled, distance, lerp, mean, type Vec3 } from '../../core/vector.ts
 import { flipped } from './body.ts';
 import { lineThrough, pointAtHeight } from './centre-lines.ts';
 import type { HumanoidFit } from './fit-humanoid.ts';
-import { type Arm, guessArms, hiddenArms } from './guess-arm.ts';
+import { type Arm, guessArms } from './guess-arm.ts';
 import { guessLegs, hiddenLegs } from './guess-leg.ts';
+import { mergedArms } from './merged-arms.ts';
 import type { ShapeView } from './shape.ts';
 import { FORWARD, LEFT } from './sketch.ts';
 
@@ -41,11 +42,16 @@ function findThroat(view: ShapeView, axis: readonly Vec3[], x: number, from: num
 function findCollar({ view, height }: HumanoidFit, axis: readonly Vec3[]): Vec3 {
   const rowAt = (percent: number): Vec3 => pointAtHeight(axis, view.floor + (percent * height) / 100);
   const widths = range(92).map((percent) => view.chord(rowAt(percent), LEFT).length);
-  const fall = (percent: number): number =>
-    (widths[percent - 4] - widths[percent + 2]) / (widths[percent + 2] + 0.1 * height);
+  // The brim of a hat is wide too, but thin.
+  const fall = (percent: number): number => {
+    const [under, neck] = [Math.min(widths[percent - 4], widths[percent - 8]), widths[percent + 2]];
+    return (under - neck) / (neck + 0.1 * height);
+  };
   // Knees that touch below a gap between the thighs narrow to nothing, so the search starts above any gap.
   const from = Math.max(30, widths.lastIndexOf(0, 65) + 1);
-  return rowAt(maxBy(range(90).slice(from), fall) as number);
+  const near = maxBy(range(90).slice(from), fall) as number;
+  const halfway = (widths[near - 4] + widths[near + 2]) / 2;
+  return rowAt(range(near + 3).find((percent) => percent > near - 4 && widths[percent] <= halfway) ?? near);
 }
 
 function guessNeck({ view, height }: HumanoidFit, axis: readonly Vec3[], arms: readonly Arm[]): [Vec3, Vec3] {
@@ -78,11 +84,7 @@ function evened([left, right]: readonly SideMarkers[], { view, height }: Humanoi
 export function guessHumanoid(fit: HumanoidFit): BodyMarkers {
   const { view, height, trunk } = fit;
   const axis = lineThrough(view, trunk);
-  const hidden = (): Arm[] => {
-    const collar = findCollar(fit, axis);
-    return hiddenArms(view, collar, lerp(collar, [0, view.floor, collar[2]], 0.45));
-  };
-  const arms = fit.arms ? guessArms({ view, axis, height }, fit.arms.limbs) : hidden();
+  const arms = fit.arms ? guessArms({ view, axis, height }, fit.arms.limbs) : mergedArms(fit, findCollar(fit, axis));
   const chest = mean(arms.map(({ shoulder }) => shoulder));
   const spine = [pointAtHeight(axis, chest[1], chest[0]), ...axis.filter(([, y]) => y < chest[1])];
   const legs = fit.legs

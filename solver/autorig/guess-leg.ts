@@ -1,12 +1,15 @@
 // Finds the joints of the legs along their centre lines.
 
-import { clamp, maxBy, range, smoothstep } from '../../core/numbers.ts';
+import { clamp, maxBy, quantile, range, smoothstep } from '../../core/numbers.ts';
 import { addScaled, direction, dot, lerp, mean, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
 import { alongLine } from '../../geometry/polyline.ts';
 import { centreLine, jointsAlong } from './centre-lines.ts';
 import type { Limb } from './limbs.ts';
 import type { ShapeView } from './shape.ts';
 import { FORWARD, LEFT, UP } from './sketch.ts';
+
+/** The usual height of an ankle, as a fraction of the whole height. */
+const USUAL_ANKLE = 0.052;
 
 /** The joints of a leg, in body space. */
 export interface Leg {
@@ -31,7 +34,9 @@ class Column {
     this.rise = shin[1] > 0.6 || lift < 1.5 * radius ? UP : shin;
     const level = (point: Vec3): number => dot(point, this.rise);
     const lowest = Math.min(...leg.map(level));
-    const heel = leg.findIndex((point) => level(point) < lowest + Math.max(radius, 1.5 * view.depthAt(point)));
+    const heel = leg.findIndex(
+      (point) => level(point) < lowest + clamp(1.5 * view.depthAt(point), radius, 1.8 * radius),
+    );
     const sole = addScaled(leg[heel], this.rise, -view.reach(leg[heel], scale(this.rise, -1)));
     const bottom = addScaled(sole, this.rise, Math.min(0, lowest - level(sole)));
     this.#points = [...trunk, ...leg.slice(0, heel + 1), bottom].reverse();
@@ -68,7 +73,7 @@ function findCrotch(view: ShapeView, columns: readonly Column[], height: number)
 }
 
 /** The height at which the foot has narrowed to the leg. */
-function findFootTop(view: ShapeView, column: Column, hip: number): number {
+function findFootTop(view: ShapeView, column: Column, hip: number, stature: number): number {
   const { cell } = view.shape;
   const along = perpendicularTo(column.rise, FORWARD, UP);
   const lengths = range(Math.ceil((0.5 * hip) / cell) + 1).map(
@@ -76,9 +81,12 @@ function findFootTop(view: ShapeView, column: Column, hip: number): number {
   );
   const sole = maxBy(range(Math.ceil((0.12 * hip) / cell)), (step) => lengths[step]) ?? 0;
   const slimmest = Math.min(...lengths.slice(sole).filter((length) => length > 0));
-  return (
-    cell * lengths.findIndex((length, step) => step >= sole && length <= slimmest + 0.35 * (lengths[sole] - slimmest))
-  );
+  const narrowed = (length: number, step: number): boolean =>
+    step >= sole && length <= slimmest + 0.35 * (lengths[sole] - slimmest);
+  const seen = cell * lengths.findIndex(narrowed);
+  // A stump, or a foot under a wide trouser leg, is hardly longer than the leg is thick, and shows no top.
+  const trust = smoothstep(0.15, 0.5, 1 - slimmest / lengths[sole]) || 0;
+  return trust * seen + (1 - trust) * USUAL_ANKLE * stature;
 }
 
 /** The joint in a sharp bend that points `toward`. A centre line cuts the corner, so the outline counts. */
@@ -94,7 +102,10 @@ function findHock(view: ShapeView, column: Column, hip: number, height: number):
   const [low, high] = [column.between(0.2 * hip, 0.45 * hip), column.between(0.45 * hip, 0.75 * hip)];
   const [back, front] = [Math.min(...low.map(([, , z]) => z)), Math.max(...high.map(([, , z]) => z))];
   if (Math.min(front - back, 3 * (column.at(0)[2] - back)) <= 0.07 * height) return undefined;
-  return { knee: cornerOf(view, high, FORWARD), ankle: cornerOf(view, low, scale(FORWARD, -1)) };
+  const ankle = cornerOf(view, low, scale(FORWARD, -1));
+  // A leg that trails in a stride has its heel behind too. Its knee is then the corner, and not the foremost point.
+  const ahead = perpendicularTo(direction(ankle, column.at(hip)), FORWARD);
+  return { knee: cornerOf(view, high, ahead), ankle };
 }
 
 /** A thigh that slopes enters the trunk behind its axis. The hip is in line with it, a thigh's radius above the crotch. */
@@ -134,7 +145,7 @@ export function guessLegs(view: ShapeView, trunk: readonly Vec3[], limbs: readon
     const hip = addScaled(lerp(pelvis, middle, 0.5), LEFT, i === 0 ? apart : -apart);
     const hock = findHock(view, column, level, stature);
     if (hock) return { hip: hipInLine(view, hip, hock.knee, column.at(column.height - crotch)), ...hock };
-    const low = clamp(findFootTop(view, column, level), 0.09 * level, 0.25 * level);
+    const low = clamp(findFootTop(view, column, level, stature), 0.09 * level, 0.3 * level);
     const ankle = addScaled(column.at(low + 0.03 * level), column.rise, -0.03 * level);
     const free = Math.max(column.height - crotch - 0.08 * (height - crotch), low + 0.1 * level);
     return { hip, knee: jointsAlong([hip, ...column.between(free, low + 0.03 * level), ankle], [0.5])[1], ankle };
@@ -154,7 +165,7 @@ export function hiddenLegs(view: ShapeView, chest: Vec3, halfWidth: number): Leg
 }
 
 /**
- * The evidence that two legs face forward, as a fraction of their length: feet point ahead, and so do knees.
+ * The evidence that two legs face forward, as a distance: feet point ahead, and so do knees.
  * @example const facesBack = feetAhead(view, fit.legs.limbs) < 0;
  */
 export function feetAhead(view: ShapeView, limbs: readonly Limb[]): number {
@@ -165,7 +176,8 @@ export function feetAhead(view: ShapeView, limbs: readonly Limb[]): number {
     const ahead = under.middle[2] - over.middle[2];
     // A stump stands out at neither end, and its offset comes from whatever swells the shin.
     const foot = Math.abs(ahead) < (over.length - under.length + view.shape.cell) / 2 ? 0 : ahead;
-    return (foot + 0.5 * (knee[2] - lerp(hip, ankle, 0.5)[2])) / column.height;
+    return foot + 0.5 * (knee[2] - lerp(hip, ankle, 0.5)[2]);
   });
-  return (leads[0] + leads[1]) / 2;
+  // Turning a body round on one odd foot would be far worse than leaving it, so the two must agree.
+  return quantile([0, ...leads], 0.5);
 }

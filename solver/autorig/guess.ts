@@ -23,7 +23,7 @@ import type { Character } from '../../rig/character.ts';
 import { bodyToWorld, flipped, inBodySpace, onMirrorPlane, withoutOneSided, withoutSkirts } from './body.ts';
 import { type Body, type Candidate, confidenceIn, rankPlans } from './choose-plan.ts';
 import { guessFingertips } from './fingertips.ts';
-import { fitSerpent, fitWalkers } from './fit-creature.ts';
+import { fitCreatures } from './fit-creature.ts';
 import { fitHumanoid, type HumanoidFit, withArmsFromChest } from './fit-humanoid.ts';
 import { turnedRound } from './frames.ts';
 import { genericChains, humanoidChains } from './guess-chains.ts';
@@ -36,8 +36,8 @@ import { RigTarget } from './rig-target.ts';
 import { ShapeView, shapeOf } from './shape.ts';
 import { FORWARD, UP } from './sketch.ts';
 
-/** Feet that point ahead or back by this fraction of the legs' length show the facing. */
-const CLEAR_FEET = 0.015;
+/** Feet that point ahead or back by this fraction of the height show the facing. */
+const CLEAR_FEET = 0.008;
 /** Below this confidence the user is asked to check the plan. */
 const SURE = 0.6;
 
@@ -112,7 +112,7 @@ function soundMarkers(found: HumanoidFit): BodyMarkers & { fit: HumanoidFit } {
 
 function guessPerson(target: RigTarget, stance: BodyFrame): Omit<Guess, 'confidence'> {
   const { body, fit: first } = undress(target, onMirrorPlane(target.body, stance));
-  const lead = first.legs ? feetAhead(first.view, first.legs.limbs) : 0;
+  const lead = first.legs ? (first.legs.score ** 2 * feetAhead(first.view, first.legs.limbs)) / first.height : 0;
   const facing =
     lead < -CLEAR_FEET
       ? withArmsFromChest(fitHumanoid(new ShapeView(first.view.shape, turnedRound(first.view.frame))))
@@ -150,7 +150,7 @@ function guessPerson(target: RigTarget, stance: BodyFrame): Omit<Guess, 'confide
 
 function guessAnimal({ body: mesh, shape }: RigTarget, { body, frame, creature }: Candidate): CreatureMarkers {
   const exact = new ShapeView(shape, creature ? onMirrorPlane(mesh, frame) : frame);
-  const again = creature && [...fitWalkers(exact), fitSerpent(exact)].find((fit) => fit.body === body);
+  const again = creature && fitCreatures(exact).find((fit) => fit.body === body);
   const fit = again && again.score > 0.9 * creature.score ? again : creature;
   const view = fit?.view ?? exact;
   return {

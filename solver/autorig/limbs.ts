@@ -99,16 +99,24 @@ export function likeness(a: Limb, b: Limb): number {
 export function bestPair(limbs: readonly Limb[], suits: (limb: Limb) => number): LimbPair | undefined {
   const rated = limbs.map((limb) => ({ limb, own: suits(limb) })).filter(({ own }) => own > 0);
   const sideways = ({ base, tip }: Limb): number => base[0] + 0.3 * tip[0];
+  // A body that turns carries both limbs of a pair a little to one side of its mirror plane.
+  const straddling = (left: Limb, right: Limb): number =>
+    sideways(left) > sideways(right)
+      ? within(Math.min(sideways(left), -sideways(right)) / (sideways(left) - sideways(right)), -0.7, 0)
+      : 0;
   const pairs = rated.flatMap((left) =>
     rated
-      .filter(({ limb }) => sideways(left.limb) > 0 && sideways(limb) < 0 && !overlap(left.limb, limb))
+      .filter(({ limb }) => straddling(left.limb, limb) > 0 && !overlap(left.limb, limb))
       .map(({ limb, own }): LimbPair => {
         const apart = Math.hypot(limb.base[1] - left.limb.base[1], limb.base[2] - left.limb.base[2]);
         const across = Math.abs(limb.base[0] - left.limb.base[0]);
         const level =
           below(apart / (limb.length + left.limb.length), 0.15, 0.6) *
           within(across / (apart + across || 1), 0.1, 0.45);
-        return { limbs: [left.limb, limb], score: Math.sqrt(left.own * own) * likeness(left.limb, limb) * level };
+        return {
+          limbs: [left.limb, limb],
+          score: Math.sqrt(left.own * own) * likeness(left.limb, limb) * level * straddling(left.limb, limb),
+        };
       }),
   );
   return maxBy(

@@ -15,6 +15,7 @@ import { bodyToWorld, flipped } from './body.ts';
 const GRID = { voxels: 700_000, side: 256 };
 /** A branch stands out of the rest by at least this fraction of the body's size. */
 const LEAST_BRANCH = 0.03;
+const MOST_BRANCHES = 48;
 
 /** A solid with its curve skeleton, in world space. */
 export interface Shape extends MedialGraph {
@@ -77,8 +78,11 @@ export function withSkeleton(
   const tree = growTree(graph.balls, new Map([[root, 0]]), isOpen);
   const areasBeyond = Float64Array.from(graph.balls, ({ area }) => area);
   for (const ball of tree.order.slice(1).reverse()) areasBeyond[tree.parents[ball]] += areasBeyond[ball];
-  const tips = pruneTree(graph.balls, tree, [root], LEAST_BRANCH * size).map(({ path }) => path[path.length - 1]);
   const inSheet = graph.balls.map((_, ball) => liesInSheet(graph, tree, ball));
+  // A cape or a hat has branches without number, which must not crowd out a slender arm.
+  const weights = inSheet.map((isFlat) => (isFlat ? 0.25 : 1));
+  const branches = pruneTree(graph.balls, tree, [root], LEAST_BRANCH * size, MOST_BRANCHES, weights);
+  const tips = branches.map(({ path }) => path[path.length - 1]);
   return { ...graph, tree, tips, areasBeyond, inSheet, size };
 }
 
@@ -89,6 +93,8 @@ export function withSkeleton(
 export class ShapeView {
   /** The height of the lowest point. */
   readonly floor: number;
+  /** Its width, height and depth. */
+  readonly extent: Vec3;
   readonly balls: readonly Ball[];
   readonly toWorld: Matrix;
 
@@ -105,7 +111,17 @@ export class ShapeView {
       area,
       links,
     }));
-    this.floor = this.balls.reduce((low, { centre, radius }) => Math.min(low, centre[1] - radius), Infinity);
+    const [low, high] = [
+      [Infinity, Infinity, Infinity],
+      [-Infinity, -Infinity, -Infinity],
+    ];
+    for (const { centre, radius } of this.balls)
+      for (let axis = 0; axis < 3; axis++) {
+        low[axis] = Math.min(low[axis], centre[axis] - radius);
+        high[axis] = Math.max(high[axis], centre[axis] + radius);
+      }
+    this.floor = low[1];
+    this.extent = [high[0] - low[0], high[1] - low[1], high[2] - low[2]];
   }
 
   /** The distance from a point to the surface, or 0 outside. */

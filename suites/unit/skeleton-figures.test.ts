@@ -4,7 +4,7 @@ import { completeMarkers } from '../../anatomy/markers.ts';
 import { boneDistance } from '../../bench/skeleton-distance.ts';
 import { rig } from '../../commands/rig.ts';
 import { rotationAbout, rotationMatrix, transformPoint, translationOf } from '../../core/transform.ts';
-import { degreesBetween, direction, distance } from '../../core/vector.ts';
+import { add, degreesBetween, direction, distance } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { birdSample, theropodSample } from '../../samples/creatures.ts';
@@ -60,6 +60,39 @@ describe('a person', () => {
     const { markers, doubts } = guess(mesh);
     expect(markers.forward).toEqual([0, 0, 1]);
     expect(doubts).toEqual([expect.stringContaining('which way it faces')]);
+  });
+
+  test('has the ankles low, though the shins swell above stumps', () => {
+    const straight = [
+      [0.05, -1, 0],
+      [0.05, -1, 0],
+      [0, -1, 0],
+    ];
+    const { mesh, joints } = person({
+      legs: [straight],
+      leg: { lengths: [0.42, 0.41, 0.04], radii: [0.085, 0.05, 0.055, 0.055] },
+      more: () => [0.125, -0.125].map((x) => [[x, 0.26, 0.01], [x, 0.14, 0.01], 0.07, 0.07]),
+    });
+    expect(distance(guess(mesh).markers.left.ankle, joints[5])).toBeLessThan(0.04);
+  });
+
+  test('with a prop in each hand has arms that end at the grips', () => {
+    const { mesh, joints } = person({
+      more: ([left, right]) => [
+        [add(left, [0.05, -0.05, 0]), add(left, [0.1, -0.2, 0.7]), 0.02, 0.02],
+        [[right[0] - 0.06, 0.03, 0.05], [right[0] - 0.06, 1.8, 0.05], 0.02, 0.02],
+      ],
+    });
+    for (const [i, joint] of jointsOfMarkers(guess(mesh).markers).entries())
+      expect(distance(joint, joints[i]), `joint ${i}`).toBeLessThan(0.06);
+  });
+
+  test.each(['arms down', 'hands on hips'])('whose arms make no branches gets them from their bulges: %s', (kind) => {
+    const { mesh, joints } = person(kind);
+    const fit = fitHumanoid(new ShapeView(new RigTarget(new Analysis(mesh)).shape, STANDING));
+    const { shoulder, elbow, wrist } = guessHumanoid({ ...fit, arms: undefined }).left;
+    for (const [i, joint] of [shoulder, elbow, wrist].entries())
+      expect(distance(joint, joints[i]), `joint ${i}`).toBeLessThan(0.07);
   });
 
   test('whose upper arms are merged with the ribs has the shoulders at their top', () => {
