@@ -1,5 +1,6 @@
 import { Bvh } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
+import { kernels } from '../kernels/arena.ts';
 import { type Character, type Skinning, withDefaultMorphs } from '../rig/character.ts';
 import type { SkinPose } from '../rig/skinning.ts';
 import { Skinner } from '../rig/skinning.ts';
@@ -17,6 +18,7 @@ import { MEASURES_VERSION } from './measures-version.ts';
 import { FACE_ROLES } from './names.ts';
 import type { MeshType, PartTypes } from './parts.ts';
 import { findRigidShells, nameShells, partTypes } from './parts.ts';
+import { RestMesh } from './rest-mesh.ts';
 import type { Rig } from './rig.ts';
 import type { RiggedSurface } from './rigged-surface.ts';
 import { rigSurface } from './rigged-surface.ts';
@@ -36,35 +38,36 @@ export interface AnalysisOptions extends RigOptions {
 const isFirstVersion = ({ measuresVersion }: AnalysisOptions): boolean => measuresVersion === 1;
 
 /** What follows from the positions and triangles alone. */
-interface OfShape {
-  surface?: Surface;
-  posedBvh?: Bvh;
+class OfShape {
+  surface: Surface | undefined;
+  posedBvh: Bvh | undefined;
 }
 
 /** What also follows from the joints. */
-interface OfSkeleton {
-  rig?: Rig;
+class OfSkeleton {
+  rig: Rig | undefined;
   /** By the list of bones that get no skin. */
-  rigged?: Map<string, RiggedSurface>;
-  fusedLimbs?: Map<RiggedSurface, readonly Fusion[]>;
+  readonly rigged: Map<string, RiggedSurface> = new Map();
+  readonly fusedLimbs: Map<RiggedSurface, readonly Fusion[]> = new Map();
 }
 
 /** What also follows from the weights, or from which meshes have any. */
-interface OfSkin {
-  rigged?: RiggedSurface;
-  hair?: Uint8Array;
-  weights?: Weights;
-  skinner?: Skinner;
-  deformedMesh?: DeformedMesh;
-  types?: PartTypes;
-  shellNames?: readonly string[];
-  judged?: Uint8Array;
-  area?: number;
-  jointAreas?: Float64Array;
-  jointVolumes?: Float64Array;
-  layers?: Layers;
-  probes?: readonly number[];
-  rigidShells?: ReadonlyMap<number, number[]>;
+class OfSkin {
+  rigged: RiggedSurface | undefined;
+  hair: Uint8Array | undefined;
+  weights: Weights | undefined;
+  skinner: Skinner | undefined;
+  restMesh: RestMesh | undefined;
+  deformedMesh: DeformedMesh | undefined;
+  types: PartTypes | undefined;
+  shellNames: readonly string[] | undefined;
+  judged: Uint8Array | undefined;
+  area: number | undefined;
+  jointAreas: Float64Array | undefined;
+  jointVolumes: Float64Array | undefined;
+  layers: Layers | undefined;
+  probes: readonly number[] | undefined;
+  rigidShells: ReadonlyMap<number, number[]> | undefined;
 }
 
 /**
@@ -77,7 +80,7 @@ interface OfSkin {
 export class Analysis implements RiggedSurface {
   readonly #ofShape: OfShape;
   readonly #ofSkeleton: OfSkeleton;
-  readonly #ofSkin: OfSkin = {};
+  readonly #ofSkin: OfSkin = new OfSkin();
 
   /** What `earlier` knows of the same meshes, or of the same skeleton in them, is not computed again. */
   constructor(
@@ -99,8 +102,8 @@ export class Analysis implements RiggedSurface {
       JSON.stringify([bones, roles ?? {}, measuresVersion]);
     const sameSkeleton =
       sameShape && earlier.character.joints === joints && reading(earlier.options) === reading(options);
-    this.#ofShape = sameShape ? earlier.#ofShape : {};
-    this.#ofSkeleton = sameSkeleton ? earlier.#ofSkeleton : {};
+    this.#ofShape = sameShape ? earlier.#ofShape : new OfShape();
+    this.#ofSkeleton = sameSkeleton ? earlier.#ofSkeleton : new OfSkeleton();
   }
 
   /** The analysis of an edited character, with the same options. */
@@ -110,22 +113,27 @@ export class Analysis implements RiggedSurface {
 
   /** All meshes as one welded mesh. */
   get surface(): Surface {
-    const { meshes } = this.character;
-    this.#ofShape.surface ??= isFirstVersion(this.options)
-      ? weldMeshes(meshes, false)
-      : weldMeshes(meshes.map(withDefaultMorphs));
+    this.#ofShape.surface ??= this.#weld();
     return this.#ofShape.surface;
   }
 
+  // The getters are inlined into hot loops, so what they do only once is kept out of them.
+  #weld(): Surface {
+    const { meshes } = this.character;
+    return isFirstVersion(this.options) ? weldMeshes(meshes, false) : weldMeshes(meshes.map(withDefaultMorphs));
+  }
+
   get #rigged(): RiggedSurface {
-    if (!this.#ofSkin.rigged) {
-      const { rig } = this;
-      const idle = this.options.skipIdleBones && rig.measuresVersion >= 2 ? findIdleBones(rig, this.weights) : [];
-      this.#ofSkeleton.rigged ??= new Map();
-      this.#ofSkin.rigged = this.#ofSkeleton.rigged.get(idle.join()) ?? rigSurface(this.surface, rig, idle);
-      this.#ofSkeleton.rigged.set(idle.join(), this.#ofSkin.rigged);
-    }
+    this.#ofSkin.rigged ??= this.#rigSurface();
     return this.#ofSkin.rigged;
+  }
+
+  #rigSurface(): RiggedSurface {
+    const { rig } = this;
+    const idle = this.options.skipIdleBones && rig.measuresVersion >= 2 ? findIdleBones(rig, this.weights) : [];
+    const rigged = this.#ofSkeleton.rigged.get(idle.join()) ?? rigSurface(this.surface, rig, idle);
+    this.#ofSkeleton.rigged.set(idle.join(), rigged);
+    return rigged;
   }
 
   /** What the bones mean. It throws an `InputError` for a character with no skeleton. */
@@ -149,7 +157,6 @@ export class Analysis implements RiggedSurface {
   /** Where an arm or a leg has grown together with another part. */
   get fusedLimbs(): readonly Fusion[] {
     const rigged = this.#rigged;
-    this.#ofSkeleton.fusedLimbs ??= new Map();
     const found = this.#ofSkeleton.fusedLimbs.get(rigged) ?? findFusedLimbs(rigged);
     this.#ofSkeleton.fusedLimbs.set(rigged, found);
     return found;
@@ -161,8 +168,12 @@ export class Analysis implements RiggedSurface {
 
   /** The valid weights, with a mesh that hangs from a joint wholly on that joint. */
   get weights(): Weights {
-    this.#ofSkin.weights ??= gatherWeights(this.character.meshes, this.surface);
+    this.#ofSkin.weights ??= this.#gatherWeights();
     return this.#ofSkin.weights;
+  }
+
+  #gatherWeights(): Weights {
+    return gatherWeights(this.character.meshes, this.surface);
   }
 
   get skinner(): Skinner {
@@ -174,6 +185,11 @@ export class Analysis implements RiggedSurface {
       surface.bounds.centre,
     );
     return this.#ofSkin.skinner;
+  }
+
+  get restMesh(): RestMesh {
+    this.#ofSkin.restMesh ??= new RestMesh(this);
+    return this.#ofSkin.restMesh;
   }
 
   get deformedMesh(): DeformedMesh {
@@ -212,29 +228,24 @@ export class Analysis implements RiggedSurface {
 
   /** The area of the judged vertices; 1 where there are none, so that it can always divide. */
   get area(): number {
-    const { judged } = this;
-    this.#ofSkin.area ??= this.surface.areas.reduce((total, area, v) => total + area * judged[v], 0) || 1;
+    this.#ofSkin.area ??= kernels.sumByKey(this.surface.areas, this.judged, 2)[1] || 1;
     return this.#ofSkin.area;
   }
 
   /** The area of the judged skin round each joint. */
   get jointAreas(): Float64Array {
-    this.#ofSkin.jointAreas ??= this.#sumByJoint((area) => area);
+    this.#ofSkin.jointAreas ??= this.#sumByJoint(false);
     return this.#ofSkin.jointAreas;
   }
 
   /** The volume round each joint at rest, as a tube: half the skin's area times its depth. */
   get jointVolumes(): Float64Array {
-    this.#ofSkin.jointVolumes ??= this.#sumByJoint((area, depth) => (area * depth) / 2);
+    this.#ofSkin.jointVolumes ??= this.#sumByJoint(true);
     return this.#ofSkin.jointVolumes;
   }
 
-  #sumByJoint(amount: (area: number, depth: number) => number): Float64Array {
-    const { surface, segmentation, judged } = this;
-    const sums = new Float64Array(this.rig.bones.length);
-    for (let v = 0; v < surface.vertexCount; v++)
-      sums[segmentation.joint[v]] += amount(judged[v] * surface.areas[v], segmentation.depth[v]);
-    return sums;
+  #sumByJoint(asVolume: boolean): Float64Array {
+    return this.restMesh.kernels.sumByJoint(this.segmentation.joint, asVolume);
   }
 
   get #isJudged(): (vertex: number) => number {
@@ -242,21 +253,20 @@ export class Analysis implements RiggedSurface {
     return (vertex: number): number => judged[vertex];
   }
 
-  /** Hair that lies on a shoulder leaves it when the head turns. */
-  #isLoose(vertex: number): boolean {
-    const { rig } = this;
-    return (
-      rig.measuresVersion >= 2 &&
-      this.hair[vertex] === 1 &&
-      !['head', ...FACE_ROLES].includes(rig.bones[this.segmentation.owner[vertex]].role)
-    );
-  }
-
   /** Where judged shells touch or cover each other at rest. */
   get layers(): Layers {
-    const { judged } = this;
-    this.#ofSkin.layers ??= findLayers(this, (v) => judged[v] && !this.#isLoose(v));
+    this.#ofSkin.layers ??= this.#findLayers();
     return this.#ofSkin.layers;
+  }
+
+  #findLayers(): Layers {
+    const { judged, rig } = this;
+    if (rig.measuresVersion < 2) return findLayers(this, (v) => judged[v]);
+    // Hair that lies on a shoulder leaves it when the head turns.
+    const { hair } = this;
+    const { owner } = this.segmentation;
+    const inHead = rig.bones.map(({ role }) => role === 'head' || FACE_ROLES.includes(role));
+    return findLayers(this, (v) => judged[v] && (!hair[v] || inHead[owner[v]]));
   }
 
   /** The vertices from which rays look for self-intersection. */
@@ -279,10 +289,7 @@ export class Analysis implements RiggedSurface {
   /** A BVH over points that `pose` gave. The next call refits it. */
   refittedBvh(points: Float32Array): Bvh {
     const { positions, triangles, shellOf, bounds } = this.surface;
-    this.#ofShape.posedBvh ??= new Bvh(
-      { positions: positions.map((value, i) => value - bounds.centre[i % 3]), triangles },
-      shellOf,
-    );
+    this.#ofShape.posedBvh ??= new Bvh({ positions: kernels.relativeTo(positions, bounds.centre), triangles }, shellOf);
     this.#ofShape.posedBvh.refit(points);
     return this.#ofShape.posedBvh;
   }

@@ -1,11 +1,12 @@
 // Where one shell lies against or under another at rest.
 
-import { indicesWhere, sum } from '../core/numbers.ts';
+import { indicesWhere } from '../core/numbers.ts';
 import { dot, pointAt } from '../core/vector.ts';
-import { nearestCorner, type SurfacePoint } from '../geometry/bvh.ts';
-import { neighboursOf } from '../geometry/topology.ts';
+import { type Hits, nearestCorner, type SurfacePoint } from '../geometry/bvh.ts';
+import { pickIndices } from '../geometry/topology.ts';
+import { selectPoints } from '../geometry/welded-mesh.ts';
 import type { Surface } from '../rig/surface.ts';
-import { jointsBetween } from './rig.ts';
+import { type Bone, jointsBetween, type Rig } from './rig.ts';
 import type { RiggedSurface } from './rigged-surface.ts';
 
 /** A vertex, and the place on another shell that it is near. */
@@ -18,23 +19,37 @@ export interface Contact extends SurfacePoint {
 export const TOUCH_DISTANCE = 0.005;
 const LAYER_DISTANCE = 0.02;
 
-/** Whether two vertices belong to one part of the body. Limbs and fingers that merely meet do not. */
-function samePartTest(rigged: RiggedSurface): (a: number, b: number) => boolean {
-  const { rig } = rigged;
-  const { owner } = rigged.segmentation;
+/** Whether two bones belong to one part of the body. Limbs and fingers that merely meet do not. */
+function isSamePart(rig: Rig, first: Bone, second: Bone): boolean {
   const digits = rig.digitOf;
-  return (a: number, b: number): boolean => {
-    const [first, second] = [rig.bones[owner[a]], rig.bones[owner[b]]];
-    const otherFinger =
-      digits[first.index] >= 0 && digits[second.index] >= 0 && digits[first.index] !== digits[second.index];
-    const otherLeg =
-      first.side &&
-      second.side &&
-      first.side !== second.side &&
-      first.twin !== first.index &&
-      (first.twin === second.index || first.role !== 'other');
-    return jointsBetween(rig, first.index, second.index) <= 2 && !otherFinger && !otherLeg;
-  };
+  const otherFinger =
+    digits[first.index] >= 0 && digits[second.index] >= 0 && digits[first.index] !== digits[second.index];
+  const otherLeg =
+    first.side &&
+    second.side &&
+    first.side !== second.side &&
+    first.twin !== first.index &&
+    (first.twin === second.index || first.role !== 'other');
+  return jointsBetween(rig, first.index, second.index) <= 2 && !otherFinger && !otherLeg;
+}
+
+/** The hits of queries from some vertices that lie on the same part of the body, at a vertex which passes a test. */
+function contactsOf(
+  { surface, rig, segmentation: { owner } }: RiggedSurface,
+  vertices: readonly number[],
+  { queries, triangles, us, vs, distances }: Hits,
+  accepts: (other: number, vertex: number) => unknown,
+): Contact[] {
+  const contacts: Contact[] = [];
+  for (let i = 0; i < queries.length; i++) {
+    const vertex = vertices[queries[i]];
+    const contact = { vertex, triangle: triangles[i], u: us[i], v: vs[i], gap: distances[i] };
+    const other = nearestCorner(surface.triangles, contact);
+    const isOnePart =
+      owner[vertex] === owner[other] || isSamePart(rig, rig.bones[owner[vertex]], rig.bones[owner[other]]);
+    if (isOnePart && accepts(other, vertex)) contacts.push(contact);
+  }
+  return contacts;
 }
 
 /**
@@ -48,50 +63,40 @@ export function findTouching(
 ): Contact[] {
   const { surface, rig } = rigged;
   if (surface.shells.length < 2) return [];
-  const tree = surface.bvh;
-  const samePart = samePartTest(rigged);
-  const contacts: Contact[] = [];
-  for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
-    const hit = takesPart(vertex)
-      ? tree.nearest(pointAt(surface.positions, vertex), { far: reach * rig.size, skipGroup: surface.shellOf[vertex] })
-      : undefined;
-    const other = hit ? nearestCorner(surface.triangles, hit) : -1;
-    if (hit && takesPart(other) && samePart(vertex, other))
-      contacts.push({ vertex, triangle: hit.triangle, u: hit.u, v: hit.v, gap: hit.distance });
-  }
-  return contacts;
+  const vertices = indicesWhere(surface.vertexCount, takesPart);
+  const query = { far: reach * rig.size, skipGroups: pickIndices(surface.shellOf, vertices) };
+  return contactsOf(
+    rigged,
+    vertices,
+    surface.bvh.nearestToAll(selectPoints(surface.positions, vertices), query),
+    takesPart,
+  );
 }
 
 /** Vertices that lie just under another layer, which faces the same way as they do. */
 export function findCovered(rigged: RiggedSurface, takesPart: (vertex: number) => unknown): Contact[] {
   const { surface, rig } = rigged;
   if (surface.shells.length < 2) return [];
-  const tree = surface.bvh;
-  const samePart = samePartTest(rigged);
-  const covered: Contact[] = [];
-  for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
-    if (!takesPart(vertex)) continue;
-    const normal = pointAt(surface.normals, vertex);
-    const hit = tree.cast(pointAt(surface.positions, vertex), normal, {
-      near: 1e-4 * rig.size,
-      far: LAYER_DISTANCE * rig.size,
-      facing: 'back',
-      skipGroup: surface.shellOf[vertex],
-    });
-    const other = hit ? nearestCorner(surface.triangles, hit) : -1;
-    if (!hit || !takesPart(other) || !samePart(vertex, other) || dot(normal, pointAt(surface.normals, other)) < 0.7)
-      continue;
-    covered.push({ vertex, triangle: hit.triangle, u: hit.u, v: hit.v, gap: hit.distance });
-  }
-  return covered;
+  const { positions, normals, shellOf } = surface;
+  const vertices = indicesWhere(surface.vertexCount, takesPart);
+  const hits = surface.bvh.castAll(selectPoints(positions, vertices), selectPoints(normals, vertices), {
+    near: 1e-4 * rig.size,
+    far: LAYER_DISTANCE * rig.size,
+    facing: 'back',
+    skipGroups: pickIndices(shellOf, vertices),
+  });
+  return contactsOf(
+    rigged,
+    vertices,
+    hits,
+    (other, vertex) => takesPart(other) && dot(pointAt(normals, vertex), pointAt(normals, other)) >= 0.7,
+  );
 }
 
 /** The contacts between the shells of a character at rest. */
 export interface Layers {
   readonly touching: readonly Contact[];
-  /** The area of the touching vertices, in square metres. */
-  readonly touchingArea: number;
-  /** The same, by the joint that the vertices lie round. */
+  /** The area of the touching vertices in square metres, by the joint that they lie round. */
   readonly touchingAreas: Float64Array;
   readonly covered: readonly Contact[];
 }
@@ -108,7 +113,6 @@ export function findLayers(rigged: RiggedSurface, takesPart: (vertex: number) =>
   return {
     touching,
     touchingAreas,
-    touchingArea: sum(touching.map(({ vertex }) => surface.areas[vertex])),
     covered: findCovered(rigged, takesPart),
   };
 }
@@ -118,15 +122,16 @@ const MAX_PROBES = 6000;
 
 /** Vertices spread over the surface that are not inside their own shell at rest. */
 export function findProbes(surface: Surface, takesPart: (vertex: number) => unknown): number[] {
-  const stride = Math.ceil(surface.vertexCount / MAX_PROBES);
-  const isClear = (v: number): boolean =>
-    surface.bvh.cast(pointAt(surface.positions, v), pointAt(surface.normals, v), {
-      onlyGroup: surface.shellOf[v],
-      skipVertex: v,
-      far: 0.1 * surface.size,
-    })?.front !== false;
-  return indicesWhere(
-    surface.vertexCount,
-    (v) => v % stride === 0 && takesPart(v) && neighboursOf(surface.topology, v).length > 2 && isClear(v),
-  );
+  const { positions, normals, shellOf, vertexCount, topology } = surface;
+  const stride = Math.ceil(vertexCount / MAX_PROBES);
+  const spread: number[] = [];
+  for (let v = 0; v < vertexCount; v += stride)
+    if (takesPart(v) && topology.offsets[v + 1] - topology.offsets[v] > 2) spread.push(v);
+  const { queries, fronts } = surface.bvh.castAll(selectPoints(positions, spread), selectPoints(normals, spread), {
+    onlyGroups: pickIndices(shellOf, spread),
+    skipVertices: spread,
+    far: 0.1 * surface.size,
+  });
+  const inside = new Set(queries.filter((_, hit) => !fronts[hit]));
+  return spread.filter((_, query) => !inside.has(query));
 }

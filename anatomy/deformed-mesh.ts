@@ -1,4 +1,6 @@
+import type { Topology } from '../geometry/topology.ts';
 import { Arena } from '../kernels/arena.ts';
+import { POSED_VERTEX, WINGED_EDGE } from '../kernels/generated/layout.ts';
 import type { KeptArray } from '../kernels/host.ts';
 import type { Analysis } from './analysis.ts';
 import type { Contact } from './contacts.ts';
@@ -22,47 +24,68 @@ function packContacts(arena: Arena, contacts: readonly Contact[]): PackedContact
   return packed;
 }
 
+/** The probes, and in CSR form the triangles on either side of each of their edges. */
+type PackedProbes = readonly [KeptArray<Int32Array>, KeptArray<Int32Array>, KeptArray<Int32Array>];
+
+function packProbes(
+  arena: Arena,
+  { offsets, neighbourEdges, edgeCorners }: Topology,
+  probes: readonly number[],
+): PackedProbes {
+  const starts = [0];
+  const fans: number[] = [];
+  for (const vertex of probes) {
+    for (let side = 2 * offsets[vertex]; side < 2 * offsets[vertex + 1]; side++) {
+      const corner = edgeCorners[2 * neighbourEdges[side >> 1] + (side & 1)];
+      if (corner >= 0) fans.push((corner / 3) | 0);
+    }
+    starts.push(fans.length);
+  }
+  return [arena.keep(Int32Array, probes), arena.keep(Int32Array, starts), arena.keep(Int32Array, fans)];
+}
+
 /**
  * A character's mesh and weights in the memory of the kernels that measure its poses. `Analysis.deformedMesh` keeps it.
  * @example const { kernels } = analysis.deformedMesh;
  */
 export class DeformedMesh {
   readonly kernels: Arena['kernels'];
-  readonly points: KeptArray<Float32Array>;
   readonly bodies: KeptArray<Int32Array>;
   readonly areas: KeptArray<Float64Array>;
-  readonly edgeUses: KeptArray<Uint8Array>;
   /** The offsets, joints and values of the weights. */
   readonly weights: readonly [KeptArray<Int32Array>, KeptArray<Uint16Array>, KeptArray<Float32Array>];
   readonly #arena: Arena = new Arena();
   #contacts?: { touching: PackedContacts; covered: PackedContacts };
+  #probes?: PackedProbes;
 
   constructor(private readonly analysis: Analysis) {
     const { surface, skinner, weights, judged, segmentation, rig } = analysis;
     const arena = this.#arena;
-    const { edges, edgeCorners, edgeUses } = surface.topology;
+    const { edges, edgeCorners, edgeUses, edgeCount } = surface.topology;
     this.kernels = arena.kernels;
-    this.points = arena.zeros(Float32Array, skinner.rest.length);
     this.bodies = arena.zeros(Int32Array, surface.vertexCount);
     this.areas = arena.keep(Float64Array, surface.areas);
-    this.edgeUses = arena.keep(Uint8Array, edgeUses);
     this.weights = [
       arena.keep(Int32Array, weights.offsets),
       arena.keep(Uint16Array, weights.joints),
       arena.keep(Float32Array, weights.values),
     ];
     this.kernels.useDeformedMesh(
-      arena.keep(Float32Array, skinner.rest),
-      this.points,
+      arena.zeros(Float32Array, POSED_VERTEX.stride * surface.vertexCount),
       arena.keep(Int32Array, surface.triangles),
-      arena.keep(Int32Array, edges),
-      arena.keep(Int32Array, edgeCorners),
+      arena.zeros(Int32Array, WINGED_EDGE.stride * edgeCount),
       arena.keep(Float64Array, surface.edgeAreas),
-      arena.keep(Uint8Array, judged),
-      arena.keep(Uint16Array, segmentation.joint),
       this.bodies,
+      arena.zeros(Int32Array, edgeCount),
       rig.bones.length,
     );
+    this.kernels.setRestPose(skinner.rest, judged, segmentation.joint, edges, edgeCorners, edgeUses);
+  }
+
+  /** The vertices from which rays look for self-intersection. */
+  get probes(): PackedProbes {
+    this.#probes ??= packProbes(this.#arena, this.analysis.surface.topology, this.analysis.probes);
+    return this.#probes;
   }
 
   /** The contacts between its shells, which only some measures need. */

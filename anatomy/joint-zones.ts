@@ -41,15 +41,3 @@ export function findJointZones(rigged: RiggedSurface): JointZones {
     chains: paths.map((path) => path.filter((bone) => bones[bone].deforms)),
   };
 }
-
-/**
- * How far along the skeleton a vertex lies from a joint, in metres: its distance from the joint, less its depth below its own bone.
- * @example offsetFromJoint(analysis, vertex, forearm) / zones.radius[forearm]; // in limb radii
- */
-export function offsetFromJoint({ surface, rig, segmentation }: RiggedSurface, vertex: number, joint: number): number {
-  const [x, y, z] = rig.bones[joint].head;
-  const { positions } = surface;
-  const squared =
-    (positions[3 * vertex] - x) ** 2 + (positions[3 * vertex + 1] - y) ** 2 + (positions[3 * vertex + 2] - z) ** 2;
-  return Math.sqrt(Math.max(0, squared - segmentation.depth[vertex] ** 2));
-}

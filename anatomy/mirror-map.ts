@@ -1,6 +1,8 @@
-import { distance, dot, pointAt, type Vec3 } from '../core/vector.ts';
-import { nearestCorner, type SurfacePoint } from '../geometry/bvh.ts';
-import type { WeldedMesh } from '../geometry/welded-mesh.ts';
+import { distance, pointAt } from '../core/vector.ts';
+import type { Hits, SurfacePoint } from '../geometry/bvh.ts';
+import { pickIndices } from '../geometry/topology.ts';
+import { selectPoints, type WeldedMesh } from '../geometry/welded-mesh.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { Rig } from './rig.ts';
 import { type Plane, reflect } from './skeleton/symmetry.ts';
 
@@ -26,21 +28,39 @@ export function hasSymmetricSkeleton(rig: Rig): boolean {
 
 /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
 export function findMirrorMap(surface: WeldedMesh, rig: Rig): Int32Array {
-  const images = new Int32Array(surface.vertexCount).fill(-1);
-  if (!hasSymmetricSkeleton(rig)) return images;
-  const plane = mirrorPlane(rig);
-  const tree = surface.bvh;
+  if (!hasSymmetricSkeleton(rig)) return new Int32Array(surface.vertexCount).fill(-1);
+  const { positions, normals, triangles, bvh, shellOf } = surface;
+  const { centre, normal } = mirrorPlane(rig);
   const far = MATCH_DISTANCE * rig.size;
-  const matches = (v: number, image: Vec3, skipGroup?: number): number => {
-    const hit = tree.nearest(image, { far, skipGroup });
-    const other = hit ? nearestCorner(surface.triangles, hit) : -1;
-    if (other < 0 || distance(pointAt(surface.positions, other), image) > far) return -1;
-    const facesAlike =
-      dot(reflect(pointAt(surface.normals, v), { ...plane, centre: [0, 0, 0] }), pointAt(surface.normals, other)) > 0.5;
-    return facesAlike ? other : skipGroup === undefined ? matches(v, image, surface.shellOf[other]) : -1;
-  };
-  for (let v = 0; v < images.length; v++) images[v] = matches(v, reflect(pointAt(surface.positions, v), plane));
-  return images.map((image, v) => (images[image] === v ? image : -1));
+  const reflected = kernels.reflectPoints(positions, centre, normal);
+  const first = bvh.nearestToAll(reflected, { far });
+  const match = (vertices: Int32Array, hits: Hits): { images: Int32Array; reversed: Int32Array; others: Int32Array } =>
+    kernels.matchImages(
+      positions,
+      normals,
+      triangles,
+      reflected,
+      normal,
+      far,
+      vertices,
+      hits.triangles,
+      hits.us,
+      hits.vs,
+    );
+  const { images, reversed, others } = match(first.queries, first);
+  // Where two layers coincide, the nearest may be the one that faces the other way.
+  if (reversed.length > 0) {
+    const second = bvh.nearestToAll(selectPoints(reflected, reversed), {
+      far,
+      skipGroups: pickIndices(shellOf, others),
+    });
+    const again = match(
+      second.queries.map((query) => reversed[query]),
+      second,
+    ).images;
+    for (const v of reversed) images[v] = again[v];
+  }
+  return kernels.keepMutual(images);
 }
 
 /** The place on a vertex's own shell that is nearest to its mirror image, on a body that is only nearly symmetric. */

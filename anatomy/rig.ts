@@ -171,7 +171,45 @@ export function indexRig(rig: Omit<Rig, 'parents' | 'order' | 'paths' | 'digitOf
   const digitOf = new Int16Array(bones.length).fill(-1);
   for (const [id, digit] of hands.flatMap(({ digits }) => digits).entries())
     for (const bone of digit.bones) if (isDigit(bones[bone].role)) digitOf[bone] = id;
-  return { ...rig, parents, order: parentsFirst(parents), paths, digitOf };
+  // Each field is named, because V8 gives a spread with added fields a hidden class of its own. All code that reads a rig
+  // would then be compiled anew for each character.
+  return {
+    bones: bones.map(({ index, name, head, tail, parent, next, deforms, role, side, twin, main }) => ({
+      index,
+      name,
+      head,
+      tail,
+      parent,
+      next,
+      deforms,
+      role,
+      side,
+      twin,
+      main,
+    })),
+    frame: rig.frame,
+    humanoids: rig.humanoids,
+    hands,
+    plan: rig.plan,
+    creature: rig.creature,
+    faces: rig.faces,
+    constraints: rig.constraints,
+    size: rig.size,
+    measuresVersion: rig.measuresVersion,
+    parents,
+    order: parentsFirst(parents),
+    paths,
+    digitOf,
+  };
+}
+
+/**
+ * The rig in which some bones do not deform.
+ * @example const body = withIdleBones(rig, ({ role }) => role === 'hair');
+ */
+export function withIdleBones(rig: Rig, isIdle: (bone: Bone) => unknown): Rig {
+  if (!rig.bones.some(isIdle)) return rig;
+  return indexRig({ ...rig, bones: rig.bones.map((bone) => (isIdle(bone) ? { ...bone, deforms: false } : bone)) });
 }
 
 /**

@@ -4,7 +4,7 @@ import type { Integers } from '../kernels/host.ts';
 import type { JointZones } from './joint-zones.ts';
 import { findJointZones } from './joint-zones.ts';
 import { findMirrorMap } from './mirror-map.ts';
-import type { Rig } from './rig.ts';
+import { type Rig, withIdleBones } from './rig.ts';
 import type { Segmentation } from './segmentation.ts';
 import { segmentSkin } from './segmentation.ts';
 
@@ -19,35 +19,42 @@ export interface RiggedSurface {
   readonly zones: JointZones;
 }
 
+class LazyRiggedSurface implements RiggedSurface {
+  #segmentation: Segmentation | undefined;
+  #mirrorMap: Int32Array | undefined;
+  #zones: JointZones | undefined;
+
+  constructor(
+    readonly surface: WeldedMesh,
+    readonly rig: Rig,
+    private readonly idleBones: readonly number[],
+  ) {}
+
+  get segmentation(): Segmentation {
+    this.#segmentation ??= segmentSkin(
+      this.surface,
+      withIdleBones(this.rig, ({ index }) => this.idleBones.includes(index)),
+    );
+    return this.#segmentation;
+  }
+
+  get mirrorMap(): Int32Array {
+    this.#mirrorMap ??= findMirrorMap(this.surface, this.rig);
+    return this.#mirrorMap;
+  }
+
+  get zones(): JointZones {
+    this.#zones ??= findJointZones(this);
+    return this.#zones;
+  }
+}
+
 /**
  * Pairs a mesh with a skeleton. What follows from the two is computed when it is first read. Idle bones get no skin.
  * @example const { owner } = rigSurface(proxy, analysis.rig).segmentation;
  */
 export function rigSurface(surface: WeldedMesh, rig: Rig, idleBones: readonly number[] = []): RiggedSurface {
-  const idle = new Set(idleBones);
-  const active: Rig = {
-    ...rig,
-    bones: rig.bones.map((bone) => (idle.has(bone.index) ? { ...bone, deforms: false } : bone)),
-  };
-  let segmentation: Segmentation | undefined;
-  let mirrorMap: Int32Array | undefined;
-  let zones: JointZones | undefined;
-  return {
-    surface,
-    rig,
-    get segmentation(): Segmentation {
-      segmentation ??= segmentSkin(surface, active);
-      return segmentation;
-    },
-    get mirrorMap(): Int32Array {
-      mirrorMap ??= findMirrorMap(surface, rig);
-      return mirrorMap;
-    },
-    get zones(): JointZones {
-      zones ??= findJointZones(this);
-      return zones;
-    },
-  };
+  return new LazyRiggedSurface(surface, rig, idleBones);
 }
 
 /** Some vertices of a rigged surface, with the triangles among them. All of them give the same object back. */

@@ -1,6 +1,6 @@
 import type { Task } from '../core/work.ts';
 import { boundsOf, frameOf } from '../geometry/bounds.ts';
-import { packSegments, type Segment } from '../geometry/segment-set.ts';
+import { endsOf, packSegments, type Segment } from '../geometry/segment-set.ts';
 import { pickIndices, type TriangleMesh } from '../geometry/topology.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
@@ -77,14 +77,13 @@ export function visibilityInput(surface: WeldedMesh, segments: readonly Segment[
 export function findNearestBones(input: VisibilityInput): Visibility {
   const { positions, triangles, normals, kinds, segments, size, from, to } = input;
   const { packs, bounds } = packSegments(segments);
-  const ends = segments.flatMap(({ head, tail }) => [...head, ...tail]);
   return kernels.lookForBones(
     positions,
     triangles,
     frameOf(boundsOf(positions)),
     normals,
     kinds,
-    ends,
+    endsOf(segments),
     packs,
     frameOf(bounds),
     1e-5 * size,

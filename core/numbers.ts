@@ -104,3 +104,23 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   }
   return groups;
 }
+
+/**
+ * A byte for each item, which is 1 if it is true: what a kernel takes for a set.
+ * @example flagsOf([true, false]); // Uint8Array [1, 0]
+ */
+export function flagsOf(items: readonly unknown[]): Uint8Array {
+  const flags = new Uint8Array(items.length);
+  for (let i = 0; i < flags.length; i++) if (items[i]) flags[i] = 1;
+  return flags;
+}
+
+/**
+ * A plain array of a typed array's numbers. It is many times quicker than spreading, which goes through an iterator.
+ * @example listOf(Uint32Array.of(1, 2)); // [1, 2]
+ */
+export function listOf(numbers: ArrayLike<number>): number[] {
+  const list: number[] = [];
+  for (let i = 0; i < numbers.length; i++) list.push(numbers[i]);
+  return list;
+}

@@ -1,7 +1,7 @@
 import type { Points, Vec3 } from '../core/vector.ts';
-import { Arena, kernels } from '../kernels/arena.ts';
+import { Arena } from '../kernels/arena.ts';
 import { BVH_HIT, BVH_NODE, BVH_STACK_DEPTH, BVH_TRIANGLE } from '../kernels/generated/layout.ts';
-import type { KeptArray } from '../kernels/host.ts';
+import type { Integers, KeptArray } from '../kernels/host.ts';
 import { type Bounds, boundsOf, frameOf } from './bounds.ts';
 import type { TriangleMesh } from './topology.ts';
 
@@ -32,6 +32,40 @@ export interface RayQuery extends Query {
   readonly facing?: 'front' | 'back';
   /** Ignore the triangles incident to this vertex, to avoid self-intersection. */
   readonly skipVertex?: number;
+}
+
+/** The limits of many queries. A list has an entry for each query; a group of -1 is none. */
+export interface BatchQuery {
+  readonly far?: number | ArrayLike<number>;
+  readonly skipGroups?: Integers;
+  readonly onlyGroups?: Integers;
+}
+
+/** The limits of many rays, as in `RayQuery`. */
+export interface RayBatchQuery extends BatchQuery, Pick<RayQuery, 'near' | 'facing'> {
+  readonly skipVertices?: Integers;
+}
+
+/** The queries of a batch that hit something, in their order, with the fields of a `Hit` for each. */
+export interface Hits {
+  readonly queries: Int32Array;
+  readonly triangles: Int32Array;
+  readonly distances: Float64Array;
+  readonly us: Float32Array;
+  readonly vs: Float32Array;
+  readonly fronts: Uint8Array;
+}
+
+const NONE = Int32Array.of(-1);
+const FACING = { front: 1, back: -1, both: 0 };
+const limitsOf = ({ far = Infinity }: BatchQuery): ArrayLike<number> => (typeof far === 'number' ? [far] : far);
+
+/**
+ * The place of one of many hits.
+ * @example const vertex = nearestCorner(triangles, placeOfHit(hits, 0));
+ */
+export function placeOfHit({ triangles, us, vs }: Hits, index: number): SurfacePoint {
+  return { triangle: triangles[index], u: us[index], v: vs[index] };
 }
 
 /**
@@ -69,6 +103,7 @@ export function nearestCorner(triangles: Uint32Array, { triangle, u, v }: Surfac
 export class Bvh {
   readonly triangles: Uint32Array;
   private readonly arena: Arena = new Arena();
+  /** The kernels work in single precision, so they see the mesh in a unit cube round the origin. */
   private readonly bounds: Bounds;
   private readonly points: KeptArray<Float32Array>;
   private readonly leaves: KeptArray<Float32Array>;
@@ -76,30 +111,26 @@ export class Bvh {
   private readonly lastHit: KeptArray<Float32Array>;
   private readonly nodeCount: number;
 
-  constructor({ positions, triangles }: TriangleMesh, groupOf?: ArrayLike<number>) {
+  constructor({ positions, triangles }: TriangleMesh, groupOf?: Integers) {
     const { arena } = this;
     const count = triangles.length / 3;
     this.triangles = triangles;
     this.bounds = boundsOf(positions);
-    this.points = arena.keep(Float32Array, this.toUnitCube(positions));
+    this.points = arena.zeros(Float32Array, (4 * positions.length) / 3);
+    arena.kernels.toUnitCube(positions, frameOf(this.bounds), this.points);
     this.leaves = arena.zeros(Float32Array, BVH_TRIANGLE.stride * count);
     this.nodes = arena.zeros(Float32Array, 2 * BVH_NODE.stride * count);
     this.lastHit = arena.zeros(Float32Array, BVH_HIT.stride);
     const [stack, groups] = [arena.zeros(Int32Array, BVH_STACK_DEPTH), arena.zeros(Int32Array, count)];
-    if (groupOf) for (let t = 0, { view } = groups; t < count; t++) view[t] = groupOf[triangles[3 * t]];
+    if (groupOf) arena.kernels.groupTriangles(triangles, groupOf, groups);
     this.nodeCount = arena.kernels.buildBvh(this.points, triangles, groups, this.leaves, this.nodes);
     arena.kernels.refitBvh(this.points, this.leaves, this.nodes, this.nodeCount);
     arena.kernels.useBvh(this.points, this.leaves, this.nodes, groups, stack, this.lastHit);
   }
 
-  /** The kernels work in single precision, so they see the mesh in a unit cube round the origin. */
-  private toUnitCube(positions: Points): Float32Array {
-    return kernels.toUnitCube(positions, frameOf(this.bounds));
-  }
-
   /** Refits the boxes to new positions of the same vertices, without rebuilding the tree. */
   refit(positions: Points): void {
-    this.points.view.set(this.toUnitCube(positions));
+    this.arena.kernels.toUnitCube(positions, frameOf(this.bounds), this.points);
     this.arena.kernels.refitBvh(this.points, this.leaves, this.nodes, this.nodeCount);
   }
 
@@ -119,7 +150,6 @@ export class Bvh {
   cast(from: Vec3, toward: Vec3, query: RayQuery = {}): Hit | undefined {
     if (this.nodeCount === 0) return undefined;
     const { centre, size } = this.bounds;
-    const facing = query.facing === 'front' ? 1 : query.facing === 'back' ? -1 : 0;
     return this.hit(
       this.arena.kernels.castRay(
         (from[0] - centre[0]) / size,
@@ -130,11 +160,37 @@ export class Bvh {
         toward[2],
         (query.near ?? 0) / size,
         (query.far ?? Infinity) / size,
-        facing,
+        FACING[query.facing ?? 'both'],
         query.skipVertex ?? -1,
         query.skipGroup ?? -1,
         query.onlyGroup ?? -1,
       ),
+    );
+  }
+
+  /** `cast` for packed origins and directions, in one call. */
+  castAll(origins: ArrayLike<number>, directions: ArrayLike<number>, query: RayBatchQuery = {}): Hits {
+    return this.arena.kernels.castRays(
+      this.nodeCount === 0 ? [] : origins,
+      directions,
+      frameOf(this.bounds),
+      query.near ?? 0,
+      limitsOf(query),
+      FACING[query.facing ?? 'both'],
+      query.skipVertices ?? NONE,
+      query.skipGroups ?? NONE,
+      query.onlyGroups ?? NONE,
+    );
+  }
+
+  /** `nearest` for packed points, in one call. */
+  nearestToAll(points: ArrayLike<number>, query: BatchQuery = {}): Hits {
+    return this.arena.kernels.nearestPoints(
+      this.nodeCount === 0 ? [] : points,
+      frameOf(this.bounds),
+      limitsOf(query),
+      query.skipGroups ?? NONE,
+      query.onlyGroups ?? NONE,
     );
   }
 

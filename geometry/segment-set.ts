@@ -11,11 +11,24 @@ export interface Segment {
 }
 
 /**
+ * The head and the tail of each segment in turn, as the kernels take them.
+ * @example const ends = endsOf(rig.bones);
+ */
+export function endsOf(segments: readonly Segment[]): Float64Array {
+  const ends = new Float64Array(6 * segments.length);
+  segments.forEach(({ head, tail }, i) => {
+    ends.set(head, 6 * i);
+    ends.set(tail, 6 * i + 3);
+  });
+  return ends;
+}
+
+/**
  * Maps segments into the unit cube, and packs them four at a time for SIMD.
  * @example const { packs, bounds } = packSegments(bones);
  */
 export function packSegments(segments: readonly Segment[]): { packs: Float32Array; bounds: Bounds } {
-  const bounds = boundsOf(segments.flatMap(({ head, tail }) => [...head, ...tail]));
+  const bounds = boundsOf(endsOf(segments));
   const packCount = Math.ceil(segments.length / 4);
   const packs = new Float32Array(SEGMENT_PACK.stride * packCount);
   for (let i = 0; i < 4 * packCount; i++) {

@@ -49,11 +49,36 @@ export function groupByKey(keys: Integers, keyCount: number): CsrGraph {
 }
 
 /**
+ * Lists of indices in CSR form.
+ * @example const { offsets, neighbours } = packLists([[1], [0, 2]]);
+ */
+export function packLists(lists: readonly (readonly number[])[]): CsrGraph {
+  const offsets = new Uint32Array(lists.length + 1);
+  lists.forEach((list, row) => {
+    offsets[row + 1] = offsets[row] + list.length;
+  });
+  return { offsets, neighbours: Uint32Array.from(lists.flat()) };
+}
+
+/**
  * One row of a CSR graph, as a view: on a mesh, the one-ring of a vertex.
  * @example const valence = neighboursOf(topology, vertex).length;
  */
 export function neighboursOf({ offsets, neighbours }: CsrGraph, vertex: number): Uint32Array {
   return neighbours.subarray(offsets[vertex], offsets[vertex + 1]);
+}
+
+/**
+ * Whether some neighbour of a vertex passes a test. It makes no view, so it suits a loop over all vertices.
+ * @example const onRim = hasNeighbour(topology, vertex, (next) => !inside[next]);
+ */
+export function hasNeighbour(
+  { offsets, neighbours }: CsrGraph,
+  vertex: number,
+  test: (next: number) => unknown,
+): boolean {
+  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) if (test(neighbours[i])) return true;
+  return false;
 }
 
 /**
@@ -85,14 +110,19 @@ export function indicesOfKeys(keys: Integers, chosen: ArrayLike<number | boolean
  * The connected components of the subgraph that some vertices induce.
  * @example const islands = connectedComponents(topology, weightedVertices);
  */
-export function connectedComponents(graph: CsrGraph, vertices: readonly number[]): number[][] {
-  const unvisited = new Set(vertices);
+export function connectedComponents({ offsets, neighbours }: CsrGraph, vertices: Integers): number[][] {
+  const unvisited = new Uint8Array(vertices.length > 0 ? offsets.length : 0);
+  for (let i = 0; i < vertices.length; i++) unvisited[vertices[i]] = 1;
   const components: number[][] = [];
-  for (const seed of vertices) {
-    if (!unvisited.delete(seed)) continue;
-    const component = [seed];
-    for (const vertex of component)
-      for (const next of neighboursOf(graph, vertex)) if (unvisited.delete(next)) component.push(next);
+  for (let seed = 0; seed < vertices.length; seed++) {
+    if (!unvisited[vertices[seed]]) continue;
+    const component = [vertices[seed]];
+    unvisited[vertices[seed]] = 0;
+    for (let at = 0; at < component.length; at++)
+      for (let i = offsets[component[at]]; i < offsets[component[at] + 1]; i++) {
+        if (unvisited[neighbours[i]]) component.push(neighbours[i]);
+        unvisited[neighbours[i]] = 0;
+      }
     components.push(component);
   }
   return components;

@@ -51,13 +51,11 @@ export class WeldedMesh implements TriangleMesh {
 
   /** For each edge, a third of the area of its triangles. */
   get edgeAreas(): Float64Array {
-    if (!this.#edgeAreas) {
-      const { edgeCount, cornerEdges } = this.topology;
-      const areas = new Float64Array(edgeCount);
-      for (let corner = 0; corner < cornerEdges.length; corner++)
-        areas[cornerEdges[corner]] += this.triangleAreas[(corner / 3) | 0] / 3;
-      this.#edgeAreas = areas;
-    }
+    this.#edgeAreas ??= kernels.shareAreasAmongEdges(
+      this.triangleAreas,
+      this.topology.cornerEdges,
+      this.topology.edgeCount,
+    );
     return this.#edgeAreas;
   }
 

@@ -3,17 +3,14 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import type { Bone, Rig } from '../anatomy/rig.ts';
 import { carriedBy, deformingBones, deformingParent } from '../anatomy/rig.ts';
-import type { Vec3 } from '../core/vector.ts';
-import { add, direction, distance, distanceBetween, dot, pointAt, subtract } from '../core/vector.ts';
-import type { CsrGraph } from '../geometry/topology.ts';
-import { groupByKey, neighboursOf } from '../geometry/topology.ts';
-import { weightOfSet } from '../rig/weights.ts';
+import { flagsOf } from '../core/numbers.ts';
+import { direction, distance, type Vec3 } from '../core/vector.ts';
 
-/** A vertex on either bone of a joint, with its place along the limb and the part of the bend that it takes. */
-export interface BendSample {
-  readonly vertex: number;
-  readonly along: number;
-  readonly weight: number;
+/** The vertices on either bone of a joint, with the place of each along the limb and the part of the bend that it takes. */
+export interface BendSamples extends Iterable<{ vertex: number; weight: number }> {
+  readonly vertices: Int32Array;
+  readonly alongs: Float64Array;
+  readonly weights: Float64Array;
 }
 
 /** The passage at one joint. Lengths are in radii of the limb there. */
@@ -28,7 +25,7 @@ export interface BendProfile {
   readonly spacing: number;
   /** The shorter of the two bones. */
   readonly boneLength: number;
-  readonly samples: readonly BendSample[];
+  readonly samples: BendSamples;
 }
 
 /** Where a limb bone ends: beyond its twist bones, at the next limb bone. */
@@ -36,6 +33,16 @@ function endOf({ bones }: Rig, bone: Bone): Vec3 {
   let last = bone;
   while (last.next >= 0 && bones[last.next].main === bone.main) last = bones[last.next];
   return last.tail;
+}
+
+/**
+ * The joints of each of an animal's legs and arms, from the body outward.
+ * @example const paws = jointsOfLegs(rig).map((joints) => joints.at(-1));
+ */
+export function jointsOfLegs({ creature }: Rig): (readonly number[])[] {
+  return (creature?.appendages ?? [])
+    .filter(({ kind }) => kind !== 'wing' && kind !== 'fin')
+    .map(({ joints }) => joints);
 }
 
 /**
@@ -49,9 +56,7 @@ export function findHinges(rig: Rig): Bone[] {
     rig.bones[parent].twin !== parent &&
     rig.bones[parent].next === index &&
     distance(head, tail) > 0.04 * rig.size;
-  const inLegs = (rig.creature?.appendages ?? []).flatMap(({ kind, joints }) =>
-    kind === 'wing' || kind === 'fin' ? [] : joints.slice(1, -1),
-  );
+  const inLegs = jointsOfLegs(rig).flatMap((joints) => joints.slice(1, -1));
   const isHinge = (bone: Bone): boolean => {
     if (rig.creature) return inLegs.includes(bone.index);
     return rig.humanoids.length + rig.hands.length > 0
@@ -61,8 +66,8 @@ export function findHinges(rig: Rig): Bone[] {
   return deformingBones(rig).filter((bone) => deformingParent(rig, bone.index) >= 0 && isHinge(bone));
 }
 
-function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfile | undefined {
-  const { surface, rig, zones, weights, judged, segmentation } = analysis;
+function profileOf(analysis: Analysis, bone: Bone): BendProfile | undefined {
+  const { rig, zones, segmentation, restMesh } = analysis;
   const parent = rig.bones[rig.bones[deformingParent(rig, bone.index)].main];
   const [radius, end, beyond] = [zones.radius[bone.index], endOf(rig, bone), carriedBy(rig, bone.index)];
   // An animal's elbow or knee may lie in its flank, where there is no tube to bend.
@@ -72,47 +77,19 @@ function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfil
       distance(parent.head, bone.head) < 1.5 * segmentation.radius[parent.index])
   )
     return undefined;
-  const [into, onward] = [direction(parent.head, bone.head), direction(bone.head, end)];
-  const bisector = add(into, onward);
-  const samples: BendSample[] = [];
-  const sampleOf = new Int32Array(surface.vertexCount).fill(-1);
-  for (const own of rig.bones.filter(({ main }) => main === bone.index || main === parent.index)) {
-    // What stands far off the limb, such as a skirt, is not part of its tube.
-    for (const v of neighboursOf(skinOf, own.index).filter(
-      (vertex) => judged[vertex] && segmentation.depth[vertex] < 2.5 * Math.max(radius, segmentation.radius[own.index]),
-    )) {
-      const offset = subtract(pointAt(surface.positions, v), bone.head);
-      const along = dot(offset, dot(offset, bisector) > 0 ? onward : into) / radius;
-      sampleOf[v] = samples.push({ vertex: v, along, weight: weightOfSet(weights, v, beyond) }) - 1;
-    }
-  }
-  const { offsets, neighbours, neighbourEdges } = surface.topology;
-  let [ringArea, ringSpan] = [0, 0];
-  let [mass, first, second, step, spacing] = [0, 0, 0, 0, 0];
-  const { edgeAreas, positions } = surface;
-  for (const from of samples) {
-    const v = from.vertex;
-    for (let i = offsets[v]; i < offsets[v + 1]; i++) {
-      if (sampleOf[neighbours[i]] < 0) continue;
-      const to = samples[sampleOf[neighbours[i]]];
-      if (to.along <= from.along) continue;
-      const rise = to.weight - from.weight;
-      const span = to.along - from.along;
-      const middle = (from.along + to.along) / 2;
-      // The integral of the gradient along the limb. It is signed, so that noise cancels.
-      const ring = (span * edgeAreas[neighbourEdges[i]]) / (distanceBetween(positions, v, neighbours[i]) ** 2 || 1);
-      const flux = rise * ring;
-      if (from.along < 1 && to.along > -1) {
-        ringArea += ring * span;
-        ringSpan += ring * span * span;
-      }
-      mass += flux;
-      first += flux * middle;
-      second += flux * middle * middle;
-      step += flux * Math.abs(rise);
-      spacing += flux * span;
-    }
-  }
+  const { mass, first, second, step, spacing, ringArea, ringSpan, vertices, alongs, weights } =
+    restMesh.kernels.sumBend(
+      restMesh.skinOf(bone.index, parent.index),
+      // What stands far off the limb, such as a skirt, is not part of its tube.
+      segmentation.radius.map((own) => 2.5 * Math.max(radius, own)),
+      flagsOf(beyond),
+      bone.head,
+      direction(parent.head, bone.head),
+      direction(bone.head, end),
+      radius,
+      restMesh.neighbourEdges,
+      restMesh.edgeAreas,
+    );
   // A whole passage round a tube gives π. With under half of that, most of the bend lies at the face of a rigid segment.
   if (!(mass > Math.PI / 2)) return undefined;
   const mean = first / mass;
@@ -123,7 +100,12 @@ function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfil
     step: step / mass,
     spacing: Math.max(spacing / mass, ringSpan / ringArea || 0),
     boneLength: Math.min(distance(parent.head, bone.head), distance(bone.head, end)) / radius,
-    samples,
+    samples: {
+      vertices,
+      alongs,
+      weights,
+      [Symbol.iterator]: () => Array.from(vertices, (vertex, i) => ({ vertex, weight: weights[i] })).values(),
+    },
   };
 }
 
@@ -132,6 +114,5 @@ function profileOf(analysis: Analysis, bone: Bone, skinOf: CsrGraph): BendProfil
  * @example const [{ centre, width }] = measureBendProfiles(analysis);
  */
 export function measureBendProfiles(analysis: Analysis): BendProfile[] {
-  const skinOf = groupByKey(analysis.segmentation.owner, analysis.rig.bones.length);
-  return findHinges(analysis.rig).flatMap((bone) => profileOf(analysis, bone, skinOf) ?? []);
+  return findHinges(analysis.rig).flatMap((bone) => profileOf(analysis, bone) ?? []);
 }

@@ -3,6 +3,7 @@ import { deformingParent } from '../anatomy/rig.ts';
 import { decompose, degreesOf, invert, multiply, transformPoint } from '../core/transform.ts';
 import { distance } from '../core/vector.ts';
 import type { SkinPose } from '../rig/skinning.ts';
+import { jointsInUse } from '../rig/weight-sets.ts';
 
 /** How much of the rig the poses put to the test. */
 export interface Coverage {
@@ -23,7 +24,7 @@ const LEAST = { degrees: 3, distance: 0.002 };
  * @example const { still } = measureCoverage(analysis, poses);
  */
 export function measureCoverage({ rig, weights }: Analysis, poses: readonly SkinPose[]): Coverage {
-  const held = new Set(weights.joints);
+  const held = new Set(jointsInUse(weights));
   const bones = rig.bones.filter(({ index }) => held.has(index) && deformingParent(rig, index) >= 0);
   let still = bones;
   for (const pose of poses) {

@@ -7,7 +7,7 @@ const LEAST_WIDTH = 0.005;
 /** How the angle between neighbouring triangles changes: area × angle², and area × (angle / width)². */
 export function measureCrease(posed: Posed): { angles: JointStatistic; curvature: JointStatistic } {
   const { surface, deformedMesh } = posed.analysis;
-  const folds = deformedMesh.kernels.tallyCrease(deformedMesh.edgeUses, LEAST_WIDTH * surface.size);
+  const folds = deformedMesh.kernels.tallyCrease(LEAST_WIDTH * surface.size);
   const { curvatureSums: sums, curvaturePeaks: peaks, curvatureVertices: peakVertices } = folds;
   return { angles: JointStatistic.of(folds), curvature: JointStatistic.of({ sums, peaks, peakVertices }) };
 }

@@ -2,7 +2,7 @@ import type { Analysis } from '../anatomy/analysis.ts';
 import { kernels } from '../kernels/arena.ts';
 import type { Pose } from '../poses/pose.ts';
 import { Skinner } from '../rig/skinning.ts';
-import { fitForFile, mapWeights, maxInfluenceCount } from '../rig/weights.ts';
+import { maxInfluenceCount } from '../rig/weights.ts';
 
 /** How far the skin moves from where it should be, as shares of the size, in the pose where it moves most. */
 export interface CutCost {
@@ -11,12 +11,13 @@ export interface CutCost {
   pose: string;
 }
 
-function costOf(analysis: Analysis, poses: readonly Pose[], limit: number, steps?: number): CutCost {
+function costOf(analysis: Analysis, poses: readonly Pose[], limit: number, steps: number = 0): CutCost {
   const { surface, character, skinning, judged } = analysis;
   if (poses.length === 0) return { worst: 0, mean: 0, pose: 'rest' };
+  const { offsets, joints, values } = analysis.weights;
   const cut = new Skinner(
     surface.positions,
-    mapWeights(analysis.weights, (row) => fitForFile(row, limit, steps)),
+    kernels.fitWeightsForFile(offsets, joints, values, limit, steps),
     character.joints.length,
     surface.bounds.centre,
   );
@@ -36,6 +37,6 @@ export function measureCutCosts(
 ): { fourInfluences: CutCost; eightBits: CutCost } {
   return {
     fourInfluences: costOf(analysis, maxInfluenceCount(analysis.weights) > 4 ? poses : [], 4),
-    eightBits: costOf(analysis, poses, Infinity, 255),
+    eightBits: costOf(analysis, poses, analysis.rig.bones.length, 255),
   };
 }

@@ -71,7 +71,6 @@ export function measurePose(
   const pinch = measurePinch(analysis, collapse, survey.slices);
   const volume = sum(analysis.jointVolumes) || 1;
   const edgeAreas = analysis.surface.edgeAreas;
-  const scratch = new Float32Array(analysis.surface.vertexCount);
   const metrics: PoseMetrics = {
     stretchRms: Math.sqrt(stretch.tally.total / analysis.area),
     stretchMax: Math.max(1, stretch.tally.peak),
@@ -86,8 +85,8 @@ export function measurePose(
     slip: slip.rms,
     pokeThrough: poke.total / analysis.area,
     selfIntersection: intersection.peak,
-    lag: measureMisweights(analysis, survey.lagging, pose, scratch).rms,
-    roughness: measureMisweights(analysis, survey.noise, pose, scratch).rms,
+    lag: measureMisweights(analysis, survey.lagging, pose).rms,
+    roughness: measureMisweights(analysis, survey.noise, pose).rms,
     pinch: pinch.peak,
   };
   return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection, pinch };

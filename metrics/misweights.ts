@@ -5,7 +5,7 @@ import { range } from '../core/numbers.ts';
 import type { Matrix } from '../core/transform.ts';
 import { IDENTITY } from '../core/transform.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
-import type { SkinPose } from '../rig/skinning.ts';
+import { packMatrices, type SkinPose } from '../rig/skinning.ts';
 import { dominantJoint, influenceCount } from '../rig/weights.ts';
 
 /** One vertex's weight on the wrong bone. */
@@ -38,28 +38,32 @@ export function displacementOf(
   return weight * Math.sqrt(squared);
 }
 
+/** Many misweights, field by field. Each has a holder. */
+export interface MisweightArrays {
+  readonly vertices: Int32Array;
+  readonly weights: Float64Array;
+  readonly holders: Int32Array;
+  readonly owners: Int32Array;
+}
+
 /**
- * The displacement of each vertex as a fraction of the size, and its RMS over the judged surface. A `field` that is given
- * is overwritten.
- * @example const { rms } = measureMisweights(analysis, faults.lagging, pose);
+ * The displacement of each vertex as a fraction of the size, and its RMS over the judged surface.
+ * @example const { rms } = measureMisweights(analysis, survey.lagging, pose);
  */
 export function measureMisweights(
-  analysis: Analysis,
-  misweights: readonly Misweight[],
+  { restMesh, surface, area }: Analysis,
+  { vertices, weights, holders, owners }: MisweightArrays,
   { matrices }: SkinPose,
-  field: Float32Array = new Float32Array(analysis.surface.vertexCount),
 ): { rms: number; field: Float32Array } {
-  const { surface } = analysis;
-  field.fill(0);
-  let total = 0;
-  for (const misweight of misweights) {
-    const { vertex } = misweight;
-    const [before, now] = [field[vertex], displacementOf(surface, misweight, matrices) / surface.size];
-    if (now <= before) continue;
-    total += surface.areas[vertex] * (now * now - before * before);
-    field[vertex] = now;
-  }
-  return { rms: Math.sqrt(Math.max(0, total) / analysis.area), field };
+  const { total, field } = restMesh.kernels.tallyMisweights(
+    vertices,
+    weights,
+    holders,
+    owners,
+    packMatrices(matrices),
+    surface.size,
+  );
+  return { rms: Math.sqrt(Math.max(0, total) / area), field };
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { clamp } from '../core/numbers.ts';
-import { direction, dot, pointAt, scale, subtract } from '../core/vector.ts';
+import { direction, scale } from '../core/vector.ts';
 import { JointStatistic } from './joint-statistic.ts';
 
 /** A slice of a limb is this many of its radii thick. */
@@ -19,30 +19,20 @@ export function radiusLost(collapse: number): number {
 export interface Slices {
   /** For each vertex, its slice; -1 for one that is not judged. */
   readonly sliceOf: Int32Array;
-  readonly list: readonly { readonly joint: number; readonly area: number; readonly firstVertex: number }[];
+  /** For each slice, a vertex of it and its area. */
+  readonly firstVertices: Int32Array;
+  readonly areas: Float64Array;
 }
 
 /**
  * Cuts the skin at rest into the slices whose radii `measurePinch` compares.
  * @example const { sliceOf } = findSlices(analysis);
  */
-export function findSlices({ surface, rig, segmentation, zones, judged }: Analysis): Slices {
-  const axes = rig.bones.map(({ index, head, tail }) =>
+export function findSlices({ restMesh, rig, segmentation, zones }: Analysis): Slices {
+  const axes = rig.bones.flatMap(({ index, head, tail }) =>
     scale(direction(head, tail), 1 / (SLICE * zones.radius[index])),
   );
-  const sliceOf = new Int32Array(surface.vertexCount).fill(-1);
-  const places = new Map<number, number>();
-  const list: { joint: number; area: number; firstVertex: number }[] = [];
-  for (let vertex = 0; vertex < sliceOf.length; vertex++) {
-    if (!judged[vertex]) continue;
-    const joint = segmentation.joint[vertex];
-    const step = Math.round(dot(subtract(pointAt(surface.positions, vertex), rig.bones[joint].head), axes[joint]));
-    const key = step * rig.bones.length + joint;
-    if (!places.has(key)) places.set(key, list.push({ joint, area: 0, firstVertex: vertex }) - 1);
-    sliceOf[vertex] = places.get(key) as number;
-    list[sliceOf[vertex]].area += surface.areas[vertex];
-  }
-  return { sliceOf, list };
+  return restMesh.kernels.findSlices(segmentation.joint, axes);
 }
 
 /**
@@ -50,21 +40,15 @@ export function findSlices({ surface, rig, segmentation, zones, judged }: Analys
  * @example const { peaks } = measurePinch(analysis, measureCollapse(posed), findSlices(analysis));
  */
 export function measurePinch(
-  { surface: { areas }, rig, zones }: Analysis,
+  { restMesh, rig, zones, segmentation }: Analysis,
   { tally, field }: { tally: JointStatistic; field: Float32Array },
-  { sliceOf, list }: Slices,
+  { sliceOf, firstVertices, areas }: Slices,
 ): JointStatistic {
   const pinch = new JointStatistic(rig.bones.length);
-  const lost = new Float64Array(list.length);
-  const worst = list.map(({ firstVertex }) => firstVertex);
-  for (let vertex = 0; vertex < field.length; vertex++) {
-    if (!(field[vertex] > 0)) continue;
-    const slice = sliceOf[vertex];
-    lost[slice] += areas[vertex] * radiusLost(field[vertex]);
-    if (field[vertex] > field[worst[slice]]) worst[slice] = vertex;
-  }
+  const { lost, worst } = restMesh.kernels.tallyPinch(field, sliceOf, firstVertices);
   // A slice with less than half of a ring's area is the edge of something, not a cross-section.
-  list.forEach(({ joint, area }, slice) => {
+  areas.forEach((area, slice) => {
+    const joint = segmentation.joint[firstVertices[slice]];
     if (tally.peaks[joint] > 0.02 && area > Math.PI * SLICE * zones.radius[joint] ** 2)
       pinch.add(joint, lost[slice], lost[slice] / area, worst[slice]);
   });

@@ -17,6 +17,28 @@ export interface Posed {
   readonly bvh: Bvh;
 }
 
+class PosedMesh implements Posed {
+  readonly rest: Float32Array;
+  #bvh: Bvh | undefined;
+
+  constructor(
+    readonly analysis: Analysis,
+    readonly pose: Pose,
+    readonly points: Float32Array,
+  ) {
+    this.rest = analysis.skinner.rest;
+  }
+
+  get bodies(): Int32Array {
+    return this.analysis.deformedMesh.bodies.view;
+  }
+
+  get bvh(): Bvh {
+    this.#bvh ??= this.analysis.refittedBvh(this.points);
+    return this.#bvh;
+  }
+}
+
 /**
  * The welded mesh in a pose, with what the measures of that pose share.
  * @example const posed = applyPose(analysis, pose);
@@ -26,22 +48,8 @@ export function applyPose(analysis: Analysis, pose: Pose): Posed {
   const ids = new Map<Matrix, number>([[IDENTITY, 0]]);
   const bodyOf = pose.matrices.map((matrix) => ids.get(matrix) ?? ids.set(matrix, ids.size).size - 1);
   const points = analysis.pose(pose);
-  mesh.points.view.set(points);
-  mesh.kernels.findRigidBodies(...mesh.weights, bodyOf);
-  let bvh: Bvh | undefined;
-  return {
-    analysis,
-    pose,
-    rest: analysis.skinner.rest,
-    points,
-    get bodies(): Int32Array {
-      return mesh.bodies.view;
-    },
-    get bvh(): Bvh {
-      bvh ??= analysis.refittedBvh(points);
-      return bvh;
-    },
-  };
+  mesh.kernels.setPose(points, ...mesh.weights, bodyOf);
+  return new PosedMesh(analysis, pose, points);
 }
 
 /** A point of the bind pose as a bone carries it, in the coordinates of `Posed.points`. */

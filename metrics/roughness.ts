@@ -4,7 +4,6 @@ import type { Analysis } from '../anatomy/analysis.ts';
 import { clamp, sum } from '../core/numbers.ts';
 import { distance, distanceBetween, pointAt } from '../core/vector.ts';
 import { neighboursOf } from '../geometry/topology.ts';
-import { weightOf } from '../rig/weights.ts';
 
 /** Weights that were painted with care are uneven by this much. */
 export const PAINT_NOISE = 0.1;
@@ -22,27 +21,9 @@ export interface Spike {
  * how the mesh is cut. A dip of one bone is a spike of another.
  * @example const worst = maxBy(findSpikes(analysis), ({ height }) => height);
  */
-export function findSpikes({ surface, weights, judged, rig, segmentation }: Analysis): Spike[] {
-  const { offsets, neighbours } = surface.topology;
-  const spikes: Spike[] = [];
-  for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
-    if (!judged[vertex] || offsets[vertex + 1] - offsets[vertex] < 4) continue;
-    let [bone, height] = [-1, PAINT_NOISE];
-    for (let entry = weights.offsets[vertex]; entry < weights.offsets[vertex + 1]; entry++) {
-      // A bone's weight has to peak somewhere on its own skin.
-      if (rig.bones[weights.joints[entry]].main === rig.bones[segmentation.owner[vertex]].main) continue;
-      // Above all neighbours but one, as two noisy vertices often lie side by side.
-      let [highest, next] = [0, 0];
-      for (let i = offsets[vertex]; i < offsets[vertex + 1] && weights.values[entry] - next > height; i++) {
-        const other = weightOf(weights, neighbours[i], weights.joints[entry]);
-        next = Math.max(next, Math.min(highest, other));
-        highest = Math.max(highest, other);
-      }
-      if (weights.values[entry] - next > height) [bone, height] = [weights.joints[entry], weights.values[entry] - next];
-    }
-    if (bone >= 0) spikes.push({ vertex, bone, height });
-  }
-  return spikes;
+export function findSpikes({ restMesh }: Analysis): Spike[] {
+  const { vertices, bones, heights } = restMesh.kernels.findSpikes(PAINT_NOISE);
+  return Array.from(vertices, (vertex, i) => ({ vertex, bone: bones[i], height: heights[i] }));
 }
 
 /** The slope of a bump that the skin's own facets hide, for each radian that a joint turns. */

@@ -1,4 +1,5 @@
 import { subtract } from '../core/vector.ts';
+import { packMatrices } from '../rig/skinning.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import { carried, type Posed } from './posed.ts';
 
@@ -18,8 +19,6 @@ export function measureCollapse({ analysis, pose }: Posed): { tally: JointStatis
   if (analysis.skinning === 'dual-quaternion')
     return { tally: new JointStatistic(pose.matrices.length), field: new Float32Array(analysis.surface.vertexCount) };
   const { kernels, weights, areas } = analysis.deformedMesh;
-  const packed = new Float64Array(16 * pose.matrices.length);
-  for (const [joint, matrix] of pose.matrices.entries()) packed.set(matrix, 16 * joint);
-  const tallied = kernels.tallyCollapse(...weights, areas, packed);
+  const tallied = kernels.tallyCollapse(...weights, areas, packMatrices(pose.matrices));
   return { tally: JointStatistic.of(tallied), field: tallied.field };
 }

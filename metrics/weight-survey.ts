@@ -1,8 +1,8 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { withoutDrivenWeights } from '../anatomy/driven-weights.ts';
 import type { Sleeve } from './following.ts';
-import { findCrossings, findSleeves, misweightsOf } from './following.ts';
-import type { Misweight } from './misweights.ts';
+import { findSleeves } from './following.ts';
+import type { Misweight, MisweightArrays } from './misweights.ts';
 import type { Slices } from './pinch.ts';
 import { findSlices } from './pinch.ts';
 import type { Spike } from './roughness.ts';
@@ -16,9 +16,9 @@ export interface WeightSurvey {
   readonly slices: Slices;
 
   /** Weight that keeps core skin from following its bone. */
-  readonly lagging: readonly Misweight[];
+  readonly lagging: MisweightArrays;
   /** Weight that raises a bump. */
-  readonly noise: readonly Misweight[];
+  readonly noise: MisweightArrays;
   /** The part of that weight whose bump is steep enough to show. */
   readonly bumps: readonly Misweight[];
 }
@@ -29,7 +29,7 @@ export interface WeightSurvey {
  */
 export function surveyWeights(given: Analysis): WeightSurvey {
   const analysis = withoutDrivenWeights(given);
-  const sleeves = findSleeves(analysis, findCrossings(analysis));
+  const { sleeves, lagging } = findSleeves(analysis);
   const spikes = findSpikes(analysis);
   const { owner } = analysis.segmentation;
   const misweightOf = ({ vertex, bone }: Spike, weight: number): Misweight => ({
@@ -42,8 +42,13 @@ export function surveyWeights(given: Analysis): WeightSurvey {
     analysis,
     sleeves,
     slices: findSlices(given),
-    lagging: sleeves.flatMap((sleeve) => misweightsOf(sleeve.crossings, () => sleeve.joint)),
-    noise: spikes.map((spike) => misweightOf(spike, spike.height)),
+    lagging,
+    noise: {
+      vertices: Int32Array.from(spikes, ({ vertex }) => vertex),
+      weights: Float64Array.from(spikes, ({ height }) => height),
+      holders: Int32Array.from(spikes, ({ bone }) => bone),
+      owners: Int32Array.from(spikes, ({ vertex }) => owner[vertex]),
+    },
     bumps: spikes.map((spike) => misweightOf(spike, excessHeight(analysis, spike))).filter(({ weight }) => weight > 0),
   };
 }

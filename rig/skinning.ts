@@ -36,9 +36,7 @@ export class Skinner {
     private readonly origin: Vec3 = ORIGIN,
   ) {
     const { arena } = this;
-    this.rest = new Float32Array(positions.length);
-    for (let axis = 0; axis < 3; axis++)
-      for (let i = axis; i < positions.length; i += 3) this.rest[i] = positions[i] - origin[axis];
+    this.rest = new Float32Array(kernels.relativeTo(positions, origin));
     this.kept = {
       rest: arena.keep(Float32Array, this.rest, 1),
       offsets: arena.keep(Int32Array, weights.offsets),
@@ -81,8 +79,7 @@ export function skinOnce(
   skinning: Skinning,
 ): Float32Array {
   if (skinning === 'linear') {
-    const packed = new Float32Array(16 * matrices.length);
-    for (const [joint, matrix] of matrices.entries()) packed.set(matrix, 16 * joint);
+    const packed = new Float32Array(packMatrices(matrices));
     return kernels.skinPoints(rest, weights.offsets, weights.joints, weights.values, packed);
   }
   const posed = new Float32Array(rest.length);
@@ -138,4 +135,14 @@ function skinDualQuaternion(
     posed[3 * v + 1] = y + twice * (qz * ax - qx * az + qw * blend[5] - blend[7] * qy);
     posed[3 * v + 2] = z + twice * (qx * ay - qy * ax + qw * blend[6] - blend[7] * qz);
   }
+}
+
+/**
+ * The matrices of a pose in one array, 16 numbers each.
+ * @example const packed = packMatrices(pose.matrices);
+ */
+export function packMatrices(matrices: readonly Matrix[]): Float64Array {
+  const packed = new Float64Array(16 * matrices.length);
+  for (let joint = 0; joint < matrices.length; joint++) packed.set(matrices[joint], 16 * joint);
+  return packed;
 }

@@ -73,3 +73,11 @@ export function hasUnweightedVertex({ offsets }: Weights): boolean {
 export function weightedTriangles(triangles: Uint32Array, { offsets }: Weights): Uint32Array {
   return kernels.weightedTriangles(triangles, offsets);
 }
+
+/**
+ * The joints that have an entry, in rising order.
+ * @example const boneCount = jointsInUse(weights).length;
+ */
+export function jointsInUse({ joints }: Weights): number[] {
+  return [...kernels.distinctJoints(joints)];
+}

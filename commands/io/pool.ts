@@ -30,18 +30,28 @@ class WorkerPool implements TaskPool {
 
   constructor(readonly size: number) {}
 
+  private start(task?: string): Worker {
+    const worker = new Worker(builtFile('worker.js'), { execArgv: [], workerData: task });
+    this.workers.push(worker);
+    return worker;
+  }
+
   private freeWorker(): Worker | undefined {
-    if (this.idle.length > 0 || this.workers.length >= this.size) return this.idle.pop();
-    this.workers.push(new Worker(builtFile('worker.js'), { execArgv: [] }));
-    return this.workers[this.workers.length - 1];
+    return this.idle.length > 0 || this.workers.length >= this.size ? this.idle.pop() : this.start();
   }
 
   async run<Input, Output>({ name }: Task<Input, Output>, input: Input): Promise<Output> {
     // Do not await if a worker is free: it must get its job before the caller starts its own synchronous work.
     const worker = this.freeWorker() ?? (await new Promise<Worker>((resolve) => this.waiting.push(resolve)));
     const reply = await new Promise<Reply>((resolve, reject) => {
-      worker.once('error', reject).once('message', (message: Reply) => {
-        worker.off('error', reject);
+      // A worker that fails outside a task has ended, so whoever waits gets a new one.
+      const fail = (error: Error): void => {
+        this.workers.splice(this.workers.indexOf(worker), 1);
+        this.waiting.shift()?.(this.start());
+        reject(error);
+      };
+      worker.once('error', fail).once('message', (message: Reply) => {
+        worker.off('error', fail);
         resolve(message);
       });
       worker.postMessage({ name, input });
@@ -54,11 +64,7 @@ class WorkerPool implements TaskPool {
   }
 
   prepare<Input, Output>({ name }: Task<Input, Output>): void {
-    while (this.workers.length < this.size) {
-      const worker = new Worker(builtFile('worker.js'), { execArgv: [], workerData: name });
-      this.workers.push(worker);
-      this.idle.push(worker);
-    }
+    while (this.workers.length < this.size) this.idle.push(this.start(name));
   }
 
   close(): void {

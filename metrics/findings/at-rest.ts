@@ -15,20 +15,27 @@ import type { Observation } from './observation.ts';
 import { observeIslands } from './strays.ts';
 import { observeValidity } from './validity.ts';
 
-const OBSERVERS: readonly ((analysis: Analysis, survey: WeightSurvey) => Observation[])[] = [
-  observeValidity,
-  observeIslands,
-  observeDrag,
-  observeLag,
-  observeLeading,
-  observeEyes,
-  observeBends,
-  observeNoise,
-  observeFingers,
-  observeChains,
-  observeAsymmetry,
-  observeJoints,
-  observeFusedLimbs,
+interface Observer {
+  readonly observe: (analysis: Analysis, survey: WeightSurvey) => Observation[];
+  /** It reads the weights as they are stored, and not with those of driven joints moved to the bones that they follow. */
+  readonly readsStoredWeights?: boolean;
+  readonly findsFusions?: boolean;
+}
+
+const OBSERVERS: readonly Observer[] = [
+  { observe: observeValidity, readsStoredWeights: true },
+  { observe: observeIslands },
+  { observe: observeDrag },
+  { observe: observeLag },
+  { observe: observeLeading },
+  { observe: observeEyes },
+  { observe: observeBends },
+  { observe: observeNoise },
+  { observe: observeFingers },
+  { observe: observeChains },
+  { observe: observeAsymmetry },
+  { observe: observeJoints },
+  { observe: observeFusedLimbs, findsFusions: true },
 ];
 
 /**
@@ -41,10 +48,11 @@ export function* observeAtRest(
   skipFusions: boolean = false,
 ): Steps<Observation[]> {
   const observations: Observation[][] = [];
-  for (const observe of OBSERVERS) {
-    if (skipFusions && observe === observeFusedLimbs) continue;
+  for (const { observe, readsStoredWeights } of OBSERVERS.filter(
+    ({ findsFusions }) => !(skipFusions && findsFusions),
+  )) {
     yield;
-    observations.push(observe(observe === observeValidity ? analysis : survey.analysis, survey));
+    observations.push(observe(readsStoredWeights ? analysis : survey.analysis, survey));
   }
   return observations.flat();
 }

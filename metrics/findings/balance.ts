@@ -2,10 +2,10 @@
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { isDigit, type Role } from '../../anatomy/names.ts';
-import { indicesWhere } from '../../core/numbers.ts';
+import { listOf } from '../../core/numbers.ts';
 import { percent } from '../../core/wording.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
-import { Influences } from '../../rig/weights.ts';
+import { kernels } from '../../kernels/arena.ts';
 import type { Observation } from './observation.ts';
 
 /** Mirror images may differ by this share of their weight. */
@@ -16,19 +16,9 @@ const MIRROR_TOLERANCE = 0.25;
  * @example const observations = observeAsymmetry(analysis);
  */
 export function observeAsymmetry(analysis: Analysis): Observation[] {
-  const { surface, rig, weights, judged, segmentation } = analysis;
-  const images = analysis.mirrorMap;
-  const difference = new Influences();
-  const gapAt = (v: number): number => {
-    difference.clear().addVertex(weights, v);
-    for (let i = weights.offsets[images[v]]; i < weights.offsets[images[v] + 1]; i++)
-      difference.add(rig.bones[weights.joints[i]].twin, -weights.values[i]);
-    return difference.map(Math.abs).total() / 2;
-  };
-  const uneven = indicesWhere(
-    surface.vertexCount,
-    (v) => judged[v] && images[v] >= 0 && judged[images[v]] && gapAt(v) > MIRROR_TOLERANCE,
-  );
+  const { rig, segmentation, restMesh, mirrorMap } = analysis;
+  const twins = rig.bones.map(({ twin }) => twin);
+  const uneven = [...restMesh.kernels.findAsymmetric(mirrorMap, twins, MIRROR_TOLERANCE)];
   if (uneven.length === 0) return [];
   const bone = rig.bones[segmentation.owner[uneven[0]]];
   const value = analysis.areaFraction(uneven);
@@ -47,19 +37,19 @@ export function observeAsymmetry(analysis: Analysis): Observation[] {
  * Bones in the middle of a chain that lack their own skin.
  * @example const observations = observeChains(analysis);
  */
-export function observeChains({ surface, rig, weights, segmentation }: Analysis): Observation[] {
+export function observeChains({ rig, segmentation, restMesh }: Analysis): Observation[] {
   const links: Role[] = ['upper-arm', 'forearm', 'thigh', 'shin'];
-  const totals = rig.bones.map(() => 0);
-  for (let v = 0; v < surface.vertexCount; v++) {
-    for (let i = weights.offsets[v]; i < weights.offsets[v + 1]; i++)
-      totals[rig.bones[weights.joints[i]].main] += weights.values[i] * surface.areas[v];
-  }
+  const totals = kernels.sumByKey(
+    restMesh.kernels.heldAreas(),
+    rig.bones.map(({ main }) => main),
+    rig.bones.length,
+  );
   const owned = groupByKey(segmentation.owner, rig.bones.length);
   return rig.bones.flatMap(({ index, name, role, parent, next, deforms }): Observation[] => {
     const inChain = deforms && (links.includes(role) || isDigit(role)) && totals[parent] > 0 && totals[next] > 0;
     if (!inChain || segmentation.area[index] === 0) return [];
     const value = Math.max(0, 1 - totals[index] / segmentation.area[index]);
     const message = `${name} holds almost none of its own skin, though the bones before and after it hold theirs.`;
-    return [{ code: 'broken-chain', value, bones: [index], vertices: [...neighboursOf(owned, index)], message }];
+    return [{ code: 'broken-chain', value, bones: [index], vertices: listOf(neighboursOf(owned, index)), message }];
   });
 }

@@ -1,7 +1,8 @@
 // Hinges that bend in the wrong place, over too much of the limb, or at one edge loop.
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { deformingParent } from '../../anatomy/rig.ts';
-import { clamp, smoothstep } from '../../core/numbers.ts';
+import { clamp, indicesWhere, smoothstep } from '../../core/numbers.ts';
+import { kernels } from '../../kernels/arena.ts';
 import type { BendProfile } from '../bend-profile.ts';
 import { measureBendProfiles } from '../bend-profile.ts';
 import type { Misweight } from '../misweights.ts';
@@ -18,15 +19,16 @@ function observeBend(
 ): Observation[] {
   const parent = analysis.rig.bones[deformingParent(analysis.rig, bone.index)].main;
   // Against an even blend over one radius on each side of the joint.
-  const misweights = samples
-    .map(({ vertex, along, weight }): Misweight => {
-      const excess = weight - smoothstep(-1, 1, along);
-      return excess > 0
-        ? { vertex, weight: excess, holder: bone.index, owner: parent }
-        : { vertex, weight: -excess, holder: parent, owner: bone.index };
-    })
-    .filter(({ weight }) => weight > 0.05)
-    .sort((a, b) => b.weight - a.weight);
+  const excess = samples.weights.map((weight, i) => weight - smoothstep(-1, 1, samples.alongs[i]));
+  const off = indicesWhere(excess.length, (i) => Math.abs(excess[i]) > 0.05);
+  const order = kernels.descendingOrder(off.map((i) => Math.abs(excess[i])));
+  const misweights = off.map((_, rank): Misweight => {
+    const vertex = samples.vertices[off[order[rank]]];
+    const weight = excess[off[order[rank]]];
+    return weight > 0
+      ? { vertex, weight, holder: bone.index, owner: parent }
+      : { vertex, weight: -weight, holder: parent, owner: bone.index };
+  });
   const about = { bones: [bone.index, parent], vertices: misweights.map(({ vertex }) => vertex), misweights };
   // With no loop in mid-bone to spare, one edge that takes it all is a low-poly hinge.
   const isOnOneEdge = step > clamp(spacing / NARROWEST_BLEND, 0.7, 0.95) && 2 * spacing < boneLength;

@@ -4,9 +4,9 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Humanoid } from '../../anatomy/rig.ts';
 import { carriedBy, deformingParent, trunkBones } from '../../anatomy/rig.ts';
+import { flagsOf } from '../../core/numbers.ts';
 import type { Vec3 } from '../../core/vector.ts';
 import { dot, length, pointAt, subtract } from '../../core/vector.ts';
-import { weightOfSet } from '../../rig/weights.ts';
 import type { Misweight } from '../misweights.ts';
 import { PAINT_NOISE } from '../roughness.ts';
 import type { MeasuredCode } from './kinds.ts';
@@ -59,38 +59,27 @@ function guardsOf(analysis: Analysis, body: Humanoid): Guard[] {
   ];
 }
 
-/** Separate pieces that move as one with a limb, such as a pauldron or a holster, are meant to. */
-function carriedShells(
-  { surface, segmentation }: Analysis,
-  members: readonly boolean[],
-  onLimb: Float64Array,
-): boolean[] {
-  const { shells, shellOf, areas } = surface;
-  const [held, touches] = [new Float64Array(shells.length), new Uint8Array(shells.length)];
-  for (let v = 0; v < onLimb.length; v++) {
-    held[shellOf[v]] += areas[v] * onLimb[v];
-    if (members[segmentation.owner[v]]) touches[shellOf[v]] = 1;
-  }
-  return shells.map(({ area }, shell) => touches[shell] === 1 && held[shell] > 0.8 * area);
-}
-
 function observeGuard(analysis: Analysis, { code, joint, lever }: Guard): Observation[] {
-  const { surface, rig, weights, segmentation, zones, judged, hair } = analysis;
-  const members = carriedBy(rig, joint);
-  const onLimb = new Float64Array(surface.vertexCount);
-  for (let v = 0; v < onLimb.length; v++) onLimb[v] = weightOfSet(weights, v, members);
-  const carried = carriedShells(analysis, members, onLimb);
+  const { surface, rig, segmentation, zones, hair, restMesh } = analysis;
+  const members = flagsOf(carriedBy(rig, joint));
+  const { vertices, weights, heldOfShell, ownsOfShell } = restMesh.kernels.findHeld(
+    members,
+    PAINT_NOISE,
+    surface.shells.length,
+  );
+  // Separate pieces that move as one with a limb, such as a pauldron or a holster, are meant to.
+  const carried = surface.shells.map(({ area }, shell) => ownsOfShell[shell] && heldOfShell[shell] > 0.8 * area);
   const radius = Math.max(zones.radius[joint], 0.025 * rig.size);
   const misweights: Misweight[] = [];
-  for (let vertex = 0; vertex < surface.vertexCount; vertex++) {
-    const held = onLimb[vertex];
-    if (!(held > PAINT_NOISE) || !judged[vertex] || (carried[surface.shellOf[vertex]] && !hair[vertex])) continue;
+  weights.forEach((held, i) => {
+    const vertex = vertices[i];
+    if (carried[surface.shellOf[vertex]] && !hair[vertex]) return;
     const arm = lever(vertex);
     const weight = arm > 0 ? held - Math.max(PAINT_NOISE, (FREE_TRAVEL * radius) / arm) : 0;
     const own = segmentation.owner[vertex];
     if (weight > 0)
       misweights.push({ vertex, weight, holder: joint, owner: members[own] ? deformingParent(rig, joint) : own });
-  }
+  });
   return misweights.length > 0
     ? [
         observeHeld(

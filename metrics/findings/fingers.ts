@@ -2,10 +2,10 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { DigitAxis } from '../../anatomy/digit-axes.ts';
 import type { Hand } from '../../anatomy/rig.ts';
 import { carriedBy } from '../../anatomy/rig.ts';
-import { indicesWhere, smoothstep, sum } from '../../core/numbers.ts';
+import { listOf, smoothstep, sum } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import { percent } from '../../core/wording.ts';
-import { indicesOfKeys, neighboursOf } from '../../geometry/topology.ts';
+import { hasNeighbour, indicesOfKeys } from '../../geometry/topology.ts';
 import { dominantJoint, weightOfSet } from '../../rig/weights.ts';
 import type { Observation } from './observation.ts';
 
@@ -30,6 +30,10 @@ function fingerSkins({ rig, segmentation, judged, surface }: Analysis, hand: Han
   for (const v of indicesOfKeys(segmentation.owner, carriedBy(rig, hand.wrist)))
     if (segmentation.depth[v] > reach) farArea[surface.shellOf[v]] += surface.areas[v];
   const isProp = (v: number): boolean => farArea[surface.shellOf[v]] > 0.2 * surface.shells[surface.shellOf[v]].area;
+  const onDigits = rig.bones.map(({ index }) => hand.digits.some(({ bones }) => bones.includes(index)));
+  const inHand = listOf(indicesOfKeys(segmentation.owner, onDigits)).filter(
+    (v) => judged[v] && (rig.measuresVersion < 2 || !isProp(v)),
+  );
   const axes = hand.digits.map((digit) => new DigitAxis(rig, digit));
   return axes.map((axis) => {
     const others = axes.filter((other) => other !== axis);
@@ -37,13 +41,11 @@ function fingerSkins({ rig, segmentation, judged, surface }: Analysis, hand: Han
     const bones = ({ digit }: DigitAxis): readonly number[] =>
       digit.name === 'thumb' && digit.bones.length > 2 ? digit.bones.slice(1) : digit.bones;
     const [own, foreign] = [bones(axis), others.flatMap(bones)];
+    const isOwn = rig.bones.map(({ index }) => own.includes(index));
     return {
       axis,
       others,
-      vertices: indicesWhere(
-        judged.length,
-        (v) => own.includes(segmentation.owner[v]) && judged[v] && (rig.measuresVersion < 2 || !isProp(v)),
-      ),
+      vertices: inHand.filter((v) => isOwn[segmentation.owner[v]]),
       foreign: rig.bones.map(({ index }) => foreign.includes(index)),
     };
   });
@@ -65,10 +67,9 @@ function webLength(
   { axis, vertices, foreign }: FingerSkin,
 ): { length: number; vertices: number[] } {
   const digits = rig.digitOf;
-  const isFinger = (bone: number): boolean => foreign[bone] && digits[bone] >= 0 && rig.bones[bone].role !== 'thumb';
-  const joined = vertices.filter((v) =>
-    neighboursOf(surface.topology, v).some((next) => isFinger(segmentation.owner[next])),
-  );
+  const isFinger = rig.bones.map(({ index, role }) => foreign[index] && digits[index] >= 0 && role !== 'thumb');
+  const isOnFinger = (v: number): boolean => isFinger[segmentation.owner[v]];
+  const joined = vertices.filter((v) => hasNeighbour(surface.topology, v, isOnFinger));
   const shares = new Map(joined.map((v) => [v, axis.arcAt(pointAt(surface.positions, v)) / axis.length]));
   joined.sort((a, b) => (shares.get(b) as number) - (shares.get(a) as number));
   return { length: Math.min(1, shares.get(joined[0]) ?? 0), vertices: joined };
@@ -90,25 +91,26 @@ function observeFinger(analysis: Analysis, skin: FingerSkin): Observation[] {
     return Math.max(0, held - 0.55 * webbed * smoothstep(web.length > 0.6 ? 0.1 : 0.25, 0.45, between));
   };
   const bled = vertices
-    .map((v) => [v, excess(v)])
-    .filter(([, over]) => over > 0.02)
-    .sort(([, a], [, b]) => b - a);
+    .map((vertex) => ({ vertex, over: excess(vertex) }))
+    .filter(({ over }) => over > 0.02)
+    .sort((a, b) => b.over - a.over);
   const bleed =
-    sum(bled.map(([v, over]) => over * surface.areas[v])) / (sum(vertices.map((v) => surface.areas[v])) || 1);
+    sum(bled.map(({ vertex, over }) => over * surface.areas[vertex])) /
+    (sum(vertices.map((v) => surface.areas[v])) || 1);
   const finger = `${rig.bones[bone].side} ${axis.digit.name}${axis.digit.name === 'thumb' ? '' : ' finger'}`;
   const observations: Observation[] = [];
   if (bled.length > 0) {
-    const [worst] = bled[0];
+    const worst = bled[0].vertex;
     const entries = [...weights.joints.subarray(weights.offsets[worst], weights.offsets[worst + 1])];
     const culprit = entries.find((joint) => foreign[joint]) ?? dominantJoint(weights, worst);
     observations.push({
       code: 'finger-bleed',
       value: bleed,
       bones: [culprit, bone],
-      vertices: bled.map(([v]) => v),
-      misweights: bled.map(([vertex, weight]) => ({
+      vertices: bled.map(({ vertex }) => vertex),
+      misweights: bled.map(({ vertex, over }) => ({
         vertex,
-        weight,
+        weight: over,
         holder: culprit,
         owner: analysis.segmentation.owner[vertex],
       })),

@@ -2,19 +2,8 @@
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import type { Bone } from '../../anatomy/rig.ts';
-import { quantile, radians, range } from '../../core/numbers.ts';
-import {
-  add,
-  addScaled,
-  cross,
-  direction,
-  distance,
-  normalize,
-  perpendicularTo,
-  pointAt,
-  scale,
-  type Vec3,
-} from '../../core/vector.ts';
+import { flagsOf, quantile, radians, range } from '../../core/numbers.ts';
+import { add, addScaled, cross, direction, normalize, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
 import { nearestCorner } from '../../geometry/bvh.ts';
 import { findHinges } from '../bend-profile.ts';
 import type { Observation } from './observation.ts';
@@ -54,32 +43,23 @@ function offCentre({ surface, segmentation }: Analysis, bone: Bone, axis: Vec3):
 }
 
 function shapeOf(analysis: Analysis, bone: Bone): JointShape {
-  const { surface, segmentation, rig } = analysis;
-  const { edges } = surface.topology;
+  const { surface, segmentation, rig, restMesh } = analysis;
   const axis = normalize(
     add(direction(bone.head, bone.tail), direction(rig.bones[bone.parent].head, bone.head)),
     [0, 1, 0],
   );
   const radius = (segmentation.radius[bone.index] + segmentation.radius[bone.parent]) / 2;
-  const { positions } = surface;
-  const [x, y, z] = bone.head;
-  const along = (v: number): number =>
-    ((positions[3 * v] - x) * axis[0] + (positions[3 * v + 1] - y) * axis[1] + (positions[3 * v + 2] - z) * axis[2]) /
-    radius;
-  const adjoins = Uint8Array.from(rig.bones, ({ main }) =>
-    Number(main === bone.index || main === rig.bones[bone.parent].main),
+  const adjoins = flagsOf(rig.bones.map(({ main }) => main === bone.index || main === rig.bones[bone.parent].main));
+  const { positions, edges, owner } = restMesh;
+  const { vertices, spans } = restMesh.kernels.findEdgesAcross(
+    positions,
+    edges,
+    owner,
+    adjoins,
+    bone.head,
+    axis,
+    radius,
   );
-  const { owner } = segmentation;
-  const [spans, vertices]: number[][] = [[], []];
-  for (let i = 0; i < edges.length; i += 2) {
-    if (!adjoins[owner[edges[i]]] && !adjoins[owner[edges[i + 1]]]) continue;
-    const from = along(edges[i]);
-    const to = along(edges[i + 1]);
-    const crosses = from < -0.31 !== to < -0.31 || from < 0.29 !== to < 0.29;
-    if (!crosses || distance(pointAt(positions, edges[i]), bone.head) > (4 + Math.abs(from)) * radius) continue;
-    spans.push(Math.abs(from - to));
-    vertices.push(edges[i]);
-  }
   const spacing = quantile(spans, 0.5);
   const nearest = surface.bvh.nearest(bone.head);
   return {
@@ -87,7 +67,7 @@ function shapeOf(analysis: Analysis, bone: Bone): JointShape {
     spacing,
     loops: spacing > 0 ? Math.floor(2 / spacing) + 1 : 0,
     offCentre: offCentre(analysis, bone, axis),
-    vertices: nearest ? [nearestCorner(surface.triangles, nearest), ...vertices] : vertices,
+    vertices: nearest ? [nearestCorner(surface.triangles, nearest), ...vertices] : [...vertices],
   };
 }
 

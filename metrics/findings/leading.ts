@@ -1,18 +1,12 @@
 // Skin that follows the joint at the far end of its bone, so that the bone's own motion is not all that it gets.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { offsetFromJoint } from '../../anatomy/joint-zones.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Bone, Rig } from '../../anatomy/rig.ts';
-import { carriedBy, deformingParent } from '../../anatomy/rig.ts';
-import { quantile, sum } from '../../core/numbers.ts';
+import { deformingParent } from '../../anatomy/rig.ts';
 import { percent } from '../../core/wording.ts';
-import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
-import { weightOfSet } from '../../rig/weights.ts';
-import { findHinges } from '../bend-profile.ts';
-import type { Crossing } from '../following.ts';
-import { CORE_FROM, misweightsOf } from '../following.ts';
-import { missingMotion } from './lag.ts';
+import { findHinges, jointsOfLegs } from '../bend-profile.ts';
+import { findLeadingSleeve, misweightsOf } from '../following.ts';
 import type { Observation } from './observation.ts';
 
 /** A boot, a cuff or a hood rightly takes some of the bone before it, so more is allowed than for skin that stays behind. */
@@ -23,9 +17,7 @@ function findLinks(rig: Rig): Bone[] {
   const { humanoids, creature } = rig;
   const ends = [
     ...humanoids.flatMap(({ legs }) => legs.map(({ end }) => end)),
-    ...(creature?.appendages ?? []).flatMap(({ kind, joints }) =>
-      kind === 'wing' || kind === 'fin' ? [] : joints.slice(1).slice(-1),
-    ),
+    ...jointsOfLegs(rig).flatMap((joints) => joints.slice(1).slice(-1)),
     ...[...humanoids, ...(creature ? [creature] : [])].map(({ neck, head }) => neck[0] ?? head ?? -1),
   ];
   return [...new Set([...findHinges(rig), ...ends.flatMap((end) => rig.bones[end] ?? [])])].filter(
@@ -38,37 +30,18 @@ function findLinks(rig: Rig): Bone[] {
  * @example const [{ bones }] = observeLeading(analysis); // [forearm, hand]
  */
 export function observeLeading(analysis: Analysis): Observation[] {
-  const { rig, surface, segmentation, weights, zones, judged, hair } = analysis;
-  const skinOf = groupByKey(segmentation.owner, rig.bones.length);
+  const { rig } = analysis;
   return findLinks(rig).flatMap(({ index: joint, name }): Observation[] => {
     const owner = rig.bones[deformingParent(rig, joint)].main;
-    const beyond = carriedBy(rig, joint);
-    const crossings = rig.bones
-      .filter(({ main }) => main === owner)
-      .flatMap(({ index }) => [...neighboursOf(skinOf, index)])
-      .filter((vertex) => judged[vertex] && !hair[vertex])
-      .map((vertex): Crossing => {
-        const offset = offsetFromJoint(analysis, vertex, joint) / zones.radius[joint];
-        return { vertex, weight: weightOfSet(weights, vertex, beyond), offset, holder: joint, sideways: 0 };
-      })
-      .filter(({ offset }) => offset > CORE_FROM);
-    const area = sum(crossings.map(({ vertex }) => surface.areas[vertex]));
-    if (!crossings.some(({ weight }) => weight > OVERLAP)) return [];
-    const { missing, beyondTail } = missingMotion(analysis, { joint, crossings, area });
+    const sleeve = findLeadingSleeve(analysis, owner, joint);
+    if (!sleeve?.crossings.weights.some((weight) => weight > OVERLAP)) return [];
+    const { crossings, missing, beyondTail, medianWeight } = sleeve;
     // The neck's blend ends within a radius, and far from it the chest's skin is the spine's.
     const isTrunk = TRUNK_ROLES.includes(rig.bones[owner].role);
-    const taken = isTrunk
-      ? quantile(
-          crossings.map(({ weight }) => weight),
-          0.5,
-        )
-      : missing;
+    const taken = isTrunk ? medianWeight : missing;
     const value = isTrunk ? taken : beyondTail - OVERLAP;
     if (value <= 0) return [];
-    const misweights = misweightsOf(
-      crossings.sort((a, b) => b.weight * b.offset - a.weight * a.offset),
-      () => owner,
-    );
+    const misweights = misweightsOf(crossings, owner);
     return [
       {
         code: 'lagging-skin',

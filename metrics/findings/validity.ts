@@ -8,6 +8,7 @@ import { counted, percent } from '../../core/wording.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Mesh, vertexCountOf } from '../../rig/character.ts';
 import { faultAt, sumErrorAt } from '../../rig/weight-faults.ts';
+import { jointsInUse } from '../../rig/weight-sets.ts';
 import {
   dominantJoint,
   Influences,
@@ -21,6 +22,12 @@ import { observeBindPose } from './bind-pose.ts';
 import type { Observation } from './observation.ts';
 import { observeStoredSkin } from './stored-skin.ts';
 
+/** Each vertex once, in the order of the list. */
+function distinct(vertices: readonly number[], vertexCount: number): number[] {
+  const counts = new Uint32Array(vertices.length > 0 ? vertexCount : 0);
+  return vertices.filter((vertex) => counts[vertex]++ === 0);
+}
+
 function observeMesh(
   { surface, segmentation, rig }: Analysis,
   { name, exactSums }: Mesh,
@@ -29,7 +36,10 @@ function observeMesh(
 ): Observation[] {
   const welded = verticesOfMesh(surface, mesh);
   const about = (copies: readonly number[]): Pick<Observation, 'vertices' | 'bones' | 'mesh'> => ({
-    vertices: [...new Set(copies.map((copy) => welded[copy]))],
+    vertices: distinct(
+      copies.map((copy) => welded[copy]),
+      surface.vertexCount,
+    ),
     bones: copies.length > 0 ? [segmentation.owner[welded[copies[0]]]] : [],
     mesh,
   });
@@ -42,7 +52,7 @@ function observeMesh(
   const kinds = [...new Set(invalid.map((v) => faultAt(weights, v)))].join(', or ');
   const most = maxInfluenceCount(weights);
   const fullest = indicesWhere(welded.length, (v) => influenceCount(weights, v) === most);
-  const used = new Set(weights.joints).size;
+  const used = jointsInUse(weights).length;
   const vertices = (count: number): string =>
     `${counted(count, 'vertex', 'vertices')} of ${name} ${count === 1 ? 'has' : 'have'}`;
   return [

@@ -3,7 +3,7 @@
 import { BvhNode, BvhTriangle, buildBvh, refitBvh } from '../geometry/bvh-build';
 import { BVH_STACK_DEPTH, BvhHit, useBvh } from '../geometry/bvh-query';
 import { countingSort } from '../geometry/groups';
-import { toUnitCube } from '../geometry/points';
+import { inFrame, toUnitCube } from '../geometry/points';
 import { listSegments, measureSegments, SegmentPack } from '../geometry/segments';
 import { isOccluded, widenBvh } from '../geometry/shadow-rays';
 import {
@@ -30,15 +30,11 @@ export const MAX_TIES = 3;
 /** Bones whose distances agree to this relative tolerance are equally near. */
 const TIE_TOLERANCE = 1e-4;
 
-/** One coordinate of a vertex, mapped into the unit cube. */
-export function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles): f32 {
-  return <f32>((points[3 * vertex + axis] - frame[axis]) / frame[3]);
-}
-
 /** Builds and selects a BVH that lasts for this call, and returns the record to which queries write their hits. */
 export function buildTemporaryBvh(points: Doubles, triangles: Ints, frame: Doubles, forOcclusion: bool): BvhHit {
   const count = triangles.length / 3;
-  const unit = toUnitCube(points, frame);
+  const unit = uninitialised<f32>(4 * (points.length / 3));
+  toUnitCube(points, frame, unit);
   const groups = zeros<i32>(count);
   const leaves = uninitialisedRecords<BvhTriangle>(count);
   const nodes = uninitialisedRecords<BvhNode>(2 * count);

@@ -85,6 +85,14 @@ function splitNode(nodes: Floats, pairs: Ints, groups: Ints, begin: i32, end: i3
 }
 
 /**
+ * Gives each triangle the group of its first vertex.
+ * @example arena.kernels.groupTriangles(triangles, shellOf, groups);
+ */
+export function groupTriangles(triangles: Ints, groupOf: Ints, groups: Kept<Ints>): void {
+  for (let t = 0; t < groups.length; t++) groups[t] = groupOf[triangles[3 * t]];
+}
+
+/**
  * Builds the tree, without its boxes, and returns the node count. Points lie in the cube from -0.5 to 0.5, and `nodes`
  * has room for two for each triangle.
  * @example const nodeCount = arena.kernels.buildBvh(points, triangles, groups, leaves, nodes);

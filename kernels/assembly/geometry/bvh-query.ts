@@ -7,8 +7,8 @@ import { BvhNode, BvhTriangle } from './bvh-build';
 // A ray through an edge must not slip between the two triangles that share it.
 const EDGE_OVERLAP: f32 = 1e-4;
 
-/** A split halves the triangles or uses up one of the 30 bits of their codes, so no BVH is deeper than this. */
-export const BVH_STACK_DEPTH = 64;
+/** A split halves the triangles or uses up one of the 30 bits of their codes, so no BVH is deeper than half of this. */
+export const BVH_STACK_DEPTH = 128;
 
 /** The result of the last query. `distance` is in unit-cube space. */
 @unmanaged
@@ -25,6 +25,7 @@ let points: Floats = changetype<Floats>(0);
 let leaves: Floats = changetype<Floats>(0);
 let nodes: Floats = changetype<Floats>(0);
 let groups: Ints = changetype<Ints>(0);
+/** For each waiting node its index, and for a nearest-point query the squared distance to its box. */
 let stack: Ints = changetype<Ints>(0);
 let hit: BvhHit = changetype<BvhHit>(0);
 
@@ -46,6 +47,11 @@ export function useBvh(
   groups = ownGroups;
   stack = ownStack;
   hit = ownHit.record<BvhHit>(0);
+}
+
+/** The record to which queries write. */
+export function lastHit(): BvhHit {
+  return hit;
 }
 
 function dot(a: v128, b: v128): f32 {
@@ -165,8 +171,10 @@ function keepHit(distance: f32, u: f32, v: f32): void {
   hit.v = v;
 }
 
-function boxDistanceSquared(index: i32, point: v128): f32 {
+/** Infinity for a node that is filtered out. */
+function boxDistanceSquared(index: i32, point: v128, skip: i32, only: i32): f32 {
   const node = nodes.record<BvhNode>(index);
+  if (isFilteredOut(node.group, skip, only)) return Infinity;
   const gap = f32x4.sub(f32x4.pmin(f32x4.pmax(point, node.low), node.high), point);
   return dot(gap, gap);
 }
@@ -209,20 +217,33 @@ function tryTriangle(i: i32, point: v128): bool {
 export function nearestPoint(x: f32, y: f32, z: f32, far: f32, skip: i32, only: i32): i32 {
   const point = vector(x, y, z);
   let found = -1;
-  let depth = 1;
-  stack[0] = 0;
+  let depth = 0;
+  let index = 0;
+  let squared = inline.always(boxDistanceSquared(0, point, skip, only));
   hit.distance = far * far;
-  while (depth > 0) {
-    const index = stack[--depth];
-    const node = nodes.record<BvhNode>(index);
-    if (isFilteredOut(node.group, skip, only) || boxDistanceSquared(index, point) >= hit.distance) continue;
-    const link = node.link;
-    if (node.triangleCount == 0) {
-      const leftFirst = boxDistanceSquared(index + 1, point) <= boxDistanceSquared(link, point);
-      stack[depth++] = leftFirst ? link : index + 1;
-      stack[depth++] = leftFirst ? index + 1 : link;
+  while (true) {
+    if (squared >= hit.distance) {
+      if (depth == 0) break;
+      depth -= 2;
+      index = stack[depth];
+      squared = reinterpret<f32>(stack[depth + 1]);
       continue;
     }
+    const node = nodes.record<BvhNode>(index);
+    const link = node.link;
+    if (node.triangleCount == 0) {
+      const left = inline.always(boxDistanceSquared(index + 1, point, skip, only));
+      const right = inline.always(boxDistanceSquared(link, point, skip, only));
+      const leftFirst = left <= right;
+      const farther = select<f32>(right, left, leftFirst);
+      stack[depth] = select<i32>(link, index + 1, leftFirst);
+      stack[depth + 1] = reinterpret<i32>(farther);
+      depth += select<i32>(0, 2, farther >= hit.distance);
+      index = select<i32>(index + 1, link, leftFirst);
+      squared = select<f32>(left, right, leftFirst);
+      continue;
+    }
+    squared = Infinity;
     for (let i = link, end = i + node.triangleCount; i < end; i++) {
       if (!isFilteredOut(groups[leaves.record<BvhTriangle>(i).index], skip, only) && tryTriangle(i, point))
         found = leaves.record<BvhTriangle>(i).index;

@@ -1,5 +1,5 @@
 // Counting sort, and union-find whose representative is the lowest member, so that the order of joins does not matter.
-import { Indices, Ints, uninitialised, zeros } from '../runtime/list';
+import { Doubles, Indices, Ints, uninitialised, zeros } from '../runtime/list';
 
 /** Stable sort of indices by key. `offsets`, zeroed and one longer than there are keys, receives the CSR offsets. */
 export function countingSort(keys: Ints, offsets: Ints): Ints {
@@ -28,6 +28,16 @@ export class CsrArrays {
 export function groupByKey(keys: Ints, keyCount: i32): CsrArrays {
   const offsets = zeros<i32>(keyCount + 1);
   return { offsets, neighbours: countingSort(keys, offsets) };
+}
+
+/**
+ * For each key, the sum of the values that have it.
+ * @example const shellAreas = kernels.sumByKey(areas, shellOf, shellCount);
+ */
+export function sumByKey(values: Doubles, keys: Ints, keyCount: i32): Doubles {
+  const sums = zeros<f64>(keyCount);
+  for (let i = 0; i < keys.length; i++) sums[keys[i]] += values[i];
+  return sums;
 }
 
 /** A union-find forest of singletons. */
@@ -64,4 +74,28 @@ export function labelSets(sets: Ints, labels: Ints): Ints {
     if (root == i) lowest[count++] = i;
   }
   return lowest.truncate(count);
+}
+
+/** Numbers the distinct pairs (firsts[i], seconds[i]) as they first occur, and returns the index at which each does. */
+export function labelPairs(firsts: Ints, seconds: Ints, labels: Ints): Ints {
+  const count = firsts.length;
+  const mask = (1 << (32 - clz(count / 8 + 1))) - 1;
+  const heads = uninitialised<i32>(mask + 1).fill(-1);
+  const links = uninitialised<i32>(count);
+  const leaders = uninitialised<i32>(count);
+  let found = 0;
+  for (let i = 0; i < count; i++) {
+    const slot = ((firsts[i] * 73856093) ^ (seconds[i] * 19349663)) & mask;
+    let label = heads[slot];
+    while (label >= 0 && (firsts[leaders[label]] != firsts[i] || seconds[leaders[label]] != seconds[i]))
+      label = links[label];
+    if (label < 0) {
+      label = found++;
+      leaders[label] = i;
+      links[label] = heads[slot];
+      heads[slot] = label;
+    }
+    labels[i] = label;
+  }
+  return leaders.truncate(found);
 }

@@ -1,4 +1,4 @@
-import { Doubles, Floats, Indices, Ints, uninitialised } from '../runtime/list';
+import { Doubles, Floats, Indices, Ints, Kept, uninitialised } from '../runtime/list';
 
 /**
  * The bounding box: the lowest x, y and z, then the highest.
@@ -32,27 +32,74 @@ export function selectPoints(points: Doubles, chosen: Ints): Doubles {
   return selected;
 }
 
+/** One coordinate of a point, mapped into the unit cube. `frame` is the centre and the size. */
+export function inFrame(points: Doubles, vertex: i32, axis: i32, frame: Doubles): f32 {
+  return <f32>((points[3 * vertex + axis] - frame[axis]) / frame[3]);
+}
+
 /**
- * Maps points into the unit cube, as four floats each, for the single-precision BVH. `frame` is the centre and the
- * size.
- * @example const points = kernels.toUnitCube(positions, frameOf(bounds));
+ * Maps points into the unit cube, as four floats each, for the single-precision BVH.
+ * @example arena.kernels.toUnitCube(positions, frameOf(bounds), quads);
  */
-export function toUnitCube(points: Doubles, frame: Doubles): Floats {
-  const count = points.length / 3;
-  const quads = uninitialised<f32>(4 * count);
-  for (let v = 0; v < count; v++) {
-    for (let axis = 0; axis < 3; axis++) quads[4 * v + axis] = <f32>((points[3 * v + axis] - frame[axis]) / frame[3]);
-    quads[4 * v + 3] = 0;
+export function toUnitCube(points: Doubles, frame: Doubles, quads: Kept<Floats>): void {
+  const centre = frame.vector(0);
+  const size = f64x2.splat(frame[3]);
+  for (let v = 0, count = points.length / 3; v < count; v++) {
+    const flat = f64x2.div(f64x2.sub(v128.load(points.span(3 * v, 2)), centre), size);
+    quads.setVector(v, f32x4.replace_lane(f32x4.demote_f64x2_zero(flat), 2, inFrame(points, v, 2, frame)));
   }
-  return quads;
+}
+
+/**
+ * Mirrors points in the plane through `centre` that has a unit `normal`.
+ * @example const images = kernels.reflectPoints(positions, [0, 0, 0], [1, 0, 0]);
+ */
+export function reflectPoints(points: Doubles, centre: Doubles, normal: Doubles): Doubles {
+  for (let v = 0, count = points.length / 3; v < count; v++) {
+    const by = -2 * heightOver(points, v, centre, normal);
+    for (let axis = 0; axis < 3; axis++) points[3 * v + axis] += normal[axis] * by;
+  }
+  return points;
+}
+
+/** How far a point of a packed array lies from an origin, along a direction. */
+export function heightOver(points: Doubles, v: i32, origin: Doubles, toward: Doubles): f64 {
+  return (
+    (points[3 * v] - origin[0]) * toward[0] +
+    (points[3 * v + 1] - origin[1]) * toward[1] +
+    (points[3 * v + 2] - origin[2]) * toward[2]
+  );
+}
+
+/** The squared distance from a point of one packed array to a point of another. */
+export function squaredDistance(points: Doubles, v: i32, others: Doubles, other: i32): f64 {
+  const x = points[3 * v] - others[3 * other];
+  const y = points[3 * v + 1] - others[3 * other + 1];
+  const z = points[3 * v + 2] - others[3 * other + 2];
+  return x * x + y * y + z * z;
+}
+
+/** The distance from a point to a segment. `ends` has the start and the end of each segment in turn. */
+export function distanceToSegment(points: Doubles, v: i32, ends: Doubles, segment: i32): f64 {
+  const at = 6 * segment;
+  const sx = ends[at + 3] - ends[at];
+  const sy = ends[at + 4] - ends[at + 1];
+  const sz = ends[at + 5] - ends[at + 2];
+  const px = points[3 * v] - ends[at];
+  const py = points[3 * v + 1] - ends[at + 1];
+  const pz = points[3 * v + 2] - ends[at + 2];
+  const squared = sx * sx + sy * sy + sz * sz;
+  const along = (px * sx + py * sy + pz * sz) / (squared > 0 ? squared : 1);
+  const t = min(1, max(0, along));
+  const dx = px - t * sx;
+  const dy = py - t * sy;
+  const dz = pz - t * sz;
+  return sqrt(dx * dx + dy * dy + dz * dz);
 }
 
 /** The distance between two points of a packed array, by index. */
 export function distanceBetween(points: Doubles, a: i32, b: i32): f64 {
-  const x = points[3 * a] - points[3 * b];
-  const y = points[3 * a + 1] - points[3 * b + 1];
-  const z = points[3 * a + 2] - points[3 * b + 2];
-  return sqrt(x * x + y * y + z * z);
+  return sqrt(squaredDistance(points, a, points, b));
 }
 
 function hashCell(x: i32, y: i32, z: i32, mask: i32): i32 {
@@ -101,4 +148,14 @@ export function findCoincident(points: Doubles, tolerance: f64): Indices {
     heads[slot] = i;
   }
   return first;
+}
+
+/**
+ * Points as seen from an origin.
+ * @example const centred = kernels.relativeTo(positions, bounds.centre);
+ */
+export function relativeTo(points: Doubles, origin: Doubles): Doubles {
+  for (let i = 0, end = points.length; i < end; i += 3)
+    for (let axis = 0; axis < 3; axis++) points[i + axis] -= origin[axis];
+  return points;
 }

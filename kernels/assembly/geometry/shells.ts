@@ -133,3 +133,16 @@ export function materialRuns(triangles: Ints, areas: Doubles, materials: Ints, s
   }
   return { firstTriangles: firsts.truncate(count), areas: sums.truncate(count) };
 }
+
+/**
+ * Gives each edge a third of the area of its triangles.
+ * @example const edgeAreas = kernels.shareAreasAmongEdges(triangleAreas, cornerEdges, edgeCount);
+ */
+export function shareAreasAmongEdges(triangleAreas: Doubles, cornerEdges: Ints, edgeCount: i32): Doubles {
+  const areas = zeros<f64>(edgeCount);
+  for (let t = 0; t < triangleAreas.length; t++) {
+    const third = triangleAreas[t] / 3;
+    for (let corner = 3 * t; corner < 3 * t + 3; corner++) areas[cornerEdges[corner]] += third;
+  }
+  return areas;
+}

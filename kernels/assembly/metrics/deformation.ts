@@ -11,43 +11,100 @@ export class TalliedField {
   edges!: Ints;
 }
 
-let rest: Floats = changetype<Floats>(0);
-let points: Floats = changetype<Floats>(0);
+/** All that the measures read of a vertex, in half a cache line. Each coordinate is there at rest and posed. */
+@unmanaged
+export class PosedVertex {
+  restX!: f32;
+  x!: f32;
+  restY!: f32;
+  y!: f32;
+  restZ!: f32;
+  z!: f32;
+  joint!: i32;
+  isJudged!: i32;
+}
+
+/** An edge from a to b, and the far corners of its triangles a-b-c and b-a-d. Unless it has just two, those repeat a. */
+@unmanaged
+export class WingedEdge {
+  a!: i32;
+  b!: i32;
+  c!: i32;
+  d!: i32;
+}
+
+let vertices: Floats = changetype<Floats>(0);
 let triangles: Ints = changetype<Ints>(0);
 let edges: Ints = changetype<Ints>(0);
-let edgeCorners: Ints = changetype<Ints>(0);
 let edgeAreas: Doubles = changetype<Doubles>(0);
-let judged: Bytes = changetype<Bytes>(0);
-let jointOf: Joints = changetype<Joints>(0);
 let bodies: Ints = changetype<Ints>(0);
+/** The edges whose four vertices are not one rigid body in this pose. */
+let movedEdges: Ints = changetype<Ints>(0);
+let movedCount: i32 = 0;
 let jointCount: i32 = 0;
 
+function vertexAt(v: i32): PosedVertex {
+  return vertices.record<PosedVertex>(v);
+}
+
+/** One coordinate of a vertex in the pose. */
+function posed(v: i32, axis: i32): f64 {
+  return load<f32>(changetype<usize>(vertexAt(v)) + 8 * axis, 4);
+}
+
+function oppositeVertex(corner: i32): i32 {
+  return triangles[corner % 3 == 0 ? corner + 2 : corner - 1];
+}
+
 /**
- * Chooses the mesh that the other kernels here measure, and the arrays that hold its pose.
- * @example arena.kernels.useDeformedMesh(rest, points, triangles, edges, corners, areas, judged, jointOf, bodies, 65);
+ * Chooses the mesh that the other kernels here measure, and the arrays in which they keep it and its pose.
+ * @example arena.kernels.useDeformedMesh(vertices, triangles, wingedEdges, edgeAreas, bodies, movedEdges, 65);
  */
 export function useDeformedMesh(
-  restPoints: Kept<Floats>,
-  posedPoints: Kept<Floats>,
+  posedVertices: Kept<Floats>,
   meshTriangles: Kept<Ints>,
-  meshEdges: Kept<Ints>,
-  cornersOfEdges: Kept<Ints>,
+  wingedEdges: Kept<Ints>,
   areasOfEdges: Kept<Doubles>,
-  isJudged: Kept<Bytes>,
-  nearestJoints: Kept<Joints>,
   rigidBodies: Kept<Ints>,
+  roomForEdges: Kept<Ints>,
   count: i32,
 ): void {
-  rest = restPoints;
-  points = posedPoints;
+  vertices = posedVertices;
   triangles = meshTriangles;
-  edges = meshEdges;
-  edgeCorners = cornersOfEdges;
+  edges = wingedEdges;
   edgeAreas = areasOfEdges;
-  judged = isJudged;
-  jointOf = nearestJoints;
   bodies = rigidBodies;
+  movedEdges = roomForEdges;
   jointCount = count;
+}
+
+/**
+ * Fills in the vertices and the edges at rest.
+ * @example arena.kernels.setRestPose(rest, judged, jointOf, edges, edgeCorners, edgeUses);
+ */
+export function setRestPose(
+  rest: Floats,
+  judged: Bytes,
+  jointOf: Joints,
+  ends: Ints,
+  corners: Ints,
+  uses: Bytes,
+): void {
+  for (let v = 0; v < judged.length; v++) {
+    const vertex = vertexAt(v);
+    vertex.restX = rest[3 * v];
+    vertex.restY = rest[3 * v + 1];
+    vertex.restZ = rest[3 * v + 2];
+    vertex.joint = jointOf[v];
+    vertex.isJudged = judged[v];
+  }
+  for (let i = 0; i < uses.length; i++) {
+    const edge = edges.record<WingedEdge>(i);
+    edge.a = ends[2 * i];
+    edge.b = ends[2 * i + 1];
+    edge.c = uses[i] == 2 ? oppositeVertex(corners[2 * i]) : edge.a;
+    edge.d = uses[i] == 2 ? oppositeVertex(corners[2 * i + 1]) : edge.a;
+  }
 }
 
 function newTally(fieldLength: i32, edgeRoom: i32): TalliedField {
@@ -61,28 +118,39 @@ function newTally(fieldLength: i32, edgeRoom: i32): TalliedField {
 }
 
 function count(tally: TalliedField, vertex: i32, amount: f64, value: f64): void {
-  const joint = <i32>jointOf[vertex];
+  const joint = vertexAt(vertex).joint;
   tally.sums[joint] += amount;
   if (value <= tally.peaks[joint]) return;
   tally.peaks[joint] = value;
   tally.peakVertices[joint] = vertex;
 }
 
-function distance(from: Floats, a: i32, b: i32): f64 {
-  const x = <f64>from[3 * a] - from[3 * b];
-  const y = <f64>from[3 * a + 1] - from[3 * b + 1];
-  const z = <f64>from[3 * a + 2] - from[3 * b + 2];
-  return sqrt(x * x + y * y + z * z);
+/** The rest and the posed value of one coordinate, side by side, so that one operation serves both. */
+function both(v: i32, axis: i32): v128 {
+  return f64x2.promote_low_f32x4(v128.load64_zero(changetype<usize>(vertexAt(v)) + 8 * axis));
+}
+
+function crossTerm(a: v128, b: v128, c: v128, d: v128): v128 {
+  return f64x2.sub(f64x2.mul(a, b), f64x2.mul(c, d));
+}
+
+function dot(ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
+  return f64x2.add(f64x2.add(f64x2.mul(ax, bx), f64x2.mul(ay, by)), f64x2.mul(az, bz));
 }
 
 /**
- * Gives vertices that move as one rigid body the same number, and -1 to one that blends several motions.
- * @example arena.kernels.findRigidBodies(offsets, joints, values, bodyOfJoint);
+ * Takes the points of a pose. Vertices that move as one rigid body get the same number, and one that blends several
+ * motions gets -1.
+ * @example arena.kernels.setPose(points, offsets, joints, values, bodyOfJoint);
  */
-export function findRigidBodies(offsets: Ints, joints: Joints, values: Floats, bodyOf: Ints): void {
+export function setPose(points: Floats, offsets: Ints, joints: Joints, values: Floats, bodyOf: Ints): void {
   for (let v = 0, end = bodies.length; v < end; v++) {
+    const vertex = vertexAt(v);
+    vertex.x = points[3 * v];
+    vertex.y = points[3 * v + 1];
+    vertex.z = points[3 * v + 2];
     let body = 0;
-    if (offsets[v] < offsets[v + 1] && judged[v]) {
+    if (offsets[v] < offsets[v + 1] && vertex.isJudged) {
       body = bodyOf[joints[offsets[v]]];
       let total = 0.0;
       for (let i = offsets[v]; i < offsets[v + 1]; i++) {
@@ -93,6 +161,32 @@ export function findRigidBodies(offsets: Ints, joints: Joints, values: Floats, b
     }
     bodies[v] = body;
   }
+  const bodyAt = bodies;
+  const moved = movedEdges;
+  let found = 0;
+  for (let i = 0, end = moved.length, all = edges; i < end; i++) {
+    const edge = all.record<WingedEdge>(i);
+    const body = bodyAt[edge.a];
+    moved[found] = i;
+    found += <i32>(((body >> 31) | (body ^ bodyAt[edge.b]) | (body ^ bodyAt[edge.c]) | (body ^ bodyAt[edge.d])) != 0);
+  }
+  movedCount = found;
+}
+
+/** ln(a / b). Most edges hardly change, and for those a short series of 2 artanh is exact to double precision. */
+function logOfRatio(a: f64, b: f64): f64 {
+  const t = (a - b) / (a + b);
+  if (!(abs(t) < 0.06)) return Math.log(a / b);
+  const s = t * t;
+  return t * (2 + s * (2.0 / 3 + s * (2.0 / 5 + s * (2.0 / 7 + s * (2.0 / 9 + s * (2.0 / 11))))));
+}
+
+/** The angle of (x, y) for y ≥ 0. Most edges hardly fold, and for those a short series is exact to double precision. */
+function angleOf(y: f64, x: f64): f64 {
+  if (!(y < 0.06 * x)) return Math.atan2(y, x);
+  const t = y / x;
+  const s = t * t;
+  return t * (1 - s * (1.0 / 3 - s * (1.0 / 5 - s * (1.0 / 7 - s * (1.0 / 9 - s * (1.0 / 11))))));
 }
 
 /**
@@ -100,37 +194,28 @@ export function findRigidBodies(offsets: Ints, joints: Joints, values: Floats, b
  * @example const { sums, edges } = arena.kernels.tallyStretch(1e-5, 5, 0.004);
  */
 export function tallyStretch(shortest: f64, tornRatio: f64, tornGrowth: f64): TalliedField {
-  const edgeCount = edgeAreas.length;
-  const tally = newTally(bodies.length, edgeCount);
+  const tally = newTally(bodies.length, movedCount);
   const field = tally.field;
   let torn = 0;
-  for (let edge = 0; edge < edgeCount; edge++) {
-    const a = edges[2 * edge];
-    const b = edges[2 * edge + 1];
-    if ((bodies[a] >= 0 && bodies[a] == bodies[b]) || !judged[a]) continue;
-    const before = max(distance(rest, a, b), shortest);
-    const after = max(distance(points, a, b), shortest);
-    const strain = Math.log(after / before);
-    count(tally, a, edgeAreas[edge] * strain * strain, after / before);
-    if (abs(strain) > abs(field[a])) field[a] = <f32>strain;
-    if (abs(strain) > abs(field[b])) field[b] = <f32>strain;
+  for (let i = 0; i < movedCount; i++) {
+    const edge = movedEdges[i];
+    const a = edges.record<WingedEdge>(edge).a;
+    const b = edges.record<WingedEdge>(edge).b;
+    if ((bodies[a] >= 0 && bodies[a] == bodies[b]) || !vertexAt(a).isJudged) continue;
+    const x = f64x2.sub(both(a, 0), both(b, 0));
+    const y = f64x2.sub(both(a, 1), both(b, 1));
+    const z = f64x2.sub(both(a, 2), both(b, 2));
+    const lengths = f64x2.pmax(f64x2.sqrt(dot(x, y, z, x, y, z)), f64x2.splat(shortest));
+    const before = f64x2.extract_lane(lengths, 0);
+    const after = f64x2.extract_lane(lengths, 1);
+    const strain = inline.always(logOfRatio(after, before));
+    inline.always(count(tally, a, edgeAreas[edge] * strain * strain, after / before));
+    field[a] = select<f32>(<f32>strain, field[a], abs(strain) > abs(field[a]));
+    field[b] = select<f32>(<f32>strain, field[b], abs(strain) > abs(field[b]));
     if (after > tornRatio * before && after - before > tornGrowth) tally.edges[torn++] = edge;
   }
   tally.edges.truncate(torn);
   return tally;
-}
-
-/** The rest and the posed value of one coordinate, side by side, so that one operation serves both. */
-function both(index: i32): v128 {
-  return f64x2(rest[index], points[index]);
-}
-
-function crossTerm(a: v128, b: v128, c: v128, d: v128): v128 {
-  return f64x2.sub(f64x2.mul(a, b), f64x2.mul(c, d));
-}
-
-function dot(ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
-  return f64x2.add(f64x2.add(f64x2.mul(ax, bx), f64x2.mul(ay, by)), f64x2.mul(az, bz));
 }
 
 /**
@@ -144,45 +229,46 @@ export function tallyVolume(pivots: Doubles): Doubles {
     const a = triangles[first];
     const b = triangles[first + 1];
     const c = triangles[first + 2];
-    if ((bodies[a] >= 0 && bodies[a] == bodies[b] && bodies[a] == bodies[c]) || !judged[a]) continue;
-    const ax = both(3 * a);
-    const ay = both(3 * a + 1);
-    const az = both(3 * a + 2);
-    const ex = f64x2.sub(both(3 * b), ax);
-    const ey = f64x2.sub(both(3 * b + 1), ay);
-    const ez = f64x2.sub(both(3 * b + 2), az);
-    const fx = f64x2.sub(both(3 * c), ax);
-    const fy = f64x2.sub(both(3 * c + 1), ay);
-    const fz = f64x2.sub(both(3 * c + 2), az);
+    if ((bodies[a] >= 0 && bodies[a] == bodies[b] && bodies[a] == bodies[c]) || !vertexAt(a).isJudged) continue;
+    const ax = both(a, 0);
+    const ay = both(a, 1);
+    const az = both(a, 2);
+    const ex = f64x2.sub(both(b, 0), ax);
+    const ey = f64x2.sub(both(b, 1), ay);
+    const ez = f64x2.sub(both(b, 2), az);
+    const fx = f64x2.sub(both(c, 0), ax);
+    const fy = f64x2.sub(both(c, 1), ay);
+    const fz = f64x2.sub(both(c, 2), az);
     const nx = crossTerm(ey, fz, ez, fy);
     const ny = crossTerm(ez, fx, ex, fz);
     const nz = crossTerm(ex, fy, ey, fx);
     for (let corner = first; corner < first + 3; corner++) {
-      const joint = <i32>jointOf[triangles[corner]];
+      const joint = vertexAt(triangles[corner]).joint;
       const x = f64x2.sub(ax, pivots.vector(3 * joint));
       const y = f64x2.sub(ay, pivots.vector(3 * joint + 1));
       const z = f64x2.sub(az, pivots.vector(3 * joint + 2));
       const sixfold = dot(x, y, z, nx, ny, nz);
-      lost[joint] += (f64x2.extract_lane(sixfold, 0) - f64x2.extract_lane(sixfold, 1)) / 18;
+      lost[joint] += f64x2.extract_lane(sixfold, 0) - f64x2.extract_lane(sixfold, 1);
     }
   }
+  for (let joint = 0; joint < jointCount; joint++) lost[joint] /= 18;
   return lost;
 }
 
 /** The change of the dihedral angle between the triangles a-b-c and b-a-d, from 0 to π. */
 function foldOf(a: i32, b: i32, c: i32, d: i32): f64 {
-  const x = both(3 * a);
-  const y = both(3 * a + 1);
-  const z = both(3 * a + 2);
-  const ex = f64x2.sub(both(3 * b), x);
-  const ey = f64x2.sub(both(3 * b + 1), y);
-  const ez = f64x2.sub(both(3 * b + 2), z);
-  const cx = f64x2.sub(both(3 * c), x);
-  const cy = f64x2.sub(both(3 * c + 1), y);
-  const cz = f64x2.sub(both(3 * c + 2), z);
-  const dx = f64x2.sub(both(3 * d), x);
-  const dy = f64x2.sub(both(3 * d + 1), y);
-  const dz = f64x2.sub(both(3 * d + 2), z);
+  const x = both(a, 0);
+  const y = both(a, 1);
+  const z = both(a, 2);
+  const ex = f64x2.sub(both(b, 0), x);
+  const ey = f64x2.sub(both(b, 1), y);
+  const ez = f64x2.sub(both(b, 2), z);
+  const cx = f64x2.sub(both(c, 0), x);
+  const cy = f64x2.sub(both(c, 1), y);
+  const cz = f64x2.sub(both(c, 2), z);
+  const dx = f64x2.sub(both(d, 0), x);
+  const dy = f64x2.sub(both(d, 1), y);
+  const dz = f64x2.sub(both(d, 2), z);
   const nx = crossTerm(ey, cz, ez, cy);
   const ny = crossTerm(ez, cx, ex, cz);
   const nz = crossTerm(ex, cy, ey, cx);
@@ -196,11 +282,7 @@ function foldOf(a: i32, b: i32, c: i32, d: i32): f64 {
   const along = cosine * restCosine + sine * restSine;
   // A triangle with no area has no angle of its own, and counts as flat.
   if (across == 0 && along == 0) return abs(Math.atan2(sine, cosine) - Math.atan2(restSine, restCosine));
-  return Math.atan2(across, along);
-}
-
-function oppositeVertex(corner: i32): i32 {
-  return triangles[corner % 3 == 0 ? corner + 2 : corner - 1];
+  return inline.always(angleOf(across, along));
 }
 
 /** Two tallies of the folds. */
@@ -216,25 +298,29 @@ export class Folds {
 
 /**
  * Tallies area × angle² and area × (angle / width)² over the edges that two triangles share.
- * @example const { sums, curvatureSums } = arena.kernels.tallyCrease(edgeUses, 0.01);
+ * @example const { sums, curvatureSums } = arena.kernels.tallyCrease(0.01);
  */
-export function tallyCrease(edgeUses: Bytes, leastWidth: f64): Folds {
+export function tallyCrease(leastWidth: f64): Folds {
   const angles = newTally(0, 0);
   const curvature = newTally(0, 0);
-  for (let edge = 0, end = edgeAreas.length; edge < end; edge++) {
-    const a = edges[2 * edge];
-    if (edgeUses[edge] != 2 || !judged[a]) continue;
-    const b = edges[2 * edge + 1];
-    const c = oppositeVertex(edgeCorners[2 * edge]);
-    const d = oppositeVertex(edgeCorners[2 * edge + 1]);
-    const body = bodies[a];
-    if (body >= 0 && body == bodies[b] && body == bodies[c] && body == bodies[d]) continue;
-    const change = foldOf(a, b, c, d);
-    const area = edgeAreas[edge];
-    const width = (3 * area) / distance(rest, a, b);
-    const bend = change / (width > leastWidth ? width : leastWidth);
-    count(angles, a, area * change * change, change);
-    count(curvature, a, area * bend * bend, bend);
+  for (let i = 0; i < movedCount; i++) {
+    const edge = edges.record<WingedEdge>(movedEdges[i]);
+    const a = edge.a;
+    const from = vertexAt(a);
+    const to = vertexAt(edge.b);
+    if (edge.c == a || !from.isJudged) continue;
+    const b = edge.b;
+    const c = edge.c;
+    const d = edge.d;
+    const change = inline.always(foldOf(a, b, c, d));
+    const area = edgeAreas[movedEdges[i]];
+    const x = <f64>from.restX - to.restX;
+    const y = <f64>from.restY - to.restY;
+    const z = <f64>from.restZ - to.restZ;
+    const width = (3 * area) / sqrt(x * x + y * y + z * z);
+    const bend = change / select<f64>(width, leastWidth, width > leastWidth);
+    inline.always(count(angles, a, area * change * change, change));
+    inline.always(count(curvature, a, area * bend * bend, bend));
   }
   const folds = new Folds();
   folds.sums = angles.sums;
@@ -271,7 +357,7 @@ export function tallyCollapse(
   const blend = uninitialised<f64>(12);
   for (let v = 0, end = bodies.length; v < end; v++) {
     if (bodies[v] >= 0) continue;
-    blend.fill(0);
+    for (let k = 0; k < 6; k++) blend.setVector(k, f64x2.splat(0));
     let expected = 0.0;
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
       const joint = <i32>joints[i];
@@ -280,9 +366,9 @@ export function tallyCollapse(
         blend.setVector(k, f64x2.add(blend.vector(k), f64x2.mul(weight, matrices.vector(8 * joint + k))));
       expected += values[i] * scales[joint];
     }
-    const collapse = <f32>(abs(expected) > 1e-9 ? 1 - determinant(blend, 0) / expected : 0);
+    const collapse = <f32>(abs(expected) > 1e-9 ? 1 - inline.always(determinant(blend, 0)) / expected : 0);
     tally.field[v] = collapse;
-    count(tally, v, areas[v] * collapse, collapse);
+    inline.always(count(tally, v, areas[v] * collapse, collapse));
   }
   return tally;
 }
@@ -301,10 +387,10 @@ function holdsTogether(vertex: i32, first: i32): bool {
 /** One coordinate of the way to a vertex from the point of a triangle that has the barycentric coordinates u and v. */
 function offsetAlong(axis: i32, vertex: i32, first: i32, u: f64, v: f64): f64 {
   const onTriangle =
-    (1 - u - v) * points[3 * triangles[first] + axis] +
-    u * points[3 * triangles[first + 1] + axis] +
-    v * points[3 * triangles[first + 2] + axis];
-  return points[3 * vertex + axis] - onTriangle;
+    (1 - u - v) * posed(triangles[first], axis) +
+    u * posed(triangles[first + 1], axis) +
+    v * posed(triangles[first + 2], axis);
+  return posed(vertex, axis) - onTriangle;
 }
 
 /**
@@ -318,43 +404,118 @@ export function tallySlip(pairs: Ints, places: Doubles, areas: Doubles, size: f6
     const vertex = pairs[2 * i];
     const first = 3 * pairs[2 * i + 1];
     if (holdsTogether(vertex, first)) continue;
-    const x = offsetAlong(0, vertex, first, places[3 * i], places[3 * i + 1]);
-    const y = offsetAlong(1, vertex, first, places[3 * i], places[3 * i + 1]);
-    const z = offsetAlong(2, vertex, first, places[3 * i], places[3 * i + 1]);
+    const x = inline.always(offsetAlong(0, vertex, first, places[3 * i], places[3 * i + 1]));
+    const y = inline.always(offsetAlong(1, vertex, first, places[3 * i], places[3 * i + 1]));
+    const z = inline.always(offsetAlong(2, vertex, first, places[3 * i], places[3 * i + 1]));
     const slip = max(0, sqrt(x * x + y * y + z * z) - places[3 * i + 2]) / size;
-    count(tally, vertex, areas[vertex] * slip * slip, slip);
+    inline.always(count(tally, vertex, areas[vertex] * slip * slip, slip));
   }
   return tally;
 }
 
+/** One coordinate of a triangle's normal in the pose, which is twice as long as its area. */
+function normalAlong(axis: i32, first: i32): f64 {
+  const a = triangles[first];
+  const b = triangles[first + 1];
+  const c = triangles[first + 2];
+  const p = axis == 2 ? 0 : axis + 1;
+  const q = axis == 0 ? 2 : axis - 1;
+  return (
+    (posed(b, p) - posed(a, p)) * (posed(c, q) - posed(a, q)) -
+    (posed(b, q) - posed(a, q)) * (posed(c, p) - posed(a, p))
+  );
+}
+
+/** Rays from vertices in the pose. For each there is the index of its contact or its vertex, and a unit direction. */
+@unmanaged
+export class RayArrays {
+  indices!: Ints;
+  origins!: Doubles;
+  directions!: Doubles;
+  /** For a contact, how far its vertex stands above the plane of its triangle. */
+  heights!: Doubles;
+}
+
+function roomForRays(count: i32): RayArrays {
+  return {
+    indices: uninitialised<i32>(count),
+    origins: uninitialised<f64>(3 * count),
+    directions: uninitialised<f64>(3 * count),
+    heights: uninitialised<f64>(count),
+  };
+}
+
+function setRay(rays: RayArrays, at: i32, index: i32, vertex: i32, x: f64, y: f64, z: f64): void {
+  const size = sqrt(x * x + y * y + z * z);
+  const inverse = size > 1e-30 ? 1 / size : 0;
+  rays.indices[at] = index;
+  for (let axis = 0; axis < 3; axis++) rays.origins[3 * at + axis] = posed(vertex, axis);
+  rays.directions[3 * at] = x * inverse;
+  rays.directions[3 * at + 1] = y * inverse;
+  rays.directions[3 * at + 2] = z * inverse;
+}
+
+function firstRays(rays: RayArrays, count: i32, heightCount: i32): RayArrays {
+  rays.indices.truncate(count);
+  rays.origins.truncate(3 * count);
+  rays.directions.truncate(3 * count);
+  rays.heights.truncate(heightCount);
+  return rays;
+}
+
 /**
- * The contacts, packed as for `tallySlip`, whose vertex stands at least `height` above the plane of its triangle.
- * @example const risen = arena.kernels.findRisen(pairs, places, 0.001);
+ * The contacts, packed as for `tallySlip`, whose vertex stands at least `height` above the plane of its triangle. Their rays
+ * run along the triangle's normal.
+ * @example const { indices, heights } = arena.kernels.findRisen(pairs, places, 0.001);
  */
-export function findRisen(pairs: Ints, places: Doubles, height: f64): Ints {
-  const risen = uninitialised<i32>(pairs.length >> 1);
+export function findRisen(pairs: Ints, places: Doubles, height: f64): RayArrays {
+  const rays = roomForRays(pairs.length >> 1);
   let found = 0;
-  for (let i = 0; i < risen.length; i++) {
+  for (let i = 0; i < rays.indices.length; i++) {
     const vertex = pairs[2 * i];
     const first = 3 * pairs[2 * i + 1];
     if (holdsTogether(vertex, first)) continue;
-    const a = 3 * triangles[first];
-    const b = 3 * triangles[first + 1];
-    const c = 3 * triangles[first + 2];
-    let rise = 0.0;
-    let squared = 0.0;
-    for (let axis = 0; axis < 3; axis++) {
-      const p = axis == 2 ? 0 : axis + 1;
-      const q = axis == 0 ? 2 : axis - 1;
-      const normal =
-        (<f64>points[b + p] - points[a + p]) * (<f64>points[c + q] - points[a + q]) -
-        (<f64>points[b + q] - points[a + q]) * (<f64>points[c + p] - points[a + p]);
-      rise += normal * offsetAlong(axis, vertex, first, places[3 * i], places[3 * i + 1]);
-      squared += normal * normal;
-    }
-    if (squared > 0 && rise >= height * sqrt(squared)) risen[found++] = i;
+    const x = inline.always(normalAlong(0, first));
+    const y = inline.always(normalAlong(1, first));
+    const z = inline.always(normalAlong(2, first));
+    const u = places[3 * i];
+    const v = places[3 * i + 1];
+    const rise =
+      x * inline.always(offsetAlong(0, vertex, first, u, v)) +
+      y * inline.always(offsetAlong(1, vertex, first, u, v)) +
+      z * inline.always(offsetAlong(2, vertex, first, u, v));
+    const size = sqrt(x * x + y * y + z * z);
+    if (!(size > 0 && rise >= height * size)) continue;
+    setRay(rays, found, i, vertex, x, y, z);
+    rays.heights[found] = 0;
+    for (let axis = 0; axis < 3; axis++)
+      rays.heights[found] += offsetAlong(axis, vertex, first, u, v) * rays.directions[3 * found + axis];
+    found++;
   }
-  return risen.truncate(found);
+  return firstRays(rays, found, found);
+}
+
+/**
+ * Rays along the area-weighted normals of the probes that lie round the `worked` joints. The CSR has the triangles round
+ * each probe.
+ * @example const { origins, directions } = arena.kernels.aimProbes(probes, fanStart, fans, worked);
+ */
+export function aimProbes(probes: Ints, fanStart: Ints, fans: Ints, worked: Bytes): RayArrays {
+  const rays = roomForRays(probes.length);
+  let found = 0;
+  for (let probe = 0; probe < probes.length; probe++) {
+    if (!worked[vertexAt(probes[probe]).joint]) continue;
+    let x = 0.0;
+    let y = 0.0;
+    let z = 0.0;
+    for (let i = fanStart[probe]; i < fanStart[probe + 1]; i++) {
+      x += inline.always(normalAlong(0, 3 * fans[i]));
+      y += inline.always(normalAlong(1, 3 * fans[i]));
+      z += inline.always(normalAlong(2, 3 * fans[i]));
+    }
+    setRay(rays, found++, probes[probe], probes[probe], x, y, z);
+  }
+  return firstRays(rays, found, 0);
 }
 
 /**

@@ -59,6 +59,64 @@ export function weightsOfTriplets(
   return weightArrays(offsets, joints, values);
 }
 
+/** Reads the entries above zero into a row, the strongest first and of equal ones the lower joint. Returns their count. */
+function readSorted(joints: Joints, values: Floats, begin: i32, end: i32, rowJoints: Joints, row: Doubles): i32 {
+  let count = 0;
+  for (let i = begin; i < end; i++) {
+    const value: f64 = values[i];
+    if (!(value > 0)) continue;
+    let at = count++;
+    for (; at > 0 && (row[at - 1] < value || (row[at - 1] == value && rowJoints[at - 1] > joints[i])); at--) {
+      rowJoints[at] = rowJoints[at - 1];
+      row[at] = row[at - 1];
+    }
+    rowJoints[at] = joints[i];
+    row[at] = value;
+  }
+  return count;
+}
+
+/**
+ * `fitForFile` on every vertex of valid weights. With `steps` of 0 they are not quantised.
+ * @example const eightBits = kernels.fitWeightsForFile(offsets, joints, values, 4, 255);
+ */
+export function fitWeightsForFile(
+  starts: Ints,
+  allJoints: Joints,
+  allValues: Floats,
+  limit: i32,
+  steps: f64,
+): WeightArrays {
+  const offsets = zeros<i32>(starts.length);
+  const joints = uninitialised<u16>(allJoints.length);
+  const values = uninitialised<f32>(allJoints.length);
+  const rowJoints = uninitialised<u16>(65536);
+  const row = uninitialised<f64>(65536);
+  const remainders = uninitialised<f64>(65536);
+  for (let v = 0, end = starts.length - 1; v < end; v++) {
+    const count = min(limit, readSorted(allJoints, allValues, starts[v], starts[v + 1], rowJoints, row));
+    if (steps > 0 && count > 0) {
+      let total = 0.0;
+      for (let i = 0; i < count; i++) total += row[i];
+      let left = steps;
+      for (let i = 0; i < count; i++) {
+        const exact = row[i] * (1 / total) * steps;
+        row[i] = floor(exact);
+        remainders[i] = exact - row[i];
+        left -= row[i];
+      }
+      for (; left > 0; left--) {
+        let largest = 0;
+        for (let i = 1; i < count; i++) if (remainders[i] > remainders[largest]) largest = i;
+        row[largest] += 1;
+        remainders[largest] = -1;
+      }
+    }
+    offsets[v + 1] = pushRow(rowJoints, row, count, joints, values, offsets[v]);
+  }
+  return weightArrays(offsets, joints, values);
+}
+
 /**
  * `Influences.limitSmoothly` and `normalize` on every vertex of valid weights.
  * @example const limited = kernels.limitWeights(offsets, joints, values, 4);
@@ -70,18 +128,7 @@ export function limitWeights(starts: Ints, allJoints: Joints, allValues: Floats,
   const rowJoints = uninitialised<u16>(65536);
   const row = uninitialised<f64>(65536);
   for (let v = 0, end = starts.length - 1; v < end; v++) {
-    let count = 0;
-    for (let i = starts[v]; i < starts[v + 1]; i++) {
-      const value: f64 = allValues[i];
-      if (!(value > 0)) continue;
-      let at = count++;
-      for (; at > 0 && (row[at - 1] < value || (row[at - 1] == value && rowJoints[at - 1] > allJoints[i])); at--) {
-        rowJoints[at] = rowJoints[at - 1];
-        row[at] = row[at - 1];
-      }
-      rowJoints[at] = allJoints[i];
-      row[at] = value;
-    }
+    let count = readSorted(allJoints, allValues, starts[v], starts[v + 1], rowJoints, row);
     if (count > limit) {
       const cut = min(row[limit], row[0] / 2);
       for (count = 0; count < limit && row[count] > cut; count++) row[count] = min(row[count], 2 * (row[count] - cut));
@@ -138,4 +185,18 @@ export function weightedTriangles(triangles: Ints, offsets: Ints): Indices {
     if (weighted) count += 3;
   }
   return triangles.truncate(count);
+}
+
+/**
+ * The distinct joints of a list, in rising order.
+ * @example const used = kernels.distinctJoints(weights.joints);
+ */
+export function distinctJoints(joints: Joints): Ints {
+  let highest = 0;
+  for (let i = 0; i < joints.length; i++) highest = max(highest, <i32>joints[i]);
+  const used = zeros<i32>(highest + 1);
+  for (let i = 0; i < joints.length; i++) used[joints[i]] = 1;
+  let count = 0;
+  for (let joint = 0; joint <= highest; joint++) if (used[joint]) used[count++] = joint;
+  return used.truncate(count);
 }

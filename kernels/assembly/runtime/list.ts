@@ -89,6 +89,12 @@ export class List<T> {
     store<T>(this.span(index, 1), value);
   }
 
+  /** An element, or the last one if the list is shorter. */
+  @inline
+  orLast(index: i32): T {
+    return this[min(index, this.length - 1)];
+  }
+
   /** The list as 128-bit vectors, such as four floats each. */
   @inline
   vector(index: i32): v128 {

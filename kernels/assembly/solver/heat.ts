@@ -1,6 +1,7 @@
 // The penalty terms and right-hand sides of bone heat.
-import { buildTemporaryBvh, inFrame, MAX_TIES } from '../anatomy/visibility';
+import { buildTemporaryBvh, MAX_TIES } from '../anatomy/visibility';
 import { nearestPoint } from '../geometry/bvh-query';
+import { inFrame } from '../geometry/points';
 import { Bytes, Doubles, Floats, Ints, Joints, Shorts, uninitialised, withCapacity, zeros } from '../runtime/list';
 
 /**
