@@ -10,17 +10,19 @@ import {
   parameterAlong,
   pointAt,
 } from '../core/vector.ts';
+import { frameOf } from '../geometry/bounds.ts';
 import { KdTree } from '../geometry/kd-tree.ts';
-import { SegmentSet } from '../geometry/segment-set.ts';
+import { endsOf, packSegments } from '../geometry/segment-set.ts';
 import { shortestPaths } from '../geometry/shortest-paths.ts';
-import { connectedComponents, indicesOfKeys, neighboursOf } from '../geometry/topology.ts';
+import { connectedComponents, hasNeighbour, indicesOfKeys, packLists } from '../geometry/topology.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
+import { kernels } from '../kernels/arena.ts';
 import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
 import { findLining } from './lining.ts';
 import { looseKindOf } from './loose-bones.ts';
 import type { Bone, Limb, Rig } from './rig.ts';
-import { carriedBy, deformingBones, deformingParent } from './rig.ts';
+import { carriedBy, deformingBones, deformingParent, withIdleBones } from './rig.ts';
 import { findNearestBones, maxDetourRatio, visibilityInput } from './visibility.ts';
 
 /** Which bone each vertex belongs to, from the rest shape alone. Lengths are in metres. */
@@ -70,28 +72,27 @@ function findOwners(surface: WeldedMesh, rig: Rig, lining?: Uint8Array): Uint16A
   const { seen } = findNearestBones(visibilityInput(surface, bones, rig.size));
   const sees = (v: number): boolean => seen[MAX_TIES * v] >= 0;
   const { offsets, neighbours } = surface.topology;
-  const rim = indicesWhere(surface.vertexCount, (v) => {
-    if (sees(v)) for (let i = offsets[v]; i < offsets[v + 1]; i++) if (!sees(neighbours[i])) return true;
-    return false;
-  });
+  const rim = kernels.findRimOfSeen(offsets, neighbours, seen);
   const { seedOf } = shortestPaths(surface.positions, surface.topology, rim, {
     limit: 0.06 * rig.size,
     cost: (_from, to, length) => (sees(to) ? Infinity : length),
   });
-  const detour = maxDetourRatio(surface, rig.measuresVersion);
-  const segments = new SegmentSet(bones);
-  const owner = new Uint16Array(surface.vertexCount);
-  for (let v = 0; v < owner.length; v++) {
-    const slot = sees(v) ? seen[MAX_TIES * v] : seedOf[v] >= 0 ? seen[MAX_TIES * seedOf[v]] : -1;
-    const nearest = segments.nearest(pointAt(surface.positions, v));
-    // The inner side of a belt faces away from every near bone, and must not go to a far one for that.
-    const believable =
-      slot >= 0 &&
-      (segments.distanceTo(slot) < detour * segments.distanceTo(nearest) ||
-        (rig.measuresVersion >= 2 && isPressedOn(surface, v, bones[slot], bones[nearest])));
-    owner[v] = bones[believable ? slot : nearest].index;
-  }
+  const { packs, bounds } = packSegments(bones);
+  // The inner side of a belt faces away from every near bone, and must not go to a far one for that.
+  const { owner, detours } = kernels.chooseOwners(
+    surface.positions,
+    packs,
+    frameOf(bounds),
+    bones.map(({ index }) => index),
+    seen,
+    seedOf,
+    maxDetourRatio(surface, rig.measuresVersion),
+  );
   if (rig.measuresVersion >= 2) {
+    for (let i = 0; i < detours.length; i += 2) {
+      const far = bones[detours[i + 1]];
+      if (isPressedOn(surface, detours[i], far, rig.bones[owner[detours[i]]])) owner[detours[i]] = far.index;
+    }
     keepBodyFromArms(surface, rig, owner, lining);
     keepBodyFromLooseBones(surface, rig, owner);
   }
@@ -105,24 +106,28 @@ function islandsOfArm(
   rig: Rig,
   { upper, lower }: Limb,
   owner: Uint16Array,
-  skin: number[],
+  skin: Uint32Array,
 ): number[] {
   const { positions, topology, areas, shellOf, shells } = surface;
   const belowElbow = carriedBy(rig, lower);
-  const areaOf = (vertices: readonly number[]): number => sum(vertices.map((v) => areas[v]));
-  const depthOf = (v: number): number =>
-    distanceToSegment(pointAt(positions, v), rig.bones[owner[v]].head, rig.bones[owner[v]].tail);
-  const thickness = quantile(skin.filter((v) => [upper, lower].includes(rig.bones[owner[v]].main)).map(depthOf), 0.5);
+  const areaOf = (vertices: readonly number[]): number => vertices.reduce((total, v) => total + areas[v], 0);
+  const depths = kernels.distancesToOwners(positions, owner, endsOf(rig.bones), skin);
+  const inSleeve = rig.bones.map(({ main }) => main === upper || main === lower);
+  const thickness = quantile(
+    Float64Array.from(skin.filter((v) => inSleeve[owner[v]])).map((v) => depths[v]),
+    0.5,
+  );
+  const nearest = Math.max(thickness, 0.01 * rig.size);
   // The arm's own skin fills more of the view from its bones than a wider patch that lies farther off.
   const solidAngleOf = (patch: readonly number[]): number =>
-    sum(patch.map((v) => areas[v] / Math.max(depthOf(v), thickness, 0.01 * rig.size) ** 2));
+    patch.reduce((total, v) => total + areas[v] / Math.max(depths[v], nearest) ** 2, 0);
   const shoulder = lineage(rig.parents, upper).slice(1, 3);
   // A small part of its shell that neither touches the arm, as a shield does, nor leads to the shoulder, as a sleeve does.
   const isBeside = (patch: readonly number[]): boolean =>
     thickness > 0 &&
     areaOf(patch) < shells[shellOf[patch[0]]].area / 2 &&
     patch.every(
-      (v) => depthOf(v) > 1.5 * thickness && !neighboursOf(topology, v).some((next) => shoulder.includes(owner[next])),
+      (v) => depths[v] > 1.5 * thickness && !hasNeighbour(topology, v, (next) => shoulder.includes(owner[next])),
     );
   return [...groupBy(connectedComponents(topology, skin), ([v]) => shellOf[v]).values()].flatMap((patches) => {
     const least = Math.max(...patches.map(solidAngleOf)) / 2;
@@ -138,9 +143,10 @@ function keepBodyFromArms(surface: WeldedMesh, rig: Rig, owner: Uint16Array, lin
   const isOuter = (v: number): boolean => !lining?.[v];
   const islands = rig.humanoids
     .flatMap(({ arms }) => arms)
-    .flatMap((arm) =>
-      islandsOfArm(surface, rig, arm, owner, [...indicesOfKeys(owner, carriedBy(rig, arm.upper))].filter(isOuter)),
-    );
+    .flatMap((arm) => {
+      const skin = indicesOfKeys(owner, carriedBy(rig, arm.upper));
+      return islandsOfArm(surface, rig, arm, owner, lining ? skin.filter(isOuter) : skin);
+    });
   if (islands.length === 0) return;
   const isLost = new Set(islands);
   const shore = indicesWhere(owner.length, (v) => !isLost.has(v) && isOuter(v));
@@ -152,10 +158,11 @@ function keepBodyFromArms(surface: WeldedMesh, rig: Rig, owner: Uint16Array, lin
 function keepBodyFromLooseBones(surface: WeldedMesh, rig: Rig, owner: Uint16Array): void {
   const kinds = rig.bones.map(looseKindOf);
   const claimed = kinds.some(Boolean) ? [...indicesOfKeys(owner, kinds.map(Boolean))] : [];
-  const bones = rig.bones.map((bone) => ({ ...bone, deforms: bone.deforms && !kinds[bone.index] }));
+  const body = withIdleBones(rig, ({ index }) => kinds[index]);
+  const { bones } = body;
   if (claimed.length === 0 || !bones.some(({ deforms }) => deforms)) return;
   const { positions, normals, shellOf, shells, areas, bvh } = surface;
-  const bare = findOwners(surface, { ...rig, bones });
+  const bare = findOwners(surface, body);
   const isBeneath = (v: number): boolean => {
     const [point, normal] = [pointAt(positions, v), pointAt(normals, v)];
     const core = nearestOnSegment(point, bones[bare[v]].head, bones[bare[v]].tail);
@@ -187,13 +194,18 @@ function keepBodyFromLooseBones(surface: WeldedMesh, rig: Rig, owner: Uint16Arra
 /** A piece of a jointed finger belongs to that finger, also where it pokes into the next. */
 function keepSegmentsWhole({ shellOf, shells, positions }: WeldedMesh, rig: Rig, owner: Uint16Array): void {
   const digits = rig.digitOf;
-  const onDigits = indicesWhere(owner.length, (v) => digits[owner[v]] >= 0);
+  const onDigits = indicesOfKeys(
+    owner,
+    digits.map((digit) => Number(digit >= 0)),
+  );
   const counts = shells.map((): number[] => []);
   for (const v of onDigits) counts[shellOf[v]][digits[owner[v]]] = (counts[shellOf[v]][digits[owner[v]]] ?? 0) + 1;
   const digitOf = counts.map((ofShell, shell) =>
     ofShell.findIndex((count) => count > WHOLE_SEGMENT * shells[shell].vertexCount),
   );
-  for (const v of onDigits.filter((vertex) => ![-1, digits[owner[vertex]]].includes(digitOf[shellOf[vertex]]))) {
+  for (const v of onDigits.filter(
+    (vertex) => digitOf[shellOf[vertex]] >= 0 && digitOf[shellOf[vertex]] !== digits[owner[vertex]],
+  )) {
     const own = deformingBones(rig).filter(({ index }) => digits[index] === digitOf[shellOf[v]]);
     owner[v] = maxBy(own, ({ head, tail }) => -distanceToSegment(pointAt(positions, v), head, tail))?.index ?? owner[v];
   }
@@ -203,10 +215,6 @@ function keepSegmentsWhole({ shellOf, shells, positions }: WeldedMesh, rig: Rig,
 export function segmentSkin(surface: WeldedMesh, rig: Rig): Segmentation {
   const { bones } = rig;
   const owner = findOwnersWithLining(surface, rig);
-  const depth = new Float32Array(owner.length);
-  const joint = new Uint16Array(owner.length);
-  const area = bones.map(() => 0);
-  const depths: number[][] = bones.map(() => []);
   const ends = bones.map((bone) => [bone.main]);
   for (const bone of deformingBones(rig)) {
     const parent = deformingParent(rig, bone.index);
@@ -214,21 +222,18 @@ export function segmentSkin(surface: WeldedMesh, rig: Rig): Segmentation {
       bone.main === bone.index && (rig.humanoids.length === 0 || !['other', 'face', 'eye', 'palm'].includes(bone.role));
     if (parent >= 0 && isJoint) ends[bones[parent].main].push(bone.index);
   }
-  for (let v = 0; v < owner.length; v++) {
-    const point = pointAt(surface.positions, v);
-    const bone = bones[owner[v]];
-    depth[v] = distanceToSegment(point, bone.head, bone.tail);
-    area[bone.index] += surface.areas[v];
-    depths[bone.index].push(depth[v]);
-    let least = Infinity;
-    for (const end of ends[bone.main]) {
-      const gap = distance(point, bones[end].head);
-      if (gap < least * 0.9999) [least, joint[v]] = [gap, end];
-    }
-  }
+  const { offsets, neighbours } = packLists(bones.map(({ main }) => ends[main]));
+  const { depth, joint, area, median } = kernels.measureDepths(
+    surface.positions,
+    surface.areas,
+    owner,
+    endsOf(bones),
+    offsets,
+    neighbours,
+  );
   const radius = bones.map((bone) => {
-    const measured = lineage(rig.parents, bone.index).find((above) => depths[above].length > 0);
-    return measured === undefined ? 0.02 * rig.size : quantile(depths[measured], 0.5);
+    const measured = lineage(rig.parents, bone.index).find((above) => median[above] >= 0);
+    return measured === undefined ? 0.02 * rig.size : median[measured];
   });
-  return { owner, depth, joint, radius, area };
+  return { owner, depth, joint, radius, area: [...area] };
 }
