@@ -7,7 +7,7 @@ import { SegmentSet } from '../geometry/segment-set.ts';
 import { selectTriangles } from '../geometry/welded-mesh.ts';
 import { wordsOf } from './names.ts';
 import { findPieces, type Piece, type TypeOf } from './pieces.ts';
-import { type Bone, deformingBones, type Rig } from './rig.ts';
+import { type Bone, deformingBones, type Rig, withIdleBones } from './rig.ts';
 import { type RiggedSurface, rigSurface } from './rigged-surface.ts';
 import { ShellFeatures } from './shell-features.ts';
 
@@ -30,10 +30,10 @@ function findAccessories(rig: Rig): Bone[] {
 }
 
 function withoutBones({ surface, rig }: RiggedSurface, idle: readonly Bone[]): RiggedSurface {
-  return rigSurface(surface, {
-    ...rig,
-    bones: rig.bones.map((bone) => (idle.includes(bone) ? { ...bone, deforms: false } : bone)),
-  });
+  return rigSurface(
+    surface,
+    withIdleBones(rig, (bone) => idle.some(({ index }) => index === bone.index)),
+  );
 }
 
 /**

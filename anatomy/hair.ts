@@ -1,7 +1,9 @@
 // What hangs from a head. The check and the bind both go by this.
 
-import { dot, lerp, pointAt, subtract } from '../core/vector.ts';
+import { flagsOf } from '../core/numbers.ts';
+import { dot, lerp, subtract } from '../core/vector.ts';
 import { pickIndices } from '../geometry/topology.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { MeshType, PartTypes } from './parts.ts';
 import { typeAt } from './parts.ts';
 import { carriedBy } from './rig.ts';
@@ -54,23 +56,26 @@ export function findHanging(rigged: RiggedSurface, typeOf: (vertex: number) => M
   const { shells, shellOf, areas, positions } = surface;
   const { owner } = segmentation;
   const hangs = shells.map(() => false);
-  const inArms = carriedBy(rig, ...rig.humanoids.flatMap(({ arms }) => arms.map(({ upper }) => upper)));
-  const onArms = new Float64Array(shells.length);
-  for (let v = 0; v < shellOf.length; v++) if (inArms[owner[v]]) onArms[shellOf[v]] += areas[v];
+  const areaOn = (roots: readonly number[]): Float64Array =>
+    kernels.areaOnBones(areas, shellOf, shells.length, owner, flagsOf(carriedBy(rig, ...roots)));
+  const onArms = areaOn(rig.humanoids.flatMap(({ arms }) => arms.map(({ upper }) => upper)));
   const isSleeveless = (shell: number): boolean => onArms[shell] < ON_ARMS * shells[shell].area;
   for (const { head, arms, legs, frame } of rig.humanoids) {
     if (head === undefined) continue;
-    const inHead = carriedBy(rig, head);
-    const inEnds = carriedBy(rig, ...[...arms, ...legs].map(({ lower }) => lower));
     const origin = rig.bones[head].head;
-    const [onHead, onSkull, onEnds, halfWidth] = [0, 1, 2, 3].map(() => new Float64Array(shells.length));
-    for (let v = 0; v < shellOf.length; v++) {
-      const [shell, offset] = [shellOf[v], subtract(pointAt(positions, v), origin)];
-      if (inHead[owner[v]]) onHead[shell] += areas[v];
-      if (inHead[owner[v]] && dot(offset, frame.up) > SKULL * rig.size) onSkull[shell] += areas[v];
-      if (inEnds[owner[v]]) onEnds[shell] += areas[v];
-      halfWidth[shell] = Math.max(halfWidth[shell], Math.abs(dot(offset, frame.left)));
-    }
+    const [onHead, onEnds] = [areaOn([head]), areaOn([...arms, ...legs].map(({ lower }) => lower))];
+    const { onSkull, halfWidth } = kernels.measureShellsAtHead(
+      positions,
+      areas,
+      shellOf,
+      shells.length,
+      owner,
+      flagsOf(carriedBy(rig, head)),
+      origin,
+      frame.up,
+      frame.left,
+      SKULL * rig.size,
+    );
     const shoulder = Math.max(
       0,
       ...arms.map(({ upper }) => Math.abs(dot(subtract(rig.bones[upper].head, origin), frame.left))),
