@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-/** These need the corpus, Blender, the studio in Chrome or a second install, and run with `npm run test:external`. */
-const EXTERNAL = ['suites/e2e/{blender,corpus,package,studio-{keeping,page,tools},vitest-versions}.test.ts'];
+/** Every test of these needs the corpus, Blender, Chrome or a second install. */
+const EXTERNAL = [
+  'suites/e2e/{binding-cases,blender,browser,corpus,library-examples,package,studio-{keeping,page,tools},vitest-versions}.test.ts',
+];
 const SUITES = {
   checked: { include: ['suites/unit/*.test.ts'] },
-  external: { include: EXTERNAL },
-  quick: { include: ['suites/**/*.test.ts'], exclude: EXTERNAL },
+  external: { include: ['suites/{e2e,release}/*.test.ts'] },
+  quick: { include: ['suites/**/*.test.ts'], exclude: EXTERNAL, env: { SKINPROOF_CORPUS: '' } },
 };
 
 export default defineConfig(async ({ mode }) => {

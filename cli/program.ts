@@ -11,43 +11,63 @@ import { addMeshEditCommands } from './mesh-edit-commands.ts';
 import { addMotionCommands } from './motion-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { addRigCommand } from './rig-command.ts';
-import { printError } from './session.ts';
+import { printError, printText } from './session.ts';
 import { addSolveCommands } from './solve-commands.ts';
 import { addStudioCommand } from './studio-command.ts';
 import { addWeightsCommands } from './weights-commands.ts';
 
-const program = new Command('skinproof')
-  .description(manifest.description)
-  .version(manifest.version)
-  .exitOverride()
-  // V8's baseline compiler is quick, and a background thread optimises the kernels while this one reads the file.
-  .hook('preAction', optimiseKernelsEarly)
-  .configureOutput({
-    outputError: (message) =>
-      printError(
-        message
-          .replace(/^error: /, '')
-          .trim()
-          .replaceAll('\n', ' '),
-      ),
-  });
-for (const add of [
-  addGateCommands,
-  addRigCommand,
-  addSolveCommands,
-  addRepairCommands,
-  addMeshEditCommands,
-  addWeightsCommands,
-  addMotionCommands,
-  addConvertCommand,
-  addLookCommands,
-  addStudioCommand,
-  addBlenderCommands,
-])
-  add(program);
+function createProgram(): Command {
+  const program = new Command('skinproof')
+    .description(manifest.description)
+    .version(manifest.version)
+    .exitOverride()
+    .configureOutput({
+      outputError: (message) =>
+        printError(
+          message
+            .replace(/^error: /, '')
+            .trim()
+            .replaceAll('\n', ' '),
+        ),
+    });
+  for (const add of [
+    addGateCommands,
+    addRigCommand,
+    addSolveCommands,
+    addRepairCommands,
+    addMeshEditCommands,
+    addWeightsCommands,
+    addMotionCommands,
+    addConvertCommand,
+    addLookCommands,
+    addStudioCommand,
+    addBlenderCommands,
+  ])
+    add(program);
+  return program;
+}
 
 /**
- * Runs the command in `process.argv`. The exit code is 0 on success, 1 for a failed check and 2 for bad input.
+ * Runs one command, and sets the exit code: 0 on success, 1 for a failed check and 2 for bad input.
+ * @example await runWords(['check', 'hero.glb']);
+ */
+export async function runWords(words: readonly string[], program: Command = createProgram()): Promise<void> {
+  try {
+    await program.parseAsync(words, { from: 'user' });
+  } catch (error) {
+    if ((error as CommanderError).exitCode !== 0) await removeStaleReport(words);
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else if (error instanceof InputError) {
+      const message = error.describe(flagOf);
+      printError(message);
+      if (words.includes('--json')) printText(`${JSON.stringify({ ok: false, error: message, code: error.code })}\n`);
+      process.exitCode = 2;
+    } else throw error;
+  }
+}
+
+/**
+ * Runs the command in `process.argv`, as the only work of this process.
  * @example await runProgram();
  */
 export async function runProgram(): Promise<void> {
@@ -59,17 +79,6 @@ export async function runProgram(): Promise<void> {
       process.exitCode = 2;
     });
   });
-
-  try {
-    await program.parseAsync();
-  } catch (error) {
-    if ((error as CommanderError).exitCode !== 0) await removeStaleReport(process.argv.slice(2));
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-    else if (error instanceof InputError) {
-      const message = error.describe(flagOf);
-      printError(message);
-      if (process.argv.includes('--json')) console.log(JSON.stringify({ ok: false, error: message, code: error.code }));
-      process.exitCode = 2;
-    } else throw error;
-  }
+  // V8's baseline compiler is quick, and a background thread optimises the kernels while this one reads the file.
+  await runWords(process.argv.slice(2), createProgram().hook('preAction', optimiseKernelsEarly));
 }

@@ -8,10 +8,10 @@ import '../../adapters/vitest.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { ROOT, readBytesAsCharacter, scratch, validatorErrors } from '../support/files.ts';
 import {
+  coarseBound,
+  coarseHumanoid,
   distances,
   forearmOnThigh,
-  heatHumanoid,
-  humanoid,
   maxOf,
   meanOf,
   paintPatch,
@@ -20,19 +20,19 @@ import {
 
 test('document.transform binds and cleans', async () => {
   const io = new NodeIO();
-  const document = await io.readBinary(await writeGlb(humanoid()));
+  const document = await io.readBinary(await writeGlb(coarseHumanoid()));
   await document.transform(transforms.bind({ method: 'heat' }), transforms.cleanup({ maxInfluences: 3 }));
   const bytes = await io.writeBinary(document);
   const read = await readBytesAsCharacter(bytes);
   expect(await validatorErrors(bytes)).toEqual([]);
   expect(weightFaults(read, 3)).toEqual([]);
-  expect(meanOf(distances(read, await heatHumanoid()))).toBeLessThan(0.03);
+  expect(meanOf(distances(read, await coarseBound()))).toBeLessThan(0.03);
   expect(document.getRoot().listSkins()).toHaveLength(1);
 });
 
 test('a SkinnedMesh is checked, bound and cleaned in place', async () => {
   const { scene } = await new GLTFLoader().parseAsync(
-    Uint8Array.from(await writeGlb(forearmOnThigh(await heatHumanoid()))).buffer,
+    Uint8Array.from(await writeGlb(forearmOnThigh(await coarseBound()))).buffer,
     '',
   );
   const meshes = scene.getObjectsByProperty('isSkinnedMesh', true);
@@ -57,7 +57,7 @@ test('the three.js entry point bundles for a browser', async () => {
 });
 
 test('the matchers fail with the finding', async () => {
-  const body = await heatHumanoid();
+  const body = await coarseBound();
   await expect(expect(forearmOnThigh(body)).toPassPoseTests({ poses: ['squat'] })).rejects.toThrow('stray-influence');
   expect(() => expect(body).toHaveValidWeights({ maxInfluences: 2 })).toThrow('too-many-influences');
   expect(paintPatch(body, [0, 1, 0.1], 0.05, {})).not.toHaveValidWeights();

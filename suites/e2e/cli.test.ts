@@ -1,42 +1,45 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import events from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { decodePng } from '../../renders/png.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
-import { commandIn, contentsOf, ROOT, scratch } from '../support/files.ts';
+import { commandLineIn } from '../support/command.ts';
+import { contentsOf, ROOT, scratch } from '../support/files.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
-import { forearmOnThigh, heatHumanoid, humanoid, verticesOf } from '../support/shapes.ts';
+import { coarseBound, coarseHumanoid, forearmOnThigh, once, verticesOf, weightFaults } from '../support/shapes.ts';
+
+const dense = once(() => humanoidSample(3));
 
 async function project(env?) {
   const folder = scratch();
   const files = {
-    'hero.glb': humanoid(),
-    'good.glb': await heatHumanoid(),
-    'bad.glb': forearmOnThigh(await heatHumanoid()),
-    'mesh.glb': withoutSkeleton(humanoid()),
+    'hero.glb': coarseHumanoid(),
+    'good.glb': await coarseBound(),
+    'bad.glb': forearmOnThigh(await coarseBound()),
+    'mesh.glb': withoutSkeleton(coarseHumanoid()),
   };
   for (const [name, character] of Object.entries(files)) await writeCharacter(join(folder, name), character);
-  return { folder, run: commandIn(folder, env), at: (name) => join(folder, name) };
+  return { folder, run: commandLineIn(folder, env), at: (name) => join(folder, name) };
 }
 
 test('bind, update and check, end to end', async () => {
   const { run, at } = await project();
-  expect(JSON.parse(run('bind hero.glb -o bound.glb --json').stdout)).toMatchObject({
+  expect(JSON.parse((await run('bind hero.glb -o bound.glb --json')).stdout)).toMatchObject({
     meshes: { 0: { method: 'fit' } },
     timings: { solveSeconds: expect.any(Number) },
   });
-  expect(run('update bound.glb --golden golden/').status).toBe(0);
-  expect(run('check bound.glb --golden golden/ --report out/')).toMatchObject({ status: 0, stderr: '' });
+  expect((await run('update bound.glb --golden golden/')).status).toBe(0);
+  expect(await run('check bound.glb --golden golden/ --report out/')).toMatchObject({ status: 0, stderr: '' });
   const page = readFileSync(at('out/index.html'), 'utf8');
   expect([page.includes('data:image/png'), /(src|href)="(?!data:)/.test(page)]).toEqual([true, false]);
   copyFileSync(at('bad.glb'), at('bound.glb'));
-  const failed = run('check bound.glb --golden golden/ --poses squat --json');
+  const failed = await run('check bound.glb --golden golden/ --poses squat --json');
   expect([failed.status, JSON.parse(failed.stdout).ok]).toEqual([1, false]);
   rmSync(at('bound.glb'));
-  expect(run('check good.glb --golden golden/ --poses squat').stdout).toContain('Orphaned baseline');
+  expect((await run('check good.glb --golden golden/ --poses squat')).stdout).toContain('Orphaned baseline');
 });
 
 test('a bad file or call exits 2 with one message, and writes nothing', async () => {
@@ -66,7 +69,7 @@ test('a bad file or call exits 2 with one message, and writes nothing', async ()
     ['update good.glb', '--golden'],
   ];
   for (const [call, message] of calls)
-    expect(run(call), call).toMatchObject({
+    expect(await run(call), call).toMatchObject({
       status: 2,
       stdout: '',
       stderr: expect.stringMatching(new RegExp(`^skinproof: .*${message}.*\n$`)),
@@ -76,10 +79,10 @@ test('a bad file or call exits 2 with one message, and writes nothing', async ()
 
 test('the thread count changes no byte', async () => {
   const { run, at } = await project();
-  await writeCharacter(at('dense.glb'), humanoidSample(3));
+  await writeCharacter(at('dense.glb'), dense());
   for (const threads of [1, 3]) {
-    run(`bind dense.glb --method heat --threads ${threads} -o ${threads}/dense.glb`);
-    run(`update good.glb bad.glb --poses squat,fist --golden ${threads} --threads ${threads}`);
+    await run(`bind dense.glb --method heat --threads ${threads} -o ${threads}/dense.glb`);
+    await run(`update good.glb bad.glb --poses squat,fist --golden ${threads} --threads ${threads}`);
   }
   expect(Object.keys(contentsOf(at('1')))).toHaveLength(9);
   expect(contentsOf(at('3'))).toEqual(contentsOf(at('1')));
@@ -94,46 +97,45 @@ test('a team: the config, shards, merge, one bad file, and unchanged files', asy
     JSON.stringify({ poses: [{ name: 'wave', right: { arm: { raise: 120 }, elbow: 60 } }] }),
   );
   writeFileSync(at('skinproof.config.json'), JSON.stringify({ files: ['cast/*.glb'], poseFile: 'poses.json' }));
-  expect([1, 2, 3].map((shard) => run(`check --poses wave --shard ${shard}/3 --report s${shard}`).status)).toEqual([
-    0, 0, 0,
-  ]);
-  expect(JSON.parse(run('merge s1 s2 s3 -o all --json').stdout)).toMatchObject({
+  for (const shard of [1, 2, 3])
+    expect((await run(`check --poses wave --shard ${shard}/3 --report s${shard}`)).status).toBe(0);
+  expect(JSON.parse((await run('merge s1 s2 s3 -o all --json')).stdout)).toMatchObject({
     ok: true,
     characters: [{ poses: [{ name: 'wave' }] }, { file: 'cast/b.GLB' }],
   });
   expect(existsSync(at('all/pictures/cast/b.GLB/wave-stretch.png'))).toBe(true);
-  expect(run('merge s1 s3 -o some').status).toBe(1);
+  expect((await run('merge s1 s3 -o some')).status).toBe(1);
 
-  const unchanged = () =>
-    JSON.parse(run('check --poses wave --skip-unchanged --json').stdout).characters.map(
+  const unchanged = async () =>
+    JSON.parse((await run('check --poses wave --skip-unchanged --json')).stdout).characters.map(
       (character) => character.unchanged,
     );
-  expect([unchanged(), unchanged()]).toEqual([
+  expect([await unchanged(), await unchanged()]).toEqual([
     [undefined, undefined],
     [true, true],
   ]);
   copyFileSync(at('bad.glb'), at('cast/b.GLB'));
-  expect(unchanged()).toEqual([true, undefined]);
+  expect(await unchanged()).toEqual([true, undefined]);
 
   writeFileSync(at('cast/0.glb'), 'no model');
-  const batch = run('check --poses squat --reporter github');
+  const batch = await run('check --poses squat --reporter github');
   expect(batch).toMatchObject({
     status: 2,
     stdout: expect.stringContaining('::error file=cast/b.GLB,title=stray-influence'),
   });
   expect(readFileSync(at('job.md'), 'utf8')).toContain('2 of 3 characters failed');
-  expect(run('check bad.glb --poses squat --reporter junit').stdout).toContain('<failure type="stray-influence"');
+  expect((await run('check bad.glb --poses squat --reporter junit')).stdout).toContain(
+    '<failure type="stray-influence"',
+  );
   writeFileSync(at('strict.json'), JSON.stringify({ limits: { 'volume-loss': { warning: 0.05 } } }));
-  expect(
-    ['error', 'warning'].map(
-      (level) => run(`check good.glb --poses squat --config strict.json --fail-on ${level}`).status,
-    ),
-  ).toEqual([0, 1]);
+  const strictly = async (level) =>
+    (await run(`check good.glb --poses squat --config strict.json --fail-on ${level}`)).status;
+  expect([await strictly('error'), await strictly('warning')]).toEqual([0, 1]);
 });
 
 test('Ctrl-C stops a long bind, and leaves the file as it was', async () => {
   const folder = scratch();
-  await writeCharacter(join(folder, 'dense.glb'), humanoidSample(3));
+  await writeCharacter(join(folder, 'dense.glb'), dense());
   const before = contentsOf(folder);
   const child = spawn(
     process.execPath,
@@ -141,7 +143,7 @@ test('Ctrl-C stops a long bind, and leaves the file as it was', async () => {
     { cwd: folder },
   );
   setTimeout(() => child.kill('SIGINT'), 700);
-  expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
+  expect(await events.once(child, 'exit')).toEqual([null, 'SIGINT']);
   expect(contentsOf(folder)).toEqual(before);
 });
 
@@ -176,12 +178,26 @@ test('the toolbox', async () => {
       /Wrote/,
   };
   for (const [call, output] of Object.entries(calls))
-    expect(run(call), call).toMatchObject({ status: 0, stdout: expect.stringMatching(output) });
+    expect(await run(call), call).toMatchObject({ status: 0, stdout: expect.stringMatching(output) });
   expect(
     new Set(verticesOf(await readCharacter(at('two.glb'))).flatMap(({ weights }) => Object.keys(weights))),
   ).toEqual(new Set(['hips', 'chest']));
   expect(decodePng(readFileSync(at('fist.png'))).width).toBe(200);
   expect(['compared', 'fixed'].map((folder) => readdirSync(at(folder)))).toEqual([['squat.png'], ['squat.png']]);
+});
+
+test('a recipe rigs a bare mesh from the markers beside its config', async () => {
+  const { run, at } = await project();
+  const left = { shoulder: [0.19, 1.42, 0], wrist: [0.69, 1.42, 0], ankle: [0.1, 0.09, -0.01] };
+  const markers = { chin: [0, 1.57, 0.1], neck: [0, 1.5, 0], spineRoot: [0, 0.97, 0], left };
+  const step = { step: 'rig', markers: 'markers.json', names: 'unreal', fingers: false, method: 'envelope' };
+  mkdirSync(at('art'));
+  writeFileSync(at('art/markers.json'), JSON.stringify(markers));
+  writeFileSync(at('art/config.json'), JSON.stringify({ recipes: { hero: [step, { step: 'prune' }] } }));
+  expect(await run('run mesh.glb --config art/config.json -o rigged.glb')).toMatchObject({ status: 0, stderr: '' });
+  const rigged = await readCharacter(at('rigged.glb'));
+  expect(rigged.joints.find(({ name }) => name === 'hand_l').bind[12]).toBeCloseTo(0.69, 2);
+  expect(weightFaults(rigged)).toEqual([]);
 });
 
 test('a recipe gives what its steps give one by one', async () => {
@@ -195,11 +211,11 @@ test('a recipe gives what its steps give one by one', async () => {
     at('skinproof.config.json'),
     JSON.stringify({ recipes: { hero: steps, wrong: [...steps, { step: 'prune', treshold: 0.1 }] } }),
   );
-  expect(run('run hero.glb --recipe hero -o cooked.glb').status).toBe(0);
+  expect((await run('run hero.glb --recipe hero -o cooked.glb')).status).toBe(0);
   for (const call of ['transfer good.glb --from Body --to Shirt', 'weights attach good.glb --mesh Plate --bone chest'])
-    run(call, '-o good.glb');
+    await run(call, '-o good.glb');
   const rounded = async (name) =>
     verticesOf(await readCharacter(at(name))).map(({ weights }) => Object.keys(weights).sort());
   expect(await rounded('cooked.glb')).toEqual(await rounded('good.glb'));
-  expect(run('run hero.glb --recipe wrong -o never.glb').stderr).toContain('Did you mean "threshold"');
+  expect((await run('run hero.glb --recipe wrong -o never.glb')).stderr).toContain('Did you mean "threshold"');
 });

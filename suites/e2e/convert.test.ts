@@ -1,32 +1,36 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { blenderVersion } from '../../bench/blender.ts';
 import { CORPUS } from '../../bench/corpus.ts';
 import { measureReading, REFERENCES } from '../../bench/fbx-reading.ts';
 import { measureWriting, swayOf } from '../../bench/fbx-writing.ts';
+import { findBlender } from '../../commands/blender/run-blender.ts';
 import { convert } from '../../commands/convert.ts';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { run } from '../../commands/recipe.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { vertexNormals } from '../../geometry/normals.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
+import { commandLineIn } from '../support/command.ts';
 import { AsciiFbx } from '../support/fbx.ts';
-import { commandIn, jsonOfGlb, scratch, testWith, validatorErrors } from '../support/files.ts';
+import { jsonOfGlb, scratch, testWith, validatorErrors } from '../support/files.ts';
 import { quadruped } from '../support/shapes.ts';
 
-const withBlender = testWith('Blender', blenderVersion());
+const withBlender = testWith('Blender', findBlender());
 const dog = () => bindCharacter(quadruped(), { method: 'envelope' });
 
 test('convert writes FBX from glTF and glTF from that, and refuses an unknown format', async () => {
   const folder = scratch();
-  const command = commandIn(folder);
+  const command = commandLineIn(folder);
   const { meshes, joints, clips } = await dog();
   await writeCharacter(join(folder, 'dog.glb'), await dog());
   const counts = { ok: true, meshes: meshes.length, joints: joints.length, clips: clips.length, notes: [] };
-  expect(JSON.parse(command('convert dog.glb -o dog.FBX --json').stdout)).toMatchObject(counts);
-  expect(JSON.parse(command('convert dog.FBX -o again.gltf --json').stdout)).toMatchObject(counts);
-  expect([command('convert dog.glb -o dog.usd').status, existsSync(join(folder, 'dog.usd'))]).toEqual([2, false]);
+  expect(JSON.parse((await command('convert dog.glb -o dog.FBX --json')).stdout)).toMatchObject(counts);
+  expect(JSON.parse((await command('convert dog.FBX -o again.gltf --json')).stdout)).toMatchObject(counts);
+  expect([(await command('convert dog.glb -o dog.usd')).status, existsSync(join(folder, 'dog.usd'))]).toEqual([
+    2,
+    false,
+  ]);
 });
 
 test('a recipe writes the character as it stands at its convert step', async () => {

@@ -10,21 +10,22 @@ import { mergeReports, toReport } from '../../gate/report.ts';
 import { githubAnnotations, githubSummary } from '../../gate/reporters/github.ts';
 import { verdictOf } from '../../gate/reporters/text.ts';
 import { launchChrome } from '../../renders/chrome.ts';
-import { commandIn, ROOT, scratch } from '../support/files.ts';
-import { forearmOnThigh, heatHumanoid, paintPatch } from '../support/shapes.ts';
+import { commandLineIn } from '../support/command.ts';
+import { ROOT, scratch } from '../support/files.ts';
+import { coarseBound, forearmOnThigh, paintPatch } from '../support/shapes.ts';
 
 const QUICK = { poses: ['rest'], threads: 1 };
 
 async function folderWith(...names) {
   const folder = scratch();
-  for (const name of names) await writeCharacter(join(folder, name), await heatHumanoid());
+  for (const name of names) await writeCharacter(join(folder, name), await coarseBound());
   return (path = '') => join(folder, path);
 }
 
 afterEach(() => vi.unstubAllEnvs());
 
 test('an empty golden folder is an error, which leaves no earlier report standing', async () => {
-  const [body, report] = [await heatHumanoid(), scratch()];
+  const [body, report] = [await coarseBound(), scratch()];
   await check(body, { ...QUICK, report });
   writeFileSync(join(report, 'mine.txt'), 'kept');
   await expect(check(body, { ...QUICK, report, golden: '' })).rejects.toThrow(/golden.* is empty/);
@@ -37,15 +38,18 @@ test.each([
   'check a.glb --report report --reporter pdf',
   'update a.glb --threads 0 --report report',
   'merge no-such-shard -o report',
-])('%s exits 2, and leaves no earlier report standing', (command) => {
+])('%s exits 2, and leaves no earlier report standing', async (command) => {
   const folder = scratch();
   mkdirSync(join(folder, 'report'));
   for (const name of ['report.json', 'junit.xml', 'mine.txt']) writeFileSync(join(folder, 'report', name), '{}');
-  expect([commandIn(folder)(command).status, readdirSync(join(folder, 'report'))]).toEqual([2, ['mine.txt']]);
+  expect([(await commandLineIn(folder)(command)).status, readdirSync(join(folder, 'report'))]).toEqual([
+    2,
+    ['mine.txt'],
+  ]);
 });
 
 test('an accepted finding covers only its own size and place', async () => {
-  const known = forearmOnThigh(await heatHumanoid());
+  const known = forearmOnThigh(await coarseBound());
   const strays = async (character, ...entries) => {
     const accepted = entries.map((entry) => ({
       code: 'stray-influence',
@@ -172,7 +176,7 @@ test.skipIf(process.platform === 'win32')('every browser that is found is tried,
 test('every file and character of a batch is reported once and in order, at any thread count', async () => {
   const at = await folderWith('a.glb', 'c.glb', 'd.glb');
   writeFileSync(at('b.glb'), 'no model');
-  const inputs = [{ ...(await heatHumanoid()), name: 'held' }, at()];
+  const inputs = [{ ...(await coarseBound()), name: 'held' }, at()];
   const [one, three] = [await check(inputs, QUICK), await check(inputs, { ...QUICK, threads: 3 })];
   expect(three).toEqual(one);
   expect(one.characters.map(({ file, error }) => [file.slice(-5), error !== undefined])).toEqual(

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../anatomy/analysis.ts';
-import { blenderVersion, runBlender } from '../../bench/blender.ts';
+import { runBlender } from '../../bench/blender.ts';
 import { CORPUS, corpusFiles } from '../../bench/corpus.ts';
 import { swayOf } from '../../bench/fbx-writing.ts';
+import { findBlender } from '../../commands/blender/run-blender.ts';
 import { readCharacter, writeCharacter } from '../../commands/io/character-files.ts';
 import { unbind } from '../../commands/solve.ts';
 import { InputError } from '../../core/errors.ts';
@@ -25,7 +26,7 @@ import { AsciiFbx } from '../support/fbx.ts';
 import { readBytesAsCharacter, scratch, testWith, validatorErrors } from '../support/files.ts';
 import { humanoid, LIMB_BONES, limb, maxOf, quadruped, tubeShape, verticesOf } from '../support/shapes.ts';
 
-const withBlender = testWith('Blender', blenderVersion());
+const withBlender = testWith('Blender', findBlender());
 
 function converted(path, ending) {
   const target = join(scratch(), `converted.${ending}`);

@@ -9,7 +9,7 @@ import { readPoses } from '../../commands/io/project.ts';
 import { skinOf } from '../../studio/skin.ts';
 import { pack, unpack } from '../../studio/wire.ts';
 import { commandIn, contentsOf, ROOT } from '../support/files.ts';
-import { humanoid } from '../support/shapes.ts';
+import { coarseHumanoid } from '../support/shapes.ts';
 import { serve } from '../support/studio.ts';
 
 async function statusOf(url, path, headers = {}, method = 'GET') {
@@ -26,7 +26,7 @@ async function ask(url, route, ...values) {
 }
 
 test('it wants its token, and refuses a foreign Host or Origin', async () => {
-  const [{ url }, other] = [await serve(humanoid()), await serve(humanoid())];
+  const [{ url }, other] = [await serve(coarseHumanoid()), await serve(coarseHumanoid())];
   expect(url.hostname).toBe('127.0.0.1');
   expect(await statusOf(url, `/${url.search}`, { origin: url.origin })).toBe(200);
   const refused = [
@@ -44,9 +44,9 @@ test('it wants its token, and refuses a foreign Host or Origin', async () => {
 });
 
 test('it reads and writes only in the folder of its file', async () => {
-  const { url, folder } = await serve(humanoid());
+  const { url, folder } = await serve(coarseHumanoid());
   const outside = join(folder, '../outside.glb');
-  await writeCharacter(outside, humanoid());
+  await writeCharacter(outside, coarseHumanoid());
   symlinkSync(outside, join(folder, 'link.glb'));
   const { source } = (await ask(url, 'open')).value;
   const before = contentsOf(join(folder, '..'));
@@ -54,17 +54,17 @@ test('it reads and writes only in the folder of its file', async () => {
     for (const route of ['neighbour', 'savePose', 'renamePose'])
       expect((await ask(url, route, name)).error).toContain('not in the folder');
     expect((await ask(url, 'open', { name })).error).toContain('not in the folder');
-    const rebuild = { step: { step: 'animate', clipsFrom: name }, skin: skinOf(humanoid()) };
+    const rebuild = { step: { step: 'animate', clipsFrom: name }, skin: skinOf(coarseHumanoid()) };
     expect((await ask(url, 'rebuild', source, rebuild)).error).toContain('not in the folder');
-    expect((await ask(url, 'save', name, source, skinOf(humanoid()))).error).toContain('not in the folder');
+    expect((await ask(url, 'save', name, source, skinOf(coarseHumanoid()))).error).toContain('not in the folder');
   }
-  const byPath = { step: { step: 'rig', markers: '../markers.json', overwrite: true }, skin: skinOf(humanoid()) };
+  const byPath = { step: { step: 'rig', markers: '../markers.json', overwrite: true }, skin: skinOf(coarseHumanoid()) };
   expect((await ask(url, 'rebuild', source, byPath)).error).toContain('expected object');
-  expect((await ask(url, 'save', 'run.sh', source, skinOf(humanoid()))).error).toContain('which format');
-  expect((await ask(url, 'save', 'new.glb', source, { ...skinOf(humanoid()), meshes: [] })).error).toContain(
+  expect((await ask(url, 'save', 'run.sh', source, skinOf(coarseHumanoid()))).error).toContain('which format');
+  expect((await ask(url, 'save', 'new.glb', source, { ...skinOf(coarseHumanoid()), meshes: [] })).error).toContain(
     'not for this',
   );
-  expect((await ask(url, 'save', 'hero.glb', source, skinOf(humanoid()))).value).toMatchObject({
+  expect((await ask(url, 'save', 'hero.glb', source, skinOf(coarseHumanoid()))).value).toMatchObject({
     saved: false,
     stamp: source.stamp,
   });
@@ -72,7 +72,7 @@ test('it reads and writes only in the folder of its file', async () => {
 });
 
 test('saving a pose keeps the comments and the other poses of the file', async () => {
-  const { url, folder } = await serve(humanoid());
+  const { url, folder } = await serve(coarseHumanoid());
   const file = join(folder, 'skinproof.poses.json');
   writeFileSync(file, '{ // ours\n "poses": [{ "name": "bow", "spine": { "bend": 30 } }] }');
   for (const degrees of [10, 20])
@@ -84,7 +84,7 @@ test('saving a pose keeps the comments and the other poses of the file', async (
 });
 
 test('the command prints its address, and names a port in use or a missing file', async () => {
-  const { url, folder } = await serve(humanoid());
+  const { url, folder } = await serve(coarseHumanoid());
   const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), 'studio', 'hero.glb', '--no-open', '--json'], {
     cwd: folder,
   });

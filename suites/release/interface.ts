@@ -1,18 +1,17 @@
 // What the package offers to its users, read from a build.
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { commandLineIn } from '../support/command.ts';
 
-function flagsUnder(root, words) {
-  const { stdout } = spawnSync(process.execPath, [join(root, 'dist/cli.js'), ...words, '--help'], { encoding: 'utf8' });
+async function flagsUnder(root, words) {
+  const { stdout } = await commandLineIn(root)(...words, '--help');
   const [options, commands = ''] = stdout.split(/^Commands:$/m);
   const flags = [...options.matchAll(/^ {2}(-\S.*?)(?: {2}|$)/gm)].flatMap(([, usage]) => usage.match(/--?[\w-]+/g));
   const names = [...commands.matchAll(/^ {2}(?!help)([a-z-]+)/gm)].map(([, name]) => name);
-  return [
-    ...flags.map((flag) => [...words, flag].join(' ')),
-    ...names.flatMap((name) => flagsUnder(root, [...words, name])),
-  ];
+  const offered = flags.map((flag) => [...words, flag].join(' '));
+  for (const name of names) offered.push(...(await flagsUnder(root, [...words, name])));
+  return offered;
 }
 
 /** Every command with each of its flags, every entry point with each of its exports, and the exported types. */
@@ -32,5 +31,5 @@ export async function interfaceOf(root) {
       .filter((item) => onlyTypes || item.includes('type '))
       .flatMap((item) => item.match(/\w+(?=\s*$)/) ?? []),
   );
-  return { flags: flagsUnder(root, []), exports: values, types };
+  return { flags: await flagsUnder(root, []), exports: values, types };
 }

@@ -4,7 +4,8 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCharacter, writeCharacter } from '../../index.ts';
-import { commandIn, ROOT, scratch } from '../support/files.ts';
+import { commandLineIn } from '../support/command.ts';
+import { ROOT, scratch, testWith } from '../support/files.ts';
 import { forearmOnThigh, maxOf, paint, verticesOf } from '../support/shapes.ts';
 import { interfaceOf } from './interface.ts';
 
@@ -15,7 +16,7 @@ const codesOf = ({ findings }) => findings.map(({ code }) => code);
 function project() {
   const folder = scratch();
   cpSync(RELEASED, folder, { recursive: true });
-  return { folder, run: commandIn(folder), at: (name) => join(folder, name) };
+  return { folder, run: commandLineIn(folder), at: (name) => join(folder, name) };
 }
 
 test('every released flag, export and type is still there', async () => {
@@ -27,7 +28,7 @@ test('every released flag, export and type is still there', async () => {
     ).toEqual([]);
 });
 
-test('a script that uses the released library still runs', () => {
+testWith('a project that has the package', true)('a script that uses the released library still runs', () => {
   const { folder, at } = project();
   mkdirSync(at('node_modules'));
   symlinkSync(ROOT, at('node_modules/skinproof'), 'junction');
@@ -37,8 +38,8 @@ test('a script that uses the released library still runs', () => {
   });
 });
 
-test('a released config, pose file and golden folder still pass the characters that they passed', () => {
-  const { status, stdout } = project().run('check --json');
+test('a released config, pose file and golden folder still pass the characters that they passed', async () => {
+  const { status, stdout } = await project().run('check --json');
   const { ok, characters } = JSON.parse(stdout);
   expect([status, ok, characters.map(({ file }) => file)]).toEqual([0, true, ['beast.glb', 'hero.glb']]);
   expect(characters[1].poses.map(({ name }) => name)).toEqual(expect.arrayContaining(['wave', 'nod']));
@@ -53,20 +54,22 @@ test('a released golden folder still catches a regression, in figures and in pic
     at('beast.glb'),
     paint(beast, ([x, , z]) => (x > 0 && z > head[2] ? { neck: 1 } : undefined)),
   );
-  const { status, stdout } = run('check --json');
+  const { status, stdout } = await run('check --json');
   expect(status).toBe(1);
   for (const character of JSON.parse(stdout).characters)
     expect(codesOf(character), character.file).toEqual(expect.arrayContaining(['regression', 'image-changed']));
 });
 
-test('a released report merges, with all that it held', () => {
-  const { status, stdout } = project().run('merge report -o merged --json');
+test('a released report merges, with all that it held', async () => {
+  const { status, stdout } = await project().run('merge report -o merged --json');
   expect([status, JSON.parse(stdout).characters]).toEqual([0, stored('report/report.json').characters]);
 });
 
 test('a released marker file builds a skeleton on its markers', async () => {
   const { run, at } = project();
-  expect(run('rig hero.glb --overwrite --no-bind --markers markers.json --names rigify -o rigged.glb').status).toBe(0);
+  expect(
+    (await run('rig hero.glb --overwrite --no-bind --markers markers.json --names rigify -o rigged.glb')).status,
+  ).toBe(0);
   const { joints } = await readCharacter(at('rigged.glb'));
   const { wrist } = stored('markers.json').left;
   const built = joints.find(({ name }) => /hand\.L$/.test(name)).bind.slice(12, 15);
@@ -75,7 +78,7 @@ test('a released marker file builds a skeleton on its markers', async () => {
 
 test('a released recipe runs, and imports a released weights file', async () => {
   const { run, at } = project();
-  expect(run('run hero.glb -o cooked.glb').status).toBe(0);
+  expect((await run('run hero.glb -o cooked.glb')).status).toBe(0);
   const { bones, meshes } = stored('weights.json');
   const vertices = verticesOf(await readCharacter(at('cooked.glb')), 'Body');
   const gaps = meshes[0].weights.flatMap((pairs, v) =>

@@ -9,6 +9,9 @@ import { writeGlb, writeGltfParts } from '../../formats/gltf/write.ts';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 
+/** Whether this is `npm test`, which leaves what needs another program to `npm run test:external`. */
+export const IS_QUICK = import.meta.env?.MODE === 'quick';
+
 /** A folder that is removed when the test ends. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'skinproof-test-'));
@@ -16,6 +19,7 @@ export function scratch() {
   return folder;
 }
 
+/** Runs the built command, in a new process each time. */
 export function commandIn(cwd, env = {}) {
   return (...words) =>
     spawnSync(process.execPath, [join(ROOT, 'dist/cli.js'), ...words.flatMap((word) => word.split(' '))], {
@@ -68,6 +72,7 @@ export async function alteredGltf(character, change) {
 export function testWith(program, found) {
   return (name, body) =>
     test(name, async (context) => {
+      context.skip(IS_QUICK, `It needs ${program}, and runs in npm run test:external`);
       if (!found && process.env.SKINPROOF_NO_SKIP) throw new Error(`${program} is missing.`);
       context.skip(!found, `${program} is not installed`);
       await body();

@@ -11,7 +11,8 @@ import { humanoidSample } from '../../samples/humanoid.ts';
 import { quadrupedSample } from '../../samples/quadruped.ts';
 import { bindCharacter } from '../../solver/bind/bind.ts';
 
-function once(make) {
+/** A function that makes its value at the first call. Test files share their modules, and so these values. */
+export function once(make) {
   let made = null;
   return () => {
     made ??= make();
@@ -23,6 +24,9 @@ export const humanoid = once(() => humanoidSample());
 export const quadruped = once(() => quadrupedSample(0.03));
 export const fusedHand = once(() => fusedHandSample());
 export const heatHumanoid = once(() => bindCharacter(humanoid(), { method: 'heat' }));
+/** With a quarter of the vertices, for tests of what does not depend on how well a mesh bends. */
+export const coarseHumanoid = once(() => humanoidSample(0));
+export const coarseBound = once(() => bindCharacter(coarseHumanoid(), { method: 'heat' }));
 export const fitHumanoid = once(() => bindCharacter(humanoid()));
 
 /** An open tube along Y. */

@@ -2,12 +2,12 @@ import { expect, test } from 'vitest';
 import { check } from '../../commands/check.ts';
 import { withPool } from '../../commands/io/pool.ts';
 import { bind, fix } from '../../commands/solve.ts';
-import { forearmOnThigh, heatHumanoid, humanoid } from '../support/shapes.ts';
+import { coarseBound, coarseHumanoid, forearmOnThigh } from '../support/shapes.ts';
 
 test.each([
-  ['bind', 'fitting', (options) => bind(humanoid(), options)],
-  ['check', 'posing', async (options) => check(await heatHumanoid(), options)],
-  ['fix', 'mending', async (options) => fix(forearmOnThigh(await heatHumanoid()), options)],
+  ['bind', 'fitting', (options) => bind(coarseHumanoid(), options)],
+  ['check', 'posing', async (options) => check(await coarseBound(), options)],
+  ['fix', 'mending', async (options) => fix(forearmOnThigh(await coarseBound()), options)],
 ])('a timer stops %s on one thread, in the stage in which it was set', async (_, stage, call) => {
   const controller = new AbortController();
   const later = [];

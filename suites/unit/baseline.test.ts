@@ -6,16 +6,7 @@ import { multiply, scaling, transformPoints, translation } from '../../core/tran
 import { buildWeights } from '../../rig/weights.ts';
 import { scratch } from '../support/files.ts';
 import { withJoints } from '../support/rigs.ts';
-import {
-  forearmOnThigh,
-  heatHumanoid,
-  LIMB_BONES,
-  limb,
-  moved,
-  paint,
-  paintPatch,
-  renamed,
-} from '../support/shapes.ts';
+import { coarseBound, forearmOnThigh, LIMB_BONES, limb, moved, paint, paintPatch, renamed } from '../support/shapes.ts';
 
 const poses = ['squat'];
 
@@ -50,14 +41,14 @@ function exportedAgain(character) {
 
 describe('after an export', () => {
   test('the same weights pass, and the report says what was compared', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const report = await gate(body, exportedAgain(body));
     expect(codesOf(report)).toEqual([]);
     expect(report.baseline).toMatchObject({ mesh: 'exported', poses: 1, images: 1, bones: body.joints.length });
   });
 
   test('a clip that was sampled again is left out with a warning, unless the mesh is as it was', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const lasting = (character, duration) => ({ ...character, clips: [{ name: 'Wave', duration, tracks: [] }] });
     const options = { poses: ['squat', 'clip:Wave'], images: false };
     const report = await gate(lasting(body, 1), lasting(exportedAgain(body), 0.97), options);
@@ -66,7 +57,7 @@ describe('after an export', () => {
   });
 
   test('a clip is drawn from the same cameras when the bind pose is stored elsewhere, but not when the clip moves', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const { node } = body.joints[0];
     const standing = (x) => {
       const values = Float32Array.from(body.nodes[node].translation, (value, axis) => value + (axis === 0 ? x : 0));
@@ -85,7 +76,7 @@ describe('after an export', () => {
   });
 
   test('joints that had no name may be given one, but none may be lost or lose its own', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const socketed = withJoints(body, [['socket', 'head', [0, 1.8, 0]]]);
     const called = (stem, character) => renamed(character, (_, index) => `${stem}_${index}`);
     const options = { images: false };
@@ -123,7 +114,7 @@ describe('after an export', () => {
   });
 
   test('a fault is a regression, and names its bone', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const { findings } = await gate(body, exportedAgain(forearmOnThigh(body)));
     expect(findings.find(({ code }) => code === 'regression').bones).toContain('thigh.L');
   });
@@ -133,21 +124,21 @@ describe('after an edit of the mesh', () => {
   const taller = (character) => moved(character, scaling([1, 1.01, 1]));
 
   test('a warning says what changed', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     expect((await gate(body, taller(body), { images: false })).findings).toMatchObject([
       { code: 'stale-baseline', severity: 'warning', message: expect.stringContaining('its size grew by 1') },
     ]);
   });
 
   test('a fault is still a regression', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     expect(codesOf(await gate(body, taller(forearmOnThigh(body)), { images: false }))).toContain('regression');
   });
 });
 
 describe('what no pose shows', () => {
   const withEyes = async (left, right) => {
-    const body = withJoints(await heatHumanoid(), [
+    const body = withJoints(await coarseBound(), [
       ['eye.L', 'head', [0.03, 1.68, 0.08]],
       ['eye.R', 'head', [-0.03, 1.68, 0.08]],
     ]);
@@ -162,7 +153,7 @@ describe('what no pose shows', () => {
   });
 
   test('a bone whose skin went to its parent is a regression', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const stiff = paint(body, ([x]) => (x > 0.76 ? { 'hand.L': 1 } : undefined));
     const { findings } = await gate(body, stiff, { poses: ['head-turn'], images: false });
     expect(findings).toMatchObject([{ code: 'regression', message: expect.stringContaining('went to other bones') }]);
@@ -182,7 +173,7 @@ describe('what no pose shows', () => {
     ['gone (Smile', withMorph],
     ['bone is gone (socket)', (body) => withJoints(body, [['socket', 'head', [0, 1.8, 0]]])],
   ])('a loss is rig-changed, and a gain is not: %s', async (phrase, enrich) => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     expect((await gate(enrich(body), body)).findings).toMatchObject([
       { code: 'rig-changed', severity: 'error', message: expect.stringContaining(phrase) },
     ]);
@@ -190,13 +181,13 @@ describe('what no pose shows', () => {
   });
 
   test('a joint node that was scaled is rig-changed', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const nodes = body.nodes.map((node) => (node.name === 'head' ? { ...node, scale: [1.2, 1.2, 1.2] } : node));
     expect((await gate(body, { ...body, nodes })).findings).toMatchObject([{ code: 'rig-changed', bones: ['head'] }]);
   });
 
   test('a pose that can no longer run is rig-changed, unless only some were asked for', async () => {
-    const [body, golden] = [await heatHumanoid(), scratch()];
+    const [body, golden] = [await coarseBound(), scratch()];
     await update(body, { golden, images: false });
     const path = join(golden, 'humanoid/baseline.json');
     const stored = JSON.parse(readFileSync(path, 'utf8'));

@@ -12,7 +12,7 @@ import {
   withBindChanged,
   withNodeChanged,
 } from '../support/rest-faults.ts';
-import { heatHumanoid, LIMB_BONES, limb, paint, tubeShape } from '../support/shapes.ts';
+import { coarseBound, LIMB_BONES, limb, paint, tubeShape } from '../support/shapes.ts';
 
 const [X, Y, Z] = [
   [1, 0, 0],
@@ -61,7 +61,7 @@ describe.each([
     ['the matrix of the hips turned', bind('hips', turn(X, 90)), ['hips']],
     ['a matrix scaled', bind('forearm.L', grow(2)), ['forearm.L']],
   ])('%s is an error at that bone', async (_name, change, bones) => {
-    expect(blamed(await stored(change(await heatHumanoid())))).toEqual(bones);
+    expect(blamed(await stored(change(await coarseBound())))).toEqual(bones);
   });
 
   test.each([
@@ -77,12 +77,12 @@ describe.each([
     ['IK feet a step from the hips', all(ikFeet('hips'), node('foot.L', shift([0, 0, 0.3])))],
     ['squash and stretch', all(node('spine', grow(1.3)), node('shin.L', shift([0, -0.1, 0])))],
   ])('%s is no mismatch', async (_name, change) => {
-    expect(blamed(await stored(change(await heatHumanoid())))).toEqual([]);
+    expect(blamed(await stored(change(await coarseBound())))).toEqual([]);
   });
 });
 
 test("the root's only child may not leave it by a metre", async () => {
-  const character = node('hips', shift(Z))(await heatHumanoid());
+  const character = node('hips', shift(Z))(await coarseBound());
   expect(blamed(character)).toEqual(['hips']);
   expect(mismatches(character)[0].displacement).toBeCloseTo(1 / new Analysis(character).surface.size);
 });
@@ -104,7 +104,7 @@ test.each([0, 1])('a matrix of zero in slot %i is named, and the mesh is read wh
 });
 
 test('a bind matrix of zero in memory is named', async () => {
-  const character = await heatHumanoid();
+  const character = await coarseBound();
   const joints = character.joints.map((joint) =>
     joint.name === 'hand.L' ? { ...joint, bind: IDENTITY.map(() => 0) } : joint,
   );

@@ -13,6 +13,8 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { throughFile } from '../support/files.ts';
 import { onlyMeshes, withJoints, withMesh } from '../support/rigs.ts';
 import {
+  coarseBound,
+  coarseHumanoid,
   distances,
   fitHumanoid,
   fusedHand,
@@ -30,15 +32,19 @@ import {
   weightFaults,
 } from '../support/shapes.ts';
 
-const bound = (options, character = humanoid()) => bindCharacter(character, { method: 'heat', ...options });
+const bound = (options, character = coarseHumanoid()) => bindCharacter(character, { method: 'heat', ...options });
 const bonesOf = (character, mesh?) =>
   [...new Set(verticesOf(character, mesh).flatMap(({ weights }) => Object.keys(weights)))].sort();
 /** How much of the skin is blended: zero when every vertex has one bone. */
 const softness = (character) =>
   meanOf(verticesOf(character, 'Body').map(({ weights }) => 1 - Math.max(...Object.values(weights))));
 const heldBy = (character, bone) => sum(verticesOf(character).map(({ weights }) => weights[bone] ?? 0));
-const figure = (character, metric, options = {}) =>
-  sum(judge(character, options).measuredSets.flatMap(({ results }) => results.map(({ metrics }) => metrics[metric])));
+/** Checks a character once, and gives the sum of any metric over its poses. */
+function figuresOf(character, options = {}) {
+  const results = judge(character, options).measuredSets.flatMap((set) => set.results);
+  return (metric) => sum(results.map(({ metrics }) => metrics[metric]));
+}
+const figure = (character, metric, options = {}) => figuresOf(character, options)(metric);
 const ball = (centre, radius) => meltCapsules([[centre, centre, radius, radius]], radius / 10, radius / 2);
 
 describe('options', () => {
@@ -57,17 +63,17 @@ describe('options', () => {
   });
 
   test('weights are never overwritten unasked, nor read', async () => {
-    await expect(bound({}, await heatHumanoid())).rejects.toThrow('the option "overwrite"');
+    await expect(bound({}, await coarseBound())).rejects.toThrow('the option "overwrite"');
     const partly = await bound({ include: ['Shirt'], method: 'blank' });
     const rest = await bound({}, partly);
     expect(rest.outcomes.map(({ outcome }) => outcome)).toEqual(['bound', 'kept', 'bound', 'bound']);
     expect(rest.meshes[1]).toBe(partly.meshes[1]);
-    expect(maxOf(distances(await bound({ overwrite: true }, partly), await heatHumanoid()))).toBe(0);
+    expect(maxOf(distances(await bound({ overwrite: true }, partly), await coarseBound()))).toBe(0);
   });
 
   test('mesh types are guessed, and overridden by mesh, material or shell', async () => {
-    expect((await heatHumanoid()).outcomes.map(({ type }) => type)).toEqual(['body', 'clothing', 'rigid', 'eyes']);
-    expect(bonesOf(await heatHumanoid(), 'Plate')).toHaveLength(1);
+    expect((await coarseBound()).outcomes.map(({ type }) => type)).toEqual(['body', 'clothing', 'rigid', 'eyes']);
+    expect(bonesOf(await coarseBound(), 'Plate')).toHaveLength(1);
     const typed = await bound({
       meshTypes: { Plate: 'clothing', shirt: 'hair', 'Eyes/shell-1': 'skip', 'Eyes/shell-2': 'skip' },
     });
@@ -78,7 +84,7 @@ describe('options', () => {
   });
 
   test('eyes, teeth and the tongue go to their bones, and clothes to no face bone', async () => {
-    const face = withJoints(humanoid(), [
+    const face = withJoints(coarseHumanoid(), [
       ['eye.L', 'head', [0.033, 1.685, 0.086]],
       ['eye.R', 'head', [-0.033, 1.685, 0.086]],
       ['jaw', 'head', [0, 1.6, 0.06]],
@@ -124,10 +130,10 @@ describe('options', () => {
       neck: 'neck',
     };
     const off = Object.fromEntries(Object.keys(sections).map((name) => [name, 'off']));
-    expect(maxOf(distances(await bound({ sections: { ...off, thighs: 2 } }), await heatHumanoid()))).toBeLessThan(1e-6);
+    expect(maxOf(distances(await bound({ sections: { ...off, thighs: 2 } }), await coarseBound()))).toBeLessThan(1e-6);
     for (const [section, bone] of Object.entries({ ...sections, fingers: 'middle.01.L' })) {
       expect(heldBy(await bound({ sections: { ...off, [section]: 0.1 } }), bone)).toBeLessThan(
-        heldBy(await heatHumanoid(), bone),
+        heldBy(await coarseBound(), bone),
       );
     }
   });
@@ -143,11 +149,11 @@ describe('options', () => {
 
   test('with split parts, a shirt is bound as if it were alone', async () => {
     const options = { bones: ['hips', 'spine', 'chest', 'upper_arm.L', 'upper_arm.R'] };
-    const alone = await bound(options, onlyMeshes(humanoid(), 'Shirt'));
+    const alone = await bound(options, onlyMeshes(coarseHumanoid(), 'Shirt'));
     const gap = async (splitParts) =>
       meanOf(distances(onlyMeshes(await bound({ ...options, splitParts }), 'Shirt'), alone));
     expect(await gap(true)).toBeLessThan(0.02);
-    const inside = withMesh(humanoid(), 'Lining', tubeShape({ from: 1, to: 1.3, radius: 0.3 }));
+    const inside = withMesh(coarseHumanoid(), 'Lining', tubeShape({ from: 1, to: 1.3, radius: 0.3 }));
     expect(
       maxOf(
         distances(await bound({ splitParts: true, method: 'fit' }, inside), await bound({ method: 'fit' }, inside)),
@@ -194,7 +200,7 @@ describe('options', () => {
     const controller = new AbortController();
     await expect(
       bindCharacter(
-        humanoid(),
+        coarseHumanoid(),
         {},
         { signal: controller.signal, onProgress: (stage) => stage === 'fitting' && controller.abort() },
       ),
@@ -203,7 +209,7 @@ describe('options', () => {
 });
 
 describe.each(['heat', 'fit'])('%s on awkward meshes', (method) => {
-  const body = onlyMeshes(humanoid(), 'Body');
+  const body = onlyMeshes(coarseHumanoid(), 'Body');
   const [mesh] = body.meshes;
   const random = seededRandom(1);
   const withTriangles = (corners) => ({
@@ -243,9 +249,9 @@ describe.each(['heat', 'fit'])('%s on awkward meshes', (method) => {
 
 describe('fit', () => {
   test('deforms better than heat on poses that it never saw', async () => {
-    const [fit, heat] = [await fitHumanoid(), await heatHumanoid()];
-    expect(figure(fit, 'stretchRms')).toBeLessThan(0.95 * figure(heat, 'stretchRms'));
-    expect(figure(fit, 'collapse')).toBeLessThan(0.8 * figure(heat, 'collapse'));
+    const [ofFit, ofHeat] = [figuresOf(await fitHumanoid()), figuresOf(await heatHumanoid())];
+    expect(ofFit('stretchRms')).toBeLessThan(0.95 * ofHeat('stretchRms'));
+    expect(ofFit('collapse')).toBeLessThan(0.8 * ofHeat('collapse'));
     const slip = async (method) => figure(await bound({ method }, onlyMeshes(humanoid(), 'Body', 'Shirt')), 'slip');
     expect(await slip('fit')).toBeLessThan(await slip('heat'));
   });
@@ -316,10 +322,11 @@ describe('fit', () => {
 
   test('fits to clips and to dual quaternions when asked', async () => {
     const dog = quadruped();
+    const usual = await bindCharacter(dog);
     const trot = (character) => figure(character, 'stretchRms', { poses: ['clips'] });
-    expect(trot(await bindCharacter(dog, { fitClips: true }))).toBeLessThan(trot(await bindCharacter(dog)));
+    expect(trot(await bindCharacter(dog, { fitClips: true }))).toBeLessThan(trot(usual));
     const dual = (character) => figure(character, 'stretchRms', { skinning: 'dual-quaternion' });
-    expect(dual(await bindCharacter(dog, { preserveVolume: true }))).toBeLessThan(dual(await bindCharacter(dog)));
+    expect(dual(await bindCharacter(dog, { preserveVolume: true }))).toBeLessThan(dual(usual));
   });
 });
 

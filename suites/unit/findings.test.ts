@@ -15,6 +15,7 @@ import {
   LIMB_BONES,
   limb,
   moved,
+  once,
   paint,
   paintPatch,
   tubeShape,
@@ -40,6 +41,9 @@ const onMesh = (name, weigh) => (character) =>
 test('the default bind of the sample has no error', async () => {
   expect(errors(judge(await fitHumanoid()).findings)).toEqual([]);
 });
+
+const reported = (character) => judge(character, POSES).verdicts.map((verdict) => verdict.code);
+const reportedWhenSound = once(async () => reported(await fitHumanoid()));
 
 test.each([
   ['neck-drag', (body) => paintPatch(body, [0.05, 1.56, 0], 0.04, { 'upper_arm.L': 1 })],
@@ -73,8 +77,7 @@ test.each([
   ],
   ['joint-misplaced', (body) => shifted(body, 'forearm.L', [0, 0.05, 0])],
 ])('%s is found where it is made, and not before', async (code, spoil) => {
-  const reported = (character) => judge(character, POSES).verdicts.map((verdict) => verdict.code);
-  expect(reported(await fitHumanoid())).not.toContain(code);
+  expect(await reportedWhenSound()).not.toContain(code);
   expect(reported(spoil(await fitHumanoid()))).toContain(code);
 });
 
@@ -138,6 +141,9 @@ test('fix mends a warning only when asked', async () => {
   expect(sum(verticesOf(fixed, 'Plate').map(({ weights }) => Object.keys(weights).length - 1))).toBe(0);
 });
 
+const issues = async (character) => (await inspect(character)).issues.map((issue) => issue.code);
+const issuesOfSample = once(() => issues(humanoid()));
+
 test.each([
   ['unlikely-scale', () => moved(humanoid(), scaling([100, 100, 100]))],
   ['unapplied-scale', () => moved(humanoid(), scaling([1.5, 1.5, 1.5]))],
@@ -166,7 +172,6 @@ test.each([
   ],
   ['no-skeleton', () => withoutSkeleton(humanoid())],
 ])('inspect reports %s', async (code, make) => {
-  const issues = async (character) => (await inspect(character)).issues.map((issue) => issue.code);
-  expect(await issues(humanoid())).toEqual(['bone-axes', 'open-borders', 'inner-faces', 'overlapping-shells']);
+  expect(await issuesOfSample()).toEqual(['bone-axes', 'open-borders', 'inner-faces', 'overlapping-shells']);
   expect(await issues(make())).toContain(code);
 });

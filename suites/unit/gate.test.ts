@@ -16,7 +16,7 @@ import { overview } from '../../renders/cameras.ts';
 import { decodePng } from '../../renders/png.ts';
 import { pixelOf } from '../../renders/raster.ts';
 import { contentsOf, scratch } from '../support/files.ts';
-import { forearmOnThigh, fusedHand, heatHumanoid, paint, renamed } from '../support/shapes.ts';
+import { coarseBound, forearmOnThigh, fusedHand, paint, renamed } from '../support/shapes.ts';
 
 const poses = ['squat'];
 const baselineCodes = async (character, options) =>
@@ -33,12 +33,12 @@ async function goldenOf(character, options = {}) {
 describe('the gate', () => {
   test('fails without a baseline, and writes none', async () => {
     const golden = scratch();
-    expect(await baselineCodes(await heatHumanoid(), { golden })).toEqual(['missing-baseline']);
+    expect(await baselineCodes(await coarseBound(), { golden })).toEqual(['missing-baseline']);
     expect(contentsOf(golden)).toEqual({});
   });
 
   test('shows where a patch of the forearm was given to the thigh', async () => {
-    const body = await heatHumanoid();
+    const body = await coarseBound();
     const [golden, report] = [await goldenOf(body), scratch()];
     expect((await check(body, { golden, poses })).ok).toBe(true);
     const { findings } = (await check(forearmOnThigh(body), { golden, poses, report })).characters[0];
@@ -62,27 +62,27 @@ describe('the gate', () => {
   });
 
   test('names an improvement, and update waives no limit', async () => {
-    const faulty = forearmOnThigh(await heatHumanoid());
+    const faulty = forearmOnThigh(await coarseBound());
     const golden = await goldenOf(faulty, { images: false });
     expect((await check(faulty, { golden, poses })).ok).toBe(false);
-    const { ok, characters } = await check(await heatHumanoid(), { golden, poses });
+    const { ok, characters } = await check(await coarseBound(), { golden, poses });
     expect([ok, characters[0].findings[0].message]).toEqual([false, expect.stringContaining('improvement')]);
   });
 
   test('reads other settings or unknown measures as stale, not as a regression', async () => {
-    const golden = await goldenOf(await heatHumanoid());
+    const golden = await goldenOf(await coarseBound());
 
-    expect(await baselineCodes(await heatHumanoid(), { golden, skinning: 'dual-quaternion' })).toEqual([
+    expect(await baselineCodes(await coarseBound(), { golden, skinning: 'dual-quaternion' })).toEqual([
       'stale-baseline',
     ]);
     const path = join(golden, 'humanoid/baseline.json');
     writeFileSync(path, readFileSync(path, 'utf8').replace(/"measuresVersion": \d+/, '"measuresVersion": 0'));
-    expect(await baselineCodes(await heatHumanoid(), { golden })).toEqual(['stale-baseline']);
+    expect(await baselineCodes(await coarseBound(), { golden })).toEqual(['stale-baseline']);
   });
 
   test('keeps the images of the poses that an update leaves out', async () => {
-    const golden = await goldenOf(await heatHumanoid(), { poses: ['squat', 'fist'] });
-    const { characters } = await update(await heatHumanoid(), { golden, poses, images: false });
+    const golden = await goldenOf(await coarseBound(), { poses: ['squat', 'fist'] });
+    const { characters } = await update(await coarseBound(), { golden, poses, images: false });
     expect(Object.keys(contentsOf(join(golden, 'humanoid'))).sort()).toEqual([
       'baseline.json',
       'fist.png',
@@ -92,15 +92,15 @@ describe('the gate', () => {
   });
 
   test('says when a rule names a pose that does not exist', async () => {
-    const { characters } = await check(await heatHumanoid(), { poses, overrides: [{ pose: 'sqat', limits: {} }] });
+    const { characters } = await check(await coarseBound(), { poses, overrides: [{ pose: 'sqat', limits: {} }] });
     expect(characters[0].notes).toEqual([expect.stringContaining('Did you mean "squat"')]);
   });
 
   test('fails for a lost image, a pose that the baseline lacks, and a run with no pose', async () => {
-    const golden = await goldenOf(await heatHumanoid());
-    expect(await baselineCodes(await heatHumanoid(), { golden, poses: ['fist'] })).toEqual(['missing-baseline']);
+    const golden = await goldenOf(await coarseBound());
+    expect(await baselineCodes(await coarseBound(), { golden, poses: ['fist'] })).toEqual(['missing-baseline']);
     rmSync(join(golden, 'humanoid/squat.png'));
-    expect(await baselineCodes(await heatHumanoid(), { golden })).toEqual(['missing-baseline']);
+    expect(await baselineCodes(await coarseBound(), { golden })).toEqual(['missing-baseline']);
     expect(
       await check(
         paint(fusedHand(), () => ({ 'hand.L': 1 })),
@@ -121,7 +121,7 @@ test('a merge fails when a shard is missing', () => {
 test('names from a file stay text in every report, and cannot steer a path', async () => {
   const hostile = '<img src=x onerror=alert(1)>|\n::error::\u001b[2J../..';
   const report = await check(
-    renamed(forearmOnThigh(await heatHumanoid()), (name) => (name === 'thigh.L' ? hostile : name)),
+    renamed(forearmOnThigh(await coarseBound()), (name) => (name === 'thigh.L' ? hostile : name)),
     { poses },
   );
   expect(report.characters[0].findings[0].bones).toContain(hostile);
@@ -168,7 +168,7 @@ describe('the config', () => {
 });
 
 test('the page lists the characters, the failed first, and shows every changed picture', async () => {
-  const [body, report, both] = [await heatHumanoid(), scratch(), { poses: ['squat', 'stride'] }];
+  const [body, report, both] = [await coarseBound(), scratch(), { poses: ['squat', 'stride'] }];
   const [good, golden] = [{ ...body, name: 'good' }, await goldenOf(body, both)];
   await update(good, { ...both, golden });
   await check([good, forearmOnThigh(body)], { ...both, golden, report });

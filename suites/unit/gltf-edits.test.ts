@@ -17,7 +17,7 @@ import { morphTarget, vertexAttribute } from '../../rig/attributes.ts';
 import { selectVertices } from '../../rig/select-vertices.ts';
 import { buildWeights } from '../../rig/weights.ts';
 import { alteredGltf, jsonOfGlb, readBytesAsCharacter, scratch, validatorErrors } from '../support/files.ts';
-import { distances, heatHumanoid, humanoid, maxOf } from '../support/shapes.ts';
+import { coarseBound, coarseHumanoid, distances, maxOf } from '../support/shapes.ts';
 
 const PICTURE = new Uint8Array(PNG.sync.write(new PNG({ width: 2, height: 2 })));
 const gap = (a, b) => (a.length === b.length ? maxOf([0, ...Array.from(a, (x, i) => Math.abs(x - b[i]))]) : Infinity);
@@ -52,7 +52,7 @@ await MeshoptEncoder.ready;
 
 /** A bound sample whose shirt has every kind of attribute, two morph targets and a texture. */
 async function dressed(change = () => {}, base = undefined) {
-  const document = await io.readBinary(await writeGlb(base ?? (await heatHumanoid())));
+  const document = await io.readBinary(await writeGlb(base ?? (await coarseBound())));
   const root = document.getRoot();
   const node = (name) => root.listNodes().find((each) => each.getName() === name);
   const mesh = node('Shirt').getMesh();
@@ -124,7 +124,7 @@ describe('reading', () => {
         node('Shirt')
           .setRotation(rotationAbout([0, 0, 1], 90))
           .setScale([2, 2, -2]),
-      humanoid(),
+      coarseHumanoid(),
     );
     const { attributes, morphs } = named(read, 'Shirt');
     const first = ({ size, read: values }) => [...values().subarray(0, size)];
@@ -146,7 +146,7 @@ describe('reading', () => {
     const read = await dressed(({ node, primitive, filled }) => {
       primitive.setAttribute('NORMAL', filled('VEC3', [0.6, 0.8, 0]));
       node('Shirt').setScale([3, 4, 1]);
-    }, humanoid());
+    }, coarseHumanoid());
     const normal = named(read, 'Shirt').attributes.NORMAL.read().subarray(0, 3);
     expect(gap(normal, [Math.SQRT1_2, Math.SQRT1_2, 0])).toBeLessThan(1e-6);
   });
@@ -248,7 +248,10 @@ test('what was not edited keeps its JSON, and editing again does not grow the fi
 });
 
 test('an unskinned mesh under a mirrored, scaled node is edited in world space', async () => {
-  const source = await dressed(({ node }) => node('Shirt').setScale([-2, 1, 3]).setTranslation([1, 2, 3]), humanoid());
+  const source = await dressed(
+    ({ node }) => node('Shirt').setScale([-2, 1, 3]).setTranslation([1, 2, 3]),
+    coarseHumanoid(),
+  );
   const edited = edit(source, 'Shirt', (mesh) => halved({ ...mesh, ...widened(mesh) }));
   const { bytes, read } = await written(edited);
   expectSameMesh(named(read, 'Shirt'), named(edited, 'Shirt'));
@@ -384,7 +387,7 @@ test('without its source, a character is written whole from the model', async ()
 
 test('`look` and `attributes` both edit a mesh that has the two', async () => {
   const uvsAfter = async (change) =>
-    (await written(edit(humanoid(), 'Plate', change))).read.meshes[2].attributes.TEXCOORD_0?.read()[0];
+    (await written(edit(coarseHumanoid(), 'Plate', change))).read.meshes[2].attributes.TEXCOORD_0?.read()[0];
   const halves = ({ look }) => look.uvs.map(() => 0.5);
   expect(await uvsAfter((mesh) => ({ look: { ...mesh.look, uvs: halves(mesh) } }))).toBe(0.5);
   expect(await uvsAfter((mesh) => ({ attributes: { TEXCOORD_0: vertexAttribute(halves(mesh), 2) } }))).toBe(0.5);
@@ -395,7 +398,11 @@ test('`look` and `attributes` both edit a mesh that has the two', async () => {
 test('a texture that cannot be put into a new file is noted', async () => {
   const notes = [];
   const materials = [{ name: 'body', textures: { baseColor: { texture: { name: 'skin.tga' } } } }];
-  await writeCharacter(join(scratch(), 'a.glb'), { ...humanoid(), materials }, { onNote: (note) => notes.push(note) });
+  await writeCharacter(
+    join(scratch(), 'a.glb'),
+    { ...coarseHumanoid(), materials },
+    { onNote: (note) => notes.push(note) },
+  );
   expect(notes).toEqual([expect.stringContaining('skin.tga')]);
 });
 

@@ -22,9 +22,9 @@ import {
 } from '../support/files.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
 import {
+  coarseBound,
+  coarseHumanoid,
   distances,
-  heatHumanoid,
-  humanoid,
   maxOf,
   meanOf,
   moved,
@@ -37,11 +37,11 @@ const apart = (a, b) =>
   maxOf(
     a.meshes.flatMap((mesh, m) => [...mesh.positions].map((value, i) => Math.abs(value - b.meshes[m].positions[i]))),
   );
-const altered = async (change) => readBytesAsCharacter(await alteredGltf(await heatHumanoid(), change));
+const altered = async (change) => readBytesAsCharacter(await alteredGltf(await coarseBound(), change));
 const attributes = (json) => json.meshes[0].primitives[0].attributes;
 
 test('a character comes back from its file, which is valid and does not grow when written again', async () => {
-  const bound = await heatHumanoid();
+  const bound = await coarseBound();
   const bytes = await writeGlb(bound);
   const read = await readBytesAsCharacter(bytes);
   expect(await validatorErrors(bytes)).toEqual([]);
@@ -53,7 +53,7 @@ test('a character comes back from its file, which is valid and does not grow whe
 
 test('a scaled and turned armature is read in world space, and poses as in three.js', async () => {
   const placed = moved(
-    await heatHumanoid(),
+    await coarseBound(),
     multiply(rotationMatrix(rotationAbout([1, 1, 0], 70)), scaling([0.01, 0.01, 0.01])),
   );
   const read = await throughFile(placed);
@@ -73,14 +73,14 @@ test('a scaled and turned armature is read in world space, and poses as in three
 });
 
 test('nodes that stand in another pose do not change the bind pose, and stay as they are', async () => {
-  const bytes = await alteredGltf(await heatHumanoid(), (json) => {
+  const bytes = await alteredGltf(await coarseBound(), (json) => {
     for (const node of json.nodes.filter(({ name }) => /hips|arm|thigh/.test(name)))
       node.rotation = rotationAbout([1, 0, 1], 25);
   });
   const read = await readBytesAsCharacter(bytes);
-  expect(apart(read, humanoid())).toBeLessThan(1e-6);
+  expect(apart(read, coarseHumanoid())).toBeLessThan(1e-6);
   const rebound = await bindCharacter(read, HEAT);
-  expect(meanOf(distances(rebound, await heatHumanoid()))).toBeLessThan(0.002);
+  expect(meanOf(distances(rebound, await coarseBound()))).toBeLessThan(0.002);
   expect(jsonOfGlb(await writeGlb(rebound)).nodes).toEqual(JSON.parse(bytes.toString()).nodes);
 });
 
@@ -102,7 +102,7 @@ test('writing keeps unknown extensions, extras and a missing texture', async () 
 
 test('more than four influences go into a second set, which goes again when they are limited', async () => {
   const wide = await throughFile(
-    paintPatch(await heatHumanoid(), [0, 1.08, 0.1], 0.05, {
+    paintPatch(await coarseBound(), [0, 1.08, 0.1], 0.05, {
       hips: 0.05,
       spine: 0.1,
       chest: 0.15,
@@ -140,7 +140,7 @@ test('a mesh stays where it was when it loses or gains its skin', async () => {
   expect(loose.meshes[2].weights).toBeUndefined();
   expect(apart(loose, read)).toBeLessThan(1e-6);
   const lifted = await readBytesAsCharacter(
-    await alteredGltf(humanoid(), (json) =>
+    await alteredGltf(coarseHumanoid(), (json) =>
       Object.assign(
         json.nodes.find(({ name }) => name === 'Plate'),
         { translation: [0, 0.01, 0], scale: [1.1, 1, 1] },
@@ -151,7 +151,7 @@ test('a mesh stays where it was when it loses or gains its skin', async () => {
 });
 
 test('a mesh on a bone is left so, and moves with it', async () => {
-  const body = humanoid();
+  const body = coarseHumanoid();
   const read = await throughFile(
     await bindCharacter(
       { ...body, meshes: body.meshes.map((mesh) => (mesh.name === 'Plate' ? { ...mesh, parentJoint: 7 } : mesh)) },
@@ -164,20 +164,20 @@ test('a mesh on a bone is left so, and moves with it', async () => {
 });
 
 test('a mesh takes a skeleton from another file, with a warning if they do not overlap', async () => {
-  const bare = await throughFile(withoutSkeleton(humanoid()));
+  const bare = await throughFile(withoutSkeleton(coarseHumanoid()));
   const bytes = await writeGlb(
-    await bindCharacter(bare, { ...HEAT, skeleton: await throughFile({ ...humanoid(), meshes: [] }) }),
+    await bindCharacter(bare, { ...HEAT, skeleton: await throughFile({ ...coarseHumanoid(), meshes: [] }) }),
   );
   expect(await validatorErrors(bytes)).toEqual([]);
-  expect(meanOf(distances(await readBytesAsCharacter(bytes), await heatHumanoid()))).toBeLessThan(0.002);
+  expect(meanOf(distances(await readBytesAsCharacter(bytes), await coarseBound()))).toBeLessThan(0.002);
   expect(
-    (await bindCharacter(bare, { ...HEAT, skeleton: moved(humanoid(), scaling([-1, -1, 1])) })).notes.join(),
+    (await bindCharacter(bare, { ...HEAT, skeleton: moved(coarseHumanoid(), scaling([-1, -1, 1])) })).notes.join(),
   ).toContain('do not overlap');
 });
 
 test('a .gltf written over itself never replaces the buffer of the old one', async () => {
   const path = join(scratch(), 'a b.gltf');
-  await writeCharacter(path, await heatHumanoid());
+  await writeCharacter(path, await coarseBound());
   const first = readFileSync(path.replace('.gltf', '.bin'));
   for (const method of ['envelope', 'blank'])
     await writeCharacter(path, await bindCharacter(await readCharacter(path), { method, overwrite: true }));
@@ -195,7 +195,7 @@ describe('bad input names its cause', () => {
     ['version 1.0', (json) => Object.assign(json.asset, { version: '1.0' })],
     ['not valid glTF', (json) => Object.assign(json, { meshes: [{}, {}, {}, {}] })],
   ])('%s', async (cause, change) => {
-    const error = await alteredGltf(await heatHumanoid(), (json, floats) => {
+    const error = await alteredGltf(await coarseBound(), (json, floats) => {
       json.nodes[5].children ??= [];
       change(json, floats);
     })
@@ -207,7 +207,7 @@ describe('bad input names its cause', () => {
 
   test('a buffer at a URL or outside the folder is not read, unless that is allowed', async () => {
     const folder = scratch();
-    await writeCharacter(join(folder, 'a.gltf'), humanoid());
+    await writeCharacter(join(folder, 'a.gltf'), coarseHumanoid());
     mkdirSync(join(folder, 'inner'));
     const withUri = (uri) => {
       writeFileSync(join(folder, 'inner/b.gltf'), readFileSync(join(folder, 'a.gltf'), 'utf8').replace('a.bin', uri));

@@ -15,7 +15,7 @@ import { drawShot, planShot, rasterRenderer } from '../../renders/shots.ts';
 import { characters, mapInfluences } from '../../testing/index.ts';
 import { runs } from '../support/arbitraries.ts';
 import { scratch } from '../support/files.ts';
-import { distances, heatHumanoid, paintPatch } from '../support/shapes.ts';
+import { coarseBound, distances, heatHumanoid, paintPatch } from '../support/shapes.ts';
 
 const poses = ['elbow-curl'];
 const codesOf = async (character, options) =>
@@ -44,7 +44,7 @@ test('a baseline with every default pose takes under a megabyte', async () => {
 });
 
 test('a change of weights is seen exactly where full-size pictures show it', async () => {
-  const [body, golden] = [await heatHumanoid(), scratch()];
+  const [body, golden] = [await coarseBound(), scratch()];
   const { rig } = new Analysis(body);
   const [set] = planPoses(body, rig, { poses }).sets;
   const draw = (character) => drawShot(rasterRenderer(new Analysis(character)), planShot(rig, set, set.poses()));
@@ -62,7 +62,7 @@ test('a change of weights is seen exactly where full-size pictures show it', asy
 });
 
 test('a clip that turns a joint one degree further changes its picture', async () => {
-  const [body, golden] = [await heatHumanoid(), scratch()];
+  const [body, golden] = [await coarseBound(), scratch()];
   const { node } = body.joints.find(({ name }) => name === 'forearm.L');
   const waving = (degrees) => {
     const values = Float32Array.from([0, 0, 0, 1, ...rotationAbout([0, 0, 1], degrees)]);
@@ -79,7 +79,7 @@ test.each([
   ['lost', rmSync],
   ['a Git LFS pointer', (path) => writeFileSync(path, 'version https://git-lfs.github.com/spec/v1')],
 ])('a record of weights that is %s is a missing baseline', async (_, damage) => {
-  const [body, golden] = [await heatHumanoid(), scratch()];
+  const [body, golden] = [await coarseBound(), scratch()];
   await update(body, { golden, poses });
   damage(join(golden, 'humanoid/weights.bin'));
   expect(await codesOf(body, { golden })).toContain('missing-baseline');
@@ -97,7 +97,7 @@ test('halving an image takes the rounded mean of four pixels in every channel', 
   ));
 
 test('a picture is drawn again only if its file or its posed skin has changed', async () => {
-  const [body, golden] = [await heatHumanoid(), scratch()];
+  const [body, golden] = [await coarseBound(), scratch()];
   const both = { golden, poses: ['elbow-curl', 'squat'] };
   await update(body, both);
   const drawn = vi.spyOn(GoldenPainter.prototype, 'drawGolden');

@@ -11,9 +11,9 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { alteredGltf, jsonOfGlb, readBytesAsCharacter, validatorErrors } from '../support/files.ts';
 import { onlyMeshes, rigOf, withMesh } from '../support/rigs.ts';
 import {
+  coarseBound,
+  coarseHumanoid,
   distances,
-  heatHumanoid,
-  humanoid,
   limb,
   maxOf,
   meanOf,
@@ -26,7 +26,7 @@ const HEAT = { method: 'heat', overwrite: true };
 const io = new NodeIO();
 
 async function changed(change) {
-  const document = await io.readBinary(await writeGlb(await heatHumanoid()));
+  const document = await io.readBinary(await writeGlb(await coarseBound()));
   const node = (name) =>
     document
       .getRoot()
@@ -64,7 +64,7 @@ test.each([
 
 test('sparse and interleaved data read as plain data does', async () => {
   const read = await changed(({ primitive }) => primitive('Body').getAttribute('WEIGHTS_0').setSparse(true));
-  expect(maxOf(distances(read, await heatHumanoid()))).toBeLessThan(1e-6);
+  expect(maxOf(distances(read, await coarseBound()))).toBeLessThan(1e-6);
   expect(weightFaults(await rebound(read))).toEqual([]);
 });
 
@@ -167,7 +167,7 @@ test('two characters in one file are each posed', async () => {
 });
 
 test('a VRM 1.0 takes its roles from the humanoid map, and comes back the same', async () => {
-  const bytes = await alteredGltf(await heatHumanoid(), (json) => {
+  const bytes = await alteredGltf(await coarseBound(), (json) => {
     const at = (name) => ({ node: json.nodes.findIndex((node) => node.name === name) });
     json.extensionsUsed = ['VRMC_vrm'];
     json.extensions = {
@@ -197,7 +197,7 @@ test('two meshes that meet edge to edge are one skin', async () => {
 });
 
 test('no weight jumps the gap to a leg that touches', async () => {
-  const body = onlyMeshes(humanoid(), 'Body');
+  const body = onlyMeshes(coarseHumanoid(), 'Body');
   const sock = (x) => tubeShape({ from: 0.15, to: 0.45, radius: 0.097, x, rings: 6, sides: 23 });
   const socks = await bindCharacter(withMesh(withMesh(body, 'Left sock', sock(0.098)), 'Right sock', sock(-0.098)));
   expect(meanOf(verticesOf(socks, 'Left sock').map(({ weights }) => weights['shin.R'] ?? 0))).toBeLessThan(0.005);

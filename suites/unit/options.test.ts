@@ -7,7 +7,15 @@ import { weldMeshes } from '../../rig/surface.ts';
 import { maxInfluenceCount } from '../../rig/weights.ts';
 import { TASKS } from '../../studio/helper/tasks.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
-import { forearmOnThigh, fusedHand, heatHumanoid, humanoid, limb, paintPatch, tubeShape } from '../support/shapes.ts';
+import {
+  coarseBound,
+  coarseHumanoid,
+  forearmOnThigh,
+  fusedHand,
+  limb,
+  paintPatch,
+  tubeShape,
+} from '../support/shapes.ts';
 
 const errorOf = (call) =>
   Promise.resolve()
@@ -35,7 +43,7 @@ const CALLS = {
 
 describe('options', () => {
   test.each(Object.keys(CALLS))('%s refuses a key that no operation knows', async (name) => {
-    const error = await errorOf(() => CALLS[name](humanoid(), { nonsense: 1 }));
+    const error = await errorOf(() => CALLS[name](coarseHumanoid(), { nonsense: 1 }));
     expect(error).toBeInstanceOf(library.InputError);
     expect(error).toMatchObject({ code: 'invalid-option', message: expect.stringContaining('"nonsense"') });
   });
@@ -57,7 +65,7 @@ describe('options', () => {
     ],
     ['must be an object', (hero) => library.bind(hero, 'heat')],
   ])('a wrong option is refused with: %s', async (message, call) => {
-    const error = await errorOf(async () => call(await heatHumanoid()));
+    const error = await errorOf(async () => call(await coarseBound()));
     expect(error).toMatchObject({ code: 'invalid-option', message: expect.stringContaining(message) });
     expect(error.message).not.toContain('--');
   });
@@ -68,7 +76,7 @@ describe('options', () => {
       limits: { 'stray-influence': { warning: Infinity, error: Infinity } },
       overwrite: true,
     };
-    expect((await library.check(forearmOnThigh(await heatHumanoid()), options)).ok).toBe(true);
+    expect((await library.check(forearmOnThigh(await coarseBound()), options)).ok).toBe(true);
   });
 });
 
@@ -82,7 +90,7 @@ describe('what is no character', () => {
       code: 'invalid-character',
       message: expect.stringContaining('readCharacter'),
     });
-    expect(await errorOf(() => call(Promise.resolve(humanoid())))).toMatchObject({
+    expect(await errorOf(() => call(Promise.resolve(coarseHumanoid())))).toMatchObject({
       code: 'invalid-character',
       message: expect.stringContaining('Await'),
     });
@@ -100,7 +108,7 @@ describe('what is no character', () => {
     ['form a cycle', (hero) => ({ ...hero, joints: hero.joints.with(0, { ...hero.joints[0], parent: 1 }) })],
     ['joints[2] needs', (hero) => ({ ...hero, joints: hero.joints.with(2, { ...hero.joints[2], bind: [1, 2] }) })],
   ])('a malformed one is refused with: %s', async (message, spoil) => {
-    const error = await errorOf(async () => library.check(spoil(await heatHumanoid())));
+    const error = await errorOf(async () => library.check(spoil(await coarseBound())));
     expect(error).toMatchObject({ code: 'invalid-character', message: expect.stringContaining(message) });
   });
 
@@ -108,8 +116,8 @@ describe('what is no character', () => {
     const codes = [
       () => library.readCharacter('missing.glb'),
       () => library.readCharacter('package.json'),
-      () => library.unbind(humanoid(), 'Cape'),
-      () => library.bind(withoutSkeleton(humanoid())),
+      () => library.unbind(coarseHumanoid(), 'Cape'),
+      () => library.bind(withoutSkeleton(coarseHumanoid())),
     ].map(async (call) => (await errorOf(call)).code);
     expect(await Promise.all(codes)).toEqual(['file-access', 'invalid-file', 'unknown-name', 'not-applicable']);
   });
@@ -121,11 +129,11 @@ describe("the user's settings reach every operation", () => {
 
   test('fix keeps a rig of two influences at two, and any rig within its budget', async () => {
     const poses = ['overhead'];
-    const two = await library.fix(holed(library.weights(await heatHumanoid(), 'limit', { maxInfluences: 2 })), {
+    const two = await library.fix(holed(library.weights(await coarseBound(), 'limit', { maxInfluences: 2 })), {
       poses,
     });
     expect([mostOf(two), library.unweighted(two)]).toEqual([2, []]);
-    const three = library.weights(await heatHumanoid(), 'limit', { maxInfluences: 3 });
+    const three = library.weights(await coarseBound(), 'limit', { maxInfluences: 3 });
     expect(mostOf(await library.fix(holed(three), { poses, budgets: { influences: 3 } }))).toBe(3);
   });
 
@@ -139,7 +147,7 @@ describe("the user's settings reach every operation", () => {
   });
 
   test("the studio's bind keeps to the budget", async () => {
-    const [character, settings] = [humanoid(), { budgets: { influences: 2 } }];
+    const [character, settings] = [coarseHumanoid(), { budgets: { influences: 2 } }];
     const context = {
       character,
       settings,

@@ -26,7 +26,8 @@ import { tracksOfFrames } from '../../poses/baking.ts';
 import { matricesAt } from '../../poses/clips.ts';
 import { retargetClips } from '../../poses/retarget/retarget.ts';
 import { birdSample } from '../../samples/creatures.ts';
-import { commandIn, jsonOfGlb, readBytesAsCharacter, scratch, validatorErrors } from '../support/files.ts';
+import { commandLineIn } from '../support/command.ts';
+import { jsonOfGlb, readBytesAsCharacter, scratch, validatorErrors } from '../support/files.ts';
 import {
   headIn,
   loadInThree,
@@ -233,7 +234,7 @@ describe('BVH', () => {
     const hero = await heatHumanoid();
     writeFileSync(join(folder, 'wave.bvh'), bvhText());
     await writeCharacter(join(folder, 'hero.glb'), hero);
-    const { stdout } = commandIn(folder)('animate hero.glb --clips-from wave.bvh -o out.glb --json');
+    const { stdout } = await commandLineIn(folder)('animate hero.glb --clips-from wave.bvh -o out.glb --json');
     expect(JSON.parse(stdout).clips).toEqual([{ name: 'wave', duration: 0.5, from: 'wave.bvh' }]);
     const out = await readCharacter(join(folder, 'out.glb'));
     const posed = matricesAt(out, out.clips[0], 0.5);
