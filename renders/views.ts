@@ -35,7 +35,8 @@ function bendTaken({ analysis }: Posed): Float32Array {
   const field = new Float32Array(analysis.surface.vertexCount);
   // Skin that has taken all of the bend is left plain, like that which has taken none, so that only the passage shows.
   for (const { samples } of measureBendProfiles(analysis))
-    for (const { vertex, weight } of samples) if (weight > 0.02 && weight < 0.98) field[vertex] = weight;
+    for (const [i, weight] of samples.weights.entries())
+      if (weight > 0.02 && weight < 0.98) field[samples.vertices[i]] = weight;
   return field;
 }
 
