@@ -22,6 +22,7 @@ export class SolveError extends Error {
  * Solves A·X = B by sparse Cholesky, with one factorisation for all right-hand sides, and returns the entries of X
  * whose magnitude exceeds `floor`. Back substitution skips a supernode that has no source and depends only on values
  * under `floor` / 8: in a diffusion, its own are smaller still. Throws a `SolveError` unless A is positive definite.
+ * Single precision takes half the time, and gives about five digits for a Laplacian with a penalty.
  * @example const { rows, columns, values } = solveSparse(matrix, rightHandSides, 1e-3);
  */
 export function solveSparse(
@@ -29,6 +30,7 @@ export function solveSparse(
   rightHandSides: Triplets,
   floor: number,
   symbolic: SymbolicFactor = factorSymbolically(matrix),
+  precision: 'single' | 'double' = 'double',
 ): Triplets {
   const solution = kernels.solveSparse(
     matrix.offsets,
@@ -46,6 +48,7 @@ export function solveSparse(
     rightHandSides.columns,
     rightHandSides.values,
     floor,
+    precision === 'single',
   );
   if (!solution) throw new SolveError('the matrix is not positive definite');
   return solution;

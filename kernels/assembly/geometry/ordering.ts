@@ -2,7 +2,7 @@
 // limb, and the thinnest one near the middle is a wrist, a neck or a waist.
 import { Ints, zeros } from '../runtime/list';
 
-const LEAF_SIZE = 12;
+const LEAF_SIZE = 16;
 
 let offsets: Ints = changetype<Ints>(0);
 let neighbours: Ints = changetype<Ints>(0);
@@ -31,9 +31,11 @@ function breadthFirst(seed: i32, from: i32, to: i32, at: i32): i32 {
       const vertex = found[head];
       for (let e = rows[vertex], end = rows[vertex + 1]; e < end; e++) {
         const next = columns[e];
-        if (marks[next] != from) continue;
-        marks[next] = to;
-        found[tail++] = next;
+        // Without a branch, which could not be predicted.
+        const label = marks[next];
+        marks[next] = select<i32>(to, label, label == from);
+        found[tail] = next;
+        tail += <i32>(label == from);
       }
     }
   }
@@ -124,7 +126,8 @@ export function dissect(rows: Ints, columns: Ints, result: Ints, flags: Ints): v
   order = result;
   startsSupernode = flags;
   mark = zeros<i32>(count);
-  queue = zeros<i32>(count);
+  // A search writes one place beyond what it has found.
+  queue = zeros<i32>(count + 1);
   levelStart = zeros<i32>(count + 1);
   stamp = 0;
   for (let i = 0; i < count; i++) order[i] = i;

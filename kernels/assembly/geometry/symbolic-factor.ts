@@ -1,6 +1,7 @@
 import { Ints, uninitialised, withCapacity, zeros } from '../runtime/list';
 import { countingSort } from './groups';
 import { dissect } from './ordering';
+import { panelSize } from './panels';
 
 /** Sorts the rows of every supernode at once, by transposing twice. */
 function sortRows(rows: Ints, rowStart: Ints, count: i32): void {
@@ -80,7 +81,7 @@ export function factorSymbolically(offsets: Ints, neighbours: Ints): SymbolicFac
     }
     rowStart[supernode + 1] = end;
     const width = beyond - supernodeStart[supernode];
-    panelStart[supernode + 1] = panelStart[supernode] + (width + end - rowStart[supernode]) * ((width + 1) & ~1);
+    panelStart[supernode + 1] = panelStart[supernode] + panelSize(width + end - rowStart[supernode], width);
     let first = count;
     for (let i = rowStart[supernode]; i < end; i++) first = min(first, rows[i]);
     if (first == count) continue;
