@@ -73,15 +73,19 @@ export function findTouching(
   );
 }
 
-/** Vertices that lie just under another layer, which faces the same way as they do. */
-export function findCovered(rigged: RiggedSurface, takesPart: (vertex: number) => unknown): Contact[] {
+/** Vertices that lie under another layer, which faces the same way as they do. `reach` is a fraction of the size. */
+export function findCovered(
+  rigged: RiggedSurface,
+  takesPart: (vertex: number) => unknown,
+  reach: number = LAYER_DISTANCE,
+): Contact[] {
   const { surface, rig } = rigged;
   if (surface.shells.length < 2) return [];
   const { positions, normals, shellOf } = surface;
   const vertices = indicesWhere(surface.vertexCount, takesPart);
   const hits = surface.bvh.castAll(selectPoints(positions, vertices), selectPoints(normals, vertices), {
     near: 1e-4 * rig.size,
-    far: LAYER_DISTANCE * rig.size,
+    far: reach * rig.size,
     facing: 'back',
     skipGroups: pickIndices(shellOf, vertices),
   });
