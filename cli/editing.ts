@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { readCharacter, requireWritable, writeCharacter } from '../commands/io/character-files.ts';
 import { aboutFile } from '../core/errors.ts';
+import type { OptionSpecs } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import type { BoundCharacter } from '../solver/bind/bind.ts';
 import type { MeshChange } from '../solver/cleanup/edit-scope.ts';
-import { addCommand, commonOptions, type Flags, print } from './session.ts';
+import { addCommand, addFlags, commonOptions, type Flags, optionsOf, print } from './session.ts';
 
 type Common = Awaited<ReturnType<typeof commonOptions>>;
 
@@ -89,4 +90,26 @@ export async function editFile<Result extends Character>(
   const options = await commonOptions(flags);
   const { json, lines } = await solveFile(file, flags.output, options, solve, describe);
   print(flags, json, lines);
+}
+
+/**
+ * Gives a command a flag for each of `specs`, and makes it run a function of the library on its file. `load` imports that
+ * function, so that a run loads only its own.
+ * @example addEdit(command, REFINE_OPTIONS, async () => (await import('../commands/mesh-edits.ts')).refine, describe);
+ */
+export function addEdit<Result extends Character>(
+  command: Command,
+  specs: OptionSpecs,
+  load: (flags: Flags) => Promise<(character: Character, options: object) => Promise<Result>>,
+  describe: (result: Result, flags: Flags) => Summary,
+): void {
+  addFlags(command, specs).action(async (file: string, flags: Flags) => {
+    const edit = await load(flags);
+    await editFile(
+      file,
+      flags,
+      (character, options) => edit(character, { ...optionsOf(flags, specs), ...options }),
+      (result) => describe(result, flags),
+    );
+  });
 }

@@ -8,7 +8,7 @@ import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { requireChoice } from '../core/choices.ts';
 import { pickSpecs } from '../core/options.ts';
 import { counted } from '../core/wording.ts';
-import type { Report } from '../gate/report.ts';
+import { failsOn, type Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
 import { limitHeapGrowth } from './engine.ts';
 import {
@@ -143,11 +143,7 @@ export function addGateCommands(program: Command): void {
       const lines = report.characters
         .filter(({ error }) => !error)
         .map(({ file, ok, poses, findings }) => {
-          const errors = [
-            ...new Set(
-              findings.filter(({ severity, accepted }) => severity === 'error' && !accepted).map(({ code }) => code),
-            ),
-          ];
+          const errors = [...new Set(findings.filter((finding) => failsOn(finding)).map(({ code }) => code))];
           return poses.length === 0
             ? `No pose could run on ${file}, so it has no baseline.`
             : `Updated ${file}: ${counted(poses.length, 'pose')}.${ok ? '' : ` It still fails the check (${errors.join(', ')}).`}`;

@@ -8,7 +8,7 @@ import { aboutFile, inputError } from '../core/errors.ts';
 import { groupBy } from '../core/numbers.ts';
 import { pickSpecs } from '../core/options.ts';
 import { counted, percent } from '../core/wording.ts';
-import { describeChange } from '../gate/baseline.ts';
+import { describeChange } from '../gate/figure-changes.ts';
 import { POSE_FLAGS } from './gate-commands.ts';
 import { addCommand, addFlags, aligned, commonOptions, type Flags, optionsOf, print } from './session.ts';
 

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import { OPERATION_OPTIONS } from '../config/operation-options.ts';
-import { pickSpecs } from '../core/options.ts';
 import { counted } from '../core/wording.ts';
 import type { Deformation, HelpedCharacter } from '../solver/helpers/helpers.ts';
 import { HELPER_OPTIONS } from '../solver/helpers/options.ts';
-import { addEditCommand, editFile, type Summary } from './editing.ts';
-import { addFlags, aligned, type Flags, optionsOf } from './session.ts';
+import { addEdit, addEditCommand, type Summary } from './editing.ts';
+import { aligned } from './session.ts';
 
 function describeHelpers({ added, helped, before, after }: HelpedCharacter): Summary {
   const change = (key: keyof Deformation, from: Deformation, to: Deformation): string =>
@@ -33,37 +32,26 @@ function describeHelpers({ added, helped, before, after }: HelpedCharacter): Sum
  * @example addMotionCommands(program);
  */
 export function addMotionCommands(program: Command): void {
-  const animateFlags = pickSpecs(OPERATION_OPTIONS.animate, 'only');
-  addFlags(
+  const { clipsFrom, only } = OPERATION_OPTIONS.animate;
+  addEdit(
     addEditCommand(program, 'animate <file>', 'retarget the clips of other files, and store them').requiredOption(
       '--clips-from <files...>',
-      OPERATION_OPTIONS.animate.clipsFrom.about,
+      clipsFrom.about,
     ),
-    animateFlags,
-  ).action(async (file: string, flags: Flags) => {
-    const { animate } = await import('../commands/animate.ts');
-    await editFile(
-      file,
-      flags,
-      (character, options) =>
-        animate(character, { ...optionsOf(flags, animateFlags), ...options, clipsFrom: flags.clipsFrom }),
-      ({ added }) => ({
-        json: { clips: added },
-        lines: aligned(added.map(({ name, duration, from }) => [name, `${duration.toFixed(2)} s`, `from ${from}`])),
-      }),
-    );
-  });
-
-  addFlags(
+    { only },
+    async (flags) => {
+      const { animate } = await import('../commands/animate.ts');
+      return (character, options) => animate(character, { ...options, clipsFrom: flags.clipsFrom });
+    },
+    ({ added }) => ({
+      json: { clips: added },
+      lines: aligned(added.map(({ name, duration, from }) => [name, `${duration.toFixed(2)} s`, `from ${from}`])),
+    }),
+  );
+  addEdit(
     addEditCommand(program, 'helpers <file>', 'add joints that keep volume under linear blend skinning'),
     HELPER_OPTIONS,
-  ).action(async (file: string, flags: Flags) => {
-    const { helpers } = await import('../commands/helpers.ts');
-    await editFile(
-      file,
-      flags,
-      (character, options) => helpers(character, { ...optionsOf(flags, HELPER_OPTIONS), ...options }),
-      describeHelpers,
-    );
-  });
+    async () => (await import('../commands/helpers.ts')).helpers,
+    describeHelpers,
+  );
 }

@@ -5,13 +5,11 @@ import { percent } from '../core/wording.ts';
 import { weightsCanMend } from '../metrics/findings/kinds.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import { findingsNotIn } from '../metrics/findings/verdicts.ts';
-import type { Character } from '../rig/character.ts';
 import { INFLUENCE_CAP } from '../solver/cleanup/edit-scope.ts';
 import type { FingeredCharacter } from '../solver/repair/fingers.ts';
 import type { RepairedCharacter } from '../solver/repair/repair.ts';
-import { addEditCommand, describeChanges, editFile, type Summary } from './editing.ts';
+import { addEdit, addEditCommand, describeChanges, type Summary } from './editing.ts';
 import { POSE_FLAGS } from './gate-commands.ts';
-import { addFlags, type Flags, optionsOf } from './session.ts';
 
 function describeFingers(result: FingeredCharacter): Summary {
   const { before, after, changes } = result;
@@ -57,30 +55,16 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
  * @example addRepairCommands(program);
  */
 export function addRepairCommands(program: Command): void {
-  addFlags(
+  addEdit(
     addEditCommand(program, 'fingers <file>', 'solve the hands again and leave the rest alone'),
     INFLUENCE_CAP,
-  ).action(async (file: string, flags: Flags) => {
-    const { fingers } = await import('../commands/solve.ts');
-    await editFile(
-      file,
-      flags,
-      (character: Character, options: object) => fingers(character, { ...optionsOf(flags, INFLUENCE_CAP), ...options }),
-      describeFingers,
-    );
-  });
-
-  const fixFlags = { ...POSE_FLAGS, ...pickSpecs(OPERATION_OPTIONS.fix, 'warnings', 'report') };
-  addFlags(
+    async () => (await import('../commands/solve.ts')).fingers,
+    describeFingers,
+  );
+  addEdit(
     addEditCommand(program, 'fix <file>', 'repair what check finds, keeping only what measures better'),
-    fixFlags,
-  ).action(async (file: string, flags: Flags) => {
-    const { fix } = await import('../commands/solve.ts');
-    await editFile(
-      file,
-      flags,
-      (character: Character, options: object) => fix(character, { ...optionsOf(flags, fixFlags), ...options }),
-      (result) => describeRepair(result, flags.warnings === true),
-    );
-  });
+    { ...POSE_FLAGS, ...pickSpecs(OPERATION_OPTIONS.fix, 'warnings', 'report') },
+    async () => (await import('../commands/solve.ts')).fix,
+    (result, flags) => describeRepair(result, flags.warnings === true),
+  );
 }

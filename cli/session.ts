@@ -28,7 +28,7 @@ export const commaList = (value: string, earlier: string[] = []): string[] => [
  * Parses a numeric flag, or throws commander's usage error.
  * @example numberFlag('0.5'); // 0.5
  */
-export function numberFlag(value: string): number {
+function numberFlag(value: string): number {
   if (value.trim() === '' || Number.isNaN(Number(value))) throw new InvalidArgumentError('It must be a number.');
   return Number(value);
 }

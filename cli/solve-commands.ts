@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { readBytes } from '../commands/io/disk.ts';
 import { InputError, inputError } from '../core/errors.ts';
+import { sum } from '../core/numbers.ts';
 import { flagOf } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import type { MeshOutcome } from '../solver/bind/bind.ts';
@@ -90,7 +91,7 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
     {
       ok: summaries.length === targets.length && results.every(({ ok }) => ok),
       targets: results,
-      timings: { solveSeconds: results.reduce((total, { timings }) => total + timings.solveSeconds, 0) },
+      timings: { solveSeconds: sum(results.map(({ timings }) => timings.solveSeconds)) },
     },
     summaries.flatMap(({ lines }) => lines),
   );

@@ -2,17 +2,15 @@
 
 import { MEASURES_VERSION } from '../anatomy/measures-version.ts';
 import { counted } from '../core/wording.ts';
+import { type Baseline, baselineFinding, whyStale } from '../gate/baseline.ts';
+import { settleBorderlineTears } from '../gate/borderline-tears.ts';
 import {
   ALLOWANCES,
-  type Baseline,
-  baselineFinding,
   changedFigures,
   DEFAULT_TOLERANCE,
   describeChange,
   type FigureChange,
-  whyStale,
-} from '../gate/baseline.ts';
-import { settleBorderlineTears } from '../gate/borderline-tears.ts';
+} from '../gate/figure-changes.ts';
 import type { BaselineSummary, ReportedFinding } from '../gate/report.ts';
 import type { SignatureChanges } from '../gate/signature.ts';
 import {

@@ -1,7 +1,8 @@
 // Holds a character's pictures against the golden images of its baseline.
 
 import { join } from 'node:path';
-import { type Allowance, type Baseline, digest, fileNameFor } from '../gate/baseline.ts';
+import { type Baseline, digest, fileNameFor } from '../gate/baseline.ts';
+import type { Allowance } from '../gate/figure-changes.ts';
 import { findDifference, type PixelWindow, STRICT_WINDOW } from '../gate/image-comparison.ts';
 import type { ReportedFinding } from '../gate/report.ts';
 import type { Image } from '../renders/image.ts';

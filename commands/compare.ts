@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { requireOptions } from '../config/operation-options.ts';
 import type { InputError } from '../core/errors.ts';
 import { inputError } from '../core/errors.ts';
-import { indicesWhere, maxBy, range } from '../core/numbers.ts';
+import { indicesWhere, maxBy, range, sum } from '../core/numbers.ts';
 import { distance, pointAt } from '../core/vector.ts';
-import { changedFigures, type FigureChange, fileNameFor } from '../gate/baseline.ts';
+import { fileNameFor } from '../gate/baseline.ts';
+import { changedFigures, type FigureChange } from '../gate/figure-changes.ts';
 import { findDifference } from '../gate/image-comparison.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
 import { findingsNotIn } from '../metrics/findings/verdicts.ts';
@@ -145,7 +146,7 @@ export async function compare(a: Character, b: Character, options: CompareOption
     weights: {
       vertices: weightDistances.length,
       changed: indicesWhere(weightDistances.length, (v) => weightDistances[v] > 1e-5).length,
-      meanDistance: weightDistances.reduce((total, gap) => total + gap, 0) / weightDistances.length,
+      meanDistance: sum(weightDistances) / weightDistances.length,
     },
     poses,
     findings: {

@@ -25,11 +25,11 @@ export interface Inspection {
   file: string;
   /** The longest side of the bounding box, in metres. */
   size: number;
-  /** The body plan that was recognised. */
+  /** The body plan, in the three kinds that the first release knew. */
   kind: 'humanoid' | 'hand' | 'other' | 'no skeleton';
-  /** The world axis that the character faces. Absent if it has no skeleton. */
   /** The body plan, which gives the default poses. `kind` is `other` for all but a humanoid and a hand. */
   plan?: BodyPlanName;
+  /** The world axis that the character faces. Absent if it has no skeleton. */
   facing?: string;
   /** The meshes, in the character's order. */
   meshes: {

@@ -1,7 +1,7 @@
 // Cameras come from the posed skeleton and the character's size at rest, so a change of weights never moves them.
 
 import { type BodyFrame, type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../anatomy/rig.ts';
-import { clamp } from '../core/numbers.ts';
+import { clamp, radians } from '../core/numbers.ts';
 import {
   decompose,
   degreesOf,
@@ -59,7 +59,7 @@ export function lookAt(centre: Vec3, from: Vec3, upward: Vec3, span: number, cli
  * @example const side = orbited(overview(rig, pose), rig.frame, 90, 0);
  */
 export function orbited(camera: Camera, frame: Omit<BodyFrame, 'centre'>, azimuth: number, elevation: number): Camera {
-  const [turn, tilt] = [azimuth, elevation].map((degrees) => (degrees * Math.PI) / 180);
+  const [turn, tilt] = [azimuth, elevation].map(radians);
   const level = addScaled(scale(frame.forward, Math.cos(turn)), frame.left, Math.sin(turn));
   const back = addScaled(scale(level, Math.cos(tilt)), frame.up, Math.sin(tilt));
   const up = addScaled(scale(frame.up, Math.cos(tilt)), level, -Math.sin(tilt));

@@ -107,8 +107,8 @@ export class Curve {
       return flags & KEY_FLAGS.clampProgressive ? 0 : (before ?? after ?? 0);
     let slope = this.chord(key - 1, key + 1) ?? 0;
     if (!(flags & KEY_FLAGS.timeIndependent)) {
-      const share = (this.times[key] - this.times[key - 1]) / (this.times[key + 1] - this.times[key - 1]);
-      slope = (slope + before * (1 - share) + after * share) / 2;
+      const t = (this.times[key] - this.times[key - 1]) / (this.times[key + 1] - this.times[key - 1]);
+      slope = (slope + before * (1 - t) + after * t) / 2;
     }
     if (!(flags & KEY_FLAGS.clampProgressive)) return slope;
     // Neither handle may overshoot the value of the key that it points to.

@@ -40,7 +40,7 @@ function hats(stations: readonly number[], t: number): number[] {
  * steps. A twist is spread along the bone before it, unless its twist bones hold skin already.
  * @example const start = spreadOverHelpers(analysis, helped);
  */
-export function spreadOverHelpers(
+function spreadOverHelpers(
   { rig, surface, weights, judged, rigidShells }: Analysis,
   helped: readonly HelpedSite[],
 ): Weights {

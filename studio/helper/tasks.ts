@@ -9,6 +9,7 @@ import { inputError } from '../../core/errors.ts';
 import { sum } from '../../core/numbers.ts';
 import { listed } from '../../core/wording.ts';
 import type { Work } from '../../core/work.ts';
+import { failsOn } from '../../gate/report.ts';
 import type { MeshData } from '../../geometry/welded-mesh.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import { type JudgeOptions, judge } from '../../metrics/judge.ts';
@@ -163,7 +164,7 @@ export const TASKS = {
     const [kept] = wear(edit.skin ? withSkin(character, edit.skin) : character, set, {});
     const after = spared.bones.length + spared.meshes.length > 0 ? judge(kept, settings, worn).findings : mended.after;
     const left = after
-      .filter(({ severity, accepted }) => !accepted && (warnings || severity === 'error'))
+      .filter((finding) => failsOn(finding, warnings ? 'warning' : 'error'))
       .map(({ code, bones, mesh }) => `${code} at ${bones[0] ?? mesh}`);
     return left.length === 0
       ? edit

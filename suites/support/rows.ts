@@ -30,7 +30,7 @@ export const rowsOf = ({ meshes }) =>
 
 const isUsable = ([joint, value]) => value > 0 && value < Infinity && joint !== MISSING_JOINT;
 
-export const totalOf = (row) => sum(row.map(([, value]) => value));
+const totalOf = (row) => sum(row.map(([, value]) => value));
 export const heldBy = (row, joint) => totalOf(row.filter(([own]) => own === joint));
 
 /** The pairs that mean something, each joint once, the strongest first; of equal ones, the lower joint. */
@@ -61,10 +61,4 @@ export function tornCopies(vertices) {
     if (!first.has(key)) first.set(key, row);
     return !sameRows(first.get(key), row);
   });
-}
-
-/** The vertices that are invalid, over the limit or unlike their copies. */
-export function faultyVertices(character, limit = 4) {
-  const vertices = rowsOf(character);
-  return [...vertices.filter(({ row }) => !isValid(row, limit)), ...tornCopies(vertices)];
 }

@@ -9,9 +9,9 @@ from bpy.types import Context, Operator, OperatorProperties
 from . import review
 from .errors import UserError
 from .job_operator import JobOperator, Steps
+from .panel_character import Character, masked_meshes
 from .session import session
 from .settings import chosen_armature
-from .subject import Subject, masked_meshes
 
 
 def summary() -> str:
@@ -21,9 +21,9 @@ def summary() -> str:
     return f"{errors}, {warnings} in {poses}"
 
 
-def _check(subject: Subject) -> Steps:
-    armature = subject.require_armature()
-    answer = yield subject.job("check")
+def _check(character: Character) -> Steps:
+    armature = character.require_armature()
+    answer = yield character.job("check")
     session.clear_findings()
     session.findings, session.poses = answer["findings"], answer["poses"]
     # Names and counts outlast an undo, which objects do not.
@@ -31,7 +31,7 @@ def _check(subject: Subject) -> Steps:
         finding["boneNames"] = armature.data.bones.keys()
         finding["meshes"] = {
             mesh.name: {"vertices": vertices, "vertexCount": len(mesh.data.vertices)}
-            for mesh, vertices in zip(subject.meshes, finding.pop("vertices"))
+            for mesh, vertices in zip(character.meshes, finding.pop("vertices"))
         }
     return summary()
 
@@ -50,7 +50,7 @@ class Check(JobOperator):
     bl_options: set[str] = set()
 
     def steps(self) -> Steps:
-        return _check(Subject.of(bpy.context))
+        return _check(Character.of(bpy.context))
 
 
 class Fix(JobOperator):
@@ -66,17 +66,17 @@ class Fix(JobOperator):
         context = bpy.context
         only = _finding_at(self.index) if self.index >= 0 else None
         review.leave(context)
-        subject = Subject.of(context)
-        subject.require_armature()
+        character = Character.of(context)
+        character.require_armature()
         masked = masked_meshes(context)
         options = {"warnings": context.scene.skinproof.fix_warnings}
-        job = subject.job("fix", subject.changeable(masked or subject.meshes), options, masked)
+        job = character.job("fix", character.changeable(masked or character.meshes), options, masked)
         if only:
             job["finding"] = {key: only[key] for key in ("code", "severity", "mesh", "bones")}
-        if not subject.accept((yield job)):
+        if not character.accept((yield job)):
             session.notes.append("No change to the weights that may change was found to measure better.")
         # Locks, masks and mirrors may have kept some of the repair out, so what is listed is measured anew.
-        return f"Left after fixing: {(yield from _check(subject))}"
+        return f"Left after fixing: {(yield from _check(character))}"
 
 
 class ShowFinding(Operator):

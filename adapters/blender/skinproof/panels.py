@@ -9,9 +9,9 @@ from . import forms, review
 from .characters import carrier_of, is_bound, why_read_only
 from .check_operators import summary
 from .forms import AUTOMATIC, label_of
+from .panel_character import masked_meshes
 from .session import session
 from .settings import chosen_armature
-from .subject import masked_meshes
 
 MAIN_BIND_OPTIONS = ("method", "maxInfluences")
 

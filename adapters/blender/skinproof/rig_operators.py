@@ -8,21 +8,21 @@ from .characters import activate, armature_of, carrier_of, deform_groups, deform
 from .errors import UserError
 from .forms import options_of
 from .job_operator import JobOperator, Steps
+from .panel_character import Character
 from .session import session
 from .settings import chosen_armature
 from .snapshot import rest_matrix
-from .subject import Subject
 
 
-def _bare_subject() -> Subject:
+def _bare_character() -> Character:
     """The included meshes of a character that has no armature yet."""
     set_mode(bpy.context, "OBJECT")
-    subject = Subject.of(bpy.context)
-    if subject.armature:
-        raise UserError(f'The character has the armature "{subject.armature.name}" already. Delete it to build anew.')
-    subject.changeable(subject.meshes)
+    character = Character.of(bpy.context)
+    if character.armature:
+        raise UserError(f'The character has the armature "{character.armature.name}" already. Delete it to build anew.')
+    character.changeable(character.meshes)
     rows = bpy.context.scene.skinproof.meshes
-    return Subject(None, [mesh for mesh in subject.meshes if rows[mesh.name].include])
+    return Character(None, [mesh for mesh in character.meshes if rows[mesh.name].include])
 
 
 class GuessMarkers(JobOperator):
@@ -32,7 +32,7 @@ class GuessMarkers(JobOperator):
     bl_label = "Guess Markers"
 
     def steps(self) -> Steps:
-        answer = yield _bare_subject().job("markers", options=options_of("skeleton"))
+        answer = yield _bare_character().job("markers", options=options_of("skeleton"))
         markers.place(bpy.context, answer["markers"], answer["points"])
         words = {word for path in answer["points"] for word in path.split(".")}
         if words & {"left", "L"} and not words & {"right", "R"}:
@@ -47,15 +47,15 @@ class BuildSkeleton(JobOperator):
     bl_label = "Build Skeleton"
 
     def steps(self) -> Steps:
-        subject = _bare_subject()
-        job = subject.job("skeleton", options=options_of("skeleton"))
-        subject.accept((yield {**job, **markers.read(bpy.context)}))
-        armature = subject.require_armature()
+        character = _bare_character()
+        job = character.job("skeleton", options=options_of("skeleton"))
+        character.accept((yield {**job, **markers.read(bpy.context)}))
+        armature = character.require_armature()
         collection = markers.collection_of(bpy.context)
         if collection:
             collection.hide_viewport = True
-        targets = subject.changeable(subject.meshes)
-        subject.accept((yield subject.job("bind", targets, options_of("bind"))))
+        targets = character.changeable(character.meshes)
+        character.accept((yield character.job("bind", targets, options_of("bind"))))
         for mesh in targets:
             if deformer_of(mesh) == armature:
                 parenting.parent(mesh, armature)
@@ -90,22 +90,22 @@ class GenerateControls(JobOperator):
     def steps(self) -> Steps:
         review.leave(bpy.context)
         set_mode(bpy.context, "OBJECT")
-        subject = Subject.of(bpy.context)
-        skeleton = subject.require_armature()
+        character = Character.of(bpy.context)
+        skeleton = character.require_armature()
         if rigify.is_generated(skeleton):
             raise UserError(f'"{skeleton.name}" is a Rigify rig already. Edit its metarig, and generate from there.')
-        targets = subject.changeable(subject.meshes)
+        targets = character.changeable(character.meshes)
         rigify.enable()
-        answer = yield subject.job("metarig")
+        answer = yield character.job("metarig")
         metarig = rigify.fit_metarig(bpy.context, answer["places"])
         rig = rigify.generate(bpy.context, metarig)
         metarig.hide_set(True)
 
         # What hangs from a bone takes no part in the bind, and is handed over afterwards.
-        controlled = Subject(rig, [mesh for mesh in subject.meshes if mesh in targets or deformer_of(mesh)])
+        controlled = Character(rig, [mesh for mesh in character.meshes if mesh in targets or deformer_of(mesh)])
         controlled.accept((yield controlled.job("bind", targets, options_of("bind"))))
         _hand_over(skeleton, rig, [mesh for mesh in targets if deformer_of(mesh) == rig])
-        left = [mesh.name for mesh in subject.meshes if deformer_of(mesh) == skeleton]
+        left = [mesh.name for mesh in character.meshes if deformer_of(mesh) == skeleton]
         if left:
             session.notes.append(f'Still bound to "{skeleton.name}": {", ".join(left)}.')
         else:
@@ -123,10 +123,10 @@ class AddHelpers(JobOperator):
 
     def steps(self) -> Steps:
         review.leave(bpy.context)
-        subject = Subject.of(bpy.context)
-        subject.require_armature()
-        answer = yield subject.job("helpers", subject.changeable(subject.meshes), options_of("helpers"))
-        subject.accept(answer)
+        character = Character.of(bpy.context)
+        character.require_armature()
+        answer = yield character.job("helpers", character.changeable(character.meshes), options_of("helpers"))
+        character.accept(answer)
         return f"Bones added: {len(answer['patch']['bones'])}. Constraints: {len(answer['patch']['constraints'])}"
 
 

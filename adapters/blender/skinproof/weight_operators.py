@@ -12,24 +12,24 @@ from .errors import UserError
 from .forms import label_of, options_of
 from .installation import INSTALLATION
 from .job_operator import JobOperator, Steps
-from .subject import Subject, detect, masked_meshes, selected_meshes
+from .panel_character import Character, detect, masked_meshes, selected_meshes
 
 
-def _edit(subject: Subject, operation: str, meshes: list[Object], options: dict[str, Any], **more: Any) -> Steps:
-    subject.require_armature()
+def _edit(character: Character, operation: str, meshes: list[Object], options: dict[str, Any], **more: Any) -> Steps:
+    character.require_armature()
     masked = masked_meshes(bpy.context)
-    targets = subject.changeable([mesh for mesh in meshes if not masked or mesh in masked])
-    answer = yield {**subject.job(operation, targets, options, masked), **more}
-    if not subject.accept(answer):
+    targets = character.changeable([mesh for mesh in meshes if not masked or mesh in masked])
+    answer = yield {**character.job(operation, targets, options, masked), **more}
+    if not character.accept(answer):
         return "No weight was changed"
-    return f"Changed {', '.join(subject.meshes[change['mesh']].name for change in answer['patch']['meshes'])}"
+    return f"Changed {', '.join(character.meshes[change['mesh']].name for change in answer['patch']['meshes'])}"
 
 
 def _edit_selected(operation: str, options: Optional[dict[str, Any]] = None, **more: Any) -> Steps:
     """Edits the character's selected meshes, or all of them if none is selected."""
-    subject = Subject.of(bpy.context)
-    selected = [mesh for mesh in selected_meshes(bpy.context) if mesh in subject.meshes]
-    return _edit(subject, operation, selected or subject.meshes, options or {}, **more)
+    character = Character.of(bpy.context)
+    selected = [mesh for mesh in selected_meshes(bpy.context) if mesh in character.meshes]
+    return _edit(character, operation, selected or character.meshes, options or {}, **more)
 
 
 class Detect(JobOperator):
@@ -41,11 +41,11 @@ class Detect(JobOperator):
     def steps(self) -> Steps:
         review.leave(bpy.context)
         detect(bpy.context)
-        subject = Subject.of(bpy.context)
-        answer = yield subject.job("inspect", options={"meshTypes": {}})
+        character = Character.of(bpy.context)
+        answer = yield character.job("inspect", options={"meshTypes": {}})
         for row in bpy.context.scene.skinproof.meshes:
             row.detected_type, row.status = answer["types"].get(row.name, ""), ""
-        return f"Meshes found: {len(subject.meshes)}"
+        return f"Meshes found: {len(character.meshes)}"
 
 
 class Bind(JobOperator):
@@ -55,8 +55,8 @@ class Bind(JobOperator):
     bl_label = "Bind"
 
     def steps(self) -> Steps:
-        subject = Subject.of(bpy.context)
-        return _edit(subject, "bind", subject.meshes, options_of("bind"))
+        character = Character.of(bpy.context)
+        return _edit(character, "bind", character.meshes, options_of("bind"))
 
 
 class Unbind(JobOperator):
@@ -66,8 +66,8 @@ class Unbind(JobOperator):
     bl_label = "Unbind"
 
     def steps(self) -> Steps:
-        subject = Subject.of(bpy.context)
-        return _edit(subject, "unbind", subject.meshes, {})
+        character = Character.of(bpy.context)
+        return _edit(character, "unbind", character.meshes, {})
 
 
 class Tool(JobOperator):
@@ -113,8 +113,8 @@ class Transfer(JobOperator):
         if foreign:
             raise UserError(f'"{foreign[0].name}" belongs to another armature. Clear its modifier and its parent.')
         context.scene.skinproof.armature = armature_of(source)
-        subject = Subject.of(context, also=targets)
-        return _edit(subject, "transfer", targets, {**options_of("transfer"), "from": [source.name]})
+        character = Character.of(context, also=targets)
+        return _edit(character, "transfer", targets, {**options_of("transfer"), "from": [source.name]})
 
 
 CLASSES = [Detect, Bind, Unbind, Tool, Fingers, Transfer]

@@ -58,12 +58,12 @@ def detect(context: Context) -> None:
 
 
 @dataclass
-class Subject:
+class Character:
     armature: Optional[Object]
     meshes: list[Object]
 
     @staticmethod
-    def of(context: Context, also: Collection[Object] = ()) -> "Subject":
+    def of(context: Context, also: Collection[Object] = ()) -> "Character":
         """The panel's character as the scene has it now. Where the panel has none yet, it is detected."""
         scene, rows = context.scene, context.scene.skinproof.meshes
         # Rows go by name, so those of a deleted character may now name the meshes of another.
@@ -82,7 +82,7 @@ class Subject:
         _list_meshes(context, meshes)
         if not meshes:
             raise UserError("There is no mesh to work on. Select the character's meshes, and press Detect Meshes.")
-        return Subject(armature, meshes)
+        return Character(armature, meshes)
 
     def require_armature(self) -> Object:
         if not self.armature:
