@@ -9,7 +9,7 @@ import { carriedBy } from '../anatomy/rig.ts';
 import { type FaultKind, seedFault } from '../bench/faults/catalogue.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import type { RenderOptions } from '../commands/render.ts';
-import { bind, type Character, check, fingers, fix, render, rig } from '../index.ts';
+import { bind, type Character, check, fingers, render, rig } from '../index.ts';
 import { planPoses } from '../poses/plan.ts';
 import { launchChrome } from '../renders/chrome.ts';
 import { tileImages } from '../renders/image.ts';
@@ -19,6 +19,7 @@ import { meshOnly } from '../samples/assemble.ts';
 import { fusedHandSample } from '../samples/fused-hand.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { bodyOf } from '../solver/autorig/body.ts';
+import { pictureFix } from './fix-picture.ts';
 import { pictureHelpers } from './helper-pictures.ts';
 import { pictureMeshEdits } from './mesh-edit-pictures.ts';
 import { pictureStudio } from './studio-pictures.ts';
@@ -71,12 +72,7 @@ await sheet(
     ]),
   ),
 );
-await sheet(
-  'fix',
-  2,
-  360,
-  [faulty, await fix(faulty)].map((character) => [character, { pose: 'overhead', show: 'stretch' }]),
-);
+await pictureFix(faulty);
 await sheet(
   'fingers',
   2,
