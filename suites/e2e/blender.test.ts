@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
@@ -10,7 +10,8 @@ import manifest from '../../package.json' with { type: 'json' };
 import { decodePng } from '../../renders/png.ts';
 import { weightOf } from '../../rig/weights.ts';
 import { runInBlender, runInWindow, writeSample } from '../support/blender.ts';
-import { commandIn, testWith } from '../support/files.ts';
+import { commandsOf } from '../support/docs.ts';
+import { commandIn, scratch, testWith } from '../support/files.ts';
 
 const OK = { status: 0, stderr: '' };
 const CORPUS = join(process.env.SKINPROOF_CORPUS ?? '', 'blender');
@@ -77,6 +78,15 @@ withBlender('a half mesh is bound beside a linked one, and the command line gate
   expect(command('weights attach scripted.blend --mesh Body --bone DEF-spine -o scripted.blend')).toMatchObject(OK);
   expect(command(`check scripted.blend ${gate}`).status).toBe(1);
   expect(existsSync(join(folder, 'script-ran'))).toBe(false);
+});
+
+withBlender('the commands on a .blend in the docs run as they are written', () => {
+  needSkeleton();
+  const own = scratch();
+  copyFileSync(join(folder, 'skeleton.blend'), join(own, 'hero.blend'));
+  const lines = commandsOf('blender.md').filter((line) => line.includes('.blend'));
+  expect(lines).not.toEqual([]);
+  for (const line of lines) expect(commandIn(own)(line), line).toMatchObject(OK);
 });
 
 withBlender('without Blender, a .blend gets a message that says what to set', () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CONFIG_SCHEMA } from '../../config/config-schema.ts';
@@ -6,17 +6,12 @@ import { check, rig, run } from '../../index.ts';
 import { kindOf, MEASURED_CODES } from '../../metrics/findings/kinds.ts';
 import { meshOnly } from '../../samples/assemble.ts';
 import { commandLineIn } from '../support/command.ts';
-import { blocks, exampleFolder, page } from '../support/docs.ts';
+import { blocks, commandsOf, exampleFolder, page } from '../support/docs.ts';
+import { animal } from '../support/figures.ts';
 import { IS_QUICK, ROOT } from '../support/files.ts';
 import { coarseHumanoid, weightFaults } from '../support/shapes.ts';
 
 const PAGES = ['../README.md', ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'))];
-
-// The studio runs until it is stopped, and npm's own commands are how the tests got here; other suites have those.
-const commandsOf = (name) =>
-  blocks(name, 'sh')
-    .flatMap((block) => block.split('\n'))
-    .flatMap((line) => /^(?:npx )?skinproof (?!studio)(.*?)\s*(#.*)?$/.exec(line)?.[1] ?? []);
 
 // A page that starts with `demo` works on the full sample. `npm run test:external` runs every page, by the built command.
 const isRun = ([first]) => first && !(IS_QUICK && first.startsWith('demo'));
@@ -25,9 +20,32 @@ test.each(PAGES.filter((name) => isRun(commandsOf(name))))(
   'the commands of %s run as they are written',
   async (name) => {
     const command = commandLineIn(await exampleFolder());
-    for (const line of commandsOf(name)) expect(await command(line), line).toMatchObject({ status: 0, stderr: '' });
+    // blender.test.ts runs those on a .blend.
+    for (const line of commandsOf(name).filter((words) => !words.includes('.blend')))
+      expect(await command(line), line).toMatchObject({ status: 0, stderr: '' });
   },
 );
+
+test('the commands of the workflow run as they are written', async () => {
+  const folder = await exampleFolder();
+  const command = commandLineIn(folder);
+  const [ofShard, ofAll] = [...blocks('gate.md', 'yaml')[0].matchAll(/npx skinproof (.*)/g)].map(([, line]) => line);
+  writeFileSync(join(folder, 'skinproof.config.json'), '{ "files": ["hero.glb"] }');
+  mkdirSync(join(folder, 'shards'));
+  const shards = ['1', '2', '3', '4'];
+  for (const shard of shards) {
+    expect(await command(ofShard.replace(/\$\{\{.*\}\}/, shard), '--poses rest')).toMatchObject({ status: 0 });
+    renameSync(join(folder, 'report'), join(folder, 'shards', shard));
+  }
+  const merge = ofAll.replace('shards/*', shards.map((shard) => `shards/${shard}`).join(' '));
+  expect(await command(merge)).toMatchObject({ status: 0, stderr: '' });
+});
+
+test("the serpent's markers build its bones", async () => {
+  const markers = JSON.parse(blocks('skeleton.md', 'json')[1]);
+  const { body, joints } = await rig(animal('fish'), { markers, bind: false });
+  expect([body, joints.length]).toEqual(['serpent', 7]);
+});
 
 test('the markers build the sample a skeleton that passes', async () => {
   const markers = JSON.parse(blocks('skeleton.md', 'json')[0]);
@@ -52,7 +70,7 @@ test('every link and picture leads somewhere', () => {
 });
 
 test('the configs are valid, and the recipe runs', async () => {
-  const [, , withRecipe] = ['gate.md', 'poses.md', 'weights.md'].map((name) =>
+  const [withRecipe] = ['weights.md', 'gate.md', 'poses.md', 'binding.md'].map((name) =>
     CONFIG_SCHEMA.parse(JSON.parse(blocks(name, 'json')[0])),
   );
   expect(weightFaults(await run(coarseHumanoid(), 'hero', { config: withRecipe }))).toEqual([]);

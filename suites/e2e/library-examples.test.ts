@@ -22,6 +22,11 @@ test('the examples of the library run as they are written', async () => {
   const [matchers, transforms, three] = blocks('library.md', 'ts');
   const examples = {
     readme: `${blocks('../README.md', 'ts')[0]}\nconsole.log(report.ok);`,
+    exporter: `${blocks('property-tests.md', 'js')[1]}\nconsole.log(true);`,
+    edit: `import { readCharacter, writeCharacter } from 'skinproof';
+      const hero = await readCharacter('hero.glb');\n${blocks('files.md', 'ts')[0]}
+      const width = ({ meshes }) => Math.max(...meshes[0].positions.filter((_, i) => i % 3 === 0));
+      console.log(Math.abs(width(await readCharacter('wider.glb')) / width(hero) - 1.1) < 1e-4);`,
     transforms: `import { NodeIO } from '@gltf-transform/core';\nconst document = await new NodeIO().read('hero.glb');\n${transforms}\nconsole.log(document.getRoot().listSkins().length > 0);`,
     three: `import { readFileSync } from 'node:fs';
       import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
@@ -58,7 +63,7 @@ test('the example of driveHelpers turns a helper by its part of the bend', async
 
 test('the property test finds its bug, and shrinks it to the fewest joints', async () => {
   const folder = await project();
-  writeFileSync(join(folder, 'property.mjs'), blocks('property-tests.md', 'ts')[0]);
+  writeFileSync(join(folder, 'property.mjs'), blocks('property-tests.md', 'js')[0]);
   expect(spawnSync(process.execPath, ['property.mjs'], { cwd: folder, encoding: 'utf8' })).toMatchObject({
     stderr: '',
     stdout: expect.stringMatching(/^3 joints: Vertex .* do not sum to one.*0\.3333, .*0\.3333/),

@@ -19,3 +19,9 @@ export async function exampleFolder() {
   await writeCharacter(join(folder, 'run.fbx'), withClipThrough(hero, ['rest', 'stride']));
   return folder;
 }
+
+/** The lines of a page's shell examples that run skinproof, without that word. The studio runs until it is stopped. */
+export const commandsOf = (name) =>
+  blocks(name, 'sh')
+    .flatMap((block) => block.split('\n'))
+    .flatMap((line) => /^(?:npx )?skinproof (?!studio)(.*?)\s*(#.*)?$/.exec(line)?.[1] ?? []);
