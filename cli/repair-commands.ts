@@ -17,7 +17,11 @@ function describeFingers(result: FingeredCharacter): Summary {
   return { json: { changes, before, after }, lines: [...describeChanges(result).lines, figures] };
 }
 
-function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summary {
+/**
+ * What `fix` mended, and what became of each finding that is left.
+ * @example describeRepair(await fix(hero), false).lines;
+ */
+export function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summary {
   const { before, after, changes } = result;
   const open = after.filter(({ accepted }) => accepted === undefined);
   const mended = findingsNotIn(before, after);
@@ -27,14 +31,14 @@ function describeRepair(result: RepairedCharacter, triedWarnings: boolean): Summ
       `${verb} ${severity} ${code}: ${message}`;
   const wasReduced = ({ code, severity, value = 0 }: Finding): boolean =>
     before.some((was) => was.code === code && was.severity === severity && value < 0.99 * (was.value ?? 0));
+  const added = findingsNotIn(open, before);
+  const stateOf = (finding: Finding): string => {
+    if (wasReduced(finding)) return 'Reduced, but not mended:';
+    if (added.includes(finding)) return 'New after the repair:';
+    return finding.severity === 'warning' && !triedWarnings ? 'Not tried without --warnings:' : 'Not mended:';
+  };
   const reason = (finding: Finding): string[] => [
-    lineFor(
-      wasReduced(finding)
-        ? 'Reduced, but not mended:'
-        : finding.severity === 'warning' && !triedWarnings
-          ? 'Not tried without --warnings:'
-          : 'Not mended:',
-    )(finding),
+    lineFor(stateOf(finding))(finding),
     ...(!weightsCanMend(finding.code) ? [`  ${finding.remedy}`] : []),
   ];
   return {

@@ -1,5 +1,6 @@
 // What a caller has edited since a file was read. Values are compared, so that a mere copy is no edit.
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../core/numbers.ts';
 import type { MorphTarget, VertexAttribute, VertexAttributes } from '../rig/attributes.ts';
 import type { Mesh } from '../rig/character.ts';
 import { attributesOf } from '../rig/look.ts';
@@ -76,8 +77,7 @@ export function changedParts(mesh: Mesh, original: Mesh): MeshPart[] {
  * @example const added = character.meshes.filter((mesh) => !successorsOf(originals, character.meshes).includes(mesh));
  */
 export function successorsOf(originals: readonly Mesh[], meshes: readonly Mesh[]): (Mesh | undefined)[] {
-  const byNode = new Map<number, Mesh[]>();
-  for (const mesh of meshes) byNode.set(mesh.node, [...(byNode.get(mesh.node) ?? []), mesh]);
+  const byNode = groupBy(meshes, ({ node }) => node);
   return originals.map(
     ({ node, name }) => byNode.get(node)?.find((mesh) => mesh.name === name) ?? byNode.get(node)?.[0],
   );

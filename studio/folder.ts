@@ -167,7 +167,8 @@ export async function openFolder(
         studio: id,
         source,
         character: toPlain({ ...character, name }),
-        notes: character.notes,
+        // The notes of a rebuild were told with its result.
+        notes: source.rebuilds.length > 0 ? [] : character.notes,
         neighbours: others.filter((other) => CHARACTER_NAME.test(other)),
         clipFiles: others.filter((other) => CLIPS_NAME.test(other)),
         hasBaseline: (await goldenFolderFor(name)) !== undefined,

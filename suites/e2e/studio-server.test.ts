@@ -71,6 +71,19 @@ test('it reads and writes only in the folder of its file', async () => {
   expect(contentsOf(join(folder, '..'))).toEqual(before);
 });
 
+test('what a rebuild has to say is told once, and not again when its result is opened', async () => {
+  const { url } = await serve(coarseHumanoid());
+  const opened = (await ask(url, 'open')).value;
+  const left = { shoulder: [0.19, 1.42, 0], wrist: [0.69, 1.42, 0], ankle: [0.1, 0.09, -0.01] };
+  const markers = { chin: [0, 1.57, 0.1], neck: [0, 1.5, 0], spineRoot: [0, 0.97, 0], left };
+  const step = { step: 'rig', markers, overwrite: true, separate: true, fingers: false, bind: false };
+  const { source, says } = (await ask(url, 'rebuild', opened.source, { step, skin: opened.character.skin })).value;
+  expect([says.match(/nothing was cut/g), (await ask(url, 'open', source)).value.notes]).toEqual([
+    ['nothing was cut'],
+    [],
+  ]);
+});
+
 test('saving a pose keeps the comments and the other poses of the file', async () => {
   const { url, folder } = await serve(coarseHumanoid());
   const file = join(folder, 'skinproof.poses.json');
