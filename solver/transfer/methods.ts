@@ -47,7 +47,7 @@ function pointsOf({ surface, weights }: Donor): KdTree {
  * Inverse-distance interpolation of the `samples` nearest source vertices.
  * @example const weights = byNearest(donor, target, 1);
  */
-export function byNearest(donor: Donor, target: WeldedMesh, samples: number): Weights {
+function byNearest(donor: Donor, target: WeldedMesh, samples: number): Weights {
   const points = pointsOf(donor);
   return buildWeights(target.vertexCount, (row, v) => {
     const near = points.nearest(pointAt(target.positions, v), samples + 3);
@@ -64,7 +64,7 @@ export function byNearest(donor: Donor, target: WeldedMesh, samples: number): We
  * Blends source vertices within `radius` metres, favouring those that lie along the normal and face the same way.
  * @example const weights = byProjection(donor, target, 0.1);
  */
-export function byProjection(donor: Donor, target: WeldedMesh, radius: number): Weights {
+function byProjection(donor: Donor, target: WeldedMesh, radius: number): Weights {
   const points = pointsOf(donor);
   return buildWeights(target.vertexCount, (row, v) => {
     const [point, normal] = [pointAt(target.positions, v), pointAt(target.normals, v)];
@@ -81,7 +81,7 @@ export function byProjection(donor: Donor, target: WeldedMesh, radius: number): 
  * Blends the closest source points of two or more samples along the normal, within ±`radius` metres.
  * @example const weights = byVolume(donor, target, 0.1, 5);
  */
-export function byVolume(donor: Donor, target: WeldedMesh, radius: number, samples: number): Weights {
+function byVolume(donor: Donor, target: WeldedMesh, radius: number, samples: number): Weights {
   const { bvh } = donor;
   return buildWeights(target.vertexCount, (row, v) => {
     for (let sample = 0; sample < samples; sample++) {
@@ -126,7 +126,7 @@ function matchSurface(donor: Donor, target: WeldedMesh, far: number): Weights {
  * Copies weights where the closest source point matches in position and normal, and inpaints the rest.
  * @example const weights = byInpainting(donor, target);
  */
-export function byInpainting(donor: Donor, target: WeldedMesh): Weights {
+function byInpainting(donor: Donor, target: WeldedMesh): Weights {
   const { low, high } = boundsOf(target.positions);
   const points = pointsOf(donor);
   const same = byNearest(donor, target, 1);
