@@ -22,5 +22,9 @@ export interface Diffusion {
  */
 export function diffuse(laplacian: SparseMatrix, { penalty, sources, fade, symbolic }: Diffusion): Weights {
   const diagonal = kernels.addToDiagonal(laplacian.diagonal, penalty);
-  return weightsOfTriplets(solveSparse({ ...laplacian, diagonal }, sources, fade / 2, symbolic), diagonal.length, fade);
+  return weightsOfTriplets(
+    solveSparse({ ...laplacian, diagonal }, sources, fade / 2, symbolic, 'single'),
+    diagonal.length,
+    fade,
+  );
 }
