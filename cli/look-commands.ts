@@ -32,7 +32,7 @@ function describePieces(meshes: Inspection['meshes']): string[] {
 function describeInspection({ file, kind, plan, size, facing, meshes, bones, clips, issues }: Inspection): string[] {
   return [
     `${file}: ${plan ?? kind}, ${Number(size.toPrecision(3))} m${facing ? `, facing ${facing}` : ''}, ${counted(clips.length, 'clip')}`,
-    'Meshes',
+    ...(meshes.length > 0 ? ['Meshes'] : []),
     ...aligned(
       meshes.map((mesh) => [
         mesh.name,
