@@ -1,5 +1,5 @@
 import { distance, pointAt } from '../core/vector.ts';
-import type { Hits, SurfacePoint } from '../geometry/bvh.ts';
+import type { BatchQuery, SurfacePoint } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { selectPoints, type WeldedMesh } from '../geometry/welded-mesh.ts';
 import { kernels } from '../kernels/arena.ts';
@@ -29,37 +29,35 @@ export function hasSymmetricSkeleton(rig: Rig): boolean {
 /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
 export function findMirrorMap(surface: WeldedMesh, rig: Rig): Int32Array {
   if (!hasSymmetricSkeleton(rig)) return new Int32Array(surface.vertexCount).fill(-1);
-  const { positions, normals, triangles, bvh, shellOf } = surface;
+  const { positions, normals, triangles, shellOf } = surface;
   const { centre, normal } = mirrorPlane(rig);
   const far = MATCH_DISTANCE * rig.size;
   const reflected = kernels.reflectPoints(positions, centre, normal);
-  const first = bvh.nearestToAll(reflected, { far });
-  const match = (vertices: Int32Array, hits: Hits): { images: Int32Array; reversed: Int32Array; others: Int32Array } =>
-    kernels.matchImages(
+  const plain = kernels.findPlainImages(positions, normals, reflected, normal, far);
+  if (plain.unsure.length === 0) return kernels.keepMutual(plain.images);
+  const match = (
+    known: Int32Array,
+    vertices: Int32Array,
+    query: BatchQuery,
+  ): ReturnType<typeof kernels.matchImages> => {
+    const { queries, triangles: hit, us, vs } = surface.bvh.nearestToAll(selectPoints(reflected, vertices), query);
+    return kernels.matchImages(
       positions,
       normals,
       triangles,
       reflected,
       normal,
       far,
-      vertices,
-      hits.triangles,
-      hits.us,
-      hits.vs,
+      known,
+      pickIndices(vertices, queries),
+      hit,
+      us,
+      vs,
     );
-  const { images, reversed, others } = match(first.queries, first);
+  };
+  const first = match(plain.images, plain.unsure, { far });
   // Where two layers coincide, the nearest may be the one that faces the other way.
-  if (reversed.length > 0) {
-    const second = bvh.nearestToAll(selectPoints(reflected, reversed), {
-      far,
-      skipGroups: pickIndices(shellOf, others),
-    });
-    const again = match(
-      second.queries.map((query) => reversed[query]),
-      second,
-    ).images;
-    for (const v of reversed) images[v] = again[v];
-  }
+  const { images } = match(first.images, first.reversed, { far, skipGroups: pickIndices(shellOf, first.others) });
   return kernels.keepMutual(images);
 }
 

@@ -4,38 +4,38 @@ import { join } from 'node:path';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { unweighted } from '../commands/weights.ts';
 import { range, sum } from '../core/numbers.ts';
+import { vertexCountOf } from '../rig/character.ts';
 import { printTable } from './corpus.ts';
 import { inScratch, timeCommand, writeSample } from './timing.ts';
 
-/** The same work at about 75 thousand and 1.2 million vertices. */
+/** The same work at about 75 thousand and 1.2 million vertices. It takes minutes, so each row is printed as it is measured. */
 export function benchScale(): Promise<void> {
   return inScratch(async (folder) => {
     const source = await writeSample(folder, 1);
     const out = join(folder, 'out.glb');
-    const rows = [];
     for (const detail of [3, 5]) {
       const file = await writeSample(folder, detail);
-      const heat = timeCommand(['bind', file, '--method', 'heat', '--overwrite', '-o', out], 1);
-      const bound = timeCommand(['bind', file, '--overwrite', '-o', out], 1);
-      const result = await readCharacter(out);
-      const [check, ...others] = [
-        ['check', out],
-        ['transfer', source, file, '-o', out],
-        ['weights', 'cleanup', file, '-o', out],
-      ].map((words) => timeCommand(words, 1));
-      rows.push([
-        sum(result.meshes.map((mesh) => mesh.positions.length / 3)),
-        ...[heat, bound, check, ...others].map(
-          ({ whole, gibibytes }) => `${whole.toFixed(1)} s, ${gibibytes.toFixed(2)} GiB`,
-        ),
-        check.whole / heat.whole,
-        unweighted(result).length,
-      ]);
+      const vertices = sum((await readCharacter(file)).meshes.map(vertexCountOf));
+      console.log(
+        `\n| ${vertices} vertices | seconds | CPU seconds | peak GiB | times heat's time |\n${'| --- '.repeat(5)}|`,
+      );
+      const commands = {
+        heat: ['bind', file, '--method', 'heat', '--overwrite', '-o', out],
+        'default bind': ['bind', file, '--overwrite', '-o', out],
+        'check of the default bind': ['check', out],
+        transfer: ['transfer', source, file, '-o', out],
+        cleanup: ['weights', 'cleanup', file, '-o', out],
+      };
+      let heat: number | undefined;
+      for (const [name, words] of Object.entries(commands)) {
+        const { whole, cpu, gibibytes } = timeCommand(words, 1);
+        heat ??= whole;
+        console.log(
+          `| ${name} | ${[whole, cpu, gibibytes, whole / heat].map((figure) => figure.toFixed(2)).join(' | ')} |`,
+        );
+        if (unweighted(await readCharacter(out)).length > 0) throw new Error(`${name} left vertices without weights.`);
+      }
     }
-    printTable(
-      ['vertices', 'heat', 'default bind', 'check', 'transfer', 'cleanup', 'check / heat', 'meshes with bare vertices'],
-      rows,
-    );
   });
 }
 
@@ -47,8 +47,8 @@ export function benchThreads(): Promise<void> {
     for (const copy of range(20)) copyFileSync(source, join(copies, `${copy}.glb`));
     const costs = [1, 2].map((threads) => timeCommand(['check', copies, '--threads', `${threads}`]));
     printTable(
-      ['threads', 'seconds for 20 characters', 'times faster than one thread', 'peak GiB'],
-      costs.map(({ whole, gibibytes }, index) => [index + 1, whole, costs[0].whole / whole, gibibytes]),
+      ['threads', 'seconds for 20 characters', 'times faster than one thread', 'CPU seconds', 'peak GiB'],
+      costs.map(({ whole, cpu, gibibytes }, index) => [index + 1, whole, costs[0].whole / whole, cpu, gibibytes]),
     );
   });
 }

@@ -71,7 +71,9 @@ export function maxBy<Item>(items: Iterable<Item>, score: (item: Item) => number
   let highest = -Infinity;
   for (const item of items) {
     const value = score(item);
-    if (value > highest) [winner, highest] = [item, value];
+    if (!(value > highest)) continue;
+    winner = item;
+    highest = value;
   }
   return winner;
 }

@@ -1,7 +1,7 @@
 // gl-matrix on plain arrays: its default Float32Array loses too much precision along a chain of joints.
 import { mat4, quat, vec3 } from 'gl-matrix';
 import { radians } from './numbers.ts';
-import { cross, dot, length, normalize, perpendicularTo, pointAt, scale, subtract, type Vec3 } from './vector.ts';
+import { cross, dot, length, normalize, perpendicularTo, pointAt, scale, subtract, type Vec3, XYZ } from './vector.ts';
 
 /** A 4×4 matrix, column-major. */
 export type Matrix = number[];
@@ -97,9 +97,15 @@ export function compose(trs: Trs): Matrix {
  * @example const { rotation } = decompose(joint.bind);
  */
 export function decompose(matrix: Matrix): Trs {
-  const [x, y, z] = [0, 1, 2].map((axis) => axisOf(matrix, axis));
+  // No spreading or destructuring, as each pose calls this for each joint.
+  const x = axisOf(matrix, 0);
+  const y = axisOf(matrix, 1);
+  const z = axisOf(matrix, 2);
   const sign = dot(cross(x, y), z) < 0 ? -1 : 1;
-  const axes = [...normalize(scale(x, sign), [1, 0, 0]), ...normalize(y, [0, 1, 0]), ...normalize(z, [0, 0, 1])];
+  const a = normalize(scale(x, sign), XYZ[0]);
+  const b = normalize(y, XYZ[1]);
+  const c = normalize(z, XYZ[2]);
+  const axes = [a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]];
   return {
     translation: translationOf(matrix),
     rotation: quat.normalize(newRotation(), quat.fromMat3(newRotation(), axes)) as Rotation,
@@ -161,9 +167,11 @@ export function rotationAbout(axis: Vec3, degrees: number): Rotation {
  * @example degreesOf(rotationBetween([1, 0, 0], [0, 1, 0])); // about 90
  */
 export function rotationBetween(from: Vec3, to: Vec3): Rotation {
-  const [a, b] = [normalize(from), normalize(to)];
+  const a = normalize(from);
+  const b = normalize(to);
   if (dot(a, b) < -0.999999) return rotationAbout(perpendicularTo(a), 180);
-  return quat.normalize(newRotation(), [...cross(a, b), 1 + dot(a, b)]) as Rotation;
+  const axis = cross(a, b);
+  return quat.normalize(newRotation(), [axis[0], axis[1], axis[2], 1 + dot(a, b)]) as Rotation;
 }
 
 /**
@@ -207,8 +215,8 @@ export const rotate = (rotation: Rotation, vector: Vec3): Vec3 =>
  * The angle of a rotation, from 0 to 180 degrees.
  * @example degreesOf(NO_ROTATION); // 0
  */
-export function degreesOf([x, y, z, w]: Rotation): number {
-  return (360 / Math.PI) * Math.atan2(length([x, y, z]), Math.abs(w));
+export function degreesOf(q: Rotation): number {
+  return (360 / Math.PI) * Math.atan2(Math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]), Math.abs(q[3]));
 }
 
 /**

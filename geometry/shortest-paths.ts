@@ -1,4 +1,6 @@
 import { distanceBetween, type Points } from '../core/vector.ts';
+import { kernels } from '../kernels/arena.ts';
+import type { Integers } from '../kernels/host.ts';
 import type { CsrGraph } from './topology.ts';
 
 /**
@@ -105,4 +107,12 @@ export function shortestPaths(
     }
   }
   return { distances, seedOf, reached };
+}
+
+/**
+ * The `seedOf` of `shortestPaths` with no options, as a kernel: for searches that cover a whole mesh.
+ * @example const seedOf = nearestSeeds(positions, topology, seeds);
+ */
+export function nearestSeeds(positions: Points, { offsets, neighbours }: CsrGraph, seeds: Integers): Int32Array {
+  return kernels.nearestSeeds(positions, offsets, neighbours, seeds);
 }

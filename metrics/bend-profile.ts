@@ -7,7 +7,7 @@ import { flagsOf } from '../core/numbers.ts';
 import { direction, distance, type Vec3 } from '../core/vector.ts';
 
 /** The vertices on either bone of a joint, with the place of each along the limb and the part of the bend that it takes. */
-export interface BendSamples extends Iterable<{ vertex: number; weight: number }> {
+export interface BendSamples {
   readonly vertices: Int32Array;
   readonly alongs: Float64Array;
   readonly weights: Float64Array;
@@ -100,12 +100,7 @@ function profileOf(analysis: Analysis, bone: Bone): BendProfile | undefined {
     step: step / mass,
     spacing: Math.max(spacing / mass, ringSpan / ringArea || 0),
     boneLength: Math.min(distance(parent.head, bone.head), distance(bone.head, end)) / radius,
-    samples: {
-      vertices,
-      alongs,
-      weights,
-      [Symbol.iterator]: () => Array.from(vertices, (vertex, i) => ({ vertex, weight: weights[i] })).values(),
-    },
+    samples: { vertices, alongs, weights },
   };
 }
 

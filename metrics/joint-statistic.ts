@@ -1,20 +1,15 @@
-import { sum } from '../core/numbers.ts';
-
 /** Sums one measure by joint, and remembers where it was worst. */
 export class JointStatistic {
-  readonly sums: Float64Array;
-  readonly peaks: Float64Array;
-  readonly peakVertices: Int32Array;
-
-  constructor(jointCount: number) {
-    this.sums = new Float64Array(jointCount);
-    this.peaks = new Float64Array(jointCount);
-    this.peakVertices = new Int32Array(jointCount).fill(-1);
-  }
+  constructor(
+    jointCount: number,
+    readonly sums: Float64Array = new Float64Array(jointCount),
+    readonly peaks: Float64Array = new Float64Array(jointCount),
+    readonly peakVertices: Int32Array = new Int32Array(jointCount).fill(-1),
+  ) {}
 
   /** The statistic that a kernel tallied. */
   static of({ sums, peaks, peakVertices }: Pick<JointStatistic, 'sums' | 'peaks' | 'peakVertices'>): JointStatistic {
-    return Object.assign(new JointStatistic(0), { sums, peaks, peakVertices });
+    return new JointStatistic(sums.length, sums, peaks, peakVertices);
   }
 
   add(joint: number, amount: number, value: number, vertex: number): void {
@@ -25,11 +20,11 @@ export class JointStatistic {
   }
 
   get total(): number {
-    return sum(this.sums);
+    return this.sums.reduce((total, amount) => total + amount, 0);
   }
 
   get peak(): number {
-    return Math.max(0, ...this.peaks);
+    return this.peaks.reduce((most, value) => Math.max(most, value), 0);
   }
 
   /** The vertex of the highest value, or -1. */

@@ -1,4 +1,3 @@
-import { subtract } from '../core/vector.ts';
 import { packMatrices } from '../rig/skinning.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import { carried, type Posed } from './posed.ts';
@@ -8,8 +7,11 @@ export function measureVolume(posed: Posed): Float64Array {
   const { surface, rig, deformedMesh } = posed.analysis;
   const pivots = new Float64Array(6 * rig.bones.length);
   for (const { index, head } of rig.bones) {
-    const [before, after] = [subtract(head, surface.bounds.centre), carried(posed, index, head)];
-    pivots.set([before[0], after[0], before[1], after[1], before[2], after[2]], 6 * index);
+    const after = carried(posed, index, head);
+    for (let axis = 0; axis < 3; axis++) {
+      pivots[6 * index + 2 * axis] = head[axis] - surface.bounds.centre[axis];
+      pivots[6 * index + 2 * axis + 1] = after[axis];
+    }
   }
   return deformedMesh.kernels.tallyVolume(pivots);
 }

@@ -1,4 +1,5 @@
 import type { Rig } from '../anatomy/rig.ts';
+import { indicesWhere } from '../core/numbers.ts';
 import type { Matrix, Rotation } from '../core/transform.ts';
 import {
   degreesOf,
@@ -61,12 +62,14 @@ export class PoseBuilder {
       const above = parent < 0 ? IDENTITY : matrices[parent];
       const turn = fraction === 1 ? this.turns[index] : slerp(NO_ROTATION, this.turns[index], fraction);
       matrices[index] =
-        degreesOf(turn) < 1e-4 ? above : multiply(above, rotationAround(turn, this.#pivots.get(index) ?? head));
+        turn === NO_ROTATION || degreesOf(turn) < 1e-4
+          ? above
+          : multiply(above, rotationAround(turn, this.#pivots.get(index) ?? head));
     }
     return {
       name,
       matrices: runConstraints(this.rig.constraints, matrices),
-      stressed: mostTurned(this.turns.map(degreesOf)),
+      stressed: mostTurned(this.turns.map((turn) => (turn === NO_ROTATION ? 0 : degreesOf(turn)))),
     };
   }
 }
@@ -78,5 +81,5 @@ export class PoseBuilder {
  */
 export function mostTurned(degrees: readonly number[]): number[] {
   const rounded = degrees.map((angle) => Math.round(angle + 0.25));
-  return [...rounded.keys()].filter((bone) => rounded[bone] >= 5).sort((a, b) => rounded[b] - rounded[a]);
+  return indicesWhere(rounded.length, (bone) => rounded[bone] >= 5).sort((a, b) => rounded[b] - rounded[a]);
 }

@@ -47,6 +47,22 @@ const CONTACT = 0.7;
 /** The most that the base of a thumb swings from the bind pose, and rolls about the line to its tip, in degrees. */
 const BASE_RANGE = { swing: 60, roll: 40 };
 
+const FLEXIONS = range(9).map((step) => 0.2 + 0.1 * step);
+/**
+ * The ways to close a thumb, the least strained first. Each has an index into `FLEXIONS` and a roll. A long thumb slides on
+ * across the fist, by up to one and a half fingers.
+ */
+const CANDIDATES = FLEXIONS.flatMap((amount, flexion) =>
+  [0, 0.5, 1, 1.5].flatMap((slide) =>
+    [-1, -0.5, 0, 0.5, 1].map((roll) => ({
+      flexion,
+      slide,
+      roll,
+      strain: 0.1 * roll ** 2 + 0.1 * slide ** 2 + (amount - 0.7) ** 2,
+    })),
+  ),
+).sort((a, b) => a.strain - b.strain);
+
 function clench(rig: Rig, hand: Hand, ranges: JointRanges): Fist {
   const fingers = hand.digits.filter(({ name }) => name !== 'thumb').slice(0, 2);
   const builder = new PoseBuilder(rig);
@@ -86,11 +102,14 @@ function forwardKinematics(points: readonly Vec3[], turns: readonly Rotation[]):
 }
 
 /** How far the tip is from its target plus how deep the thumb is in the fingers, in finger widths squared. */
-function misfit(posed: readonly Vec3[], { target, phalanges, width }: Fist): number {
-  const samples = posed.slice(1).flatMap((point, i) => (i === 0 ? [point] : [lerp(posed[i], point, 0.5), point]));
+function misfit(posed: readonly Vec3[], target: Vec3, { phalanges, width }: Fist): number {
   let cost = (distance(posed[posed.length - 1], target) / width) ** 2;
-  for (const point of samples) {
-    const gap = Math.min(...phalanges.map(([head, tail]) => distanceToSegment(point, head, tail)));
+  // At each joint beyond the base, and halfway between two of them.
+  for (let half = 2; half <= 2 * (posed.length - 1); half++) {
+    const point = half % 2 === 0 ? posed[half >> 1] : lerp(posed[half >> 1], posed[(half >> 1) + 1], 0.5);
+    let gap = Infinity;
+    for (let i = 0; i < phalanges.length; i++)
+      gap = Math.min(gap, distanceToSegment(point, phalanges[i][0], phalanges[i][1]));
     cost += 6 * Math.max(0, CONTACT - gap / width) ** 2;
   }
   return cost;
@@ -107,31 +126,26 @@ export function closeThumb(builder: PoseBuilder, hand: Hand, thumb: Digit, range
   const segment = (i: number): Vec3 => direction(points[i], points[i + 1]);
   const hinge = thumbHinge(hand, segment(0));
   const limits = [ranges.thumbKnuckle, ranges.thumbEnd].slice(0, thumb.bones.length - 1);
-  const candidates = range(9).flatMap((step) => {
-    const flexion = 0.2 + 0.1 * step;
+  const flexed = FLEXIONS.map((flexion) => {
     const bends = limits.map((limit, i) =>
       rotationAbout(hinge, flexion * limit - signedDegrees(segment(i), segment(i + 1), hinge)),
     );
-    const tip = forwardKinematics(points, [NO_ROTATION, ...bends]).at(-1) as Vec3;
-    // A long thumb reaches on across the fist, by up to one and a half fingers.
-    return [0, 0.5, 1, 1.5].flatMap((slide) => {
-      const target = addScaled(fist.target, hand.thumbward, -slide * fist.width);
-      const aim = direction(points[0], target);
-      const swing = rotationBetween(subtract(tip, points[0]), aim);
-      return [-1, -0.5, 0, 0.5, 1].map((roll) => {
-        const base = multiplyRotations(rotationAbout(aim, roll * BASE_RANGE.roll), swing);
-        const turns = [base, ...bends];
-        const excess = Math.max(0, degreesBetween(segment(0), rotate(base, segment(0))) - BASE_RANGE.swing);
-        const strain = 0.1 * roll ** 2 + 0.1 * slide ** 2 + (flexion - 0.7) ** 2 + (excess / 10) ** 2;
-        return { turns, target, strain };
-      });
-    });
+    return { bends, tip: forwardKinematics(points, [NO_ROTATION, ...bends]).at(-1) as Vec3 };
   });
   let best = { turns: [] as Rotation[], cost: Infinity };
-  // The misfit is never negative, so one that strains more than the best costs in all need not be posed.
-  for (const { turns, target, strain } of candidates.sort((a, b) => a.strain - b.strain)) {
+  // No part of the cost is negative, so one that strains more than the best costs in all need not be posed.
+  for (const { flexion, slide, roll, strain } of CANDIDATES) {
     if (strain >= best.cost) break;
-    const cost = misfit(forwardKinematics(points, turns), { ...fist, target }) + strain;
+    const { bends, tip } = flexed[flexion];
+    const target = addScaled(fist.target, hand.thumbward, -slide * fist.width);
+    const aim = direction(points[0], target);
+    const swing = rotationBetween(subtract(tip, points[0]), aim);
+    const base = multiplyRotations(rotationAbout(aim, roll * BASE_RANGE.roll), swing);
+    const excess = Math.max(0, degreesBetween(segment(0), rotate(base, segment(0))) - BASE_RANGE.swing);
+    const strained = strain + (excess / 10) ** 2;
+    if (strained >= best.cost) continue;
+    const turns = [base, ...bends];
+    const cost = misfit(forwardKinematics(points, turns), target, fist) + strained;
     if (cost < best.cost) best = { turns, cost };
   }
   for (const [i, turn] of best.turns.entries()) builder.turn(thumb.bones[i], turn);

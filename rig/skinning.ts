@@ -54,13 +54,18 @@ export class Skinner {
   pose(matrices: readonly Matrix[], skinning: Skinning = 'linear', morph?: Points): Float32Array {
     const { arena, kept, rest, origin } = this;
     const [toWorld, fromWorld] = [translation(origin), translation(scale(origin, -1))];
-    const local = origin === ORIGIN ? matrices : matrices.map((matrix) => multiply(fromWorld, matrix, toWorld));
+    // A joint that a pose does not bend shares the matrix of its parent, which mostly comes just before it.
+    const local = [...matrices];
+    for (let joint = 0; origin !== ORIGIN && joint < local.length; joint++)
+      local[joint] =
+        joint > 0 && matrices[joint] === matrices[joint - 1]
+          ? local[joint - 1]
+          : multiply(fromWorld, matrices[joint], toWorld);
     const start = kept.rest.view.subarray(0, rest.length);
     const posed = kept.posed.view.subarray(0, rest.length);
     if (morph) for (let i = 0; i < rest.length; i++) start[i] += morph[i];
     if (skinning === 'linear') {
-      const packed = kept.matrices.view;
-      for (let joint = 0; joint < local.length; joint++) packed.set(local[joint], 16 * joint);
+      kept.matrices.view.set(packMatrices(local));
       arena.kernels.skinLinear(kept.rest, kept.offsets, kept.joints, kept.values, kept.matrices, kept.posed);
     } else skinDualQuaternion(start, this.weights, local, posed);
     if (morph) start.set(rest);
@@ -143,6 +148,6 @@ function skinDualQuaternion(
  */
 export function packMatrices(matrices: readonly Matrix[]): Float64Array {
   const packed = new Float64Array(16 * matrices.length);
-  for (let joint = 0; joint < matrices.length; joint++) packed.set(matrices[joint], 16 * joint);
+  for (let i = 0; i < packed.length; i++) packed[i] = matrices[i >> 4][i & 15];
   return packed;
 }

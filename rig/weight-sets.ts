@@ -1,6 +1,7 @@
 // Work on all vertices of a set of weights at once, as kernels.
 
 import type { Triplets } from '../geometry/cholesky.ts';
+import type { CsrGraph } from '../geometry/topology.ts';
 import { kernels } from '../kernels/arena.ts';
 import type { Integers } from '../kernels/host.ts';
 import type { Weights } from './weights.ts';
@@ -80,4 +81,31 @@ export function weightedTriangles(triangles: Uint32Array, { offsets }: Weights):
  */
 export function jointsInUse({ joints }: Weights): number[] {
   return [...kernels.distinctJoints(joints)];
+}
+
+/**
+ * Passes of Laplacian smoothing that move the chosen vertices by `factor`, from 0 to 1, toward the mean of their neighbours.
+ * The joints must be valid, and each at most once in a vertex.
+ * @example const smooth = smoothValidWeights(topology, weights, 2, 0.5, () => true);
+ */
+export function smoothValidWeights(
+  graph: CsrGraph,
+  start: Weights,
+  passes: number,
+  factor: number,
+  moves: (vertex: number) => unknown,
+): Weights {
+  const moving = new Uint8Array(graph.offsets.length - 1).map((_, v) => (moves(v) ? 1 : 0));
+  let weights = start;
+  for (let pass = 0; pass < passes; pass++)
+    weights = kernels.smoothOnce(
+      graph.offsets,
+      graph.neighbours,
+      weights.offsets,
+      weights.joints,
+      weights.values,
+      moving,
+      factor,
+    );
+  return weights;
 }

@@ -53,6 +53,15 @@ function trianglesOf(primitive: Primitive, vertexCount: number): ArrayLike<numbe
   return corners;
 }
 
+/** Writes a block's corners in the mesh's numbering. Returns the first that is not a vertex of the block, or -1. */
+function copyCorners(corners: ArrayLike<number>, { start, count }: VertexBlock, into: Uint32Array): number {
+  for (let i = 0; i < corners.length; i++) {
+    if (!(corners[i] >= 0 && corners[i] < count)) return i;
+    into[i] = start + corners[i];
+  }
+  return -1;
+}
+
 function skinSets(primitive: Primitive): VertexBlock['sets'] {
   const sets = [];
   for (let set = 0; ; set++) {
@@ -66,22 +75,22 @@ function skinSets(primitive: Primitive): VertexBlock['sets'] {
   }
 }
 
+function readVertex(builder: WeightsBuilder, sets: VertexBlock['sets'], vertex: number, jointCount: number): void {
+  for (let entry = 0; entry < 4 * sets.length; entry++) {
+    const { joints, weights, unit } = sets[entry >> 2];
+    const slot = 4 * vertex + (entry & 3);
+    if (weights[slot] !== 0)
+      builder.entry(
+        joints[slot] >= 0 && joints[slot] < jointCount ? joints[slot] : MISSING_JOINT,
+        weights[slot] / unit,
+      );
+  }
+  builder.endVertex();
+}
+
 function readWeights(blocks: readonly VertexBlock[], vertexCount: number, jointCount: number): Weights {
   const builder = new WeightsBuilder(vertexCount);
-  for (const { count, sets } of blocks) {
-    for (let v = 0; v < count; v++) {
-      for (const { joints, weights, unit } of sets) {
-        for (let slot = 4 * v; slot < 4 * v + 4; slot++) {
-          if (weights[slot] !== 0)
-            builder.entry(
-              joints[slot] >= 0 && joints[slot] < jointCount ? joints[slot] : MISSING_JOINT,
-              weights[slot] / unit,
-            );
-        }
-      }
-      builder.endVertex();
-    }
-  }
+  for (const { count, sets } of blocks) for (let v = 0; v < count; v++) readVertex(builder, sets, v, jointCount);
   return builder.finish();
 }
 
@@ -149,11 +158,9 @@ export function readMesh(
   let at = 0;
   for (const { block, corners, slot } of parts) {
     triangleMaterials.fill(slot, at / 3, (at + corners.length) / 3);
-    for (let i = 0; i < corners.length; i++) {
-      if (!(corners[i] >= 0 && corners[i] < block.count))
-        throw damaged(`mesh ${meshIndex} uses vertex ${corners[i]} of ${block.count}`);
-      triangles[at++] = block.start + corners[i];
-    }
+    const stray = copyCorners(corners, block, triangles.subarray(at));
+    if (stray >= 0) throw damaged(`mesh ${meshIndex} uses vertex ${corners[stray]} of ${block.count}`);
+    at += corners.length;
   }
   const skinned = skin !== undefined && blocks.some((block) => block.sets.length > 0);
   const mesh: SceneMesh = {

@@ -1,6 +1,6 @@
 // The kernels and constants that `scripts/kernel-bindings.mjs` writes typed bindings for.
 
-export { keepMutual, matchImages } from './anatomy/mirror-map';
+export { findPlainImages, keepMutual, matchImages } from './anatomy/mirror-map';
 export {
   areaOnBones,
   chooseOwners,
@@ -20,6 +20,7 @@ export { orientOutward } from './geometry/orient';
 export { findBox, findCoincident, reflectPoints, relativeTo, selectPoints, toUnitCube } from './geometry/points';
 export { listSegments, measureSegments } from './geometry/segments';
 export { areaOfKinds, findShells, materialRuns, measureAreas, shareAreasAmongEdges } from './geometry/shells';
+export { nearestSeeds } from './geometry/shortest-paths';
 export { solveSparse } from './geometry/solve';
 export { descendingOrder } from './geometry/sorting';
 export { factorSymbolically } from './geometry/symbolic-factor';
@@ -51,7 +52,7 @@ export {
 export { findSlices, findSpikes, tallyMisweights, tallyPinch } from './metrics/misweights';
 export { findAsymmetric, findHeld, heldAreas, sumByJoint, useRestMesh } from './metrics/rest-mesh';
 export { drawViews } from './renders/raster';
-export { skinLinear, skinPoints } from './rig/skinning';
+export { meanSeparations, skinLinear, skinPoints } from './rig/skinning';
 export {
   distinctJoints,
   findUnweightedVertex,
@@ -62,6 +63,7 @@ export {
   weightsOfTriplets,
 } from './rig/weights';
 export { allocate, beginCall, keepAllocated, lastFailure, OUT_OF_BOUNDS, OUT_OF_MEMORY } from './runtime/list';
+export { carryWeights, smoothOnce } from './solver/blending';
 export {
   addCollapseGradient,
   addEdgeGradient,
@@ -74,3 +76,4 @@ export {
   useSkin,
 } from './solver/fitting';
 export { borrowedSources, heatSources, visibleAreas } from './solver/heat';
+export { diffuseBriefly } from './solver/short-diffusion';

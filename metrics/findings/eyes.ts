@@ -3,8 +3,9 @@
 import type { Analysis } from '../../anatomy/analysis.ts';
 import type { Bone } from '../../anatomy/rig.ts';
 import { carriedBy } from '../../anatomy/rig.ts';
-import { groupBy, indicesWhere, sum } from '../../core/numbers.ts';
+import { groupBy, sum } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
+import { indicesOfKeys } from '../../geometry/topology.ts';
 import { dominantJoint, weightOfSet } from '../../rig/weights.ts';
 import type { Misweight } from '../misweights.ts';
 import type { Observation } from './observation.ts';
@@ -19,7 +20,11 @@ function foreignWeight(
 ): { misweights: Misweight[]; area: number } {
   const reach = EYEBALL * distance(eye.head, rig.bones[eye.twin].head);
   const isNear = (v: number): boolean => judged[v] === 1 && distance(pointAt(surface.positions, v), eye.head) < reach;
-  const shells = groupBy(indicesWhere(surface.vertexCount, isNear), (v) => surface.shellOf[v]);
+  const candidates = indicesOfKeys(
+    surface.shellOf,
+    surface.shells.map(({ firstVertex }) => isNear(firstVertex)),
+  );
+  const shells = groupBy(candidates.filter(isNear), (v) => surface.shellOf[v]);
   const vertices = [...shells].flatMap(([shell, near]) =>
     near.length === surface.shells[shell].vertexCount ? near : [],
   );

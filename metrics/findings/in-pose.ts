@@ -61,12 +61,16 @@ function observeRigid({ posed, stretch }: Measurement): Observation[] {
   const { analysis } = posed;
   const { surface, weights } = analysis;
   return [...analysis.rigidShells].map(([shell, vertices]) => {
-    const value = Math.sqrt(
-      sum(vertices.map((v) => surface.areas[v] * stretch.field[v] ** 2)) /
-        (sum(vertices.map((v) => surface.areas[v])) || 1),
-    );
-    const leads = vertices.map((v) => dominantJoint(weights, v));
-    const bone = maxBy(new Set(leads), (joint) => leads.filter((lead) => lead === joint).length) as number;
+    let [strain, area] = [0, 0];
+    const leads = new Map<number, number>();
+    for (const v of vertices) {
+      strain += surface.areas[v] * stretch.field[v] ** 2;
+      area += surface.areas[v];
+      const lead = dominantJoint(weights, v);
+      leads.set(lead, (leads.get(lead) ?? 0) + 1);
+    }
+    const value = Math.sqrt(strain / (area || 1));
+    const bone = maxBy(leads.keys(), (joint) => leads.get(joint) as number) as number;
     return {
       code: 'rigid-bend',
       value,

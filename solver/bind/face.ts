@@ -13,6 +13,7 @@ import { type Hit, interpolateAt, nearestCorner } from '../../geometry/bvh.ts';
 import { spreadIndices } from '../../geometry/overlap.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { selectPoints, type WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { limitWeights } from '../../rig/weight-sets.ts';
 import { type Influences, mapWeights, type Weights, weightOfSet } from '../../rig/weights.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { jawField } from './jaw.ts';
@@ -158,6 +159,7 @@ function fitEyes(head: Head, weights: Weights): { weights: Weights; settled: Set
         vertices.some((v) => distance(pointAt(surface.positions, v), centre) < 1.2 * radius),
     );
   const lashes = new Set(head.parts.filter(isLash).map(({ shell }) => shell));
+  if (eyeballs.length === 0) return { weights, settled: lashes };
   const fitted = mapWeights(weights, (row, v) => {
     const shell = surface.shellOf[v];
     const eye = boneOf.get(shell);
@@ -298,6 +300,7 @@ function followSkin(
     );
   };
   const growing = new Set(parts.filter(grows).map(({ shell }) => shell));
+  if (growing.size === 0) return weights;
   return mapWeights(weights, (row, v) => {
     const hit = growing.has(surface.shellOf[v]) ? bvh.nearest(pointAt(positions, v), { onlyGroup: skin }) : undefined;
     if (hit) addInterpolated(row.clear(), weights, triangles, hit).map((value) => (value > 2e-3 ? value : 0));
@@ -312,14 +315,16 @@ function followSkin(
 export function fitFaces(rigged: RiggedSurface, typeOf: TypeOf, start: Weights, limit: number): Weights {
   const { rig } = rigged;
   let weights = start;
+  let hasFace = false;
   for (const { head: bone } of rig.humanoids) {
     if (bone === undefined || !rig.bones[bone].deforms) continue;
     const inHead = carriedBy(rig, bone);
     const face = rig.faces.find(({ jaw, eyes }) => inHead[jaw?.bones[0] ?? eyes[0]]);
     const head = face && findHead(rigged, typeOf, weights, face, bone);
     if (!head) continue;
+    hasFace = true;
     const eyes = fitEyes(head, weights);
     weights = followSkin(head, fitJaw(head, eyes.weights, eyes.settled), eyes.settled);
   }
-  return weights === start ? start : mapWeights(weights, (row) => row.limitSmoothly(limit).normalize());
+  return hasFace ? limitWeights(weights, limit) : start;
 }

@@ -7,10 +7,10 @@ import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { clamp, indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { neighboursOf } from '../../geometry/topology.ts';
+import { hasNeighbour } from '../../geometry/topology.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
-import { buildWeights, type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
-import { smoothWeights } from '../shared/smoothing.ts';
+import { replaceWeights, smoothValidWeights } from '../../rig/weight-sets.ts';
+import { buildWeights, type Influences, type Weights } from '../../rig/weights.ts';
 import { fitHand } from './fit-hand.ts';
 import { findHandRegion, type HandRegion, PALM } from './hand-region.ts';
 
@@ -34,7 +34,8 @@ export function fusedHands(rigged: RiggedSurface): Hand[] {
   const joined = new Set<number>();
   const { edges } = surface.topology;
   for (let i = 0; i < edges.length; i += 2) {
-    const [a, b] = [owner[edges[i]], owner[edges[i + 1]]];
+    const a = owner[edges[i]];
+    const b = owner[edges[i + 1]];
     if (isOuter[a] && isOuter[b] && digits[a] !== digits[b]) joined.add(a);
   }
   return rig.hands.filter((hand) => hand.digits.some(({ bones }) => bones.some((bone) => joined.has(bone))));
@@ -60,7 +61,7 @@ function webWeights({ surface, labels, axes, across }: HandRegion): { neighbour:
       labels.length,
       (v) =>
         labels[v] === neighbour &&
-        neighboursOf(surface.topology, v).some((next) => labels[next] !== neighbour && isFinger(labels[next])),
+        hasNeighbour(surface.topology, v, (next) => labels[next] !== neighbour && isFinger(labels[next])),
     );
     const { distances, reached } = shortestPaths(surface.positions, surface.topology, onWeb, {
       limit: 2 * WEB_WIDTH * across,
@@ -126,8 +127,8 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
   });
   const passes = clamp(Math.round((3 * along) ** 2 / (surface.totalArea / surface.vertexCount)), 0, 6);
   const inner = (v: number): boolean =>
-    labels[v] !== PALM || neighboursOf(surface.topology, v).some((next) => labels[next] !== PALM);
-  return smoothWeights(surface.topology, sharp, { passes, factor: 0.5, moves: inner });
+    labels[v] !== PALM || hasNeighbour(surface.topology, v, (next) => labels[next] !== PALM);
+  return smoothValidWeights(surface.topology, sharp, passes, 0.5, inner);
 }
 
 /**
@@ -146,11 +147,7 @@ export function solveHands(
   for (const hand of hands) {
     const region = findHandRegion(rigged, weights, hand);
     const solved = fitHand(rig, region, hand, solveRegion(region, rig, hand, weights), limit, ranges);
-    const localOf = new Map(region.vertices.map((vertex, local) => [vertex, local]));
-    weights = mapWeights(
-      weights,
-      (row, v) => localOf.has(v) && row.clear().addVertex(solved, localOf.get(v) as number),
-    );
+    weights = replaceWeights(weights, region.vertices, solved);
   }
   return weights;
 }

@@ -102,7 +102,7 @@ export function distanceBetween(points: Doubles, a: i32, b: i32): f64 {
   return sqrt(squaredDistance(points, a, points, b));
 }
 
-function hashCell(x: i32, y: i32, z: i32, mask: i32): i32 {
+export function hashCell(x: i32, y: i32, z: i32, mask: i32): i32 {
   return ((x * 73856093) ^ (y * 19349663) ^ (z * 83492791)) & mask;
 }
 

@@ -1,4 +1,4 @@
-import { Floats, Ints, Joints, Kept, uninitialised, zeros } from '../runtime/list';
+import { Doubles, Floats, Ints, Joints, Kept, uninitialised, zeros } from '../runtime/list';
 
 /**
  * Linear blend skinning. A matrix is four columns of four floats. `rest` and `posed` are packed in threes, with one
@@ -41,4 +41,25 @@ export function skinPoints(rest: Floats, offsets: Ints, joints: Joints, values: 
   padded.copyFrom(0, rest, 0, rest.length);
   skinLinear(padded, offsets, joints, values, matrices, posed);
   return posed.truncate(rest.length);
+}
+
+/**
+ * For each pair of joints, the mean over some poses of 3 − tr(RⱼᵀRₖ), which grows with their relative rotation. The poses
+ * come one after the other, with a quaternion for each joint.
+ * @example const apart = kernels.meanSeparations(rotations, jointCount);
+ */
+export function meanSeparations(q: Doubles, count: i32): Floats {
+  const apart = zeros<f32>(count * count);
+  const poseCount = q.length / (4 * count);
+  for (let first = 0; first < q.length; first += 4 * count) {
+    for (let j = 0; j < count; j++) {
+      for (let k = 0; k < j; k++) {
+        let cosine = 0.0;
+        for (let i = first; i < first + 4; i++) cosine += q[i + 4 * j] * q[i + 4 * k];
+        apart[j * count + k] = <f32>((4 * (1 - cosine * cosine)) / poseCount + apart[j * count + k]);
+        apart[k * count + j] = apart[j * count + k];
+      }
+    }
+  }
+  return apart;
 }
