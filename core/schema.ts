@@ -32,7 +32,7 @@ function mostRelevantIssue(issues: readonly Issue[]): Issue {
 
 function formatPath(path: readonly PropertyKey[]): string {
   const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
-  return steps.join('').replace(/^\./, '') || 'the top level';
+  return steps.join('').replace(/^\./, '');
 }
 
 /**
@@ -59,7 +59,7 @@ export function requireShape<Schema extends z.ZodMiniType>(
       code,
       `"${pathTo()}" cannot be ${JSON.stringify(issue.input)}.${suggestion(String(issue.input), issue.values.map(String))}`,
     );
-  if (issue.code === 'invalid_type' && issue.input === undefined)
+  if (issue.code === 'invalid_type' && issue.input === undefined && pathTo())
     throw inputError(code, `"${pathTo()}" is missing. Add it.`);
-  throw inputError(code, `"${pathTo()}" is wrong. ${issue.message}.`);
+  throw inputError(code, `${pathTo() ? `"${pathTo()}"` : 'Its content'} is wrong. ${issue.message}.`);
 }

@@ -47,21 +47,3 @@ export function gridDistances(
   }
   return distances;
 }
-
-/**
- * The path of steepest descent on a grid, from `start` to a local minimum of the field.
- * @example const pathToSeed = descend(geodesic, voxels.strides, start);
- */
-export function descend(field: ArrayLike<number>, strides: readonly number[], start: number): number[] {
-  const steps = gridSteps(strides);
-  const path = [start];
-  for (const cell of path) {
-    let [next, steepest] = [cell, 0];
-    for (const [step, length] of steps) {
-      const slope = (field[cell] - field[cell + step]) / length;
-      if (slope > steepest) [next, steepest] = [cell + step, slope];
-    }
-    if (next !== cell) path.push(next);
-  }
-  return path;
-}

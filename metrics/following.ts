@@ -45,7 +45,7 @@ const EMBEDDED: readonly Role[] = ['hips', 'clavicle', 'palm', 'toe', 'hair', ..
  * Whether the skin beyond a bone's joint has to follow it.
  * @example mustBeFollowed(rig, rig.bones[forearm]); // true
  */
-export function mustBeFollowed(rig: Rig, { role, parent, next }: Bone): boolean {
+function mustBeFollowed(rig: Rig, { role, parent, next }: Bone): boolean {
   const isMetacarpal =
     role === 'thumb' && rig.bones[parent]?.role !== role && rig.bones[rig.bones[next]?.next]?.role === role;
   const isTailRoot = role === 'tail' && rig.bones[parent]?.role !== role;

@@ -1,6 +1,7 @@
 // Compiles the AssemblyScript kernels into a module that holds them as text, so that they load without a file.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import asc from 'assemblyscript/asc';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
 import { generateBindings } from './kernel-bindings.mjs';
 
 const HEADER = '// Generated from kernels/assembly by scripts/build-kernels.mjs.\n';
@@ -11,6 +12,7 @@ function writeGenerated(name, text) {
 }
 
 async function compile(name, ...extraFlags) {
+  const asc = await import('assemblyscript/asc');
   let binary;
   const flags = ['-O3', '--runtime', 'stub', '--enable', 'simd', '--use', 'abort=', ...extraFlags];
   const { error, stderr } = await asc.main(['kernels/assembly/index.ts', '--outFile', 'kernels.wasm', ...flags], {
@@ -29,9 +31,16 @@ async function compile(name, ...extraFlags) {
   return new WebAssembly.Module(binary);
 }
 
+/** Compiling is most of the build, so it is skipped while nothing that it reads has changed. */
 export async function buildKernels() {
+  const inputs = globSync(['kernels/assembly/**', 'scripts/*kernel*.mjs', 'package-lock.json']).sort();
+  const hash = createHash('sha256').update(JSON.stringify(inputs.map((file) => [file, readFileSync(file, 'utf8')])));
+  const [stamp, digest] = ['kernels/generated/inputs.sha256', hash.digest('hex')];
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  rmSync(stamp, { force: true });
   const sources = generateBindings(await compile('binary', '--noAssert'));
   for (const [name, text] of Object.entries(sources)) writeGenerated(name, text);
+  writeFileSync(stamp, digest);
 }
 
 /** The same kernels with every array access checked, which `npm run test:checked` runs the unit tests on. */

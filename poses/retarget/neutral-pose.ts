@@ -18,7 +18,8 @@ import {
   transformPoint,
   translation,
 } from '../../core/transform.ts';
-import { add, cross, degreesBetween, dot, reject, scale, subtract, type Vec3 } from '../../core/vector.ts';
+import { add, cross, degreesBetween, dot, scale, subtract, type Vec3 } from '../../core/vector.ts';
+import { signedDegrees } from '../hand-posing.ts';
 
 /** The directions that a body stands in. */
 export type Stance = Pick<BodyFrame, 'left' | 'up' | 'forward'>;
@@ -31,11 +32,6 @@ type Rule = (inherited: Rotation) => Rotation;
 
 const aim = (turn: Rotation, along: Vec3, toward: Vec3): Rotation =>
   multiplyRotations(rotationBetween(rotate(turn, along), toward), turn);
-
-/** The angle about a unit axis from one direction to another, in degrees. */
-function degreesAbout(axis: Vec3, from: Vec3, to: Vec3): number {
-  return (180 / Math.PI) * Math.atan2(dot(cross(from, to), axis), dot(reject(from, axis), to));
-}
 
 /**
  * The phalanges of a digit. In a file with no mesh the last one reads as an end marker, and counts all the same.
@@ -116,7 +112,7 @@ class NeutralRules {
       aim(this.square(bone, aim(inherited, along, toward)), along, toward);
     this.rules.set(upper, (inherited) => {
       const turn = straight(upper, first, inherited);
-      const roll = degreesAbout(toward, rotate(turn, second), fold);
+      const roll = signedDegrees(rotate(turn, second), fold, toward);
       // A modelled limb that bends the other way is overstretched, or bowed.
       const trust = this.posed || Math.abs(roll) < 90 ? smoothstep(...HINGE_DEGREES, degreesBetween(first, second)) : 0;
       return multiplyRotations(rotationAbout(toward, trust * roll), turn);
@@ -150,7 +146,7 @@ class NeutralRules {
       const flat = planted?.get(leg.end) ?? standing;
       const ahead = toe === undefined ? forward : rotate(flat, this.between(leg.end, toe));
       // A foot that points down, as on a hoof, has no heading of its own.
-      if (Math.abs(90 - degreesBetween(ahead, up)) < 70) yaw = rotationAbout(up, degreesAbout(up, ahead, forward));
+      if (Math.abs(90 - degreesBetween(ahead, up)) < 70) yaw = rotationAbout(up, signedDegrees(ahead, forward, up));
       return multiplyRotations(yaw, flat);
     });
     const flatToe = planted?.get(toe ?? -1);
