@@ -72,11 +72,15 @@ function shapeOf(analysis: Analysis, bone: Bone): JointShape {
 }
 
 /**
- * The edge loops at each joint, and how far it lies off the limb's centre.
+ * The edge loops at each joint that has skin, and how far it lies off the limb's centre.
  * @example const shapes = measureJointShapes(analysis);
  */
 export function measureJointShapes(analysis: Analysis): JointShape[] {
-  return findHinges(analysis.rig).map((bone) => shapeOf(analysis, bone));
+  const { owner } = analysis.segmentation;
+  // A part in a file of its own has the whole skeleton, and no skin round most of it.
+  return findHinges(analysis.rig)
+    .filter(({ index, parent }) => owner.includes(index) || owner.includes(parent))
+    .map((bone) => shapeOf(analysis, bone));
 }
 
 /**
