@@ -9,16 +9,17 @@ import { rotationAbout, rotationMatrix } from '../../core/transform.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { check, readCharacter, rig, writeCharacter } from '../../index.ts';
 import { meshOnly } from '../../samples/assemble.ts';
+import { commandLineIn } from '../support/command.ts';
 import { person } from '../support/figures.ts';
-import { commandIn, jsonOfGlb, scratch, validatorErrors } from '../support/files.ts';
+import { jsonOfGlb, scratch, validatorErrors } from '../support/files.ts';
 import { rigOf } from '../support/rigs.ts';
-import { heatHumanoid, humanoid, moved, quadruped } from '../support/shapes.ts';
+import { coarseBound, coarseHumanoid, moved, quadruped } from '../support/shapes.ts';
 
 test('a bare mesh becomes a character that passes, and its markers give the same file again', async () => {
   const folder = scratch();
-  const [skinproof, read] = [commandIn(folder), (name) => readFileSync(join(folder, name))];
-  await writeCharacter(join(folder, 'mesh.glb'), meshOnly(humanoid()));
-  const first = skinproof('rig mesh.glb -o hero.glb --json');
+  const [skinproof, read] = [commandLineIn(folder), (name) => readFileSync(join(folder, name))];
+  await writeCharacter(join(folder, 'mesh.glb'), meshOnly(coarseHumanoid()));
+  const first = await skinproof('rig mesh.glb -o hero.glb --json');
   expect([first.status, JSON.parse(first.stdout)]).toMatchObject([
     0,
     { ok: true, markerFile: 'hero.markers.json', picture: 'hero.markers.png', report: { ok: true } },
@@ -27,41 +28,41 @@ test('a bare mesh becomes a character that passes, and its markers give the same
 
   const edited = `// corrected\n${read('hero.markers.json')}`.replaceAll('\n', '\r\n');
   writeFileSync(join(folder, 'hero.markers.json'), `\ufeff${edited}`, 'utf16le');
-  expect(skinproof('rig mesh.glb --markers hero.markers.json -o again.glb').status).toBe(0);
+  expect((await skinproof('rig mesh.glb --markers hero.markers.json -o again.glb')).status).toBe(0);
   expect(read('again.glb').equals(read('hero.glb'))).toBe(true);
 
-  expect(skinproof('rig mesh.glb --no-bind -o hero.glb').stdout).toContain('hero.markers.guess.json');
+  expect((await skinproof('rig mesh.glb --no-bind -o hero.glb')).stdout).toContain('hero.markers.guess.json');
   expect(read('hero.markers.json').toString('utf16le')).toContain('corrected');
   const skeleton = await readCharacter(join(folder, 'hero.glb'));
   expect([skeleton.joints.length, skeleton.meshes.some(({ weights }) => weights)]).toEqual([52, false]);
   expect(await validatorErrors(read('hero.glb'))).toEqual([]);
-  expect(skinproof('bind hero.glb -o bound.glb').status).toBe(0);
-  expect(skinproof('check bound.glb').status).toBe(0);
+  expect((await skinproof('bind hero.glb -o bound.glb')).status).toBe(0);
+  expect((await skinproof('check bound.glb')).status).toBe(0);
 });
 
 test('a skeleton is replaced only with --overwrite, and then leaves nothing behind', async () => {
   const folder = scratch();
-  await writeCharacter(join(folder, 'old.glb'), await heatHumanoid());
-  expect(commandIn(folder)('rig old.glb -o new.glb')).toMatchObject({
+  await writeCharacter(join(folder, 'old.glb'), await coarseBound());
+  expect(await commandLineIn(folder)('rig old.glb -o new.glb')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('--overwrite'),
   });
-  expect(commandIn(folder)('rig old.glb --overwrite --names unreal -o new.glb').status).toBe(0);
+  expect((await commandLineIn(folder)('rig old.glb --overwrite --names unreal -o new.glb')).status).toBe(0);
   const bytes = readFileSync(join(folder, 'new.glb'));
-  expect(jsonOfGlb(bytes).nodes).toHaveLength(53 + 1 + humanoid().meshes.length);
+  expect(jsonOfGlb(bytes).nodes).toHaveLength(53 + 1 + coarseHumanoid().meshes.length);
   expect(await validatorErrors(bytes)).toEqual([]);
 });
 
 test('a creature is told its plan, and its markers give the same file again', async () => {
   const folder = scratch();
-  const [skinproof, read] = [commandIn(folder), (name) => readFileSync(join(folder, name))];
+  const [skinproof, read] = [commandLineIn(folder), (name) => readFileSync(join(folder, name))];
   await writeCharacter(join(folder, 'dog.glb'), meshOnly(quadruped()));
-  expect(skinproof('rig dog.glb -o out.glb')).toMatchObject({
+  expect(await skinproof('rig dog.glb -o out.glb')).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/Body plan: quadruped \(confidence \d+%\)/),
   });
   expect(await validatorErrors(read('out.glb'))).toEqual([]);
-  expect(skinproof('rig dog.glb --markers out.markers.json -o again.glb').status).toBe(0);
+  expect((await skinproof('rig dog.glb --markers out.markers.json -o again.glb')).status).toBe(0);
   expect(read('again.glb').equals(read('out.glb'))).toBe(true);
 });
 
@@ -69,7 +70,7 @@ test('a mesh that lies on its back becomes an upright VRM 1.0 with its humanoid 
   const folder = scratch();
   const lying = moved(person('stride').mesh, rotationMatrix(rotationAbout([1, 0, 0], -90)));
   await writeCharacter(join(folder, 'mesh.glb'), lying);
-  expect(commandIn(folder)('rig mesh.glb --upright --separate --t-pose -o hero.vrm').status).toBe(0);
+  expect((await commandLineIn(folder)('rig mesh.glb --upright --separate --t-pose -o hero.vrm')).status).toBe(0);
   const bytes = readFileSync(join(folder, 'hero.vrm'));
   const { nodes, extensions } = jsonOfGlb(bytes);
   const { specVersion, humanoid: map } = extensions.VRMC_vrm;
@@ -90,11 +91,11 @@ test('a creature as a VRM, or a wrong marker file, gets a message and no file', 
     join(folder, 'typo.json'),
     '{ "chin": [0,1,0], "neck": [0,1,0], "spineRoot": [0,0,0], "left": { "sholder": [1,1,1] } }',
   );
-  expect(commandIn(folder)('rig dog.glb --no-bind -o out.vrm')).toMatchObject({
+  expect(await commandLineIn(folder)('rig dog.glb --no-bind -o out.vrm')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('A VRM must be a humanoid'),
   });
-  expect(commandIn(folder)('rig dog.glb --markers typo.json -o out.glb')).toMatchObject({
+  expect(await commandLineIn(folder)('rig dog.glb --markers typo.json -o out.glb')).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/typo.json: .*left.sholder.*"shoulder"/),
   });
