@@ -16,6 +16,7 @@ import {
   subtract,
   type Vec3,
 } from '../core/vector.ts';
+import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { type FreeLimb, findFreeLimbs, projectOnLimb } from './free-limbs.ts';
 import { type Crossing, findLimbSkin, traceOutline, Wrapping } from './limb-outline.ts';
 import { type Bone, deformingBones } from './rig.ts';
@@ -137,10 +138,13 @@ function arcsBeyond({ rigged, limb }: Search, loop: readonly Crossing[], start: 
   return arcs;
 }
 
-/** Whether a cut along a closed loop would take a piece off the mesh. */
-function severs({ surface }: RiggedSurface, loop: readonly Crossing[]): boolean {
-  const { offsets, neighbours, neighbourEdges } = surface.topology;
-  const [cut, reached] = [new Set(loop.map(({ edge }) => edge)), new Set([loop[0].inner])];
+/**
+ * Whether a cut along a closed loop would take a piece off the mesh, once some other seams are cut too.
+ * @example const isLastHold = severs(surface, fusion.seam, earlier.seam);
+ */
+export function severs({ topology }: WeldedMesh, loop: readonly Crossing[], others: readonly Crossing[] = []): boolean {
+  const { offsets, neighbours, neighbourEdges } = topology;
+  const [cut, reached] = [new Set([...loop, ...others].map(({ edge }) => edge)), new Set([loop[0].inner])];
   for (const v of reached) {
     if (v === loop[0].outer) return false;
     for (let i = offsets[v]; i < offsets[v + 1]; i++) if (!cut.has(neighbourEdges[i])) reached.add(neighbours[i]);
@@ -166,14 +170,15 @@ function fusionsAlong(search: Search, loop: readonly Crossing[], web: number): F
     // Legs may be fused below a skirt, which stays whole.
     if (limb.kind === 'leg' && sections.indexOf(bridges[0]) > 1 && bridges[0].from > web)
       return fusionsAlong(search, loop, bridges[0].from).filter((fusion) => seam.includes(fusion.seam[0]));
-    if (2 * bridges.length < sections.length) return [];
+    // A loop on an arm is a second way from the arm to the body, however little of it looks like a bridge.
+    if (2 * bridges.length < sections.length && (endsAtWeb || limb.kind !== 'arm')) return [];
     const partner = maxBy(
       groupBy(bridges, (section) => section.partner),
       ([, group]) => group.length,
     )?.[0] as number;
     // Where a thigh meets its own hips, that is a hem or a buttock.
     if (limb.kind === 'leg' && rigged.rig.paths[limb.bones[0]].includes(partner)) return [];
-    if (!endsAtWeb && severs(rigged, seam)) return [];
+    if (!endsAtWeb && severs(rigged.surface, seam)) return [];
     const inLining = 2 * seam.filter(({ inner }) => search.wrapping.isLining(inner)).length > seam.length;
     return [
       { limb, partner, seam, endsAtWeb, inLining, length: to - from, reach: Math.min(1, to / limb.length), radius },

@@ -19,6 +19,7 @@ import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { kernels } from '../kernels/arena.ts';
 import { MAX_TIES } from '../kernels/generated/layout.ts';
 import { lineage } from '../rig/character.ts';
+import { findHeldProps } from './held-props.ts';
 import { findLining } from './lining.ts';
 import { looseKindOf } from './loose-bones.ts';
 import type { Bone, Limb, Rig } from './rig.ts';
@@ -95,6 +96,8 @@ function findOwners(surface: WeldedMesh, rig: Rig, lining?: Uint8Array): Uint16A
     }
     keepBodyFromArms(surface, rig, owner, lining);
     keepBodyFromLooseBones(surface, rig, owner);
+    for (const { hand, vertices, fractions } of findHeldProps(surface, rig))
+      for (const [i, v] of vertices.entries()) if (fractions[i] > 0.5) owner[v] = hand;
   }
   keepSegmentsWhole(surface, rig, owner);
   return owner;

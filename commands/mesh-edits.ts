@@ -7,6 +7,7 @@ import { inputError } from '../core/errors.ts';
 import type { Given } from '../core/options.ts';
 import { observeJoints } from '../metrics/findings/joints.ts';
 import { kindOf } from '../metrics/findings/kinds.ts';
+import type { Finding } from '../metrics/findings/verdicts.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import type { BoneChain } from '../solver/chains/chains.ts';
@@ -132,6 +133,9 @@ export async function chains(character: Character, options: ChainsOptions = {}):
 /** The switches by which `rig` makes these edits. */
 export type RigEditOptions = Given<typeof RIG_EDIT_OPTIONS>;
 
+const openErrors = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ severity, accepted }) => severity === 'error' && accepted === undefined);
+
 /** Binds a mesh that was separated, and settles its weights. As that changes them, they are checked and mended last. */
 async function bindSeparated(character: Character, cuts: readonly Cut[], options: BindOptions): Promise<Character> {
   const settings = settingsFor(await openProject(options), character.name, options);
@@ -148,10 +152,18 @@ async function bindSeparated(character: Character, cuts: readonly Cut[], options
   const { repair } = await import('../solver/repair/repair.ts');
   const { roles, ranges, limits, overrides, accepted } = settings;
   const rules = { roles, ranges, limits, overrides, accepted, budgets: { ...settings.budgets, influences: limit } };
-  const { meshes, after } = await withPool(options, (work) =>
+  const repaired = await withPool(options, (work) =>
     repair(settled, { ...rules, referenceMethod: 'heat' }, work, undefined, analysis),
   );
-  const left = after.filter((finding) => finding.severity === 'error' && finding.accepted === undefined);
+  let [{ meshes }, left] = [repaired, openErrors(repaired.after)];
+  if (repaired.changes.length > 0) {
+    // A repair may leave a hard border. That is eased too, unless an error comes back with it.
+    const { GENTLE } = await import('../solver/mesh-edits/ease-stretch.ts');
+    const eased = settleWeights(analysis.with(repaired), [], limit, settings.ranges, GENTLE);
+    const { judgeAbortably } = await import('../metrics/judge.ts');
+    const errors = openErrors((await judgeAbortably(eased, { ...rules, signal: options.signal }, analysis)).findings);
+    if (errors.length <= left.length) [meshes, left] = [eased.meshes, errors];
+  }
   const notes = left.map(({ code, message }) => `The bind left an error, ${code}: ${message}`);
   return { ...settled, meshes, notes: [...bound.notes, ...notes] };
 }

@@ -143,7 +143,8 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
       ...pair,
       score: pair.score * below((Math.min(...pair.limbs.map(({ tip }) => tip[1])) - floor) / back, 0.15, 0.4),
     };
-  const second = first && planted(bestPair(apartFrom(limbs, [first]), (leg) => suitsLeg(leg) * besides(first, leg)));
+  const second =
+    first && planted(bestPair(apartFrom(limbs, [first]), (leg) => suitsLeg(leg) * besides(first, leg), true));
   const third =
     first &&
     second &&

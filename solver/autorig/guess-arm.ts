@@ -138,7 +138,10 @@ function traceArm(trunk: Trunk, limb: Limb, side: number): { shoulder: Vec3; lin
   // An upper arm that is merged with the ribs has no axis of its own, and the forearm's leads into the chest.
   const corner =
     view.reach(found, UP) > 4 * radius ? cornerAbove(view, inward[1] > 0.7 ? near : found, radius, side) : found;
-  const shoulder = corner[1] > found[1] + 2 * radius && distance(corner, near) < length * 1.3 ? corner : found;
+  // The top of a shoulder plate may stand free of the trunk, above the joint.
+  const isJoined = view.reach(corner, scale(LEFT, -side)) > 0.7 * side * corner[0];
+  const isBetter = isJoined && corner[1] > found[1] + 2 * radius && distance(corner, near) < length * 1.3;
+  const shoulder = isBetter ? corner : found;
   return { shoulder, line: partOf(free, from + 0.18, 1), radius };
 }
 

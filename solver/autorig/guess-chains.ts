@@ -150,7 +150,8 @@ export function humanoidChains({ view, trunk, legs, arms, height }: HumanoidFit,
     ({ centre, radius }) => radius + 0.3 * centre[1],
   );
   // What hangs from a person's head is hair, and what is flat there is a hat.
-  const upright = limbs.filter((limb) => limb.flatness < 0.4 && (headingOf(limb)[1] > 0 || limb.base[2] > neck[2]));
+  const isAhead = ({ base, tip }: Limb): boolean => base[2] > neck[2] && Math.abs(tip[0] - neck[0]) < 0.1 * back;
+  const upright = limbs.filter((limb) => limb.flatness < 0.4 && (headingOf(limb)[1] > 0.2 || isAhead(limb)));
   return {
     ...(tail && { tail: evenChain(view, freeLine(view, tail), 8, 2) }),
     ...chainsOfPair(view, 'wing', wings, 3),

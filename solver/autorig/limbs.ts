@@ -93,16 +93,20 @@ export function likeness(a: Limb, b: Limb): number {
 }
 
 /**
- * The best pair of a left and a right limb. `suits` scores one limb from 0 to 1; of equals, the bulkiest win.
+ * The best pair of a left and a right limb. `suits` scores one limb from 0 to 1; of equals, the bulkiest win. With
+ * `mayTurn`, both may lie a little to one side of the mirror plane, as the forelegs of an animal that turns do.
  * @example const wings = bestPair(limbs, ({ spread }) => within(spread, 1, 2));
  */
-export function bestPair(limbs: readonly Limb[], suits: (limb: Limb) => number): LimbPair | undefined {
+export function bestPair(
+  limbs: readonly Limb[],
+  suits: (limb: Limb) => number,
+  mayTurn: boolean = false,
+): LimbPair | undefined {
   const rated = limbs.map((limb) => ({ limb, own: suits(limb) })).filter(({ own }) => own > 0);
   const sideways = ({ base, tip }: Limb): number => base[0] + 0.3 * tip[0];
-  // A body that turns carries both limbs of a pair a little to one side of its mirror plane.
   const straddling = (left: Limb, right: Limb): number =>
     sideways(left) > sideways(right)
-      ? within(Math.min(sideways(left), -sideways(right)) / (sideways(left) - sideways(right)), -0.7, 0)
+      ? within(Math.min(sideways(left), -sideways(right)) / (sideways(left) - sideways(right)), mayTurn ? -0.7 : 0, 0)
       : 0;
   const pairs = rated.flatMap((left) =>
     rated

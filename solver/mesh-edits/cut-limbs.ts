@@ -2,7 +2,7 @@
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { type FreeLimb, findFreeLimbs } from '../../anatomy/free-limbs.ts';
-import { type Fusion, findFusions } from '../../anatomy/fusions.ts';
+import { type Fusion, findFusions, severs } from '../../anatomy/fusions.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { beginStage, type Work } from '../../core/work.ts';
 import type { Surface } from '../../rig/surface.ts';
@@ -34,6 +34,9 @@ function chooseRound(surface: Surface, fusions: readonly Fusion[]): { chosen: Fu
     const repeats = chosen.some(
       (other) => other.limb !== limb && (limb.carries[other.partner] || other.limb.carries[fusion.partner]),
     );
+    // Each of two loops may leave the other as the limb's last hold on the body.
+    const earlier = chosen.flatMap((other) => (other.limb === limb ? other.seam : []));
+    if (!fusion.endsAtWeb && earlier.length > 0 && severs(surface, seam, earlier)) continue;
     if (repeats || seam.some(({ inner, outer }) => taken[inner] || taken[outer])) waiting.add(limb);
     else {
       chosen.push(fusion);
@@ -65,7 +68,8 @@ export function cutFusedLimbs(
     );
     if (chosen.length > 0) analysis = analysis.with(cutSeams(character, surface, chosen));
     made.push(...chosen.map((fusion) => madeCut(surface, fusion)));
-    limbs = waiting;
+    // A cut may leave strands beside it, or uncover a contact behind it.
+    limbs = [...new Set([...waiting, ...chosen.flatMap(({ limb, endsAtWeb }) => (endsAtWeb ? [] : [limb]))])];
   }
   return { analysis, made };
 }

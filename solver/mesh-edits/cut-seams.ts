@@ -2,7 +2,7 @@
 // vertex moves and the two sides do not weld again.
 
 import type { Fusion } from '../../anatomy/fusions.ts';
-import { clamp, maxBy, quantile, range, sum } from '../../core/numbers.ts';
+import { clamp, groupBy, maxBy, quantile, range, sum } from '../../core/numbers.ts';
 import {
   addScaled,
   distance,
@@ -47,12 +47,19 @@ function planSplits({ positions, topology }: Surface, { seam, endsAtWeb, radius 
       fractions[i] = clamp(parameterAlong(between, ends[i][0], ends[i][1]), CLEARANCE, 1 - CLEARANCE);
     }
   }
-  return seam.map(({ edge, inner, outer }, i) => {
-    const half = Math.min(0.6 * CLEARANCE, (GAP * radius) / 2 / distanceBetween(positions, inner, outer));
-    // A third triangle on an edge is no part of the seam, and would be left with a slit.
-    const stays = isEnd(i) || topology.edgeUses[edge] > 2;
-    return { from: inner, to: outer, fractions: stays ? [fractions[i]] : [fractions[i] - half, fractions[i] + half] };
-  });
+  // Where two sheets meet along an edge, the seam crosses it once in each.
+  const passes = groupBy(seam.keys(), (i) => seam[i].edge);
+  const splits = new Map(
+    Array.from(passes, ([edge, places]): [number, EdgeSplit] => {
+      const { inner, outer } = seam[places[0]];
+      const middle = fractions[places[0]];
+      const half = Math.min(0.6 * CLEARANCE, (GAP * radius) / 2 / distanceBetween(positions, inner, outer));
+      // A triangle on the edge that is no part of the seam would be left with a slit.
+      const stays = places.some(isEnd) || topology.edgeUses[edge] > 2 * places.length;
+      return [edge, { from: inner, to: outer, fractions: stays ? [middle] : [middle - half, middle + half] }];
+    }),
+  );
+  return seam.map(({ edge }) => splits.get(edge) as EdgeSplit);
 }
 
 /** A place on the boundary of a cap, with the step from it to the next. */

@@ -3,18 +3,59 @@
 
 import type { Analysis } from '../../anatomy/analysis.ts';
 import { range, sum } from '../../core/numbers.ts';
-import { distanceBetween } from '../../core/vector.ts';
+import { transformPoint } from '../../core/transform.ts';
+import { add, distance, distanceBetween, pointAt, type Vec3 } from '../../core/vector.ts';
 import { edgeLengths } from '../../geometry/laplacian.ts';
 import { growRings, neighboursOf } from '../../geometry/topology.ts';
 import { selectPoints } from '../../geometry/welded-mesh.ts';
 import type { Pose } from '../../poses/pose.ts';
 import { Skinner } from '../../rig/skinning.ts';
 import { pickWeights, replaceWeights } from '../../rig/weight-sets.ts';
-import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { buildWeights, type Influences, type Weights } from '../../rig/weights.ts';
 
-/** An edge that a pose stretches by more than this ratio is eased. */
-const MAX_STRETCH = 4;
-const MAX_ROUNDS = 60;
+/** How far the easing goes: the ratio by which a pose may stretch an edge, and the most rounds of smoothing. */
+export interface Easing {
+  readonly stretch: number;
+  readonly rounds: number;
+}
+
+/** A sliver may grow by this fraction of the character's size besides, which nobody sees. */
+const UNSEEN = 1e-3;
+/** For this many rounds only the ends of an edge change, and mostly the one that travels farther, which keeps a limb's
+ * weight off the trunk. */
+const NARROW_ROUNDS = 12;
+/** For new weights. */
+export const THOROUGH: Easing = { stretch: 4, rounds: 60 };
+/** For weights that a repair has placed, which should change as little as they can. */
+export const GENTLE: Easing = { stretch: 4.6, rounds: NARROW_ROUNDS };
+
+/**
+ * Limits a row by giving the weight of one bone to another that moves most like it. Dropping the lightest would cut off
+ * the fringe of a limb's weight, and that step would tear.
+ */
+function mergerOf(poses: readonly Pose[], limit: number): (row: Influences, point: Vec3) => Influences {
+  const gaps = new Map<number, number>();
+  const gapBetween = (a: number, b: number, point: Vec3): number => {
+    const key = 0x10000 * Math.min(a, b) + Math.max(a, b);
+    const apart = ({ matrices }: Pose): number =>
+      distance(transformPoint(matrices[a], point), transformPoint(matrices[b], point));
+    if (!gaps.has(key)) gaps.set(key, Math.max(...poses.map(apart)));
+    return gaps.get(key) as number;
+  };
+  return (row: Influences, point: Vec3): Influences => {
+    while (row.count > limit) {
+      let [least, from, to] = [Infinity, 0, 1];
+      for (let i = 0; i < row.count; i++)
+        for (let k = 0; k < row.count; k++) {
+          const cost = i === k ? Infinity : row.values[i] * gapBetween(row.joints[i], row.joints[k], point);
+          if (cost < least) [least, from, to] = [cost, i, k];
+        }
+      const dropped = row.joints[from];
+      row.add(row.joints[to], row.values[from]).map((value, joint) => (joint === dropped ? 0 : value));
+    }
+    return row;
+  };
+}
 
 /**
  * The weights, smoothed round each edge that one of the poses overstretches until none is, or the rounds run out.
@@ -25,39 +66,56 @@ export function easeStretch(
   start: Weights,
   poses: readonly Pose[],
   limit: number,
+  { stretch, rounds }: Easing = THOROUGH,
 ): Weights {
   const { positions, topology, vertexCount, bounds } = surface;
   const { edges, offsets, neighbourEdges } = topology;
-  const allowed = edgeLengths(positions, topology).map((length) => MAX_STRETCH * length + 1e-4 * rig.size);
+  const allowed = edgeLengths(positions, topology).map((length) => stretch * length + UNSEEN * rig.size);
   const local = new Uint32Array(vertexCount);
-  /** The ends of those of some edges that are overstretched. Only the skin that they span is posed. */
-  const strainedEnds = (weights: Weights, suspects: readonly number[]): number[] => {
+  /** The overstretched ones of some edges, as the far ends at each vertex. Only the skin that they span is posed. */
+  const strainedEnds = (
+    weights: Weights,
+    suspects: readonly number[],
+    takesBoth: boolean,
+  ): Map<number, Set<number>> => {
     const ends = suspects.flatMap((edge) => [edges[2 * edge], edges[2 * edge + 1]]);
     const vertices = [...new Set(ends)];
     for (const [i, v] of vertices.entries()) local[v] = i;
     const points = selectPoints(positions, vertices);
     const skinner = new Skinner(points, pickWeights(weights, vertices), rig.bones.length, bounds.centre);
-    const strained = new Set<number>();
+    const strained = new Map<number, Set<number>>();
+    const link = (from: number, to: number): unknown =>
+      strained.set(from, (strained.get(from) ?? new Set<number>()).add(to));
     for (const { matrices } of poses) {
       const posed = skinner.pose(matrices);
-      for (let i = 0; i < suspects.length; i++)
-        if (distanceBetween(posed, local[ends[2 * i]], local[ends[2 * i + 1]]) > allowed[suspects[i]])
-          strained.add(ends[2 * i]).add(ends[2 * i + 1]);
+      const travel = (v: number): number =>
+        distance(add(pointAt(posed, local[v]), bounds.centre), pointAt(positions, v));
+      for (let i = 0; i < suspects.length; i++) {
+        const a = ends[2 * i];
+        const b = ends[2 * i + 1];
+        if (distanceBetween(posed, local[a], local[b]) <= allowed[suspects[i]]) continue;
+        const isFirst = travel(a) > travel(b);
+        if (takesBoth || isFirst) link(a, b);
+        if (takesBoth || !isFirst) link(b, a);
+      }
     }
-    return [...strained];
+    return strained;
   };
 
+  const merge = mergerOf(poses, limit);
   let [weights, suspects] = [start, range(topology.edgeCount)];
-  for (let round = 0; round < MAX_ROUNDS && suspects.length > 0; round++) {
-    const around = [...new Set(growRings(topology, strainedEnds(weights, suspects), 1))].sort((a, b) => a - b);
+  for (let round = 0; round < rounds && suspects.length > 0; round++) {
+    const isWide = round >= NARROW_ROUNDS;
+    const strained = strainedEnds(weights, suspects, isWide || round % 2 === 1);
+    const around = [...new Set(growRings(topology, [...strained.keys()], Number(isWide)))].sort((a, b) => a - b);
     const before = weights;
     const rows = buildWeights(around.length, (row, i) => {
       // The nearer a neighbour, the more it counts: the ends of a sliver must agree the most.
-      const ring = [...neighboursOf(topology, around[i])];
+      const ring = isWide ? [...neighboursOf(topology, around[i])] : [...(strained.get(around[i]) ?? [])];
       const pulls = ring.map((next) => 1 / (distanceBetween(positions, around[i], next) + 1e-6 * rig.size));
-      row.addVertex(before, around[i], 0.7 * sum(pulls));
+      row.addVertex(before, around[i], (isWide ? 0.7 : 3) * sum(pulls));
       for (const [k, next] of ring.entries()) row.addVertex(before, next, pulls[k]);
-      row.normalize().limitSmoothly(limit).normalize();
+      merge(row.normalize(), pointAt(positions, around[i]));
     });
     weights = replaceWeights(before, around, rows);
     suspects = [...new Set(around.flatMap((v) => [...neighbourEdges.subarray(offsets[v], offsets[v + 1])]))];

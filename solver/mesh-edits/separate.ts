@@ -13,7 +13,7 @@ import { weightDistance } from '../../rig/weights.ts';
 import { bindCharacter } from '../bind/bind.ts';
 import type { BindOptions } from '../bind/options.ts';
 import { cutFusedLimbs, type MadeCut } from './cut-limbs.ts';
-import { easeStretch } from './ease-stretch.ts';
+import { type Easing, easeStretch } from './ease-stretch.ts';
 import { settleWebs } from './finger-webs.ts';
 import { influenceLimit } from './influence-limit.ts';
 import { blendRoundCuts } from './reweigh.ts';
@@ -54,13 +54,14 @@ export function settleWeights(
   cuts: readonly Cut[],
   limit: number,
   ranges?: RangeOptions,
+  easing?: Easing,
 ): Character {
   const { character, surface, rig, weights } = analysis;
   const isCut = (bone: number): boolean => cuts.some((cut) => cut.bone === rig.bones[bone].name);
   const hands = rig.hands.filter(({ digits }) => digits.some(({ bones }) => isCut(bones[0])));
   const webbed = hands.reduce((before, hand) => settleWebs(analysis, before, hand, limit), weights);
   const poses = planPoses(character, rig, { ranges, clips: false }).sets.flatMap((set) => set.poses());
-  const settled = limit > 1 ? easeStretch(analysis, webbed, poses, limit) : webbed;
+  const settled = limit > 1 ? easeStretch(analysis, webbed, poses, limit, easing) : webbed;
   const touched = (v: number): boolean => weightDistance(weights, v, settled, v) > 1e-5;
   return scatterWeights(character, surface, settled, (mesh) => mesh.weights !== undefined, touched);
 }
