@@ -32,15 +32,16 @@ function packProbes(
   { offsets, neighbourEdges, edgeCorners }: Topology,
   probes: readonly number[],
 ): PackedProbes {
-  const starts = [0];
-  const fans: number[] = [];
-  for (const vertex of probes) {
+  const starts = new Int32Array(probes.length + 1);
+  const fans = new Int32Array(probes.reduce((total, v) => total + 2 * (offsets[v + 1] - offsets[v]), 0));
+  probes.forEach((vertex, probe) => {
+    let end = starts[probe];
     for (let side = 2 * offsets[vertex]; side < 2 * offsets[vertex + 1]; side++) {
       const corner = edgeCorners[2 * neighbourEdges[side >> 1] + (side & 1)];
-      if (corner >= 0) fans.push((corner / 3) | 0);
+      if (corner >= 0) fans[end++] = corner / 3;
     }
-    starts.push(fans.length);
-  }
+    starts[probe + 1] = end;
+  });
   return [arena.keep(Int32Array, probes), arena.keep(Int32Array, starts), arena.keep(Int32Array, fans)];
 }
 

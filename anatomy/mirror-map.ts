@@ -1,5 +1,5 @@
-import { distance, pointAt } from '../core/vector.ts';
-import type { BatchQuery, SurfacePoint } from '../geometry/bvh.ts';
+import { distance } from '../core/vector.ts';
+import type { BatchQuery } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { selectPoints, type WeldedMesh } from '../geometry/welded-mesh.ts';
 import { kernels } from '../kernels/arena.ts';
@@ -59,12 +59,4 @@ export function findMirrorMap(surface: WeldedMesh, rig: Rig): Int32Array {
   // Where two layers coincide, the nearest may be the one that faces the other way.
   const { images } = match(first.images, first.reversed, { far, skipGroups: pickIndices(shellOf, first.others) });
   return kernels.keepMutual(images);
-}
-
-/** The place on a vertex's own shell that is nearest to its mirror image, on a body that is only nearly symmetric. */
-export function pointOpposite(surface: WeldedMesh, rig: Rig, vertex: number): SurfacePoint | undefined {
-  return surface.bvh.nearest(reflect(pointAt(surface.positions, vertex), mirrorPlane(rig)), {
-    far: 0.015 * rig.size,
-    onlyGroup: surface.shellOf[vertex],
-  });
 }

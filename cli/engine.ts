@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { compileKernels } from '../kernels/host.ts';
 
@@ -24,4 +25,18 @@ export function optimiseKernelsEarly(): void {
  */
 export function limitHeapGrowth(): void {
   if (Number.parseInt(process.versions.v8, 10) <= LAST_KNOWN_V8) setFlagsFromString('--heap-growing-percent=30');
+}
+
+/**
+ * Makes V8 optimise less JavaScript once workers take most of the cores. Each thread has its own compiler, which works in
+ * the background for nearly as long as the thread itself: that is free beside one thread, and else takes what workers bring.
+ * @example optimiseLessBesideWorkers();
+ */
+export function optimiseLessBesideWorkers(): void {
+  const version = Number.parseInt(process.versions.v8, 10);
+  let threads = 1;
+  process.on('worker', () => {
+    if (2 * ++threads <= availableParallelism() || version > LAST_KNOWN_V8) return;
+    setFlagsFromString(`--no-turbo-inlining${version === 11 ? ' --interrupt-budget=1000000' : ''}`);
+  });
 }

@@ -86,8 +86,9 @@ export function hasNeighbour(
  * @example buildTopology(3, Uint32Array.of(0, 1, 2)).edgeCount; // 3
  */
 export function buildTopology(vertexCount: number, triangles: Uint32Array): Topology {
+  // A spread would give each topology a hidden class of its own, and undo the optimised code of all that reads one.
   const arrays = kernels.buildTopology(vertexCount, triangles);
-  return { ...arrays, edgeCount: arrays.edgeUses.length };
+  return Object.assign(arrays, { edgeCount: arrays.edgeUses.length });
 }
 
 /**

@@ -38,7 +38,9 @@ function splitGlb(bytes: Uint8Array): { text: Uint8Array; binary: Uint8Array | u
   }
   const text = chunks.get(JSON_CHUNK);
   if (!text) throw damaged('it has no JSON chunk');
-  return { text, binary: chunks.get(BINARY_CHUNK) };
+  const binary = chunks.get(BINARY_CHUNK);
+  // A view would keep the text in memory too, and that is most of a library of clips.
+  return { text, binary: binary && binary.length < text.length ? new Uint8Array(binary) : binary };
 }
 
 function parseJson(text: Uint8Array): GLTF.IGLTF {
