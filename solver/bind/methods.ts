@@ -24,6 +24,7 @@ import { tightenWeights } from '../shared/tightening.ts';
 import { hangOnOwnBones } from './cloth-weights.ts';
 import { envelopeWeights, withoutGaps } from './envelope.ts';
 import { heatWeights, prepareForHeat } from './heat.ts';
+import { holdProps } from './held-props.ts';
 import type { BindValues } from './options.ts';
 import { solveOuterWall } from './outer-wall.ts';
 import { applyTypeRules } from './type-rules.ts';
@@ -113,7 +114,7 @@ async function solveFit(
   const poses = fitClips ? withClipFrames(training, character, rigged.rig) : training;
   const skinning = (preserveVolume ?? character.skinning === 'dual-quaternion') ? 'dual-quaternion' : 'linear';
   const fitted = await fitWeights(body, { typeOf, poses, limit, skinning, splitParts, proxy, ranges }, work);
-  const dressed = cloth ? hangOnOwnBones(cloth, fitted, limit) : fitted;
+  const dressed = holdProps(rigged, cloth ? hangOnOwnBones(cloth, fitted, limit) : fitted);
   if (!rigged.rig.faces.some(({ jaw, eyes }) => jaw || eyes.length > 0)) return dressed;
   const { fitFaces } = await import('./face.ts');
   return fitFaces(rigged, typeOf, dressed, limit);
