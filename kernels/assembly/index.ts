@@ -67,6 +67,7 @@ export { carryWeights, smoothOnce } from './solver/blending';
 export {
   addCollapseGradient,
   addEdgeGradient,
+  addPenetrationGradient,
   addSlipGradient,
   diffuseWeights,
   gatherGradient,

@@ -4,7 +4,7 @@ import type { Piece } from '../../anatomy/pieces.ts';
 import { deformingParent, jointsBetween } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { smoothstep } from '../../core/numbers.ts';
-import { distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
+import { distance, distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
 import { Influences, mapWeights, type Weights, weightOf } from '../../rig/weights.ts';
 import { bendCaps, type Cap } from './bend-bounds.ts';
 import { allowancesOf } from './body-bounds.ts';
@@ -40,15 +40,15 @@ function fingerCaps(rigged: RiggedSurface): Cap {
 function islandCaps(rigged: RiggedSurface, start: Weights): Cap {
   const { surface, rig } = rigged;
   const { owner, depth } = rigged.segmentation;
-  // A creature has no bounds on its hinges, so this also keeps a bend from spreading along a leg.
+  // A creature has no bounds on its hinges, so this also keeps a bend from spreading along a leg, or skipping a short bone.
   const firstCapped = rig.creature ? 1 : 2;
+  const farthest = rig.bones.map(({ head, tail }) => (rig.creature ? distance(head, tail) / 2 : Infinity));
   return (vertex: number, joint: number): number => {
     const { head, tail } = rig.bones[joint];
     const apart = jointsBetween(rig, owner[vertex], joint);
+    const reach = Math.min(1.3 * depth[vertex] + 0.01 * rig.size, Math.hypot(depth[vertex], farthest[owner[vertex]]));
     const isAway =
-      apart > 2 ||
-      (apart >= firstCapped &&
-        distanceToSegment(pointAt(surface.positions, vertex), head, tail) > 1.3 * depth[vertex] + 0.01 * rig.size);
+      apart > 2 || (apart >= firstCapped && distanceToSegment(pointAt(surface.positions, vertex), head, tail) > reach);
     return isAway ? weightOf(start, vertex, joint) + 0.08 : 1;
   };
 }

@@ -2,6 +2,7 @@ import type { MeshType } from '../../anatomy/parts.ts';
 import { findPieces, type TypeOf } from '../../anatomy/pieces.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
+import { clamp } from '../../core/numbers.ts';
 import { beginStage, runAbortably, type Work, yieldToSignal } from '../../core/work.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
@@ -14,8 +15,8 @@ import { carryBack, LEAST_FOR_PROXY, makeProxy, withoutFacets } from '../shared/
 import { boundsOf } from './bounds.ts';
 import { widenCandidates } from './candidates.ts';
 import { initialWeights, settlePieces } from './initial-weights.ts';
-import { findLooseCloth } from './loose-cloth.ts';
-import { FIT_SETTINGS, WeightOptimiser } from './optimiser.ts';
+import { coveredThighs, findLooseCloth } from './loose-cloth.ts';
+import { FIT_SETTINGS, type FitSettings, WeightOptimiser } from './optimiser.ts';
 import { limitSymmetrically, mirrorImages, symmetrise } from './symmetry.ts';
 
 /** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
@@ -24,6 +25,10 @@ const PROXY_SIZE = 12_000;
 /** Steps with spare candidates, then steps within the influence limit. */
 const WIDE_STEPS = 56;
 const LIMITED_STEPS = 32;
+/** A mesh with fewer vertices than this takes more steps in the same time, up to three times as many. */
+const STEP_BUDGET = 6000;
+/** Bone heat is only a first guess, so the fit may go far from it, and in long steps. */
+const FROM_HEAT: Partial<FitSettings> = { crease: 0.85, regularisation: 1.5, smoothness: 0.007, stepSize: 1.1 };
 
 /** The training poses and constraints of a fit. `limit` is the most influences per vertex. */
 export interface FitInput {
@@ -79,22 +84,24 @@ async function fitDirectly(
     start,
     candidates: candidatesOf(start, slots),
     contacts,
+    covers: coveredThighs(rigged, (v) => isFree(v) && pieces[surface.shellOf[v]].follows),
     poses,
     skinning,
     isFree,
     bounds,
     cap: bounds.capsFrom(start),
     images,
-    settings: FIT_SETTINGS,
+    settings: { ...FIT_SETTINGS, ...FROM_HEAT },
   });
+  const stepsOf = (least: number): number => Math.round(least * clamp(STEP_BUDGET / surface.vertexCount, 1, 3));
   const limited = limitSymmetrically(
     rig,
     images,
-    await runAbortably(optimiser.iterate(WIDE_STEPS, 1, 0.4, work), work),
+    await runAbortably(optimiser.iterate(stepsOf(WIDE_STEPS), 1, 0.4, work), work),
     limit,
   );
   optimiser.load(limited, candidatesOf(limited, limit));
-  return settle(first.follow(await runAbortably(optimiser.iterate(LIMITED_STEPS, 0.4, 0.02, work), work)));
+  return settle(first.follow(await runAbortably(optimiser.iterate(stepsOf(LIMITED_STEPS), 0.4, 0.02, work), work)));
 }
 
 /**

@@ -1,5 +1,6 @@
 // Cloth belongs to a limb only if it goes round it. A skirt beside a hand, or a cape behind an arm, hangs from the trunk.
 
+import { type Contact, findCovered } from '../../anatomy/contacts.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import type { Piece } from '../../anatomy/pieces.ts';
 import { type Bone, carriedBy, deformingBones, type Humanoid, type Limb } from '../../anatomy/rig.ts';
@@ -27,6 +28,8 @@ const ON_ONE_LIMB = 0.8;
 const WIDEST_OPENING = 0.8 * Math.PI;
 /** Cloth within this many arm radii of a shoulder lies on it. */
 const SHOULDER_REACH = 3;
+/** A skirt may stand this far from a thigh, as a fraction of the character's size. */
+const SKIRT_REACH = 0.1;
 
 /** The cloth of a character that hangs beside limbs without going round them. */
 export interface LooseCloth {
@@ -153,4 +156,16 @@ export function hangCloth({ rigged, besideArm }: LooseCloth, weights: Weights): 
   });
   const solved = diffuse(surface.clampedLaplacian, { penalty, sources, fade: 0.02 });
   return mapWeights(weights, (own, v) => isTaken.has(v) && own.clear().addVertex(solved, v));
+}
+
+/**
+ * The vertices of the thighs that lie under cloth, each with the point over it. Shins are left out: one that swings
+ * back would kink the hem of a skirt.
+ * @example const covers = coveredThighs(rigged, () => true);
+ */
+export function coveredThighs(rigged: RiggedSurface, takesPart: (vertex: number) => unknown): Contact[] {
+  const { bones, humanoids } = rigged.rig;
+  const { owner } = rigged.segmentation;
+  const isThigh = bones.map(({ main }) => humanoids.some(({ legs }) => legs.some(({ upper }) => upper === main)));
+  return findCovered(rigged, takesPart, SKIRT_REACH).filter(({ vertex }) => isThigh[owner[vertex]]);
 }

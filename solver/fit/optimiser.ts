@@ -13,7 +13,7 @@ import type { Pose } from '../../poses/pose.ts';
 import type { Skinning } from '../../rig/character.ts';
 import { buildWeights, influenceCount, type Weights, weightOf } from '../../rig/weights.ts';
 import type { Bounds } from './bounds.ts';
-import { packContacts, packEdges, packPoses, toUnitSpace } from './problem.ts';
+import { packContacts, packCovers, packEdges, packPoses, toUnitSpace } from './problem.ts';
 
 /** The weights of the error terms, each relative to its initial value, and the optimiser's parameters. */
 export interface FitSettings {
@@ -30,7 +30,7 @@ export interface FitSettings {
   readonly stepSize: number;
 }
 
-/** The settings of the `fit` method. */
+/** Settings that change good weights only as far as they must. */
 export const FIT_SETTINGS: FitSettings = {
   stretch: 1,
   collapse: 0.9,
@@ -48,6 +48,8 @@ export interface OptimiserInput {
   /** The joints that each vertex may use, at most SLOTS; their values are not read. */
   readonly candidates: Weights;
   readonly contacts: readonly Contact[];
+  /** Vertices that must stay beneath the cloth over them. */
+  readonly covers?: readonly Contact[];
   readonly poses: readonly Pose[];
   readonly skinning: Skinning;
   readonly isFree: (vertex: number) => unknown;
@@ -66,7 +68,10 @@ export type FittedSurface = Pick<RiggedSurface, 'surface' | 'rig'> & {
   readonly segmentation: Pick<Segmentation, 'depth'>;
 };
 
-type ErrorWeights = Pick<FitSettings, 'stretch' | 'collapse' | 'crease' | 'slip'>;
+type ErrorWeights = Record<'stretch' | 'collapse' | 'crease' | 'slip' | 'penetration', number>;
+
+/** The weight of penetration beside that of stretch. Its own initial value may be zero, and so cannot scale it. */
+const PENETRATION = 8;
 
 /** The decay of Adam's second moment, as `stepWeights` has it. */
 const SECOND_MOMENT_DECAY = 0.95;
@@ -80,7 +85,17 @@ export class WeightOptimiser {
   private readonly counts: KeptArray<Int32Array>;
   private readonly joints: KeptArray<Int32Array>;
   private readonly kept: Record<
-    'weights' | 'gradient' | 'state' | 'areas' | 'stepSizes' | 'edges' | 'contacts' | 'poses' | 'apart',
+    | 'weights'
+    | 'gradient'
+    | 'state'
+    | 'areas'
+    | 'stepSizes'
+    | 'edges'
+    | 'contacts'
+    | 'covers'
+    | 'normals'
+    | 'poses'
+    | 'apart',
     KeptArray<Float32Array>
   >;
   private readonly diffusion: readonly [
@@ -130,6 +145,8 @@ export class WeightOptimiser {
       stepSizes: keep(stepSizes),
       edges: keep(edges),
       contacts: keep(packContacts(surface, rig.size, input.contacts)),
+      covers: keep(packCovers(surface, rig.size, depth, input.covers ?? [])),
+      normals: keep(input.covers?.length ? Float32Array.from(surface.normals) : new Float32Array()),
       poses: keep(groups),
       apart: keep(apart),
     };
@@ -196,7 +213,7 @@ export class WeightOptimiser {
   }
 
   /** Adds the gradient of the weighted errors over one batch of poses, and returns the errors without their weights. */
-  private accumulate(batch: number, { stretch, crease, slip, collapse }: ErrorWeights): ErrorWeights {
+  private accumulate(batch: number, { stretch, crease, slip, collapse, penetration }: ErrorWeights): ErrorWeights {
     const {
       arena: { kernels },
       kept,
@@ -206,10 +223,12 @@ export class WeightOptimiser {
     kernels.poseSkin(kept.poses, jointCount * batch, input.skinning === 'dual-quaternion');
     const ofEdges = kernels.addEdgeGradient(kept.edges, stretch, crease, input.settings.tear);
     const slipped = kernels.addSlipGradient(kept.contacts, slip);
+    const sunk = kernels.addPenetrationGradient(kept.covers, kept.normals, kept.poses, jointCount * batch, penetration);
     kernels.gatherGradient(kept.poses, jointCount * batch);
     return {
       ...ofEdges,
       slip: slipped,
+      penetration: sunk,
       collapse: kernels.addCollapseGradient(kept.areas, kept.apart, jointCount, collapse),
     };
   }
@@ -231,7 +250,7 @@ export class WeightOptimiser {
     const batches = Math.min(4, poses.length / 4);
     let [stretch, crease, slip, collapse] = [1e-6, 1e-6, 1e-5, 1e-5];
     for (let batch = 0; batch < batches; batch++) {
-      const errors = this.accumulate(batch, { stretch: 0, crease: 0, slip: 0, collapse: 0 });
+      const errors = this.accumulate(batch, { stretch: 0, crease: 0, slip: 0, collapse: 0, penetration: 0 });
       slip += errors.slip / batches;
       stretch += errors.stretch / batches;
       crease += errors.crease / batches;
@@ -241,6 +260,7 @@ export class WeightOptimiser {
       stretch: settings.stretch / stretch,
       crease: settings.crease / crease,
       slip: settings.slip / slip,
+      penetration: (PENETRATION * settings.stretch) / stretch,
       collapse: skinning === 'linear' ? settings.collapse / collapse : 0,
     };
   }

@@ -58,11 +58,10 @@ export function legSharesOf(
   const inTrunk = bones.map(
     ({ index, role }) => pelves.includes(index) || (trunk[index] && inBody[index] && TRUNK_ROLES.includes(role)),
   );
-  // A skirt or a short, stout leg makes the measured radius too large.
-  const radius = Math.min(
-    (segmentation.radius[thighs[0].index] + segmentation.radius[thighs[1].index]) / 2,
-    0.3 * distance(thighs[0].head, knees[0]),
-  );
+  const measured = (segmentation.radius[thighs[0].index] + segmentation.radius[thighs[1].index]) / 2;
+  // Under a skirt or on a short, stout leg, the blend must still end above the knee. It widens upward instead.
+  const radius = Math.min(measured, 0.3 * distance(thighs[0].head, knees[0]));
+  const upward = Math.sqrt(radius / measured);
   const middle = mean(thighs.map(({ head }) => head));
   const across = direction(thighs[1].head, thighs[0].head, body.frame.left);
   const halfWidth = Math.max(distance(middle, thighs[0].head), 0.1 * radius);
@@ -70,25 +69,31 @@ export function legSharesOf(
   const downs = thighs.map(({ head }, leg) => normalize(subtract(direction(head, knees[leg]), body.frame.up)));
   const lateralOf = (point: Vec3): number => dot(subtract(point, middle), across) / halfWidth;
 
-  // The trunk and the legs of a toy or a robot are closed segments that slide on each other, with no blend between them.
-  const isSegment = ({ vertices }: Piece, shell: number): boolean => {
-    if (!vertices.some((v) => inLegs[owner[v]])) return false;
+  // The trunk and the legs of a toy or a robot are segments that slide on each other, and neither has to blend.
+  const segmentOf = ({ vertices }: Piece, shell: number): 'trunk' | 'leg' | undefined => {
+    if (!vertices.some((v) => inLegs[owner[v]])) return undefined;
     const wallAt = (from: Vec3, toward: Vec3): number | undefined => {
       const hit = surface.bvh.cast(from, toward, { onlyGroup: shell });
       return hit && !hit.front ? hit.distance : undefined;
     };
     const floors = thighs.map(({ head }, leg) => wallAt(head, direction(head, knees[leg])));
     const crotch = wallAt(middle, scale(body.frame.up, -1));
-    if (crotch !== undefined) return floors.every((floor) => floor !== undefined && floor < crotch + radius);
-    const roofs = thighs.map(({ head }, leg) => wallAt(mean([head, knees[leg]]), direction(knees[leg], head)));
-    return roofs.filter((roof) => roof !== undefined).length === 1;
+    if (crotch !== undefined)
+      return floors.every((floor) => floor !== undefined && floor < crotch + radius) ? 'trunk' : undefined;
+    // A leg of its own is closed above the thigh, or between its hip joint and the other.
+    const walls = thighs.map(
+      ({ head }, leg) =>
+        wallAt(mean([head, knees[leg]]), direction(knees[leg], head)) ?? wallAt(head, direction(head, middle, across)),
+    );
+    return walls.filter((wall) => wall !== undefined).length === 1 ? 'leg' : undefined;
   };
-  const blends = pieces.map((piece, shell) => !isSegment(piece, shell));
+  const segments = pieces.map(segmentOf);
   const count = surface.vertexCount;
   const [least, most] = [new Float32Array(count), new Float32Array(count).fill(1)];
   const [usual, raised] = [new Float32Array(count).fill(Number.NaN), new Float32Array(count)];
   for (let v = 0; v < count && radius > 0; v++) {
-    if ((!inLegs[owner[v]] && !inTrunk[owner[v]]) || !blends[surface.shellOf[v]]) continue;
+    const segment = segments[surface.shellOf[v]];
+    if ((!inLegs[owner[v]] && !inTrunk[owner[v]]) || segment === 'leg') continue;
     const point = pointAt(surface.positions, v);
     const lateral = lateralOf(point);
     const leg = lateral > 0 ? 0 : 1;
@@ -110,11 +115,12 @@ export function legSharesOf(
     const toPelvis = distanceToSegment(point, bones[pelves[leg]].head, bones[pelves[leg]].tail);
     const toLeg = belowKnee[owner[v]] ? depth[v] : distanceToSegment(point, thighs[leg].head, knees[leg]);
     // A belly may hang lower than the hip joints.
-    raised[v] = smoothstep(0.9, 1.3, toPelvis / (toLeg || 1e-9));
+    raised[v] = segment === 'trunk' ? 0 : smoothstep(0.9, 1.3, toPelvis / (toLeg || 1e-9));
     least[v] = raised[v] * usualShare(below - 0.5);
     if (belowKnee[owner[v]]) continue;
-    usual[v] = usualShare(below);
-    most[v] = usualShare(below + 0.4);
+    const widened = below < 0 ? below * upward : below;
+    usual[v] = usualShare(widened);
+    most[v] = usualShare(widened + 0.4);
   }
 
   const ramp = twistRamp(surface, rig);

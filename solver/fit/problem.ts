@@ -80,22 +80,46 @@ export function packEdges(
   return floats.subarray(0, at);
 }
 
-/**
- * `FitContact` records. A contact counts for less as its gap widens. `size` is the character's, in metres.
- * @example const records = packContacts(surface, rig.size, contacts);
- */
-export function packContacts(surface: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
+function packPairs(
+  surface: WeldedMesh,
+  contacts: readonly Contact[],
+  gapScale: number,
+  stiffnessOf: (contact: Contact) => number,
+): Float32Array {
   const [floats, ints] = recordsOf(contacts.length, FIT_CONTACT);
-  contacts.forEach(({ vertex, triangle, u, v, gap }, index) => {
+  contacts.forEach((contact, index) => {
+    const { vertex, triangle, u, v, gap } = contact;
     const at = FIT_CONTACT.stride * index;
-    const looseness = Math.max(1, gap / (TOUCH_DISTANCE * size));
     ints[at + FIT_CONTACT.vertex] = vertex;
     ints.set(surface.triangles.subarray(3 * triangle, 3 * triangle + 3), at + FIT_CONTACT.a);
     floats.set([1 - u - v, u, v], at + FIT_CONTACT.atA);
-    floats[at + FIT_CONTACT.restGap] = (gap * UNITS) / size;
-    floats[at + FIT_CONTACT.area] = surface.areas[vertex] / surface.totalArea / looseness ** 2;
+    floats[at + FIT_CONTACT.gap] = gap * gapScale;
+    floats[at + FIT_CONTACT.stiffness] = (surface.areas[vertex] / surface.totalArea) * stiffnessOf(contact);
   });
   return floats;
+}
+
+/**
+ * `FitContact` records for slip. A contact counts for less as its gap widens. `size` is the character's, in metres.
+ * @example const records = packContacts(surface, rig.size, contacts);
+ */
+export function packContacts(surface: WeldedMesh, size: number, contacts: readonly Contact[]): Float32Array {
+  return packPairs(surface, contacts, UNITS / size, ({ gap }) => Math.max(1, gap / (TOUCH_DISTANCE * size)) ** -2);
+}
+
+/**
+ * `FitContact` records for penetration, which starts at half of the gap at rest. It is measured in limb radii, which
+ * `depth` gives for each vertex, and so compares with a strain.
+ * @example const records = packCovers(surface, rig.size, segmentation.depth, covers);
+ */
+export function packCovers(
+  surface: WeldedMesh,
+  size: number,
+  depth: Float32Array,
+  covers: readonly Contact[],
+): Float32Array {
+  const radiusAt = (vertex: number): number => UNITS * Math.max(depth[vertex] / size, 0.01);
+  return packPairs(surface, covers, UNITS / size / 2, ({ vertex }) => radiusAt(vertex) ** -2);
 }
 
 /**

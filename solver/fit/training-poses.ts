@@ -66,7 +66,7 @@ function randomCreature(draw: () => number, ranges: JointRanges): PoseAngles {
   const limb = (fold: number): CreatureLimbAngles => ({
     forward: between(-ranges.hipBack, ranges.hipForward),
     out: between(-0.3 * ranges.hipOut, ranges.hipOut),
-    fold: between(0, 0.55 * fold),
+    fold: between(0, 0.65 * fold),
   });
   const side = (): SideAngles => ({
     forelimb: limb(ranges.elbow),
@@ -127,7 +127,7 @@ export function trainingPoses(rig: Rig, options: RangeOptions = {}): Pose[] {
     free.forEach(({ index }, i) => {
       // Bends come in opposite pairs and the twist alone, so each axis is drawn from one end of its range to the other.
       for (let motion = 0; motion < turnsOf[i].length; motion += 2)
-        builder.turn(index, slerp(NO_ROTATION, turnsOf[i][motion], (isPlanned[index] ? 0.35 : 0.8) * (2 * draw() - 1)));
+        builder.turn(index, slerp(NO_ROTATION, turnsOf[i][motion], (isPlanned[index] ? 0.35 : 0.6) * (2 * draw() - 1)));
     });
     return builder.toPose(`practice:${number}`);
   });

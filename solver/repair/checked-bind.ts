@@ -50,29 +50,29 @@ async function prove(
   const names = chosen.map((mesh) => bound.meshes[mesh].name);
   let best = await judge(bound);
   const notes = [...bound.notes];
+  // A repair knows nothing of what the user asked to lock, skip or hold rigid.
+  const isFree = maxInfluences > 1 && Object.keys(meshTypes).length === 0 && !hasLocks(settings);
+  const mend = async (current: Judgement): Promise<Judgement> => {
+    if (!isFree || faultsOf(current, names).length === 0) return current;
+    const { character } = current.analysis;
+    const mended = await repair(character, { ...atRest, referenceMethod: 'heat' }, quietly, undefined, current);
+    if (!mended.changes.some(({ mesh }) => names.includes(mesh))) return current;
+    const meshes = mended.meshes.map((mesh, index) => (chosen.includes(index) ? mesh : character.meshes[index]));
+    const tried = await judge({ ...character, meshes });
+    // Without its changes to the other meshes, a repair may open a seam.
+    const isWhole = mended.changes.every(({ mesh }) => names.includes(mesh));
+    return isWhole || errorsOf(tried) < errorsOf(current) ? tried : current;
+  };
   // Another method was asked for by name, so its result is only reported on.
   if (method === 'fit' && isOwn) {
     const bind = (changes: Partial<BindValues>): Promise<Character> => {
       const changed = { ...settings, ...changes };
       return bindAnalysed(analyseForBind(shape.character, changed, options, shape), changed, options, quietly);
     };
-    const tried = await tryCandidates(best, { bind, judge, meshTypes, meshes: names });
+    const tried = await tryCandidates(best, { bind, judge, mend, meshTypes, meshes: names });
     best = tried.best;
     notes.push(...tried.notes);
-  }
-  // A repair knows nothing of what the user asked to lock, skip or hold rigid.
-  const isFree = maxInfluences > 1 && Object.keys(meshTypes).length === 0 && !hasLocks(settings);
-  if (method === 'fit' && isFree && faultsOf(best, names).length > 0) {
-    const { character } = best.analysis;
-    const mended = await repair(character, { ...atRest, referenceMethod: 'heat' }, quietly, undefined, best);
-    if (mended.changes.some(({ mesh }) => names.includes(mesh))) {
-      const meshes = mended.meshes.map((mesh, index) => (chosen.includes(index) ? mesh : character.meshes[index]));
-      const tried = await judge({ ...character, meshes });
-      // Without its changes to the other meshes, a repair may open a seam.
-      const isWhole = mended.changes.every(({ mesh }) => names.includes(mesh));
-      if (isWhole || errorsOf(tried) < errorsOf(best)) best = tried;
-    }
-  }
+  } else if (method === 'fit') best = await mend(best);
   const unbound = findUnbound(best, names);
   return {
     ...bound,

@@ -44,6 +44,10 @@ const contacts = vertices
     const hit = surface.bvh.nearest(pointAt(surface.positions, vertex), { skipGroup: surface.shellOf[vertex] });
     return { ...hit, vertex, gap: hit.distance };
   });
+// The gap is overstated, so that the penalty is active everywhere.
+const covers = vertices
+  .filter((vertex) => surface.meshOf[vertex] === 0)
+  .map((vertex) => ({ ...surface.bvh.nearest(pointAt(surface.positions, vertex), { skipGroup: 0 }), vertex, gap: 1 }));
 const shares = vertices.map(() => {
   const row = range(3).map(() => 0.5 + random());
   return row.map((value) => value / sum(row));
@@ -64,7 +68,7 @@ const optimiserWith = (changes = {}) =>
     settings: { ...FIT_SETTINGS, tear: 0 },
     ...changes,
   });
-const NONE = { stretch: 0, crease: 0, slip: 0, collapse: 0 };
+const NONE = { stretch: 0, crease: 0, slip: 0, collapse: 0, penetration: 0 };
 
 function removeDamping() {
   const { packEdges } = problem;
@@ -85,11 +89,14 @@ describe('the gradient agrees with central differences', () => {
     ['stretch', 'as it is', 0.005],
     ['slip', 'as it is', 0.005],
     ['collapse', 'as it is', 0.005],
+    ['penetration', 'as it is', 0.005],
     ['crease', 'undamped', 0.005],
     ['crease', 'as it is', 0.2],
   ])('of %s, %s, within %d of its length', (error, damping, tolerance) => {
     if (damping === 'undamped') removeDamping();
-    const optimiser = optimiserWith();
+    const optimiser = optimiserWith({ covers });
+    // Penetration moves only the cloth.
+    const moved = vertices.filter((v) => error !== 'penetration' || surface.meshOf[v] === 1);
     const at = (batch, rows) => {
       optimiser.load(weightsOf(rows), start);
       return optimiser.evaluate(batch, { ...NONE, [error]: 2 });
@@ -97,7 +104,7 @@ describe('the gradient agrees with central differences', () => {
     for (const batch of [0, 1]) {
       const { gradient } = at(batch, shares);
       // Moving weight from a vertex's first bone to each of the others spans all that keeps its sum.
-      const slopes = vertices.flatMap((v) =>
+      const slopes = moved.flatMap((v) =>
         [1, 2].map((joint) => {
           const errorAt = (step) =>
             2 *

@@ -4,6 +4,8 @@ import { Floats, Ints, Kept, uninitialised, zeros } from '../runtime/list';
 
 /** How many candidate joints a vertex may have. */
 export const SLOTS = 8;
+/** Keeps the gradient of crease finite where a triangle is folded flat onto its neighbour. */
+const FOLD_DAMPING: f32 = 0.01;
 
 /** A joint in four poses: its 3×4 matrix by rows, then its dual quaternion. */
 @unmanaged
@@ -48,7 +50,7 @@ export class FitEdge {
   tearRatio!: f32;
 }
 
-/** A vertex that should keep its distance from a point on another shell. */
+/** A vertex that should keep its distance from a point on another shell, or stay beneath it. */
 @unmanaged
 export class FitContact {
   vertex!: i32;
@@ -59,8 +61,9 @@ export class FitContact {
   atA!: f32;
   atB!: f32;
   atC!: f32;
-  restGap!: f32;
-  area!: f32;
+  /** The distance to keep, and the weight of its squared error. */
+  gap!: f32;
+  stiffness!: f32;
 }
 
 /** The optimiser's state for one candidate joint of one vertex. */
@@ -231,7 +234,8 @@ export function poseSkin(poses: Floats, pose: i32, dual: bool): void {
 
 /**
  * Adds stretch and crease to the point gradient, and returns both errors. Stretch is r + 1/r − 2 for an edge's length
- * ratio r, which is ln²r near 1. Crease is 2 − 2cos of the change in its dihedral angle.
+ * ratio r, which is ln²r near 1. Crease is 8 − 8cos(θ/2) for the change θ of its dihedral angle, which is θ² near 0
+ * and still pushes back on a sharp fold.
  * @example const { stretch, crease } = arena.kernels.addEdgeGradient(edges, 1, 0.6, 3);
  */
 export function addEdgeGradient(edges: Floats, stretch: f32, bend: f32, tear: f32): EdgeErrors {
@@ -283,8 +287,12 @@ export function addEdgeGradient(edges: Floats, stretch: f32, bend: f32, tear: f3
     const sine = mul(mul(dot(nx, ny, nz, dx, dy, dz), length), unit);
     const restCosine = splat(edge.restCosine);
     const restSine = splat(edge.restSine);
-    bent = add(bent, mul(area, sub(splat(2), mul(splat(2), add(mul(cosine, restCosine), mul(sine, restSine))))));
-    const torque = mul(mul(mul(area, splat(2 * bend)), determinant(sine, cosine, restSine, restCosine)), length);
+    // A crushed edge has its length clamped, which can take the sine beyond one.
+    const change = f32x4.pmax(add(mul(cosine, restCosine), mul(sine, restSine)), splat(-1));
+    const halfCosine = f32x4.sqrt(add(mul(splat(0.5), change), splat(0.5 + FOLD_DAMPING)));
+    bent = add(bent, mul(area, mul(splat(8), f32x4.abs(sub(splat(sqrt<f32>(1 + FOLD_DAMPING)), halfCosine)))));
+    const turning = f32x4.div(determinant(sine, cosine, restSine, restCosine), halfCosine);
+    const torque = mul(mul(mul(area, splat(2 * bend)), turning), length);
     const onC = f32x4.div(torque, add(nn, least));
     const onD = f32x4.div(torque, add(mm, least));
     const perSquare = mul(perLength, perLength);
@@ -320,7 +328,7 @@ function gapAlong(contact: FitContact, axis: i32): v128 {
 }
 
 /**
- * Adds slip between layers to the point gradient, and returns Σ area × (change of the gap)².
+ * Adds slip between layers to the point gradient, and returns Σ stiffness × (change of the gap)².
  * @example const slip = arena.kernels.addSlipGradient(contacts, 0.06);
  */
 export function addSlipGradient(contacts: Floats, strength: f32): f32 {
@@ -331,8 +339,8 @@ export function addSlipGradient(contacts: Floats, strength: f32): f32 {
     const y = gapAlong(contact, 1);
     const z = gapAlong(contact, 2);
     const gap = f32x4.sqrt(add(dot(x, y, z, x, y, z), splat(1e-14)));
-    const change = sub(gap, splat(contact.restGap));
-    const weighted = mul(change, splat(contact.area));
+    const change = sub(gap, splat(contact.gap));
+    const weighted = mul(change, splat(contact.stiffness));
     slipped = add(slipped, mul(weighted, change));
     const tension = f32x4.div(mul(weighted, splat(2 * strength)), add(gap, splat(1e-4)));
     accumulate(contact.vertex, tension, x, y, z);
@@ -341,6 +349,40 @@ export function addSlipGradient(contacts: Floats, strength: f32): f32 {
     accumulate(contact.c, mul(tension, splat(-contact.atC)), x, y, z);
   }
   return horizontalSum(slipped);
+}
+
+/**
+ * Adds a one-sided contact penalty to the point gradient, and returns Σ stiffness × (depth of the cloth under a plane
+ * that lies `gap` above the skin)². The skin gets no gradient, so that it is not dented.
+ * @example const penetration = arena.kernels.addPenetrationGradient(covers, normals, poses, jointCount * batch, 1);
+ */
+export function addPenetrationGradient(covers: Floats, normals: Floats, poses: Floats, pose: i32, strength: f32): f32 {
+  let total = splat(0);
+  for (let i = 0, end = covers.recordCount<FitContact>(); i < end; i++) {
+    const cover = covers.record<FitContact>(i);
+    const vertex = cover.vertex;
+    const x = splat(normals[3 * vertex]);
+    const y = splat(normals[3 * vertex + 1]);
+    const z = splat(normals[3 * vertex + 2]);
+    let nx = splat(0);
+    let ny = nx;
+    let nz = nx;
+    for (let slot = SLOTS * vertex, stop = slot + counts[vertex]; slot < stop; slot++) {
+      const m = poses.record<JointPose>(pose + joints[slot]);
+      const w = splat(weights[slot]);
+      nx = add(nx, mul(w, dot(m.m00, m.m01, m.m02, x, y, z)));
+      ny = add(ny, mul(w, dot(m.m10, m.m11, m.m12, x, y, z)));
+      nz = add(nz, mul(w, dot(m.m20, m.m21, m.m22, x, y, z)));
+    }
+    const underSkin = dot(nx, ny, nz, gapAlong(cover, 0), gapAlong(cover, 1), gapAlong(cover, 2));
+    const depth = f32x4.pmax(add(underSkin, splat(cover.gap)), splat(0));
+    const weighted = mul(depth, splat(cover.stiffness));
+    total = add(total, mul(weighted, depth));
+    accumulate(cover.a, mul(weighted, splat(-2 * strength * cover.atA)), nx, ny, nz);
+    accumulate(cover.b, mul(weighted, splat(-2 * strength * cover.atB)), nx, ny, nz);
+    accumulate(cover.c, mul(weighted, splat(-2 * strength * cover.atC)), nx, ny, nz);
+  }
+  return horizontalSum(total);
 }
 
 /**
