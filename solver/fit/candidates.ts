@@ -1,6 +1,6 @@
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { smoothValidWeights } from '../../rig/weight-sets.ts';
 import { mapWeights, type Weights } from '../../rig/weights.ts';
-import { smoothWeights } from '../shared/smoothing.ts';
 
 /**
  * Up to `count` candidate joints for each vertex: its own, then those of its two-ring, so that a blend can widen.
@@ -12,6 +12,6 @@ export function widenCandidates(
   isFree: (vertex: number) => unknown,
   count: number,
 ): Weights {
-  const spread = smoothWeights(surface.topology, weights, { passes: 2, factor: 0.8, moves: isFree });
+  const spread = smoothValidWeights(surface.topology, weights, 2, 0.8, isFree);
   return mapWeights(spread, (row, v) => row.addVertex(weights, v, 1000).limit(count));
 }

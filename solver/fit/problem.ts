@@ -9,6 +9,7 @@ import { boundsOf } from '../../geometry/bounds.ts';
 import { dihedralAngle } from '../../geometry/dihedral.ts';
 import { previousCorner } from '../../geometry/topology.ts';
 import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
+import { kernels } from '../../kernels/arena.ts';
 import { FIT_CONTACT, FIT_EDGE, JOINT_POSE } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
 
@@ -99,6 +100,16 @@ function packPairs(
   return floats;
 }
 
+/** One lane of a `JointPose`: the 3×4 matrix by rows, then the dual quaternion. */
+function jointPoseOf(matrix: Matrix): Float64Array {
+  const values = new Float64Array(20);
+  for (let i = 0; i < 12; i++) values[i] = matrix[4 * (i & 3) + (i >> 2)];
+  const { rotation, translation: shift } = decompose(matrix);
+  values.set(rotation, 12);
+  values.set(multiplyRotations([shift[0] / 2, shift[1] / 2, shift[2] / 2, 0], rotation), 16);
+  return values;
+}
+
 /**
  * `FitContact` records for slip. A contact counts for less as its gap widens. `size` is the character's, in metres.
  * @example const records = packContacts(surface, rig.size, contacts);
@@ -135,46 +146,23 @@ export function packPoses(
 ): { groups: Float32Array; apart: Float32Array } {
   const count = rig.bones.length;
   const groups = new Float32Array(JOINT_POSE.stride * count * Math.ceil(poses.length / 4));
-  const apart = new Float32Array(count * count);
-  const order = rig.order;
+  const rotations = new Float64Array(4 * count * poses.length);
+  // Joints that a pose does not bend share their parent's matrix.
+  const known = new Map<Matrix, Float64Array>();
   poses.forEach(({ matrices }, number) => {
-    const rotations: number[][] = [];
-    for (const joint of order) {
-      const m = multiply(space, matrices[joint], inverse);
-      const { rotation, translation: shift } = decompose(m);
+    for (const joint of rig.order) {
+      const values = known.get(matrices[joint]) ?? jointPoseOf(multiply(space, matrices[joint], inverse));
+      known.set(matrices[joint], values);
       // q and −q are one rotation. Taking the parent's hemisphere makes them blend along the shorter arc.
-      const parentRotation = rotations[rig.bones[joint].parent] ?? rotation;
-      rotations[joint] =
-        rotation.reduce((total, value, i) => total + value * parentRotation[i], 0) < 0
-          ? rotation.map((value) => -value)
-          : rotation;
-      const values = [
-        m[0],
-        m[4],
-        m[8],
-        m[12],
-        m[1],
-        m[5],
-        m[9],
-        m[13],
-        m[2],
-        m[6],
-        m[10],
-        m[14],
-        ...rotations[joint],
-        ...multiplyRotations([...scale(shift, 0.5), 0], rotations[joint]),
-      ];
-      for (let i = 0; i < values.length; i++)
-        groups[JOINT_POSE.stride * ((number >> 2) * count + joint) + 4 * i + (number & 3)] = values[i];
-    }
-    const q = Float64Array.from(rotations.flat());
-    for (let j = 0; j < 4 * count; j += 4) {
-      for (let k = 0; k < j; k += 4) {
-        const cosine = q[j] * q[k] + q[j + 1] * q[k + 1] + q[j + 2] * q[k + 2] + q[j + 3] * q[k + 3];
-        apart[(j * count + k) / 4] += (4 * (1 - cosine * cosine)) / poses.length;
-        apart[(k * count + j) / 4] = apart[(j * count + k) / 4];
-      }
+      const { parent } = rig.bones[joint];
+      let alignment = 0;
+      for (let i = 0; parent >= 0 && i < 4; i++)
+        alignment += values[12 + i] * rotations[4 * (number * count + parent) + i];
+      const sign = alignment < 0 ? -1 : 1;
+      for (let i = 0; i < 4; i++) rotations[4 * (number * count + joint) + i] = sign * values[12 + i];
+      const first = JOINT_POSE.stride * ((number >> 2) * count + joint) + (number & 3);
+      for (let i = 0; i < values.length; i++) groups[first + 4 * i] = i < 12 ? values[i] : sign * values[i];
     }
   });
-  return { groups, apart };
+  return { groups, apart: kernels.meanSeparations(rotations, count) };
 }

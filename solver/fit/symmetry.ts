@@ -49,6 +49,7 @@ export function symmetrise(
     if (images[v] > v) swapSides(row.clear().addVertex(weights, images[v]), rig).addVertex(weights, v);
     return reduce(row);
   });
+  if (!images.some((image) => image >= 0)) return half;
   return mapWeights(
     half,
     (row, v) => images[v] >= 0 && images[v] < v && swapSides(row.clear().addVertex(half, images[v]), rig),

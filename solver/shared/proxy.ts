@@ -1,13 +1,12 @@
-import { pointAt } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { nearestCorner } from '../../geometry/bvh.ts';
 import { cotangentLaplacian } from '../../geometry/laplacian.ts';
-import { shortestPaths } from '../../geometry/shortest-paths.ts';
-import { neighboursOf } from '../../geometry/topology.ts';
+import { nearestSeeds } from '../../geometry/shortest-paths.ts';
+import { pickIndices } from '../../geometry/topology.ts';
 import { buildWeldedMesh, selectPoints, type WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { buildWeights, type Weights } from '../../rig/weights.ts';
+import { kernels } from '../../kernels/arena.ts';
+import { weightsOfTriplets } from '../../rig/weight-sets.ts';
+import type { Weights } from '../../rig/weights.ts';
 import { diffuse } from './diffusion.ts';
-import { addInterpolated } from './sampling.ts';
 import { TripletList } from './triplet-list.ts';
 
 /** The least vertex count for which a proxy is made. */
@@ -28,8 +27,7 @@ export async function makeProxy(dense: WeldedMesh, fraction: number): Promise<Pr
   const { MeshoptSimplifier } = await import('meshoptimizer/simplifier');
   await MeshoptSimplifier.ready;
   const { centre, size } = boundsOf(dense.positions);
-  const points = new Float32Array(dense.positions.length);
-  for (let i = 0; i < points.length; i++) points[i] = (dense.positions[i] - centre[i % 3]) / size;
+  const points = new Float32Array(kernels.relativeTo(dense.positions, centre).map((value) => value / size));
   // Regular triangles matter more than the silhouette here: a straight limb still needs edge loops to bend at.
   const [corners] = MeshoptSimplifier.simplify(
     dense.triangles,
@@ -55,28 +53,34 @@ export async function makeProxy(dense: WeldedMesh, fraction: number): Promise<Pr
  * @example const weights = carryBack(surface, proxy, proxyWeights);
  */
 export function carryBack(dense: WeldedMesh, { surface, sources }: Proxy, weights: Weights): Weights {
-  const bvh = surface.bvh;
   const shellOf = new Map<number, number | undefined>();
   surface.shells.forEach(({ firstVertex }, shell) => {
     const own = dense.shellOf[sources[firstVertex]];
     shellOf.set(own, shellOf.has(own) ? undefined : shell);
   });
-  const localOf = new Map(sources.map((vertex, local) => [vertex, local]));
-  const { seedOf } = shortestPaths(dense.positions, dense.topology, sources);
-  const { triangles, topology } = surface;
-  const isWithinTwoRings = (home: number, corner: number): boolean =>
-    neighboursOf(topology, home).some((next) => next === corner || neighboursOf(topology, next).includes(corner));
-  return buildWeights(dense.vertexCount, (row, vertex) => {
-    const hit = bvh.nearest(pointAt(dense.positions, vertex), { onlyGroup: shellOf.get(dense.shellOf[vertex]) });
-    const home = localOf.get(seedOf[vertex]);
-    // Where two fingers touch, the closest point may lie across the gap, and far away along the surface.
-    if (hit && home !== undefined && !isWithinTwoRings(home, nearestCorner(triangles, hit)))
-      row.addVertex(weights, home);
-    else if (hit)
-      addInterpolated(row, weights, surface.triangles, hit)
-        .map((value) => value)
-        .normalize();
-  });
+  const localOf = new Int32Array(dense.vertexCount);
+  for (const [local, vertex] of sources.entries()) localOf[vertex] = local;
+  // Where two fingers touch, the closest point may lie across the gap, and far from its home along the surface.
+  const homes = nearestSeeds(dense.positions, dense.topology, sources).map((seed) => (seed < 0 ? -1 : localOf[seed]));
+  const onlyGroups = pickIndices(
+    dense.shells.map((_, shell) => shellOf.get(shell) ?? -1),
+    dense.shellOf,
+  );
+  const { queries, triangles, us, vs } = surface.bvh.nearestToAll(dense.positions, { onlyGroups });
+  const { offsets, neighbours } = surface.topology;
+  return kernels.carryWeights(
+    surface.triangles,
+    offsets,
+    neighbours,
+    weights.offsets,
+    weights.joints,
+    weights.values,
+    homes,
+    queries,
+    triangles,
+    us,
+    vs,
+  );
 }
 
 /**
@@ -88,9 +92,27 @@ export function carryBack(dense: WeldedMesh, { surface, sources }: Proxy, weight
 export function withoutFacets(dense: WeldedMesh, proxy: Proxy, weights: Weights): Weights {
   const time = (0.2 * proxy.surface.totalArea) / proxy.surface.vertexCount;
   const penalty = dense.areas.map((area) => Math.max(area / time, 1e-6));
+  const laplacian = cotangentLaplacian(dense.positions, dense.topology);
+  const fade = 0.002;
+  // Over this distance even a step from 0 to 1 falls under the fade.
+  const reach = 6 * Math.sqrt(time);
+  const solved = kernels.diffuseBriefly(
+    dense.positions,
+    laplacian.offsets,
+    laplacian.neighbours,
+    laplacian.values,
+    penalty,
+    weights.offsets,
+    weights.joints,
+    weights.values,
+    reach,
+    fade / 2,
+  );
+  if (solved) return weightsOfTriplets(solved, dense.vertexCount, fade);
+  // Slivers can keep the iteration from converging.
   const sources = new TripletList();
   for (let v = 0; v < dense.vertexCount; v++)
     for (let i = weights.offsets[v]; i < weights.offsets[v + 1]; i++)
       sources.add(v, weights.joints[i], penalty[v] * weights.values[i]);
-  return diffuse(cotangentLaplacian(dense.positions, dense.topology), { penalty, sources, fade: 0.002 });
+  return diffuse(laplacian, { penalty, sources, fade });
 }
