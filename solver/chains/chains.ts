@@ -23,10 +23,13 @@ export interface BoneChain {
 const NAMES = { skirt: 'Skirt', cape: 'Cape', hair: 'Hair' } as const;
 /** The outer chain of a panel holds nothing further round than this, in radians. */
 const FARTHEST = Math.PI / 2;
+/** A skirt's chain lies between the legs if the sine of its angle is less than this. */
+const BETWEEN_LEGS = 0.2;
 
 /** A skirt hangs from the thighs, so that it keeps clear of the legs in an engine that has no springs. */
-function parentOf({ bones }: Rig, body: Humanoid, { kind }: Drape, { points }: Strand): number {
+function parentOf({ bones }: Rig, body: Humanoid, { kind }: Drape, { points, angle }: Strand): number {
   if (kind === 'hair') return body.head as number;
+  if (kind === 'skirt' && Math.abs(Math.sin(angle)) < BETWEEN_LEGS) return body.hips;
   const carriers = kind === 'skirt' ? body.legs.map(({ upper }) => upper) : [body.hips, ...body.spine];
   return maxBy(carriers, (bone) => -distanceToSegment(points[0], bones[bone].head, bones[bone].tail)) as number;
 }

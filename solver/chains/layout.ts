@@ -13,6 +13,8 @@ const SPACING = TURN / 8;
 const SLIT = TURN / 20;
 /** The length of a bone, as a fraction of the character's size, and the most that a chain has. */
 const BONE_LENGTH = 0.085;
+/** The widest panel of a skirt that one chain holds, as a fraction of the character's size. */
+const NARROW_PANEL = 0.11;
 const MAX_BONES = 5;
 const SAMPLE_STEP = 0.01;
 
@@ -86,7 +88,9 @@ function anglesOf(
     // Round a neck, an eighth of a turn is only a lock of hair wide.
     const wanted = width / Math.max(SPACING, (0.05 * size) / radius);
     // A skirt has no chain on the centre line, where it would have to choose between the legs.
-    const count = kind === 'skirt' ? 2 * Math.max(1, Math.round(wanted / 2)) : Math.max(1, Math.round(wanted));
+    // But a loincloth is too narrow to follow both, and gets one.
+    const isPaired = kind === 'skirt' && 2 * Math.sin(Math.min(width, Math.PI) / 2) * radius > NARROW_PANEL * size;
+    const count = isPaired ? 2 * Math.max(1, Math.round(wanted / 2)) : Math.max(1, Math.round(wanted));
     return range(count).map((i) => ({
       angle: turnFrom(0, start + (width * (i + 0.5)) / count),
       joinsNext: i < count - 1,

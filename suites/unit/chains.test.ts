@@ -65,6 +65,21 @@ describe('a VRM', () => {
     return extensions.VRMC_springBone?.springs.map(({ joints }) => joints.map(({ node }) => nodes[node].name));
   };
 
+  /** The same file with its humanoid map in the form of VRM 0.x. */
+  const asVrm0 = (bytes) => {
+    const json = jsonOfGlb(bytes);
+    const humanBones = Object.entries<{ node: number }>(json.extensions.VRMC_vrm.humanoid.humanBones).map(
+      ([bone, { node }]) => ({ bone, node }),
+    );
+    const extensions = { VRM: { specVersion: '0.0', meta: {}, humanoid: { humanBones } } };
+    const text = JSON.stringify({ ...json, extensions, extensionsUsed: ['VRM'] });
+    const [given, chunk] = [Buffer.from(bytes), Buffer.from(text.padEnd(4 * Math.ceil(text.length / 4)))];
+    const file = Buffer.concat([given.subarray(0, 20), chunk, given.subarray(20 + given.readUInt32LE(12))]);
+    file.writeUInt32LE(file.length, 8);
+    file.writeUInt32LE(chunk.length, 12);
+    return file;
+  };
+
   test('lists each chain as a spring, with colliders in the body', async () => {
     const bytes = await writeVrm(chained);
     expect(await validatorErrors(bytes)).toEqual([]);
@@ -72,6 +87,17 @@ describe('a VRM', () => {
     const { colliders, colliderGroups } = jsonOfGlb(bytes).extensions.VRMC_springBone;
     expect(colliders.length).toBeGreaterThan(5);
     expect(colliderGroups[0].colliders).toEqual(range(colliders.length));
+  });
+
+  test('of version 0.x gets its springs as secondary animation', async () => {
+    const old = await readBytesAsCharacter(asVrm0(await writeVrm(bound)));
+    const later = await chains(old);
+    const { nodes, extensions } = jsonOfGlb(await writeVrm(later));
+    const { boneGroups, colliderGroups } = extensions.VRM.secondaryAnimation;
+    expect(later.chains.length).toBeGreaterThan(8);
+    expect(boneGroups.map(({ bones }) => nodes[bones[0]].name)).toEqual(later.chains.map(({ joints }) => joints[0]));
+    expect(boneGroups[0].colliderGroups).toEqual(range(colliderGroups.length));
+    expect([colliderGroups.length > 5, extensions.VRMC_springBone]).toEqual([true, undefined]);
   });
 
   test('gets springs for chains that are added later, and only once', async () => {

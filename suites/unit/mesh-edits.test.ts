@@ -6,16 +6,19 @@ import { range } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { KdTree } from '../../geometry/kd-tree.ts';
+import { voxelise } from '../../geometry/voxels.ts';
 import { rig as autorig, bind, refine, separate } from '../../index.ts';
 import { measureFingerBleed } from '../../metrics/findings/fingers.ts';
 import { judge } from '../../metrics/judge.ts';
 import { morphTarget, vertexAttribute } from '../../rig/attributes.ts';
 import type { Character } from '../../rig/character.ts';
-import { sameEntries, weightDistance } from '../../rig/weights.ts';
-import { meshOnly } from '../../samples/assemble.ts';
+import { sameEntries, weightDistance, weightOf } from '../../rig/weights.ts';
+import { assemble, meshOnly } from '../../samples/assemble.ts';
+import { surfaceNets } from '../../samples/blobs.ts';
 import { coarseLegsSample } from '../../samples/coarse-legs.ts';
 import { fusedBodySample } from '../../samples/fused-body.ts';
 import { fusedHandSample } from '../../samples/fused-hand.ts';
+import { person } from '../support/figures.ts';
 import { readBytesAsCharacter, validatorErrors } from '../support/files.ts';
 import { onlyMeshes, withJoints, withMesh } from '../support/rigs.ts';
 import { humanoid, LIMB_BONES, limb, meanOf, paint, tubeShape, weightFaults } from '../support/shapes.ts';
@@ -68,6 +71,18 @@ describe('separate', () => {
     [{}, ['upper_arm.L'], ['left arm']],
   ])('of a body with %j and only %j frees %j', async (options, only, limbs) => {
     expect(limbsOf(await separate(body(options), { only }))).toEqual(limbs);
+  });
+
+  test('writes a valid file where a seam crosses edges with four triangles, as voxel remeshers leave them', async () => {
+    const { solid, strides, centreOf } = voxelise(new Analysis(person('arms down').mesh).surface, 80);
+    const isPit = (i: number): boolean => (i * 2654435761) % 7 === 0 && !(solid[i - 1] && solid[i + 1]);
+    const field = Float32Array.from(solid, (inside, i) => (inside && !isPit(i) ? -1 : 1));
+    const shape = surfaceNets(field, strides, centreOf);
+    const mesh = assemble('rough', [], [{ name: 'Body', shape, colour: [1, 1, 1] }]);
+    expect(Math.max(...new Analysis(mesh).surface.topology.edgeUses)).toBe(4);
+    const cut = await separate(mesh, { threads: 1 });
+    expect(cut.cuts.length).toBeGreaterThan(0);
+    expect(await validatorErrors(await writeGlb(cut))).toEqual([]);
   });
 
   test('refuses a limb that the character lacks', async () => {
@@ -125,6 +140,17 @@ test('rig with separate gives a bare, fused mesh weights that pass the check', a
   expect(rigged.notes.filter((note) => note.startsWith('Cut the')).length).toBeGreaterThanOrEqual(2);
   expect(judged.findings.filter(({ severity }) => severity === 'error').map(({ message }) => message)).toEqual([]);
   expect(tornIn(judged)).toBe(0);
+});
+
+test('a staff that is one shell with a hand moves with that hand alone', async () => {
+  const rigged = await autorig(person('staff').mesh, { threads: 1, verify: false });
+  const { positions, weights } = rigged.meshes[0];
+  const hand = rigged.joints.findIndex(({ name }) => name.endsWith('RightHand'));
+  const ends = range(positions.length / 3).filter(
+    (v) => positions[3 * v] < -0.5 && Math.abs(positions[3 * v + 1] - 1) > 0.45,
+  );
+  expect(ends.length).toBeGreaterThan(50);
+  expect(Math.min(...ends.map((v) => weightOf(weights, v, hand)))).toBeGreaterThan(0.999);
 });
 
 describe('refine', () => {
