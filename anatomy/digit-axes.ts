@@ -38,7 +38,8 @@ export class DigitAxis {
   arcAt(point: Vec3): number {
     const { points, arcs } = this;
     const least = this.distanceTo(point);
-    let [total, totalWeight] = [0, 0];
+    let total = 0;
+    let totalWeight = 0;
     for (let i = 1; i < points.length; i++) {
       const weight = Math.max(0, 1.15 - distanceToSegment(point, points[i - 1], points[i]) / (least || 1e-30));
       const along = clamp(

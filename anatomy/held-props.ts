@@ -1,10 +1,9 @@
 // A sword or a staff that is one shell with the hand. Its far end may lie nearest to the head or a foot, but it hangs
 // from the hand alone.
 
-import { quantile, range, smoothstep } from '../core/numbers.ts';
+import { listOf, quantile, range, smoothstep } from '../core/numbers.ts';
 import { rotate, rotationAbout } from '../core/transform.ts';
 import { direction, distance, distanceToSegment, dot, perpendicularTo, pointAt, subtract } from '../core/vector.ts';
-import { neighboursOf } from '../geometry/topology.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
 import { carriedBy, hasEnd, type Limb, type Rig } from './rig.ts';
 
@@ -42,15 +41,23 @@ function beyondWrist(surface: WeldedMesh, { bones }: Rig, { lower, end }: Limb):
   const isAhead = (v: number): boolean => dot(subtract(pointAt(positions, v), wrist), along) > 0;
   const seed = walls.flatMap(({ triangle }) => [...triangles.subarray(3 * triangle, 3 * triangle + 3)]).find(isAhead);
   if (seed === undefined) return [];
-  const reached = new Set([seed]);
+  const { offsets, neighbours } = topology;
+  const isReached = new Uint8Array(surface.vertexCount);
+  const reached = [seed];
+  isReached[seed] = 1;
   let area = 0;
-  for (const v of reached) {
+  for (let at = 0; at < reached.length; at++) {
+    const v = reached[at];
     area += areas[v];
     if (area > MOST_AREA * shells[shellOf[seed]].area) return [];
     const isAtWrist = distanceToSegment(pointAt(positions, v), wrist, bones[end].tail) < 2.2 * radius && isAhead(v);
-    for (const next of neighboursOf(topology, v)) if (!isAtWrist || isAhead(next)) reached.add(next);
+    for (let i = offsets[v]; i < offsets[v + 1]; i++) {
+      if (isReached[neighbours[i]] || (isAtWrist && !isAhead(neighbours[i]))) continue;
+      isReached[neighbours[i]] = 1;
+      reached.push(neighbours[i]);
+    }
   }
-  return [...reached].sort((a, b) => a - b);
+  return listOf(Uint32Array.from(reached).sort());
 }
 
 /**

@@ -92,6 +92,36 @@ async function benchGameCharacters(files: readonly string[], folder: string): Pr
   );
 }
 
+/** Under the first count a solve is mostly start-up, and over the second a mesh is dense. */
+const MIDDLE_SIZE = [4000, 50_000];
+
+/** The heat solve beside Blender's operator on larger game meshes. The command has its kernels compiled before it solves. */
+async function benchMiddleSizes(files: readonly string[], folder: string): Promise<void> {
+  const rows: [string, number, ...number[]][] = [];
+  for (const file of files) {
+    const analysis = new Analysis(await readCharacter(file));
+    const { vertexCount } = analysis.surface;
+    if (vertexCount < MIDDLE_SIZE[0] || vertexCount > MIDDLE_SIZE[1]) continue;
+    const operator = blenderOperator(analysis);
+    const { solve } = timeCommand(['bind', file, '--method', 'heat', '--overwrite', '-o', join(folder, 'out.glb')]);
+    rows.push([shortName(file), vertexCount, operator, operator / timeFirstHeat(file), operator / solve]);
+  }
+  if (rows.length === 0) return;
+  printTable(
+    [
+      'character',
+      'vertices',
+      "Blender's operator (s)",
+      'heat as a first call, times faster',
+      'in the command, times faster',
+    ],
+    [
+      ...rows,
+      ['geometric mean', '', ...[2, 3, 4].map((column) => geometricMean(rows.map((row) => row[column] as number)))],
+    ],
+  );
+}
+
 async function benchDenseMesh(file: string, folder: string): Promise<void> {
   const analysis = new Analysis(await readCharacter(file));
   const { character, rig, surface } = analysis;
@@ -130,10 +160,11 @@ async function benchDenseMesh(file: string, folder: string): Promise<void> {
   );
 }
 
-/** On the validation characters that Blender 3.4 imports as glTF and on one dense mesh, or else on the sample. */
+/** On the validation characters that Blender 3.4 imports as glTF, on larger game meshes and on one dense mesh, or else on the sample. */
 export function benchSpeed(): Promise<void> {
   return inScratch(async (folder) => {
     await benchGameCharacters(CORPUS ? corpusFiles('validation/*.glb') : [await writeSample(folder, 1)], folder);
+    await benchMiddleSizes(corpusFiles('characters/*.glb'), folder);
     await benchDenseMesh(corpusFiles('characters/fused.glb')[0] ?? (await writeSample(folder, 3)), folder);
   });
 }

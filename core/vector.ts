@@ -136,8 +136,11 @@ export function degreesBetween(a: Vec3, b: Vec3): number {
  * @example parameterAlong([1, 5, 0], ORIGIN, [2, 0, 0]); // 0.5
  */
 export function parameterAlong(point: Vec3, start: Vec3, end: Vec3): number {
-  const span = subtract(end, start);
-  return dot(subtract(point, start), span) / Math.max(dot(span, span), 1e-60);
+  const sx = end[0] - start[0],
+    sy = end[1] - start[1],
+    sz = end[2] - start[2];
+  const along = (point[0] - start[0]) * sx + (point[1] - start[1]) * sy + (point[2] - start[2]) * sz;
+  return along / Math.max(sx * sx + sy * sy + sz * sz, 1e-60);
 }
 
 /**

@@ -1,4 +1,3 @@
-import { clamp } from '../core/numbers.ts';
 import { kernels } from '../kernels/arena.ts';
 import type { Integers } from '../kernels/host.ts';
 import { Bvh } from './bvh.ts';
@@ -63,7 +62,7 @@ export class WeldedMesh implements TriangleMesh {
   get clampedLaplacian(): SparseMatrix {
     this.#clampedLaplacian ??= laplacianOf(
       this.topology,
-      cotangentWeights(this.positions, this.topology).map((weight) => clamp(weight, 0.01, 20)),
+      kernels.clampAll(cotangentWeights(this.positions, this.topology), 0.01, 20),
     );
     return this.#clampedLaplacian;
   }

@@ -4,7 +4,7 @@ import type { Pose } from '../poses/pose.ts';
 import { measureCrease } from './crease.ts';
 import type { JointStatistic } from './joint-statistic.ts';
 import { measurePokeThrough, measureSelfIntersection, measureSlip, type Slip } from './layers.ts';
-import { measureMisweights } from './misweights.ts';
+import { rmsDisplacement } from './misweights.ts';
 import { measurePinch } from './pinch.ts';
 import { applyPose, type Posed } from './posed.ts';
 import type { Stretch } from './stretch.ts';
@@ -85,8 +85,8 @@ export function measurePose(
     slip: slip.rms,
     pokeThrough: poke.total / analysis.area,
     selfIntersection: intersection.peak,
-    lag: measureMisweights(analysis, survey.lagging, pose).rms,
-    roughness: measureMisweights(analysis, survey.noise, pose).rms,
+    lag: rmsDisplacement(analysis, survey.lagging, pose),
+    roughness: rmsDisplacement(analysis, survey.noise, pose),
     pinch: pinch.peak,
   };
   return { posed, metrics, stretch, lost, collapse, crease, slip, poke, intersection, pinch };

@@ -46,24 +46,42 @@ export interface MisweightArrays {
   readonly owners: Int32Array;
 }
 
-/**
- * The displacement of each vertex as a fraction of the size, and its RMS over the judged surface.
- * @example const { rms } = measureMisweights(analysis, survey.lagging, pose);
- */
-export function measureMisweights(
-  { restMesh, surface, area }: Analysis,
+function tally(
+  { restMesh, surface }: Analysis,
   { vertices, weights, holders, owners }: MisweightArrays,
   { matrices }: SkinPose,
-): { rms: number; field: Float32Array } {
-  const { total, field } = restMesh.kernels.tallyMisweights(
+  returnsField: boolean,
+): { total: number; field: Float32Array } {
+  return restMesh.kernels.tallyMisweights(
     vertices,
     weights,
     holders,
     owners,
     packMatrices(matrices),
     surface.size,
+    returnsField,
   );
-  return { rms: Math.sqrt(Math.max(0, total) / area), field };
+}
+
+/**
+ * The displacement of each vertex as a fraction of the size.
+ * @example const { field } = measureMisweights(analysis, survey.lagging, pose);
+ */
+export function measureMisweights(
+  analysis: Analysis,
+  misweights: MisweightArrays,
+  pose: SkinPose,
+): { field: Float32Array } {
+  return tally(analysis, misweights, pose, true);
+}
+
+/**
+ * The RMS of that displacement over the judged surface.
+ * @example const lag = rmsDisplacement(analysis, survey.lagging, pose);
+ */
+export function rmsDisplacement(analysis: Analysis, misweights: MisweightArrays, pose: SkinPose): number {
+  if (misweights.vertices.length === 0) return 0;
+  return Math.sqrt(Math.max(0, tally(analysis, misweights, pose, false).total) / analysis.area);
 }
 
 /**

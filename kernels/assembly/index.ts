@@ -14,7 +14,14 @@ export { castRays, nearestPoints } from './geometry/bvh-batch';
 export { buildBvh, groupTriangles, refitBvh } from './geometry/bvh-build';
 export { BVH_STACK_DEPTH, castRay, nearestPoint, useBvh } from './geometry/bvh-query';
 export { groupByKey, sumByKey } from './geometry/groups';
-export { addToDiagonal, assembleLaplacian, cotangentWeights, edgeLengths, subMatrix } from './geometry/laplacian';
+export {
+  addToDiagonal,
+  assembleLaplacian,
+  clampAll,
+  cotangentWeights,
+  edgeLengths,
+  subMatrix,
+} from './geometry/laplacian';
 export { areaNormals, normalizeAll, vertexNormals } from './geometry/normals';
 export { orientOutward } from './geometry/orient';
 export { findBox, findCoincident, reflectPoints, relativeTo, selectPoints, toUnitCube } from './geometry/points';

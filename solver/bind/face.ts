@@ -13,7 +13,7 @@ import { type Hit, interpolateAt, nearestCorner } from '../../geometry/bvh.ts';
 import { spreadIndices } from '../../geometry/overlap.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { selectPoints, type WeldedMesh } from '../../geometry/welded-mesh.ts';
-import { limitWeights } from '../../rig/weight-sets.ts';
+import { limitWeights, pickWeights, replaceWeights } from '../../rig/weight-sets.ts';
 import { type Influences, mapWeights, type Weights, weightOfSet } from '../../rig/weights.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { jawField } from './jaw.ts';
@@ -262,15 +262,19 @@ function fitJaw(head: Head, weights: Weights, settled: Set<number>): Weights {
     inMouth.add(part.shell);
   }
   const isInner = ({ role }: Bone): boolean => role === 'tongue' || role === 'teeth';
-  return mapWeights(weights, (row, v) => {
-    const shell = surface.shellOf[v];
-    const share = shares.get(shell)?.(v);
-    if (share === undefined) return;
-    // Lips and cheeks do not move the teeth.
-    if (inMouth.has(shell)) row.map((value, joint) => (isInner(rig.bones[joint]) ? value : 0));
-    if (share > 0 || inMouth.has(shell) || row.total((joint) => members[joint]) > 0)
-      setShare(row, members, main.index, share, head.bone);
+  const shareAt = (v: number): number | undefined => shares.get(surface.shellOf[v])?.(v);
+  const changed = indicesWhere(surface.vertexCount, (v) => {
+    const share = shareAt(v);
+    return (
+      share !== undefined && (share > 0 || inMouth.has(surface.shellOf[v]) || weightOfSet(weights, v, members) > 0)
+    );
   });
+  const rows = mapWeights(pickWeights(weights, changed), (row, i) => {
+    // Lips and cheeks do not move the teeth.
+    if (inMouth.has(surface.shellOf[changed[i]])) row.map((value, joint) => (isInner(rig.bones[joint]) ? value : 0));
+    setShare(row, members, main.index, shareAt(changed[i]) as number, head.bone);
+  });
+  return replaceWeights(weights, changed, rows);
 }
 
 /** Lashes, brows and beards take the weights of the skin that they grow from. */

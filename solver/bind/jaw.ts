@@ -42,8 +42,9 @@ export function jawField(surface: WeldedMesh, mouth: Mouth): Float32Array {
   const placeOf = (v: number): FacePoint => mouth.place(pointAt(positions, v));
   const members = Int32Array.from(
     indicesWhere(vertexCount, (v) => {
+      if (shellOf[v] !== mouth.shell) return false;
       const { side, height, ahead } = placeOf(v);
-      return shellOf[v] === mouth.shell && side < 1.5 * mouth.depth + 0.5 && Math.abs(height) < 1.2 && ahead > -1;
+      return side < 1.5 * mouth.depth + 0.5 && Math.abs(height) < 1.2 && ahead > -1;
     }),
   );
   const [penalty, sources, row] = [new Float64Array(members.length), new TripletList(), new Influences()];

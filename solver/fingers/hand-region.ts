@@ -3,9 +3,10 @@
 import { DigitAxis } from '../../anatomy/digit-axes.ts';
 import { carriedBy, type Hand } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
-import { indicesWhere, quantile, sum } from '../../core/numbers.ts';
+import { indicesWhere, listOf, quantile, sum } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
+import { indicesOfKeys } from '../../geometry/topology.ts';
 import { subMesh, type WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { weightOfSet } from '../../rig/weights.ts';
@@ -92,7 +93,12 @@ export function findHandRegion(rigged: RiggedSurface, weights: Weights, hand: Ha
   const inHand = carriedBy(rig, hand.wrist);
   const fingers = axes.filter(({ digit }) => digit.name !== 'thumb');
   const along = sum(fingers.map((axis) => axis.length)) / fingers.length / 85;
-  const outer = indicesWhere(whole.vertexCount, (v) => isFinger[owner[v]] && isFinger[rig.bones[owner[v]].parent]);
+  const outer = listOf(
+    indicesOfKeys(
+      owner,
+      rig.bones.map(({ index, parent }) => isFinger[index] && isFinger[parent] === true),
+    ),
+  );
   const across =
     outer.length > 0
       ? quantile(
@@ -102,10 +108,8 @@ export function findHandRegion(rigged: RiggedSurface, weights: Weights, hand: Ha
       : along;
   const reach =
     1.5 * Math.max(...axes.map(({ points }) => distance(points[points.length - 1], rig.bones[hand.wrist].head)));
-  const isNear = (v: number): boolean =>
-    inHand[owner[v]] && distance(pointAt(whole.positions, v), rig.bones[hand.wrist].head) < reach;
-  const core = indicesWhere(
-    whole.vertexCount,
+  const isNear = (v: number): boolean => distance(pointAt(whole.positions, v), rig.bones[hand.wrist].head) < reach;
+  const core = indicesOfKeys(owner, inHand).filter(
     (v) => isNear(v) && (isFinger[owner[v]] || weightOfSet(weights, v, isFinger) > 0),
   );
   const { reached, distances } = shortestPaths(whole.positions, whole.topology, core, { limit: 12 * along });

@@ -49,6 +49,15 @@ export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
   return weights;
 }
 
+/**
+ * Limits each value to [low, high].
+ * @example const positive = kernels.clampAll(weights, 0.01, 20);
+ */
+export function clampAll(values: Doubles, low: f64, high: f64): Doubles {
+  for (let i = 0, end = values.length; i < end; i++) values[i] = min(high, max(low, values[i]));
+  return values;
+}
+
 /** The values of a `SparseMatrix`, without its pattern. */
 @unmanaged
 export class MatrixValues {

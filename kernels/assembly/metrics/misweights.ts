@@ -72,7 +72,7 @@ export class Displacements {
 
 /**
  * How far misweights move their vertices, over `size`. A matrix is 16 numbers.
- * @example const { field } = restMesh.kernels.tallyMisweights(vertices, weights, holders, owners, matrices, 1.8);
+ * @example const { field } = restMesh.kernels.tallyMisweights(vertices, weights, holders, owners, matrices, 1.8, true);
  */
 export function tallyMisweights(
   vertices: Ints,
@@ -81,6 +81,7 @@ export function tallyMisweights(
   owners: Ints,
   matrices: Doubles,
   size: f64,
+  returnsField: bool,
 ): Displacements {
   const field = zeros<f32>(areas.length);
   const gap = uninitialised<f64>(16);
@@ -112,7 +113,7 @@ export function tallyMisweights(
     total += areas[v] * (now * now - before * before);
     field[v] = <f32>now;
   }
-  return { total, field };
+  return { total, field: returnsField ? field : field.truncate(0) };
 }
 
 /** The arrays of `Slices`. */
