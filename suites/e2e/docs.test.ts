@@ -13,18 +13,15 @@ import { coarseHumanoid, weightFaults } from '../support/shapes.ts';
 
 const PAGES = ['../README.md', ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'))];
 
-// A page that starts with `demo` works on the full sample. `npm run test:external` runs every page, by the built command.
-const isRun = ([first]) => first && !(IS_QUICK && first.startsWith('demo'));
+// `npm run test:external` runs every page, by the built command.
+const RUN = IS_QUICK ? PAGES.slice(0, 1) : PAGES.filter((name) => commandsOf(name).length > 0);
 
-test.each(PAGES.filter((name) => isRun(commandsOf(name))))(
-  'the commands of %s run as they are written',
-  async (name) => {
-    const command = commandLineIn(await exampleFolder());
-    // blender.test.ts runs those on a .blend.
-    for (const line of commandsOf(name).filter((words) => !words.includes('.blend')))
-      expect(await command(line), line).toMatchObject({ status: 0, stderr: '' });
-  },
-);
+test.each(RUN)('the commands of %s run as they are written', async (name) => {
+  const command = commandLineIn(await exampleFolder());
+  // blender.test.ts runs those on a .blend.
+  for (const line of commandsOf(name).filter((words) => !words.includes('.blend')))
+    expect(await command(line), line).toMatchObject({ status: 0, stderr: '' });
+});
 
 test('the commands of the workflow run as they are written', async () => {
   const folder = await exampleFolder();

@@ -4,9 +4,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { corpusFiles } from '../../bench/corpus.ts';
-import { commandIn, ROOT, scratch } from '../support/files.ts';
+import { commandIn, IS_QUICK, ROOT, scratch } from '../support/files.ts';
 
-test('the command starts twenty times of twenty', () => {
+// Twenty new processes are left to `npm run test:external`.
+test.skipIf(IS_QUICK)('the command starts twenty times of twenty', () => {
   const run = commandIn(scratch());
   // A command that is refused for its input has compiled the kernels; `--version` has not.
   for (let i = 0; i < 20; i++)

@@ -7,16 +7,22 @@ import { indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { distance, pointAt } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { judge } from '../../metrics/judge.ts';
+import { bindCharacter } from '../../solver/bind/bind.ts';
+import { IS_QUICK } from '../support/files.ts';
 import { withJoints, withMesh } from '../support/rigs.ts';
-import { distances, fitHumanoid, maxOf, paint, tubeShape } from '../support/shapes.ts';
+import { coarseHumanoid, distances, fitHumanoid, maxOf, meanOf, once, paint, tubeShape } from '../support/shapes.ts';
 
 const POSES = { poses: ['overhead', 'elbow-curl', 'squat', 'head-turn', 'fist'] };
 const errors = (findings) => findings.filter(({ severity }) => severity === 'error');
 
+// `npm run test:checked` seeds the same faults into the full sample.
+const soundSample = IS_QUICK ? once(() => bindCharacter(coarseHumanoid())) : fitHumanoid;
+
 async function seeded(kind) {
-  const analysis = new Analysis(await fitHumanoid());
+  const sound = await soundSample();
+  const analysis = new Analysis(sound);
   const { character, bones } = [5, 6, 7].map((seed) => seedFault(analysis, kind, seed, true)).find(Boolean);
-  return { faulty: character, bones: bones.map((bone) => analysis.rig.bones[bone].name) };
+  return { sound, faulty: character, bones: bones.map((bone) => analysis.rig.bones[bone].name) };
 }
 
 test.each([
@@ -40,13 +46,13 @@ test.each([
   ['sums that are not one', 'weight-sum'],
   ['fingers mixed', 'finger-bleed'],
 ])('%s, on both sides, is %s at the right bone, and fix mends it locally', async (kind, code) => {
-  const { faulty, bones } = await seeded(kind);
+  const { sound, faulty, bones } = await seeded(kind);
   const fixed = await fix(faulty, POSES);
   const found = errors(fixed.before).filter((finding) => finding.code === code);
   expect(found.flatMap((finding) => finding.bones).filter((bone) => bones.includes(bone))).not.toEqual([]);
   expect(errors(fixed.after)).toEqual([]);
-  const touched = (a, b) => distances(a, b).filter((gap) => gap > 0).length / distances(a, b).length;
-  expect(touched(faulty, fixed)).toBeLessThan(touched(faulty, await fitHumanoid()) + 0.15);
+  const touched = (a, b) => meanOf(distances(a, b).map((gap) => Number(gap > 0)));
+  expect(touched(faulty, fixed)).toBeLessThan(touched(faulty, sound) + 0.15);
   expect((await fix(fixed, POSES)).changes).toEqual([]);
 });
 
@@ -58,12 +64,12 @@ test('a fault in the weights is found when no pose that was asked for shows it',
 });
 
 test('compare calls a fist that stays open worse, though it stretches less', async () => {
-  const { faulty } = await seeded('rigid fingers');
-  const { poses, findings } = await compare(await fitHumanoid(), faulty, { poses: ['fist'] });
+  const { sound, faulty } = await seeded('rigid fingers');
+  const { poses, findings } = await compare(sound, faulty, { poses: ['fist'] });
   expect(poses[0].after.stretchRms).toBeLessThan(poses[0].before.stretchRms);
   expect(poses[0].verdict).toBe('worse');
   expect(findings.new.map(({ code }) => code)).toContain('lagging-skin');
-  expect((await compare(faulty, await fitHumanoid(), { poses: ['fist'] })).poses[0].verdict).toBe('better');
+  expect((await compare(faulty, sound, { poses: ['fist'] })).poses[0].verdict).toBe('better');
 });
 
 test.each([
@@ -71,7 +77,7 @@ test.each([
   ['eyes on the jaw', true],
   ['eyes swapped', true],
 ])('%s is an error at an eye, and fix gives the eyeballs back (both sides: %s)', async (kind, bothSides) => {
-  const body = await fitHumanoid();
+  const body = await soundSample();
   const { low, high, centre } = boundsOf(body.meshes.find(({ name }) => name === 'Eyes').positions);
   const x = high[0] - (high[1] - low[1]) / 2;
   const face = withJoints(body, [
