@@ -65,7 +65,9 @@ export function findBranches(
   const topOf = (chain: number[]): number => Math.max(...chain.map((joint) => height(bones[joint].head)));
   const unnamed = chains.filter((chain) => !named(chain, 'wing', 'fin', 'hair', 'tail'));
 
-  let legs = unnamed.filter((chain) => height(tipOf(chain)) < GROUND_CLEARANCE * topOf(chain));
+  const stands = (chain: number[]): boolean => height(tipOf(chain)) < GROUND_CLEARANCE * topOf(chain);
+  // In mid-stride only one leg of a pair is on the ground.
+  let legs = unnamed.filter((chain) => stands(chain) || stands(chain.map((joint) => bones[joint].twin)));
   // Two legs stand under the body. A single pair that spreads farther than it drops is a pair of fins or wings.
   const spreads = (chain: number[]): boolean =>
     Math.abs(dot(subtract(tipOf(chain), bones[chain[0]].head), frame.left)) > topOf(chain) - height(tipOf(chain));

@@ -95,3 +95,13 @@ test('a short bone that runs across to a leg is its girdle, however far from the
   const names = ['across_front_upper.L', 'front_upper.L', 'across_hind_upper.L', 'hind_upper.L'];
   expect(rolesOf(rigOn(quadruped(), sketches), ...names)).toEqual(['clavicle', 'upper-arm', 'hips', 'thigh']);
 });
+
+test.each(['L', 'R'])('a dog that holds up its front paw %s is still a quadruped', (side) => {
+  const lifted = { [`front_lower.${side}`]: [0.36, 0.4], [`front_paw.${side}`]: [0.3, 0.6] };
+  const sketches = sketchesOf(quadruped()).map(([name, parent, [x, y, z]]) => [
+    name,
+    parent,
+    [x, ...(lifted[name] ?? [y, z])],
+  ]);
+  expect(rigOn(quadruped(), sketches).plan).toBe('quadruped');
+});
