@@ -13,6 +13,7 @@ import { mergeToBudget } from '../bind/bone-budget.ts';
 import { findNeighbours } from '../bind/kept-meshes.ts';
 import { hasLocks, scopeOfLocks } from '../bind/locks.ts';
 import { type BindOptions, type BindValues, parseBindOptions } from '../bind/options.ts';
+import { withoutScenery } from '../bind/scenery.ts';
 import { bindWithVariants } from '../bind/variants.ts';
 import { tryCandidates } from './candidates.ts';
 import { AT_REST, faultsOf, findSuspects, findUnbound, notesOnFaults } from './proof.ts';
@@ -99,19 +100,13 @@ function withinBudget(bound: BoundCharacter, shape: Analysis, settings: BindValu
   return { ...bound, meshes, merged, notes: [...bound.notes, note] };
 }
 
-/**
- * Binds each variant as it is worn, and checks the weights. After `fit` it tries other candidates and mends errors where it
- * can. The rest are noted, and a mesh that does not follow its bones is marked in its outcome.
- * @example const { outcomes, notes } = await bindAndCheck(character, { overwrite: true });
- */
-export async function bindAndCheck(
-  given: Character,
-  options: Options = {},
-  work: Work = {},
+async function bindWorn(
+  own: Character,
+  parsed: BindValues,
+  options: Options,
+  work: Work,
   earlier?: Analysis,
 ): Promise<BoundCharacter> {
-  const parsed = parseBindOptions(options);
-  const own = withSkeleton(given, options);
   // The skeleton's file may hold the body that these meshes continue.
   const neighbours = options.skeleton ? findNeighbours(own, options.skeleton) : [];
   const character = neighbours.length > 0 ? { ...own, meshes: [...own.meshes, ...neighbours] } : own;
@@ -132,10 +127,27 @@ export async function bindAndCheck(
     meshes: bound.meshes.slice(0, length),
     outcomes: bound.outcomes.slice(0, length),
     merged: undefined,
-    notes: [...(options.skeleton ? notesOnReplacing(given) : []), ...bound.notes],
   };
   const budget = options.budgets?.bonesPerMesh;
   return budget === undefined
     ? result
     : withinBudget(result, first ?? analyseForBind(own, settings, options), settings, budget);
+}
+
+/**
+ * Binds each variant as it is worn, and checks the weights. After `fit` it tries other candidates and mends errors where it
+ * can. The rest are noted, and a mesh that does not follow its bones is marked in its outcome.
+ * @example const { outcomes, notes } = await bindAndCheck(character, { overwrite: true });
+ */
+export async function bindAndCheck(
+  given: Character,
+  options: Options = {},
+  work: Work = {},
+  earlier?: Analysis,
+): Promise<BoundCharacter> {
+  const settings = parseBindOptions(options);
+  const bound = await withoutScenery(withSkeleton(given, options), settings, (own) =>
+    bindWorn(own, settings, options, work, earlier),
+  );
+  return options.skeleton ? { ...bound, notes: [...notesOnReplacing(given), ...bound.notes] } : bound;
 }
