@@ -3,6 +3,7 @@
 import { maxBy, range, sum } from '../../core/numbers.ts';
 import {
   cross,
+  degreesBetween,
   distance,
   dot,
   length,
@@ -148,6 +149,18 @@ function isSerpentine(tree: JointTree, body: readonly number[], path: readonly n
   );
 }
 
+/** In mid-stride the legs of a pair are no mirror images, and skew the frame. The line from the hips to the shoulders does not. */
+function alongTrunk({ heads }: JointTree, appendages: readonly Appendage[], frame: BodyFrame): BodyFrame {
+  const [hips, shoulders] = (['hindleg', 'foreleg'] as const).map((wanted) =>
+    appendages.filter(({ kind }) => kind === wanted).map(({ joints }) => heads[joints[0]]),
+  );
+  if (hips.length !== 2 || shoulders.length !== 2) return frame;
+  const up: Vec3 = degreesBetween(frame.up, [0, 1, 0]) < 20 ? [0, 1, 0] : frame.up;
+  const forward = normalize(reject(subtract(mean(shoulders), mean(hips)), up), frame.forward);
+  const left = scale(cross(up, forward), Math.sign(dot(frame.left, cross(frame.up, frame.forward))));
+  return degreesBetween(left, frame.left) < 1 ? frame : { up, forward, left, centre: mean([...hips, ...shoulders]) };
+}
+
 /**
  * The creature that the largest tree of a skeleton makes, and the way that it faces. It is taken to stand on level ground,
  * along `level.up`. `bones` are the bones as read with no body plan, and `points` a sample of the mesh as x, y, z in metres.
@@ -204,5 +217,8 @@ export function findCreature(
     const kind = branch.kind !== 'leg' ? branch.kind : branch === hindmost ? 'hindleg' : 'foreleg';
     return toAppendages(tree, bones, frame, branch, kind);
   });
-  return { creature: { ...divideAxis(tree, bones, path, appendages), appendages }, frame };
+  return {
+    creature: { ...divideAxis(tree, bones, path, appendages), appendages },
+    frame: alongTrunk(tree, appendages, frame),
+  };
 }

@@ -105,3 +105,15 @@ test.each(['L', 'R'])('a dog that holds up its front paw %s is still a quadruped
   ]);
   expect(rigOn(quadruped(), sketches).plan).toBe('quadruped');
 });
+
+test('a dog in mid-stride faces along its trunk, and stands level', () => {
+  const swing = (name, y) => (/upper|lower|paw/.test(name) ? (name.endsWith('.L') ? 0.2 : -0.2) * (0.55 - y) : 0);
+  const sketches = sketchesOf(quadruped()).map(([name, parent, [x, y, z]]) => [
+    name,
+    parent,
+    [x, y + 0.3 * swing(name, y), z + swing(name, y)],
+  ]);
+  const { plan, frame } = rigOn(quadruped(), sketches);
+  expect(plan).toBe('quadruped');
+  expect(distance(frame.forward, [0, 0, 1]) + distance(frame.up, [0, 1, 0])).toBeLessThan(0.02);
+});
