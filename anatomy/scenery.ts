@@ -3,11 +3,13 @@
 import { indicesWhere, quantile, range } from '../core/numbers.ts';
 import { translationOf } from '../core/transform.ts';
 import { add, pointAt, type Vec3 } from '../core/vector.ts';
+import { listed } from '../core/wording.ts';
 import { boundsOf, gapBetween } from '../geometry/bounds.ts';
 import { Bvh } from '../geometry/bvh.ts';
 import { spreadIndices } from '../geometry/overlap.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
+import { farPieceNote, type Surface } from '../rig/surface.ts';
 
 /** As fractions of the skeleton's size: how near to a bone a worn mesh lies, and how far a floor reaches round the feet. */
 const WORN_REACH = 0.12;
@@ -80,4 +82,16 @@ export function findScenery({ joints, meshes }: Character): number[] {
       ),
     );
   return scenery.length < meshes.length ? scenery.sort((a, b) => a - b) : [];
+}
+
+/**
+ * What to tell the user of the meshes that are left out of the measures.
+ * @example const notes = notesOnStrays(character, analysis.surface);
+ */
+export function notesOnStrays(character: Character, { strayMeshes }: Surface): string[] {
+  const scenery = findScenery(character).filter((mesh) => strayMeshes.includes(mesh));
+  const nameOf = (mesh: number): string => character.meshes[mesh].name;
+  const far = strayMeshes.filter((mesh) => !scenery.includes(mesh)).map((mesh) => farPieceNote(nameOf(mesh)));
+  const note = `Left ${listed(scenery.map(nameOf))} out of the measures and pictures, as scenery.`;
+  return scenery.length > 0 ? [note, ...far] : far;
 }
