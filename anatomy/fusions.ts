@@ -54,6 +54,7 @@ interface Search {
   readonly limb: FreeLimb;
   readonly wrapping: Wrapping;
   readonly radius: number;
+  readonly freesArms: boolean;
 }
 
 /** A cross-section of a contact. */
@@ -165,7 +166,9 @@ function fusionsAlong(search: Search, loop: readonly Crossing[], web: number): F
     const sections = [...groupBy(seam, (each) => Math.floor((0.999 * count * (arcOf(each) - from)) / (to - from || 1)))]
       .sort(([a], [b]) => a - b)
       .map(([, crossings]) => sectionOf(search, crossings, !endsAtWeb));
-    const bridges = sections.filter(({ isBridge }) => isBridge);
+    // A hand that is pushed into a hip, or an arm that is half inside the trunk, has no neck to show, yet must come free.
+    const isSunk = search.freesArms && limb.kind === 'arm' && (endsAtWeb ? to > 0.75 * limb.length : from > limb.slack);
+    const bridges = sections.filter(({ isBridge, partner }) => isBridge || (isSunk && partner >= 0));
     if (bridges.length === 0) return [];
     // Legs may be fused below a skirt, which stays whole.
     if (limb.kind === 'leg' && sections.indexOf(bridges[0]) > 1 && bridges[0].from > web)
@@ -215,24 +218,29 @@ function meetsOtherSkin({ rigged, girth }: Wrapping, limb: FreeLimb, borders: re
 
 /**
  * The places where limbs are fused, from the shape alone. Two limbs that are fused to each other both report it.
+ * With `freesArms`, any other surface that ties the lower arm to the body counts too, which takes longer to find.
  * @example const fused = findFusions(analysis).map(({ limb }) => limb.name);
  */
-export function findFusions(rigged: RiggedSurface, limbs: readonly FreeLimb[] = findFreeLimbs(rigged.rig)): Fusion[] {
+export function findFusions(
+  rigged: RiggedSurface,
+  limbs: readonly FreeLimb[] = findFreeLimbs(rigged.rig),
+  freesArms: boolean = false,
+): Fusion[] {
   const { edges, edgeCount } = rigged.surface.topology;
   const { owner } = rigged.segmentation;
   const borders: number[] = [];
   for (let edge = 0; edge < edgeCount; edge++)
     if (owner[edges[2 * edge]] !== owner[edges[2 * edge + 1]]) borders.push(edge);
   const wrapping = new Wrapping(rigged);
-  return limbs
-    .filter((limb) => meetsOtherSkin(wrapping, limb, borders))
-    .flatMap((limb) => {
-      const upper = limb.bones.slice(0, 2);
-      const radius = sum(upper.map((bone) => wrapping.girth(bone, 0.6))) / upper.length;
-      return traceOutline(rigged.surface, findLimbSkin(wrapping, limb, radius)).flatMap((loop) =>
-        fusionsAlong({ rigged, limb, wrapping, radius }, loop, limb.web),
-      );
-    });
+  return limbs.flatMap((limb) => {
+    const meets = meetsOtherSkin(wrapping, limb, borders);
+    if (!meets && !(freesArms && limb.kind === 'arm')) return [];
+    const upper = limb.bones.slice(0, 2);
+    const radius = sum(upper.map((bone) => wrapping.girth(bone, 0.6))) / upper.length;
+    return traceOutline(rigged.surface, findLimbSkin(wrapping, limb, radius))
+      .flatMap((loop) => fusionsAlong({ rigged, limb, wrapping, radius, freesArms }, loop, limb.web))
+      .filter(({ endsAtWeb }) => meets || !endsAtWeb);
+  });
 }
 
 /** An arm or a leg that is joined to the body over less than this fraction of its length is merely stout. */

@@ -1,7 +1,7 @@
 // From markers to bones, in body space.
 
 import { SIDE_MARKERS, type WholeMarkers, type WholeSide } from '../../anatomy/markers.ts';
-import type { Side } from '../../anatomy/names.ts';
+import { DIGITS, type Side } from '../../anatomy/names.ts';
 import { clamp, maxBy, range, smoothstep } from '../../core/numbers.ts';
 import { rotate, rotationBetween } from '../../core/transform.ts';
 import type { Vec3 } from '../../core/vector.ts';
@@ -146,7 +146,18 @@ function armBones(volume: BodyVolume, whole: WholeMarkers, side: Side, neck: Vec
     ...chainOf(['clavicle'], 'spine3', [collar, shoulder], FORWARD),
     ...arm,
     ...handBones(
-      { ...volume, mesh: armSurface(volume.mesh, volume.viewOf, whole, arm[1].head, wrist, shoulder) },
+      {
+        ...volume,
+        mesh: armSurface(
+          volume.mesh,
+          volume.viewOf,
+          whole,
+          arm[1].head,
+          wrist,
+          shoulder,
+          DIGITS.some((name) => markers[name]),
+        ),
+      },
       markers,
       shoulder,
       arm[1],

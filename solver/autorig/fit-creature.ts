@@ -158,6 +158,7 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
       (wing) =>
         within(wing.length / span, 0.3, 0.55) *
         within(Math.abs(wing.tip[0]) / girth, 1.5, 3) *
+        (0.4 + 0.6 * within(Math.max(headingOf(wing)[1], wing.flatness - 1), -0.8, -0.5)) *
         within(distance(wing.base, balls[skull].centre) / balls[skull].radius, 2, 4) *
         (0.5 + 0.5 * within(Math.max(wing.flatness, wing.length / span - 0.5), 0.1, 0.35)),
     );

@@ -66,8 +66,8 @@ function legLine(view: ShapeView, limb: Limb, spine: readonly Vec3[]): Vec3[] {
   const start = maxBy(whole.keys(), (i) => -distance(whole[i], limb.base)) as number;
   const free = partOf(whole.slice(Math.min(start, whole.length - 2)), 0.12, 1);
   const above = spine[stationNear(view, spine, free[0])];
-  const [, y, z] = lerp(free[0], above, 0.8);
-  const root: Vec3 = [lerp(free[0], above, 0.15)[0], y, z];
+  // The root is nearly straight above the leg, where the spine's station lies toward the middle of the trunk.
+  const root: Vec3 = [lerp(free[0], above, 0.05)[0], lerp(free[0], above, 0.8)[1], lerp(free[0], above, 0.3)[2]];
   return [view.depthAt(root) > 0 ? root : lerp(free[0], above, 0.5), ...free];
 }
 

@@ -1,14 +1,17 @@
 // Tells a hand from the hip or thigh that it rests on.
 
 import type { Markers } from '../../anatomy/markers.ts';
-import { indicesWhere, maxBy } from '../../core/numbers.ts';
-import { distance, lerp, pointAt, type Vec3 } from '../../core/vector.ts';
+import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
+import { direction, distance, dot, lerp, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
 import { growTree } from '../../geometry/curve-skeleton.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
 import { selectTriangles } from '../../geometry/welded-mesh.ts';
 import { divide } from './centre-lines.ts';
 import { HAND_REACH } from './hand-volume.ts';
 import type { ShapeView } from './shape.ts';
+
+/** A hand is sunk if its skin meets the body's along a line longer than this fraction of the arm. */
+const SUNK = 0.5;
 
 /** The sphere whose surface is nearest to a point, of some that are packed as centre and radius. */
 function nearestSphere(spheres: Float64Array, [x, y, z]: Vec3): number {
@@ -28,7 +31,8 @@ function nearestSphere(spheres: Float64Array, [x, y, z]: Vec3): number {
 
 /**
  * The mesh without those parts near a hand that belong to the trunk, the head or the legs. Each medial ball goes to the
- * bone that it is best connected with, and each vertex to its nearest ball. All is in body space.
+ * bone that it is best connected with, and each vertex to its nearest ball. A hand that is sunk into the body has no
+ * fingers to be told, so it gets no triangles unless its tips are marked. All is in body space.
  * @example const hand = handVolume(armSurface(mesh, () => view, markers, elbow, wrist, shoulder), elbow, wrist, shoulder);
  */
 export function armSurface(
@@ -38,6 +42,7 @@ export function armSurface(
   elbow: Vec3,
   wrist: Vec3,
   shoulder: Vec3,
+  hasTips: boolean = false,
 ): TriangleMesh {
   const reach = HAND_REACH * distance(shoulder, wrist);
   const legs = [left, right].map((side) =>
@@ -64,11 +69,13 @@ export function armSurface(
     kept[v] = Number(distance(point, wrist) < 1.2 * reach && arm.has(near[nearestSphere(spheres, point)]));
   }
   const { positions, triangles } = mesh;
-  return {
-    positions,
-    triangles: selectTriangles(
-      triangles,
-      (t) => kept[triangles[3 * t]] + kept[triangles[3 * t + 1]] + kept[triangles[3 * t + 2]] > 1,
-    ),
-  };
+  const cornersKept = (t: number): number =>
+    kept[triangles[3 * t]] + kept[triangles[3 * t + 1]] + kept[triangles[3 * t + 2]];
+  const along = direction(elbow, wrist);
+  const cornerOf = (t: number, corner: number): Vec3 => pointAt(positions, triangles[3 * t + corner]);
+  const border = indicesWhere(triangles.length / 3, (t) => cornersKept(t) === 2)
+    .filter((t) => dot(subtract(cornerOf(t, 0), wrist), along) > 0 && distance(cornerOf(t, 0), wrist) < 0.7 * reach)
+    .map((t) => distance(cornerOf(t, 0), cornerOf(t, 1)));
+  const isSunk = !hasTips && sum(border) > SUNK * distance(shoulder, wrist);
+  return { positions, triangles: selectTriangles(triangles, (t) => !isSunk && cornersKept(t) > 1) };
 }

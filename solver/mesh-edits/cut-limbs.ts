@@ -64,7 +64,7 @@ export function cutFusedLimbs(
     const { character, surface } = analysis;
     const { chosen, waiting } = chooseRound(
       surface,
-      findFusions(round === 0 ? given : rigSurface(surface, rig), limbs),
+      findFusions(round === 0 ? given : rigSurface(surface, rig), limbs, true),
     );
     if (chosen.length > 0) analysis = analysis.with(cutSeams(character, surface, chosen));
     made.push(...chosen.map((fusion) => madeCut(surface, fusion)));

@@ -85,6 +85,11 @@ describe('separate', () => {
     expect(await validatorErrors(await writeGlb(cut))).toEqual([]);
   });
 
+  test('frees hands that are pushed into the hips', async () => {
+    const { cuts } = await separate(person('hands on hips').mesh, { only: ['arms'], threads: 1 });
+    expect(limbsOf({ cuts })).toEqual(['left arm', 'right arm']);
+  });
+
   test('refuses a limb that the character lacks', async () => {
     await expect(separate(body({}), { only: ['arm'] })).rejects.toThrow(/arms/);
   });
