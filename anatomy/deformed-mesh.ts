@@ -1,5 +1,5 @@
 import type { Topology } from '../geometry/topology.ts';
-import { Arena } from '../kernels/arena.ts';
+import { Arena, kernels } from '../kernels/arena.ts';
 import { POSED_VERTEX, WINGED_EDGE } from '../kernels/generated/layout.ts';
 import type { KeptArray } from '../kernels/host.ts';
 import type { Analysis } from './analysis.ts';
@@ -32,17 +32,12 @@ function packProbes(
   { offsets, neighbourEdges, edgeCorners }: Topology,
   probes: readonly number[],
 ): PackedProbes {
-  const starts = new Int32Array(probes.length + 1);
-  const fans = new Int32Array(probes.reduce((total, v) => total + 2 * (offsets[v + 1] - offsets[v]), 0));
-  probes.forEach((vertex, probe) => {
-    let end = starts[probe];
-    for (let side = 2 * offsets[vertex]; side < 2 * offsets[vertex + 1]; side++) {
-      const corner = edgeCorners[2 * neighbourEdges[side >> 1] + (side & 1)];
-      if (corner >= 0) fans[end++] = corner / 3;
-    }
-    starts[probe + 1] = end;
-  });
-  return [arena.keep(Int32Array, probes), arena.keep(Int32Array, starts), arena.keep(Int32Array, fans)];
+  const fans = kernels.trianglesRound(offsets, neighbourEdges, edgeCorners, probes);
+  return [
+    arena.keep(Int32Array, probes),
+    arena.keep(Int32Array, fans.offsets),
+    arena.keep(Int32Array, fans.neighbours),
+  ];
 }
 
 /**

@@ -31,7 +31,14 @@ export { nearestSeeds } from './geometry/shortest-paths';
 export { solveSparse } from './geometry/solve';
 export { descendingOrder } from './geometry/sorting';
 export { factorSymbolically } from './geometry/symbolic-factor';
-export { buildTopology, indicesOfKeys, pickIndices, shiftIndices, trianglesAmong } from './geometry/topology';
+export {
+  buildTopology,
+  indicesOfKeys,
+  pickIndices,
+  shiftIndices,
+  trianglesAmong,
+  trianglesRound,
+} from './geometry/topology';
 export { weld } from './geometry/weld';
 export {
   aimProbes,

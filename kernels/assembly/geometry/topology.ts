@@ -1,5 +1,5 @@
 import { Bytes, Indices, Ints, uninitialised, zeros } from '../runtime/list';
-import { countingSort } from './groups';
+import { CsrArrays, countingSort } from './groups';
 
 /** The next corner of the same triangle. */
 export function nextCorner(corner: i32): i32 {
@@ -115,4 +115,22 @@ export function indicesOfKeys(keys: Ints, chosen: Ints, stride: i32): Indices {
   let count = 0;
   for (let i = 0, end = keys.length; i < end; i += stride) if (chosen[keys[i]]) found[count++] = i;
   return found.truncate(count);
+}
+
+/**
+ * For each of some vertices, the triangles on either side of each of its edges.
+ * @example const fans = kernels.trianglesRound(offsets, neighbourEdges, edgeCorners, probes);
+ */
+export function trianglesRound(starts: Ints, neighbourEdges: Ints, edgeCorners: Ints, vertices: Ints): CsrArrays {
+  const offsets = zeros<i32>(vertices.length + 1);
+  const triangles = uninitialised<i32>(2 * neighbourEdges.length);
+  let end = 0;
+  for (let i = 0; i < vertices.length; i++) {
+    for (let side = 2 * starts[vertices[i]]; side < 2 * starts[vertices[i] + 1]; side++) {
+      const corner = edgeCorners[2 * neighbourEdges[side >> 1] + (side & 1)];
+      if (corner >= 0) triangles[end++] = corner / 3;
+    }
+    offsets[i + 1] = end;
+  }
+  return { offsets, neighbours: triangles.truncate(end) };
 }
