@@ -22,6 +22,7 @@ import { RestMesh } from './rest-mesh.ts';
 import type { Rig } from './rig.ts';
 import type { RiggedSurface } from './rigged-surface.ts';
 import { rigSurface } from './rigged-surface.ts';
+import { findScenery } from './scenery.ts';
 import type { Segmentation } from './segmentation.ts';
 import type { RigOptions } from './skeleton/analyse.ts';
 import { analyseSkeleton } from './skeleton/analyse.ts';
@@ -120,7 +121,9 @@ export class Analysis implements RiggedSurface {
   // The getters are inlined into hot loops, so what they do only once is kept out of them.
   #weld(): Surface {
     const { meshes } = this.character;
-    return isFirstVersion(this.options) ? weldMeshes(meshes, false) : weldMeshes(meshes.map(withDefaultMorphs));
+    return isFirstVersion(this.options)
+      ? weldMeshes(meshes, false)
+      : weldMeshes(meshes.map(withDefaultMorphs), true, findScenery(this.character));
   }
 
   get #rigged(): RiggedSurface {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
+import { notesOnStrays } from '../anatomy/scenery.ts';
 import { findVariants, type VariantOptions, type WornSet, wear, wornSets } from '../anatomy/variants.ts';
 import { aboutFile, InputError, inputError } from '../core/errors.ts';
 import { flagOf } from '../core/options.ts';
@@ -17,7 +18,6 @@ import { encodePng } from '../renders/png.ts';
 import type { RendererName } from '../renders/shots.ts';
 import { planShot } from '../renders/shots.ts';
 import type { Character } from '../rig/character.ts';
-import { farPieceNote } from '../rig/surface.ts';
 import { compareOrUpdateGolden, goldenFolderOf } from './check-golden.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
 import { writeAtomically } from './io/disk.ts';
@@ -96,7 +96,7 @@ async function checkWorn(
 
   const notes = [
     ...judgement.idleRules,
-    ...analysis.surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
+    ...notesOnStrays(character, analysis.surface),
     ...(ranPoses ? [] : ['No pose could run on this rig, so nothing was proved.']),
   ];
   const golden =

@@ -3,6 +3,7 @@
 import type { Analysis } from '../anatomy/analysis.ts';
 import { mirrorPlane } from '../anatomy/mirror-map.ts';
 import { deformingBones } from '../anatomy/rig.ts';
+import { notesOnStrays } from '../anatomy/scenery.ts';
 import { reflect } from '../anatomy/skeleton/symmetry.ts';
 import { indicesWhere, range } from '../core/numbers.ts';
 import { axisOf, determinant, nearlyEqual } from '../core/transform.ts';
@@ -10,7 +11,6 @@ import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, ty
 import { counted, listed, percent } from '../core/wording.ts';
 import { findCoincident } from '../geometry/coincident.ts';
 import { worldMatrices } from '../rig/character.ts';
-import { farPieceNote } from '../rig/surface.ts';
 import { observeFusedLimbs } from './findings/fused-limbs.ts';
 import { observeJoints } from './findings/joints.ts';
 import { kindOf, remedyOf } from './findings/kinds.ts';
@@ -209,9 +209,7 @@ export function meshIssues(analysis: Analysis): Issue[] {
       'note',
       `${counted(overlapping.length, 'shell lies', 'shells lie')} partly under or inside another: ${listed(overlapping.map((shell) => analysis.shellNames[shell]))}.`,
     ),
-    ...surface.strayMeshes.flatMap((mesh) =>
-      issue(true, 'far-piece', 'warning', farPieceNote(character.meshes[mesh].name)),
-    ),
+    ...notesOnStrays(character, surface).flatMap((note) => issue(true, 'far-piece', 'warning', note)),
   ];
 }
 

@@ -22,7 +22,7 @@ const RIM_TOLERANCE = 5e-4;
  * @example const welded = surface.weldedOf[surface.meshStart[mesh] + vertex];
  */
 export class Surface extends WeldedMesh {
-  /** The bounding box without the stray meshes: those that lie far from the rest, or dwarf it. */
+  /** The bounding box without the stray meshes: scenery, and those that lie far from the rest or dwarf it. */
   declare readonly bounds: Bounds;
   /** The longest side of `bounds`, in metres. */
   declare readonly size: number;
@@ -36,9 +36,9 @@ export class Surface extends WeldedMesh {
   declare readonly triangleMaterials: Uint16Array;
 }
 
-function findStrays(meshes: readonly Mesh[]): number[] {
+function findStrays(meshes: readonly Mesh[], scenery: readonly number[]): number[] {
   const boxes = meshes.map((mesh) => boundsOf(mesh.positions));
-  const largest = maxBy(meshes.keys(), (index) => meshes[index].positions.length) ?? 0;
+  const largest = maxBy(meshes.keys(), (index) => (scenery.includes(index) ? 0 : meshes[index].positions.length)) ?? 0;
   const strays = new Set(meshes.keys());
   let body = boxes[largest];
   for (let grew = true; grew; ) {
@@ -46,6 +46,7 @@ function findStrays(meshes: readonly Mesh[]): number[] {
     for (const index of strays) {
       const box = boxes[index];
       if (
+        scenery.includes(index) ||
         box.size > 12 * body.size ||
         gapBetween(body, box) > 0.3 * Math.max(body.size, Math.min(box.size, 3 * body.size))
       )
@@ -62,7 +63,11 @@ function findStrays(meshes: readonly Mesh[]): number[] {
  * the two sides of double-sided cloth. `Analysis.surface` caches the result.
  * @example const surface = weldMeshes(character.meshes);
  */
-export function weldMeshes(meshes: readonly Mesh[], joinsRims: boolean = true): Surface {
+export function weldMeshes(
+  meshes: readonly Mesh[],
+  joinsRims: boolean = true,
+  scenery: readonly number[] = [],
+): Surface {
   const meshStart = [0];
   for (const mesh of meshes) meshStart.push(meshStart[meshStart.length - 1] + vertexCountOf(mesh));
   const positions = new Float64Array(3 * meshStart[meshes.length]);
@@ -77,7 +82,7 @@ export function weldMeshes(meshes: readonly Mesh[], joinsRims: boolean = true): 
     triangles.set(kernels.shiftIndices(mesh.triangles, meshStart[index]), corner);
     corner += mesh.triangles.length;
   });
-  const strayMeshes = findStrays(meshes);
+  const strayMeshes = findStrays(meshes, scenery);
   const bounds = boundsOf(...meshes.filter((_, index) => !strayMeshes.includes(index)).map((mesh) => mesh.positions));
   const known: number[] = [];
   meshes.forEach(({ firstCopies = [] }, index) => {

@@ -86,7 +86,7 @@ function observeUnbound({ character, surface, types }: Analysis): Observation[] 
     const within = bounds.centre.every(
       (value, axis) => value > low[axis] + (axis === 1 ? margin : -margin) && value < high[axis] + 5 * margin,
     );
-    if (skinned.length > 0 && !within) return [];
+    if (skinned.length > 0 && (!within || surface.strayMeshes.includes(index))) return [];
     return [
       {
         code: 'unweighted',
