@@ -14,10 +14,21 @@ export function optimiseKernelsEarly(): void {
   if (Number.parseInt(process.versions.v8, 10) > LAST_KNOWN_V8) return;
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-lazy-compilation --wasm-num-compilation-tasks=1');
   compileKernels();
+  // While a flag differs from its default, V8 rejects all stored bytecode, also that of Node's own modules.
   setFlagsFromString('--wasm-dynamic-tiering --wasm-lazy-compilation --wasm-num-compilation-tasks=128');
-  // The kernels do the heavy loops, so deep inlining speeds nothing up, and it is a fifth of a command's processor time.
-  // While a flag differs from its default V8 rejects all stored bytecode, so this waits until the command has loaded.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+}
+
+/** The commands that run long enough for V8 to optimise much of their JavaScript. */
+const LONG_COMMANDS = ['bind', 'check', 'update'];
+
+/**
+ * Makes V8 inline less in a long command. The kernels do the heavy loops, so deep inlining speeds nothing up, and it takes a
+ * fifth of the processor time. The flag stays set, at the cost of the code caches of the few modules that load later.
+ * @example limitInlining('bind');
+ */
+export function limitInlining(command: string): void {
+  if (LONG_COMMANDS.includes(command) && Number.parseInt(process.versions.v8, 10) <= LAST_KNOWN_V8)
+    setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 }
 
 /**
