@@ -37,7 +37,7 @@ function describeInspection({ file, kind, plan, size, facing, meshes, bones, cli
       meshes.map((mesh) => [
         mesh.name,
         mesh.type,
-        mesh.bound ? 'bound' : mesh.carriedBy ? `on ${mesh.carriedBy}` : 'not bound',
+        mesh.bound ? 'bound' : mesh.carriedBy ? `on ${mesh.carriedBy}` : mesh.scenery ? 'scenery' : 'not bound',
         counted(mesh.vertices, 'vertex', 'vertices'),
         mesh.variantOf ? `variant of ${mesh.variantOf}: ${mesh.variantReason}` : counted(mesh.shells.length, 'shell'),
       ]),

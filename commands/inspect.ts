@@ -6,6 +6,7 @@ import { MESH_TYPES, typeOfMesh } from '../anatomy/parts.ts';
 import { findPieces, type Piece, type PieceKind, type TypeOf, typeOfVertices } from '../anatomy/pieces.ts';
 import type { BodyPlanName } from '../anatomy/plans/registry.ts';
 import { riggedPart } from '../anatomy/rigged-surface.ts';
+import { findScenery } from '../anatomy/scenery.ts';
 import { NO_SKELETON } from '../anatomy/skeleton/joint-tree.ts';
 import { findVariants, type VariantOptions, wear, wornSets } from '../anatomy/variants.ts';
 import { requireOptions } from '../config/operation-options.ts';
@@ -39,6 +40,8 @@ export interface Inspection {
     bound: boolean;
     /** The joint that an unskinned mesh is parented to. */
     carriedBy?: string;
+    /** Whether it is a floor or stands on one, so that `bind` leaves it alone. */
+    scenery?: boolean;
     /** The mesh of which it is a level of detail or an alternative. */
     variantOf?: string;
     /** Why it is taken for that. */
@@ -119,6 +122,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
   }
   const rig = character.joints.length > 0 ? analysis.rig : undefined;
   const loops = new Map(rig ? measureJointShapes(analysis).map((shape) => [shape.bone.index, shape.loops]) : []);
+  const scenery = findScenery(character);
   const noSkeleton: Issue = { code: 'no-skeleton', severity: 'warning', message: NO_SKELETON };
   return {
     version: 1,
@@ -132,6 +136,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
       type: mesh.parentJoint === undefined ? parts[index].type : 'rigid',
       bound: mesh.weights !== undefined,
       carriedBy: character.joints[mesh.parentJoint ?? -1]?.name,
+      scenery: scenery.includes(index) || undefined,
       variantOf: character.meshes[variants[index]?.of ?? -1]?.name,
       variantReason: variants[index]?.reason,
       vertices: vertexCountOf(mesh),
