@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { findScenery } from '../../anatomy/scenery.ts';
+import { check } from '../../commands/check.ts';
 import { inspect } from '../../commands/inspect.ts';
 import { bind } from '../../commands/solve.ts';
 import { range } from '../../core/numbers.ts';
@@ -66,4 +67,17 @@ test.each([{ include: ['Slab'] }, { meshTypes: { Slab: 'rigid' } }])('%j binds a
 test('inspect names the scenery', async () => {
   const { meshes } = await inspect(withMore(floor));
   expect(meshes.filter(({ scenery }) => scenery).map(({ name }) => name)).toEqual(['Slab']);
+});
+
+test('the check measures a character alike with and without its scenery, and names that once', async () => {
+  const alone = await coarseBound();
+  const options = { poses: ['squat'], clips: false };
+  const [bare, staged] = await Promise.all(
+    [alone, { ...alone, meshes: [...alone.meshes, floor, trunk, crown] }].map(
+      async (character) => (await check(character, options)).characters[0],
+    ),
+  );
+  expect(staged.findings).toEqual(bare.findings);
+  expect(staged.size).toBe(bare.size);
+  expect(staged.notes.filter((note) => /Slab/.test(note))).toEqual([expect.stringMatching(/Trunk.*scenery/)]);
 });
