@@ -76,7 +76,7 @@ export function pathTo({ parents }: BallTree, ball: number): number[] {
 
 /**
  * Prunes a tree to the branches that stand out by at least `least`, the bulkiest first. The balls in `given` count
- * as part of the skeleton from the start, and `weights` scale the bulk of each ball.
+ * as part of the skeleton from the start.
  * @example const tips = pruneTree(balls, tree, [0], 0.03 * size).map(({ path }) => path.at(-1));
  */
 export function pruneTree(
@@ -85,7 +85,6 @@ export function pruneTree(
   given: Iterable<number>,
   least: number,
   most: number = 40,
-  weights?: readonly number[],
 ): SkeletonBranch[] {
   const clearances = new Float64Array(balls.length).fill(Infinity);
   const spheres = Float64Array.from(balls.flatMap(({ centre, radius }) => [...centre, radius]));
@@ -110,8 +109,7 @@ export function pruneTree(
       const parent = taken.has(ball) ? -1 : tree.parents[ball];
       const step = parent < 0 ? 0 : tree.lengths[ball] - tree.lengths[parent];
       forks[ball] = parent < 0 ? ball : forks[parent];
-      bulks[ball] =
-        parent < 0 ? 0 : bulks[parent] + Math.min(step, clearances[ball]) * balls[ball].radius * (weights?.[ball] ?? 1);
+      bulks[ball] = parent < 0 ? 0 : bulks[parent] + Math.min(step, clearances[ball]) * balls[ball].radius;
     }
     const tip = maxBy(
       tree.order.filter((ball) => clearances[ball] > least && forks[ball] !== ball),

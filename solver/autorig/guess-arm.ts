@@ -42,7 +42,7 @@ const LONG_ARM = 0.55;
 /** The usual length of an arm: this fraction of its shoulder's height, and no more than this many of its radii. */
 const USUAL_ARM = { height: 0.49, radii: 18 };
 /** A line that is this many times an arm's usual length, and turns by this many degrees at the hand, has a prop on it. */
-const HOLDING = { length: 1.3, degrees: 30 };
+const HOLDING = { length: 1.6, degrees: 30 };
 /** A hand is seldom shorter than this many radii of the upper arm, so it takes up more of a stout arm. */
 const SHORT_HAND = 3;
 

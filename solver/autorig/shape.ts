@@ -79,9 +79,7 @@ export function withSkeleton(
   const areasBeyond = Float64Array.from(graph.balls, ({ area }) => area);
   for (const ball of tree.order.slice(1).reverse()) areasBeyond[tree.parents[ball]] += areasBeyond[ball];
   const inSheet = graph.balls.map((_, ball) => liesInSheet(graph, tree, ball));
-  // A cape or a hat has branches without number, which must not crowd out a slender arm.
-  const weights = inSheet.map((isFlat) => (isFlat ? 0.25 : 1));
-  const branches = pruneTree(graph.balls, tree, [root], LEAST_BRANCH * size, MOST_BRANCHES, weights);
+  const branches = pruneTree(graph.balls, tree, [root], LEAST_BRANCH * size, MOST_BRANCHES);
   const tips = branches.map(({ path }) => path[path.length - 1]);
   return { ...graph, tree, tips, areasBeyond, inSheet, size };
 }
