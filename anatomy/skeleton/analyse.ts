@@ -26,12 +26,13 @@ import { type BodyFrame, type Bone, boneNamed, hasEnd, indexRig, type Rig } from
 import { findCarriers } from './carriers.ts';
 import { findCreature } from './creature.ts';
 import { labelCreature } from './creature-roles.ts';
-import { attachDetachedFeet, attachTargets } from './detached-feet.ts';
+import { attachDetachedFeet, attachTargets, isPole } from './detached-feet.ts';
 import { findExtents } from './extents.ts';
 import { findFace } from './faces.ts';
 import { findCreatureHands, findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';
 import { buildJointTree, type JointTree } from './joint-tree.ts';
+import { endsInLeafBone, isLeafBone } from './leaf-bones.ts';
 import { labelJoints } from './roles.ts';
 import { findPlane, findTwins, namedLeft, type Plane } from './symmetry.ts';
 
@@ -115,7 +116,8 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
       : tails[main];
   };
   const bones = joints.map(({ name }, index): Bone => {
-    const idle = tree.helper[index] ? 'helper' : carriers.has(index) ? 'root' : isTip[index] ? 'tip' : undefined;
+    const isHelper = tree.helper[index] || (tree.measuresVersion >= 2 && isPole(tree, index, isTip, surface));
+    const idle = isHelper ? 'helper' : carriers.has(index) ? 'root' : isTip[index] ? 'tip' : undefined;
     return {
       index,
       name,
@@ -176,8 +178,18 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
   const { roles = {}, measuresVersion = MEASURES_VERSION } = options;
   const points = samplePoints(character, surface);
   const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
-  const tree = buildJointTree(character, size, roles, measuresVersion);
-  const reading = asCreature(tree, readBones(character, surface, tree, points), points);
+  const readWith = (given: Readonly<Record<string, Role>>): [JointTree, Reading] => {
+    const tree = buildJointTree(character, size, given, measuresVersion);
+    return [tree, readBones(character, surface, tree, points)];
+  };
+  let [tree, plain] = readWith(roles);
+  // Leaf bones tell where bones end, so they are set aside only where they have passed for a part of the body.
+  if (measuresVersion >= 2 && plain.humanoids.some((body) => endsInLeafBone(joints, body))) {
+    const leaves = joints.filter((_, joint) => isLeafBone(joints, joint)).map(({ name }) => [name, 'helper']);
+    const again = readWith({ ...Object.fromEntries(leaves), ...roles });
+    if (again[1].humanoids.length === plain.humanoids.length) [tree, plain] = again;
+  }
+  const reading = asCreature(tree, plain, points);
   const bones = finishBones(reading, character, options);
   if (!bones.some((bone) => bone.deforms))
     throw inputError(

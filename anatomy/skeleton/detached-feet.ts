@@ -62,3 +62,14 @@ export function attachTargets({ heads, hints, helper, parents, size }: JointTree
     if (joint !== undefined && !lineage(parents, joint).includes(target)) parents[target] = joint;
   }
 }
+
+/**
+ * Whether a joint is a lone bone in the air, far from any skin, as an IK pole is under any name.
+ * @example isPole(tree, kneeTarget, isTip, surface); // true
+ */
+export function isPole(tree: JointTree, joint: number, isTip: readonly boolean[], surface: Surface): boolean {
+  const { heads, parents, children, certain } = tree;
+  const isLone = parents[joint] < 0 && !certain[joint] && children[joint].every((child) => isTip[child]);
+  if (!isLone || !children.some((below, other) => below.length > 1 && !tree.helper[other])) return false;
+  return (surface.bvh.nearest(heads[joint])?.distance ?? 0) > 0.1 * tree.size && isOutside(surface, heads[joint]);
+}

@@ -24,6 +24,7 @@ import { type Joint, lineage } from '../../rig/character.ts';
 import { type Humanoid, hasEnd } from '../rig.ts';
 import { isNamedCarrier } from './carriers.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
+import { isLeafBone } from './leaf-bones.ts';
 
 /**
  * For each joint: where its bone ends in metres, the child that continues it or -1, and whether it is only an end
@@ -222,7 +223,9 @@ export function findExtents(
       !essential.has(joint) &&
       !tree.certain[joint] &&
       (next[parent] === joint || hints[joint].marksEnd);
-    isTip[joint] = mayBeTip && reach[joint] < before * TIP_REACH[hints[joint].marksEnd ? 'named' : 'unnamed'];
+    const isAdded = tree.measuresVersion >= 2 && isLeafBone(joints, joint);
+    isTip[joint] =
+      mayBeTip && (isAdded || reach[joint] < before * TIP_REACH[hints[joint].marksEnd ? 'named' : 'unnamed']);
     tails[joint] = addScaled(heads[joint], directions[joint], Math.max(reach[joint], 0.002 * tree.size));
   }
   // Where the file has tails, an open end and a bone of the face end as the artist drew them, and need no marker.
@@ -232,6 +235,10 @@ export function findExtents(
     tails[joint] = transformPoint(bind, [0, length, 0]);
     isTip[joint] &&= hints[joint].marksEnd;
   }
+  // So does a bone whose leaf bone was set aside.
+  for (const [leaf, { parent }] of tree.measuresVersion >= 2 ? joints.entries() : [])
+    if (tree.helper[leaf] && isLeafBone(joints, leaf) && open.includes(parent) && !isTip[parent])
+      tails[parent] = heads[leaf];
   // Twins end alike, so that a symmetric character gets symmetric weights.
   for (const joint of open)
     if (isTip[joint] !== isTip[twins[joint]]) isTip[joint] = isTip[twins[joint]] = hints[joint].marksEnd;

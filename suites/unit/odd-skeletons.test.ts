@@ -10,9 +10,9 @@ const sketchesOf = ({ joints }) =>
   joints.map(({ name, parent, bind }) => [name, joints[parent]?.name, translationOf(bind)]);
 
 /** The rig that a sample's first mesh has on other joints. */
-function rigOn({ meshes: [mesh] }, sketches) {
+function rigOn({ meshes: [mesh] }, sketches, options?) {
   const built = assemble('odd', sketches, [{ name: mesh.name, shape: { points: [], faces: [] }, colour: [1, 1, 1] }]);
-  return rigOf({ ...built, meshes: [{ ...mesh, node: built.meshes[0].node }] });
+  return rigOf({ ...built, meshes: [{ ...mesh, node: built.meshes[0].node }] }, options);
 }
 
 const rolesOf = ({ bones }, ...names) => names.map((name) => bones.find((bone) => bone.name === name).role);
@@ -116,4 +116,27 @@ test('a dog in mid-stride faces along its trunk, and stands level', () => {
   const { plan, frame } = rigOn(quadruped(), sketches);
   expect(plan).toBe('quadruped');
   expect(distance(frame.forward, [0, 0, 1]) + distance(frame.up, [0, 1, 0])).toBeLessThan(0.02);
+});
+
+test("Blender's leaf bones are no head, hand or foot, and a lone bone in the air holds no skin", () => {
+  const sketches = sketchesOf(humanoid()).filter(
+    ([name]) => !/^(head|toe|thumb|index|middle|ring|pinky|hand)/.test(name),
+  );
+  const leaves = withRightSide([
+    ['neck_end', 'neck', [0, 1.6, 0]],
+    ['forearm.L_end', 'forearm.L', [0.69, 1.42, 0]],
+    ['forearm.R_end', 'forearm.R', [-0.69, 1.42, 0]],
+    ['knee.L', undefined, [0.1, 0.5, 0.6]],
+  ]);
+  const unnamed = (name) => name?.replace(/neck|forearm|upper_arm|knee/, (word) => [...word].reverse().join(''));
+  const all = [...sketches, ...leaves].map(([name, parent, at]) => [unnamed(name), unnamed(parent), at]);
+  const { plan, bones } = rigOn(onlyMeshes(humanoid(), 'Body'), all);
+  expect([plan, bones.slice(sketches.length).filter(({ deforms }) => deforms)]).toEqual(['humanoid', []]);
+  expect(bones.find(({ name }) => name === unnamed('forearm.L')).tail).toEqual([0.69, 1.42, 0]);
+});
+
+test('a leaf bone is an end marker however much skin lies beyond it, unless the config gives it a role', () => {
+  const sketches = [...sketchesOf(quadruped()), ['tail.02_end', 'tail.02', [0, 0.66, -0.57]]];
+  expect(rolesOf(rigOn(quadruped(), sketches), 'tail.02_end')).toEqual(['tip']);
+  expect(rigOn(quadruped(), sketches, { roles: { 'tail.02_end': 'tail' } }).bones.at(-1).deforms).toBe(true);
 });
