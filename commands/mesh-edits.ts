@@ -1,10 +1,11 @@
 // The operations that change a mesh's triangles or add bones for its cloth, with the config and worker threads.
 
 import { Analysis, type AnalysisOptions } from '../anatomy/analysis.ts';
-import { boneNamed } from '../anatomy/rig.ts';
+import { boneNamed, carriedBy } from '../anatomy/rig.ts';
 import { requireOptions } from '../config/operation-options.ts';
 import { inputError } from '../core/errors.ts';
 import type { Given } from '../core/options.ts';
+import type { Work } from '../core/work.ts';
 import { observeJoints } from '../metrics/findings/joints.ts';
 import { kindOf } from '../metrics/findings/kinds.ts';
 import type { Finding } from '../metrics/findings/verdicts.ts';
@@ -16,6 +17,7 @@ import { listGrowth, type MeshGrowth } from '../solver/mesh-edits/growth.ts';
 import { influenceLimit } from '../solver/mesh-edits/influence-limit.ts';
 import type { REFINE_OPTIONS, RIG_EDIT_OPTIONS, SEPARATE_OPTIONS } from '../solver/mesh-edits/options.ts';
 import type { Cut, SeparateSettings } from '../solver/mesh-edits/separate.ts';
+import type { RepairOptions } from '../solver/repair/repair.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
 import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
 import { type BindOptions, bind } from './solve.ts';
@@ -64,6 +66,36 @@ function withMeshesOf(character: Character, edited: Character): Character & { gr
   return { ...character, meshes: isBare ? meshes : edited.meshes, notes, growth: listGrowth(character, edited) };
 }
 
+const openErrors = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ severity, accepted }) => severity === 'error' && accepted === undefined);
+
+/** Mends the errors that the check finds on the limbs that were cut, whose weights are new. Others are the user's own. */
+async function mendCutLimbs(
+  given: Analysis,
+  { character, cuts }: { character: Character; cuts: readonly Cut[] },
+  settings: SeparateOptions & Pick<RepairOptions, 'limits' | 'overrides' | 'accepted'>,
+  work: Work,
+): Promise<Character> {
+  if (cuts.length === 0 || !character.meshes.some(({ weights }) => weights)) return character;
+  const [{ judgeAbortably }, { repair }] = await Promise.all([
+    import('../metrics/judge.ts'),
+    import('../solver/repair/repair.ts'),
+  ]);
+  const { roles, ranges, limits, overrides, accepted } = settings;
+  const budgets = { ...settings.budgets, influences: influenceLimit(given, settings) };
+  const rules = { roles, ranges, limits, overrides, accepted, budgets, clips: false, referenceMethod: 'heat' } as const;
+  const { bones } = given.rig;
+  const isCut = carriedBy(given.rig, ...cuts.map(({ bone }) => boneNamed(bones, bone)));
+  const judged = await judgeAbortably(character, { ...rules, signal: work.signal });
+  let mended = character;
+  for (const finding of openErrors(judged.findings))
+    if (bones.some(({ name, index }) => isCut[index] && finding.bones.includes(name))) {
+      const { meshes } = await repair(mended, rules, work, finding, mended === character ? judged : judged.analysis);
+      mended = { ...mended, meshes };
+    }
+  return mended;
+}
+
 /**
  * Cuts fused fingers and limbs apart, and closes both sides of each cut. No vertex moves, and the weights change only
  * round the cuts. A mesh with no skeleton is cut where `rig` would find its limbs, and stays without one.
@@ -75,7 +107,10 @@ export async function separate(character: Character, options: SeparateOptions = 
   const { separateLimbs } = await import('../solver/mesh-edits/separate.ts');
   const settings = settingsFor(await openProject(options), character.name, options);
   const analysis = await analyse(character, settings);
-  const parted = await withPool(options, (work) => separateLimbs(analysis, settings, work));
+  const parted = await withPool(options, async (work) => {
+    const cut = await separateLimbs(analysis, settings, work);
+    return { ...cut, character: await mendCutLimbs(analysis, cut, settings, work) };
+  });
   return { ...withMeshesOf(character, parted.character), cuts: parted.cuts };
 }
 
@@ -132,9 +167,6 @@ export async function chains(character: Character, options: ChainsOptions = {}):
 
 /** The switches by which `rig` makes these edits. */
 export type RigEditOptions = Given<typeof RIG_EDIT_OPTIONS>;
-
-const openErrors = (findings: readonly Finding[]): Finding[] =>
-  findings.filter(({ severity, accepted }) => severity === 'error' && accepted === undefined);
 
 /** Binds a mesh that was separated, and settles its weights. As that changes them, they are checked and mended last. */
 async function bindSeparated(character: Character, cuts: readonly Cut[], options: BindOptions): Promise<Character> {

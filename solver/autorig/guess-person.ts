@@ -110,7 +110,7 @@ export function guessPerson(target: RigTarget, stance: BodyFrame): { markers: Ma
   };
   const doubts: [unknown, string][] = [
     [!fit.legs, 'The legs cannot be told apart, so their markers are placed by proportion. Check them.'],
-    [!fit.arms, 'The arms cannot be told from the trunk, so their markers are placed by proportion. Check them.'],
+    [!fit.arms, 'The arms cannot be told from the trunk, so their markers are estimated. Check them.'],
     [Math.abs(lead) < CLEAR_FEET, 'The feet do not show which way it faces. Check "forward" in the markers.'],
   ];
   return {
