@@ -7,7 +7,7 @@ const EXTERNAL = [
 ];
 const SUITES = {
   checked: { include: ['suites/unit/*.test.ts'] },
-  external: { include: ['suites/{e2e,release}/*.test.ts'] },
+  external: { include: ['suites/{e2e,properties,release}/*.test.ts'] },
   quick: { include: ['suites/**/*.test.ts'], exclude: EXTERNAL, env: { SKINPROOF_CORPUS: '' } },
 };
 

@@ -7,7 +7,7 @@ import { readCharacter, writeCharacter } from '../../commands/io/character-files
 import { decodePng } from '../../renders/png.ts';
 import { humanoidSample } from '../../samples/humanoid.ts';
 import { commandLineIn } from '../support/command.ts';
-import { contentsOf, ROOT, scratch } from '../support/files.ts';
+import { contentsOf, IS_QUICK, ROOT, scratch } from '../support/files.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
 import { coarseBound, coarseHumanoid, forearmOnThigh, once, verticesOf, weightFaults } from '../support/shapes.ts';
 
@@ -77,7 +77,8 @@ test('a bad file or call exits 2 with one message, and writes nothing', async ()
   expect(readdirSync(folder)).toEqual(before);
 });
 
-test('the thread count changes no byte', async () => {
+// A solve takes workers only on a dense mesh, which is left to `npm run test:external`.
+test.skipIf(IS_QUICK)('the thread count changes no byte', async () => {
   const { run, at } = await project();
   await writeCharacter(at('dense.glb'), dense());
   for (const threads of [1, 3]) {

@@ -5,6 +5,7 @@ import { buildTopology } from '../../geometry/topology.ts';
 import { MISSING_JOINT } from '../../rig/weights.ts';
 import { assemble, triangulate, withRightSide } from '../../samples/assemble.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
+import { IS_QUICK } from './files.ts';
 import { withRows } from './rows.ts';
 
 /** A lumpy symmetric creature with a random spine and limbs, UV seams, and a loose ball on one side. */
@@ -147,7 +148,12 @@ function painted(character, seed, damaged) {
 /** For a longer search: `PROPERTY_SEED=7 PROPERTY_SCALE=20 npx vitest run suites/properties`. */
 const SEED = Number(process.env.PROPERTY_SEED ?? 2026);
 const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
-export const runs = (count) => ({ seed: SEED, numRuns: SCALE * count, endOnFailure: true });
+/** `npm test` tries the first half of the cases, and `npm run test:external` all. */
+export const runs = (count) => ({
+  seed: SEED,
+  numRuns: Math.ceil((SCALE * count) / (IS_QUICK ? 2 : 1)),
+  endOnFailure: true,
+});
 
 const seeds = fc.noBias(fc.nat());
 
