@@ -183,12 +183,24 @@ test('a saved pose is for its own character, keeps what its clip moves, and can 
     join(folder, 'other.glb'),
     renamed(body, (name) => name.replace('forearm', 'lower_arm')),
   );
-  const { page, click, said, dialogs, textOf } = await openPage(url);
+  const { page, click, said, dialogs, textOf, verdict } = await openPage(url);
   const keep = async (name) => {
     await page.type('[aria-label="Name of the pose"]', `${name}\n`);
     await said(`Saved "${name}"`);
   };
+  await verdict();
   await page.keyboard.type('/elbow left\nrx40\n');
+  // A busy browser may drop a write that starts as the page unloads.
+  await page.waitForFunction(
+    async () => {
+      const done = (request) =>
+        new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)));
+      const database = await done(indexedDB.open('skinproof'));
+      const drafts = await done(database.transaction('drafts').objectStore('drafts').getAll());
+      return drafts.some(({ stance }) => Object.keys(stance.turns).length > 0);
+    },
+    { polling: 250 },
+  );
   await page.reload();
   await click('Restore');
   await page.waitForFunction(() => document.querySelector('footer')?.textContent.includes('Restored'));
