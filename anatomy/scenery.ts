@@ -9,6 +9,7 @@ import { Bvh } from '../geometry/bvh.ts';
 import { spreadIndices } from '../geometry/overlap.ts';
 import { SegmentSet } from '../geometry/segment-set.ts';
 import { type Character, type Mesh, vertexCountOf } from '../rig/character.ts';
+import { linksOf } from '../rig/links.ts';
 import { farPieceNote, type Surface } from '../rig/surface.ts';
 
 /** As fractions of the skeleton's size: how near to a bone a worn mesh lies, and how far a floor reaches round the feet. */
@@ -65,9 +66,7 @@ export function findScenery({ joints, meshes }: Character): number[] {
   });
   if (scenery.length === 0) return [];
 
-  const links = new SegmentSet(
-    joints.map(({ parent }, joint) => ({ head: heads[parent] ?? heads[joint], tail: heads[joint] })),
-  );
+  const links = new SegmentSet(linksOf(joints));
   const enclosesJoint = (bvh: Bvh): boolean => heads.some((head) => AXES.every((axis) => bvh.cast(head, axis)));
   const apart = loose.filter(
     (mesh) =>
@@ -89,6 +88,7 @@ export function findScenery({ joints, meshes }: Character): number[] {
  * @example const notes = notesOnStrays(character, analysis.surface);
  */
 export function notesOnStrays(character: Character, { strayMeshes }: Surface): string[] {
+  if (strayMeshes.length === 0) return [];
   const scenery = findScenery(character).filter((mesh) => strayMeshes.includes(mesh));
   const nameOf = (mesh: number): string => character.meshes[mesh].name;
   const far = strayMeshes.filter((mesh) => !scenery.includes(mesh)).map((mesh) => farPieceNote(nameOf(mesh)));

@@ -165,6 +165,7 @@ export function hangCloth({ rigged, besideArm }: LooseCloth, weights: Weights): 
  */
 export function coveredThighs(rigged: RiggedSurface, takesPart: (vertex: number) => unknown): Contact[] {
   const { bones, humanoids } = rigged.rig;
+  if (humanoids.length === 0) return [];
   const { owner } = rigged.segmentation;
   const isThigh = bones.map(({ main }) => humanoids.some(({ legs }) => legs.some(({ upper }) => upper === main)));
   return findCovered(rigged, takesPart, SKIRT_REACH).filter(({ vertex }) => isThigh[owner[vertex]]);

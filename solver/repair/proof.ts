@@ -1,6 +1,5 @@
 // What the check's own measures say of weights that were just made.
 
-import { translationOf } from '../../core/transform.ts';
 import { pointAt } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { spreadIndices } from '../../geometry/overlap.ts';
@@ -10,6 +9,7 @@ import { meshOf, type Verdict } from '../../metrics/findings/limits.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
 import type { Judgement, JudgeOptions } from '../../metrics/judge.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
+import { linksOf } from '../../rig/links.ts';
 import { dominantJoint } from '../../rig/weights.ts';
 
 /** A mesh that lags by more than this fraction of the character's size is not bound in any useful sense. */
@@ -28,10 +28,9 @@ const isFault = ({ code, severity, accepted }: Pick<Finding | Verdict, 'code' | 
  * @example if (findSuspects(bound, [0, 1]).length > 0) judge(bound, AT_REST);
  */
 export function findSuspects({ joints, meshes }: Character, chosen: readonly number[]): number[] {
-  const heads = joints.map(({ bind }) => translationOf(bind));
-  const links = joints.map(({ parent }, joint) => ({ head: heads[parent] ?? heads[joint], tail: heads[joint] }));
+  const links = linksOf(joints);
   const segments = new SegmentSet(links);
-  const slack = UNBOUND_FROM * boundsOf(heads.flat()).size;
+  const slack = UNBOUND_FROM * boundsOf(links.flatMap(({ tail }) => tail)).size;
   return chosen.filter((index) => {
     const { positions, weights } = meshes[index];
     const samples = spreadIndices(vertexCountOf(meshes[index]), SAMPLES);
