@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { render } from '../../commands/render.ts';
 import { indicesWhere } from '../../core/numbers.ts';
 import { rotationAbout, rotationMatrix } from '../../core/transform.ts';
-import { BACKGROUND } from '../../renders/image.ts';
+import { BACKGROUND, blankImage } from '../../renders/image.ts';
+import { drawText } from '../../renders/lettering.ts';
 import { decodePng } from '../../renders/png.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
 import { heatHumanoid, humanoid, meanOf, moved } from '../support/shapes.ts';
@@ -43,4 +44,13 @@ test('a mesh with no skeleton is drawn as it stands, and takes no pose', async (
   const [front, side] = [await outline(bare), await outline(bare, { view: 'side' })];
   expect([front.width > 75, front.height > 75, side.width < 20]).toEqual([true, true, true]);
   await expect(render(bare, { pose: 'squat' })).rejects.toThrow('no skeleton');
+});
+
+test('every letter and digit of a label is drawn, and no two alike', () => {
+  const drawn = [...' ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_%'].map((letter) => {
+    const image = blankImage(3, 5);
+    drawText(image, letter, 0, 0, 1);
+    return image.data.join();
+  });
+  expect(new Set(drawn).size).toBe(drawn.length);
 });
