@@ -69,6 +69,7 @@ export function fileNameFor(text: string): string {
  * @example const isUnchanged = meshHashOf(analysis) === baseline.meshHash;
  */
 export function meshHashOf({ character: { meshes, joints }, surface }: Analysis): string {
+  // Places are rounded to a 2000th of the size. The odd offset keeps round coordinates off the borders of the steps.
   const skeleton = joints.map(({ name, parent, bind }) => [
     name,
     parent,
@@ -114,8 +115,8 @@ export function baselineOf(
  */
 function sortedJson(value: unknown): string {
   const tidy = (_key: string, item: unknown): unknown => {
-    if (typeof item === 'number')
-      return Number.isInteger(item) ? item : Math.abs(item) < 1e-9 ? 0 : Number(item.toPrecision(5));
+    if (typeof item === 'number' && !Number.isInteger(item))
+      return Math.abs(item) < 1e-9 ? 0 : Number(item.toPrecision(5));
     return item && typeof item === 'object' && !Array.isArray(item)
       ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
       : item;

@@ -87,6 +87,9 @@ export function signatureOf({ character, surface, weights }: Analysis): Signatur
 
 /** Quantising and exporting again move a length, an area or a count by less than this fraction. */
 const EXPORT_ERROR = 0.002;
+/** A skin that is drawn larger or smaller at rest by more than this fraction was rescaled. */
+const SCALE_ERROR = 0.01;
+
 /** A bone that holds less of the surface than this holds nothing that can be seen. */
 const NEGLIGIBLE_AMOUNT = 1e-5;
 
@@ -190,7 +193,7 @@ export function findRigChanges(before: Signature, after: Signature): SignatureCh
     const allowed = slack + 2 * distance(was.centroid, is.centroid);
     // Quantising can scale the stored mesh, and undo that in the skin.
     const isRescaled = [1, after.size / before.size].every(
-      (growth) => Math.abs((growth * is.restScale) / was.restScale - 1) > 0.01,
+      (growth) => Math.abs((growth * is.restScale) / was.restScale - 1) > SCALE_ERROR,
     );
     return distance(was.restPlace, is.restPlace) > allowed || isRescaled;
   });

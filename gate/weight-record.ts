@@ -8,6 +8,9 @@ import { buildWeights, Influences, type Weights } from '../rig/weights.ts';
 const LEVELS = [4095, 1023, 255];
 const MAX_BYTES = 400_000;
 
+/** Half a level, and a little for single precision. */
+const ROUNDING = 0.501;
+
 const boundVertexCount = ({ weights }: Mesh): number => (weights ? weights.offsets.length - 1 : 0);
 
 /** For each joint, the vertices that it holds and its rounded weights on them. Vertices count on through the meshes. */
@@ -111,7 +114,7 @@ export function withRecordedWeights(character: Character, record: Uint8Array): C
       const recorded = rows[start + vertex] ?? [];
       difference.clear().addVertex(own, vertex).normalize();
       for (let i = 0; i < recorded.length; i += 2) difference.add(recorded[i], -recorded[i + 1]);
-      if (difference.map((value) => Math.abs(value) - 0.501 / levels).count === 0) return row.addVertex(own, vertex);
+      if (difference.map((value) => Math.abs(value) - ROUNDING / levels).count === 0) return row.addVertex(own, vertex);
       hasChanged = true;
       for (let i = 0; i < recorded.length; i += 2) row.add(recorded[i], recorded[i + 1]);
       return row.map((value) => value).normalize();

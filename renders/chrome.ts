@@ -31,7 +31,10 @@ function findBrowsers(): string[] {
     [PROGRAMFILES, PROGRAMFILES_32, LOCALAPPDATA].flatMap((folder) => (folder ? join(folder, path) : [])),
   );
   const onMac = ['Google Chrome', 'Microsoft Edge'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
-  const onPath = PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
+  // An empty entry would stand for the working folder, which holds the files under test.
+  const onPath = PATH.split(delimiter)
+    .filter(Boolean)
+    .flatMap((folder) => NAMES.map((name) => join(folder, name)));
   return [...new Set(SKINPROOF_CHROME ? [SKINPROOF_CHROME] : [...onPath, ...onMac, ...onWindows])].filter((path) =>
     existsSync(path),
   );

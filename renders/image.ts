@@ -13,6 +13,7 @@ export const BACKGROUND: Colour = [38, 41, 48];
 
 const GUTTER: Colour = [16, 17, 20];
 
+/** The first and third channel of a packed pixel. */
 const EVEN = 0x00ff00ff;
 
 /** A view with one integer for each pixel. */

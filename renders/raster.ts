@@ -15,6 +15,8 @@ export interface Model extends TriangleMesh {
   readonly isTwoSided?: boolean;
 }
 
+const BACK_FACE_BRIGHTNESS = 0.6;
+
 /**
  * Rasterises a model in software: one image of `size` × `size` pixels for each camera, identical on every machine.
  * @example const [image] = drawModel(model, [camera], 256);
@@ -35,7 +37,15 @@ export function drawModel(
     view[VIEW.clip] = (clip * size) / span;
   });
   const [background] = new Int32Array(blankImage(1, 1).data.buffer);
-  const pixels = kernels.drawViews(positions, triangles, colours, views, size, background, isTwoSided ? 1 : 0.6);
+  const pixels = kernels.drawViews(
+    positions,
+    triangles,
+    colours,
+    views,
+    size,
+    background,
+    isTwoSided ? 1 : BACK_FACE_BRIGHTNESS,
+  );
   return cameras.map((_, view) => ({
     width: size,
     height: size,

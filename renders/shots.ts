@@ -21,6 +21,9 @@ export interface Renderer {
 
 const PLAIN_GREY = 228;
 
+/** In pixels. Stored golden images have these sizes. */
+const TILE_SIZES = { pose: 256, joint: 160 };
+
 /** The views that make up one golden image. */
 export interface Shot {
   readonly views: readonly { readonly pose: Pose; readonly cameras: readonly Camera[] }[];
@@ -44,7 +47,7 @@ export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly P
       pose,
       cameras: jointViews(rig, pose, rig.bones[pose.stressed[0]]).slice(0, 1),
     }));
-    return { views: [{ pose: poses[0], cameras: [overview(rig, poses[0])] }, ...views], tileSize: 160 };
+    return { views: [{ pose: poses[0], cameras: [overview(rig, poses[0])] }, ...views], tileSize: TILE_SIZES.joint };
   }
   const pose = maxBy(poses, (frame) => (poses.length > 1 ? totalRotation(rig, frame) : 0)) as Pose;
   const closeCameras = closeUps(rig, pose, set.kind === 'clip' ? 1 : 4);
@@ -52,7 +55,7 @@ export function planShot(rig: Rig, set: Pick<PoseSet, 'kind'>, poses: readonly P
   const half = closeCameras.length > 2 ? 2 : 0;
   return {
     views: [{ pose, cameras: [front, ...closeCameras.slice(0, half), back, ...closeCameras.slice(half)] }],
-    tileSize: 256,
+    tileSize: TILE_SIZES.pose,
   };
 }
 
@@ -122,15 +125,9 @@ export function drawMesh(
   mesh: number,
   colours: Uint8Array,
 ): Image {
-  const { triangles, meshOf, bounds } = analysis.surface;
-  const meshTriangles = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
-  return halveImage(
-    drawModel(
-      { positions: analysis.pose(pose), triangles: meshTriangles, origin: bounds.centre, colours },
-      [camera],
-      2 * size,
-    )[0],
-  );
+  const { triangles, meshOf } = analysis.surface;
+  const own = selectTriangles(triangles, (t) => meshOf[triangles[3 * t]] === mesh);
+  return halveImage(drawModel({ ...modelOf(analysis, pose, colours), triangles: own }, [camera], 2 * size)[0]);
 }
 
 /**

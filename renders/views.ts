@@ -40,15 +40,20 @@ function bendTaken({ analysis }: Posed): Float32Array {
   return field;
 }
 
+/** The values at the end of the colour maps, as their labels give them: a ratio of lengths, and fractions of the size. */
+const FULL_SCALE = { stretch: 3, lag: 0.1, roughness: 0.01 };
+
 /** The value of each vertex in each heat map of a pose, from 0 at the start of its colour map to 1 at the end. */
 const FIELDS: Record<Exclude<Show, 'shaded' | 'weights'>, (posed: Posed) => Float32Array> = {
-  stretch: (posed) => measureStretch(posed).field.map((strain) => 0.5 + strain / (2 * Math.log(3))),
+  stretch: (posed) => measureStretch(posed).field.map((strain) => 0.5 + strain / (2 * Math.log(FULL_SCALE.stretch))),
   volume: volumeLost,
   lag: ({ analysis, pose }) =>
-    measureMisweights(analysis, surveyWeights(analysis).lagging, pose).field.map((lag) => lag / 0.1),
+    measureMisweights(analysis, surveyWeights(analysis).lagging, pose).field.map((lag) => lag / FULL_SCALE.lag),
   bend: bendTaken,
   roughness: ({ analysis, pose }) =>
-    measureMisweights(analysis, surveyWeights(analysis).noise, pose).field.map((height) => height / 0.01),
+    measureMisweights(analysis, surveyWeights(analysis).noise, pose).field.map(
+      (height) => height / FULL_SCALE.roughness,
+    ),
   pinch: (posed) => measureCollapse(posed).field.map(radiusLost),
 };
 

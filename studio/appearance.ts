@@ -1,6 +1,7 @@
 // What the page needs to draw a character in its own materials.
 
 import type { GLTF } from '@gltf-transform/core';
+import { decodeDataUri } from '../formats/gltf/container.ts';
 import { materialName } from '../formats/gltf/read-materials.ts';
 import { writeGltfParts } from '../formats/gltf/write.ts';
 import type { Character } from '../rig/character.ts';
@@ -30,7 +31,7 @@ export async function appearanceOf(character: Character): Promise<Appearance> {
   const images = (json.images ?? []).map(({ uri = '', bufferView = -1 }) => {
     const { byteOffset = 0, byteLength = 0 } = json.bufferViews?.[bufferView] ?? {};
     const bytes = uri.startsWith('data:')
-      ? Buffer.from(uri.slice(uri.indexOf(',') + 1), 'base64')
+      ? decodeDataUri(uri)
       : (pictures.get(uri) ?? binary.subarray(byteOffset, byteOffset + byteLength));
     return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   });

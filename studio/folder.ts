@@ -1,24 +1,15 @@
-// The studio's file access. It is confined to the character's folder, and to the config's pose file and baselines.
+// What the server does for each route of `protocol.ts`.
 
 import { readdir, realpath } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
 import type { AnyMarkers } from '../anatomy/markers.ts';
-import { goldenFolderOf } from '../commands/check-golden.ts';
 import { type ReadOptions, readCharacter, writeCharacter } from '../commands/io/character-files.ts';
-import { exists, writeAtomically } from '../commands/io/disk.ts';
-import { BASELINE_NAME, readBaseline, readRecordedWeights } from '../commands/io/golden-folder.ts';
-import {
-  keyOf,
-  openProject,
-  POSES_BESIDE,
-  type ProjectOptions,
-  pathIn,
-  settingsFor,
-  withPosesBeside,
-} from '../commands/io/project.ts';
+import { writeAtomically } from '../commands/io/disk.ts';
+import { readBaseline, readRecordedWeights } from '../commands/io/golden-folder.ts';
+import { openProject, type ProjectOptions } from '../commands/io/project.ts';
 import { run } from '../commands/recipe.ts';
-import { markerStemOf, readMarkers } from '../commands/rig.ts';
+import { readMarkers } from '../commands/rig.ts';
 import { markerFileOf, requireMarkers } from '../config/marker-file.ts';
 import { requireChoice } from '../core/choices.ts';
 import { inputError } from '../core/errors.ts';
@@ -28,33 +19,13 @@ import { writeGltfParts } from '../formats/gltf/write.ts';
 import { digest, meshHashOf } from '../gate/baseline.ts';
 import { type Character, vertexCountOf } from '../rig/character.ts';
 import { appearanceOf } from './appearance.ts';
-import { PoseFile } from './pose-file.ts';
-import {
-  type FileSettings,
-  REBUILD_STEPS,
-  type Rebuild,
-  type Routes,
-  type Source,
-  type Stamp,
-  type Written,
-} from './protocol.ts';
+import { StudioFiles } from './files.ts';
+import { REBUILD_STEPS, type Rebuild, type Routes, type Source, type Stamp, type Written } from './protocol.ts';
 import { fitsCharacter, type Skin, skinOf, toPlain, withSkin } from './skin.ts';
 import { Sources, stampOf, type Version } from './sources.ts';
 
 const CHARACTER_NAME = /\.(glb|gltf|vrm|fbx|obj)$/i;
 const CLIPS_NAME = /\.(glb|gltf|fbx|bvh|vrma)$/i;
-
-/** Resolves a bare file name in the folder. A path, or a symbolic link that leads out of the folder, is refused. */
-async function pathOf(folder: string, name: unknown): Promise<string> {
-  if (typeof name === 'string' && /^[^/\\:\0]+$/.test(name) && !/^\.+$/.test(name)) {
-    const path = await realpath(join(folder, name)).catch(() => join(folder, name));
-    if (dirname(path) === folder) return path;
-  }
-  throw inputError(
-    'file-access',
-    `"${name}" is not in the folder of the character. Give a file name alone, with no folder.`,
-  );
-}
 
 /** Runs `write`, unless a version of the file other than `replaces` is in the way. */
 async function writeIfFree(path: string, replaces: Stamp | undefined, write: () => Promise<void>): Promise<Written> {
@@ -99,6 +70,21 @@ function describeRebuild({ step, skin }: Rebuild, opened: Character, after: Char
   ];
 }
 
+/** The skin that the baseline in a folder was written with. */
+async function recordedSkin(character: Character, path: string | undefined): Promise<Skin> {
+  const baseline = path === undefined ? undefined : await readBaseline(path);
+  if (path === undefined || !baseline?.weightsHash)
+    throw inputError('not-applicable', 'Its baseline holds no weights. Run "skinproof update" with images.');
+  if (baseline.meshHash !== meshHashOf(new Analysis(character)))
+    throw inputError(
+      'not-applicable',
+      'The mesh or the skeleton has changed since the baseline, whose weights no longer fit.',
+    );
+  const recorded = await readRecordedWeights(path, baseline, character);
+  if (!recorded) throw inputError('invalid-file', 'The weights of its baseline are missing or damaged.');
+  return skinOf(recorded);
+}
+
 /**
  * Reads a character, and returns the server's route handlers for it and its folder, with an id that every run on that
  * file shares.
@@ -111,24 +97,21 @@ export async function openFolder(
   const sources = new Sources(options, async (character, name, { step, skin }) => {
     requireChoice('step', step?.step, REBUILD_STEPS);
     // A recipe may name any file. A page names one in the folder, and sends its markers themselves.
-    const clipsFrom = step.step === 'animate' ? { clipsFrom: await pathOf(folder, step.clipsFrom) } : {};
+    const clipsFrom = step.step === 'animate' ? { clipsFrom: await files.pathOf(step.clipsFrom) } : {};
     if (step.step === 'rig') requireMarkers(step.markers);
     const { config: path, allowOutside } = options;
-    return run({ ...withFittingSkin(character, skin), name: givenPath(name) }, [{ ...step, ...clipsFrom }], {
+    return run({ ...withFittingSkin(character, skin), name: files.givenPath(name) }, [{ ...step, ...clipsFrom }], {
       config: path,
       allowOutside,
     });
   });
   await sources.read(await realpath(file).catch(() => file));
   const ownPath = await realpath(file);
-  const [folder, id] = [dirname(ownPath), digest(ownPath)];
-  const project = await openProject({ config: options.config }, true);
-  const { root, config } = project;
-  /** The config knows a file by the path that the user gave, which may lead through a link. */
-  const givenPath = (name: string): string => (name === basename(ownPath) ? file : join(dirname(file), name));
+  const id = digest(ownPath);
+  const files = new StudioFiles(file, ownPath, await openProject({ config: options.config }, true), options.config);
 
   const versionOf = async (source: Source): Promise<Version> => {
-    const version = await sources.find(await pathOf(folder, source?.name), source);
+    const version = await sources.find(await files.pathOf(source?.name), source);
     if (version) return version;
     throw inputError(
       'file-access',
@@ -136,34 +119,16 @@ export async function openFolder(
     );
   };
   const characterOf = async (source: Source): Promise<Character> => (await versionOf(source)).character;
-  const markerFileFor = (name: string): Promise<string> => pathOf(folder, `${markerStemOf(String(name))}.json`);
-  const poseFileFor = async (name: string): Promise<PoseFile> => {
-    await pathOf(folder, name);
-    return config.poseFile === undefined
-      ? new PoseFile(await pathOf(folder, POSES_BESIDE), name)
-      : new PoseFile(pathIn(root, config.poseFile), keyOf(project, givenPath(name)));
-  };
-  const fileSettings = async (name: string): Promise<FileSettings> => {
-    const current = await withPosesBeside(await openProject({ config: options.config }, true), [givenPath(name)]);
-    const settings = settingsFor(current, givenPath(name), {});
-    const saved = await (await poseFileFor(name)).list();
-    return { settings, savedPoses: saved.filter((pose) => settings.ownPoses?.some((own) => own.name === pose.name)) };
-  };
-  const goldenFolderFor = async (name: string): Promise<string | undefined> => {
-    if (!config.golden) return undefined;
-    const path = await goldenFolderOf({ golden: pathIn(root, config.golden), key: keyOf(project, givenPath(name)) });
-    return (await exists(join(path, BASELINE_NAME))) ? path : undefined;
-  };
 
   const routes: Routes = {
     open: async (wanted) => {
-      const path = await pathOf(folder, wanted?.name ?? basename(ownPath));
+      const path = await files.pathOf(wanted?.name ?? basename(ownPath));
       const { character, source } =
         (wanted && 'hash' in wanted && (await sources.find(path, wanted))) || (await sources.read(path));
       const { name } = source;
-      const others = (await readdir(folder)).filter((other) => other !== name).sort();
+      const others = (await readdir(files.folder)).filter((other) => other !== name).sort();
       return {
-        ...(await fileSettings(name)),
+        ...(await files.settings(name)),
         studio: id,
         source,
         character: toPlain({ ...character, name }),
@@ -171,24 +136,11 @@ export async function openFolder(
         notes: source.rebuilds.length > 0 ? [] : character.notes,
         neighbours: others.filter((other) => CHARACTER_NAME.test(other)),
         clipFiles: others.filter((other) => CLIPS_NAME.test(other)),
-        hasBaseline: (await goldenFolderFor(name)) !== undefined,
+        hasBaseline: (await files.goldenFolder(name)) !== undefined,
       };
     },
     appearance: async (source) => appearanceOf(await characterOf(source)),
-    goldenSkin: async (source) => {
-      const [character, path] = [await characterOf(source), await goldenFolderFor(source.name)];
-      const baseline = path === undefined ? undefined : await readBaseline(path);
-      if (path === undefined || !baseline?.weightsHash)
-        throw inputError('not-applicable', 'Its baseline holds no weights. Run "skinproof update" with images.');
-      if (baseline.meshHash !== meshHashOf(new Analysis(character)))
-        throw inputError(
-          'not-applicable',
-          'The mesh or the skeleton has changed since the baseline, whose weights no longer fit.',
-        );
-      const recorded = await readRecordedWeights(path, baseline, character);
-      if (!recorded) throw inputError('invalid-file', 'The weights of its baseline are missing or damaged.');
-      return skinOf(recorded);
-    },
+    goldenSkin: async (source) => recordedSkin(await characterOf(source), await files.goldenFolder(source.name)),
     rebuild: async (source, rebuild) => {
       const before = await versionOf(source);
       const { character, source: next } = await sources.extend(before, rebuild);
@@ -199,32 +151,32 @@ export async function openFolder(
       ].join(' ');
       return added.length > 0 ? { source: next, skin: skinOf(character), says } : { says };
     },
-    neighbour: async (name) => toPlain({ ...(await readCharacter(await pathOf(folder, name))), name }),
-    stampOf: async (name) => stampOf(await pathOf(folder, name)),
+    neighbour: async (name) => toPlain({ ...(await readCharacter(await files.pathOf(name))), name }),
+    stampOf: async (name) => stampOf(await files.pathOf(name)),
     save: async (name, source, skin, replaces) => {
-      const [path, { character, original }] = [await pathOf(folder, name), await versionOf(source)];
+      const [path, { character, original }] = [await files.pathOf(name), await versionOf(source)];
       const [edited, notes] = [withFittingSkin(character, skin), [] as string[]];
       await requireAvatarKept(name, source, original, edited);
       const write = (): Promise<void> => writeCharacter(path, edited, { onNote: (note) => notes.push(note) });
       return { ...(await writeIfFree(path, replaces, write)), notes };
     },
     markers: async (name) => {
-      const path = await markerFileFor(name);
+      const path = await files.markerFile(name);
       const stamp = await stampOf(path);
       return stamp === undefined ? undefined : { markers: await readMarkers<AnyMarkers>(path), stamp };
     },
     saveMarkers: async (name, markers, replaces) => {
-      const [path, text] = [await markerFileFor(name), markerFileOf(requireMarkers(markers))];
+      const [path, text] = [await files.markerFile(name), markerFileOf(requireMarkers(markers))];
       return writeIfFree(path, replaces, () => writeAtomically(path, text));
     },
     savePose: async (name, pose) => {
-      const poses = await poseFileFor(name);
+      const poses = await files.poseFile(name);
       await poses.save(pose);
-      return { ...(await fileSettings(name)), poseFile: basename(poses.path) };
+      return { ...(await files.settings(name)), poseFile: basename(poses.path) };
     },
     renamePose: async (name, pose, to) => {
-      await (await poseFileFor(name)).rename(pose, to);
-      return fileSettings(name);
+      await (await files.poseFile(name)).rename(pose, to);
+      return files.settings(name);
     },
   };
   return { id, routes };

@@ -1,5 +1,6 @@
 import { type Matrix, multiply, translation } from '../core/transform.ts';
 import { add, cross, normalize, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../core/vector.ts';
+import { linearPart } from '../formats/transform-attributes.ts';
 import { Bvh, type Hit, type RayQuery } from '../geometry/bvh.ts';
 import { vertexNormals } from '../geometry/normals.ts';
 import type { WeldedMesh } from '../geometry/welded-mesh.ts';
@@ -77,8 +78,7 @@ export class PosedSkin {
 
   /** Directions at rest as the pose turns them. `weights` has a row for each. */
   turn(directions: Float32Array, weights: Weights): Float32Array {
-    const linearParts = this.matrices.map((matrix) => [...matrix.slice(0, 12), 0, 0, 0, 1]);
-    return skinOnce(directions, weights, linearParts, this.skinning);
+    return skinOnce(directions, weights, this.matrices.map(linearPart), this.skinning);
   }
 
   /** Hides the meshes with these indices, and shows all others. */

@@ -1,6 +1,6 @@
 import { counted } from '../../core/wording.ts';
 import type { Finding } from '../../metrics/findings/verdicts.ts';
-import type { Report } from '../report.ts';
+import type { CharacterReport, Report } from '../report.ts';
 import { detailsOf, levelOf, plain, runRemarksOf, tallyOf, verdictOf, whereOf } from './text.ts';
 
 const escapeData = (text: string): string => plain(text).replaceAll('%', '%25');
@@ -13,38 +13,43 @@ const MAX_ANNOTATIONS = 10;
 const MAX_SUMMARY_BYTES = 1_000_000;
 
 /** A change against the baseline has no displacement, and comes first. */
-const gravityOf = ({ displacement = Infinity }: Finding): number => Math.min(displacement, Number.MAX_VALUE);
+const priorityOf = ({ displacement = Infinity }: Finding): number => Math.min(displacement, Number.MAX_VALUE);
+
+interface Annotation {
+  readonly level: string;
+  readonly priority: number;
+  readonly text: string;
+}
+
+function runAnnotations(report: Report): Annotation[] {
+  return runRemarksOf(report).map((remark) => ({
+    level: report.problems.includes(remark) ? 'error' : 'warning',
+    priority: Infinity,
+    text: `title=skinproof::${escapeData(remark)}`,
+  }));
+}
+
+function characterAnnotations({ file, error, findings }: CharacterReport): Annotation[] {
+  const text = (title: string, lines: readonly string[]): string =>
+    `file=${escapeProperty(file)},title=${escapeProperty(title)}::${lines.map(escapeData).join('%0A')}`;
+  const ofFindings = findings.map((finding) => ({
+    level: finding.accepted === undefined ? finding.severity : 'notice',
+    priority: priorityOf(finding),
+    text: text(`${finding.code} ${whereOf(finding)}`, detailsOf(finding)),
+  }));
+  return error ? [{ level: 'error', priority: Infinity, text: text('skinproof', [error]) }, ...ofFindings] : ofFindings;
+}
 
 /**
  * The report as workflow commands, which GitHub shows as annotations on a pull request. The worst come first.
  * @example process.stdout.write(githubAnnotations(report));
  */
 export function githubAnnotations(report: Report): string {
-  const ofRun = runRemarksOf(report).map((remark) => ({
-    level: report.problems.includes(remark) ? 'error' : 'warning',
-    gravity: Infinity,
-    text: `title=skinproof::${escapeData(remark)}`,
-  }));
-  const ofCharacters = report.characters.flatMap(({ file, error, findings }) => [
-    ...(error
-      ? [
-          {
-            level: 'error',
-            gravity: Infinity,
-            text: `file=${escapeProperty(file)},title=skinproof::${escapeData(error)}`,
-          },
-        ]
-      : []),
-    ...findings.map((finding) => ({
-      level: finding.accepted === undefined ? finding.severity : 'notice',
-      gravity: gravityOf(finding),
-      text: `file=${escapeProperty(file)},title=${escapeProperty(`${finding.code} ${whereOf(finding)}`)}::${detailsOf(finding).map(escapeData).join('%0A')}`,
-    })),
-  ]);
+  const annotations = [...runAnnotations(report), ...report.characters.flatMap(characterAnnotations)];
   const lines = ['error', 'warning', 'notice'].flatMap((level) => {
-    const all = [...ofRun, ...ofCharacters]
+    const all = annotations
       .filter((each) => each.level === level)
-      .sort((a, b) => Number(b.gravity > a.gravity) - Number(b.gravity < a.gravity));
+      .sort((a, b) => Number(b.priority > a.priority) - Number(b.priority < a.priority));
     const shown = all.length > MAX_ANNOTATIONS ? all.slice(0, MAX_ANNOTATIONS - 1) : all;
     const rest = `title=skinproof::${all.length - shown.length} more ${level}s were left out here. The report has them all.`;
     return [...shown.map(({ text }) => text), ...(shown.length < all.length ? [rest] : [])].map(

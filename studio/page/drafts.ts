@@ -7,7 +7,7 @@ import { type Draft, deleteDraft, draftsOf, resumeNextFrom, storeDraft } from '.
 import { opened, resumed } from './opened.ts';
 import { fileName, hasUnsavedMarkers, hasUnsavedSkin, unsaved } from './saving.ts';
 import { ask } from './server-link.ts';
-import { character, complain, excluded, locked, markers, meshTypes, mode, stance } from './state.ts';
+import { character, excluded, locked, markers, meshTypes, mode, showError, stance } from './state.ts';
 
 /** A stroke or a drag is over by then, so storing does not hold it up. */
 const SETTLE_MILLISECONDS = 250;
@@ -67,7 +67,7 @@ export async function resume(draft: Draft): Promise<void> {
     location.reload();
   } catch (error) {
     isResuming = false;
-    complain(error as Error);
+    showError(error as Error);
   }
 }
 
@@ -77,7 +77,7 @@ export async function resume(draft: Draft): Promise<void> {
  */
 export function discard({ id }: Draft): void {
   offers.value = offers.value.filter((draft) => draft.id !== id);
-  deleteDraft(id).catch(complain);
+  deleteDraft(id).catch(showError);
 }
 
 /**
@@ -100,7 +100,7 @@ export async function openDraft(file: File): Promise<void> {
     .catch(() => undefined);
   if (draft?.source?.name && draft.stance?.turns && Array.isArray(draft.bones))
     return resume({ ...draft, id: crypto.randomUUID(), studio: opened.studio });
-  return complain({ message: `${file.name} is not a draft that the studio made.` });
+  return showError({ message: `${file.name} is not a draft that the studio made.` });
 }
 
 /**

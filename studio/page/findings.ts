@@ -1,13 +1,13 @@
 import { batch, effect, signal } from '@preact/signals';
 import { clearDirection } from '../framing.ts';
-import type { ShownFinding } from '../helper/tasks.ts';
+import type { ShownFinding } from '../worker/tasks.ts';
 import { bodyFrame, frameView, orbit, view } from './camera.ts';
-import { latestOnly } from './helper-link.ts';
-import { newHelper, surface, survey } from './opened.ts';
+import { newWorker, surface, survey } from './opened.ts';
 import { posedVertex } from './picking.ts';
 import { applyPose } from './posing.ts';
 import { skin } from './scene.ts';
 import { hidden, rig, selectBone, settings, shownCharacter, worn } from './state.ts';
+import { latestOnly } from './worker-link.ts';
 
 /** A closer view than this fraction of the size no longer shows where on the body it is. */
 const LEAST_SPAN = 0.2;
@@ -36,7 +36,7 @@ export function keyOf({ code, severity, mesh, bones, accepted }: ShownFinding): 
  * @example followEdits();
  */
 export function followEdits(): void {
-  const [helper, queue] = [newHelper(), latestOnly()];
+  const [worker, queue] = [newWorker(), latestOnly()];
   effect(() => {
     const [character, options, set] = [shownCharacter.value, settings.value, survey.wornSets[worn.value]];
     measuring.value = true;
@@ -45,7 +45,7 @@ export function followEdits(): void {
       if (!isLatest()) return;
       const bound = character.meshes.some(({ weights }) => weights);
       const found = bound
-        ? await helper.run(character, options, 'findings', set).catch(({ message }: Error) => message)
+        ? await worker.run(character, options, 'findings', set).catch(({ message }: Error) => message)
         : 'No mesh is bound yet, so there is nothing to measure.';
       batch(() => {
         [findings.value, unmeasured.value] = typeof found === 'string' ? [[], found] : [found, undefined];

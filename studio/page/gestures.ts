@@ -1,4 +1,3 @@
-// Something that follows the mouse until it is confirmed or cancelled: a drag, or one of Blender's modal keys.
 import { signal } from '@preact/signals';
 import type { Pixel } from './camera.ts';
 
@@ -16,6 +15,9 @@ export interface Gesture {
   confirm?(): void;
   cancel?(): void;
 }
+
+/** A pointer that moves less than this between press and release has clicked, not dragged. */
+export const CLICK_PIXELS = 4;
 
 /** The gesture in progress. */
 export const gesture = signal<Gesture | undefined>(undefined);
@@ -67,6 +69,9 @@ export function beginGesture(next: Gesture | undefined): void {
   gesture.value = next;
 }
 
+/** How far one press of an arrow key drags. */
+const ARROW_PIXELS = 6;
+
 const ARROWS: Readonly<Record<string, Pixel>> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -100,7 +105,10 @@ export function dragGesture(
     modal,
     hint: `${label}: use the mouse or the arrow keys. Enter confirms, Esc cancels.`,
     move: (at, before) => shift(at[0] - before[0], at[1] - before[1]),
-    press: (key) => shift(6 * (arrowOf(key)?.[0] ?? 0), 6 * (arrowOf(key)?.[1] ?? 0)),
+    press: (key) => {
+      const [x, y] = arrowOf(key) ?? [0, 0];
+      shift(ARROW_PIXELS * x, ARROW_PIXELS * y);
+    },
   };
 }
 

@@ -18,14 +18,14 @@ import type { BodyOptions } from '../../solver/autorig/options.ts';
 import { type ChainMarker, frameOfBody, listChainMarkers, withChainMarker } from '../chain-edits.ts';
 import { bodyFrame, offsetOnScreen, type Pixel, pixelOf, viewFrom } from './camera.ts';
 import { dragGesture, type Gesture } from './gestures.ts';
-import { latestOnly } from './helper-link.ts';
 import { commit, dropPreview, preview } from './history.ts';
-import { hasMoved, newHelper, openedCharacter, surface } from './opened.ts';
+import { hasMoved, newWorker, openedCharacter, surface } from './opened.ts';
 import type { FormValues } from './panels/settings-form.tsx';
 import { frameAll, pickAt, pickInside } from './picking.ts';
 import { hasUnsavedMarkers, saveMarkers } from './saving.ts';
-import { markers, meshTypes, mode, say, setMode, settings } from './state.ts';
+import { markers, meshTypes, mode, setMode, settings, showStatus } from './state.ts';
 import { applyEdit, runRebuild, runTask } from './tools.ts';
+import { latestOnly } from './worker-link.ts';
 
 type MarkerName = Omit<ListedMarker, 'point'>;
 
@@ -154,7 +154,7 @@ export async function guess(): Promise<void> {
   const { body = 'humanoid' } = guessed.markers;
   viewFrom(body === 'humanoid' ? 0 : Math.PI / 2, 0);
   frameAll();
-  say([`Placed the markers of a ${body} body.`, ...guessed.doubts].join(' '));
+  showStatus([`Placed the markers of a ${body} body.`, ...guessed.doubts].join(' '));
 }
 
 /** Has the server run `rig`, which may move the mesh away from its markers. So they are saved first, beside its file. */
@@ -189,13 +189,13 @@ export async function buildRig(given: AnyMarkers, binds: boolean): Promise<void>
  * @example followMarkers();
  */
 export function followMarkers(): void {
-  const [helper, queue] = [newHelper(), latestOnly()];
+  const [worker, queue] = [newWorker(), latestOnly()];
   effect(() => {
     const [given, options] = [mode.value === 'skeleton' ? enoughMarkers.value : undefined, skeletonValues.value];
     queue(async () => {
       sketch.value =
         given &&
-        (await helper
+        (await worker
           .run(openedCharacter, settings.peek(), 'sketch', given, options)
           .catch(({ message }: Error) => message));
     });

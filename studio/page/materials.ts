@@ -72,7 +72,7 @@ class DrawnMesh {
 const plainMaterial = (): Material => new MeshStandardMaterial({ color: 0xcccccc, roughness: 0.7 });
 
 /** The meshes in their materials. */
-export interface Dressed {
+export interface TexturedMeshes {
   readonly group: Group;
   /** Brings the meshes that are not hidden to the skin's pose. */
   follow(skin: PosedSkin, hidden: readonly number[]): void;
@@ -80,9 +80,9 @@ export interface Dressed {
 
 /**
  * Loads the materials and textures. A material that the browser cannot decode, such as one in KTX2, is drawn in grey.
- * @example scene.add((await dress(await ask('appearance', source))).group);
+ * @example scene.add((await loadMaterials(await ask('appearance', source))).group);
  */
-export async function dress({ json, images, meshes }: Appearance): Promise<Dressed> {
+export async function loadMaterials({ json, images, meshes }: Appearance): Promise<TexturedMeshes> {
   const urls = images.map((bytes) => URL.createObjectURL(new Blob([bytes as Uint8Array<ArrayBuffer>])));
   const file = JSON.stringify({ ...json, images: urls.map((uri) => ({ uri })), scenes: [] });
   const { parser } = await new GLTFLoader().parseAsync(file, '');

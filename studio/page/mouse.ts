@@ -7,7 +7,7 @@ import { transformPoint } from '../../core/transform.ts';
 import { distanceToSegment } from '../../core/vector.ts';
 import { dominantJoint } from '../../rig/weights.ts';
 import { type Pixel, panView, pixelOf, turnView, zoomView } from './camera.ts';
-import { beginGesture, endGesture, type Gesture, gesture, mouse, pressure } from './gestures.ts';
+import { beginGesture, CLICK_PIXELS, endGesture, type Gesture, gesture, mouse, pressure } from './gestures.ts';
 import { placeMarker } from './marking.ts';
 import { gradientGesture, paintTool, strokeGesture, underBrush } from './painting.ts';
 import { pickAt } from './picking.ts';
@@ -15,7 +15,8 @@ import { pose, posedHead } from './posing.ts';
 import { selectGesture, selectShellAt } from './selecting.ts';
 import { mode, rig, selectBone, selection, shownBones, weights } from './state.ts';
 
-const CLICK_PIXELS = 4;
+/** The drag that orbits by a radian, and the one that zooms by a factor of e. */
+const [ORBIT_PIXELS, ZOOM_PIXELS] = [150, 200];
 
 /** Whether the pointer is over the viewport. */
 export const hovering = signal(false);
@@ -43,8 +44,8 @@ function navigation({ shiftKey, ctrlKey, button }: PointerEvent, onClick?: () =>
       const [x, y] = [at[0] - before[0], at[1] - before[1]];
       travelled += Math.hypot(x, y);
       if (shiftKey || button === 2) panView([x, y]);
-      else if (ctrlKey) zoomView(Math.exp(y / 200));
-      else turnView(-x / 150, y / 150);
+      else if (ctrlKey) zoomView(Math.exp(y / ZOOM_PIXELS));
+      else turnView(-x / ORBIT_PIXELS, y / ORBIT_PIXELS);
     },
     confirm: () => travelled < CLICK_PIXELS && onClick?.(),
   };

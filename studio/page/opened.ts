@@ -3,8 +3,8 @@ import type { Character } from '../../rig/character.ts';
 import { Surface } from '../../rig/surface.ts';
 import { fitsCharacter, fromPlain, withSkin, withWeightsByName } from '../skin.ts';
 import { type Draft, takeResumed } from './draft-store.ts';
-import { Helper } from './helper-link.ts';
 import { ask, parameter, setParameter, shareToken, withToken } from './server-link.ts';
+import { TaskWorker } from './worker-link.ts';
 
 function stopWith({ message }: Error): Promise<never> {
   (document.getElementById('studio') as HTMLElement).textContent = message;
@@ -53,13 +53,13 @@ export const firstCharacter = restored ?? openedCharacter;
 const scriptUrl = await script.catch(stopWith);
 /**
  * A new worker for this character.
- * @example const helper = newHelper();
+ * @example const worker = newWorker();
  */
-export const newHelper = (): Helper => new Helper(scriptUrl, opened.character.shape);
+export const newWorker = (): TaskWorker => new TaskWorker(scriptUrl, opened.character.shape);
 /** The worker that runs the tools. */
-export const toolHelper = newHelper();
+export const toolWorker = newWorker();
 /** The welded surface, rig and mesh types of the character that the page starts with. */
-export const survey = await toolHelper.run(firstCharacter, opened.settings, 'survey').catch(stopWith);
+export const survey = await toolWorker.run(firstCharacter, opened.settings, 'survey').catch(stopWith);
 /** The welded surface. Edits within a page change only weights and joints, so it stays valid. */
 export const surface = new Surface(survey.surface);
 /** Messages from loading, for the status bar. */

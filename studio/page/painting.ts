@@ -14,17 +14,17 @@ import { pickNear, posedVertex } from './picking.ts';
 import { commitPainted, reposeSkin, skin, uploadSkin } from './scene.ts';
 import {
   character,
-  complain,
   excluded,
   hidden,
   locked,
   mirror,
   rememberWelded,
   rig,
-  say,
   selectedBone,
   selection,
   show,
+  showError,
+  showStatus,
   showsEarlier,
   weights,
 } from './state.ts';
@@ -82,7 +82,7 @@ function whyNotPaint(kind: Brush['kind'], vertex: number): string | undefined {
 /** A stroke of the selected bone that starts at a vertex. If that cannot be painted, the status bar says why. */
 function beginStroke(settings: Brush, vertex: number): Stroke | undefined {
   const [bone, obstacle] = [selectedBone.value, whyNotPaint(settings.kind, vertex)];
-  if (obstacle) complain({ message: obstacle });
+  if (obstacle) showError({ message: obstacle });
   if (!bone || !rig.value || obstacle) return undefined;
   const isPaintable = character.value.meshes.map(
     (mesh, index) => mesh.weights !== undefined && ![...excluded.value, ...hidden.value].includes(index),
@@ -144,7 +144,7 @@ export function strokeGesture(start: Pixel, kind: Brush['kind'] = brush.value.ki
       }
     },
     confirm: () => {
-      if (stroke.isEmpty && selection.value.size > 0) say('The brush keeps to the selection. Alt A clears it.');
+      if (stroke.isEmpty && selection.value.size > 0) showStatus('The brush keeps to the selection. Alt A clears it.');
       commitStroke(stroke, `a stroke (${kind})`);
     },
     cancel: () => {
@@ -162,7 +162,7 @@ function cover(label: string, settings: Brush, amounts: ReadonlyMap<number, numb
   for (let pass = 0; pass < (settings.kind === 'blur' ? SMOOTHING_PASSES : 1); pass++) stroke.cover(amounts);
   showPaint(stroke, stroke.vertices);
   commitStroke(stroke, label);
-  say(`Changed ${counted(stroke.vertices.length, 'vertex', 'vertices')}.`);
+  showStatus(`Changed ${counted(stroke.vertices.length, 'vertex', 'vertices')}.`);
 }
 
 /**
@@ -171,7 +171,7 @@ function cover(label: string, settings: Brush, amounts: ReadonlyMap<number, numb
  */
 export function flood(label: string = 'a flood', changes: Partial<Brush> = {}): void {
   const settings = { ...brush.value, ...changes };
-  if (selection.value.size === 0) complain({ message: 'Select some vertices first.' });
+  if (selection.value.size === 0) showError({ message: 'Select some vertices first.' });
   cover(label, settings, new Map([...selection.value].map((vertex) => [vertex, settings.strength])));
 }
 

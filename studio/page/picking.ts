@@ -31,17 +31,18 @@ export function pickAt(pixel: Pixel): Pick | undefined {
   );
 }
 
+const SPIRAL_STEPS = 24;
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+
 /**
  * Like `pickAt`, but on a miss it searches outward, up to a radius of `pixels`.
  * @example const hit = pickNear(mouse.value, 24);
  */
 export function pickNear([x, y]: Pixel, pixels: number): Pick | undefined {
-  for (let step = 0; step <= 24; step++) {
-    // A spiral by the golden angle covers the disc evenly.
-    const hit = pickAt([
-      x + (step / 24) * pixels * Math.cos(2.4 * step),
-      y + (step / 24) * pixels * Math.sin(2.4 * step),
-    ]);
+  // A spiral by the golden angle covers the disc evenly.
+  for (let step = 0; step <= SPIRAL_STEPS; step++) {
+    const [radius, angle] = [(step / SPIRAL_STEPS) * pixels, GOLDEN_ANGLE * step];
+    const hit = pickAt([x + radius * Math.cos(angle), y + radius * Math.sin(angle)]);
     if (hit) return hit;
   }
   return undefined;

@@ -7,9 +7,9 @@ import { poseAt } from '../../poses/clips.ts';
 import { planPoses } from '../../poses/plan.ts';
 import { type Pose, PoseBuilder } from '../../poses/pose.ts';
 import type { Clip } from '../../rig/character.ts';
-import { commit, drift, preview } from './history.ts';
+import { commit, drift, preview, type Stance } from './history.ts';
 import { opened, openedCharacter } from './opened.ts';
-import { character, complain, mirror, mode, ownPoses, rig, stance } from './state.ts';
+import { character, mirror, mode, ownPoses, rig, showError, stance } from './state.ts';
 
 const NO_POSE: Pose = { name: 'rest', matrices: [], stressed: [] };
 const poseOptions = computed(() => ({ ranges: opened.settings.ranges, ownPoses: ownPoses.value, clips: false }));
@@ -26,7 +26,7 @@ function posesNamed(bones: Rig, names?: readonly string[]): Pose[] {
       set.poses(),
     );
   } catch (error) {
-    complain(error as Error);
+    showError(error as Error);
     return [];
   }
 }
@@ -39,7 +39,7 @@ function basePose(bones: Rig): Pose {
   try {
     if (clip.value) return poseAt(character.peek(), bones, clip.value, stance.value.amount * clip.value.duration);
   } catch (error) {
-    complain(error as Error);
+    showError(error as Error);
   }
   return libraryPose.value || posesNamed(bones, ['rest'])[0];
 }
@@ -54,14 +54,11 @@ export const shownTurns = computed((): Turns => {
 });
 
 /** The pose in the viewport, with the user's rotations. In skeleton mode it is the rest pose. */
-export const pose = computed(
-  (): Pose =>
-    !rig.value
-      ? NO_POSE
-      : placesMarkers.value
-        ? new PoseBuilder(rig.value).toPose('rest')
-        : adjustPose(rig.value, basePose(rig.value), shownTurns.value, clip.value ? 1 : stance.value.amount),
-);
+export const pose = computed((): Pose => {
+  if (!rig.value) return NO_POSE;
+  if (placesMarkers.value) return new PoseBuilder(rig.value).toPose('rest');
+  return adjustPose(rig.value, basePose(rig.value), shownTurns.value, clip.value ? 1 : stance.value.amount);
+});
 
 /** Whether the clip is playing. */
 export const playing = signal(false);
@@ -105,21 +102,25 @@ export function axesOf({ frame }: Rig, { head, tail }: Bone): Vec3[] {
   return [cross(along, forward), along, forward];
 }
 
+/** A clip starts at its beginning, or at the time that its name ends in. A pose is taken whole. */
+function parsePoseName(name: string): Pick<Stance, 'name' | 'amount'> {
+  const clipNamed = (wanted: string): Clip | undefined =>
+    openedCharacter.clips.find((known) => `clip:${known.name}` === wanted);
+  if (clipNamed(name)) return { name, amount: 0 };
+  const colon = name.lastIndexOf(':');
+  const played = clipNamed(name.slice(0, colon));
+  if (!played) return { name, amount: 1 };
+  const seconds = Number.parseFloat(name.slice(colon + 1));
+  return { name: `clip:${played.name}`, amount: Math.min(1, seconds / (played.duration || 1)) };
+}
+
 /**
  * Switches to a pose, a clip (`clip:NAME`) or a time in a clip (`clip:NAME:0.50s`), as one undo step.
  * @example applyPose('overhead');
  */
 export function applyPose(name: string): void {
-  const played = openedCharacter.clips.find((known) => `clip:${known.name}` === name.slice(0, name.lastIndexOf(':')));
-  const isClip = openedCharacter.clips.some((known) => `clip:${known.name}` === name);
-  const amount = isClip
-    ? 0
-    : played
-      ? Number.parseFloat(name.slice(name.lastIndexOf(':') + 1)) / (played.duration || 1)
-      : 1;
-  const next = { name: played && !isClip ? `clip:${played.name}` : name, amount: Math.min(1, amount), turns: {} };
   playing.value = false;
-  commit('the pose', { stance: next });
+  commit('the pose', { stance: { ...parsePoseName(name), turns: {} } });
 }
 
 /**

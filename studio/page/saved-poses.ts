@@ -11,7 +11,7 @@ import { AT_REST, commit } from './history.ts';
 import { clip, pose, shownTurns } from './posing.ts';
 import { fileName } from './saving.ts';
 import { ask } from './server-link.ts';
-import { fileSettings, ownPoses, rig, say, stance } from './state.ts';
+import { fileSettings, ownPoses, rig, showStatus, stance } from './state.ts';
 
 function requireFree(name: string): void {
   if (/^(rest|joints?|clips?)(:|$)/.test(name) || POSE_LIBRARY.some((known) => known.name === name))
@@ -47,7 +47,7 @@ export async function savePose(name: string): Promise<void> {
     fileSettings.value = settings;
     commit('the pose', { stance: { ...AT_REST, name } });
   });
-  say(`Saved "${name}" in ${poseFile}. The check runs it on this character.`);
+  showStatus(`Saved "${name}" in ${poseFile}. The check runs it on this character.`);
 }
 
 /**
@@ -62,5 +62,5 @@ export async function renamePose(name: string, to?: string): Promise<void> {
     if (stance.value.name === name)
       commit('the pose', { stance: to === undefined ? AT_REST : { ...stance.value, name: to } });
   });
-  say(to === undefined ? `Deleted the pose "${name}".` : `Renamed "${name}" to "${to}".`);
+  showStatus(to === undefined ? `Deleted the pose "${name}".` : `Renamed "${name}" to "${to}".`);
 }

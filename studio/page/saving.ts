@@ -7,7 +7,7 @@ import { skinOf } from '../skin.ts';
 import { commit, type State } from './history.ts';
 import { markerFile, opened, openedCharacter, resumed } from './opened.ts';
 import { ask, setParameter } from './server-link.ts';
-import { character, complain, locked, markers, say } from './state.ts';
+import { character, locked, markers, showError, showStatus } from './state.ts';
 
 const POLL_MILLISECONDS = 2000;
 
@@ -71,7 +71,8 @@ async function writeMarkers(replaces?: Stamp): Promise<string> {
  * Saves the markers, or asks before it replaces a marker file that this page has not read as it is.
  * @example await saveMarkers();
  */
-export const saveMarkers = (replaces?: Stamp): Promise<void> => alone(() => writeMarkers(replaces).then(say, complain));
+export const saveMarkers = (replaces?: Stamp): Promise<void> =>
+  alone(() => writeMarkers(replaces).then(showStatus, showError));
 
 async function write(name: string, replaces?: Stamp): Promise<void> {
   const normalised = normaliseEdits(character.value, openedCharacter, locked.value);
@@ -92,7 +93,7 @@ async function write(name: string, replaces?: Stamp): Promise<void> {
   if (Object.keys(markers.value).length === 0) savedMarkers.value = markers.value;
   else if (hasUnsavedMarkers.value || isOtherFile)
     remarks.push(await writeMarkers().catch(({ message }: Error) => `The markers are not saved. ${message}`));
-  say([`Saved ${name}.`, ...remarks, ...notes].join(' '));
+  showStatus([`Saved ${name}.`, ...remarks, ...notes].join(' '));
 }
 
 /**

@@ -24,13 +24,11 @@ import type { Weights } from '../../rig/weights.ts';
 import { morphOffsets } from '../morphs.ts';
 import { PosedSkin } from '../posed-skin.ts';
 import { bodyFrame, view, viewport } from './camera.ts';
-import { latestOnly } from './helper-link.ts';
-import { type Dressed, dress } from './materials.ts';
-import { newHelper, opened, openedCharacter, surface } from './opened.ts';
+import { loadMaterials, type TexturedMeshes } from './materials.ts';
+import { newWorker, opened, openedCharacter, surface } from './opened.ts';
 import { pose } from './posing.ts';
 import { ask } from './server-link.ts';
 import {
-  complain,
   hidden,
   mode,
   rig,
@@ -38,11 +36,13 @@ import {
   selection,
   settings,
   show,
+  showError,
   shownCharacter,
   skinning,
   weights,
   wireframe,
 } from './state.ts';
+import { latestOnly } from './worker-link.ts';
 
 /** The vertex buffers that are drawn. */
 export const skin = new PosedSkin(surface);
@@ -88,9 +88,9 @@ const dots = new Points(
 // The lights of the WebGL renderer, so that the page and the report agree.
 const keyLight = new DirectionalLight(0xffffff, 2.4);
 const scene = new Scene().add(clay, wires, floor, dots, keyLight, new HemisphereLight(0xffffff, 0x606070, 1.2));
-const dressed = signal<Dressed | undefined>(undefined);
+const textured = signal<TexturedMeshes | undefined>(undefined);
 /** Whether the materials are wanted and not there yet. */
-export const isDressing = signal(false);
+export const isLoadingMaterials = signal(false);
 let hasMoved = true;
 const camera = new PerspectiveCamera();
 let renderer: WebGLRenderer | undefined;
@@ -102,7 +102,7 @@ function redraw(): void {
   requestAnimationFrame(() => {
     drawing = false;
     if (hasMoved && !clay.visible) {
-      dressed.peek()?.follow(skin, hidden.peek());
+      textured.peek()?.follow(skin, hidden.peek());
       hasMoved = false;
     }
     renderer?.render(scene, camera);
@@ -148,24 +148,24 @@ function placeFloor(): void {
   floor.position.set(...up).multiplyScalar(Math.min(...lowest));
 }
 
-const [heatMapHelper, queueHeatMap] = [newHelper(), latestOnly()];
+const [heatMapWorker, queueHeatMap] = [newWorker(), latestOnly()];
 
 function followMaterials(): void {
   const wanted = show.value === 'materials';
-  if (wanted && !dressed.value && !isDressing.peek()) {
-    isDressing.value = true;
+  if (wanted && !textured.value && !isLoadingMaterials.peek()) {
+    isLoadingMaterials.value = true;
     ask('appearance', opened.source)
-      .then(dress)
+      .then(loadMaterials)
       .then((loaded) => {
         scene.add(loaded.group);
-        dressed.value = loaded;
-      }, complain)
+        textured.value = loaded;
+      }, showError)
       .finally(() => {
-        isDressing.value = false;
+        isLoadingMaterials.value = false;
       });
   }
-  clay.visible = !wanted || !dressed.value;
-  if (dressed.value) dressed.value.group.visible = !clay.visible;
+  clay.visible = !wanted || !textured.value;
+  if (textured.value) textured.value.group.visible = !clay.visible;
   redraw();
 }
 
@@ -211,9 +211,9 @@ function followColours(): void {
   }
   const [shown, options, posed] = [shownCharacter.value, settings.value, pose.value];
   queueHeatMap(() =>
-    heatMapHelper
+    heatMapWorker
       .run(shown, options, 'heatMap', posed, wanted)
-      .then((colours) => (show.peek() === wanted ? paint(colours) : undefined), complain),
+      .then((colours) => (show.peek() === wanted ? paint(colours) : undefined), showError),
   );
 }
 

@@ -4,12 +4,10 @@ import { indicesWhere } from '../../core/numbers.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
 import { weightOf } from '../../rig/weights.ts';
 import { type Pixel, pixelOf } from './camera.ts';
-import { type Gesture, guideGesture } from './gestures.ts';
+import { CLICK_PIXELS, type Gesture, guideGesture } from './gestures.ts';
 import { surface } from './opened.ts';
 import { pickNear, posedVertex } from './picking.ts';
 import { excluded, hidden, selected, selection, weights } from './state.ts';
-
-const CLICK_PIXELS = 4;
 
 /** Shift adds to the selection, and Ctrl takes away from it. */
 type Modifiers = Pick<MouseEvent, 'shiftKey' | 'ctrlKey' | 'metaKey'>;

@@ -12,7 +12,6 @@ import { saveAgain, saveAs } from './saving.ts';
 import { SELECTIONS } from './selecting.ts';
 import {
   COLOURINGS,
-  complain,
   flipEarlier,
   hidden,
   locked,
@@ -24,6 +23,7 @@ import {
   selectedBone,
   setMode,
   show,
+  showError,
   toggled,
   wear,
   wireframe,
@@ -55,7 +55,7 @@ function reachSelected(): void {
     rig.value &&
     limbsOf(rig.value, selected.value).find(({ end }) => end === selected.value);
   if (rig.value && limb) beginGesture(reachGesture(rig.value, limb, true));
-  else complain({ message: 'Select a hand or a foot to move it.' });
+  else showError({ message: 'Select a hand or a foot to move it.' });
 }
 
 function hideUnderMouse(): void {

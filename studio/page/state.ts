@@ -62,7 +62,7 @@ export const selection = signal<ReadonlySet<number>>(new Set());
 export const mirror = signal(false);
 /** Linear blend skinning or dual quaternion skinning, for the viewport and the metrics. */
 export const skinning = signal<Skinning>(opened.settings.skinning ?? openedCharacter.skinning ?? 'linear');
-/** What the config and the pose file say, as of the last pose that was saved. */
+/** What the config and the pose file showStatus, as of the last pose that was saved. */
 export const fileSettings = signal<FileSettings>(opened);
 /** The user's poses for this character. */
 export const ownPoses = computed((): readonly PoseAngles[] => fileSettings.value.settings.ownPoses ?? []);
@@ -129,17 +129,17 @@ export const message = signal<{ text: string; isError?: boolean }>({ text: openi
 
 /**
  * Shows a message in the status bar.
- * @example say('Saved hero.glb.');
+ * @example showStatus('Saved hero.glb.');
  */
-export function say(text: string): void {
+export function showStatus(text: string): void {
   message.value = { text };
 }
 
 /**
  * Shows an error in the status bar.
- * @example savePose(name).catch(complain);
+ * @example savePose(name).catch(showError);
  */
-export function complain({ message: text }: Pick<Error, 'message'>): void {
+export function showError({ message: text }: Pick<Error, 'message'>): void {
   message.value = { text, isError: true };
 }
 
@@ -158,7 +158,7 @@ export function selectBone(index: number): void {
  */
 export function setMode(next: Mode): void {
   mode.value = next;
-  say('');
+  showStatus('');
   if (next === 'paint' && isPlain.value) show.value = 'weights';
 }
 

@@ -1,16 +1,16 @@
 // Long work on the character, one job at a time, with progress and a way to cancel it.
 
 import { signal } from '@preact/signals';
-import type { Edit } from '../helper/tasks.ts';
 import type { Rebuild } from '../protocol.ts';
 import { skinOf, withSkin } from '../skin.ts';
+import type { Edit } from '../worker/tasks.ts';
 import type { Draft } from './draft-store.ts';
 import { currentDraft, resume } from './drafts.ts';
-import { Cancelled, type ResultOf, type TaskName, type ValuesOf } from './helper-link.ts';
 import { AT_REST, commit, type State, stepBack, stepForward } from './history.ts';
-import { opened, toolHelper } from './opened.ts';
+import { opened, toolWorker } from './opened.ts';
 import { ask } from './server-link.ts';
-import { character, complain, excluded, locked, rig, say, settings } from './state.ts';
+import { character, excluded, locked, rig, settings, showError, showStatus } from './state.ts';
+import { Cancelled, type ResultOf, type TaskName, type ValuesOf } from './worker-link.ts';
 
 type EditName = { [Name in TaskName]: ResultOf<Name> extends Edit ? Name : never }[TaskName];
 
@@ -29,15 +29,15 @@ export async function runTask<Name extends TaskName>(
 ): Promise<ResultOf<Name> | undefined> {
   if (running.value) return undefined;
   running.value = { label, stage: '', done: 0 };
-  toolHelper.spared = { meshes: excluded.value, bones: locked.value };
-  toolHelper.onProgress = (stage, done): void => {
+  toolWorker.untouched = { meshes: excluded.value, bones: locked.value };
+  toolWorker.onProgress = (stage, done): void => {
     running.value = { label, stage, done };
   };
   try {
-    return await toolHelper.run(character.value, settings.value, task, ...values);
+    return await toolWorker.run(character.value, settings.value, task, ...values);
   } catch (error) {
-    if (error instanceof Cancelled) say('Cancelled. Nothing was changed.');
-    else complain(error as Error);
+    if (error instanceof Cancelled) showStatus('Cancelled. Nothing was changed.');
+    else showError(error as Error);
     return undefined;
   } finally {
     running.value = undefined;
@@ -49,7 +49,7 @@ export async function runTask<Name extends TaskName>(
  * @example applyEdit('rigging', edit);
  */
 export function applyEdit(label: string, edit: Edit, more: Partial<State> = {}): void {
-  say(edit.says);
+  showStatus(edit.says);
   if (!edit.skin) return;
   const next = withSkin(character.value, edit.skin);
   const sameBones = next.joints === character.value.joints;
@@ -83,7 +83,7 @@ let abandon: (() => void) | undefined;
 export async function runRebuild(label: string, step: Rebuild['step'], changes: Partial<Draft> = {}): Promise<void> {
   if (running.value) return;
   if (step.step !== 'animate' && locked.value.length + excluded.value.length > 0)
-    return complain({
+    return showError({
       message: 'This tool works on the whole character. Unlock every bone and tick every mesh first.',
     });
   running.value = { label, stage: '', done: undefined };
@@ -94,9 +94,9 @@ export async function runRebuild(label: string, step: Rebuild['step'], changes: 
     const asked = ask('rebuild', opened.source, { step, skin: skinOf(character.value) });
     const { source, skin, says }: Awaited<typeof asked> = await Promise.race([asked, abandoned]);
     if (source) await resume({ ...currentDraft(), ...changes, source, skin, says });
-    else say(says);
+    else showStatus(says);
   } catch (error) {
-    complain(error as Error);
+    showError(error as Error);
   }
   [running.value, abandon] = [undefined, undefined];
 }
@@ -107,7 +107,7 @@ export async function runRebuild(label: string, step: Rebuild['step'], changes: 
  */
 export function cancelTool(): void {
   if (abandon) abandon();
-  else if (running.value) toolHelper.cancel();
+  else if (running.value) toolWorker.cancel();
 }
 
 /** The last rebuild, which undo goes back over once it has undone all that came after. */
@@ -120,7 +120,7 @@ export const lastRebuild = opened.source.rebuilds.at(-1);
 export function undo(): void {
   if (running.value) return;
   const label = stepBack();
-  if (label) say(`Undid ${label}.`);
+  if (label) showStatus(`Undid ${label}.`);
   else if (lastRebuild) {
     const source = { ...opened.source, rebuilds: opened.source.rebuilds.slice(0, -1) };
     const { step, skin } = lastRebuild;
@@ -135,5 +135,5 @@ export function undo(): void {
  */
 export function redo(): void {
   const label = running.value ? undefined : stepForward();
-  if (label) say(`Redid ${label}.`);
+  if (label) showStatus(`Redid ${label}.`);
 }

@@ -5,7 +5,7 @@ import * as library from '../../index.ts';
 import * as poseHands from '../../poses/hand-posing.ts';
 import { weldMeshes } from '../../rig/surface.ts';
 import { maxInfluenceCount } from '../../rig/weights.ts';
-import { TASKS } from '../../studio/helper/tasks.ts';
+import { TASKS } from '../../studio/worker/tasks.ts';
 import { withoutSkeleton } from '../support/rigs.ts';
 import {
   coarseBound,

@@ -10,6 +10,28 @@ const CONFLICTS = {
   changed: 'has changed on disk since the studio read it. Replacing it loses those changes.',
 };
 
+function Drafts({ onOpened }: { onOpened: () => void }): JSX.Element {
+  return (
+    <details>
+      <summary>Drafts</summary>
+      <div class="stack">
+        <p>A draft holds all that is not saved, for a studio in another browser or on another port.</p>
+        <button type="button" onClick={downloadDraft}>
+          Download a draft
+        </button>
+        <label class="field">
+          <span>Open a draft</span>
+          <input
+            type="file"
+            accept={DRAFT_EXTENSION}
+            onChange={({ currentTarget: { files } }) => files?.[0] && openDraft(files[0]).then(onOpened)}
+          />
+        </label>
+      </div>
+    </details>
+  );
+}
+
 /** Asks for a file name, and for confirmation before a file is replaced. */
 export function SaveDialog(): JSX.Element | null {
   if (!saveDialog.value) return null;
@@ -58,23 +80,7 @@ export function SaveDialog(): JSX.Element | null {
           )}
         </div>
       </form>
-      <details>
-        <summary>Drafts</summary>
-        <div class="stack">
-          <p>A draft holds all that is not saved, for a studio in another browser or on another port.</p>
-          <button type="button" onClick={downloadDraft}>
-            Download a draft
-          </button>
-          <label class="field">
-            <span>Open a draft</span>
-            <input
-              type="file"
-              accept={DRAFT_EXTENSION}
-              onChange={({ currentTarget: { files } }) => files?.[0] && openDraft(files[0]).then(close)}
-            />
-          </label>
-        </div>
-      </details>
+      <Drafts onOpened={close} />
     </Dialog>
   );
 }

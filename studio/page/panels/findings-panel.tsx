@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../core/wording.ts';
 import { weightsCanMend } from '../../../metrics/findings/kinds.ts';
-import type { ShownFinding } from '../../helper/tasks.ts';
 import { withSkin } from '../../skin.ts';
+import type { ShownFinding } from '../../worker/tasks.ts';
 import { findings, keyOf, measuring, openFinding, unmeasured, visit } from '../findings.ts';
 import { opened, openedCharacter, survey } from '../opened.ts';
 import { ask } from '../server-link.ts';
-import { character, complain, flipEarlier, hasEarlier, showsEarlier, worn } from '../state.ts';
+import { character, flipEarlier, hasEarlier, showError, showsEarlier, worn } from '../state.ts';
 import { running, runTool } from '../tools.ts';
 
 const isMendable = ({ code, accepted }: ShownFinding): boolean => !accepted && weightsCanMend(code);
@@ -52,18 +52,19 @@ function Item({ finding, busy }: { finding: ShownFinding; busy: boolean }): JSX.
   );
 }
 
+/** The class and the text of the verdict. */
+function verdictOf(errors: number): [string, string] {
+  if (measuring.value) return ['', 'Measuring…'];
+  if (unmeasured.value) return ['', ''];
+  return errors > 0 ? ['fails', counted(errors, 'error')] : ['passes', 'Passes'];
+}
+
 /** The list of findings, with the buttons that fix them. */
 export function Findings(): JSX.Element {
   const open = findings.value.filter(({ accepted }) => !accepted);
   const errors = open.filter(({ severity }) => severity === 'error').length;
   const busy = running.value !== undefined || showsEarlier.value !== undefined;
-  const [tone, verdict] = measuring.value
-    ? ['', 'Measuring…']
-    : unmeasured.value
-      ? ['', '']
-      : errors > 0
-        ? ['fails', counted(errors, 'error')]
-        : ['passes', 'Passes'];
+  const [tone, verdict] = verdictOf(errors);
   return (
     <section class="findings" aria-label="Findings" aria-busy={measuring.value}>
       <h2>
@@ -92,7 +93,7 @@ export function Findings(): JSX.Element {
             type="button"
             title="The weights of its golden baseline"
             aria-pressed={showsEarlier.value === 'Golden'}
-            onClick={() => flipGolden().catch(complain)}
+            onClick={() => flipGolden().catch(showError)}
           >
             Show golden
           </button>

@@ -156,9 +156,11 @@ export function Bones(): JSX.Element {
       current?.focus();
   });
   const step = (event: KeyboardEvent): void => {
-    const next = rows[place + (arrowOf(event.key)?.[1] || rows.length + 1)];
-    if (next) selectBone(next.bone.index);
-    if (next) event.preventDefault();
+    const down = arrowOf(event.key)?.[1];
+    const next = down ? rows[place + down] : undefined;
+    if (!next) return;
+    selectBone(next.bone.index);
+    event.preventDefault();
   };
   const onSearchKey = (event: KeyboardEvent): void => {
     step(event);

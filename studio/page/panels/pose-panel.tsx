@@ -21,7 +21,7 @@ import {
   togglePlaying,
 } from '../posing.ts';
 import { renamePose, savePose } from '../saved-poses.ts';
-import { complain, fileSettings, mirror, mode, ownPoses, rig, selectedBone, skinning, stance } from '../state.ts';
+import { fileSettings, mirror, mode, ownPoses, rig, selectedBone, showError, skinning, stance } from '../state.ts';
 import { IconButton, Segments, Slider, Toggle } from './controls.tsx';
 
 /** The pose selector and its slider. It is shown in every mode, because painting switches between poses often. */
@@ -125,10 +125,10 @@ function SavedPose({ name, isShared }: { name: string; isShared: boolean }): JSX
   const forAll = isShared ? ' Other characters use it too.' : '';
   const rename = (): unknown => {
     const to = prompt(`A new name for the pose "${name}".${forAll}`, name)?.trim();
-    return to && to !== name && renamePose(name, to).catch(complain);
+    return to && to !== name && renamePose(name, to).catch(showError);
   };
   const remove = (): unknown =>
-    confirm(`Delete the pose "${name}" from the pose file?${forAll}`) && renamePose(name).catch(complain);
+    confirm(`Delete the pose "${name}" from the pose file?${forAll}`) && renamePose(name).catch(showError);
   return (
     <div class="row saved-pose">
       <button type="button" class="name" title={name} onClick={() => applyPose(name)}>
@@ -166,7 +166,7 @@ export function PosePanel(): JSX.Element {
           savePose(name.value.trim()).then(() => {
             name.value = '';
             focusViewport();
-          }, complain);
+          }, showError);
         }}
       >
         <input

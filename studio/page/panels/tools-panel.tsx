@@ -6,7 +6,7 @@ import { OPERATIONS, type OperationName } from '../../../solver/cleanup/operatio
 import { TRANSFER_OPTIONS } from '../../../solver/transfer/transfer.ts';
 import { opened } from '../opened.ts';
 import { ask } from '../server-link.ts';
-import { character, complain, excluded, locked, rig, selectedBone, showsEarlier } from '../state.ts';
+import { character, excluded, locked, rig, selectedBone, showError, showsEarlier } from '../state.ts';
 import { running, runTool } from '../tools.ts';
 import { Check, Choice, Segments, titled } from './controls.tsx';
 import { Clips, Reshape } from './rebuild-tools.tsx';
@@ -185,7 +185,7 @@ function Transfer(): JSX.Element {
         }}
       />
       <SettingsForm settings={TRANSFER_OPTIONS} values={transferValues} />
-      <button type="button" class="primary" onClick={() => transferWeights().catch(complain)}>
+      <button type="button" class="primary" onClick={() => transferWeights().catch(showError)}>
         Transfer weights
       </button>
     </>

@@ -9,18 +9,18 @@ import { followMouse, hovering } from '../mouse.ts';
 import { surface } from '../opened.ts';
 import { brush, paintTool } from '../painting.ts';
 import { frameAll, pickAt, posedVertex } from '../picking.ts';
-import { isDressing, startScene } from '../scene.ts';
+import { isLoadingMaterials, startScene } from '../scene.ts';
 import { onViewportKey } from '../shortcuts.ts';
 import {
   COLOURINGS,
   type Colouring,
   character,
-  complain,
   mode,
   rig,
   selected,
   selectedBone,
   show,
+  showError,
   shownBones,
   showsEarlier,
   weights,
@@ -167,13 +167,13 @@ export function Viewport(): JSX.Element {
       followMouse(canvas.current as HTMLCanvasElement);
       frameAll();
     } catch {
-      complain({
+      showError({
         message: 'This browser cannot draw with WebGL 2. Switch on its graphics acceleration, or use another.',
       });
     }
   }, []);
   return (
-    <div class={`stage ${mode.value}`} aria-busy={isDressing.value}>
+    <div class={`stage ${mode.value}`} aria-busy={isLoadingMaterials.value}>
       <canvas ref={canvas} tabIndex={0} aria-label="The character" onKeyDown={onViewportKey} />
       {mode.value === 'skeleton' ? <MarkerOverlay /> : <Armature />}
       {mode.value !== 'skeleton' && <Faults />}

@@ -46,11 +46,11 @@ export interface Context {
   /** The analysis of the meshes of one set of variants, with the settings that apply to them. */
   readonly analyseWorn: (set: WornSet) => [Analysis, JudgeOptions];
   readonly work: Work;
-  readonly spared: Spared;
+  readonly untouched: Untouched;
 }
 
 /** The indices of the excluded meshes and locked bones, which no tool may change. */
-export interface Spared {
+export interface Untouched {
   readonly meshes: readonly number[];
   readonly bones: readonly number[];
 }
@@ -82,16 +82,18 @@ function editOf(result: Character, { analysis }: Context, says: string): Edit {
 }
 
 /** Restores the excluded meshes and locked bones in a tool's result, unless the skeleton was replaced. */
-function restoreSpared(result: Character, { character, analysis, spared }: Context): Character {
+function restoreUntouched(result: Character, { character, analysis, untouched }: Context): Character {
   if (result.joints !== character.joints) return result;
-  const meshes = result.meshes.map((mesh, index) => (spared.meshes.includes(index) ? character.meshes[index] : mesh));
+  const meshes = result.meshes.map((mesh, index) =>
+    untouched.meshes.includes(index) ? character.meshes[index] : mesh,
+  );
   const redone = meshes.map(
     (mesh, index) =>
       mesh.weights !== character.meshes[index].weights && mesh.weights && character.meshes[index].weights,
   );
-  if (spared.bones.length === 0 || !redone.some(Boolean)) return { ...result, meshes };
+  if (untouched.bones.length === 0 || !redone.some(Boolean)) return { ...result, meshes };
   const scope = new EditScope(analysis, {
-    lock: spared.bones.map((bone) => character.joints[bone].name),
+    lock: untouched.bones.map((bone) => character.joints[bone].name),
   });
   const locked = scope.adopt(gatherWeights(meshes, analysis.surface));
   return { ...result, meshes: meshes.map((mesh, index) => (redone[index] ? locked.meshes[index] : mesh)) };
@@ -100,7 +102,7 @@ function restoreSpared(result: Character, { character, analysis, spared }: Conte
 function countedEdit(whole: Character, context: Context, otherwise: string = 'Nothing needed changing.'): Edit {
   const { character } = context;
   const countIn = (edited: Character): number => sum(listChanges(character, edited).map(({ changed }) => changed));
-  const result = restoreSpared(whole, context);
+  const result = restoreUntouched(whole, context);
   const changed = countIn(result);
   if (changed === 0 && result.droppedJoints === character.droppedJoints)
     return {
@@ -154,7 +156,7 @@ export const TASKS = {
   heatMap: ({ analysis }: Context, pose: Pose, show: Show): Uint8Array | undefined => paintFor(analysis, pose, show),
 
   fix: async (context: Context, set: WornSet, only?: Finding, warnings?: boolean): Promise<Edit> => {
-    const { character, work, spared } = context;
+    const { character, work, untouched } = context;
     const [worn, settings] = context.analyseWorn(set);
     const mended = await repair(worn.character, { ...settings, warnings }, work, only, worn);
     const meshes = character.meshes.map((mesh, index) => mended.meshes[set.meshes.indexOf(index)] ?? mesh);
@@ -162,7 +164,8 @@ export const TASKS = {
     if (only) return edit;
     // Locks and unticked meshes may have held back a part of the repair.
     const [kept] = wear(edit.skin ? withSkin(character, edit.skin) : character, set, {});
-    const after = spared.bones.length + spared.meshes.length > 0 ? judge(kept, settings, worn).findings : mended.after;
+    const after =
+      untouched.bones.length + untouched.meshes.length > 0 ? judge(kept, settings, worn).findings : mended.after;
     const left = after
       .filter((finding) => failsOn(finding, warnings ? 'warning' : 'error'))
       .map(({ code, bones, mesh }) => `${code} at ${bones[0] ?? mesh}`);
@@ -179,7 +182,7 @@ export const TASKS = {
       context.analysis,
     );
     return editOf(
-      restoreSpared(bound, context),
+      restoreUntouched(bound, context),
       context,
       `Bound ${bound.outcomes
         .filter(({ outcome }) => outcome === 'bound')
@@ -207,13 +210,13 @@ export const TASKS = {
   },
 
   unbind: (context: Context, meshes: readonly string[]): Edit => {
-    const { character, spared } = context;
+    const { character, untouched } = context;
     const holds = (bone: number): boolean =>
       character.meshes.some(
         ({ name, weights }) =>
           meshes.includes(name) && weights?.joints.some((joint, i) => joint === bone && weights.values[i] > 0),
       );
-    const locked = spared.bones.filter(holds).map((bone) => character.joints[bone].name);
+    const locked = untouched.bones.filter(holds).map((bone) => character.joints[bone].name);
     if (locked.length > 0)
       throw inputError(
         'not-applicable',

@@ -1,8 +1,8 @@
 import type { JudgeOptions } from '../../metrics/judge.ts';
 import type { Character } from '../../rig/character.ts';
-import type { Reply, Request } from '../helper/main.ts';
-import type { Context, Spared, TASKS } from '../helper/tasks.ts';
 import { type Shape, skinOf } from '../skin.ts';
+import type { Reply, Request } from '../worker/main.ts';
+import type { Context, TASKS, Untouched } from '../worker/tasks.ts';
 
 type Tasks = typeof TASKS;
 /** The name of a worker task. */
@@ -16,17 +16,17 @@ export type ResultOf<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
 
 /**
  * The rejection of a task that the user cancelled.
- * @example if (error instanceof Cancelled) say('Cancelled.');
+ * @example if (error instanceof Cancelled) showStatus('Cancelled.');
  */
 export class Cancelled extends Error {}
 
 /**
  * A Web Worker that runs one task at a time. It starts on first use.
- * @example const found = await new Helper(script, shape).run(character, settings, 'findings');
+ * @example const found = await new TaskWorker(script, shape).run(character, settings, 'findings');
  */
-export class Helper {
+export class TaskWorker {
   onProgress: ((stage: string, done: number) => void) | undefined;
-  spared: Spared = { meshes: [], bones: [] };
+  untouched: Untouched = { meshes: [], bones: [] };
   private worker: Worker | undefined;
   private sent: { character?: Character; settings?: JudgeOptions } = {};
   private reject: ((reason: Error) => void) | undefined;
@@ -45,7 +45,7 @@ export class Helper {
     const request: Request = {
       task,
       values,
-      spared: this.spared,
+      untouched: this.untouched,
       shape: this.worker ? undefined : this.shape,
       skin: character === this.sent.character ? undefined : skinOf(character),
       settings: settings === this.sent.settings ? undefined : settings,
