@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Analysis } from '../anatomy/analysis.ts';
 import { notesOnStrays } from '../anatomy/scenery.ts';
 import { findVariants, type VariantOptions, type WornSet, wear, wornSets } from '../anatomy/variants.ts';
@@ -14,6 +14,7 @@ import type { FindingCode } from '../metrics/findings/kinds.ts';
 import { matchesPattern, type Severity } from '../metrics/findings/limits.ts';
 import { findingsNotIn } from '../metrics/findings/verdicts.ts';
 import { type Judgement, type JudgeOptions, judgeAbortably } from '../metrics/judge.ts';
+import type { Pose } from '../poses/pose.ts';
 import { encodePng } from '../renders/png.ts';
 import type { RendererName } from '../renders/shots.ts';
 import { planShot } from '../renders/shots.ts';
@@ -41,7 +42,7 @@ export interface CheckJob extends Omit<JudgeOptions, keyof Work>, ReadOptions, V
   readonly failOn?: Severity | undefined;
   /** The fraction by which a metric may differ from its baseline. The default is 0.02. */
   readonly tolerance?: number | undefined;
-  /** The path of another file with the same bones, whose clips are played on this character. */
+  /** The path of a glTF, FBX, BVH or VRMA file, whose clips are retargeted to this character and played. */
   readonly clipsFrom?: string | undefined;
 }
 
@@ -55,19 +56,13 @@ async function drawWithRenderer(
   const { renderer, notes } = await openRenderer(analysis, name);
   report.notes.push(...notes);
   try {
-    for (const entry of save ? (report.pictures ?? []) : []) {
-      const pose = measuredSets.flatMap(({ poses }) => poses).find((candidate) => candidate.name === entry.pose);
-      if (pose && save)
-        entry.shaded = await save(
-          entry.shaded.replace(/^.*\/|\.png$/g, ''),
-          (
-            await renderer.draw(
-              pose,
-              planShot(analysis.rig, { kind: 'pose' }, [pose]).views[0].cameras.slice(0, 1),
-              260,
-            )
-          )[0],
-        );
+    if (!save) return;
+    const poses = measuredSets.flatMap((set) => set.poses);
+    for (const entry of report.pictures ?? []) {
+      const pose = poses.find((candidate) => candidate.name === entry.pose) as Pose;
+      const [front] = planShot(analysis.rig, { kind: 'pose' }, [pose]).views[0].cameras;
+      const [image] = await renderer.draw(pose, [front], 260);
+      entry.shaded = await save(basename(entry.shaded, '.png'), image);
     }
   } finally {
     await renderer.close();
@@ -147,6 +142,41 @@ async function predatesVariants(job: CheckJob): Promise<boolean> {
   return baseline?.measuresVersion === 1;
 }
 
+/** The meshes of one set, and the job without the rules for other meshes, which would be reported as matching nothing. */
+function wearForCheck(character: Character, set: WornSet, job: CheckJob): [Character, CheckJob] {
+  const [worn, own] = wear(character, set, job);
+  const hasMesh = ({ meshes }: Character, pattern: string): boolean =>
+    meshes.some(({ name }) => matchesPattern(pattern, name));
+  const applies = ({ mesh }: { mesh?: string | undefined }): boolean =>
+    mesh === undefined || hasMesh(worn, mesh) || !hasMesh(character, mesh);
+  return [worn, { ...own, overrides: own.overrides?.filter(applies), accepted: own.accepted?.filter(applies) }];
+}
+
+/** Adds to a report what the check of a variant found anew. `added` names the variant's own meshes. */
+function mergeVariant(
+  report: CharacterReport,
+  { ok, findings, notes }: CharacterReport,
+  added: readonly string[],
+): void {
+  const known = report.findings.filter(({ mesh }) => !added.includes(mesh));
+  const isNew = (finding: ReportedFinding): boolean => {
+    const onSameMesh = known.filter(({ mesh }) => mesh === finding.mesh);
+    return (
+      added.includes(finding.mesh) ||
+      BASELINE_CODES.includes(finding.code) ||
+      findingsNotIn([finding], onSameMesh).length > 0
+    );
+  };
+  const names = listed(added);
+  report.findings.push(
+    ...findings.filter(isNew).map((finding) => ({ ...finding, message: `With ${names}: ${finding.message}` })),
+  );
+  report.notes = [
+    ...new Set([...report.notes, ...notes, `Checked as a variant, in place of what it replaces: ${names}.`]),
+  ];
+  report.ok &&= ok;
+}
+
 /**
  * Checks one character in memory, and writes its pictures if the job names a report folder. Each variant is checked as it
  * is worn. The figures are those of the meshes that are worn by default, and the findings those of all.
@@ -167,44 +197,13 @@ export async function checkCharacter(character: Character, given: CheckJob, work
   const [first, ...others] = wornSets(character, findVariants(character, job));
   if (others.length === 0 || (await predatesVariants(job))) return checkWorn(character, job, work, shape);
 
-  // A rule for a mesh that is not worn just now is not idle.
-  const jobFor = (set: WornSet): [Character, CheckJob] => {
-    const [worn, own] = wear(character, set, job);
-    const names = ({ meshes }: Character, pattern: string): boolean =>
-      meshes.some(({ name }) => matchesPattern(pattern, name));
-    const applies = ({ mesh }: { mesh?: string | undefined }): boolean =>
-      mesh === undefined || names(worn, mesh) || !names(character, mesh);
-    return [worn, { ...own, overrides: own.overrides?.filter(applies), accepted: own.accepted?.filter(applies) }];
-  };
-  const report = await checkWorn(...jobFor(first), work, shape);
+  const report = await checkWorn(...wearForCheck(character, first, job), work, shape);
   for (const set of others) {
     const added = set.added.map((mesh) => character.meshes[mesh].name);
-    const [worn, own] = jobFor(set);
+    const [worn, own] = wearForCheck(character, set, job);
     const folder = `variants/${folderOfKey(added[0].replaceAll('/', '_'))}`;
-    const { ok, findings, notes } = await checkWorn(
-      worn,
-      { ...own, update: own.update && { images: false } },
-      work,
-      shape,
-      folder,
-    );
-    const known = report.findings.filter(({ mesh }) => !added.includes(mesh));
-    const isNew = (finding: ReportedFinding): boolean =>
-      added.includes(finding.mesh) ||
-      BASELINE_CODES.includes(finding.code) ||
-      findingsNotIn(
-        [finding],
-        known.filter(({ mesh }) => mesh === finding.mesh),
-      ).length > 0;
-    report.findings.push(
-      ...findings
-        .filter(isNew)
-        .map((finding) => ({ ...finding, message: `With ${listed(added)}: ${finding.message}` })),
-    );
-    report.notes = [
-      ...new Set([...report.notes, ...notes, `Checked as a variant, in place of what it replaces: ${listed(added)}.`]),
-    ];
-    report.ok &&= ok;
+    const variantJob = { ...own, update: own.update && { images: false } };
+    mergeVariant(report, await checkWorn(worn, variantJob, work, shape, folder), added);
   }
   report.findings.sort((a, b) => Number(failsOn(b)) - Number(failsOn(a)));
   return report;

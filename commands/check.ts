@@ -80,16 +80,32 @@ async function checkAll(
     }
     return new Map([...reports, ...(await drainQueue(queue, inner, (index) => begin(characters.length + index)))]);
   };
-  const shares = await withPool(
+  const byThread = await withPool(
     options,
     ({ pool, ...work }) =>
       Promise.all([...range(workers).map(() => (pool as TaskPool).run(CHECK_QUEUE_TASK, queue)), checkHere(work)]),
     workers,
   );
-  return shares
-    .flatMap((share) => [...share])
+  return byThread
+    .flatMap((reports) => [...reports])
     .sort(([a], [b]) => a - b)
     .map(([, report]) => report);
+}
+
+const nameOf = (item: Character | string): string => (typeof item === 'string' ? item : item.name);
+
+/** The files that the input names, or else the config does, and then the characters that are in memory. */
+async function listInputs(input: CheckInput, { root, config }: Project): Promise<(Character | string)[]> {
+  const given = [input].flat().map((item) => (typeof item === 'string' ? item : requireCharacter(item)));
+  const paths = given.filter((item) => typeof item === 'string');
+  const files = given.length > 0 ? await listFiles(paths, '') : await listFiles(config.files ?? [], root, '\\');
+  const all = [...files, ...given.filter((item) => typeof item !== 'string')];
+  if (all.length === 0)
+    throw inputError(
+      'invalid-option',
+      'There is no file to check. Name one, or list them under "files" in the config.',
+    );
+  return all;
 }
 
 async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['update']): Promise<Report> {
@@ -119,19 +135,8 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
     );
   const failOn = options.failOn ?? config.failOn ?? 'error';
 
-  const given = [input].flat().map((item) => (typeof item === 'string' ? item : requireCharacter(item)));
-  const paths = given.filter((item) => typeof item === 'string');
-  const files = given.length > 0 ? await listFiles(paths, '') : await listFiles(config.files ?? [], root, '\\');
-  const all = [...files, ...given.filter((item) => typeof item !== 'string')];
-  if (all.length === 0)
-    throw inputError(
-      'invalid-option',
-      'There is no file to check. Name one, or list them under "files" in the config.',
-    );
-  const posed = await withPosesBeside(
-    project,
-    all.map((item) => (typeof item === 'string' ? item : item.name)),
-  );
+  const all = await listInputs(input, project);
+  const posed = await withPosesBeside(project, all.map(nameOf));
   const jobFor = (name: string): CheckJob => ({
     ...settingsFor(posed, name, settings),
     key: keyOf(project, name),
@@ -146,9 +151,10 @@ async function run(input: CheckInput, options: CheckOptions, update?: CheckJob['
     options,
     all.length > 1,
   );
-  const orphans = golden !== undefined && files.length > 0 ? await findOrphans(project, golden) : [];
+  const orphans =
+    golden !== undefined && all.some((item) => typeof item === 'string') ? await findOrphans(project, golden) : [];
   const failsOnOrphans = config.failOnOrphans && !update && orphans.length > 0;
-  const names = all.map((item) => keyOf(project, typeof item === 'string' ? item : item.name));
+  const names = all.map((item) => keyOf(project, nameOf(item)));
   const report = toReport(characters, {
     shard,
     orphans,

@@ -12,7 +12,7 @@ import type { FingeredCharacter, FingersOptions } from '../solver/repair/fingers
 import type { RepairedCharacter, RepairOptions } from '../solver/repair/repair.ts';
 import type { TransferOptions, TransferredCharacter } from '../solver/transfer/transfer.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
-import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from './io/project.ts';
+import { loadPoseSettings, loadSettings, type ProjectOptions } from './io/project.ts';
 
 /** The options of `bind`. They take precedence over the config. */
 export interface BindOptions extends SolverBindOptions, ProjectOptions, RunOptions {}
@@ -26,7 +26,7 @@ export async function bind(character: Character, options: BindOptions = {}): Pro
   requireCharacter(character);
   requireOptions('bind', options);
   if (options.skeleton !== undefined) requireCharacter(options.skeleton, 'The skeleton');
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = await loadSettings(character.name, options);
   return withPool(options, (work) => bindAndCheck(character, settings, work));
 }
 
@@ -44,10 +44,8 @@ export interface FixOptions extends RepairOptions, ProjectOptions, RunOptions, V
 export async function fix(character: Character, options: FixOptions = {}): Promise<RepairedCharacter> {
   requireCharacter(character);
   requireOptions('fix', options);
-  const [{ repairVariants }, settings] = [
-    await import('../solver/repair/variants.ts'),
-    settingsFor(await withPosesBeside(await openProject(options), [character.name]), character.name, options),
-  ];
+  const { repairVariants } = await import('../solver/repair/variants.ts');
+  const settings = await loadPoseSettings(character.name, options);
   const fixed = await withPool(options, (work) => repairVariants(character, settings, work));
   if (options.report !== undefined) await (await import('./compare.ts')).compare(character, fixed, options);
   return fixed;
@@ -64,7 +62,7 @@ export async function fingers(
   requireCharacter(character);
   requireOptions('fingers', options);
   const solver = await import('../solver/repair/fingers.ts');
-  return solver.fingers(character, settingsFor(await openProject(options), character.name, options));
+  return solver.fingers(character, await loadSettings(character.name, options));
 }
 
 /**

@@ -16,6 +16,14 @@ export function smoothstep(from: number, to: number, value: number): number {
 }
 
 /**
+ * Radians to degrees.
+ * @example toDegrees(Math.PI); // 180
+ */
+export function toDegrees(angle: number): number {
+  return (angle * 180) / Math.PI;
+}
+
+/**
  * Degrees to radians.
  * @example radians(180); // Math.PI
  */

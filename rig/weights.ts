@@ -83,6 +83,11 @@ export class Influences {
     return this;
   }
 
+  /** Drops the influences that are not above zero. */
+  dropZeros(): this {
+    return this.map((value) => value);
+  }
+
   normalize(to: number = 1): this {
     const factor = to / (this.total() || 1);
     for (let i = 0; i < this.count; i++) this.values[i] *= factor;

@@ -29,7 +29,7 @@ await build({
   format: 'iife',
   entryPoints: {
     'webgl-page': 'renders/webgl-page.ts',
-    'studio-helper': 'studio/helper/main.ts',
+    'studio-helper': 'studio/worker/main.ts',
   },
   outdir: 'dist',
   minify: true,

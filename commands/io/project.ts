@@ -155,3 +155,25 @@ export function settingsFor<Options extends object>(
   };
   return { clips: config.clips, ...withoutUndefined(given), ...settings };
 }
+
+/**
+ * Loads the config, and merges its settings for one file with the caller's options.
+ * @example const settings = await loadSettings(character.name, options);
+ */
+export async function loadSettings<Options extends ProjectOptions>(
+  file: string,
+  options: Options,
+): Promise<Options & JudgeOptions & VariantOptions> {
+  return settingsFor(await openProject(options), file, options);
+}
+
+/**
+ * `loadSettings` for an operation that runs the user's poses, with those that were saved beside the file.
+ * @example const { ownPoses } = await loadPoseSettings(character.name, options);
+ */
+export async function loadPoseSettings<Options extends ProjectOptions>(
+  file: string,
+  options: Options,
+): Promise<Options & JudgeOptions & VariantOptions> {
+  return settingsFor(await withPosesBeside(await openProject(options), [file]), file, options);
+}
