@@ -26,7 +26,7 @@ import { type BodyFrame, type Bone, boneNamed, hasEnd, indexRig, type Rig } from
 import { findCarriers } from './carriers.ts';
 import { findCreature } from './creature.ts';
 import { labelCreature } from './creature-roles.ts';
-import { attachDetachedFeet, attachTargets, isPole } from './detached-feet.ts';
+import { attachDetachedFeet, attachTargets, isPole, joinTrees } from './detached-bones.ts';
 import { findExtents } from './extents.ts';
 import { findFace } from './faces.ts';
 import { findCreatureHands, findHands } from './hands.ts';
@@ -88,13 +88,14 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
   const mayBeCreature = humanoids.length === 0 && tree.measuresVersion >= 2;
   const lacksFeet = humanoids.length === 1 && !humanoids[0].legs.some(hasEnd);
   const feet = mayBeCreature || lacksFeet ? attachDetachedFeet(tree, joints, surface) : [];
-  if (feet.length > 0) humanoids = findHumanoids(tree, points);
+  const isJoined = mayBeCreature && joinTrees(tree, surface);
+  if (feet.length > 0 || isJoined) humanoids = findHumanoids(tree, points);
   if (tree.measuresVersion >= 2) attachTargets(tree);
   const plane =
     humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);
   const frame = humanoids[0]?.frame ?? frameOfAnyRig(tree, plane);
   const twins = findTwins(tree, plane);
-  const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, points);
+  const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, points, surface);
   // A paw on the ground has no mesh beyond it in the line of its leg, and is no end marker for all that.
   const paws = indicesWhere(joints.length, (joint) => mayBeCreature && isNamedFoot(tree.hints[joint]));
   for (const foot of [...feet, ...paws]) isTip[foot] = false;

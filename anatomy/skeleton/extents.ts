@@ -9,6 +9,7 @@ import {
   direction,
   distance,
   dot,
+  length,
   mean,
   normalize,
   ORIGIN,
@@ -21,7 +22,8 @@ import { frameOf } from '../../geometry/bounds.ts';
 import { packSegments, SegmentSet } from '../../geometry/segment-set.ts';
 import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
-import { type Humanoid, hasEnd } from '../rig.ts';
+import type { Surface } from '../../rig/surface.ts';
+import { type Humanoid, hasEnd, type Limb } from '../rig.ts';
 import { isNamedCarrier } from './carriers.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
 import { isLeafBone } from './leaf-bones.ts';
@@ -38,6 +40,8 @@ export interface Extents {
 
 /** A leaf only marks a tip when the mesh goes on for less than this fraction of the bone before it. */
 const TIP_REACH = { named: 0.6, unnamed: 0.25 };
+/** No head is shorter than this fraction of its character. */
+const SHORT_HEAD = 0.05;
 
 /** The local axis that most bones run along, if the rig keeps to one. */
 function commonAxis(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): number | undefined {
@@ -79,7 +83,11 @@ function findDirections(tree: JointTree, joints: readonly Joint[], axis: number 
 
 function continuingChild(tree: JointTree, joint: number, along: Vec3, twins: readonly number[]): number {
   const { heads, hints } = tree;
-  const apart = tree.children[joint].filter((child) => distance(heads[child], heads[joint]) > 1e-4 * tree.size);
+  // An IK handle may hang from a toe and lie back on the ankle.
+  const taken = [joint, ...(tree.measuresVersion >= 2 ? lineage(tree.parents, joint).slice(1, 2) : [])];
+  const apart = tree.children[joint].filter((child) =>
+    taken.every((other) => distance(heads[child], heads[other]) > 1e-4 * tree.size),
+  );
   if (apart.length === 1 && tree.children[joint].length === 1) return apart[0];
   const fitting = apart.filter(
     (child) =>
@@ -119,6 +127,21 @@ function followAnatomy(tree: JointTree, humanoid: Humanoid, next: number[], dire
   const crown = onHead.length === 1 && tree.reach[onHead[0]] === 0 ? onHead[0] : -1;
   next[head] = crown >= 0 && dot(direction(tree.heads[head], tree.heads[crown]), frame.up) > 0.7 ? crown : -1;
   if (dot(directions[head], frame.forward) < 0.7 && dot(directions[head], frame.up) < 0.7) directions[head] = frame.up;
+}
+
+/** The mean of the farthest joints on a hand. Those beside the wrist carry a prop or a thumb, unless there are no others. */
+function middleOfKnuckles({ heads, children, measuresVersion }: JointTree, { lower, end }: Limb): Vec3 {
+  const offsets = children[end].map((child) => subtract(heads[child], heads[end]));
+  const ahead = offsets.filter(
+    (offset) => length(offset) > 0 && degreesBetween(offset, subtract(heads[end], heads[lower])) < 50,
+  );
+  const knuckles = measuresVersion >= 2 && ahead.length > 0 ? ahead : offsets;
+  const farthest = Math.max(...knuckles.map(length));
+  return mean(
+    children[end]
+      .filter((_, i) => knuckles.includes(offsets[i]) && length(offsets[i]) > 0.75 * farthest)
+      .map((child) => heads[child]),
+  );
 }
 
 /** Turns the last bone of each chain to the centroid of the skin beyond it: a paw or a snout leaves its chain at an angle. */
@@ -172,7 +195,7 @@ function measureReach(
 
 /**
  * Finds the end of every bone. `points` is a sample of the mesh as x, y, z in metres.
- * @example findExtents(tree, joints, humanoids, twins, points).tails[head];
+ * @example findExtents(tree, joints, humanoids, twins, points, surface).tails[head];
  */
 export function findExtents(
   tree: JointTree,
@@ -180,6 +203,7 @@ export function findExtents(
   humanoids: readonly Humanoid[],
   twins: readonly number[],
   points: ArrayLike<number>,
+  surface: Surface,
 ): Extents {
   const { heads, parents, children, hints } = tree;
   // The body is measured without the hair and face bones, which may outnumber it and hang beside any part of it.
@@ -193,13 +217,8 @@ export function findExtents(
   const next = range(heads.length).map((joint) => continuingChild(tree, joint, directions[joint], twins));
   for (const humanoid of humanoids) followAnatomy(tree, humanoid, next, directions);
   const tails = heads.map((head, joint) => (next[joint] < 0 ? head : heads[next[joint]]));
-  for (const { end } of humanoids.flatMap((humanoid) => humanoid.arms).filter(hasEnd)) {
-    if (children[end].length < 2) continue;
-    const knuckles = children[end].map((child) => heads[child]);
-    const farthest = Math.max(...knuckles.map((knuckle) => distance(knuckle, heads[end])));
-    next[end] = -1;
-    tails[end] = mean(knuckles.filter((knuckle) => distance(knuckle, heads[end]) > 0.75 * farthest));
-  }
+  for (const arm of humanoids.flatMap(({ arms }) => arms).filter(hasEnd))
+    if (children[arm.end].length >= 2) [next[arm.end], tails[arm.end]] = [-1, middleOfKnuckles(tree, arm)];
   // A pelvis that starts where the spine does runs down to the hip joints.
   for (const { hips, legs } of tree.measuresVersion >= 2 ? humanoids : []) {
     const crotch = mean(legs.map(({ upper }) => heads[upper]));
@@ -211,6 +230,10 @@ export function findExtents(
   const ofBody = measureReach(tree, tails, open, directions, points, onHeads);
   const ofAll = onHeads.size > 0 ? measureReach(tree, tails, open, directions, points, new Set()) : ofBody;
   const reach = heads.map((_, joint) => (onHeads.has(joint) ? ofAll : ofBody)[joint]);
+  // A head that starts between the shoulders has its skin nearer to them than to its joint, and still goes on to the crown.
+  for (const { head } of tree.measuresVersion >= 2 ? humanoids : [])
+    if (head !== undefined && reach[head] < SHORT_HEAD * tree.size)
+      reach[head] = Math.max(reach[head], surface.bvh.cast(heads[head], directions[head])?.distance ?? 0);
   const essential = new Set(
     humanoids.flatMap((body) => [body.head, ...[...body.arms, ...body.legs].map((limb) => limb.end)]),
   );

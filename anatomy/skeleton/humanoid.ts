@@ -20,6 +20,7 @@ import {
 } from '../../core/vector.ts';
 import { lineage } from '../../rig/character.ts';
 import type { BodyFrame, Humanoid, Limb } from '../rig.ts';
+import { attach } from './attach.ts';
 import { type JointTree, longestChain, relink, subtree } from './joint-tree.ts';
 import { ARM_ROLES, LEG_ROLES, type LimbJoints, limbByShape, limbsByName, limbsByUpperNames } from './limbs.ts';
 import { findBranchPairs, namedLeft, type Plane } from './symmetry.ts';
@@ -32,8 +33,9 @@ const LEAST_JOINTS = [13, 9];
 
 type LimbPair = readonly LimbJoints[];
 
-function commonAncestor({ parents }: JointTree, joints: readonly number[]): number | undefined {
-  const lines = joints.map((joint) => lineage(parents, parents[joint]));
+/** The lowest common ancestor of some limbs. */
+function carrierOf({ parents }: JointTree, limbs: LimbPair): number | undefined {
+  const lines = limbs.map(([upper]) => lineage(parents, parents[upper]));
   return lines[0].find((above) => lines.every((line) => line.includes(above)));
 }
 
@@ -50,14 +52,11 @@ function standsUpright(tree: JointTree, arms: LimbPair, legs: LimbPair): boolean
 function leansLikeABird(tree: JointTree, arms: LimbPair, legs: LimbPair): boolean {
   const hips = centreOf(tree, legs, 0);
   const feet = mean(legs.flatMap(([, , ankle]) => longestChain(tree, ankle).map((joint) => tree.heads[joint])));
-  const pelvis =
-    tree.heads[
-      commonAncestor(
-        tree,
-        legs.map(([upper]) => upper),
-      ) ?? legs[0][0]
-    ];
-  return degreesBetween(subtract(centreOf(tree, arms, 0), pelvis), subtract(hips, feet)) > UPRIGHT_DEGREES + 15;
+  const shoulders = centreOf(tree, arms, 0);
+  const carrier = tree.heads[carrierOf(tree, legs) ?? legs[0][0]];
+  // The joint that carries the legs may be a handle behind the back, and no pelvis.
+  const pelvis = distance(carrier, hips) < distance(carrier, shoulders) ? carrier : hips;
+  return degreesBetween(subtract(shoulders, pelvis), subtract(hips, feet)) > UPRIGHT_DEGREES + 15;
 }
 
 /** The length of a limb from its first main joint to its third, in metres. */
@@ -98,14 +97,7 @@ function chooseLimbs(tree: JointTree, members: ReadonlySet<number>): [LimbPair, 
   const shaped = pairsByShape(tree, members);
   const options = (named: LimbPair): LimbPair[] =>
     named.length >= 2 ? [named] : named.length ? [...shaped, named] : shaped;
-  const depth = (limbs: LimbPair): number =>
-    lineage(
-      tree.parents,
-      commonAncestor(
-        tree,
-        limbs.map(([upper]) => upper),
-      ) ?? -1,
-    ).length;
+  const depth = (limbs: LimbPair): number => lineage(tree.parents, carrierOf(tree, limbs) ?? -1).length;
   const fingered = ([[, , end]]: LimbPair): boolean => tree.children[end].length >= 3;
   const bodies = options(namedArms).flatMap((arms) =>
     options(namedLegs).map((legs): [LimbPair, LimbPair] => [arms, legs]),
@@ -218,10 +210,7 @@ function assemble(tree: JointTree, arms: LimbPair, legs: LimbPair, points: Array
   const sideways = (joint: number): number => dot(subtract(heads[joint], frame.centre), frame.left);
   const carrier = (limbs: LimbPair): number | undefined =>
     limbs.length > 1
-      ? commonAncestor(
-          tree,
-          limbs.map(([upper]) => upper),
-        )
+      ? carrierOf(tree, limbs)
       : lineage(parents, limbs[0][0])
           .slice(1)
           .find((joint) => !hints[joint].side);
@@ -241,8 +230,8 @@ function assemble(tree: JointTree, arms: LimbPair, legs: LimbPair, points: Array
   const neckCarriesArms =
     trunk.length > 1 && (hints[top].role === 'neck' || (beyond.length === 1 && height(top) > height(arms[0][0])));
   const spine = neckCarriesArms ? trunk.slice(0, -1) : trunk;
-  for (const root of legRoots) parents[root] = hips;
-  for (const root of armRoots) parents[root] = spine.at(-1) ?? hips;
+  for (const root of legRoots) attach(parents, root, hips);
+  for (const root of armRoots) attach(parents, root, spine.at(-1) ?? hips);
   relink(tree);
 
   const toLimb =

@@ -6,6 +6,7 @@ import { type Character, childrenOf, lineage, parentsFirst, worldMatrices } from
 import { isHelperName } from '../../rig/helper-names.ts';
 import { isDigit, type NameHints, type Role, readName } from '../names.ts';
 import { boneNamed } from '../rig.ts';
+import { attach } from './attach.ts';
 import { findControls, isDeformName, linkDeformBones } from './rigify.ts';
 
 /** The message for a character with no joints. */
@@ -92,23 +93,29 @@ function orientationMatch(a: Matrix, b: Matrix): number {
 }
 
 /** A bone parented to a control is reparented to the deform bone that coincides with that control, as Rigify's ORG- bones do. */
-function linkThroughControls(character: Character, helper: readonly boolean[], parents: number[], size: number): void {
+function linkThroughControls({ helper, parents, size, measuresVersion }: JointTree, character: Character): void {
   const { joints } = character;
   const fileParents = joints.map((joint) => joint.parent);
   const nodeWorld = worldMatrices(character.nodes);
-  const world = joints.map((joint) => nodeWorld[joint.node]);
+  // A control that holds no skin may have no bind matrix, and one that is posed may have left its bone.
+  const poses = [
+    joints.map(({ node }) => nodeWorld[node]),
+    ...(measuresVersion >= 2 ? [joints.map(({ bind }) => bind)] : []),
+  ];
+  const standInFor = (control: number, world: readonly Matrix[]): number | undefined => {
+    const here = translationOf(world[control]);
+    return maxBy(
+      indicesWhere(
+        joints.length,
+        (other) => !helper[other] && distance(translationOf(world[other]), here) < 2e-3 * size,
+      ),
+      (other) => orientationMatch(world[other], world[control]),
+    );
+  };
   for (const orphan of range(joints.length)) {
     if (helper[orphan] || fileParents[orphan] < 0 || !helper[fileParents[orphan]]) continue;
     for (const control of lineage(fileParents, orphan).slice(1)) {
-      if (!helper[control]) break;
-      const here = translationOf(world[control]);
-      const standIns = range(joints.length).filter(
-        (other) => !helper[other] && distance(translationOf(world[other]), here) < 2e-3 * size,
-      );
-      const standIn = maxBy(standIns, (other) => orientationMatch(world[other], world[control]));
-      if (standIn === undefined || lineage(parents, standIn).includes(orphan)) continue;
-      parents[orphan] = standIn;
-      break;
+      if (!helper[control] || poses.some((world) => attach(parents, orphan, standInFor(control, world)))) break;
     }
   }
 }
@@ -122,8 +129,11 @@ const CARRIER: Partial<Record<Role, Role>> = {
   toe: 'foot',
 };
 
-/** Chains for joints that the file does not link: flat hands, and feet that hang from their controls. */
-function linkByName({ hints, helper, parents, heads }: JointTree): void {
+/** Chains for joints that the file does not link: flat hands, and hands and feet that hang from their controls. */
+function linkByName(
+  { hints, helper, parents, heads, measuresVersion }: JointTree,
+  fileParents: readonly number[],
+): void {
   const body = range(hints.length).filter((index) => !helper[index]);
   const rank = (index: number): number => {
     const named = PHALANX_ORDER.findIndex((word) => hints[index].stem.includes(word));
@@ -132,7 +142,9 @@ function linkByName({ hints, helper, parents, heads }: JointTree): void {
   for (const index of body) {
     const { role, side } = hints[index];
     const carrier = isDigit(role) ? 'hand' : role && CARRIER[role];
-    if (!carrier || (parents[index] >= 0 && hints[parents[index]].role !== 'root')) continue;
+    const above: NameHints | undefined = hints[parents[index]];
+    const isOnControl = measuresVersion >= 2 && helper[fileParents[index]] && above?.side !== side;
+    if (!carrier || (above && above.role !== 'root' && !isOnControl)) continue;
     const kin = body.filter((other) => hints[other].side === side && !lineage(parents, other).includes(index));
     const earlier = isDigit(role) ? kin.filter((other) => hints[other].role === role && rank(other) < rank(index)) : [];
     const carriers = kin.filter((other) => hints[other].role === carrier);
@@ -151,14 +163,14 @@ function carryControls({ helper, parents }: JointTree, fileParents: readonly num
       !helper[parents[joint]] &&
       depthOf(parents[joint]) > depthOf(parents[control])
     )
-      parents[control] = parents[joint];
+      attach(parents, control, parents[joint]);
   });
 }
 
 /**
  * Brings `children` and `reach` up to date with `parents`.
  * @example
- * tree.parents[thigh] = hips;
+ * attach(tree.parents, thigh, hips);
  * relink(tree);
  */
 export function relink(tree: JointTree): void {
@@ -219,7 +231,6 @@ export function buildJointTree(
   const helper = findHelpers(character, hints, certain, size, measuresVersion);
   const fileParents = joints.map((joint) => joint.parent);
   const parents = fileParents.map((parent) => lineage(fileParents, parent).find((above) => !helper[above]) ?? -1);
-  linkThroughControls(character, helper, parents, size);
   const tree: JointTree = {
     heads: joints.map((joint) => translationOf(joint.bind)),
     hints,
@@ -239,8 +250,9 @@ export function buildJointTree(
     size,
     measuresVersion,
   };
+  linkThroughControls(tree, character);
   if (measuresVersion >= 2) linkDeformBones(tree, fileParents);
-  linkByName(tree);
+  linkByName(tree, fileParents);
   if (measuresVersion >= 2) carryControls(tree, fileParents);
   relink(tree);
   return tree;

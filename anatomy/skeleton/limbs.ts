@@ -39,14 +39,16 @@ export function limbByShape(tree: JointTree, root: number, plane: Plane): LimbJo
   const wrist = chain.findIndex((joint, i) => i >= 2 && branches(joint) >= 3);
   const path = withoutTwists(tree, wrist < 0 ? chain : chain.slice(0, wrist + 1));
   const outward = (point: Vec3): number => Math.abs(dot(subtract(point, plane.centre), plane.normal));
+  const startsOnMidline = (i: number): boolean => outward(heads[path[i]]) < 0.2 * outward(heads[path[i + 1]]);
+  // A girdle and two bones: the limb has no hand or foot.
+  if (tree.measuresVersion >= 2 && path.length === 3 && startsOnMidline(0)) return [path[1], path[2], path[2]];
   const start = maxBy(range(Math.max(0, path.length - 2)), (i) => {
     const [a, b, c] = path.slice(i, i + 3).map((joint) => heads[joint]);
-    const nearCentre = outward(a) < 0.2 * outward(b);
     const endsNearWrist = wrist < 0 || distance(c, heads[chain[wrist]]) < 0.4 * distance(b, c);
     const [upper, lower] = [distance(a, b), distance(b, c)];
     const balance = Math.sqrt(Math.min(upper, lower) / Math.max(upper, lower, 1e-30));
     const straightness = 1 - degreesBetween(subtract(b, a), subtract(c, b)) / 200;
-    return upper * lower * balance * straightness * (nearCentre ? 0.05 : 1) * (endsNearWrist ? 1 : 0.01);
+    return upper * lower * balance * straightness * (startsOnMidline(i) ? 0.05 : 1) * (endsNearWrist ? 1 : 0.01);
   });
   return start === undefined ? undefined : [path[start], path[start + 1], path[start + 2]];
 }

@@ -4,6 +4,7 @@ import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { distance, lerp, type Vec3 } from '../../core/vector.ts';
 import { lineage } from '../../rig/character.ts';
 import { DIGITS, FACE_ROLES, isDigit, type NameHints, type Role } from '../names.ts';
+import { attach } from './attach.ts';
 import type { JointTree } from './joint-tree.ts';
 
 /**
@@ -78,13 +79,10 @@ export function linkDeformBones(tree: JointTree, fileParents: readonly number[])
   const bones = indicesWhere(hints.length, (joint) => !helper[joint] && isDeformName(hints[joint]));
   if (2 * bones.length <= helper.filter((idle) => !idle).length) return;
   const isBone = new Set(bones);
-  const attach = (joint: number, parent: number | undefined): void => {
-    if (parent !== undefined && !lineage(parents, parent).includes(joint)) parents[joint] = parent;
-  };
   const orphans = (): number[] => bones.filter((joint) => !isBone.has(parents[joint]) && !isOnHead(hints[joint]));
   for (const joint of orphans()) {
     const sameSide = bones.filter((other) => hints[other].side === hints[joint].side);
-    attach(joint, parentByName(tree, joint, sameSide));
+    attach(parents, joint, parentByName(tree, joint, sameSide));
   }
 
   const axial = bones.filter((joint) => !hints[joint].side && /spine|hips|chest|neck|head$/.test(baseOf(hints[joint])));
@@ -98,6 +96,7 @@ export function linkDeformBones(tree: JointTree, fileParents: readonly number[])
     // A neck or a head continues the trunk from its last joint, where a limb leaves it from the middle of a bone.
     const placeOf = axial.includes(joint) ? (other: number): Vec3 => heads[other] : middleOf;
     attach(
+      parents,
       joint,
       maxBy(trunk, (other) => -distance(placeOf(other), heads[joint])),
     );
@@ -105,5 +104,6 @@ export function linkDeformBones(tree: JointTree, fileParents: readonly number[])
 
   const head =
     axial.find((joint) => hints[joint].role === 'head') ?? maxBy(axial, (joint) => lineage(parents, joint).length);
-  for (const joint of bones) if (isOnHead(hints[joint]) && !isBone.has(fileParents[joint])) attach(joint, head);
+  for (const joint of bones)
+    if (isOnHead(hints[joint]) && !isBone.has(fileParents[joint])) attach(parents, joint, head);
 }

@@ -48,7 +48,10 @@ export function findBranchPairs(tree: JointTree): [number, number][] {
         // Only the first bones are compared, because one hand may hold a prop.
         const step = (chain: number[], i: number): number =>
           i + 1 < chain.length ? distance(heads[chain[i]], heads[chain[i + 1]]) : 0;
-        const alike = [stem, ...[0, 1, 2].map((i) => step(first, i) - step(second, i))].every(
+        const compared = range(
+          tree.measuresVersion < 2 ? 3 : Math.min(3, Math.max(2, Math.min(first.length, second.length) - 1)),
+        );
+        const alike = [stem, ...compared.map((i) => step(first, i) - step(second, i))].every(
           (gap) => Math.abs(gap) < 0.05 * reach[a],
         );
         if (alike && distance(heads[first[1]], heads[second[1]]) > 0.05 * reach[a]) pairs.push([a, b]);

@@ -1,9 +1,11 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { translationOf } from '../../core/transform.ts';
 import { distance } from '../../core/vector.ts';
 import { assemble, withRightSide } from '../../samples/assemble.ts';
+import { runs } from '../support/arbitraries.ts';
 import { onlyMeshes, rigOf } from '../support/rigs.ts';
-import { humanoid, quadruped, renamed } from '../support/shapes.ts';
+import { coarseHumanoid, humanoid, quadruped, renamed } from '../support/shapes.ts';
 
 /** The joints of a sample, each as its name, its parent's and its place. */
 const sketchesOf = ({ joints }) =>
@@ -139,4 +141,138 @@ test('a leaf bone is an end marker however much skin lies beyond it, unless the 
   const sketches = [...sketchesOf(quadruped()), ['tail.02_end', 'tail.02', [0, 0.66, -0.57]]];
   expect(rolesOf(rigOn(quadruped(), sketches), 'tail.02_end')).toEqual(['tip']);
   expect(rigOn(quadruped(), sketches, { roles: { 'tail.02_end': 'tail' } }).bones.at(-1).deforms).toBe(true);
+});
+
+const body = () => onlyMeshes(coarseHumanoid(), 'Body');
+const parentsOf = ({ bones }, ...names) =>
+  names.map((name) => bones[bones.find((bone) => bone.name === name).parent]?.name);
+const withParents = (sketches, parents) =>
+  sketches.map(([name, parent, at]) => [name, Object.hasOwn(parents, name) ? parents[name] : parent, at]);
+const without = (pattern) => sketchesOf(body()).filter(([name]) => !pattern.test(name));
+const FINGERS = /^(thumb|index|middle|ring|pinky)/;
+const backwards = (name) => name && [...name.replace('.L', '1').replace('.R', '2')].reverse().join('');
+const nameless = (sketches) => sketches.map(([name, parent, at]) => [backwards(name), backwards(parent), at]);
+
+test('legs that are trees of their own hang from the pelvis that they start in', () => {
+  const roots = { hips: undefined, 'thigh.L': undefined, 'thigh.R': undefined };
+  const rig = rigOn(body(), withParents(without(/^root/), roots));
+  expect([rig.plan, ...parentsOf(rig, 'thigh.L', 'thigh.R')]).toEqual(['humanoid', 'hips', 'hips']);
+});
+
+test('the two halves of an animal are one body, where its spine is two trees', () => {
+  const rig = rigOn(quadruped(), withParents(sketchesOf(quadruped()), { spine: undefined }));
+  expect([rig.plan, ...rolesOf(rig, 'front_upper.L', 'hind_upper.L')]).toEqual(['quadruped', 'upper-arm', 'thigh']);
+});
+
+test.each([
+  ['in the same place', 0],
+  ['beside it', 0.6],
+])('a second skeleton %s stays a tree of its own', (_, aside) => {
+  const sketches = sketchesOf(quadruped());
+  const copy = sketches.map(([name, parent, [x, y, z]]) => [`b:${name}`, parent && `b:${parent}`, [x + aside, y, z]]);
+  expect(rigOn(quadruped(), [...sketches, ...copy]).bones.filter(({ parent }) => parent < 0)).toHaveLength(2);
+});
+
+test('arms with no names are a pair although one of them goes on into a prop', () => {
+  const rig = rigOn(body(), [
+    ...nameless(
+      withParents(without(/^(shoulder|thumb|index|middle|ring|pinky)/), {
+        'upper_arm.L': 'chest',
+        'upper_arm.R': 'chest',
+      }),
+    ),
+    ['x', backwards('hand.L'), [0.78, 1.42, 0]],
+  ]);
+  expect([rig.plan, ...rolesOf(rig, backwards('hand.L'), backwards('hand.R'))]).toEqual(['humanoid', 'hand', 'hand']);
+});
+
+test('a bone that starts on the midline is no upper arm, even where that leaves the arm without a hand', () => {
+  const sketches = without(/^(hand|thumb|index|middle|ring|pinky)/).map(([name, parent, [x, y, z]]) => [
+    name,
+    parent,
+    [/^shoulder/.test(name) ? 0 : x, y, z],
+  ]);
+  const names = ['shoulder.L', 'upper_arm.L', 'forearm.L'].map(backwards);
+  expect(rolesOf(rigOn(body(), nameless(sketches)), ...names)).toEqual(['clavicle', 'upper-arm', 'forearm']);
+});
+
+test('a body is upright although its root is a handle behind its back', () => {
+  const sketches = withParents(without(FINGERS), { 'thigh.L': 'root', 'thigh.R': 'root' }).map(([name, parent, at]) => [
+    name,
+    parent,
+    name === 'root' ? [0, 1.4, -0.5] : at,
+  ]);
+  expect(rigOn(body(), sketches).plan).toBe('humanoid');
+});
+
+test('a bone on a control follows the joint that the control lies on in the bind pose', () => {
+  const sketches = [
+    ...without(FINGERS),
+    ['hand_ctrl.L', 'root', [0.69, 1.42, -0.003]],
+    ['shield', 'hand_ctrl.L', [0.72, 1.42, 0]],
+  ];
+  const built = assemble('odd', sketches, [{ name: 'Body', shape: { points: [], faces: [] }, colour: [1, 1, 1] }]);
+  const nodes = built.nodes.map((node) =>
+    node.name === 'hand_ctrl.L' ? { ...node, translation: [0.4, 1, 0.3] } : node,
+  );
+  const rig = rigOf({ ...built, nodes, meshes: [{ ...body().meshes[0], node: built.meshes[0].node }] });
+  expect(parentsOf(rig, 'shield')).toEqual(['hand.L']);
+});
+
+test('however its joints are linked and named, a skeleton is read as a forest', () => {
+  const sketches = without(FINGERS);
+  const names = [...sketches.map(([name]) => name), 'hand_ik.L', 'hand_ik.R', 'ctrl', 'a', 'b'];
+  const joint = fc.nat(sketches.length - 1);
+  const edits = fc.array(
+    fc.record({ joint, parent: fc.nat(), name: fc.option(fc.constantFrom(...names), { freq: 2 }) }),
+    {
+      maxLength: 8,
+    },
+  );
+  fc.assert(
+    fc.property(edits, (changes) => {
+      const joints = sketches.map(([name, parent, at]) => ({ name, parent: names.indexOf(parent), at }));
+      for (const { joint, parent, name } of changes)
+        Object.assign(joints[joint], name ? { name } : { parent: (parent % (joint + 1)) - 1 });
+      const nameOf = (index) => (index < 0 ? undefined : `${index}:${joints[index].name}`);
+      const { order } = rigOn(
+        body(),
+        joints.map(({ parent, at }, index) => [nameOf(index), nameOf(parent), at]),
+      );
+      expect(order).toHaveLength(joints.length);
+    }),
+    runs(200),
+  );
+});
+
+test('hands that hang from controls on the spine do not make an arm of the trunk', () => {
+  const goals = withRightSide([
+    ['arm_ik.L', 'spine', [0.69, 1.42, 0]],
+    ['hand_goal.L', 'arm_ik.L', [0.69, 1.42, 0]],
+    ['finger.L', 'hand_goal.L', [0.78, 1.42, 0]],
+  ]);
+  const { humanoids, bones } = rigOn(body(), [...without(FINGERS), ...goals]);
+  expect(humanoids[0].arms.map(({ upper }) => bones[upper].name)).toEqual(['upper_arm.L', 'upper_arm.R']);
+});
+
+const tailOf = ({ bones }, name) => bones.find((bone) => bone.name === name).tail;
+
+test('a hand ends at its knuckles and a toe at its tip, whatever else hangs from them', () => {
+  const extras = [
+    ['shield', 'hand.L', [0.72, 1.4, -0.25]],
+    ['handle', 'toe.L', [0.098, 0.085, -0.012]],
+  ];
+  const [plain, laden] = [[], extras].map((more) => rigOn(body(), [...sketchesOf(body()), ...more]));
+  expect(tailOf(laden, 'hand.L')).toEqual(tailOf(plain, 'hand.L'));
+  expect(distance(tailOf(laden, 'toe.L'), tailOf(plain, 'toe.L'))).toBeLessThan(0.03);
+});
+
+test('a head whose joint lies below the shoulder bones reaches the crown', () => {
+  const places = { head: [0, 1.38, 0], 'shoulder.L': [0, 1.38, 0], 'shoulder.R': [0, 1.38, 0] };
+  const sketches = withParents(without(/^neck/), { head: 'chest' }).map(([name, parent, at]) => [
+    name,
+    parent,
+    places[name] ?? at,
+  ]);
+  expect(tailOf(rigOn(body(), sketches), 'head')[1]).toBeGreaterThan(1.75);
 });

@@ -1,24 +1,38 @@
+// Bones that the file links to no part of the body, or only to a control. Clips move them with the body, so poses must too.
+
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
-import { degreesBetween, distance, length, lerp, subtract } from '../../core/vector.ts';
-import { type Joint, lineage } from '../../rig/character.ts';
+import { degreesBetween, distance, length, lerp, subtract, type Vec3 } from '../../core/vector.ts';
+import type { Joint } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
+import { attach } from './attach.ts';
 import { isOutside } from './inside.ts';
-import { type JointTree, relink, subtree } from './joint-tree.ts';
+import { type JointTree, longestChain, relink, subtree } from './joint-tree.ts';
 
 /** A foot has at most this many joints, and a body at least that many. */
 const JOINT_COUNTS = { foot: 4, body: 10 };
+/** Joints this near, as a fraction of the character's size, lie on each other. */
+const SAME_PLACE = 0.005;
+
+/** The joints of each tree of the skeleton, root first, below any joints that are named as roots. */
+function treesOf(tree: JointTree): number[][] {
+  const { hints, helper, parents } = tree;
+  const isRoot = (joint: number): boolean => hints[joint].role === 'root';
+  return indicesWhere(
+    parents.length,
+    (joint) => !helper[joint] && !isRoot(joint) && (parents[joint] < 0 || isRoot(parents[joint])),
+  ).map((root) => subtree(tree, root));
+}
+
+const runsUnderSkin = (surface: Surface, from: Vec3, to: Vec3): boolean =>
+  [0.25, 0.5, 0.75].every((t) => !isOutside(surface, lerp(from, to, t)));
 
 /**
  * Hangs each foot that the file parents to an IK control from the leg that ends above it, and returns those feet.
  * @example if (attachDetachedFeet(tree, joints, surface).length > 0) humanoids = findHumanoids(tree, points);
  */
 export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[], surface: Surface): number[] {
-  const { heads, hints, helper, parents } = tree;
-  const isRoot = (joint: number): boolean => hints[joint].role === 'root';
-  const trees = indicesWhere(
-    heads.length,
-    (joint) => !helper[joint] && !isRoot(joint) && (parents[joint] < 0 || isRoot(parents[joint])),
-  ).map((root) => subtree(tree, root));
+  const { heads, helper, parents } = tree;
+  const trees = treesOf(tree);
   const body = maxBy(trees, (members) => members.length) ?? [];
   if (body.length < JOINT_COUNTS.body) return [];
   const leaves = new Set(body.filter((joint) => tree.children[joint].length === 0));
@@ -26,10 +40,7 @@ export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[], su
     const [before, gap] = [subtract(heads[leaf], heads[parents[leaf]]), subtract(heads[foot], heads[leaf])];
     if (degreesBetween(gap, [0, -1, 0]) >= 45 || degreesBetween(before, gap) >= 100) return false;
     // The missing bone is of a likely length, or else the leg's skin goes on round it.
-    return (
-      length(gap) < 2.5 * length(before) ||
-      [0.25, 0.5, 0.75].every((t) => !isOutside(surface, lerp(heads[leaf], heads[foot], t)))
-    );
+    return length(gap) < 2.5 * length(before) || runsUnderSkin(surface, heads[leaf], heads[foot]);
   };
   const feet: number[] = [];
   for (const [foot] of trees.filter((members) => members.length <= JOINT_COUNTS.foot)) {
@@ -37,17 +48,39 @@ export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[], su
       [...leaves].filter((leaf) => continues(leaf, foot)),
       (leaf) => -distance(heads[leaf], heads[foot]),
     );
-    if (leg === undefined) continue;
-    parents[foot] = leg;
+    if (leg === undefined || !attach(parents, foot, leg)) continue;
     // The control may hold skin of the foot, so it goes along.
     const control = joints[foot].parent;
     if (helper[control] && distance(heads[control], heads[foot]) < distance(heads[leg], heads[foot]))
-      parents[control] = foot;
+      attach(parents, control, foot);
     leaves.delete(leg);
     feet.push(foot);
   }
   relink(tree);
   return feet;
+}
+
+/**
+ * Hangs each further tree from the nearest joint of the largest, where both lie under one skin, and returns whether it hung any.
+ * @example if (joinTrees(tree, surface)) humanoids = findHumanoids(tree, points);
+ */
+export function joinTrees(tree: JointTree, surface: Surface): boolean {
+  const { heads, parents, size } = tree;
+  const trees = treesOf(tree).filter(([root]) => parents[root] < 0);
+  const body = maxBy(trees, (members) => members.length) ?? [];
+  if (body.length <= JOINT_COUNTS.foot) return false;
+  const nearest = (joint: number): number => maxBy(body, (other) => -distance(heads[other], heads[joint])) as number;
+  // A tree that ends on a joint of the body is that body itself, a copy of it, or a chain of controls.
+  const isOwn = (root: number): boolean => {
+    const last = longestChain(tree, root).at(-1) as number;
+    return distance(heads[last], heads[nearest(last)]) > SAME_PLACE * size;
+  };
+  const joined = trees.filter(
+    ([root]) =>
+      isOwn(root) && runsUnderSkin(surface, heads[root], heads[nearest(root)]) && attach(parents, root, nearest(root)),
+  );
+  relink(tree);
+  return joined.length > 0;
 }
 
 /**
@@ -58,8 +91,8 @@ export function attachTargets({ heads, hints, helper, parents, size }: JointTree
   const isInBody = (joint: number): boolean => joint >= 0 && !helper[joint] && hints[joint].role !== 'root';
   const body = indicesWhere(heads.length, (joint) => isInBody(joint) && isInBody(parents[joint]));
   for (const target of indicesWhere(heads.length, (joint) => helper[joint] && !isInBody(parents[joint]))) {
-    const joint = body.find((other) => distance(heads[other], heads[target]) < 0.005 * size);
-    if (joint !== undefined && !lineage(parents, joint).includes(target)) parents[target] = joint;
+    const joint = body.find((other) => distance(heads[other], heads[target]) < SAME_PLACE * size);
+    attach(parents, target, joint);
   }
 }
 
