@@ -57,6 +57,9 @@ function axisAlignedRotations(): Matrix[] {
   return frames.filter((frame) => determinant(frame) === 1);
 }
 
+/** How much a node's own matrix is preferred to a mere turn of the axes, where full agreement counts 3. */
+const NEARBY_BONUS = 0.8;
+
 /** For nodes that are not in the bind pose: the candidate whose axes agree best with those of the skinning matrices. */
 function likeliestSpace(skinMatrices: readonly Matrix[], nearby: readonly Matrix[]): Matrix {
   const size = quantile(skinMatrices.map(meanScale), 0.5);
@@ -66,7 +69,7 @@ function likeliestSpace(skinMatrices: readonly Matrix[], nearby: readonly Matrix
     skinMatrices.length;
   const space = maxBy(
     [...nearby, ...axisAlignedRotations()],
-    (option) => agreement(option) + (nearby.includes(option) ? 0.8 : 0),
+    (option) => agreement(option) + (nearby.includes(option) ? NEARBY_BONUS : 0),
   ) as Matrix;
   const [x, y, z] = unit(space).map((axis) => scale(axis, size));
   return Math.abs(meanScale(space) / size - 1) < 0.2 ? space : fromAxes(x, y, z, translationOf(space));
@@ -126,17 +129,10 @@ export function findBindPose(skins: readonly Skin[], world: readonly Matrix[], p
     const given = invertible.filter((slot) => offsets[slot] > least || skin.blended.has(skin.joints[slot]));
     const slots = given.length > 0 && !skin.space ? given : invertible;
     const boundSlot = slots.find((slot) => binds[skin.joints[slot]]);
+    const isAlone = (): boolean => skins.every(({ joints }) => joints.some((node) => skin.joints.includes(node)));
     const space =
       boundSlot === undefined
-        ? (skin.space ??
-          findSpace(
-            skin,
-            slots,
-            world,
-            parents,
-            size,
-            skins.every(({ joints }) => joints.some((node) => skin.joints.includes(node))),
-          ))
+        ? (skin.space ?? findSpace(skin, slots, world, parents, size, isAlone()))
         : multiply(binds[skin.joints[boundSlot]], skin.inverseBinds[boundSlot]);
     skin.joints.forEach((node, slot) => {
       if (!slots.includes(slot) && !(invertible.includes(slot) && nearlyEqual(world[node], space, size))) return;

@@ -1,9 +1,10 @@
 // Biovision Hierarchy: a skeleton as nested offsets, then one line of channel values for each frame.
 
 import { sum } from '../core/numbers.ts';
-import { multiplyRotations, NO_ROTATION, rotationAbout } from '../core/transform.ts';
+import { multiplyRotations, NO_ROTATION, type Rotation, rotationAbout } from '../core/transform.ts';
 import { add, length, ORIGIN, pointAt, type Vec3, XYZ } from '../core/vector.ts';
 import type { Character, SceneNode, Track } from '../rig/character.ts';
+import { stemOf } from './file-names.ts';
 import { damaged, requireTree, requireWithin } from './limits.ts';
 import { toCharacter } from './scene.ts';
 
@@ -98,6 +99,30 @@ function positionIn(row: Float32Array, { channels }: BvhJoint, missing: Vec3): V
   return pointAt(position, 0);
 }
 
+/** `rowAt` gives the channel values of a frame. With `addsOffset`, positions count from the joint's offset. */
+function tracksOf(
+  joint: BvhJoint,
+  node: number,
+  times: Float32Array,
+  rowAt: (frame: number) => Float32Array,
+  addsOffset: boolean,
+): Track[] {
+  const turns = joint.channels.filter((channel) => channel.turns);
+  const track = (path: Track['path'], width: number, keyIn: (row: Float32Array) => readonly number[]): Track => {
+    const values = new Float32Array(width * times.length);
+    for (let frame = 0; frame < times.length; frame++) values.set(keyIn(rowAt(frame)), width * frame);
+    return { node, path, interpolation: 'LINEAR', times, values };
+  };
+  const positionKey = (row: Float32Array): Vec3 =>
+    addsOffset ? add(joint.offset, positionIn(row, joint, ORIGIN)) : positionIn(row, joint, joint.offset);
+  const rotationKey = (row: Float32Array): Rotation =>
+    multiplyRotations(...turns.map(({ axis, column }) => rotationAbout(XYZ[axis], row[column])));
+  return [
+    ...(turns.length < joint.channels.length ? [track('translation', 3, positionKey)] : []),
+    ...(turns.length > 0 ? [track('rotation', 4, rotationKey)] : []),
+  ];
+}
+
 /**
  * Reads a BVH file as a skeleton with one clip, which is named after the file. The format has no unit, so lengths are
  * kept as they are.
@@ -130,30 +155,7 @@ export function readBvh(name: string, bytes: Uint8Array): Character {
     2 * sliding.filter((joint) => length(positionIn(rowAt(0), joint, ORIGIN)) < length(joint.offset) / 2).length >
     sliding.length;
   const times = new Float32Array(frames).map((_, frame) => frame * step);
-  const tracks = joints.flatMap((joint, node) => {
-    const turns = joint.channels.filter((channel) => channel.turns);
-    const track = (path: Track['path'], width: number, keyIn: (row: Float32Array) => readonly number[]): Track => {
-      const keys = new Float32Array(width * frames);
-      for (let frame = 0; frame < frames; frame++) keys.set(keyIn(rowAt(frame)), width * frame);
-      return { node, path, interpolation: 'LINEAR', times, values: keys };
-    };
-    return [
-      ...(turns.length < joint.channels.length
-        ? [
-            track('translation', 3, (row) =>
-              addsOffset ? add(joint.offset, positionIn(row, joint, ORIGIN)) : positionIn(row, joint, joint.offset),
-            ),
-          ]
-        : []),
-      ...(turns.length > 0
-        ? [
-            track('rotation', 4, (row) =>
-              multiplyRotations(...turns.map(({ axis, column }) => rotationAbout(XYZ[axis], row[column]))),
-            ),
-          ]
-        : []),
-    ];
-  });
+  const tracks = joints.flatMap((joint, node) => tracksOf(joint, node, times, rowAt, addsOffset));
   const nodes = joints.map(
     ({ name: label, parent, offset }): SceneNode => ({
       name: label,
@@ -163,7 +165,7 @@ export function readBvh(name: string, bytes: Uint8Array): Character {
       scale: [1, 1, 1],
     }),
   );
-  const clip = { name: name.replace(/^.*[\\/]|\.[^.\\/]*$/g, ''), duration: times[frames - 1], tracks };
+  const clip = { name: stemOf(name), duration: times[frames - 1], tracks };
   return toCharacter(name, {
     nodes,
     skins: [],

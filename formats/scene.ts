@@ -97,6 +97,27 @@ function placeSkinned(
   return { placement: space, positions: inSpace };
 }
 
+/** `jointOf` has the joint of each node that is one. */
+function jointAtOrAbove(
+  parents: readonly number[],
+  jointOf: ReadonlyMap<number, number>,
+  node: number,
+): number | undefined {
+  return jointOf.get(lineage(parents, node).find((above) => jointOf.has(above)) ?? -1);
+}
+
+/** A coordinate beyond this many metres is a damaged float. */
+const FARTHEST = 1e15;
+
+function requireFinite(mesh: string, positions: Float64Array): void {
+  for (let i = 0; i < positions.length; i++)
+    if (!(Math.abs(positions[i]) < FARTHEST))
+      throw inputError(
+        'invalid-file',
+        `The mesh "${mesh}" has a position that is not a number, at vertex ${Math.floor(i / 3)}. Mend it and export again.`,
+      );
+}
+
 function listJoints(scene: Scene, skins: readonly Skin[], pose: BindPose): Joint[] {
   const nodes = [...new Set([...skins.flatMap((skin) => skin.joints), ...(scene.bareJoints ?? [])])];
   requireWithin('joints', nodes.length);
@@ -114,12 +135,7 @@ function listJoints(scene: Scene, skins: readonly Skin[], pose: BindPose): Joint
       );
     return {
       name: names[joint],
-      parent:
-        jointOf.get(
-          lineage(parents, node)
-            .slice(1)
-            .find((above) => jointOf.has(above)) ?? -1,
-        ) ?? -1,
+      parent: jointAtOrAbove(parents, jointOf, parents[node]) ?? -1,
       bind: pose.binds[node],
       node,
       placeholder: pose.placeholders.has(node),
@@ -163,13 +179,7 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
           placement: pose.binds[rest.node] ?? IDENTITY,
           positions: transformPoints(pose.binds[rest.node], rest.positions),
         };
-    for (let i = 0; i < positions.length; i++) {
-      if (!(Math.abs(positions[i]) < 1e15))
-        throw inputError(
-          'invalid-file',
-          `The mesh "${names[index]}" has a position that is not a number, at vertex ${Math.floor(i / 3)}. Mend it and export again.`,
-        );
-    }
+    requireFinite(names[index], positions);
     placements.push(placement);
     if (skin) stored.add(skin, weightedSlots(sceneMesh), rest.node, placement, positions);
     const slotJoints = skin?.joints.map((node) => jointOf.get(node)) ?? [];
@@ -180,9 +190,7 @@ export function toCharacter(name: string, scene: Scene): { character: Character;
       attributes: transformAttributes(placement, attributes),
       weights: skin &&
         weights && { ...weights, joints: weights.joints.map((slot) => slotJoints[slot] ?? MISSING_JOINT) },
-      parentJoint: skin
-        ? undefined
-        : jointOf.get(lineage(parents, rest.node).find((above) => jointOf.has(above)) ?? -1),
+      parentJoint: skin ? undefined : jointAtOrAbove(parents, jointOf, rest.node),
       morphs: morphs?.map((target) => transformMorph(placement, target)),
     };
     if (!scene.withLooks) return mesh;

@@ -5,6 +5,9 @@ import { type FbxFile, type FbxRecord, type Field, requireVersion } from './reco
 /** From this version on, offsets and counts have 64 bits. */
 export const WIDE_FROM = 7500;
 
+/** The magic text, and then the version in four bytes. */
+const HEADER_BYTES = 27;
+
 /** By type code, the size of a value in bytes and how it is read. */
 const SCALARS: Record<string, [number, (bytes: Buffer, at: number) => number | bigint] | undefined> = {
   C: [1, (bytes, at) => bytes[at]],
@@ -171,14 +174,14 @@ class StoredRecord implements FbxRecord {
  */
 export function parseBinary(input: Uint8Array): FbxFile {
   const bytes = Buffer.from(input.buffer, input.byteOffset, input.length);
-  if (bytes.length < 27) throw damaged('it is cut short within its header');
-  const version = bytes.readUInt32LE(23);
+  if (bytes.length < HEADER_BYTES) throw damaged('it is cut short within its header');
+  const version = bytes.readUInt32LE(HEADER_BYTES - 4);
   requireVersion(version);
   const file = new Container(bytes, version >= WIDE_FROM ? 8 : 4);
-  const end = file.check(27, bytes.length, 0);
+  const end = file.check(HEADER_BYTES, bytes.length, 0);
   return {
     version,
-    root: { name: '', fields: [], children: file.list(27, end) },
+    root: { name: '', fields: [], children: file.list(HEADER_BYTES, end) },
     footer: bytes.subarray(end, end + 16),
   };
 }

@@ -15,6 +15,7 @@ import { length, pointAt, type Vec3 } from '../../core/vector.ts';
 import { type Character, lineage, parentsFirst, type Track, worldMatrices } from '../../rig/character.ts';
 import { BindFrames } from '../bind-frames.ts';
 import { meanScale } from '../transform-attributes.ts';
+import { product, reciprocal } from './transforms.ts';
 
 const CENTIMETRES: Vec3 = [100, 100, 100];
 
@@ -65,16 +66,7 @@ export class EngineSpace {
 
   /** The world matrix of a node in the bind pose. */
   bindOf(node: number): Matrix {
-    return multiply(
-      TO_CENTIMETRES,
-      this.frames[node],
-      scaling(
-        pointAt(
-          this.units[node].map((unit) => 1 / unit),
-          0,
-        ),
-      ),
-    );
+    return multiply(TO_CENTIMETRES, this.frames[node], scaling(reciprocal(this.units[node])));
   }
 
   private outerRotation(parent: number): Rotation {
@@ -88,16 +80,7 @@ export class EngineSpace {
     const { parent } = this.character.nodes[node];
     const above = this.units[parent] ?? CENTIMETRES;
     if (path === 'scale') return value.map((factor, axis) => (factor * above[axis]) / this.units[node][axis]);
-    if (path === 'translation')
-      return [
-        ...rotate(
-          this.outerRotation(parent),
-          pointAt(
-            value.map((offset, axis) => offset * above[axis]),
-            0,
-          ),
-        ),
-      ];
+    if (path === 'translation') return [...rotate(this.outerRotation(parent), product(pointAt(value, 0), above))];
     // The axis of a rotation is a pseudovector, which a mirror turns round once more.
     const handedness = above[0] * above[1] * above[2];
     const size = Math.hypot(...value);

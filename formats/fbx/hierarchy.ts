@@ -5,7 +5,7 @@ import { parentsFirst, type SceneNode } from '../../rig/character.ts';
 import { requireTree, requireWithin } from '../limits.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 import { numbersIn } from './record.ts';
-import { localTransformOf, TRS_PROPERTIES, vectorOf, worldMatrixOf } from './transforms.ts';
+import { localTransformOf, product, reciprocal, TRS_PROPERTIES, vectorOf, worldMatrixOf } from './transforms.ts';
 
 /** The values of `InheritType`. The last is Maya's segment scale compensation. */
 export const INHERIT = { scaleByAxis: 0, whole: 1, notParentScale: 2 } as const;
@@ -17,9 +17,6 @@ const LEAST_SCALE = 1e-6;
 
 /** The nine values of `TRS_PROPERTIES` of each model, at some moment. */
 export type ValuesOf = (model: number) => readonly number[];
-
-const product = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
-const reciprocal = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
 
 /** Whether a model's three scales are equal at rest and at every key of every clip. */
 function hasUniformScale(objects: FbxObjects, model: FbxObject): boolean {

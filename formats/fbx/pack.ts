@@ -12,6 +12,8 @@ const FOOTER_END = 'f85a8c6adef5d97eece90ce3758f290b';
 export type FieldValue =
   string | number | bigint | boolean | Uint8Array | Int32Array | Float32Array | Float64Array | BigInt64Array;
 
+const ARRAY_CODES = { Int32Array: 'i', Float32Array: 'f', Float64Array: 'd', BigInt64Array: 'l' };
+
 /** A shorter array is stored plainly, because deflating it takes long and gains little. */
 const LEAST_DEFLATED_BYTES = 1024;
 
@@ -43,14 +45,7 @@ class NewField implements Field {
     if (typeof value === 'boolean') return encoded('C', [], Uint8Array.of(Number(value)));
     if (typeof value === 'bigint') return encoded('L', [Number(value & 0xffffffffn), Number(value >> 32n)]);
     if (value instanceof Uint8Array) return encoded('R', [value.length], value);
-    const code =
-      value instanceof Int32Array
-        ? 'i'
-        : value instanceof Float32Array
-          ? 'f'
-          : value instanceof Float64Array
-            ? 'd'
-            : 'l';
+    const code = ARRAY_CODES[value[Symbol.toStringTag]];
     const data = value.byteLength < LEAST_DEFLATED_BYTES ? value : deflateSync(value);
     return encoded(code, [value.length, Number(data !== value), data.byteLength], data);
   }

@@ -82,11 +82,8 @@ class Baker {
     const [from, to] = ['LocalStart', 'LocalStop'].map((name) => (objects.property(stack, name)?.[0] ?? 0) / ticks);
     // Stacks may share one timeline, and each then names its own part of it.
     const hasRange = !asFirst && from < to && from < last && to > first && from > -1e7;
-    [this.start, this.end] = hasRange
-      ? [from, Math.min(to, last)]
-      : curves.length > 0
-        ? [first, Math.max(first, last)]
-        : [0, 0];
+    if (hasRange) [this.start, this.end] = [from, Math.min(to, last)];
+    else [this.start, this.end] = curves.length > 0 ? [first, Math.max(first, last)] : [0, 0];
   }
 
   /** Rising times of the file, which stay apart in single precision. `width` is the number of values at each. */

@@ -1,6 +1,7 @@
 import { clamp } from '../../core/numbers.ts';
 import { pointAt, scale, type Vec3 } from '../../core/vector.ts';
 import { MATERIAL_DEFAULTS, type Material, type Texture, type TextureBinding } from '../../rig/materials.ts';
+import { fileNameOf, stemOf } from '../file-names.ts';
 import type { ReadResource } from '../gltf/container.ts';
 import type { FbxObject, FbxObjects } from './objects.ts';
 import { childOf, textAt } from './record.ts';
@@ -12,7 +13,6 @@ export const WRAP_MODES = [10497, 33071];
 /** Writers whose `ReflectionFactor` is how metallic a material is. */
 const WRITES_METALLIC = /^(Blender|skinproof)/;
 
-const fileNameOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';
 const pathOf = ({ record }: FbxObject): string => textAt(childOf(record, 'RelativeFilename'));
 const unit = (value: number): number => clamp(value || 0, 0, 1);
 
@@ -25,7 +25,7 @@ function contentOf(video: FbxObject | undefined): Uint8Array | undefined {
 /** An image is looked for where the file says, then beside the model and in the folders that exporters make. */
 async function loadImage(path: string, model: string, readResource: ReadResource): Promise<Uint8Array | undefined> {
   const name = fileNameOf(path);
-  for (const place of [path, name, `${fileNameOf(model).replace(/\.\w+$/, '')}.fbm/${name}`, `textures/${name}`]) {
+  for (const place of [path, name, `${stemOf(model)}.fbm/${name}`, `textures/${name}`]) {
     const bytes = await readResource(place.replaceAll('%', '%25')).catch(() => undefined);
     if (bytes) return bytes;
   }

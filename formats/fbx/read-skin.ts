@@ -96,9 +96,9 @@ export function readBindings(
 
 /**
  * How far a skin is blended by dual quaternions: 0 or 1, or for a blend of both methods the mean over its points.
- * @example const isLinear = dualQuaternionShare(skin, pointCount) === 0;
+ * @example const isLinear = dualQuaternionBlend(skin, pointCount) === 0;
  */
-export function dualQuaternionShare({ skin }: FbxSkin, pointCount: number): number {
+export function dualQuaternionBlend({ skin }: FbxSkin, pointCount: number): number {
   const type = textAt(childOf(skin?.record, 'SkinningType'));
   if (type !== 'Blend') return Number(type === 'DualQuaternion');
   return sum(Array.from(numbersIn(skin?.record, 'BlendWeights'))) / pointCount || 0;

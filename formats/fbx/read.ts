@@ -17,7 +17,7 @@ import { readClips } from './read-clips.ts';
 import { readMaterials } from './read-materials.ts';
 import { readGeometry } from './read-mesh.ts';
 import { readShapes, type ShapeChannel, shapeChannelsOf } from './read-shapes.ts';
-import { dualQuaternionShare, readBindings, readWeights, skinOf } from './read-skin.ts';
+import { dualQuaternionBlend, readBindings, readWeights, skinOf } from './read-skin.ts';
 import { numbersIn } from './record.ts';
 import { geometricMatrixOf } from './transforms.ts';
 
@@ -56,7 +56,7 @@ interface ReadMesh extends Holder {
   readonly pointOf: number[];
   readonly channels: ShapeChannel[];
   readonly bindings: SceneSkin | undefined;
-  readonly dualShare: number;
+  readonly dualBlend: number;
 }
 
 function readMesh(hierarchy: FbxHierarchy, world: Matrix[], { node, geometry }: Holder, asFirst: boolean): ReadMesh {
@@ -80,7 +80,7 @@ function readMesh(hierarchy: FbxHierarchy, world: Matrix[], { node, geometry }: 
     pointOf,
     channels,
     bindings,
-    dualShare: asFirst ? 0 : dualQuaternionShare(skin, new Set(pointOf).size),
+    dualBlend: asFirst ? 0 : dualQuaternionBlend(skin, new Set(pointOf).size),
     mesh: isMirrored && !asFirst ? withReversedWinding(mesh) : mesh,
   };
 }
@@ -113,8 +113,8 @@ function listUnread(objects: FbxObjects, hidden: readonly string[]): string[] {
 /** A character has one kind of skinning: that of most of its skinned vertices. */
 function chooseSkinning(read: readonly ReadMesh[]): Pick<Character, 'skinning' | 'notes'> {
   const skinned = read.filter(({ bindings }) => bindings);
-  const lean = sum(skinned.map(({ dualShare, pointOf }) => (dualShare - 0.5) * pointOf.length));
-  const isMixed = skinned.some(({ dualShare }) => Math.abs(dualShare - Number(lean > 0)) > 0.01);
+  const lean = sum(skinned.map(({ dualBlend, pointOf }) => (dualBlend - 0.5) * pointOf.length));
+  const isMixed = skinned.some(({ dualBlend }) => Math.abs(dualBlend - Number(lean > 0)) > 0.01);
   const note = `The file mixes linear and dual-quaternion skinning. All of it is read as ${lean > 0 ? 'dual-quaternion' : 'linear'}.`;
   return { ...(lean > 0 && { skinning: 'dual-quaternion' }), notes: isMixed ? [note] : [] };
 }

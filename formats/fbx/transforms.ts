@@ -23,6 +23,12 @@ export const TRS_PROPERTIES = ['Lcl Translation', 'Lcl Rotation', 'Lcl Scaling']
 /** The same, as tracks call them. */
 export const TRS_PATHS = ['translation', 'rotation', 'scale'] as const;
 
+/** Two vectors multiplied axis by axis, as a scale acts. */
+export const product = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
+
+/** The scale that undoes one. */
+export const reciprocal = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
+
 /**
  * The rotation of Euler angles. `order` lists the axes in the order in which they are applied.
  * @example const rotation = fromEuler([0, 90, 0]);
@@ -89,11 +95,7 @@ export function localTransformOf(
   return (values: readonly number[]): Trs => {
     const scale = pointAt(values, 2);
     const rotation = multiplyRotations(pre, fromEuler(pointAt(values, 1), order), conjugate(post));
-    const origin = subtract(toScalePivot, [
-      scale[0] * scalePivot[0],
-      scale[1] * scalePivot[1],
-      scale[2] * scalePivot[2],
-    ]);
+    const origin = subtract(toScalePivot, product(scale, scalePivot));
     return { translation: add(add(pointAt(values, 0), toRotationPivot), rotate(rotation, origin)), rotation, scale };
   };
 }

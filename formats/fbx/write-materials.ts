@@ -1,4 +1,5 @@
 // Writes metallic-roughness materials as Phong ones, in the way that Blender reads back, with their images embedded.
+
 import { listed } from '../../core/wording.ts';
 import type { Character, Mesh } from '../../rig/character.ts';
 import { materialOf } from '../../rig/look.ts';
@@ -10,6 +11,7 @@ import {
   type TextureBinding,
   type TextureSlot,
 } from '../../rig/materials.ts';
+import { fileNameOf } from '../file-names.ts';
 import { imageFormatOf, type MaterialContext } from '../images.ts';
 import { entries, type FbxBuilder, labelOf, properties } from './builder.ts';
 import { IMAGE_NAME, WRAP_MODES } from './read-materials.ts';
@@ -133,8 +135,7 @@ export class FbxMaterials {
   /** Importers unpack an image under its name, so that is a plain one which no other image has. */
   private fileNameFor({ name }: Texture, mimeType: string | undefined): string {
     const stem =
-      name
-        .replace(/^.*[\\/]/s, '')
+      fileNameOf(name)
         .replace(IMAGE_NAME, '')
         .replace(/[^\p{L}\p{N} _-]/gu, '_')
         .slice(0, 100) || 'image';

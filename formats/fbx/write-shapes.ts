@@ -34,16 +34,10 @@ export function addShapes(
     const moved = indicesWhere(vertexOf.length, (point) => pointAt(offsets, vertexOf[point]).some(Boolean));
     // Readers pass over a shape that lists no point.
     const points = moved.length > 0 ? moved : [0];
+    const vertices = points.map((point) => vertexOf[point]);
     const pick = (values: ArrayLike<number> | undefined): Float64Array => {
       const picked = new Float64Array(3 * points.length);
-      return values
-        ? gatherElements(
-            values,
-            3,
-            points.map((point) => vertexOf[point]),
-            picked,
-          )
-        : picked;
+      return values ? gatherElements(values, 3, vertices, picked) : picked;
     };
     const percent = 100 * (target.defaultWeight ?? 0);
     const channel = file.add('Deformer', labelOf(names[index], 'SubDeformer'), 'BlendShapeChannel', [

@@ -76,14 +76,9 @@ export async function openGltf(bytes: Uint8Array, readResource: ReadResource): P
   const json = parseJson(text);
   const buffers: (Uint8Array | undefined)[] = [];
   for (const [index, { uri, byteLength }] of (json.buffers ?? []).entries()) {
-    const data =
-      uri === undefined
-        ? index === 0
-          ? binary
-          : undefined
-        : uri.startsWith('data:')
-          ? decodeDataUri(uri)
-          : await readResource(uri);
+    // Only the first buffer can be the binary chunk.
+    let data = index === 0 ? binary : undefined;
+    if (uri !== undefined) data = uri.startsWith('data:') ? decodeDataUri(uri) : await readResource(uri);
     if (data && data.length < byteLength)
       throw damaged(`buffer ${index} is cut short, at ${data.length} of ${byteLength} bytes`);
     buffers.push(data);

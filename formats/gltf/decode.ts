@@ -1,17 +1,22 @@
 import { type Accessor, type GLTF, Logger, type Mesh, NodeIO } from '@gltf-transform/core';
+import { COMPONENT } from './constants.ts';
 import type { GltfFile } from './container.ts';
 import { floatsOf } from './read-attributes.ts';
 import { COMPONENTS, DRACO_EXTENSION, MESHOPT_EXTENSIONS, storedRange } from './structure.ts';
 
 const [MESHOPT] = MESHOPT_EXTENSIONS;
 
-const FLOAT = 5126;
-
 /** The bytes of an accessor of floats that need no decoding, as the keys of most clips are. */
 function plainFloatBytes({ json, buffers }: GltfFile, index: number): Uint8Array | undefined {
   const accessor = json.accessors?.[index];
   const view = json.bufferViews?.[accessor?.bufferView ?? -1];
-  if (!view || accessor?.componentType !== FLOAT || accessor.sparse || view.byteStride || storedRange(view) !== view)
+  if (
+    !view ||
+    accessor?.componentType !== COMPONENT.float ||
+    accessor.sparse ||
+    view.byteStride ||
+    storedRange(view) !== view
+  )
     return undefined;
   const start = (view.byteOffset ?? 0) + (accessor.byteOffset ?? 0);
   return buffers[view.buffer]?.subarray(start, start + 4 * accessor.count * COMPONENTS[accessor.type]);

@@ -1,6 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
 import type { Trs } from '../../core/transform.ts';
 import type { SceneNode } from '../../rig/character.ts';
+import { COMPONENT } from './constants.ts';
 import type { GltfFile } from './container.ts';
 import { usedAccessors } from './references.ts';
 import { COMPONENTS, storedRange } from './structure.ts';
@@ -8,22 +9,13 @@ import { COMPONENTS, storedRange } from './structure.ts';
 /** The arrays that an accessor is written from. */
 export type AccessorData = Float32Array | Uint8Array | Uint16Array | Uint32Array;
 
-/** The target of a buffer view that holds vertex attributes. */
-export const ARRAY_BUFFER = 34962;
-/** The target of a buffer view that holds indices. */
-export const ELEMENT_ARRAY_BUFFER = 34963;
-
 /** The element types that are written. */
 export type AccessorType = Exclude<GLTF.AccessorType, 'MAT2'>;
 
 function componentTypeOf(data: AccessorData): GLTF.AccessorComponentType {
-  return data instanceof Float32Array
-    ? 5126
-    : data instanceof Uint32Array
-      ? 5125
-      : data instanceof Uint16Array
-        ? 5123
-        : 5121;
+  if (data instanceof Float32Array) return COMPONENT.float;
+  if (data instanceof Uint32Array) return COMPONENT.unsignedInt;
+  return data instanceof Uint16Array ? COMPONENT.unsignedShort : COMPONENT.unsignedByte;
 }
 
 /**

@@ -1,4 +1,5 @@
 // Joins the attributes and morph targets of a mesh's primitives, decoding them only when they are read.
+
 import type { Accessor, GLTF, Primitive } from '@gltf-transform/core';
 import {
   gatherElements,
@@ -7,10 +8,16 @@ import {
   type VertexAttribute,
   type VertexAttributes,
 } from '../../rig/attributes.ts';
+import { COMPONENT } from './constants.ts';
 import type { MeshLayout } from './read-mesh.ts';
 
 /** By component type, the integer that stands for 1 in a normalised accessor. */
-export const FULL_SCALE: Readonly<Record<number, number>> = { 5120: 127, 5121: 255, 5122: 32767, 5123: 65535 };
+export const FULL_SCALE: Readonly<Record<number, number>> = {
+  [COMPONENT.byte]: 127,
+  [COMPONENT.unsignedByte]: 255,
+  [COMPONENT.short]: 32767,
+  [COMPONENT.unsignedShort]: 65535,
+};
 
 /**
  * The values of an accessor, dequantised.

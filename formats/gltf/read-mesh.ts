@@ -2,6 +2,7 @@ import type { GLTF, Primitive } from '@gltf-transform/core';
 import { MISSING_JOINT, type Weights, WeightsBuilder } from '../../rig/weights.ts';
 import { damaged } from '../limits.ts';
 import type { SceneMesh } from '../scene.ts';
+import { MODE } from './constants.ts';
 import { FULL_SCALE, readAttributes, readMorphs, readPositions } from './read-attributes.ts';
 import { materialName } from './read-materials.ts';
 import { DRACO_EXTENSION } from './structure.ts';
@@ -43,11 +44,11 @@ export interface MeshLayout {
 function trianglesOf(primitive: Primitive, vertexCount: number): ArrayLike<number> {
   const indices = primitive.getIndices()?.getArray() ?? Uint32Array.from({ length: vertexCount }, (_, i) => i);
   const mode = primitive.getMode();
-  if (mode === 4) return indices.subarray(0, indices.length - (indices.length % 3));
-  if (mode < 4) return [];
+  if (mode === MODE.triangles) return indices.subarray(0, indices.length - (indices.length % 3));
+  if (mode < MODE.triangles) return [];
   const corners: number[] = [];
   for (let i = 0; i + 2 < indices.length; i++) {
-    if (mode === 5) corners.push(indices[i], indices[i + 1 + (i % 2)], indices[i + 2 - (i % 2)]);
+    if (mode === MODE.triangleStrip) corners.push(indices[i], indices[i + 1 + (i % 2)], indices[i + 2 - (i % 2)]);
     else corners.push(indices[i + 1], indices[i + 2], indices[0]);
   }
   return corners;

@@ -79,6 +79,18 @@ function listUnread({ extensionsUsed = [], cameras = [] }: GLTF.IGLTF, hidden: r
   ];
 }
 
+function storedInverseBinds({ joints, inverseBindMatrices }: GLTF.ISkin, floats: DecodedGeometry['floats']): Matrix[] {
+  const stored = inverseBindMatrices === undefined ? undefined : floats(inverseBindMatrices);
+  return joints.map((_, slot) => (stored ? [...stored.subarray(16 * slot, 16 * slot + 16)] : IDENTITY));
+}
+
+/** The nodes that hold a mesh, a camera or a light. */
+function occupiedNodes({ nodes = [] }: GLTF.IGLTF): Set<number> {
+  const isOccupied = ({ mesh, camera, extensions }: GLTF.INode): unknown =>
+    mesh !== undefined || camera !== undefined || extensions?.KHR_lights_punctual;
+  return new Set(indicesWhere(nodes.length, (node) => isOccupied(nodes[node])));
+}
+
 /** `asFirst` reads by the rules of the first release: every mesh, only the skins' joints, and no animation pointers. */
 function readFile(
   name: string,
@@ -90,10 +102,7 @@ function readFile(
   const { json } = file;
   const { meshes: decoded, floats } = geometry;
   const nodes = readNodes(json);
-  const matrices = (json.skins ?? []).map(({ joints, inverseBindMatrices }) => {
-    const stored = inverseBindMatrices === undefined ? undefined : floats(inverseBindMatrices);
-    return joints.map((_, slot) => (stored ? [...stored.subarray(16 * slot, 16 * slot + 16)] : IDENTITY));
-  });
+  const matrices = (json.skins ?? []).map((skin) => storedInverseBinds(skin, floats));
   const skins = (json.skins ?? []).map(({ joints }, skin) => ({
     joints,
     inverseBinds: matrices[skin].map(asAffine),
@@ -116,11 +125,7 @@ function readFile(
   const hidden = holders.filter((node) => !isRead(node)).map((node) => nodes[node].name || `node ${node}`);
   const humanoidNames = readHumanoidNames(json);
   const mapped = asFirst ? [] : [...humanoidNames.keys()].filter((node) => nodes[node]);
-  const occupied = new Set(
-    (json.nodes ?? []).flatMap((node, index) =>
-      node.mesh !== undefined || node.camera !== undefined || node.extensions?.KHR_lights_punctual ? [index] : [],
-    ),
-  );
+
   const { materials, textures } = readMaterials(file, readResource);
   const { character, placements } = toCharacter(name, {
     nodes,
@@ -130,7 +135,7 @@ function readFile(
     ),
     clips: readClips(json, floats, !asFirst),
     materials,
-    bareJoints: [...(skins.length === 0 ? findBareJoints(nodes, occupied) : []), ...mapped],
+    bareJoints: [...(skins.length === 0 ? findBareJoints(nodes, occupiedNodes(json)) : []), ...mapped],
     humanoidNames,
   });
   const origins = character.meshes.map((mesh, index) => ({

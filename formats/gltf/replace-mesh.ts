@@ -1,4 +1,5 @@
 // Writes an edited mesh over the one that the file has.
+
 import type { GLTF } from '@gltf-transform/core';
 import { inputError } from '../../core/errors.ts';
 import { range } from '../../core/numbers.ts';
@@ -8,6 +9,7 @@ import { type Mesh, vertexCountOf } from '../../rig/character.ts';
 import { attributesOf } from '../../rig/look.ts';
 import { splitCornerAttributes } from '../../rig/select-vertices.ts';
 import { type MeshPart, sameAttribute, sameData, sameOffsets, sameValues } from '../changes.ts';
+import { MODE } from './constants.ts';
 import type { MeshOrigin } from './read.ts';
 import { fillerOf, isSkinSemantic } from './read-attributes.ts';
 import type { PrimitivePart, VertexBlock } from './read-mesh.ts';
@@ -157,7 +159,9 @@ function templateFor(
 function rebuildPrimitives({ editor, materials }: MeshTarget, definition: GLTF.IMesh, given: MeshEdit): Mesh {
   const { origin, placement } = given;
   const old = definition.primitives;
-  const pointsAndLines = origin.parts.filter(({ primitive }) => (old[primitive].mode ?? 4) < 4);
+  const pointsAndLines = origin.parts.filter(
+    ({ primitive }) => (old[primitive].mode ?? MODE.triangles) < MODE.triangles,
+  );
   const { positions } = origin.mesh;
   const keepsNumbers =
     given.mesh.positions.length === positions.length ||
@@ -194,7 +198,7 @@ function rebuildPrimitives({ editor, materials }: MeshTarget, definition: GLTF.I
   const indicesOf = ({ indices, block }: PrimitivePart): Uint32Array =>
     Uint32Array.from(indices ?? range(block.count), (v) => block.start + v);
   for (const part of pointsAndLines) add(old[part.primitive], indicesOf(part), { mode: old[part.primitive].mode });
-  if (definition.primitives.length === 0) definition.primitives.push({ attributes, targets, mode: 0 });
+  if (definition.primitives.length === 0) definition.primitives.push({ attributes, targets, mode: MODE.points });
   return mesh;
 }
 

@@ -1,15 +1,17 @@
 // Where a skin breaks the rules of glTF, and can be read all the same.
+
 import type { GLTF } from '@gltf-transform/core';
 import { indicesWhere } from '../../core/numbers.ts';
 import { isSingular, type Matrix } from '../../core/transform.ts';
 import { counted, percent } from '../../core/wording.ts';
 import { lineage } from '../../rig/character.ts';
 import type { StorageFault } from '../../rig/stored-skin.ts';
+import { COMPONENT } from './constants.ts';
 import type { VertexBlock } from './read-mesh.ts';
 
 /** The fractions of a vertex's weight that are worth a word, and that show, when an engine loses them. */
 const [NOTABLE_LOSS, VISIBLE_LOSS] = [0.01, 0.1];
-const [UNSIGNED_BYTE, UNSIGNED_SHORT, FLOAT] = [5121, 5123, 5126];
+
 const LAST_ROW = [3, 7, 11, 15];
 
 /**
@@ -64,10 +66,10 @@ function attributeFaults({ accessors = [] }: GLTF.IGLTF, { primitives }: GLTF.IM
       const missing = needed.find((other) => attributes[other] === undefined);
       if (missing) return `there is ${semantic} but no ${missing}`;
       const { componentType, normalized = false } = accessors[index] ?? {};
-      const isInteger = componentType === UNSIGNED_BYTE || componentType === UNSIGNED_SHORT;
+      const isInteger = componentType === COMPONENT.unsignedByte || componentType === COMPONENT.unsignedShort;
       if (kind === 'JOINTS')
         return isInteger && !normalized ? [] : `${semantic} is not stored as plain 8- or 16-bit integers`;
-      return componentType === FLOAT || (isInteger && normalized)
+      return componentType === COMPONENT.float || (isInteger && normalized)
         ? []
         : `${semantic} is stored neither as floats nor as normalised 8- or 16-bit integers`;
     }),

@@ -1,6 +1,8 @@
 // Checks a file's counts and references before decoding, because the decoder allocates whatever the counts say.
+
 import type { GLTF } from '@gltf-transform/core';
 import { damaged, requireTree, requireWithin } from '../limits.ts';
+import { COMPONENT } from './constants.ts';
 import type { GltfFile } from './container.ts';
 
 /** The two names of meshopt compression. */
@@ -15,7 +17,14 @@ export interface ByteRange {
   byteLength: number;
 }
 
-const COMPONENT_BYTES: Record<number, number> = { 5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4 };
+const COMPONENT_BYTES: Record<number, number> = {
+  [COMPONENT.byte]: 1,
+  [COMPONENT.unsignedByte]: 1,
+  [COMPONENT.short]: 2,
+  [COMPONENT.unsignedShort]: 2,
+  [COMPONENT.unsignedInt]: 4,
+  [COMPONENT.float]: 4,
+};
 /** The numbers in one element of each type of accessor. */
 export const COMPONENTS: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT2: 4, MAT3: 9, MAT4: 16 };
 

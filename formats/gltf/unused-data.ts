@@ -1,4 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
+import { COMPONENT } from './constants.ts';
 import type { GltfEditor } from './editor.ts';
 import { GPU_INSTANCING, usedAccessors, usedViews } from './references.ts';
 import { DRACO_EXTENSION, MESHOPT_EXTENSIONS } from './structure.ts';
@@ -13,7 +14,7 @@ export function clearUnusedData(editor: GltfEditor, before: GLTF.IGLTF): void {
   const { accessors = [], bufferViews = [], meshes = [], nodes = [] } = json;
   const liveAccessors = usedAccessors(json);
   for (const index of usedAccessors(before))
-    if (!liveAccessors.has(index)) accessors[index] = { componentType: 5126, count: 1, type: 'SCALAR' };
+    if (!liveAccessors.has(index)) accessors[index] = { componentType: COMPONENT.float, count: 1, type: 'SCALAR' };
   const liveViews = usedViews(json);
   for (const index of usedViews(before)) if (!liveViews.has(index)) editor.addView(new Uint8Array(4), undefined, index);
   const owners = [...bufferViews, ...nodes, ...meshes.flatMap(({ primitives }) => primitives)];

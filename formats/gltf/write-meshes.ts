@@ -7,8 +7,8 @@ import { splitCornerAttributes } from '../../rig/select-vertices.ts';
 import { changedParts } from '../changes.ts';
 import { invalidMesh, requireGeometryFits } from '../validate.ts';
 import type { PlacedMesh } from './arrange-nodes.ts';
+import { ARRAY_BUFFER, MODE } from './constants.ts';
 import type { GltfEditor } from './editor.ts';
-import { ARRAY_BUFFER } from './editor.ts';
 import type { MeshOrigin } from './read.ts';
 import { GPU_INSTANCING } from './references.ts';
 import { originalMorphs, replaceMesh } from './replace-mesh.ts';
@@ -38,7 +38,7 @@ export function removeMesh(editor: GltfEditor, origin: MeshOrigin): void {
     min: [0, 0, 0],
     max: [0, 0, 0],
   });
-  meshes[from] = { primitives: [{ attributes: { POSITION }, mode: 0 }] };
+  meshes[from] = { primitives: [{ attributes: { POSITION }, mode: MODE.points }] };
 }
 
 function writeNewMesh(target: MeshTarget, { mesh: given, placement }: PlacedMesh): SkinTask {

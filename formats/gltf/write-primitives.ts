@@ -1,4 +1,5 @@
 // Builds the primitives of a mesh anew: one list of vertices, and one primitive for each material.
+
 import type { GLTF } from '@gltf-transform/core';
 import { range } from '../../core/numbers.ts';
 import type { Matrix } from '../../core/transform.ts';
@@ -7,7 +8,8 @@ import { selectTriangles } from '../../geometry/welded-mesh.ts';
 import { vertexAttribute } from '../../rig/attributes.ts';
 import { type Mesh, vertexCountOf } from '../../rig/character.ts';
 import { attributesOf } from '../../rig/look.ts';
-import { ELEMENT_ARRAY_BUFFER, type GltfEditor } from './editor.ts';
+import { ELEMENT_ARRAY_BUFFER, MODE } from './constants.ts';
+import type { GltfEditor } from './editor.ts';
 import type { MaterialWriter } from './write-materials.ts';
 import { type AccessorMap, labelMorphs, VertexWriter } from './write-vertices.ts';
 
@@ -80,7 +82,7 @@ export function addMesh({ editor, materials }: MeshTarget, mesh: Mesh, placement
   );
   const definition = {
     name: mesh.name,
-    primitives: primitives.length > 0 ? primitives : [{ attributes, targets, mode: 0 as const }],
+    primitives: primitives.length > 0 ? primitives : [{ attributes, targets, mode: MODE.points }],
   };
   labelMorphs(definition, mesh.morphs);
   editor.json.meshes ??= [];

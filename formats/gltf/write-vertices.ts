@@ -1,4 +1,5 @@
 // Turns the vertex data of a mesh, which is in world space, into accessors in the mesh's own space.
+
 import type { GLTF } from '@gltf-transform/core';
 import { inputError } from '../../core/errors.ts';
 import { clamp } from '../../core/numbers.ts';
@@ -8,7 +9,8 @@ import type { MorphTarget, VertexAttribute } from '../../rig/attributes.ts';
 import type { Mesh } from '../../rig/character.ts';
 import { attributesOf } from '../../rig/look.ts';
 import { transformAttributes, transformMorph } from '../transform-attributes.ts';
-import { type AccessorType, ARRAY_BUFFER, type GltfEditor } from './editor.ts';
+import { ARRAY_BUFFER } from './constants.ts';
+import type { AccessorType, GltfEditor } from './editor.ts';
 
 /** A run of vertices in a mesh. */
 export interface VertexRange {

@@ -6,7 +6,8 @@ import { decompose, IDENTITY, invert, multiply, nearlyEqual } from '../../core/t
 import { type Character, type Mesh, worldMatrices } from '../../rig/character.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { sameValues } from '../changes.ts';
-import { ARRAY_BUFFER, type GltfEditor, nodeFields } from './editor.ts';
+import { ARRAY_BUFFER } from './constants.ts';
+import { type GltfEditor, nodeFields } from './editor.ts';
 import { type EncodedSet, encodeWeights } from './encode-weights.ts';
 import { mendSkin } from './mend-skin.ts';
 import type { MeshOrigin } from './read.ts';
