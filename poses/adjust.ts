@@ -2,7 +2,7 @@
 
 import type { Limb, Rig } from '../anatomy/rig.ts';
 import { endOfLimb } from '../anatomy/rig.ts';
-import { clamp } from '../core/numbers.ts';
+import { clamp, toDegrees } from '../core/numbers.ts';
 import type { Matrix, Rotation } from '../core/transform.ts';
 import {
   conjugate,
@@ -35,6 +35,7 @@ import {
 } from '../core/vector.ts';
 import { runConstraints } from '../rig/constraints.ts';
 import type { PoseAngles } from './angles.ts';
+import { handednessOf } from './body-frame.ts';
 import type { Pose } from './pose.ts';
 
 /** Turns by bone, each about the bone's head in the directions of the bind pose. */
@@ -114,8 +115,7 @@ export function reachFor(rig: Rig, pose: Pose, turns: Turns, limb: Limb, target:
     cross(subtract(endOfLimb(rig, limb), rig.bones[upper].head), bendsToward),
   );
   const [a, b] = [length(first), length(second)];
-  const wanted =
-    (Math.acos(clamp((distance(root, target) ** 2 - a * a - b * b) / (2 * a * b), -0.97, 1)) * 180) / Math.PI;
+  const wanted = toDegrees(Math.acos(clamp((distance(root, target) ** 2 - a * a - b * b) / (2 * a * b), -0.97, 1)));
   const hinge = normalize(
     degreesBetween(first, second) < STRAIGHT_DEGREES
       ? addScaled(natural, first, -dot(natural, first) / (a * a))
@@ -132,7 +132,7 @@ export function reachFor(rig: Rig, pose: Pose, turns: Turns, limb: Limb, target:
  */
 export function anglesOfPose(rig: Rig, pose: Pose, name: string): PoseAngles {
   const { left, up, forward } = rig.frame;
-  const handedness = Math.sign(dot(cross(left, up), forward));
+  const handedness = handednessOf(rig.frame);
   const turned = rig.bones.flatMap((bone) => {
     const turn = decompose(ownMotion(rig, pose, bone.index)).rotation;
     const axis = normalize(scale([turn[0], turn[1], turn[2]], turn[3] < 0 ? -handedness : handedness));

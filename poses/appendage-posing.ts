@@ -4,6 +4,7 @@ import type { CreatureLimbAngles, WingAngles } from '../anatomy/plans/pose-angle
 import type { Appendage } from '../anatomy/rig.ts';
 import { clamp, maxBy } from '../core/numbers.ts';
 import { cross, degreesBetween, direction, distance, dot, normalize, scale, type Vec3 } from '../core/vector.ts';
+import { outwardOf } from './body-frame.ts';
 import type { PoseBuilder } from './pose.ts';
 import type { JointRanges } from './ranges.ts';
 
@@ -27,7 +28,7 @@ export function poseCreatureLimb(
     cross(direction(points[0], points[Math.min(3, joints.length)]), frame.forward),
     cross(frame.forward, frame.up),
   );
-  const outward = scale(frame.left, side === 'left' ? 1 : -1);
+  const outward = outwardOf(frame, side);
   builder.turnAbout(joints[0], swingAxis, clamp(forward, -ranges.hipBack, ranges.hipForward));
   builder.turnAbout(joints[0], cross(outward, frame.up), clamp(out, -ranges.hipOut, ranges.hipOut));
   if (joints.length < 2 || fold === 0) return;
@@ -68,7 +69,7 @@ export function poseWing(
   const [shoulder, ...outer] = joints;
   const [root, tip] = [bones[shoulder].head, bones[joints[joints.length - 1]].tail];
   const span = direction(root, tip);
-  const flapAxis = cross(scale(frame.left, side === 'left' ? 1 : -1), frame.up);
+  const flapAxis = cross(outwardOf(frame, side), frame.up);
   const sweepAxis = normalize(cross(span, frame.forward), frame.up);
   // A wing that is bound swept back has that much less left to fold.
   const closing = fold * (1 - Math.max(0, -dot(span, frame.forward)) ** 2);

@@ -13,6 +13,9 @@ const MOST_RATE = 240;
 /** Over half an hour of motion capture with a hundred bones. */
 const MOST_KEYS = 6_000_000;
 
+/** A value that moves less stands still: as a fraction of the longest bone, in a quaternion's parts, and of the scale. */
+const STILL = { translation: 1e-4, rotation: 1e-5, scale: 1e-3 };
+
 /**
  * The moments at which to sample some tracks, in seconds: their keys, with more between those that are far apart. It
  * refuses a clip that would have too many keys over `nodeCount` nodes.
@@ -58,13 +61,8 @@ function trackOf(
   tolerance: number,
   wanted: boolean,
 ): Track[] {
-  const keys =
-    path === 'rotation'
-      ? unflipped(
-          given.map(({ rotation }) => rotation),
-          rest.rotation,
-        )
-      : given.map((trs) => trs[path]);
+  const values = given.map((trs) => trs[path]);
+  const keys = path === 'rotation' ? unflipped(values, rest.rotation) : values;
   const staysAt = (value: readonly number[]): boolean =>
     keys.every((key) => key.every((part, i) => Math.abs(part - value[i]) <= tolerance));
   if (!wanted && staysAt(rest[path])) return [];
@@ -110,9 +108,9 @@ export function tracksOfFrames(
   return joints.flatMap(({ node }, joint) => {
     const [keys, rest] = [transforms.map((frame) => frame[joint]), nodes[node]];
     return [
-      ...trackOf(node, 'translation', times, keys, rest, 1e-4 * longest, false),
-      ...trackOf(node, 'rotation', times, keys, rest, 1e-5, isAnimated(joint)),
-      ...trackOf(node, 'scale', times, keys, rest, 1e-3 * Math.hypot(...rest.scale), false),
+      ...trackOf(node, 'translation', times, keys, rest, STILL.translation * longest, false),
+      ...trackOf(node, 'rotation', times, keys, rest, STILL.rotation, isAnimated(joint)),
+      ...trackOf(node, 'scale', times, keys, rest, STILL.scale * Math.hypot(...rest.scale), false),
     ];
   });
 }
@@ -152,7 +150,7 @@ export function bakeConstraints({ nodes }: Character, clip: Clip, only: (node: n
     const times = frameTimes(tracks, clip.duration, driven.length);
     const needed = order.filter((other) => involved.has(other));
     const keys = [...times].map((time) => nodesAt(nodes, { name: clip.name, tracks }, time, needed)[node]);
-    return trackOf(node, 'rotation', times, keys, nodes[node], 1e-5, tracks.length > 0).map((track) =>
+    return trackOf(node, 'rotation', times, keys, nodes[node], STILL.rotation, tracks.length > 0).map((track) =>
       isStepped ? { ...track, interpolation: 'STEP' } : track,
     );
   });

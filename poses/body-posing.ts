@@ -4,18 +4,19 @@ import type { Side } from '../anatomy/names.ts';
 import { type Bone, boneNamed, type Creature, type Humanoid, type Rig } from '../anatomy/rig.ts';
 import { clamp } from '../core/numbers.ts';
 import { degreesOf } from '../core/transform.ts';
-import { add, cross, dot, scale } from '../core/vector.ts';
+import { add, scale } from '../core/vector.ts';
 import { lineage } from '../rig/character.ts';
 import { defaultPoses, type PoseAngles, type SideAngles } from './angles.ts';
 import { poseCreatureLimb, poseWing } from './appendage-posing.ts';
+import { handednessOf } from './body-frame.ts';
 import { poseBody, poseTails, poseTrunk, swingLooseBones } from './chain-posing.ts';
 import { poseFace } from './face-posing.ts';
-import { poseHand } from './hand-posing.ts';
+import { handOf, poseHand } from './hand-posing.ts';
 import { movableJoints } from './joint-motions.ts';
 import { poseArm, poseLeg } from './limb-posing.ts';
-import { PoseBuilder } from './pose.ts';
+import { LEAST_TURN, PoseBuilder } from './pose.ts';
 import { type JointRanges, type RigRanges, rangesOf } from './ranges.ts';
-import { LEAST_TURN, sweepJoints } from './sweeps.ts';
+import { sweepJoints } from './sweeps.ts';
 import { closeThumb } from './thumb-posing.ts';
 
 const sideOf = (angles: PoseAngles, side: Side): SideAngles => ({ ...angles.both, ...angles[side] });
@@ -23,7 +24,7 @@ const sideOf = (angles: PoseAngles, side: Side): SideAngles => ({ ...angles.both
 function poseHumanoid(builder: PoseBuilder, body: Humanoid, angles: PoseAngles, ranges: JointRanges): void {
   const { frame, arms, legs, spine, neck, head } = body;
   for (const arm of arms) {
-    const hand = builder.rig.hands.find(({ wrist }) => wrist === arm.end);
+    const hand = handOf(builder.rig, arm);
     poseArm(builder, frame, arm, hand, sideOf(angles, arm.side), ranges);
   }
   for (const leg of legs) poseLeg(builder, frame, leg, sideOf(angles, leg.side), ranges);
@@ -73,7 +74,7 @@ function poseHands(builder: PoseBuilder, angles: PoseAngles, ranges: JointRanges
 
 function poseNamedBones(builder: PoseBuilder, turns: NonNullable<PoseAngles['bones']>): void {
   const { left, up, forward } = builder.rig.frame;
-  const handedness = Math.sign(dot(cross(left, up), forward));
+  const handedness = handednessOf(builder.rig.frame);
   for (const [name, { axis, degrees }] of Object.entries(turns)) {
     builder.turnAbout(
       boneNamed(builder.rig.bones, name),

@@ -17,6 +17,7 @@ import {
 } from '../core/vector.ts';
 import { lineage } from '../rig/character.ts';
 import type { TrunkAngles } from './angles.ts';
+import { handednessOf } from './body-frame.ts';
 import type { PoseBuilder } from './pose.ts';
 
 /** The most that one joint of a creature's trunk, a tail or a strand takes of a bend, in degrees. */
@@ -51,7 +52,7 @@ function curve(builder: PoseBuilder, bone: number, heading: number, turn: number
   const { left, up, forward } = builder.rig.frame;
   const { head, tail } = builder.rig.bones[bone];
   const along = direction(head, tail, scale(forward, heading));
-  const handedness = Math.sign(dot(cross(up, forward), left));
+  const handedness = handednessOf(builder.rig.frame);
   // Where a body is bound in a curve, its left turns with it.
   const lateral = Math.abs(dot(along, left)) < 0.3 ? left : scale(normalize(cross(up, along)), heading * handedness);
   builder.turnAbout(bone, cross(along, lateral), turn);

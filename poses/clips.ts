@@ -2,11 +2,11 @@ import { wordsOf } from '../anatomy/names.ts';
 import type { Rig } from '../anatomy/rig.ts';
 import { inputError } from '../core/errors.ts';
 import { range } from '../core/numbers.ts';
-import { compose, decompose, degreesOf, IDENTITY, invert, type Matrix, multiply, slerp } from '../core/transform.ts';
+import { compose, IDENTITY, invert, type Matrix, multiply, slerp } from '../core/transform.ts';
 import { pointAt } from '../core/vector.ts';
 import { type Character, type Clip, type SceneNode, type Track, worldMatrices } from '../rig/character.ts';
 import { constrainedRotation, type PosedNodes } from '../rig/constraints.ts';
-import { mostTurned, type Pose } from './pose.ts';
+import { degreesApart, mostTurned, type Pose } from './pose.ts';
 
 const FRAMES_PER_SECOND = 8;
 const MOST_FRAMES = 16;
@@ -126,9 +126,7 @@ export function poseAt(character: Character, rig: Rig, clip: Clip | undefined, t
       .map((track) => [track.node, validSample(character.nodes, clip.name, track, time)]),
   );
   const turns = rig.bones.map(({ index, parent, deforms }) =>
-    deforms && rig.bones[parent]?.deforms
-      ? degreesOf(decompose(multiply(invert(matrices[parent]), matrices[index])).rotation)
-      : 0,
+    deforms && rig.bones[parent]?.deforms ? degreesApart(matrices[parent], matrices[index]) : 0,
   );
   return { name: frameName(clip, time), matrices, stressed: mostTurned(turns), morphWeights };
 }

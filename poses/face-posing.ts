@@ -1,5 +1,5 @@
 import type { Eyelid, Face } from '../anatomy/rig.ts';
-import { clamp } from '../core/numbers.ts';
+import { clamp, toDegrees } from '../core/numbers.ts';
 import { rotationAbout } from '../core/transform.ts';
 import { cross, dot, length, subtract } from '../core/vector.ts';
 import type { PoseAngles } from './angles.ts';
@@ -12,7 +12,7 @@ const LID_SEAM = 8;
 /** How far a lid turns downward, in degrees. One whose joint lies on the eyeball stops where the lids meet. */
 function lidTravel({ rig }: PoseBuilder, { frame }: Face, { bone, isUpper, pivot }: Eyelid, degrees: number): number {
   const offset = subtract(rig.bones[bone].head, pivot);
-  const elevation = (Math.atan2(dot(offset, frame.up), dot(offset, frame.forward)) * 180) / Math.PI;
+  const elevation = toDegrees(Math.atan2(dot(offset, frame.up), dot(offset, frame.forward)));
   const toSeam = length(offset) > 0.002 * rig.size ? Math.abs(elevation + LID_SEAM) : Infinity;
   return isUpper ? Math.min(degrees, toSeam) : -Math.min(degrees / 4, toSeam);
 }

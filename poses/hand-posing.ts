@@ -1,16 +1,27 @@
-import type { Digit, Hand } from '../anatomy/rig.ts';
-import { clamp } from '../core/numbers.ts';
+import type { Digit, Hand, Limb, Rig } from '../anatomy/rig.ts';
+import { clamp, toDegrees } from '../core/numbers.ts';
 import { rotationAbout, rotationBetween } from '../core/transform.ts';
 import { add, addScaled, cross, direction, dot, normalize, perpendicularTo, scale, type Vec3 } from '../core/vector.ts';
 import type { FingerAngles, SideAngles } from './angles.ts';
 import type { PoseBuilder } from './pose.ts';
 import type { JointRanges } from './ranges.ts';
 
+/** How far a finger joint bends backward, in degrees. */
+const MOST_EXTENSION = 30;
+
 /** The thumb's metacarpal direction in the hand's frame (along, thumbward, palm), and its two joints' flexion in degrees. */
 const THUMB_POSES: Record<'opposed' | 'across', { aim: Vec3; bends: readonly number[] }> = {
   opposed: { aim: [0.6, 0.3, 0.74], bends: [20, 25] },
   across: { aim: [0.72, 0.28, 0.63], bends: [45, 55] },
 };
+
+/**
+ * The hand at the end of a limb, if it has fingers.
+ * @example const digits = handOf(rig, arm)?.digits ?? [];
+ */
+export function handOf({ hands }: Rig, { end }: Limb): Hand | undefined {
+  return hands.find(({ wrist }) => wrist === end);
+}
 
 function directionsOf({ rig }: PoseBuilder, digit: Digit): Vec3[] {
   return digit.bones.slice(0, 3).map((bone) => direction(rig.bones[bone].head, rig.bones[bone].tail));
@@ -21,7 +32,7 @@ function directionsOf({ rig }: PoseBuilder, digit: Digit): Vec3[] {
  * @example signedDegrees([1, 0, 0], [0, 1, 0], [0, 0, 1]); // 90
  */
 export function signedDegrees(from: Vec3, to: Vec3, axis: Vec3): number {
-  return (Math.atan2(dot(cross(from, to), axis), dot(from, to) - dot(from, axis) * dot(to, axis)) * 180) / Math.PI;
+  return toDegrees(Math.atan2(dot(cross(from, to), axis), dot(from, to) - dot(from, axis) * dot(to, axis)));
 }
 
 /** The axis that a finger curls about. */
@@ -47,7 +58,7 @@ export function poseFinger(
     const angle = angles[i];
     if (angle === undefined) return;
     const atRest = signedDegrees(i === 0 ? hand.along : directions[i - 1], along, hinge);
-    builder.turnAbout(digit.bones[i], hinge, clamp(angle, -30, limits[i]) - atRest);
+    builder.turnAbout(digit.bones[i], hinge, clamp(angle, -MOST_EXTENSION, limits[i]) - atRest);
   });
 }
 

@@ -4,7 +4,7 @@ import { FACE_ROLES, type Role } from '../anatomy/names.ts';
 import { type Bone, boneNamed, carriedBy, deformingParent, type Rig } from '../anatomy/rig.ts';
 import { cross, direction, dot, perpendicularTo, scale, type Vec3 } from '../core/vector.ts';
 import type { SideAngles } from './angles.ts';
-import { poseFinger, thumbHinge } from './hand-posing.ts';
+import { handOf, poseFinger, thumbHinge } from './hand-posing.ts';
 import { poseArm, poseLeg } from './limb-posing.ts';
 import type { PoseBuilder } from './pose.ts';
 import { DEFAULT_RANGES, type JointRanges, type RangeOptions } from './ranges.ts';
@@ -41,7 +41,7 @@ function anatomicalMotions(rig: Rig, bone: Bone, ranges: JointRanges): Motion[] 
   for (const { frame, arms, legs } of rig.humanoids) {
     const limb = [...arms, ...legs].find(({ upper, lower, end }) => [upper, lower, end].includes(bone.index));
     if (!limb) continue;
-    const hand = rig.hands.find(({ wrist }) => wrist === limb.end);
+    const hand = handOf(rig, limb);
     return Object.entries(limbMotions(ranges)[bone.role] ?? {}).map(([name, angles]) => ({
       name,
       apply: (builder: PoseBuilder): void =>

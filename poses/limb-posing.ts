@@ -2,7 +2,7 @@
 
 import type { BodyFrame, Bone, Hand, Limb, Rig } from '../anatomy/rig.ts';
 import { endOfLimb, hasEnd } from '../anatomy/rig.ts';
-import { clamp, radians } from '../core/numbers.ts';
+import { clamp, radians, toDegrees } from '../core/numbers.ts';
 import {
   conjugate,
   multiplyRotations,
@@ -28,6 +28,7 @@ import {
   type Vec3,
 } from '../core/vector.ts';
 import type { SideAngles } from './angles.ts';
+import { outwardOf } from './body-frame.ts';
 import type { PoseBuilder } from './pose.ts';
 import type { JointRanges } from './ranges.ts';
 
@@ -36,13 +37,17 @@ interface LimbAxes {
   readonly outward: Vec3;
   readonly upper: Vec3;
   readonly lower: Vec3;
+  /** The sign of a twist about the limb that turns its front outward. */
+  readonly outwardTwist: number;
 }
 
 function axesOf(rig: Rig, frame: BodyFrame, limb: Limb): LimbAxes {
   const { bones } = rig;
+  const [down, outward] = [scale(frame.up, -1), outwardOf(frame, limb.side)];
   return {
-    down: scale(frame.up, -1),
-    outward: scale(frame.left, limb.side === 'left' ? 1 : -1),
+    down,
+    outward,
+    outwardTwist: Math.sign(dot(cross(down, frame.forward), outward)),
     upper: direction(bones[limb.upper].head, bones[limb.lower].head),
     lower: direction(bones[limb.lower].head, endOfLimb(rig, limb)),
   };
@@ -100,8 +105,40 @@ function twistForearm(builder: PoseBuilder, limb: Limb, axis: Vec3, degrees: num
 
 function foldTo(builder: PoseBuilder, limb: Limb, { upper, lower }: LimbAxes, fold: Vec3, degrees: number): void {
   const hinge = cross(upper, fold);
-  const atRest = (Math.atan2(dot(lower, fold), dot(lower, upper)) * 180) / Math.PI;
+  const atRest = toDegrees(Math.atan2(dot(lower, fold), dot(lower, upper)));
   builder.turnAbout(limb.lower, hinge, degrees - atRest);
+}
+
+/** Raises and twists the upper arm, with the clavicle's part in that. */
+function aimArm(
+  builder: PoseBuilder,
+  frame: BodyFrame,
+  limb: Limb,
+  angles: NonNullable<SideAngles['arm']>,
+  ranges: JointRanges,
+): void {
+  const axes = axesOf(builder.rig, frame, limb);
+  const { down, outward, upper, outwardTwist } = axes;
+  const fold = restFold(axes, elbowFold(frame, axes, upper));
+  const { toward = 0, twist = 0 } = angles;
+  const raise = Math.min(angles.raise, toward < -45 ? ranges.shoulderBack : ranges.shoulder);
+  const target = tilt(down, tilt(outward, frame.forward, toward), raise);
+  // Scapulohumeral rhythm: the clavicle elevates once the arm is above 60°.
+  const lift = (degrees: number): number => (ranges.clavicle * Math.max(0, degrees - 60)) / 120;
+  const reach = (arm: Vec3): number =>
+    0.5 * ranges.clavicle * dot(arm, frame.forward) * (1 - 0.5 * Math.max(0, dot(arm, outward)));
+  const shrug = rotationAbout(cross(outward, frame.up), lift(raise) - lift(degreesBetween(down, upper)));
+  const girdle =
+    limb.girdle === undefined
+      ? NO_ROTATION
+      : multiplyRotations(rotationAbout(cross(outward, frame.forward), reach(target) - reach(upper)), shrug);
+  const targetFold = rotate(rotationAbout(target, twist * outwardTwist), elbowFold(frame, axes, target));
+  if (limb.girdle !== undefined) builder.turn(limb.girdle, girdle);
+  builder.turn(
+    limb.upper,
+    multiplyRotations(conjugate(girdle), rotationBetweenFrames(upper, fold, target, targetFold)),
+  );
+  spreadRootTwist(builder, limb.upper, limb.lower);
 }
 
 /**
@@ -118,30 +155,9 @@ export function poseArm(
   ranges: JointRanges,
 ): void {
   const axes = axesOf(builder.rig, frame, limb);
-  const { down, outward, upper, lower } = axes;
+  const { outward, upper, lower, outwardTwist } = axes;
   const fold = restFold(axes, elbowFold(frame, axes, upper));
-  const outwardTwist = Math.sign(dot(cross(down, frame.forward), outward));
-  if (angles.arm) {
-    const { toward = 0, twist = 0 } = angles.arm;
-    const raise = Math.min(angles.arm.raise, toward < -45 ? ranges.shoulderBack : ranges.shoulder);
-    const target = tilt(down, tilt(outward, frame.forward, toward), raise);
-    // Scapulohumeral rhythm: the clavicle elevates once the arm is above 60°.
-    const lift = (degrees: number): number => (ranges.clavicle * Math.max(0, degrees - 60)) / 120;
-    const reach = (arm: Vec3): number =>
-      0.5 * ranges.clavicle * dot(arm, frame.forward) * (1 - 0.5 * Math.max(0, dot(arm, outward)));
-    const shrug = rotationAbout(cross(outward, frame.up), lift(raise) - lift(degreesBetween(down, upper)));
-    const girdle =
-      limb.girdle === undefined
-        ? NO_ROTATION
-        : multiplyRotations(rotationAbout(cross(outward, frame.forward), reach(target) - reach(upper)), shrug);
-    const targetFold = rotate(rotationAbout(target, twist * outwardTwist), elbowFold(frame, axes, target));
-    if (limb.girdle !== undefined) builder.turn(limb.girdle, girdle);
-    builder.turn(
-      limb.upper,
-      multiplyRotations(conjugate(girdle), rotationBetweenFrames(upper, fold, target, targetFold)),
-    );
-    spreadRootTwist(builder, limb.upper, limb.lower);
-  }
+  if (angles.arm) aimArm(builder, frame, limb, angles.arm, ranges);
   if (angles.shrug && limb.girdle !== undefined) {
     const elevation = rotationAbout(cross(outward, frame.up), clamp(angles.shrug, -ranges.clavicle, ranges.clavicle));
     const girdle = builder.turns[limb.girdle];
@@ -196,7 +212,7 @@ export function poseLeg(
       outward,
       clamp(angles.leg.out ?? 0, -ranges.hipOut, ranges.hipOut),
     );
-    const twist = rotationAbout(target, (angles.leg.twist ?? 0) * Math.sign(dot(cross(down, frame.forward), outward)));
+    const twist = rotationAbout(target, (angles.leg.twist ?? 0) * axes.outwardTwist);
     builder.turn(limb.upper, rotationBetweenFrames(upper, fold, target, rotate(twist, tilt(back, down, forward))));
     spreadRootTwist(builder, limb.upper, limb.lower);
   }

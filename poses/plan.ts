@@ -44,6 +44,9 @@ export interface PosePlan {
   readonly skipped: SkippedPose[];
 }
 
+/** The name of a frame gives its time to a hundredth of a second. */
+const TIME_ROUNDING = 0.005;
+
 function jointSets(rig: Rig, ranges: RangeOptions): PoseSet[] {
   return movableJoints(rig).flatMap((bone): PoseSet[] => {
     const motions = motionsOf(rig, bone, ranges);
@@ -65,6 +68,21 @@ function clipSet(character: Character, rig: Rig, clip: Clip): PoseSet {
   };
 }
 
+/** The angles count from the bind pose, or from the moment of a clip that they name. */
+function poseOfAngles(
+  character: Character,
+  rig: Rig,
+  angles: PoseAngles,
+  ranges: RangeOptions,
+  clips: readonly Clip[],
+): Pose {
+  const builder = buildPose(rig, angles, rangesOf(rig, ranges));
+  const clip = clips.find((known) => known.name === angles.clip?.name);
+  if (!clip || !angles.clip) return builder.toPose(angles.name);
+  const turns = Object.fromEntries([...builder.turns.entries()].filter(([, turn]) => turn !== NO_ROTATION));
+  return { ...adjustPose(rig, poseAt(character, rig, clip, angles.clip.time), turns), name: angles.name };
+}
+
 /** One motion of a joint, or one moment of a clip. */
 function singlePose(
   character: Character,
@@ -77,7 +95,7 @@ function singlePose(
   const clip = clips.find((candidate) => `clip:${candidate.name}` === stem);
   if (clip && /^\d+(\.\d+)?s?$/.test(last)) {
     const typed = Number.parseFloat(last);
-    if (typed > clip.duration + 0.005)
+    if (typed > clip.duration + TIME_ROUNDING)
       throw inputError(
         'invalid-option',
         `The clip "${clip.name}" is ${clip.duration.toFixed(2)} s long. Choose a moment within it.`,
@@ -86,7 +104,7 @@ function singlePose(
     return {
       name,
       kind: 'pose',
-      poses: (): Pose[] => [poseAt(character, rig, clip, Math.abs(sampled - typed) <= 0.005 ? sampled : typed)],
+      poses: (): Pose[] => [poseAt(character, rig, clip, Math.abs(sampled - typed) <= TIME_ROUNDING ? sampled : typed)],
     };
   }
   const pose = joints
@@ -155,13 +173,7 @@ export function planPoses(character: Character, rig: Rig, options: PoseOptions =
       plan.sets.push({
         name,
         kind: 'pose',
-        poses: (): Pose[] => {
-          const builder = buildPose(rig, angles, rangesOf(rig, ranges));
-          const clip = clips.find((known) => known.name === angles.clip?.name);
-          if (!clip || !angles.clip) return [builder.toPose(name)];
-          const turns = Object.fromEntries([...builder.turns.entries()].filter(([, turn]) => turn !== NO_ROTATION));
-          return [{ ...adjustPose(rig, poseAt(character, rig, clip, angles.clip.time), turns), name }];
-        },
+        poses: (): Pose[] => [poseOfAngles(character, rig, angles, ranges, clips)],
       });
     else if (name === 'joints' || name === 'clips') {
       const sets = name === 'joints' ? joints : clipSets;

@@ -2,8 +2,10 @@ import type { Rig } from '../anatomy/rig.ts';
 import { indicesWhere } from '../core/numbers.ts';
 import type { Matrix, Rotation } from '../core/transform.ts';
 import {
+  decompose,
   degreesOf,
   IDENTITY,
+  invert,
   multiply,
   multiplyRotations,
   NO_ROTATION,
@@ -14,6 +16,9 @@ import {
 import type { Vec3 } from '../core/vector.ts';
 import { runConstraints } from '../rig/constraints.ts';
 import type { SkinPose } from '../rig/skinning.ts';
+
+/** A bone counts as moved once it turns this many degrees against its parent. */
+export const LEAST_TURN = 5;
 
 /** A named pose: for each bone, the matrix from its bind pose to its posed place, in world space and metres. */
 export interface Pose extends SkinPose {
@@ -75,11 +80,19 @@ export class PoseBuilder {
 }
 
 /**
- * The bones that turn by about 5 degrees or more, the largest turn first. Rounding keeps twins in index order at any
+ * The bones that turn by about `LEAST_TURN` or more, the largest turn first. Rounding keeps twins in index order at any
  * scale.
  * @example mostTurned([0, 30, 90]); // [2, 1]
  */
 export function mostTurned(degrees: readonly number[]): number[] {
   const rounded = degrees.map((angle) => Math.round(angle + 0.25));
-  return indicesWhere(rounded.length, (bone) => rounded[bone] >= 5).sort((a, b) => rounded[b] - rounded[a]);
+  return indicesWhere(rounded.length, (bone) => rounded[bone] >= LEAST_TURN).sort((a, b) => rounded[b] - rounded[a]);
+}
+
+/**
+ * The angle between the rotations of two skinning matrices, in degrees.
+ * @example const bend = degreesApart(matrices[upperArm], matrices[forearm]);
+ */
+export function degreesApart(a: Matrix, b: Matrix): number {
+  return degreesOf(decompose(multiply(invert(a), b)).rotation);
 }

@@ -7,10 +7,8 @@ import { cross, direction, dot, scale, type Vec3 } from '../core/vector.ts';
 import { chainLengths } from './chain-posing.ts';
 import { bendDirections, freeRange } from './joint-motions.ts';
 import type { PoseBuilder } from './pose.ts';
+import { LEAST_TURN } from './pose.ts';
 import type { RigRanges } from './ranges.ts';
-
-/** A bone counts as moved once it turns this many degrees against its parent. */
-export const LEAST_TURN = 5;
 
 /** The most that a chain curls in all, in degrees, so that it does not run into itself. */
 const MOST_PER_CHAIN = 100;

@@ -2,15 +2,7 @@
 
 import { type BodyFrame, type Bone, carriedBy, deformingBones, type Hand, type Rig } from '../anatomy/rig.ts';
 import { clamp, radians } from '../core/numbers.ts';
-import {
-  decompose,
-  degreesOf,
-  IDENTITY,
-  invert,
-  multiply,
-  transformDirection,
-  transformPoint,
-} from '../core/transform.ts';
+import { decompose, IDENTITY, invert, multiply, transformDirection, transformPoint } from '../core/transform.ts';
 import {
   add,
   addScaled,
@@ -29,6 +21,7 @@ import {
 } from '../core/vector.ts';
 import { boundsOf } from '../geometry/bounds.ts';
 import type { Pose } from '../poses/pose.ts';
+import { degreesApart } from '../poses/pose.ts';
 
 /** An orthographic camera with a square view, in world space. `right`, `up` and `back` are an orthonormal basis. */
 export interface Camera {
@@ -171,7 +164,7 @@ export function jointViews(rig: Rig, pose: Pose, bone: Bone): Camera[] {
  * @example turnOf(rig, pose, pose.stressed[0]);
  */
 export function turnOf({ bones }: Rig, { matrices }: Pose, bone: number): number {
-  return degreesOf(decompose(multiply(invert(matrices[bones[bone].parent] ?? IDENTITY), matrices[bone])).rotation);
+  return degreesApart(matrices[bones[bone].parent] ?? IDENTITY, matrices[bone]);
 }
 
 /**

@@ -4,6 +4,7 @@ import { DIGITS, wordsOf } from '../../anatomy/names.ts';
 import { type Creature, type Hand, type Humanoid, hasEnd, type Limb, type Rig } from '../../anatomy/rig.ts';
 import { maxBy, sum } from '../../core/numbers.ts';
 import { distance, dot } from '../../core/vector.ts';
+import { handOf } from '../hand-posing.ts';
 import { phalangesOf, toeOf } from './neutral-pose.ts';
 
 /** Where a bone takes its rotation from. */
@@ -41,14 +42,10 @@ class Linker {
     const [known, wanted] = [stationsOf(this.source, from), stationsOf(this.target, to)];
     to.forEach((bone, i) => {
       if (this.links.has(bone)) return;
-      const before =
-        from.length === to.length
-          ? i
-          : Math.max(
-              0,
-              known.findLastIndex((station) => station <= wanted[i]),
-            );
-      const after = from.length === to.length ? i : Math.min(before + 1, from.length - 1);
+      const isAlike = from.length === to.length;
+      const passed = known.findLastIndex((station) => station <= wanted[i]);
+      const before = isAlike ? i : Math.max(0, passed);
+      const after = isAlike ? i : Math.min(before + 1, from.length - 1);
       const blend = after === before ? 0 : (wanted[i] - known[before]) / (known[after] - known[before] || 1);
       this.links.set(bone, { kind: 'role', from: from[before], to: from[after], blend });
     });
@@ -73,8 +70,8 @@ class Linker {
     if (hasEnd(from)) links.set(to.lower, { kind: 'limb', from: from.lower, start: from.lower, end: from.end });
     else this.chain([from.lower], [to.lower]);
     this.chain([from.end], [to.end]);
-    const handAt = ({ hands }: Rig, { end }: Limb): Hand | undefined => hands.find(({ wrist }) => wrist === end);
-    this.hand(handAt(source, from), handAt(target, to));
+
+    this.hand(handOf(source, from), handOf(target, to));
   }
 
   humanoid(from: Humanoid, to: Humanoid): void {

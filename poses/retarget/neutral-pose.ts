@@ -19,7 +19,8 @@ import {
   translation,
 } from '../../core/transform.ts';
 import { add, cross, degreesBetween, dot, scale, subtract, type Vec3 } from '../../core/vector.ts';
-import { signedDegrees } from '../hand-posing.ts';
+import { outwardOf } from '../body-frame.ts';
+import { handOf, signedDegrees } from '../hand-posing.ts';
 
 /** The directions that a body stands in. */
 export type Stance = Pick<BodyFrame, 'left' | 'up' | 'forward'>;
@@ -75,10 +76,6 @@ class NeutralRules {
     return subtract(this.rig.bones[to].head, this.rig.bones[from].head);
   }
 
-  outward(side: Limb['side']): Vec3 {
-    return scale(this.stance.left, side === 'left' ? 1 : -1);
-  }
-
   /** In a posed rest, turns a bone on to the nearest orientation whose axes are the body's. */
   square(bone: number, turn: Rotation): Rotation {
     if (!this.posed) return turn;
@@ -122,7 +119,7 @@ class NeutralRules {
 
   /** Lays a hand flat with its palm down, and its thumb halfway between sideways and forward. */
   hand({ end, side }: Limb, hand: Hand | undefined): void {
-    const [outward, { forward }] = [this.outward(side), this.stance];
+    const [outward, { forward }] = [outwardOf(this.stance, side), this.stance];
     // Only a row of knuckles tells the plane of the palm.
     const hasKnuckles = hand && hand.digits.filter(({ name }) => name !== 'thumb').length >= 2;
     this.rules.set(end, (inherited) => {
@@ -166,12 +163,8 @@ export function neutralTurns(rig: Rig, stance: Stance, posed?: PosedRest): Rotat
     for (const bone of [hips, ...spine, ...neck, head, ...arms.map(({ girdle }) => girdle)])
       if (bone !== undefined) neutral.rules.set(bone, (inherited) => neutral.square(bone, inherited));
     for (const arm of arms) {
-      neutral.limb(arm, neutral.outward(arm.side), stance.forward);
-      if (hasEnd(arm))
-        neutral.hand(
-          arm,
-          rig.hands.find(({ wrist }) => wrist === arm.end),
-        );
+      neutral.limb(arm, outwardOf(stance, arm.side), stance.forward);
+      if (hasEnd(arm)) neutral.hand(arm, handOf(rig, arm));
     }
     for (const leg of legs) {
       neutral.limb(leg, scale(stance.up, -1), scale(stance.forward, -1));
@@ -179,7 +172,7 @@ export function neutralTurns(rig: Rig, stance: Stance, posed?: PosedRest): Rotat
     }
   }
   for (const { kind, side, joints } of rig.creature?.appendages ?? [])
-    if (kind === 'wing') for (const bone of joints) neutral.point(bone, neutral.outward(side));
+    if (kind === 'wing') for (const bone of joints) neutral.point(bone, outwardOf(stance, side));
   const turns: Rotation[] = [];
   for (const bone of rig.order) {
     const inherited = turns[rig.parents[bone]] ?? standing;

@@ -27,6 +27,7 @@ import {
   XYZ,
 } from '../../core/vector.ts';
 import type { Character } from '../../rig/character.ts';
+import { handednessOf } from '../body-frame.ts';
 import { matricesAt, sampleTimes } from '../clips.ts';
 import { sharesBodyPlan } from './bone-map.ts';
 import { neutralTurns, type PosedRest, type Stance, toeOf } from './neutral-pose.ts';
@@ -92,8 +93,8 @@ function stanceInClips(rig: Rig, starts: readonly (readonly Matrix[])[]): Stance
   const up = frame.up[2] > 0.7 && rising[2] > rising[1] ? XYZ[2] : XYZ[1];
   const level = XYZ.filter((axis) => axis !== up).flatMap((axis) => [axis, scale(axis, -1)]);
   const forward = maxBy(level, (axis) => dot(axis, facing) + 0.3 * axis[2]) as Vec3;
-  const handedness = Math.sign(dot(cross(frame.left, frame.up), frame.forward));
-  return { up, forward, left: scale(cross(up, forward), handedness) };
+
+  return { up, forward, left: scale(cross(up, forward), handednessOf(frame)) };
 }
 
 /** A foot is flat where its ankle is lowest, of the frames in which the shin stands over it. */

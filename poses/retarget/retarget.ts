@@ -61,7 +61,7 @@ function motionRootOf(rig: Rig): number | undefined {
 }
 
 /** A twist bone takes `fraction` of the roll between two bones, about an axis of the neutral pose. */
-interface TwistShare {
+interface TwistRule {
   readonly main: number;
   readonly between: readonly [number, number];
   readonly axis: Vec3;
@@ -69,29 +69,29 @@ interface TwistShare {
 }
 
 /** Twist bones of a forearm or shin lead up to the roll of the hand or foot. Those higher up hold back half of their own. */
-function twistSharesOf(rig: Rig, turns: readonly Rotation[]): Map<number, TwistShare> {
+function twistRulesOf(rig: Rig, turns: readonly Rotation[]): Map<number, TwistRule> {
   const { bones, humanoids, parents } = rig;
-  const shares = new Map<number, TwistShare>();
+  const rules = new Map<number, TwistRule>();
   for (const { upper, lower, end } of humanoids.slice(0, 1).flatMap(({ arms, legs }) => [...arms, ...legs]))
     for (const { index, main, head } of bones) {
       if (main === index || (main !== lower && (main !== upper || parents[lower] !== upper))) continue;
       const [from, to] = [bones[main].head, bones[main === upper ? lower : end].head];
       const along = clamp(parameterAlong(head, from, to), 0, 1);
-      shares.set(index, {
+      rules.set(index, {
         main,
         axis: rotate(turns[main], direction(from, to)),
         between: main === upper ? [parents[upper], upper] : [lower, end],
         fraction: main === upper ? (along - 1) / 2 : clamp(along, 0.25, 0.9),
       });
     }
-  return shares;
+  return rules;
 }
 
 class Retargeter {
   readonly links: BoneMap;
   readonly #rig: Rig;
   readonly #turns: readonly Rotation[];
-  readonly #twists: ReadonlyMap<number, TwistShare>;
+  readonly #twists: ReadonlyMap<number, TwistRule>;
   /** From the source's world to the target's: a rotation, and -1 where one of the two is mirrored. */
   readonly #toTarget: Rotation;
   readonly #handedness: number;
@@ -107,7 +107,7 @@ class Retargeter {
     this.#rig = rig;
     this.links = mapBones(performer.rig, rig);
     this.#turns = neutralTurns(rig, rig.frame);
-    this.#twists = twistSharesOf(rig, this.#turns);
+    this.#twists = twistRulesOf(rig, this.#turns);
     const change = multiply(frameOf(rig.frame), invert(frameOf(performer.stance)));
     const sign = Math.sign(determinant(change));
     this.#handedness = sign;
@@ -126,27 +126,39 @@ class Retargeter {
     return scale(rotate(this.#toTarget, offset), this.#handedness * this.#scale);
   }
 
-  /** The target's pose for one of the source, with its root still in place. */
-  #turn(source: readonly Matrix[]): Matrix[] {
-    const [rig, { rig: sourceRig, turns: sourceTurns }] = [this.#rig, this.performer];
-    const inTarget = (turn: Rotation): Rotation => multiplyRotations(this.#toTarget, turn, conjugate(this.#toTarget));
-    const fromNeutral = (bone: number, turn: Rotation = decompose(source[bone]).rotation): Rotation =>
-      inTarget(multiplyRotations(turn, conjugate(sourceTurns[bone])));
-    const headOf = (bone: number, carrier: number = bone): Vec3 =>
-      transformPoint(source[carrier] ?? IDENTITY, sourceRig.bones[bone].head);
+  /** A rotation of a source bone, counted from its neutral pose and in the target's world. */
+  #fromNeutral(bone: number, turn: Rotation): Rotation {
+    const own = multiplyRotations(turn, conjugate(this.performer.turns[bone]));
+    return multiplyRotations(this.#toTarget, own, conjugate(this.#toTarget));
+  }
+
+  /** By bone of the target that is linked by its role, its rotation from the neutral pose. */
+  #turnsByRole(source: readonly Matrix[]): Rotation[] {
+    const { bones } = this.performer.rig;
+    const turnOf = (bone: number): Rotation => decompose(source[bone]).rotation;
+    const headOf = (bone: number): Vec3 => transformPoint(source[bone], bones[bone].head);
     const linked: Rotation[] = [];
     for (const [bone, link] of this.links) {
-      if (link.kind === 'role')
-        linked[bone] =
-          link.blend === 0 ? fromNeutral(link.from) : slerp(fromNeutral(link.from), fromNeutral(link.to), link.blend);
-      if (link.kind !== 'limb') continue;
-      const turn = decompose(source[link.from]).rotation;
-      const along = rotate(turn, subtract(sourceRig.bones[link.end].head, sourceRig.bones[link.start].head));
-      linked[bone] = fromNeutral(
-        link.start,
-        multiplyRotations(rotationBetween(along, subtract(headOf(link.end), headOf(link.start))), turn),
-      );
+      if (link.kind === 'role') {
+        const from = this.#fromNeutral(link.from, turnOf(link.from));
+        linked[bone] = link.blend === 0 ? from : slerp(from, this.#fromNeutral(link.to, turnOf(link.to)), link.blend);
+      } else if (link.kind === 'limb') {
+        const turn = turnOf(link.from);
+        const along = rotate(turn, subtract(bones[link.end].head, bones[link.start].head));
+        const aim = rotationBetween(along, subtract(headOf(link.end), headOf(link.start)));
+        linked[bone] = this.#fromNeutral(link.start, multiplyRotations(aim, turn));
+      }
     }
+    return linked;
+  }
+
+  /** The target's pose for one of the source, with its root still in place. */
+  #turn(source: readonly Matrix[]): Matrix[] {
+    const [rig, sourceRig] = [this.#rig, this.performer.rig];
+    const fromNeutral = (bone: number): Rotation => this.#fromNeutral(bone, decompose(source[bone]).rotation);
+    const headOf = (bone: number, carrier: number = bone): Vec3 =>
+      transformPoint(source[carrier] ?? IDENTITY, sourceRig.bones[bone].head);
+    const linked = this.#turnsByRole(source);
     const [neutral, turns, shifts]: [Rotation[], Rotation[], Vec3[]] = [[], [], []];
     for (const bone of rig.order) {
       const [parent, link, twist] = [rig.parents[bone], this.links.get(bone), this.#twists.get(bone)];
@@ -250,11 +262,11 @@ export function retargetClips(source: Character, target: Analysis): Clip[] {
   const animated = new Set(
     source.clips.flatMap(({ tracks }) => tracks.filter(({ path }) => path === 'rotation').map(({ node }) => node)),
   );
-  const size = [...retargeter.links.values()].filter(({ from }) => animated.has(source.joints[from].node)).length;
-  if (!sharesBodyPlan(performer.rig, rig) && (size === 0 || 2 * size < Math.min(animated.size, rig.bones.length)))
+  const matched = [...retargeter.links.values()].filter(({ from }) => animated.has(source.joints[from].node)).length;
+  if (!sharesBodyPlan(performer.rig, rig) && (matched === 0 || 2 * matched < Math.min(animated.size, rig.bones.length)))
     throw inputError(
       'invalid-file',
-      `Its skeleton reads as ${performer.rig.plan} and that of ${character.name} as ${rig.plan}, and only ${size} of the bones that it moves have the same names there. Choose clips for one body plan, or for bones with the same names.`,
+      `Its skeleton reads as ${performer.rig.plan} and that of ${character.name} as ${rig.plan}, and only ${matched} of the bones that it moves have the same names there. Choose clips for one body plan, or for bones with the same names.`,
       source.name,
     );
   return source.clips.map((clip) => {

@@ -1,4 +1,5 @@
 import type { Bone, Limb, Rig } from '../../anatomy/rig.ts';
+import { toDegrees } from '../../core/numbers.ts';
 import { rotationAbout, transformDirection } from '../../core/transform.ts';
 import { dot, type Vec3 } from '../../core/vector.ts';
 import { offsetOnScreen, type Pixel, pixelOf, view } from './camera.ts';
@@ -14,7 +15,7 @@ export function turnGesture(rig: Rig, bone: Bone, modal: boolean, ownAxis: numbe
   const turn = startTurning(bone.index);
   const axes = axesOf(rig, bone).map((axis) => transformDirection(pose.value.matrices[bone.index], axis));
   const pivot = pixelOf(posedHead(bone));
-  const angleAt = ([x, y]: Pixel): number => (Math.atan2(pivot[1] - y, x - pivot[0]) * 180) / Math.PI;
+  const angleAt = ([x, y]: Pixel): number => toDegrees(Math.atan2(pivot[1] - y, x - pivot[0]));
   let [axis, circled, typed] = [ownAxis, 0, ''];
   const update = (): void => {
     const about: Vec3 = axes[axis] ?? view.value.back;

@@ -1,7 +1,7 @@
 // What is drawn in front of the skin: bones, the rings that turn one, and the handles that can be dragged.
 import type { JSX } from 'preact';
 import type { Bone, Rig } from '../../../anatomy/rig.ts';
-import { range } from '../../../core/numbers.ts';
+import { range, toDegrees } from '../../../core/numbers.ts';
 import { transformDirection, transformPoint } from '../../../core/transform.ts';
 import { addScaled, normalize, type Vec3 } from '../../../core/vector.ts';
 import { metresPerPixel, pixelOf } from '../camera.ts';
@@ -41,7 +41,7 @@ export function BoneShape({
   return (
     <g
       class={`bone ${kind}`}
-      transform={`translate(${x} ${y}) rotate(${(Math.atan2(endY - y, endX - x) * 180) / Math.PI})`}
+      transform={`translate(${x} ${y}) rotate(${toDegrees(Math.atan2(endY - y, endX - x))})`}
       onPointerDown={onPick && onPress(onPick)}
     >
       <path d={`M0 0L${0.18 * length} ${width}L${length} 0L${0.18 * length} ${-width}Z`} />

@@ -2,7 +2,7 @@ import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { Euler, Quaternion } from 'three';
 import type { Bone, Rig } from '../../../anatomy/rig.ts';
-import { radians } from '../../../core/numbers.ts';
+import { radians, toDegrees } from '../../../core/numbers.ts';
 import { conjugate, decompose, fromAxes, multiplyRotations, NO_ROTATION } from '../../../core/transform.ts';
 import { ORIGIN } from '../../../core/vector.ts';
 import { SKINNINGS } from '../../../rig/character.ts';
@@ -102,7 +102,7 @@ function Angles({ bones, bone }: { bones: Rig; bone: Bone }): JSX.Element {
           ['z', 'Swing (Z)', 89],
         ] as const
       ).map(([axis, label, most]) => {
-        const degrees = Math.round((euler[axis] * 180) / Math.PI) + 0;
+        const degrees = Math.round(toDegrees(euler[axis])) + 0;
         return (
           <Slider
             key={axis}
