@@ -5,7 +5,7 @@ import type { OptionSpecs } from '../core/options.ts';
 import type { Character } from '../rig/character.ts';
 import type { BoundCharacter } from '../solver/bind/bind.ts';
 import type { MeshChange } from '../solver/cleanup/edit-scope.ts';
-import { addCommand, addFlags, commonOptions, type Flags, optionsOf, print } from './session.ts';
+import { addCommand, addFlags, commonOptions, EXIT, type Flags, optionsOf, print } from './session.ts';
 
 type Common = Awaited<ReturnType<typeof commonOptions>>;
 
@@ -70,7 +70,7 @@ export async function solveFile<Result extends Character>(
   await writeCharacter(output, result, { onNote: (note) => notes.push(note) });
   const { json, lines } = await describe(result);
   const ok = !(result as Partial<BoundCharacter>).outcomes?.some(({ follows }) => follows === false);
-  if (!ok) process.exitCode ??= 1;
+  if (!ok) process.exitCode ??= EXIT.failed;
   return {
     json: { ok, file, output, ...json, notes, timings: { solveSeconds, stages } },
     lines: [...lines, ...notes, `Wrote ${output}`],

@@ -8,13 +8,14 @@ import { OPERATION_OPTIONS } from '../config/operation-options.ts';
 import { requireChoice } from '../core/choices.ts';
 import { pickSpecs } from '../core/options.ts';
 import { counted } from '../core/wording.ts';
-import { failsOn, type Report } from '../gate/report.ts';
-import { textReport } from '../gate/reporters/text.ts';
+import { type CharacterReport, failsOn, type Report } from '../gate/report.ts';
+import { runRemarksOf, textReport } from '../gate/reporters/text.ts';
 import { limitHeapGrowth } from './engine.ts';
 import {
   addCommand,
   addFlags,
   commonOptions,
+  EXIT,
   type Flags,
   optionsOf,
   print,
@@ -45,14 +46,15 @@ async function formatReport(report: Report, flags: Flags, folder: string | undef
   return githubAnnotations(report);
 }
 
-function exitFor({ ok, characters }: Report, failsOnFindings: boolean): void {
-  for (const { error } of characters) if (error) printError(error);
-  process.exitCode = characters.some(({ error }) => error) ? 2 : ok || !failsOnFindings ? 0 : 1;
+function setExitCode({ characters }: Report, hasFailed: boolean): void {
+  const errors = characters.flatMap(({ error }) => error ?? []);
+  for (const error of errors) printError(error);
+  process.exitCode = errors.length > 0 ? EXIT.badInput : hasFailed ? EXIT.failed : EXIT.passed;
 }
 
 async function finish(report: Report, flags: Flags, folder: string | undefined): Promise<void> {
   printText(await formatReport(report, flags, folder));
-  exitFor(report, true);
+  setExitCode(report, !report.ok);
 }
 
 /**
@@ -89,6 +91,45 @@ async function runOptions(flags: Flags): Promise<CheckOptions> {
   return { ...optionsOf(flags, OPERATION_OPTIONS.check), ...(await commonOptions(flags)) };
 }
 
+async function checkFiles(files: string[], flags: Flags): Promise<void> {
+  const { check } = await import('../commands/check.ts');
+  // The HTML reporter embeds pictures from a report folder, so without --report they go to a temporary one.
+  const needsScratch = reporterOf(flags) === 'html' && flags.report === undefined;
+  const report = needsScratch ? await mkdtemp(join(tmpdir(), 'skinproof-')) : flags.report;
+  const cache = flags.skipUnchanged ? flags.cache : undefined;
+  try {
+    await finish(await check(files, { ...(await runOptions(flags)), report, cache }), flags, report);
+  } finally {
+    if (needsScratch) await rm(report, { recursive: true });
+  }
+}
+
+function describeUpdate({ file, ok, poses, findings }: CharacterReport): string {
+  if (poses.length === 0) return `No pose could run on ${file}, so it has no baseline.`;
+  const errors = new Set(findings.filter((finding) => failsOn(finding)).map(({ code }) => code));
+  const failure = ok ? '' : ` It still fails the check (${[...errors].join(', ')}).`;
+  return `Updated ${file}: ${counted(poses.length, 'pose')}.${failure}`;
+}
+
+async function updateFiles(files: string[], flags: Flags): Promise<void> {
+  const { update } = await import('../commands/check.ts');
+  const report = await update(files, { ...(await runOptions(flags)), images: flags.images });
+  const { characters } = report;
+  print(flags, report, [
+    ...characters.filter(({ error }) => !error).map(describeUpdate),
+    ...(characters.some(({ ok, poses }) => !ok && poses.length > 0)
+      ? ['A baseline waives no error. Mend it with "skinproof fix", or list it under "accepted" in the config.']
+      : []),
+    ...characters.flatMap(({ notes }) => notes),
+    ...runRemarksOf(report),
+  ]);
+  // Findings do not fail an update, but a character that got no baseline does.
+  setExitCode(
+    report,
+    characters.some(({ poses }) => poses.length === 0),
+  );
+}
+
 /**
  * Adds `demo`, `check`, `update` and `merge`.
  * @example addGateCommands(program);
@@ -112,61 +153,18 @@ export function addGateCommands(program: Command): void {
     .option(...reporterFlag)
     .option('--skip-unchanged', 'skip files that passed before and have not changed')
     .option('--cache <dir>', 'where --skip-unchanged remembers them', '.skinproof-cache')
-    .action(async (files: string[], flags: Flags) => {
-      const { check } = await import('../commands/check.ts');
-      // The HTML reporter embeds pictures from a report folder, so without --report they go to a temporary one.
-      const scratch =
-        reporterOf(flags) === 'html' && flags.report === undefined
-          ? await mkdtemp(join(tmpdir(), 'skinproof-'))
-          : undefined;
-      const report = flags.report ?? scratch;
-      try {
-        await finish(
-          await check(files, {
-            ...(await runOptions(flags)),
-            report,
-            cache: flags.skipUnchanged ? flags.cache : undefined,
-          }),
-          flags,
-          report,
-        );
-      } finally {
-        if (scratch) await rm(scratch, { recursive: true });
-      }
-    });
+    .action(checkFiles);
 
   addRunFlags(addCommand(program, 'update [files...]', 'write the baselines and golden images'))
     .option('--no-images', 'write the figures alone')
-    .action(async (files: string[], flags: Flags) => {
-      const { update } = await import('../commands/check.ts');
-      const report = await update(files, { ...(await runOptions(flags)), images: flags.images });
-      const lines = report.characters
-        .filter(({ error }) => !error)
-        .map(({ file, ok, poses, findings }) => {
-          const errors = [...new Set(findings.filter((finding) => failsOn(finding)).map(({ code }) => code))];
-          return poses.length === 0
-            ? `No pose could run on ${file}, so it has no baseline.`
-            : `Updated ${file}: ${counted(poses.length, 'pose')}.${ok ? '' : ` It still fails the check (${errors.join(', ')}).`}`;
-        });
-      print(flags, report, [
-        ...lines,
-        ...(report.characters.some(({ ok, poses }) => !ok && poses.length > 0)
-          ? ['A baseline waives no error. Mend it with "skinproof fix", or list it under "accepted" in the config.']
-          : []),
-        ...report.characters.flatMap(({ notes }) => notes),
-        ...report.orphans.map((orphan) => `Orphaned baseline, whose file is gone: ${orphan}`),
-      ]);
-      exitFor(
-        report,
-        report.characters.some(({ poses }) => poses.length === 0),
-      );
-    });
+    .action(updateFiles);
 
   addCommand(program, 'merge <dirs...>', 'join the reports of shards')
     .requiredOption('-o, --output <dir>', 'the folder to write to')
     .option(...reporterFlag)
     .action(async (folders: string[], flags: Flags) => {
       const { merge } = await import('../commands/io/report-folder.ts');
+      // A wrong reporter is refused before anything is written.
       reporterOf(flags);
       await finish(await merge(folders, flags.output), flags, flags.output);
     });

@@ -14,19 +14,20 @@ import { addCommand, addFlags, aligned, commonOptions, type Flags, optionsOf, pr
 
 /** A line for the shells of each mesh that one rule decided. */
 function describePieces(meshes: Inspection['meshes']): string[] {
-  const rows = meshes.flatMap(({ name, shells }) =>
-    [
-      ...groupBy(
-        shells.filter(({ kind }) => kind),
-        ({ kind, reason }) => `${kind} ${reason}`,
-      ).values(),
-    ].map((alike) => [
-      alike.length === 1 ? alike[0].name : `${name}, ${alike.length} shells`,
-      alike[0].kind ?? '',
-      alike[0].reason ?? '',
-    ]),
-  );
+  const rows = meshes.flatMap(({ name, shells }) => {
+    const pieces = shells.filter(({ kind }) => kind);
+    return [...groupBy(pieces, ({ kind, reason }) => `${kind} ${reason}`).values()].map((alike) => {
+      const [{ name: first, kind = '', reason = '' }] = alike;
+      return [alike.length === 1 ? first : `${name}, ${alike.length} shells`, kind, reason];
+    });
+  });
   return rows.length > 0 ? ['Pieces', ...aligned(rows)] : [];
+}
+
+function describeBinding({ bound, carriedBy, scenery }: Inspection['meshes'][number]): string {
+  if (bound) return 'bound';
+  if (carriedBy) return `on ${carriedBy}`;
+  return scenery ? 'scenery' : 'not bound';
 }
 
 function describeInspection({ file, kind, plan, size, facing, meshes, bones, clips, issues }: Inspection): string[] {
@@ -37,7 +38,7 @@ function describeInspection({ file, kind, plan, size, facing, meshes, bones, cli
       meshes.map((mesh) => [
         mesh.name,
         mesh.type,
-        mesh.bound ? 'bound' : mesh.carriedBy ? `on ${mesh.carriedBy}` : mesh.scenery ? 'scenery' : 'not bound',
+        describeBinding(mesh),
         counted(mesh.vertices, 'vertex', 'vertices'),
         mesh.variantOf ? `variant of ${mesh.variantOf}: ${mesh.variantReason}` : counted(mesh.shells.length, 'shell'),
       ]),

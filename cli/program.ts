@@ -11,7 +11,7 @@ import { addMeshEditCommands } from './mesh-edit-commands.ts';
 import { addMotionCommands } from './motion-commands.ts';
 import { addRepairCommands } from './repair-commands.ts';
 import { addRigCommand } from './rig-command.ts';
-import { printError, printText } from './session.ts';
+import { EXIT, printError, printText } from './session.ts';
 import { addSolveCommands } from './solve-commands.ts';
 import { addStudioCommand } from './studio-command.ts';
 import { addWeightsCommands } from './weights-commands.ts';
@@ -56,12 +56,12 @@ export async function runWords(words: readonly string[], program: Command = crea
     await program.parseAsync(words, { from: 'user' });
   } catch (error) {
     if ((error as CommanderError).exitCode !== 0) await removeStaleReport(words);
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
     else if (error instanceof InputError) {
       const message = error.describe(flagOf);
       printError(message);
       if (words.includes('--json')) printText(`${JSON.stringify({ ok: false, error: message, code: error.code })}\n`);
-      process.exitCode = 2;
+      process.exitCode = EXIT.badInput;
     } else throw error;
   }
 }
@@ -76,7 +76,7 @@ export async function runProgram(): Promise<void> {
     if (code === 'EPIPE') return;
     printError(`The output could not be written: ${message}`);
     process.once('exit', () => {
-      process.exitCode = 2;
+      process.exitCode = EXIT.badInput;
     });
   });
   optimiseLessBesideWorkers();

@@ -12,6 +12,9 @@ import { plain } from '../gate/reporters/text.ts';
 // biome-ignore lint/suspicious/noExplicitAny: commander's flags are untyped, and the functions that they go to check them.
 export type Flags = Record<string, any>;
 
+/** The exit codes. */
+export const EXIT = { passed: 0, failed: 1, badInput: 2 } as const;
+
 /**
  * Parses a comma-separated flag, and appends to its earlier occurrences.
  * @example commaList('Shirt, Plate', ['Body']); // ['Body', 'Shirt', 'Plate']

@@ -10,7 +10,17 @@ import type { MeshOutcome } from '../solver/bind/bind.ts';
 import { BIND_OPTIONS } from '../solver/bind/options.ts';
 import { TRANSFER_OPTIONS, type TransferredCharacter } from '../solver/transfer/transfer.ts';
 import { addEditCommand, describeChanges, editFile, type Summary, solveFile } from './editing.ts';
-import { addCommand, addFlags, commaList, commonOptions, type Flags, optionsOf, print, printError } from './session.ts';
+import {
+  addCommand,
+  addFlags,
+  commaList,
+  commonOptions,
+  EXIT,
+  type Flags,
+  optionsOf,
+  print,
+  printError,
+} from './session.ts';
 
 const OUTCOMES: Record<MeshOutcome['outcome'], string> = {
   bound: 'bound',
@@ -33,6 +43,13 @@ async function boneNames(flags: Flags): Promise<string[] | undefined> {
 
 const notFollowing = (mesh: string): string => `${mesh}: not bound, as it does not follow its bones`;
 
+function describeOutcome({ mesh, type, outcome, method, follows, variantOf }: MeshOutcome): string {
+  const name = `${mesh} (${type})`;
+  if (follows === false) return notFollowing(name);
+  const variant = variantOf && outcome === 'bound' ? ` as a variant of ${variantOf}` : '';
+  return `${name}: ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}${variant}`;
+}
+
 function describeTransfer(result: TransferredCharacter): Summary {
   const { json, lines } = describeChanges(result);
   const unbound = result.outcomes.filter(({ follows }) => follows === false);
@@ -52,10 +69,20 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
       (character: Character) => transfer(character, character, given),
       describeTransfer,
     );
+  const source = await readCharacter(sourceFile, await commonOptions(flags));
+  const transferTo = (target: Character): TransferredCharacter => transfer(source, target, given);
+  return targets.length === 1
+    ? editFile(targets[0], flags, transferTo, describeTransfer)
+    : transferToFolder(targets, flags, transferTo);
+}
+
+/** One target that cannot be read or written does not stop the others. */
+async function transferToFolder(
+  targets: readonly string[],
+  flags: Flags,
+  transferTo: (target: Character) => TransferredCharacter,
+): Promise<void> {
   const options = await commonOptions(flags);
-  const source = await readCharacter(sourceFile, options);
-  if (targets.length === 1)
-    return editFile(targets[0], flags, (target: Character) => transfer(source, target, given), describeTransfer);
   const outputs = targets.map((target) =>
     join(
       flags.output,
@@ -70,19 +97,11 @@ async function transferFiles(sourceFile: string, targets: readonly string[], fla
   const summaries: Summary[] = [];
   for (const [index, target] of targets.entries()) {
     try {
-      summaries.push(
-        await solveFile(
-          target,
-          outputs[index],
-          options,
-          (character: Character) => transfer(source, character, given),
-          describeTransfer,
-        ),
-      );
+      summaries.push(await solveFile(target, outputs[index], options, transferTo, describeTransfer));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       printError(error.describe(flagOf));
-      process.exitCode = 2;
+      process.exitCode = EXIT.badInput;
     }
   }
   const results = summaries.map(({ json }) => json as { ok: boolean; timings: { solveSeconds: number } });
@@ -119,14 +138,7 @@ export function addSolveCommands(program: Command): void {
             bones: await boneNames(flags),
           });
         },
-        ({ outcomes, merged }) => ({
-          json: { meshes: outcomes, merged },
-          lines: outcomes.map(({ mesh, type, outcome, method, follows, variantOf }) =>
-            follows === false
-              ? notFollowing(`${mesh} (${type})`)
-              : `${mesh} (${type}): ${OUTCOMES[outcome]}${method ? ` by ${method}` : ''}${variantOf && outcome === 'bound' ? ` as a variant of ${variantOf}` : ''}`,
-          ),
-        }),
+        ({ outcomes, merged }) => ({ json: { meshes: outcomes, merged }, lines: outcomes.map(describeOutcome) }),
       );
     });
 

@@ -4,11 +4,12 @@ import { requireChoice } from '../core/choices.ts';
 import { aboutFile, inputError } from '../core/errors.ts';
 import { listed } from '../core/wording.ts';
 import { beginStage, type Work } from '../core/work.ts';
+import { stemOf } from '../formats/file-names.ts';
 import { retargetClips } from '../poses/retarget/retarget.ts';
 import { type Character, type Clip, uniqueNames } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import { type ReadOptions, readCharacter } from './io/character-files.ts';
-import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { loadSettings, type ProjectOptions } from './io/project.ts';
 
 /** The options of `animate`. */
 export interface AnimateOptions extends ProjectOptions, ReadOptions, Pick<Work, 'signal' | 'onProgress'> {
@@ -29,7 +30,7 @@ export interface AnimatedCharacter extends Character {
 /** Mixamo calls every clip "mixamo.com", and a VRMA seldom names its own: the file's name then says more. */
 function namedClips({ name: file, clips }: Character): Clip[] {
   const isUnnamed = clips.length === 1 && /^(clip_0|mixamo\.com|Take 001|Armature\|mixamo\.com.*)$/.test(clips[0].name);
-  return isUnnamed ? [{ ...clips[0], name: file.replace(/^.*[\\/]|\.[^.\\/]*$/g, '') }] : [...clips];
+  return isUnnamed ? [{ ...clips[0], name: stemOf(file) }] : [...clips];
 }
 
 /**
@@ -43,9 +44,8 @@ export async function animate(character: Character, options: AnimateOptions): Pr
   const given = [options.clipsFrom ?? []].flat();
   if (given.length === 0)
     throw inputError('invalid-option', (option) => `Name the files to take clips from with ${option('clipsFrom')}.`);
-  const target = new Analysis(character, {
-    roles: settingsFor(await openProject(options), character.name, options).roles,
-  });
+  const { roles } = await loadSettings(character.name, options);
+  const target = new Analysis(character, { roles });
   const sources: Character[] = [];
   for (const each of given) {
     const source =

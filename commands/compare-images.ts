@@ -36,8 +36,19 @@ function differenceOf(expected: Image, actual: Image, window: PixelWindow): Diff
   return diff && { expected, actual, diff };
 }
 
+function decodeIfValid(png: Uint8Array): Image | undefined {
+  try {
+    return decodePng(png);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Opaque red as a little-endian word, which is how a diff marks a changed pixel. */
+const RED = 0xff0000ff;
+
 const redFraction = ({ data }: Image): number =>
-  (4 * new Uint32Array(data.buffer).filter((pixel) => pixel === 0xff0000ff).length) / data.length;
+  (4 * new Uint32Array(data.buffer).filter((pixel) => pixel === RED).length) / data.length;
 
 /**
  * Finds the pictures that changed. While the mesh is as it was, the recorded weights draw the old picture again at full
@@ -67,9 +78,7 @@ export async function compareImages(
     if (ofWeights) return ofWeights;
     const drawn = await painter.drawGolden(name, before, isUnchanged ? undefined : expected.shots?.[name]);
     if (digest(bytes, drawn.data) === expected.imageHashes?.[file]) return undefined;
-    const golden = await Promise.resolve(bytes)
-      .then(decodePng)
-      .catch(() => undefined);
+    const golden = decodeIfValid(bytes);
     return golden ? differenceOf(golden, drawn, painter.isSmall ? allowance.smallWindow : allowance.window) : 'missing';
   };
 

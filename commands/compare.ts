@@ -18,7 +18,7 @@ import type { Character, Mesh } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import { MISSING_JOINT, weightDistance } from '../rig/weights.ts';
 import { writeAtomically } from './io/disk.ts';
-import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from './io/project.ts';
+import { loadPoseSettings, type ProjectOptions } from './io/project.ts';
 
 /** The options of `compare`. Both characters are measured with the same settings. */
 export interface CompareOptions extends Omit<JudgeOptions, 'pool' | 'borrowedClips'>, ProjectOptions {
@@ -110,7 +110,7 @@ export async function compare(a: Character, b: Character, options: CompareOption
   requireCharacter(a, 'The first character');
   requireCharacter(b, 'The second character');
   requireOptions('compare', options);
-  const settings = settingsFor(await withPosesBeside(await openProject(options), [a.name]), a.name, options);
+  const settings = await loadPoseSettings(a.name, options);
   const before = judge(a, settings);
   const after = judge(withWeightsOf(a, b), settings, before.analysis);
   const { surface } = before.analysis;

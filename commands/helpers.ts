@@ -11,7 +11,7 @@ import { measureCollapse } from '../metrics/volume.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import { addHelpers, type Deformation, type HelpedCharacter, type Measure } from '../solver/helpers/helpers.ts';
-import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { loadSettings, type ProjectOptions } from './io/project.ts';
 
 /** The options of `helpers`. They take precedence over the config. */
 export interface HelpersOptions
@@ -65,6 +65,6 @@ export async function helpers(character: Character, options: HelpersOptions = {}
   const { maxJoints } = requireOptions('helpers', options);
   if (!character.meshes.some(({ weights }) => weights))
     throw inputError('not-applicable', 'It has no skin weights. Run "skinproof bind" or "skinproof rig" first.');
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = await loadSettings(character.name, options);
   return addHelpers(new Analysis(character, settings), { ...settings, maxJoints }, measureDeformation, options);
 }

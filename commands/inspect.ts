@@ -16,7 +16,7 @@ import { axisName, type Issue, inspectAnalysis, meshIssues } from '../metrics/in
 import { type Character, vertexCountOf } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import { maxInfluenceCount } from '../rig/weights.ts';
-import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { loadSettings, type ProjectOptions } from './io/project.ts';
 
 /** What `inspect` finds in a character. */
 export interface Inspection {
@@ -97,6 +97,9 @@ function describeShells(analysis: Analysis): Inspection['meshes'][number]['shell
   );
 }
 
+const kindOfPlan = (plan: BodyPlanName): Inspection['kind'] =>
+  plan === 'humanoid' || plan === 'hand' ? plan : 'other';
+
 /**
  * Lists a character's meshes and bones, and what is wrong with them before binding.
  * @example const { kind, issues } = await inspect(await readCharacter('hero.glb'));
@@ -104,7 +107,7 @@ function describeShells(analysis: Analysis): Inspection['meshes'][number]['shell
 export async function inspect(character: Character, options: InspectOptions = {}): Promise<Inspection> {
   requireCharacter(character);
   requireOptions('inspect', options);
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = await loadSettings(character.name, options);
   const variants = findVariants(character, settings);
   const worn = wornSets(character, variants).map((set) => ({
     ...set,
@@ -128,7 +131,7 @@ export async function inspect(character: Character, options: InspectOptions = {}
     version: 1,
     file: character.name,
     size: rig?.size ?? surface.size,
-    kind: !rig ? 'no skeleton' : rig.plan === 'humanoid' || rig.plan === 'hand' ? rig.plan : 'other',
+    kind: rig ? kindOfPlan(rig.plan) : 'no skeleton',
     plan: rig?.plan,
     facing: rig && axisName(rig.frame.forward),
     meshes: character.meshes.map((mesh, index) => ({

@@ -18,7 +18,7 @@ import { paintFor } from '../renders/views.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
 import type { Surface } from '../rig/surface.ts';
-import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from './io/project.ts';
+import { loadPoseSettings, type ProjectOptions } from './io/project.ts';
 import { openRenderer } from './renderers.ts';
 
 type View = Values<typeof OPERATION_OPTIONS.render>['view'];
@@ -31,6 +31,9 @@ const ANGLES: Record<View, readonly [number, number]> = {
   side: [90, 0],
   top: [0, 90],
 };
+
+/** In pixels. The legend would cover a smaller picture. */
+const LEAST_SIZE_FOR_LEGEND = 128;
 
 /** The options of `render`. */
 export interface RenderOptions
@@ -77,11 +80,7 @@ function bareMeshCamera({ positions, size }: Surface, view: View, { azimuth, ele
 export async function render(character: Character, options: RenderOptions = {}): Promise<Uint8Array> {
   requireCharacter(character);
   const { view, size, show = options.bone === undefined ? 'shaded' : 'weights' } = requireOptions('render', options);
-  const settings = settingsFor(
-    await withPosesBeside(await openProject(options), [character.name]),
-    character.name,
-    options,
-  );
+  const settings = await loadPoseSettings(character.name, options);
   if (show === 'weights' && options.bone === undefined)
     throw inputError('invalid-option', (option) => `Weights are shown for one bone. Name it with ${option('bone')}.`);
   if (show !== 'shaded' && options.renderer === 'webgl')
@@ -114,6 +113,6 @@ export async function render(character: Character, options: RenderOptions = {}):
   }
   const bone = options.bone === undefined ? 0 : boneNamed(rig.bones, options.bone);
   const [image] = drawPose(analysis, pose, [camera], size, paintFor(analysis, pose, show, bone), true);
-  if (show !== 'shaded' && size >= 128) drawLegend(image, COLOUR_MAPS[show]);
+  if (show !== 'shaded' && size >= LEAST_SIZE_FOR_LEGEND) drawLegend(image, COLOUR_MAPS[show]);
   return encodePng(image);
 }

@@ -18,6 +18,8 @@ import type { EditedCharacter, OperationName, OperationOptions } from '../solver
 import { editWeights } from '../solver/cleanup/operations.ts';
 import { exportTable, type WeightTable } from '../solver/cleanup/weight-table.ts';
 
+const PICTURE_SIZE = 640;
+
 function scopeOf(character: Character, options: ScopeOptions): EditScope {
   requireOptions('weights', options);
   return new EditScope(new Analysis(requireCharacter(character), { roles: options.roles }), options);
@@ -61,19 +63,9 @@ export function unweighted(character: Character, options: ScopeOptions = {}): { 
 export function pictureUnweighted(character: Character): Uint8Array {
   const analysis = new Analysis(character);
   const rest = restPose(analysis);
-  return encodePng(
-    tileImages(
-      drawPose(
-        analysis,
-        rest,
-        [overview(analysis.rig, rest), overview(analysis.rig, rest, 'back')],
-        640,
-        paintWeights(analysis.weights, -1),
-        true,
-      ),
-      2,
-    ),
-  );
+  const cameras = [overview(analysis.rig, rest), overview(analysis.rig, rest, 'back')];
+  const views = drawPose(analysis, rest, cameras, PICTURE_SIZE, paintWeights(analysis.weights, -1), true);
+  return encodePng(tileImages(views, views.length));
 }
 
 /**

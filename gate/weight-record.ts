@@ -117,7 +117,7 @@ export function withRecordedWeights(character: Character, record: Uint8Array): C
       if (difference.map((value) => Math.abs(value) - ROUNDING / levels).count === 0) return row.addVertex(own, vertex);
       hasChanged = true;
       for (let i = 0; i < recorded.length; i += 2) row.add(recorded[i], recorded[i + 1]);
-      return row.map((value) => value).normalize();
+      return row.dropZeros().normalize();
     });
     return hasChanged ? { ...mesh, weights } : mesh;
   });

@@ -17,7 +17,7 @@ import { repair } from '../../solver/repair/repair.ts';
 import { helpers } from '../helpers.ts';
 import { inspect } from '../inspect.ts';
 import { type RunOptions, withPool } from '../io/pool.ts';
-import { openProject, type ProjectOptions, settingsFor, withPosesBeside } from '../io/project.ts';
+import { loadPoseSettings, type ProjectOptions } from '../io/project.ts';
 import { rig } from '../rig.ts';
 import { bind, fingers, fix, transfer, unbind } from '../solve.ts';
 import { weights } from '../weights.ts';
@@ -64,9 +64,8 @@ interface Context extends Job {
   readonly options: Job['options'] & ProjectOptions & RunOptions;
 }
 
-async function settingsOf({ options, file }: Context): Promise<JudgeOptions & VariantOptions> {
-  return settingsFor(await withPosesBeside(await openProject(options), [file]), file, options);
-}
+const settingsOf = ({ options, file }: Context): Promise<JudgeOptions & VariantOptions> =>
+  loadPoseSettings(file, options);
 
 /** The bones that are locked in every mesh that may change. The patch sees to those that only some of them lock. */
 function lockedBones({ snapshot, character, targets }: Context): string[] | undefined {

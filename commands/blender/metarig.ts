@@ -19,6 +19,7 @@ import {
   subtract,
   type Vec3,
 } from '../../core/vector.ts';
+import { handOf } from '../../poses/hand-posing.ts';
 import type { BonePlace } from './new-bones.ts';
 
 type Places = [name: string, place: BonePlace][];
@@ -71,7 +72,7 @@ function fingerPlaces({ bones }: Rig, { digits, palm, thumbward }: Hand): Places
 function armPlaces(rig: Rig, arm: Limb, neck: Vec3, { up, forward }: BodyFrame): Places {
   const points = limbPoints(rig, arm, scale(forward, -1));
   const collar = arm.girdle === undefined ? lerp(neck, points[0], 0.2) : rig.bones[arm.girdle].head;
-  const hand = rig.hands.find(({ wrist }) => wrist === arm.end);
+  const hand = handOf(rig, arm);
   return [
     ...chain(['shoulder'], [collar, points[0]], up),
     ...chain(['upper_arm', 'forearm', 'hand'], [...points, rig.bones[arm.end].tail], forward),

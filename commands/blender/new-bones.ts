@@ -9,6 +9,9 @@ import { type BlenderCharacter, fromBlender } from './snapshot.ts';
 /** The add-on's style of bone names. Blender's mirror tools cannot find the side in "mixamorig:LeftArm". */
 export const BLENDER_NAMES = 'rigify';
 
+/** As fractions of the size. Blender deletes a bone of no length, and a helper joint has none of its own. */
+const [LEAST_LENGTH, HELPER_LENGTH] = [0.005, 0.02];
+
 /** Where a bone lies, in Blender's world. */
 export interface BonePlace {
   readonly head: Vec3;
@@ -50,8 +53,8 @@ export function listNewBones(source: BlenderCharacter, edited: Character): NewBo
     const { index, head, tail, next, deforms } = rig.bones[first + i];
     const [own, found] = [normalize(axisOf(bind, 1)), direction(head, tail)];
     const isDriven = edited.nodes[node].constraint !== undefined;
-    // Blender deletes a bone of no length.
-    const length = isDriven ? 0.02 * rig.size : Math.max(distance(head, tail), 0.005 * rig.size);
+
+    const length = isDriven ? HELPER_LENGTH * rig.size : Math.max(distance(head, tail), LEAST_LENGTH * rig.size);
     // A constraint works in the joint's own axes. Any other bone is laid along its limb, whatever its axes were.
     const keepsAxes = isDriven || distance(head, tail) < length || (next < 0 && dot(own, found) > 0.9);
     const along = keepsAxes ? own : found;

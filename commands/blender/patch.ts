@@ -88,7 +88,7 @@ function fitBesideLocks(
     for (let i = 0; i < stored.count; i++) if (!isLocked(stored.joints[i])) row.add(stored.joints[i], stored.values[i]);
   const bone = row.count === 0 && lockedCount === 0 ? standIn(strongest) : undefined;
   if (bone !== undefined) row.add(bone, 1);
-  row.normalize(left > 1e-6 ? left : 0).map((value) => value);
+  row.normalize(left > 1e-6 ? left : 0).dropZeros();
 }
 
 function patchMesh(source: BlenderCharacter, edited: Character, mesh: number, options: PatchOptions): MeshPatch {

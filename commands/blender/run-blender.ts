@@ -61,7 +61,7 @@ function runToEnd(program: string, words: readonly string[]): Promise<string> {
 
 /**
  * Gives a request to `command_line.py` in a Blender without a window, the user's add-ons or the file's scripts.
- * @example const snapshot = await askBlender<Snapshot>({ read: resolve('hero.blend') });
+ * @example const snapshot = await askBlender<Snapshot>({ file: resolve('hero.blend') });
  */
 export async function askBlender<Answer>(request: object): Promise<Answer> {
   const blender = findBlender();

@@ -153,7 +153,7 @@ describe("the user's settings reach every operation", () => {
       settings,
       analysis: new Analysis(character),
       work: {},
-      spared: { meshes: [], bones: [] },
+      untouched: { meshes: [], bones: [] },
     };
     expect(mostOf((await TASKS.bind(context, { method: 'heat' })).skin)).toBe(2);
   });
