@@ -44,6 +44,8 @@ function readMesh({ geometry, name }: SkinnedMesh, node: number, skin: number): 
 }
 
 function readSkinned(meshes: readonly SkinnedMesh[]): { character: Character; objects: Object3D[] } {
+  if (meshes.length === 0)
+    throw inputError('invalid-option', 'The list of meshes is empty. Pass at least one SkinnedMesh.');
   if (meshes.some((mesh) => !mesh.skeleton))
     throw inputError('not-applicable', 'The SkinnedMesh has no skeleton. Call its bind(skeleton) first.');
   const members = new Set<Object3D>();

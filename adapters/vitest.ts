@@ -1,8 +1,10 @@
 // Importing this module adds skinproof's matchers to Vitest's `expect`.
+
 import { expect } from 'vitest';
 import { type CheckOptions, check, update } from '../commands/check.ts';
 import type { Report } from '../gate/report.ts';
 import { textReport } from '../gate/reporters/text.ts';
+import type { FindingCode } from '../metrics/findings/kinds.ts';
 import { judge } from '../metrics/judge.ts';
 import type { Character } from '../rig/character.ts';
 import { requireCharacter } from '../rig/require-character.ts';
@@ -37,8 +39,14 @@ declare module 'vitest' {
   interface Matchers<T = any> extends SkinproofMatchers {}
 }
 
-const VALIDITY_CODES = ['unweighted', 'weight-sum', 'too-many-influences', 'seam-split'];
-const BASELINE_CODES = ['regression', 'image-changed', 'rig-changed', 'missing-baseline', 'stale-baseline'];
+const VALIDITY_CODES: readonly FindingCode[] = ['unweighted', 'weight-sum', 'too-many-influences', 'seam-split'];
+const BASELINE_CODES: readonly FindingCode[] = [
+  'regression',
+  'image-changed',
+  'rig-changed',
+  'missing-baseline',
+  'stale-baseline',
+];
 
 function outcomeOf(report: Report, pass: boolean, expectation: string): Outcome {
   return {

@@ -19,6 +19,10 @@ const REDUCTION: Partial<Record<Role, number>> = {
   foot: 0.7,
 };
 const [FINGER_REDUCTION, OTHER_REDUCTION] = [0.9, 0.3];
+const reductionOf = (role: Role): number => (isDigit(role) ? FINGER_REDUCTION : (REDUCTION[role] ?? OTHER_REDUCTION));
+
+/** Each strength removes as much as this many moderate fixes would. */
+const EXPONENTS: Record<(typeof STRENGTHS)[number], number> = { light: 0.5, moderate: 1, aggressive: 2.5 };
 
 /**
  * How much a weight counts as bleeding: from 0 to 1 as the vertex lies one to two limb radii farther from that bone
@@ -81,13 +85,8 @@ export function fixBleeding(scope: EditScope, { strength }: { strength: (typeof 
   const { rig } = scope.analysis;
   const bleeds = bleedTest(scope.analysis);
   const { owner } = scope.analysis.segmentation;
-  const power = [0.5, 1, 2.5][STRENGTHS.indexOf(strength)];
-  const reduction = rig.bones.map(
-    ({ index }) =>
-      1 -
-      (1 - (isDigit(mainRole(rig, index)) ? FINGER_REDUCTION : (REDUCTION[mainRole(rig, index)] ?? OTHER_REDUCTION))) **
-        power,
-  );
+  const exponent = EXPONENTS[strength];
+  const reduction = rig.bones.map(({ index }) => 1 - (1 - reductionOf(mainRole(rig, index))) ** exponent);
   return scope.edit(
     (row, v) => {
       const near = row.normalize().total((joint) => bleeds(v, joint) < 1);

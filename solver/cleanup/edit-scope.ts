@@ -61,6 +61,15 @@ export interface EditRules {
  */
 export type Edit = (row: Influences, vertex: number, mesh: number, copy: number) => unknown;
 
+/** Weights that differ by less are the same in single precision. */
+const ROUNDING = 2e-7;
+
+function isSameRow(row: Influences, before: Influences): boolean {
+  const isKept = (joint: number, i: number): boolean =>
+    before.get(joint) > 0 && Math.abs(row.values[i] - before.get(joint)) < ROUNDING;
+  return row.count === before.count && row.joints.every((joint, i) => i >= row.count || isKept(joint, i));
+}
+
 /**
  * The vertices and bones that an operation may change. It applies locks and the influence limit to each edit.
  * @example const edited = new EditScope(analysis, { lock: ['Head'] }).edit((row) => row.limit(2));
@@ -152,8 +161,7 @@ export class EditScope {
   ): boolean {
     const { chosen, locked } = this;
     const isChosen = (joint: number): boolean => chosen?.[joint] === true;
-    if (row.map((value) => value).count === 0 || (chosen && before.total(isChosen) + row.total(isChosen) === 0))
-      return false;
+    if (row.dropZeros().count === 0 || (chosen && before.total(isChosen) + row.total(isChosen) === 0)) return false;
     if (!leaveSum) row.normalize();
     if (chosen && byBone && before.total((joint) => !chosen[joint]) > 0) {
       const wanted = new Influences();
@@ -195,15 +203,9 @@ export class EditScope {
       vertices.forEach((vertex, copy) => {
         before.clear().addVertex(old, copy);
         if (inScope[vertex]) change(row.clear().addVertex(old, copy), vertex, index, copy);
-        const same = (): boolean =>
-          row.count === influenceCount(old, copy) &&
-          row.count === before.count &&
-          (rules.leaveSum || sumErrorAt(old, copy) === 0) &&
-          row.joints.every(
-            (joint, i) =>
-              i >= row.count || (Math.abs(row.values[i] - before.get(joint)) < 2e-7 && before.get(joint) > 0),
-          );
-        if (!inScope[vertex] || !this.constrain(row, before, rules) || same()) {
+        const wasSound = (): boolean =>
+          before.count === influenceCount(old, copy) && (rules.leaveSum || sumErrorAt(old, copy) === 0);
+        if (!inScope[vertex] || !this.constrain(row, before, rules) || (isSameRow(row, before) && wasSound())) {
           builder.copy(old, copy);
           return;
         }

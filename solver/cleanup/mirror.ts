@@ -42,6 +42,23 @@ export function evenSides(row: Influences, rig: Rig, limit: number): Influences 
   );
 }
 
+/** How far from a vertex's mirror image the skin may lie, as a fraction of the character's size. */
+const SEARCH_RADIUS = 0.03;
+/** How far a mesh's mirrored bounding box may be from its partner's, as a fraction of its size. */
+const BOX_TOLERANCE = 0.15;
+
+/** For each mesh, the one opposite it, or else itself. A left and a right glove may be two meshes. */
+function mirrorPartners({ meshes }: Character, plane: ReturnType<typeof mirrorPlane>): number[] {
+  const boxes = meshes.map(({ positions }) => boundsOf(positions));
+  return boxes.map(({ centre, size }, mesh) => {
+    const image = reflect(centre, plane);
+    const partner = boxes.findIndex(
+      (other) => distance(image, other.centre) + Math.abs(size - other.size) < BOX_TOLERANCE * size,
+    );
+    return partner < 0 ? mesh : partner;
+  });
+}
+
 /**
  * Copies weights across the mirror plane, by closest point where a vertex has no exact counterpart.
  * @example const mirrored = mirror(scope, { direction: 'left-to-right' });
@@ -72,15 +89,8 @@ export function mirror(scope: EditScope, { direction }: { direction: 'left-to-ri
     surface.triangles.subarray(3 * t, 3 * t + 3).every(isSource),
   );
   const bvh = new Bvh({ positions: surface.positions, triangles }, surface.meshOf);
-  const far = 0.03 * rig.size;
-  // A left and a right glove may be two meshes, so meshes are paired by their mirrored bounding boxes.
-  const boxes = character.meshes.map(({ positions }) => boundsOf(positions));
-  const partners = boxes.map((box, mesh) => {
-    const partner = boxes.findIndex(
-      (other) => distance(reflect(box.centre, plane), other.centre) + Math.abs(box.size - other.size) < 0.15 * box.size,
-    );
-    return partner < 0 ? mesh : partner;
-  });
+  const far = SEARCH_RADIUS * rig.size;
+  const partners = mirrorPartners(character, plane);
   return scope.edit((row, v) => {
     if (sides[v] === 0) return row.clear().addVertex(source, v);
     if (sides[v] > 0) return undefined;

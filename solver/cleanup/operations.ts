@@ -10,7 +10,8 @@ import { fixBleeding, STRENGTHS } from './bleeding.ts';
 import { EditScope, INFLUENCE_CAP, listChanges, type MeshChange, type ScopeOptions } from './edit-scope.ts';
 import { mirror } from './mirror.ts';
 import { attach, clamp, limit, normalize, prune, removeUnused, removeZero } from './per-vertex.ts';
-import { cleanup, smartSmooth, smooth, smoothTwist } from './smooth.ts';
+import { cleanup, smartSmooth, smooth } from './smooth.ts';
+import { smoothTwist } from './twist-ramp.ts';
 import { importTable, type WeightTable } from './weight-table.ts';
 
 interface Operation<All extends OptionSpecs> {

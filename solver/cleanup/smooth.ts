@@ -1,12 +1,9 @@
 import { DIGITS, FACE_ROLES, type Role } from '../../anatomy/names.ts';
-import type { Rig } from '../../anatomy/rig.ts';
 import { mainRole } from '../../anatomy/rig.ts';
-import { clamp } from '../../core/numbers.ts';
-import { distanceBetween, parameterAlong, pointAt } from '../../core/vector.ts';
+import { distanceBetween } from '../../core/vector.ts';
 import { neighboursOf } from '../../geometry/topology.ts';
-import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import type { Character } from '../../rig/character.ts';
-import { type Influences, mapWeights, type Weights, weightDistance, weightOf } from '../../rig/weights.ts';
+import { mapWeights, type Weights, weightDistance, weightOf } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/envelope.ts';
 import { smoothWeights } from '../shared/smoothing.ts';
 import type { EditScope } from './edit-scope.ts';
@@ -121,68 +118,4 @@ export function smartSmooth(scope: EditScope, settings: SmartSmoothing): Charact
   );
 }
 
-/**
- * An edit that redistributes the total weight of a limb bone and its twist bones in a linear ramp along the limb.
- * @example const ramped = mapWeights(weights, twistRamp(surface, rig));
- */
-export function twistRamp({ positions }: WeldedMesh, rig: Rig): (row: Influences, vertex: number) => void {
-  const mains = [
-    ...new Set(rig.bones.filter((bone) => bone.main !== bone.index && bone.deforms).map((bone) => bone.main)),
-  ];
-  const limbs = mains.map((main) => {
-    const members = rig.bones.filter((bone) => bone.main === main && bone.deforms);
-    const end =
-      rig.bones.find((bone) => rig.bones[bone.parent]?.main === main && bone.main !== main && bone.role !== 'other')
-        ?.head ?? rig.bones[main].tail;
-    const along = (point: Parameters<typeof parameterAlong>[0]): number =>
-      parameterAlong(point, rig.bones[main].head, end);
-    const inChain = members.some((bone) => bone.index !== main && bone.next >= 0 && rig.bones[bone.next].main !== main);
-    // A twist bone at the root of a limb undoes its twist, and the limb bone itself then belongs at the far end.
-    const atRoot = !inChain && members.some((bone) => bone.index !== main && along(bone.head) < 0.25);
-    const stops = members.map((bone) => ({
-      joint: bone.index,
-      at: inChain
-        ? (along(bone.head) + along(bone.tail)) / 2
-        : bone.index === main
-          ? atRoot
-            ? 0.9
-            : 0.1
-          : clamp(along(bone.head) * 1.3, 0.1, 0.88),
-    }));
-    return {
-      along,
-      stops: stops.sort((a, b) => a.at - b.at),
-      isInLimb: (joint: number): boolean => rig.bones[joint].main === main && rig.bones[joint].deforms,
-    };
-  });
-  return (row: Influences, vertex: number): void => {
-    for (const { along, stops, isInLimb } of limbs) {
-      const total = row.total(isInLimb);
-      if (total === 0 || stops.length < 2) continue;
-      const at = along(pointAt(positions, vertex));
-      const step = clamp(
-        stops.findLastIndex((stop) => stop.at <= at),
-        0,
-        stops.length - 2,
-      );
-      const t = clamp((at - stops[step].at) / (stops[step + 1].at - stops[step].at || 1), 0, 1);
-      row
-        .map((value, joint) => (isInLimb(joint) ? 0 : value))
-        .add(stops[step].joint, total * (1 - t))
-        .add(stops[step + 1].joint, total * t)
-        .map((value) => value);
-    }
-  };
-}
-
-/**
- * Applies `twistRamp` to the vertices in scope.
- * @example const ramped = smoothTwist(scope);
- */
-export function smoothTwist(scope: EditScope): Character {
-  const hasTwist = scope.analysis.rig.bones.some((bone) => bone.main !== bone.index);
-  return {
-    ...scope.edit(twistRamp(scope.analysis.surface, scope.analysis.rig)),
-    notes: hasTwist ? [] : ['The rig has no twist bones.'],
-  };
-}
+export { twistRamp } from './twist-ramp.ts';

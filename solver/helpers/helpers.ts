@@ -28,8 +28,11 @@ export interface Deformation {
   readonly crease: number;
 }
 
-/** Measures a character in some poses, and returns the figures for the skin round any of its joints, or for all. */
-export type Measure = (analysis: Analysis, poses: readonly Pose[]) => (joints?: readonly number[]) => Deformation;
+/** The deformation of the skin round some joints, or of all of it. */
+type Figures = (joints?: readonly number[]) => Deformation;
+
+/** Measures a character in some poses. */
+export type Measure = (analysis: Analysis, poses: readonly Pose[]) => Figures;
 
 /** What limits the helpers. */
 export interface HelperLimits {
@@ -59,15 +62,18 @@ export interface HelpedCharacter extends Character {
 }
 
 /** How far a wrist is turned in the poses that test it, in degrees: clips often put the forearm's whole twist there. */
-const WRUNG = 150;
+const WRIST_TWIST = 150;
+/** Helpers must bring the collapse round their joint below this fraction of what it was. */
+const MOST_COLLAPSE_LEFT = 0.9;
+
 /** Helpers that fail are dropped and the others fitted again. After this many rounds none takes their place. */
 const ROUNDS_WITH_SUBSTITUTES = 2;
 
-function wrungPose(rig: Rig, degrees: number): Pose {
+function wristTwistPose(rig: Rig, degrees: number): Pose {
   const builder = new PoseBuilder(rig);
   for (const { index, parent, head, side } of rig.bones.filter((bone) => isWrist(rig, bone.index)))
     builder.turnAbout(index, direction(rig.bones[parent].head, head), side === 'left' ? degrees : -degrees);
-  return builder.toPose(`wrung:${degrees}`);
+  return builder.toPose(`wrist-twist:${degrees}`);
 }
 
 /** The poses to fit on, and the others by which the result is judged. */
@@ -75,24 +81,84 @@ function posesOf({ character, rig }: Analysis, ranges: RangeOptions | undefined)
   const hasWrists = rig.bones.some(({ index }) => isWrist(rig, index));
   const random = trainingPoses(rig, ranges);
   const fromClips = withClipFrames(random, character, rig);
-  const training = random.map((pose, i) =>
-    hasWrists && i % 12 === 2 ? wrungPose(rig, i % 24 === 2 ? WRUNG : -WRUNG) : i % 4 === 1 ? fromClips[i] : pose,
-  );
+  // One in twelve twists the wrists, each way in turn, and one in four is a frame of a clip.
+  const training = random.map((pose, i) => {
+    if (hasWrists && i % 12 === 2) return wristTwistPose(rig, i % 24 === 2 ? WRIST_TWIST : -WRIST_TWIST);
+    return i % 4 === 1 ? fromClips[i] : pose;
+  });
   const library = planPoses(character, rig, { ranges, clips: false }).sets.filter(({ name }) => name !== 'rest');
-  return { training, test: [...library.flatMap((set) => set.poses()), ...(hasWrists ? [wrungPose(rig, WRUNG)] : [])] };
+  return {
+    training,
+    test: [...library.flatMap((set) => set.poses()), ...(hasWrists ? [wristTwistPose(rig, WRIST_TWIST)] : [])],
+  };
 }
 
 /**
  * Volume is what helpers are for, and they may not pay for it with more stretch and crease than they save. A twist is
  * spread along the limb on purpose, so it may gain only where it is narrowest.
  */
-function isBetter({ motion }: Site, before: Deformation, after: Deformation): boolean {
+function isBetter(sites: readonly Site[], without: Figures, withHelpers: Figures): boolean {
+  const [{ motion }, joints] = [sites[0], sites.map(({ joint }) => joint)];
+  const [before, after] = [without(joints), withHelpers(joints)];
   const ratio = (key: keyof Deformation): number => (after[key] + 1e-9) / (before[key] + 1e-9);
   const collapse = Math.min(ratio('collapse'), motion === 'twist' ? ratio('worstCollapse') : 1);
-  return collapse < 0.9 && collapse * ratio('stretch') * ratio('crease') < 1;
+  return collapse < MOST_COLLAPSE_LEFT && collapse * ratio('stretch') * ratio('crease') < 1;
 }
 
 const weightedJoints = ({ meshes }: Character): Set<number>[] => meshes.map(({ weights }) => new Set(weights?.joints));
+
+/** The most joints by which a mesh exceeds its budget. One that was over it already may keep the number that it `used`. */
+function jointsOverBudget(result: Character, used: readonly Set<number>[], budget: number = Infinity): number {
+  return Math.max(...weightedJoints(result).map(({ size }, mesh) => size - Math.max(used[mesh].size, budget)));
+}
+
+/** Each site together with its mirror image, as the two are kept or dropped as one. */
+function withTwins({ bones }: Rig, sites: readonly Site[]): Site[][] {
+  return sites.map((site) => sites.filter(({ joint }) => [joint, bones[joint].twin].includes(site.joint)));
+}
+
+function withHelperWeights(
+  analysis: Analysis,
+  helped: readonly HelpedSite[],
+  poses: readonly Pose[],
+  limit: number,
+): Character {
+  const { weights, changed } = weighHelpers(analysis, helped, extendPoses(poses, analysis.rig), limit);
+  return scatterWeights(
+    analysis.character,
+    analysis.surface,
+    weights,
+    (mesh) => mesh.weights !== undefined,
+    (v) => changed[v],
+  );
+}
+
+/** Bakes the helpers into the clips, and says what each gained. */
+function finished(
+  given: Character,
+  result: Character,
+  helped: readonly HelpedSite[],
+  before: Figures,
+  after: Figures,
+): HelpedCharacter {
+  const driven = new Set(helped.flatMap(({ helpers }) => helpers.map((helper) => result.joints[helper].node)));
+  const nameOf = (joint: number): string => result.joints[joint].name;
+  return {
+    ...result,
+    clips: result.clips.map((clip) => bakeConstraints(result, clip, (node) => driven.has(node))),
+    added: result.joints.slice(given.joints.length).map(({ name }) => name),
+    helped: helped.map(({ joint, motion, helpers }) => ({
+      joint: nameOf(joint),
+      motion,
+      helpers: helpers.map(nameOf),
+      before: before([joint]),
+      after: after([joint]),
+    })),
+    before: before(),
+    after: after(),
+    notes: [],
+  };
+}
 
 /**
  * Adds helper joints where the skin loses most volume, weights them, and bakes them into the clips. `measure` judges the
@@ -100,7 +166,7 @@ const weightedJoints = ({ meshes }: Character): Set<number>[] => meshes.map(({ w
  * @example const helped = addHelpers(new Analysis(hero), { maxJoints: 16 }, measure, {});
  */
 export function addHelpers(analysis: Analysis, limits: HelperLimits, measure: Measure, work: Work): HelpedCharacter {
-  const { character, rig, surface } = analysis;
+  const { character, rig } = analysis;
   const { budgets = {} } = limits;
   const poses = posesOf(analysis, limits.ranges);
   beginStage(work, 'measuring', 0);
@@ -142,19 +208,8 @@ export function addHelpers(analysis: Analysis, limits: HelperLimits, measure: Me
     const grown = withHelperJoints({ ...character, nodes }, rig, groups.flat());
     const helped: HelpedSite[] = [...grown.helped, ...reused];
     const unweighted = analysis.with(grown.character);
-    const { weights, changed } = weighHelpers(unweighted, helped, extendPoses(poses.training, unweighted.rig), limit);
-    const result = scatterWeights(
-      grown.character,
-      surface,
-      weights,
-      (mesh) => mesh.weights !== undefined,
-      (v) => changed[v],
-    );
-    const excess = Math.max(
-      ...weightedJoints(result).map(
-        ({ size }, mesh) => size - Math.max(used[mesh].size, budgets.bonesPerMesh ?? Infinity),
-      ),
-    );
+    const result = withHelperWeights(unweighted, helped, poses.training, limit);
+    const excess = jointsOverBudget(result, used, budgets.bonesPerMesh);
     if (excess > 0) {
       room = grown.character.joints.length - character.joints.length - excess;
       if (round + 1 >= ROUNDS_WITH_SUBSTITUTES || groups.length === 0)
@@ -162,29 +217,8 @@ export function addHelpers(analysis: Analysis, limits: HelperLimits, measure: Me
       continue;
     }
     const after = measure(unweighted.with(result), extendPoses(poses.test, unweighted.rig));
-    const jointsOf = (sites: readonly Site[]): number[] => sites.map(({ joint }) => joint);
-    const worse = [
-      ...groups,
-      ...reused.map((site) => reused.filter(({ joint }) => [joint, rig.bones[joint].twin].includes(site.joint))),
-    ].filter((sites) => !isBetter(sites[0], before(jointsOf(sites)), after(jointsOf(sites))));
+    const worse = [...groups, ...withTwins(rig, reused)].filter((sites) => !isBetter(sites, before, after));
+    if (worse.length === 0) return finished(character, result, helped, before, after);
     for (const { joint } of worse.flat()) failed.add(joint);
-    if (worse.length > 0) continue;
-    const driven = new Set(helped.flatMap(({ helpers }) => helpers.map((helper) => result.joints[helper].node)));
-    const nameOf = (joint: number): string => result.joints[joint].name;
-    return {
-      ...result,
-      clips: result.clips.map((clip) => bakeConstraints(result, clip, (node) => driven.has(node))),
-      added: result.joints.slice(character.joints.length).map(({ name }) => name),
-      helped: helped.map((site) => ({
-        joint: nameOf(site.joint),
-        motion: site.motion,
-        helpers: site.helpers.map(nameOf),
-        before: before([site.joint]),
-        after: after([site.joint]),
-      })),
-      before: before(),
-      after: after(),
-      notes: [],
-    };
   }
 }

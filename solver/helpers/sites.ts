@@ -5,9 +5,9 @@ import type { Analysis } from '../../anatomy/analysis.ts';
 import { TRUNK_ROLES } from '../../anatomy/names.ts';
 import { type Bone, deformingParent, hasEnd, type Rig } from '../../anatomy/rig.ts';
 import { groupBy, maxBy, quantile, radians, range, sum } from '../../core/numbers.ts';
-import { decompose, degreesOf, invert, multiply } from '../../core/transform.ts';
 import { movableJoints } from '../../poses/joint-motions.ts';
 import type { Pose } from '../../poses/pose.ts';
+import { degreesApart } from '../../poses/pose.ts';
 import { weightOfSet } from '../../rig/weights.ts';
 
 /** A joint that gets helpers. Those of a `bend` lie at the joint, and those of a `twist` along the bone before it. */
@@ -76,9 +76,7 @@ function candidateAt(
   const motion = isWrist(rig, joint) ? 'twist' : 'bend';
   const stored = character.joints[joint].parent;
   const turnAgainst = (bone: number, other: number): number[] =>
-    poses.map(({ matrices }) =>
-      other < 0 ? 180 : degreesOf(decompose(multiply(invert(matrices[other]), matrices[bone])).rotation),
-    );
+    poses.map(({ matrices }) => (other < 0 ? 180 : degreesApart(matrices[other], matrices[bone])));
   // A constraint reads the turn against the parent in the file, which for a foot that hangs from the root is no bend.
   const angles = turnAgainst(joint, parent);
   if (stored !== parent && (motion === 'twist' || sum(turnAgainst(parent, stored)) > 0.4 * sum(angles))) return [];
@@ -99,7 +97,7 @@ function candidateAt(
 }
 
 /**
- * How much a saving shows for its size. A deep dent in a slender joint shows more than a shallow one in the trunk, a wrung
+ * How much a saving shows for its size. A deep dent in a slender joint shows more than a shallow one in the trunk, a twisted
  * wrist most of all, and a joint's second helper less than another's first.
  */
 function visibilityOf({ motion, area }: Candidate, helpers: number): number {

@@ -18,9 +18,15 @@ import { sidesOf } from './sites.ts';
  * holds what the artist meant, such as a hem that follows the trousers under it, so the fit is kept close to it.
  */
 const SETTINGS: FitSettings = { ...FIT_SETTINGS, stretch: 1, collapse: 1, crease: 1, regularisation: 16 };
-const STEPS = 96;
+/** The optimiser's steps, and its learning rate at the first and the last. */
+const SCHEDULE = { steps: 96, firstRate: 0.7, lastRate: 0.02 };
 /** A vertex that would give less than this to helpers keeps its weights. */
 const LEAST_WEIGHT = 0.01;
+/** The fit leaves traces of weight under this, which are dropped. */
+const FAINT = 0.002;
+/** Two vertices whose weights are this close, in L1 distance with the sides swapped, were painted as mirror images. */
+const MIRRORED_DISTANCE = 0.05;
+
 /** A twist starts this far along the forearm, so that the elbow's skin does not take part in it. */
 const TWIST_FROM = 0.2;
 
@@ -69,19 +75,14 @@ function spreadOverHelpers(
       const place = parameterAlong(pointAt(surface.positions, v), rig.bones[limb].head, rig.bones[joint].head);
       const along =
         motion === 'twist' ? clamp((place - TWIST_FROM) / (1 - TWIST_FROM), 0, 1) * stations[stations.length - 2] : 0;
-      const shares = hats(stations, (near * along + far) / (near + far)).map((share) => share * (near + far));
-      row.map((value, bone) =>
-        before[bone]
-          ? motion === 'bend'
-            ? (value * shares[0]) / near
-            : 0
-          : beyond[bone]
-            ? (value * shares[shares.length - 1]) / far
-            : value,
-      );
-      if (motion === 'twist') row.add(limb, shares[0]);
-      for (const [i, helper] of helpers.entries()) row.add(helper, shares[i + 1]);
-      row.map((value) => value);
+      const parts = hats(stations, (near * along + far) / (near + far)).map((hat) => hat * (near + far));
+      row.map((value, bone) => {
+        if (before[bone]) return motion === 'bend' ? (value * parts[0]) / near : 0;
+        return beyond[bone] ? (value * parts[parts.length - 1]) / far : value;
+      });
+      if (motion === 'twist') row.add(limb, parts[0]);
+      for (const [i, helper] of helpers.entries()) row.add(helper, parts[i + 1]);
+      row.dropZeros();
     }
   });
 }
@@ -97,11 +98,12 @@ function keepSymmetry(
   const [was, images] = [swapped(before), swapped(fitted)];
   return mapWeights(fitted, (row, v) => {
     const image = mirrorMap[v];
-    if (isFree[v] && isFree[image] && weightDistance(before, v, was, image) < 0.05) row.addVertex(images, image);
+    if (isFree[v] && isFree[image] && weightDistance(before, v, was, image) < MIRRORED_DISTANCE)
+      row.addVertex(images, image);
     if (isFree[v])
       row
         .normalize()
-        .map((value) => (value < 0.002 ? 0 : value))
+        .map((value) => (value < FAINT ? 0 : value))
         .limitSmoothly(limit)
         .normalize();
   });
@@ -145,6 +147,6 @@ export function weighHelpers(
     cap: () => 1,
     settings: SETTINGS,
   });
-  const fitted = optimiser.run(STEPS, 0.7, 0.02);
+  const fitted = optimiser.run(SCHEDULE.steps, SCHEDULE.firstRate, SCHEDULE.lastRate);
   return { weights: keepSymmetry(analysis, fitted, limit, isFree), changed };
 }

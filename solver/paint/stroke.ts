@@ -19,7 +19,7 @@ export interface StrokeRules {
   /** Paint the mirror image too, with the bone's twin. */
   readonly mirror: boolean;
   readonly maxInfluences: number;
-  readonly paintable?: (vertex: number) => unknown;
+  readonly paintable?: (vertex: number) => boolean;
 }
 
 /** Smaller weights are set to zero, so that a bone can be painted away completely. */
@@ -160,7 +160,7 @@ export class Stroke {
     }
     // Even with normalising off, some unlocked bone keeps a weight, or the vertex could never be normalised.
     const canWait = !this.rules.normalize && row.total((joint) => !this.isLocked(joint)) > 0;
-    if (canWait || painted.length === 0) return row.map((value) => value);
+    if (canWait || painted.length === 0) return row.dropZeros();
     const isFree = (joint: number): boolean => !painted.includes(joint) && !this.isLocked(joint);
     const unlocked = Math.max(0, 1 - row.total(this.isLocked));
     const taken = row.total((joint) => painted.includes(joint));
@@ -168,13 +168,10 @@ export class Stroke {
     const free = row.total(isFree);
     const paintedTotal = free > 0 ? Math.min(unlocked, taken) : unlocked;
     if (free === 0 && taken === 0) return row.clear().addVertex(this.before, vertex);
-    return row.map((value, joint) =>
-      this.isLocked(joint)
-        ? value
-        : isFree(joint)
-          ? (value * (unlocked - paintedTotal)) / free
-          : (value * paintedTotal) / taken,
-    );
+    return row.map((value, joint) => {
+      if (this.isLocked(joint)) return value;
+      return isFree(joint) ? (value * (unlocked - paintedTotal)) / free : (value * paintedTotal) / taken;
+    });
   }
 
   /**
@@ -211,7 +208,7 @@ export class Stroke {
     if (row.count === 0) return own;
     if (this.rules.normalize) row.normalize(Math.max(0, 1 - own.total(this.isLocked)));
     for (const joint of this.rules.locked) row.add(joint, own.get(joint));
-    return row.map((value) => value);
+    return row.dropZeros();
   }
 
   /**

@@ -40,6 +40,7 @@ test('a SkinnedMesh is checked, bound and cleaned in place', async () => {
   await three.bind(meshes, { overwrite: true });
   expect(three.check(meshes, { poses: ['squat'] }).ok).toBe(true);
   expect(three.check(meshes, { poses: [] }).ok, 'no pose ran').toBe(false);
+  expect(() => three.check([])).toThrow('empty');
   await three.cleanup(meshes[0], { maxInfluences: 2 });
   expect(maxOf([...meshes[0].geometry.attributes.skinWeight.array].filter((_, i) => i % 4 > 1))).toBe(0);
 });
