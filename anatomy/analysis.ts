@@ -1,3 +1,4 @@
+import type { TaskPool } from '../core/work.ts';
 import { Bvh } from '../geometry/bvh.ts';
 import { pickIndices } from '../geometry/topology.ts';
 import { kernels } from '../kernels/arena.ts';
@@ -155,6 +156,10 @@ export class Analysis implements RiggedSurface {
 
   get zones(): JointZones {
     return this.#rigged.zones;
+  }
+
+  prefetch(pool: TaskPool): () => Promise<void> {
+    return this.#rigged.prefetch?.(pool) ?? (async (): Promise<void> => undefined);
   }
 
   /** Where an arm or a leg has grown together with another part. */

@@ -1,5 +1,5 @@
-import type { WeldedMesh } from '../geometry/welded-mesh.ts';
-import { subMesh } from '../geometry/welded-mesh.ts';
+import { startTask, type Task, type TaskPool } from '../core/work.ts';
+import { describeOriented, subMesh, WeldedMesh } from '../geometry/welded-mesh.ts';
 import type { Integers } from '../kernels/host.ts';
 import type { JointZones } from './joint-zones.ts';
 import { findJointZones } from './joint-zones.ts';
@@ -17,7 +17,22 @@ export interface RiggedSurface {
   /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
   readonly mirrorMap: Int32Array;
   readonly zones: JointZones;
+  /** Has a worker find the segmentation and the mirror map. Await the function that it returns before reading them. */
+  prefetch?(pool: TaskPool): () => Promise<void>;
 }
+
+/** Finds what `prefetch` promises, as a task for the worker pool. */
+export const READ_SKIN_TASK: Task<
+  Pick<WeldedMesh, 'positions' | 'triangles'> & { readonly rig: Rig; readonly idleBones: readonly number[] },
+  Pick<RiggedSurface, 'segmentation' | 'mirrorMap'>
+> = {
+  name: 'read-skin',
+  run: ({ positions, triangles, rig, idleBones }) => {
+    const surface = new WeldedMesh(describeOriented(positions, triangles));
+    const { segmentation, mirrorMap } = rigSurface(surface, rig, idleBones);
+    return { segmentation, mirrorMap };
+  },
+};
 
 class LazyRiggedSurface implements RiggedSurface {
   #segmentation: Segmentation | undefined;
@@ -46,6 +61,17 @@ class LazyRiggedSurface implements RiggedSurface {
   get zones(): JointZones {
     this.#zones ??= findJointZones(this);
     return this.#zones;
+  }
+
+  prefetch(pool: TaskPool): () => Promise<void> {
+    const { surface, rig, idleBones } = this;
+    const input = { positions: surface.positions, triangles: surface.triangles, rig, idleBones };
+    const finish = this.#segmentation ? undefined : startTask(READ_SKIN_TASK, input, pool);
+    return async (): Promise<void> => {
+      const found = await finish?.();
+      this.#segmentation ??= found?.segmentation;
+      this.#mirrorMap ??= found?.mirrorMap;
+    };
   }
 }
 

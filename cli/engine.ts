@@ -2,8 +2,13 @@ import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { compileKernels } from '../kernels/host.ts';
 
+const V8_VERSION = Number.parseInt(process.versions.v8, 10);
 /** The newest V8 major version known to have the flags below. An unknown flag would print an error. */
 const LAST_KNOWN_V8 = 13;
+
+function setFlags(flags: string): void {
+  if (V8_VERSION <= LAST_KNOWN_V8) setFlagsFromString(flags);
+}
 
 /**
  * Compiles the kernels and makes V8 optimise them at once. By default it tiers up only hot functions, which is too late for
@@ -11,15 +16,16 @@ const LAST_KNOWN_V8 = 13;
  * @example optimiseKernelsEarly();
  */
 export function optimiseKernelsEarly(): void {
-  if (Number.parseInt(process.versions.v8, 10) > LAST_KNOWN_V8) return;
-  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-lazy-compilation --wasm-num-compilation-tasks=1');
+  setFlags('--no-wasm-dynamic-tiering --no-wasm-lazy-compilation --wasm-num-compilation-tasks=1');
   compileKernels();
   // While a flag differs from its default, V8 rejects all stored bytecode, also that of Node's own modules.
-  setFlagsFromString('--wasm-dynamic-tiering --wasm-lazy-compilation --wasm-num-compilation-tasks=128');
+  setFlags('--wasm-dynamic-tiering --wasm-lazy-compilation --wasm-num-compilation-tasks=128');
 }
 
 /** The commands that run long enough for V8 to optimise much of their JavaScript. */
 const LONG_COMMANDS = ['bind', 'check', 'update'];
+/** Those that keep every worker busy to the end. The worker of a single solve is mostly idle. */
+const BATCH_COMMANDS = ['check', 'update'];
 
 /**
  * Makes V8 inline less in a long command. The kernels do the heavy loops, so deep inlining speeds nothing up, and it takes a
@@ -27,8 +33,7 @@ const LONG_COMMANDS = ['bind', 'check', 'update'];
  * @example limitInlining('bind');
  */
 export function limitInlining(command: string): void {
-  if (LONG_COMMANDS.includes(command) && Number.parseInt(process.versions.v8, 10) <= LAST_KNOWN_V8)
-    setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+  if (LONG_COMMANDS.includes(command)) setFlags('--max-inlined-bytecode-size-cumulative=100');
 }
 
 /**
@@ -37,7 +42,7 @@ export function limitInlining(command: string): void {
  * @example limitHeapGrowth();
  */
 export function limitHeapGrowth(): void {
-  if (Number.parseInt(process.versions.v8, 10) <= LAST_KNOWN_V8) setFlagsFromString('--heap-growing-percent=30');
+  setFlags('--heap-growing-percent=30');
 }
 
 /**
@@ -46,10 +51,19 @@ export function limitHeapGrowth(): void {
  * @example optimiseLessBesideWorkers();
  */
 export function optimiseLessBesideWorkers(): void {
-  const version = Number.parseInt(process.versions.v8, 10);
   let threads = 1;
   process.on('worker', () => {
-    if (2 * ++threads <= availableParallelism() || version > LAST_KNOWN_V8) return;
-    setFlagsFromString(`--no-turbo-inlining${version === 11 ? ' --interrupt-budget=1000000' : ''}`);
+    if (2 * ++threads > availableParallelism())
+      setFlags(`--no-turbo-inlining${V8_VERSION === 11 ? ' --interrupt-budget=1000000' : ''}`);
   });
+}
+
+/**
+ * Sets V8 up for a command, before it starts. Results are unaffected.
+ * @example tuneEngine('bind');
+ */
+export function tuneEngine(command: string): void {
+  optimiseKernelsEarly();
+  limitInlining(command);
+  if (BATCH_COMMANDS.includes(command)) optimiseLessBesideWorkers();
 }

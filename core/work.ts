@@ -22,6 +22,31 @@ export interface Work {
   readonly pool?: TaskPool;
 }
 
+/** On a mesh with fewer vertices, starting a worker and sending it the mesh cost more than it saves. */
+const THREADED_FROM = 30_000;
+
+/**
+ * The pool, if it has workers and a mesh of this size is worth them.
+ * @example const pool = poolFor(surface.vertexCount, work);
+ */
+export function poolFor(vertexCount: number, { pool }: Work): TaskPool | undefined {
+  return pool && pool.size > 0 && vertexCount >= THREADED_FROM ? pool : undefined;
+}
+
+/**
+ * Starts a task on a worker, and returns a function that awaits its output. Without a pool, or if the worker fails, that
+ * function runs the task itself, so that the caller meets the same errors at any thread count.
+ * @example const visibility = startTask(NEAREST_BONES_TASK, input, pool); other(); const { seen } = await visibility();
+ */
+export function startTask<Input, Output>(
+  task: Task<Input, Output>,
+  input: Input,
+  pool: TaskPool | undefined,
+): () => Promise<Output> {
+  const started = pool?.run(task, input).catch(() => undefined);
+  return async (): Promise<Output> => (await started) ?? task.run(input);
+}
+
 /**
  * Throws if the work was aborted, and otherwise reports progress. `done` is from 0 to 1.
  * @example beginStage(work, 'welding', 0);

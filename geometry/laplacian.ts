@@ -17,32 +17,23 @@ export function edgeLengths(positions: Points, { edges }: Topology): Float64Arra
 }
 
 /**
- * Half the sum of the cotangents opposite each edge.
- * @example const weights = cotangentWeights(surface.positions, surface.topology);
- */
-export function cotangentWeights(positions: Points, topology: Topology): Float64Array {
-  return kernels.cotangentWeights(edgeLengths(positions, topology), topology.cornerEdges);
-}
-
-/**
- * The positive semi-definite Laplacian of a graph with weighted edges.
- * @example const uniform = laplacianOf(topology, new Float64Array(topology.edgeCount).fill(1));
- */
-export function laplacianOf(
-  graph: CsrGraph & { neighbourEdges: Uint32Array },
-  edgeWeights: ArrayLike<number>,
-): SparseMatrix {
-  const { offsets, neighbours, neighbourEdges } = graph;
-  const { diagonal, values } = kernels.assembleLaplacian(offsets, neighbourEdges, edgeWeights);
-  return { offsets, neighbours, diagonal, values };
-}
-
-/**
- * The positive semi-definite cotangent Laplacian (stiffness matrix), with no mass term.
+ * The positive semi-definite cotangent Laplacian (stiffness matrix), with no mass term. `limits` clamps each edge's weight.
  * @example const laplacian = cotangentLaplacian(surface.positions, surface.topology);
  */
-export function cotangentLaplacian(positions: Points, topology: Topology): SparseMatrix {
-  return laplacianOf(topology, cotangentWeights(positions, topology));
+export function cotangentLaplacian(
+  positions: Points,
+  { edges, cornerEdges, offsets, neighbours, neighbourEdges }: Topology,
+  limits: readonly [low: number, high: number] = [-Infinity, Infinity],
+): SparseMatrix {
+  const { diagonal, values } = kernels.cotangentLaplacian(
+    positions,
+    edges,
+    cornerEdges,
+    offsets,
+    neighbourEdges,
+    ...limits,
+  );
+  return { offsets, neighbours, diagonal, values };
 }
 
 /**

@@ -12,6 +12,8 @@ export interface Welding {
   readonly triangles: Uint32Array;
   /** The input triangle of each welded one. */
   readonly sourceTriangles: Uint32Array;
+  /** How many welded vertices lie on an earlier vertex, and were not merged with it. */
+  readonly keptApart: number;
 }
 
 /**

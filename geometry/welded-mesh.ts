@@ -1,8 +1,7 @@
 import { kernels } from '../kernels/arena.ts';
 import type { Integers } from '../kernels/host.ts';
 import { Bvh } from './bvh.ts';
-import type { SparseMatrix } from './laplacian.ts';
-import { cotangentWeights, laplacianOf } from './laplacian.ts';
+import { cotangentLaplacian, type SparseMatrix } from './laplacian.ts';
 import { buildTopology, type Topology, type TriangleMesh } from './topology.ts';
 
 /** A connected component of a mesh. Its area is in square metres. */
@@ -60,10 +59,7 @@ export class WeldedMesh implements TriangleMesh {
 
   /** The cotangent Laplacian with positive weights only, so that it obeys the maximum principle. */
   get clampedLaplacian(): SparseMatrix {
-    this.#clampedLaplacian ??= laplacianOf(
-      this.topology,
-      kernels.clampAll(cotangentWeights(this.positions, this.topology), 0.01, 20),
-    );
+    this.#clampedLaplacian ??= cotangentLaplacian(this.positions, this.topology, [0.01, 20]);
     return this.#clampedLaplacian;
   }
 }
@@ -73,11 +69,24 @@ export class WeldedMesh implements TriangleMesh {
  * @example const data = describeMesh(positions, triangles);
  */
 export function describeMesh(positions: Float64Array, anyWinding: Uint32Array): MeshData<WeldedMesh> {
+  const topology = buildTopology(positions.length / 3, anyWinding);
+  const { cornerEdges, edgeCorners, edgeUses } = topology;
+  const oriented = kernels.orientOutward(positions, anyWinding, cornerEdges, edgeCorners, edgeUses);
+  return oriented.length > 0
+    ? describeOriented(positions, oriented)
+    : describeOriented(positions, anyWinding, topology);
+}
+
+/**
+ * `describeMesh` for triangles that it has oriented. A worker is sent only those and the positions, a quarter of the data.
+ * @example const copy = new WeldedMesh(describeOriented(mesh.positions, mesh.triangles));
+ */
+export function describeOriented(
+  positions: Float64Array,
+  triangles: Uint32Array,
+  topology: Topology = buildTopology(positions.length / 3, triangles),
+): MeshData<WeldedMesh> {
   const vertexCount = positions.length / 3;
-  const given = buildTopology(vertexCount, anyWinding);
-  const oriented = kernels.orientOutward(positions, anyWinding, given.cornerEdges, given.edgeCorners, given.edgeUses);
-  const [triangles, topology] =
-    oriented.length > 0 ? [oriented, buildTopology(vertexCount, oriented)] : [anyWinding, given];
   const { normals, triangleAreas, areas, totalArea } = kernels.measureAreas(positions, triangles);
   const {
     shellOf,

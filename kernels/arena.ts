@@ -4,7 +4,7 @@ import { Kernels } from './generated/bindings.ts';
 import type { ArrayKind, TypedArray } from './host.ts';
 import { KeptArray, KernelHost } from './host.ts';
 
-const scratch = new KernelHost({ sparePages: 512, keptBytes: 256 * 2 ** 20 });
+const scratch = new KernelHost(256 * 2 ** 20);
 
 /**
  * The kernels, for calls that keep nothing: arrays are copied in, and results are copied out.

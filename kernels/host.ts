@@ -86,14 +86,6 @@ export class KeptArray<Kind extends TypedArray> {
   }
 }
 
-/** How a host for scratch calls manages its memory, which can grow but never shrink. */
-export interface ScratchPolicy {
-  /** Pages of 64 KiB that it takes beyond its need. */
-  readonly sparePages: number;
-  /** An instance whose memory has grown beyond this many bytes is let go after the call. */
-  readonly keptBytes: number;
-}
-
 type Exports = Record<string, (...values: number[]) => number> & { memory: WebAssembly.Memory };
 
 /**
@@ -103,7 +95,8 @@ type Exports = Record<string, (...values: number[]) => number> & { memory: WebAs
 export class KernelHost {
   #exports: Exports | undefined;
 
-  constructor(private readonly policy: ScratchPolicy = { sparePages: 0, keptBytes: Infinity }) {}
+  /** Memory can grow but never shrink, so an instance that has more than `keptBytes` is let go after the call. */
+  constructor(private readonly keptBytes: number = Infinity) {}
 
   get started(): boolean {
     return this.#exports !== undefined;
@@ -119,11 +112,11 @@ export class KernelHost {
   }
 
   beginCall(): void {
-    this.exports.beginCall(this.policy.sparePages);
+    this.exports.beginCall();
   }
 
   endCall(): void {
-    if (this.exports.memory.buffer.byteLength > this.policy.keptBytes) this.#exports = undefined;
+    if (this.exports.memory.buffer.byteLength > this.keptBytes) this.#exports = undefined;
   }
 
   viewAt<Kind extends TypedArray>(address: number, kind: ArrayKind<Kind>, length: number): Kind {

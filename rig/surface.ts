@@ -3,7 +3,7 @@ import { type Bounds, boundsOf, gapBetween } from '../geometry/bounds.ts';
 import { findDoubleSides } from '../geometry/double-sides.ts';
 import { findMeetingRims } from '../geometry/rims.ts';
 import { pickIndices } from '../geometry/topology.ts';
-import { weld } from '../geometry/weld.ts';
+import { type Welding, weld } from '../geometry/weld.ts';
 import type { MeshData } from '../geometry/welded-mesh.ts';
 import { describeMesh, selectPoints, WeldedMesh } from '../geometry/welded-mesh.ts';
 import { kernels } from '../kernels/arena.ts';
@@ -79,7 +79,7 @@ export function weldMeshes(
     positions.set(mesh.positions, 3 * meshStart[index]);
     materials.set(mesh.triangleMaterials, corner / 3);
     meshOfCopy.fill(index, meshStart[index], meshStart[index + 1]);
-    triangles.set(kernels.shiftIndices(mesh.triangles, meshStart[index]), corner);
+    triangles.set(index > 0 ? kernels.shiftIndices(mesh.triangles, meshStart[index]) : mesh.triangles, corner);
     corner += mesh.triangles.length;
   });
   const strayMeshes = findStrays(meshes, scenery);
@@ -89,8 +89,9 @@ export function weldMeshes(
     for (let copy = 0; copy < firstCopies.length; copy++)
       if (firstCopies[copy] !== copy) known.push(meshStart[index] + copy, meshStart[index] + firstCopies[copy]);
   });
-  const weldWith = (pairs: readonly number[]): Surface => {
-    const welding = weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, pairs);
+  const weldWith = (pairs: readonly number[]): Welding =>
+    weld({ positions, triangles }, WELD_TOLERANCE * bounds.size, meshOfCopy, pairs);
+  const surfaceOf = (welding: Welding): Surface => {
     const data: MeshData<Surface> = {
       ...describeMesh(selectPoints(positions, welding.firstCopy), welding.triangles),
       bounds,
@@ -104,14 +105,14 @@ export function weldMeshes(
     };
     return new Surface(data);
   };
-  const exact = weldWith(known);
-  const pairs = joinsRims
-    ? [
-        ...findMeetingRims(exact, exact.meshOf, RIM_TOLERANCE * bounds.size),
-        ...findDoubleSides(exact, exact.meshOf, WELD_TOLERANCE * bounds.size),
-      ]
-    : [];
-  return pairs.length > 0 ? weldWith([...known, ...pairs.map((vertex) => exact.firstCopy[vertex])]) : exact;
+  const welding = weldWith(known);
+  const exact = surfaceOf(welding);
+  if (!joinsRims) return exact;
+  const pairs = [
+    ...findMeetingRims(exact, exact.meshOf, RIM_TOLERANCE * bounds.size),
+    ...(welding.keptApart > 0 ? findDoubleSides(exact, exact.meshOf, WELD_TOLERANCE * bounds.size) : []),
+  ];
+  return pairs.length > 0 ? surfaceOf(weldWith([...known, ...pairs.map((vertex) => exact.firstCopy[vertex])])) : exact;
 }
 
 /**

@@ -22,53 +22,59 @@ export interface Reply {
   readonly code?: ErrorCode | undefined;
 }
 
-/** Workers start when they are first needed, so small jobs never pay for one. */
+/** A task that a worker has been sent, and has not answered. */
+interface Job {
+  readonly name: string;
+  readonly input: unknown;
+  readonly settle: (reply: Reply) => void;
+}
+
+/**
+ * Workers start when they are first needed, so small jobs never pay for one. A job is sent at once, also to a worker that is
+ * busy, because the caller may not return to the event loop until it needs the result.
+ */
 class WorkerPool implements TaskPool {
-  private readonly workers: Worker[] = [];
-  private readonly idle: Worker[] = [];
-  private readonly waiting: ((worker: Worker) => void)[] = [];
+  /** The jobs of each worker, in the order in which it answers them. */
+  private readonly jobsOf: Map<Worker, Job[]> = new Map();
 
   constructor(readonly size: number) {}
 
-  private start(task?: string): Worker {
-    const worker = new Worker(builtFile('worker.js'), { execArgv: [], workerData: task });
-    this.workers.push(worker);
-    return worker;
+  private start(task?: string): void {
+    const [worker, jobs] = [new Worker(builtFile('worker.js'), { execArgv: [], workerData: task }), [] as Job[]];
+    this.jobsOf.set(worker, jobs);
+    worker.on('message', (reply: Reply) => jobs.shift()?.settle(reply));
+    // A worker that fails outside a task has ended, so the jobs that wait for it go to another.
+    worker.on('error', (error: Error) => {
+      if (!this.jobsOf.delete(worker)) return;
+      jobs.shift()?.settle({ error });
+      for (const job of jobs.splice(0)) this.send(job);
+    });
   }
 
-  private freeWorker(): Worker | undefined {
-    return this.idle.length > 0 || this.workers.length >= this.size ? this.idle.pop() : this.start();
+  private send(job: Job): void {
+    if (this.jobsOf.size < this.size && [...this.jobsOf.values()].every((jobs) => jobs.length > 0)) this.start();
+    const [[worker, jobs]] = [...this.jobsOf].sort(([, a], [, b]) => a.length - b.length);
+    jobs.push(job);
+    try {
+      worker.postMessage({ name: job.name, input: job.input });
+    } catch (error) {
+      jobs.pop()?.settle({ error: error as Error });
+    }
   }
 
   async run<Input, Output>({ name }: Task<Input, Output>, input: Input): Promise<Output> {
-    // Do not await if a worker is free: it must get its job before the caller starts its own synchronous work.
-    const worker = this.freeWorker() ?? (await new Promise<Worker>((resolve) => this.waiting.push(resolve)));
-    const reply = await new Promise<Reply>((resolve, reject) => {
-      // A worker that fails outside a task has ended, so whoever waits gets a new one.
-      const fail = (error: Error): void => {
-        this.workers.splice(this.workers.indexOf(worker), 1);
-        this.waiting.shift()?.(this.start());
-        reject(error);
-      };
-      worker.once('error', fail).once('message', (message: Reply) => {
-        worker.off('error', fail);
-        resolve(message);
-      });
-      worker.postMessage({ name, input });
-    });
-    const next = this.waiting.shift();
-    if (next) next(worker);
-    else this.idle.push(worker);
-    if (reply.error) throw reply.code ? inputError(reply.code, reply.error.message) : reply.error;
-    return reply.output as Output;
+    const { output, error, code } = await new Promise<Reply>((settle) => this.send({ name, input, settle }));
+    if (error) throw code ? inputError(code, error.message) : error;
+    return output as Output;
   }
 
   prepare<Input, Output>({ name }: Task<Input, Output>): void {
-    while (this.workers.length < this.size) this.idle.push(this.start(name));
+    while (this.jobsOf.size < this.size) this.start(name);
   }
 
   close(): void {
-    for (const worker of this.workers) void worker.terminate();
+    for (const worker of this.jobsOf.keys()) void worker.terminate();
+    this.jobsOf.clear();
   }
 }
 

@@ -16,9 +16,7 @@ export { BVH_STACK_DEPTH, castRay, nearestPoint, useBvh } from './geometry/bvh-q
 export { groupByKey, sumByKey } from './geometry/groups';
 export {
   addToDiagonal,
-  assembleLaplacian,
-  clampAll,
-  cotangentWeights,
+  cotangentLaplacian,
   edgeLengths,
   subMatrix,
 } from './geometry/laplacian';

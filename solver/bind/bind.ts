@@ -162,7 +162,7 @@ export async function bindAnalysed(
   work: Work,
 ): Promise<BoundCharacter> {
   const { character } = analysis;
-  prepareMethod(settings.method, sum(character.meshes.map(vertexCountOf)), work);
+  await prepareMethod(settings.method, sum(character.meshes.map(vertexCountOf)), work);
   beginStage(work, 'welding', 0);
   const { surface } = analysis;
   await yieldToSignal(work);

@@ -5,7 +5,7 @@ import type { Visibility, VisibilityInput } from '../../anatomy/visibility.ts';
 import { findNearestBones, maxDetourRatio, NEAREST_BONES_TASK, visibilityInput } from '../../anatomy/visibility.ts';
 import { range } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
-import { beginStage, type TaskPool, type Work, yieldToSignal } from '../../core/work.ts';
+import { beginStage, poolFor, startTask, type TaskPool, type Work, yieldToSignal } from '../../core/work.ts';
 import { boundsOf, frameOf } from '../../geometry/bounds.ts';
 import { cotangentLaplacian, type SparseMatrix, subMatrix } from '../../geometry/laplacian.ts';
 import { SegmentSet } from '../../geometry/segment-set.ts';
@@ -37,11 +37,10 @@ export interface HeatSettings {
 /** The parameters of the `heat` and `heat-map` methods. */
 export const HEAT_SETTINGS: HeatSettings = { heat: 4, fade: 0.05, minVisibleFraction: 0.1 };
 
-/** With fewer vertices or workers than this, starting and feeding them costs more than it saves. */
-const THREADED_FROM = { vertices: 40_000, workers: 2 };
-
-function poolFor(vertexCount: number, { pool }: Work): TaskPool | undefined {
-  return pool && pool.size >= THREADED_FROM.workers && vertexCount >= THREADED_FROM.vertices ? pool : undefined;
+/** One worker gains nothing: it would start while V8 still compiles the kernels, and the caller would wait for it. */
+function poolForRays(vertexCount: number, work: Work): TaskPool | undefined {
+  const pool = poolFor(vertexCount, work);
+  return pool && pool.size > 1 ? pool : undefined;
 }
 
 /**
@@ -49,19 +48,19 @@ function poolFor(vertexCount: number, { pool }: Work): TaskPool | undefined {
  * @example prepareForHeat(vertexCount, work);
  */
 export function prepareForHeat(vertexCount: number, work: Work): void {
-  poolFor(vertexCount, work)?.prepare(NEAREST_BONES_TASK);
+  poolForRays(vertexCount, work)?.prepare(NEAREST_BONES_TASK);
 }
 
 function startVisibility(input: VisibilityInput, work: Work): () => Promise<Visibility> {
-  const pool = poolFor(input.to, work);
+  const pool = poolForRays(input.to, work);
   if (!pool) return async (): Promise<Visibility> => findNearestBones(input);
   // The calling thread casts no rays: it does the symbolic factorisation meanwhile.
   const cut = (part: number): number => Math.floor((input.to * part) / pool.size);
   const slice = (part: number): VisibilityInput => ({ ...input, from: cut(part), to: cut(part + 1) });
-  const parts = Promise.all(range(pool.size).map((part) => pool.run(NEAREST_BONES_TASK, slice(part))));
+  const parts = range(pool.size).map((part) => startTask(NEAREST_BONES_TASK, slice(part), pool));
   return async (): Promise<Visibility> => {
     const visibility = { seen: new Int16Array(MAX_TIES * input.to), distances: new Float32Array(input.to) };
-    (await parts).forEach(({ seen, distances }, part) => {
+    (await Promise.all(parts.map((finish) => finish()))).forEach(({ seen, distances }, part) => {
       visibility.seen.set(seen, MAX_TIES * cut(part));
       visibility.distances.set(distances, cut(part));
     });

@@ -6,7 +6,7 @@ import { deformingBones, deformingParent } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { range } from '../../core/numbers.ts';
-import { runAbortably, type Work } from '../../core/work.ts';
+import { poolFor, runAbortably, type Work } from '../../core/work.ts';
 import { SolveError } from '../../geometry/cholesky.ts';
 import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { subMesh } from '../../geometry/welded-mesh.ts';
@@ -18,7 +18,7 @@ import type { Weights } from '../../rig/weights.ts';
 import { buildWeights, Influences, mapWeights } from '../../rig/weights.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
 import { trainingPoses, withClipFrames } from '../fit/training-poses.ts';
-import { carryBack, LEAST_FOR_PROXY, makeProxy } from '../shared/proxy.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy, PROXY_FROM, warmUpSimplifier } from '../shared/proxy.ts';
 import { restoreBones, smoothWeights } from '../shared/smoothing.ts';
 import { tightenWeights } from '../shared/tightening.ts';
 import { hangOnOwnBones } from './cloth-weights.ts';
@@ -43,8 +43,8 @@ export interface BindJob {
 interface Method {
   /** Weights for every vertex, with any number of influences. It throws a `SolveError` if it has no answer. */
   readonly solve: (rigged: RiggedSurface, job: BindJob, work: Work) => Promise<Weights>;
-  /** Starts worker threads that the solve will want. */
-  readonly prepare?: (vertexCount: number, work: Work) => void;
+  /** Starts what the solve will want, so that it gets ready while the mesh is welded. */
+  readonly prepare?: (vertexCount: number, work: Work) => void | Promise<void>;
   /** The steps after the solve. A method that obeys the mesh types by itself needs no `type-rules`. */
   readonly finish: readonly ('refine' | 'type-rules')[];
   /** It tightens and smooths unless it is told not to. */
@@ -82,8 +82,8 @@ function onSurface(solve: Solve): Method['solve'] {
     const run = async (part: RiggedSurface): Promise<Weights> =>
       settings.splitParts ? solveByShell(part, settings, work, solve) : solve(part, settings, work);
     if (!settings.proxy || surface.vertexCount < LEAST_FOR_PROXY) return withoutGaps(rigged, await run(rigged));
-    const proxy = await makeProxy(surface, 0.1);
-    return withoutGaps(rigged, carryBack(surface, proxy, await run(rigSurface(proxy.surface, rig))));
+    const proxy = await makeProxy(surface, 0.1, poolFor(surface.vertexCount, work));
+    return withoutGaps(rigged, await carryBack(proxy, await run(rigSurface(proxy.surface, rig))));
   };
 }
 
@@ -120,11 +120,15 @@ async function solveFit(
   return fitFaces(rigged, typeOf, dressed, limit);
 }
 
+async function prepareForFit(vertexCount: number): Promise<void> {
+  if (vertexCount > PROXY_FROM) await warmUpSimplifier();
+}
+
 /** The name of a bind method. */
 export type BindMethod = 'fit' | 'heat' | 'heat-map' | 'envelope' | 'voxel' | 'blank';
 
 const METHODS: Record<BindMethod, Method> = {
-  fit: { solve: solveFit, finish: ['refine'] },
+  fit: { solve: solveFit, prepare: prepareForFit, finish: ['refine'] },
   heat: { solve: solveHeat, prepare: prepareForHeat, finish: ['refine', 'type-rules'] },
   'heat-map': { solve: solveHeat, prepare: prepareForHeat, finish: ['refine', 'type-rules'], refinesByDefault: true },
   envelope: { solve: onSurface(envelopeWeights), finish: ['refine', 'type-rules'] },
@@ -191,11 +195,11 @@ function finishWeights(
 }
 
 /**
- * Starts the worker threads that a method will want on a mesh of this size.
- * @example prepareMethod('heat', vertexCount, work);
+ * Starts what a method will want on a mesh of this size.
+ * @example await prepareMethod('heat', vertexCount, work);
  */
-export function prepareMethod(method: BindMethod, vertexCount: number, work: Work): void {
-  METHODS[method].prepare?.(vertexCount, work);
+export async function prepareMethod(method: BindMethod, vertexCount: number, work: Work): Promise<void> {
+  await METHODS[method].prepare?.(vertexCount, work);
 }
 
 /**

@@ -2,6 +2,8 @@
 
 import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
 import { range, seededRandom, smoothstep } from '../../core/numbers.ts';
+import type { Task } from '../../core/work.ts';
+import { type MeshData, WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { FingerAngles } from '../../poses/angles.ts';
 import { poseHand } from '../../poses/hand-posing.ts';
@@ -42,18 +44,23 @@ function handPoses(rig: Rig, hand: Hand, options: RangeOptions): Pose[] {
   });
 }
 
+/** One hand's region with a first guess of its weights, as plain data that a worker can be sent. */
+export interface HandProblem extends Omit<HandRegion, 'surface' | 'axes'> {
+  readonly surface: MeshData<WeldedMesh>;
+  readonly rig: Rig;
+  readonly hand: Hand;
+  readonly first: Weights;
+  readonly limit: number;
+  readonly ranges: RangeOptions;
+}
+
 /**
  * Fits the weights of a hand's region, so that each web is graded only as far as it has to stretch.
- * @example const fitted = fitHand(rig, region, hand, start, 4, {});
+ * @example const fitted = fitHand({ ...region, rig, hand, first, limit: 4, ranges: {} });
  */
-export function fitHand(
-  rig: Rig,
-  { surface, vertices, inMargin, labels, axes, gaps, across }: HandRegion,
-  hand: Hand,
-  first: Weights,
-  limit: number,
-  ranges: RangeOptions,
-): Weights {
+export function fitHand(problem: HandProblem): Weights {
+  const { vertices, inMargin, labels, gaps, across, rig, hand, first, limit, ranges } = problem;
+  const surface = new WeldedMesh(problem.surface);
   const limited = (weights: Weights, count: number): Weights =>
     mapWeights(weights, (row) =>
       row
@@ -69,7 +76,7 @@ export function fitHand(
     Number(label !== PALM || (!inMargin[v] && weightOfSet(start, v, inHand) > 0.99)),
   );
   const isFree = (v: number): number => free[v];
-  const digitOf = rig.bones.map(({ index }) => axes.findIndex(({ digit }) => digit.bones.includes(index)));
+  const digitOf = rig.bones.map(({ index }) => hand.digits.findIndex(({ bones }) => bones.includes(index)));
   // The price rises from the middle of a web, as a step along the zigzag border of the labels would show.
   const cost = (v: number, joint: number): number =>
     labels[v] === PALM || digitOf[joint] < 0
@@ -93,3 +100,6 @@ export function fitHand(
   optimiser.load(narrowed, widenCandidates(surface, narrowed, isFree, limit));
   return limited(optimiser.run(16, 0.4, 0.02), limit);
 }
+
+/** `fitHand` as a task for the worker pool. */
+export const FIT_HAND_TASK: Task<HandProblem, Weights> = { name: 'fit-hand', run: fitHand };

@@ -6,12 +6,13 @@ import { carriedBy, type Hand, type Rig } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { clamp, indicesWhere, smoothstep } from '../../core/numbers.ts';
 import { pointAt } from '../../core/vector.ts';
+import { startTask, type TaskPool } from '../../core/work.ts';
 import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { hasNeighbour } from '../../geometry/topology.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import { replaceWeights, smoothValidWeights } from '../../rig/weight-sets.ts';
 import { buildWeights, type Influences, type Weights } from '../../rig/weights.ts';
-import { fitHand } from './fit-hand.ts';
+import { FIT_HAND_TASK, fitHand, type HandProblem } from './fit-hand.ts';
 import { findHandRegion, type HandRegion, PALM } from './hand-region.ts';
 
 /** In millimetres of an adult hand. */
@@ -81,7 +82,7 @@ function webWeights({ surface, labels, axes, across }: HandRegion): { neighbour:
   return weights;
 }
 
-function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): Weights {
+function weightsByArcLength(region: HandRegion, rig: Rig, hand: Hand, old: Weights): Weights {
   const { surface, vertices, axes, labels, along } = region;
   const isFinger = rig.bones.map(({ index }) =>
     hand.digits.some(({ name, bones }) => bones.indexOf(index) >= (name === 'thumb' ? 1 : 0)),
@@ -131,6 +132,18 @@ function solveRegion(region: HandRegion, rig: Rig, hand: Hand, old: Weights): We
   return smoothValidWeights(surface.topology, sharp, passes, 0.5, inner);
 }
 
+function problemOf(
+  rigged: RiggedSurface,
+  start: Weights,
+  hand: Hand,
+  limit: number,
+  ranges: RangeOptions,
+): HandProblem {
+  const { rig } = rigged;
+  const region = findHandRegion(rigged, start, hand);
+  return { ...region, rig, hand, first: weightsByArcLength(region, rig, hand, start), limit, ranges };
+}
+
 /**
  * New weights for some hands. Nothing changes outside their regions.
  * @example const refined = solveHands(rigged, weights, rig.hands, 4);
@@ -142,12 +155,29 @@ export function solveHands(
   limit: number,
   ranges: RangeOptions = {},
 ): Weights {
-  const { rig } = rigged;
-  let weights = start;
-  for (const hand of hands) {
-    const region = findHandRegion(rigged, weights, hand);
-    const solved = fitHand(rig, region, hand, solveRegion(region, rig, hand, weights), limit, ranges);
-    weights = replaceWeights(weights, region.vertices, solved);
-  }
-  return weights;
+  return hands
+    .map((hand) => problemOf(rigged, start, hand, limit, ranges))
+    .reduce((weights, problem) => replaceWeights(weights, problem.vertices, fitHand(problem)), start);
+}
+
+/**
+ * `solveHands`, with every other hand on a worker if there is a pool.
+ * @example const refined = await solveHandsOnPool(rigged, weights, rig.hands, 4, {}, pool);
+ */
+export async function solveHandsOnPool(
+  rigged: RiggedSurface,
+  start: Weights,
+  hands: readonly Hand[],
+  limit: number,
+  ranges: RangeOptions = {},
+  pool?: TaskPool,
+): Promise<Weights> {
+  const solved = await Promise.all(
+    hands.map(async (hand, index) => {
+      const problem = problemOf(rigged, start, hand, limit, ranges);
+      const isHere = (hands.length - index) % 2 === 1;
+      return { vertices: problem.vertices, rows: await startTask(FIT_HAND_TASK, problem, isHere ? undefined : pool)() };
+    }),
+  );
+  return solved.reduce((weights, { vertices, rows }) => replaceWeights(weights, vertices, rows), start);
 }

@@ -3,15 +3,15 @@ import { findPieces, type TypeOf } from '../../anatomy/pieces.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { rigSurface } from '../../anatomy/rigged-surface.ts';
 import { clamp } from '../../core/numbers.ts';
-import { beginStage, runAbortably, type Work, yieldToSignal } from '../../core/work.ts';
+import { beginStage, poolFor, runAbortably, type Work, yieldToSignal } from '../../core/work.ts';
 import { SLOTS } from '../../kernels/generated/layout.ts';
 import type { Pose } from '../../poses/pose.ts';
 import type { RangeOptions } from '../../poses/ranges.ts';
 import type { Skinning } from '../../rig/character.ts';
 import type { Weights } from '../../rig/weights.ts';
 import { withoutGaps } from '../bind/envelope.ts';
-import { fusedHands, solveHands } from '../fingers/hand-weights.ts';
-import { carryBack, LEAST_FOR_PROXY, makeProxy, withoutFacets } from '../shared/proxy.ts';
+import { fusedHands, solveHandsOnPool } from '../fingers/hand-weights.ts';
+import { carryBack, LEAST_FOR_PROXY, makeProxy, PROXY_FROM, withoutFacets } from '../shared/proxy.ts';
 import { boundsOf } from './bounds.ts';
 import { widenCandidates } from './candidates.ts';
 import { initialWeights, settlePieces } from './initial-weights.ts';
@@ -19,8 +19,7 @@ import { coveredThighs, findLooseCloth } from './loose-cloth.ts';
 import { FIT_SETTINGS, type FitSettings, WeightOptimiser } from './optimiser.ts';
 import { limitSymmetrically, mirrorImages, symmetrise } from './symmetry.ts';
 
-/** A mesh with more vertices than the first figure is fitted on a proxy with about the second. */
-const PROXY_FROM = 30_000;
+/** About the most vertices of a proxy. */
 const PROXY_SIZE = 12_000;
 /** Steps with spare candidates, then steps within the influence limit. */
 const WIDE_STEPS = 56;
@@ -110,14 +109,17 @@ async function fitDirectly(
  */
 export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: Work): Promise<Weights> {
   const { surface, rig } = rigged;
+  const pool = poolFor(surface.vertexCount, work);
   let weights: Weights;
   if (input.proxy === false || surface.vertexCount <= (input.proxy ? LEAST_FOR_PROXY : PROXY_FROM))
     weights = await fitDirectly(rigged, input, work);
   else {
     beginStage(work, 'making a proxy', 0);
+    const finishPrefetch = pool && rigged.prefetch?.(pool);
     const proxy = await makeProxy(
       surface,
       input.proxy ? Math.min(0.1, PROXY_SIZE / surface.vertexCount) : PROXY_SIZE / surface.vertexCount,
+      pool,
     );
     const coarse = await fitDirectly(
       rigSurface(proxy.surface, rig),
@@ -126,14 +128,15 @@ export async function fitWeights(rigged: RiggedSurface, input: FitInput, work: W
     );
     await yieldToSignal(work);
     beginStage(work, 'carrying the weights back', 0.9);
-    weights = withoutFacets(surface, proxy, withoutGaps(rigged, carryBack(surface, proxy, coarse)));
+    weights = withoutFacets(surface, proxy, withoutGaps(rigged, await carryBack(proxy, coarse)));
+    await finishPrefetch?.();
   }
   await yieldToSignal(work);
   beginStage(work, 'fingers and symmetry', 0.92);
   return limitSymmetrically(
     rig,
     mirrorImages(rigged),
-    solveHands(rigged, weights, fusedHands(rigged), input.limit, input.ranges),
+    await solveHandsOnPool(rigged, weights, fusedHands(rigged), input.limit, input.ranges, pool),
     input.limit,
   );
 }

@@ -20,11 +20,8 @@ export function edgeLengths(points: Doubles, edges: Ints): Doubles {
   return lengths;
 }
 
-/**
- * Half the sum of the cotangents opposite each edge, from edge lengths alone.
- * @example const weights = kernels.cotangentWeights(lengths, topology.cornerEdges);
- */
-export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
+/** Half the sum of the cotangents opposite each edge, from edge lengths alone. */
+function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
   const edgeCount = lengths.length;
   let total = 0.0;
   for (let edge = 0; edge < edgeCount; edge++) total += lengths[edge];
@@ -49,15 +46,6 @@ export function cotangentWeights(lengths: Doubles, cornerEdges: Ints): Doubles {
   return weights;
 }
 
-/**
- * Limits each value to [low, high].
- * @example const positive = kernels.clampAll(weights, 0.01, 20);
- */
-export function clampAll(values: Doubles, low: f64, high: f64): Doubles {
-  for (let i = 0, end = values.length; i < end; i++) values[i] = min(high, max(low, values[i]));
-  return values;
-}
-
 /** The values of a `SparseMatrix`, without its pattern. */
 @unmanaged
 export class MatrixValues {
@@ -66,15 +54,24 @@ export class MatrixValues {
 }
 
 /**
- * The diagonal and the CSR off-diagonal values of a weighted graph Laplacian.
- * @example const { diagonal, values } = kernels.assembleLaplacian(offsets, neighbourEdges, weights);
+ * The diagonal and the CSR off-diagonal values of the cotangent Laplacian, with each edge's weight held to [low, high].
+ * @example kernels.cotangentLaplacian(positions, edges, cornerEdges, offsets, neighbourEdges, 0.01, 20);
  */
-export function assembleLaplacian(offsets: Ints, neighbourEdges: Ints, edgeWeights: Doubles): MatrixValues {
+export function cotangentLaplacian(
+  points: Doubles,
+  edges: Ints,
+  cornerEdges: Ints,
+  offsets: Ints,
+  neighbourEdges: Ints,
+  low: f64,
+  high: f64,
+): MatrixValues {
+  const edgeWeights = cotangentWeights(edgeLengths(points, edges), cornerEdges);
   const diagonal = zeros<f64>(offsets.length - 1);
   const values = uninitialised<f64>(neighbourEdges.length);
   for (let v = 0, end = diagonal.length; v < end; v++) {
     for (let i = offsets[v]; i < offsets[v + 1]; i++) {
-      values[i] = -edgeWeights[neighbourEdges[i]];
+      values[i] = -min(high, max(low, edgeWeights[neighbourEdges[i]]));
       diagonal[v] -= values[i];
     }
   }

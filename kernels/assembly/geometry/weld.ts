@@ -124,9 +124,10 @@ export class WeldArrays {
   firstCopy!: Indices;
   triangles!: Indices;
   sourceTriangles!: Indices;
+  keptApart!: i32;
 }
 
-function withDistinctTriangles(triangles: Ints, weldedOf: Ints, firstCopy: Ints): WeldArrays {
+function withDistinctTriangles(triangles: Ints, weldedOf: Ints, firstCopy: Ints, keptApart: i32): WeldArrays {
   const total = triangles.length / 3;
   const sources = uninitialised<i32>(total);
   const links = uninitialised<i32>(total);
@@ -156,7 +157,13 @@ function withDistinctTriangles(triangles: Ints, weldedOf: Ints, firstCopy: Ints)
     heads[middle] = count;
     sources[count++] = t;
   }
-  return { weldedOf, firstCopy, triangles: kept.truncate(3 * count), sourceTriangles: sources.truncate(count) };
+  return {
+    weldedOf,
+    firstCopy,
+    triangles: kept.truncate(3 * count),
+    sourceTriangles: sources.truncate(count),
+    keptApart,
+  };
 }
 
 /**
@@ -177,7 +184,9 @@ export function weld(points: Doubles, triangles: Ints, tolerance: f64, partOf: I
   if (anyShared)
     joinLeftovers(triangles, positionId, partOf, joinSeams(points, triangles, positionId, shared, sets), sets);
   for (let i = 0; i < known.length; i += 2) unite(sets, known[i], known[i + 1]);
+  let keptApart = 0;
+  for (let v = 0; v < count; v++) if (positionId[v] != v && sets[v] == v) keptApart++;
   const weldedOf = positionId;
   const firstCopy = labelSets(sets, weldedOf);
-  return withDistinctTriangles(triangles, weldedOf, firstCopy);
+  return withDistinctTriangles(triangles, weldedOf, firstCopy, keptApart);
 }

@@ -5,13 +5,15 @@ export const OUT_OF_MEMORY = 1;
 /** The failure code of a bad index, in the bounds-checked build. */
 export const OUT_OF_BOUNDS = 2;
 
+/** Growing is slow however little is added, so each growth adds half as much again, up to this many pages of 64 KiB. */
+const MOST_SPARE_PAGES = 512;
+
 let failure: i32 = 0;
 /** The first page contains static data, and the objects that kernels return. */
 let base: usize = 65536;
 let top: usize = base;
 /** Memory from here on has never been used, and is zero. */
 let fresh: usize = base;
-let sparePages: i32 = 0;
 
 function fail(reason: i32): void {
   failure = reason;
@@ -27,15 +29,13 @@ export function lastFailure(): i32 {
 }
 
 /**
- * Frees all but the kept arrays. Growing the memory is slow however little is added, so each growth adds `spare` extra
- * pages.
- * @example host.exports.beginCall(512);
+ * Frees all but the kept arrays.
+ * @example host.exports.beginCall();
  */
-export function beginCall(spare: i32): void {
+export function beginCall(): void {
   __reset();
   top = base;
   failure = 0;
-  sparePages = spare;
 }
 
 /**
@@ -55,7 +55,8 @@ export function allocate(length: i32, shift: i32, zeroed: bool): usize {
   const end = (<u64>start + ((<u64>length) << shift) + 15) & ~15;
   if (length < 0 || end >= 0xffff0000) fail(OUT_OF_MEMORY);
   const missing = <i32>(end >>> 16) + 1 - memory.size();
-  if (missing > 0 && memory.grow(missing + sparePages) < 0 && memory.grow(missing) < 0) fail(OUT_OF_MEMORY);
+  const spare = min(<i32>(end >>> 17), MOST_SPARE_PAGES);
+  if (missing > 0 && memory.grow(missing + spare) < 0 && memory.grow(missing) < 0) fail(OUT_OF_MEMORY);
   top = <usize>end;
   if (zeroed && start < fresh) memory.fill(start, 0, min(top, fresh) - start);
   fresh = max(fresh, top);
