@@ -4,7 +4,7 @@ import { flagOf } from '../core/options.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { addBlenderCommands } from './blender-commands.ts';
 import { addConvertCommand } from './convert-command.ts';
-import { limitInlining, optimiseKernelsEarly, optimiseLessBesideWorkers } from './engine.ts';
+import { tuneEngine } from './engine.ts';
 import { addGateCommands, removeStaleReport } from './gate-commands.ts';
 import { addLookCommands } from './look-commands.ts';
 import { addMeshEditCommands } from './mesh-edit-commands.ts';
@@ -79,11 +79,6 @@ export async function runProgram(): Promise<void> {
       process.exitCode = EXIT.badInput;
     });
   });
-  optimiseLessBesideWorkers();
-  // V8's baseline compiler is quick, and a background thread optimises the kernels while this one reads the file.
-  const program = createProgram().hook('preAction', (_, command) => {
-    optimiseKernelsEarly();
-    limitInlining(command.name());
-  });
+  const program = createProgram().hook('preAction', (_, command) => tuneEngine(command.name()));
   await runWords(process.argv.slice(2), program);
 }
