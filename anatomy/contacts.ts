@@ -15,7 +15,7 @@ export interface Contact extends SurfacePoint {
   readonly gap: number;
 }
 
-/** As shares of the character's size. */
+/** As fractions of the character's size. */
 export const TOUCH_DISTANCE = 0.005;
 const LAYER_DISTANCE = 0.02;
 

@@ -7,8 +7,8 @@ import type { Analysis } from './analysis.ts';
 import type { Rig } from './rig.ts';
 
 /** By driven joint: the bones whose motion it blends, each with its fraction. */
-function sharesOf({ joints, nodes }: Character, { bones }: Rig): Map<number, Influences> {
-  const shares = new Map<number, Influences>();
+function blendsOf({ joints, nodes }: Character, { bones }: Rig): Map<number, Influences> {
+  const blends = new Map<number, Influences>();
   for (const { index, parent, role } of bones) {
     const { constraint } = nodes[joints[index].node];
     if (!constraint || role !== 'helper' || parent < 0) continue;
@@ -17,15 +17,15 @@ function sharesOf({ joints, nodes }: Character, { bones }: Rig): Map<number, Inf
     const followed =
       constraint.kind === 'rotation' ? source : constraint.kind === 'aim' ? bones[source]?.parent : parent;
     const weight = bones[followed]?.deforms ? constraint.weight : 0;
-    shares.set(
+    blends.set(
       index,
       new Influences()
         .add(parent, 1 - weight)
         .add(followed, weight)
-        .map((value) => value),
+        .dropZeros(),
     );
   }
-  return shares;
+  return blends;
 }
 
 /**
@@ -36,15 +36,15 @@ function sharesOf({ joints, nodes }: Character, { bones }: Rig): Map<number, Inf
 export function withoutDrivenWeights(analysis: Analysis): Analysis {
   const { character, rig } = analysis;
   if (!rig.constraints) return analysis;
-  const shares = sharesOf(character, rig);
+  const blends = blendsOf(character, rig);
   const meshes = character.meshes.map((mesh) => {
-    if (!mesh.weights?.joints.some((joint) => shares.has(joint))) return mesh;
+    if (!mesh.weights?.joints.some((joint) => blends.has(joint))) return mesh;
     const weights = mapWeights(mesh.weights, (row) => {
       for (let i = 0, count = row.count; i < count; i++) {
-        const share = shares.get(row.joints[i]);
-        for (let k = 0; share && k < share.count; k++) row.add(share.joints[k], share.values[k] * row.values[i]);
+        const blend = blends.get(row.joints[i]);
+        for (let k = 0; blend && k < blend.count; k++) row.add(blend.joints[k], blend.values[k] * row.values[i]);
       }
-      row.map((value, joint) => (shares.has(joint) ? 0 : value));
+      row.map((value, joint) => (blends.has(joint) ? 0 : value));
     });
     return { ...mesh, weights };
   });

@@ -6,7 +6,7 @@ import { kernels } from '../kernels/arena.ts';
 import type { Rig } from './rig.ts';
 import { type Plane, reflect } from './skeleton/symmetry.ts';
 
-/** A vertex this near to a reflected one, as a share of the size, is its mirror image. */
+/** A vertex this near to a reflected one, as a fraction of the size, is its mirror image. */
 const MATCH_DISTANCE = 2e-4;
 
 /**

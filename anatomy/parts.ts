@@ -176,6 +176,7 @@ export function findRigidShells(
   types: PartTypes,
   takesPart: (vertex: number) => unknown,
 ): Map<number, number[]> {
+  if (!types.ofVertex.includes(MESH_TYPES.indexOf('rigid'))) return new Map();
   const shells = new Map<number, Set<number>>();
   const { edges } = surface.topology;
   for (let i = 0; i < edges.length; i += 2) {

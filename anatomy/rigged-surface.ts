@@ -17,21 +17,14 @@ export interface RiggedSurface {
   /** For each vertex its exact mirror image, which is itself on the centre line, or -1 where it has none. */
   readonly mirrorMap: Int32Array;
   readonly zones: JointZones;
-  /** Has a worker find the segmentation and the mirror map. Await the function that it returns before reading them. */
+  /** Has a worker find the segmentation. Await the function that it returns before reading that. */
   prefetch?(pool: TaskPool): () => Promise<void>;
 }
 
-/** Finds what `prefetch` promises, as a task for the worker pool. */
-export const READ_SKIN_TASK: Task<
-  Pick<WeldedMesh, 'positions' | 'triangles'> & { readonly rig: Rig; readonly idleBones: readonly number[] },
-  Pick<RiggedSurface, 'segmentation' | 'mirrorMap'>
-> = {
-  name: 'read-skin',
-  run: ({ positions, triangles, rig, idleBones }) => {
-    const surface = new WeldedMesh(describeOriented(positions, triangles));
-    const { segmentation, mirrorMap } = rigSurface(surface, rig, idleBones);
-    return { segmentation, mirrorMap };
-  },
+/** `segmentSkin` as a task for the worker pool. */
+export const SEGMENT_TASK: Task<Pick<WeldedMesh, 'positions' | 'triangles'> & { readonly rig: Rig }, Segmentation> = {
+  name: 'segment-skin',
+  run: ({ positions, triangles, rig }) => segmentSkin(new WeldedMesh(describeOriented(positions, triangles)), rig),
 };
 
 class LazyRiggedSurface implements RiggedSurface {
@@ -45,11 +38,12 @@ class LazyRiggedSurface implements RiggedSurface {
     private readonly idleBones: readonly number[],
   ) {}
 
+  get #activeRig(): Rig {
+    return withIdleBones(this.rig, ({ index }) => this.idleBones.includes(index));
+  }
+
   get segmentation(): Segmentation {
-    this.#segmentation ??= segmentSkin(
-      this.surface,
-      withIdleBones(this.rig, ({ index }) => this.idleBones.includes(index)),
-    );
+    this.#segmentation ??= segmentSkin(this.surface, this.#activeRig);
     return this.#segmentation;
   }
 
@@ -64,13 +58,11 @@ class LazyRiggedSurface implements RiggedSurface {
   }
 
   prefetch(pool: TaskPool): () => Promise<void> {
-    const { surface, rig, idleBones } = this;
-    const input = { positions: surface.positions, triangles: surface.triangles, rig, idleBones };
-    const finish = this.#segmentation ? undefined : startTask(READ_SKIN_TASK, input, pool);
+    const { positions, triangles } = this.surface;
+    const input = { positions, triangles, rig: this.#activeRig };
+    const finish = this.#segmentation ? undefined : startTask(SEGMENT_TASK, input, pool);
     return async (): Promise<void> => {
-      const found = await finish?.();
-      this.#segmentation ??= found?.segmentation;
-      this.#mirrorMap ??= found?.mirrorMap;
+      this.#segmentation ??= await finish?.();
     };
   }
 }

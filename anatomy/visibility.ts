@@ -8,7 +8,7 @@ import { kernels } from '../kernels/arena.ts';
 import { BLIND_VERTEX, SHEET_VERTEX, SOLID_VERTEX } from '../kernels/generated/layout.ts';
 import { MEASURES_VERSION } from './measures-version.ts';
 
-/** Shells smaller than this share of the surface are specks: they hide nothing, and follow the surface round them. */
+/** Shells smaller than this fraction of the surface are specks: they hide nothing, and follow the surface round them. */
 const SPECK_AREA = 2e-5;
 /** A shell with more of its edges than this on a border is a sheet, whose outside cannot be told. */
 const SHEET_OPENNESS = 0.25;

@@ -1,7 +1,7 @@
 import { JointStatistic } from './joint-statistic.ts';
 import type { Posed } from './posed.ts';
 
-/** Curvature is taken over at least this share of the character's size, so that slivers do not decide it. */
+/** Curvature is taken over at least this fraction of the character's size, so that slivers do not decide it. */
 const LEAST_WIDTH = 0.005;
 
 /** How the angle between neighbouring triangles changes: area × angle², and area × (angle / width)². */

@@ -4,7 +4,7 @@ import type { Pose } from '../poses/pose.ts';
 import { Skinner } from '../rig/skinning.ts';
 import { maxInfluenceCount } from '../rig/weights.ts';
 
-/** How far the skin moves from where it should be, as shares of the size, in the pose where it moves most. */
+/** How far the skin moves from where it should be, as fractions of the size, in the pose where it moves most. */
 export interface CutCost {
   worst: number;
   mean: number;

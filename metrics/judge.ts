@@ -9,7 +9,7 @@ import type { Budgets } from '../rig/weights.ts';
 import { observeAtRest } from './findings/at-rest.ts';
 import { withoutMergedBones } from './findings/budget.ts';
 import type { Limits, Rules, Verdict } from './findings/limits.ts';
-import { applyRules, matchesPattern, mayPassLimit } from './findings/limits.ts';
+import { applyRules, canBeError, matchesPattern, mayPassLimit } from './findings/limits.ts';
 import type { Finding } from './findings/verdicts.ts';
 import { groupVerdicts } from './findings/verdicts.ts';
 import type { MeasuredSet } from './pose-results.ts';
@@ -19,8 +19,8 @@ import { surveyWeights } from './weight-survey.ts';
 /** How a character is read, which poses it takes, and the limits that it is held to. */
 export interface JudgeOptions extends AnalysisOptions, PoseOptions, Rules, Work {
   readonly budgets?: Budgets | undefined;
-  /** Do not look for fused limbs, which no weights can mend. */
-  readonly skipFusions?: boolean | undefined;
+  /** At rest, do not look for what can only warn under these limits, such as fused limbs or too few edge loops. */
+  readonly skipWarningCodes?: boolean | undefined;
 }
 
 /** A character's measured poses and its findings. */
@@ -82,7 +82,7 @@ function* judgeInSteps(character: Character, options: JudgeOptions, earlier?: An
     measuredSets.push({ ...measured, observations: measured.observations.filter(isSuspect) });
   }
   const observations = [
-    ...(yield* observeAtRest(analysis, survey, options.skipFusions)),
+    ...(yield* observeAtRest(analysis, survey, (code) => !options.skipWarningCodes || canBeError(code, rules))),
     ...measuredSets.flatMap((trial) => trial.observations),
   ];
   const poses = measuredSets.flatMap((measured) => measured.poses);

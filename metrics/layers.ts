@@ -6,7 +6,7 @@ import type { Posed } from './posed.ts';
 
 /** How far shells that touch at rest move apart in a pose. */
 export interface Slip {
-  /** The RMS over all touching points, as a share of the size. */
+  /** The RMS over all touching points, as a fraction of the size. */
   readonly rms: number;
   /** Sums of area × slip², and the touching area, by joint. */
   readonly tally: JointStatistic;
@@ -51,7 +51,7 @@ export function measurePokeThrough(posed: Posed): JointStatistic {
   return tally;
 }
 
-/** How deep a shell passes through itself at each joint that the pose works, as a share of the size. */
+/** How deep a shell passes through itself at each joint that the pose works, as a fraction of the size. */
 export function measureSelfIntersection(posed: Posed): JointStatistic {
   const { surface, segmentation, rig, deformedMesh } = posed.analysis;
   const { joint: jointOf, radius } = segmentation;

@@ -13,7 +13,7 @@ import { measureCollapse, measureVolume } from './volume.ts';
 import type { WeightSurvey } from './weight-survey.ts';
 import { surveyWeights } from './weight-survey.ts';
 
-/** Lengths are shares of the character's size, areas of its surface and volumes of its volume. Less is better in all. */
+/** Lengths are fractions of the character's size, areas of its surface and volumes of its volume. Less is better in all. */
 export interface PoseMetrics {
   stretchRms: number;
   stretchMax: number;
@@ -97,7 +97,7 @@ export type JointMetrics = Omit<PoseMetrics, 'tornArea' | 'needles' | 'crossDigi
   curvature: number;
 };
 
-/** The same figures for the skin round one joint, as shares of that skin's area and volume. */
+/** The same figures for the skin round one joint, as fractions of that skin's area and volume. */
 export function metricsAtJoint(
   { posed: { analysis }, stretch, lost, collapse, crease, slip, poke, intersection, pinch }: Measurement,
   joint: number,

@@ -4,7 +4,7 @@ import { distanceBetween } from '../core/vector.ts';
 import { JointStatistic } from './joint-statistic.ts';
 import type { Posed } from './posed.ts';
 
-/** An edge is torn when it is this many times its length, and has grown by this share of the character's size. */
+/** An edge is torn when it is this many times its length, and has grown by this fraction of the character's size. */
 const TORN_RATIO = 5;
 const TORN_GROWTH = 0.002;
 /** A triangle with a torn edge is a needle when that edge is this many times its height. */

@@ -148,6 +148,6 @@ function skinDualQuaternion(
  */
 export function packMatrices(matrices: readonly Matrix[]): Float64Array {
   const packed = new Float64Array(16 * matrices.length);
-  for (let i = 0; i < packed.length; i++) packed[i] = matrices[i >> 4][i & 15];
+  for (let joint = 0; joint < matrices.length; joint++) packed.set(matrices[joint], 16 * joint);
   return packed;
 }

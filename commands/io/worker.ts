@@ -6,7 +6,7 @@ import type { Reply } from './pool.ts';
 /** Each task is loaded when it is first asked for, so that a worker starts quickly. */
 const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   'nearest-bones': async () => (await import('../../anatomy/visibility.ts')).NEAREST_BONES_TASK,
-  'read-skin': async () => (await import('../../anatomy/rigged-surface.ts')).READ_SKIN_TASK,
+  'segment-skin': async () => (await import('../../anatomy/rigged-surface.ts')).SEGMENT_TASK,
   'project-onto-proxy': async () => (await import('../../solver/shared/proxy.ts')).PROJECT_TASK,
   'fit-hand': async () => (await import('../../solver/fingers/fit-hand.ts')).FIT_HAND_TASK,
   'check-queue': async () => (await import('../check-queue.ts')).CHECK_QUEUE_TASK,

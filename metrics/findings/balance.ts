@@ -8,7 +8,7 @@ import { groupByKey, neighboursOf } from '../../geometry/topology.ts';
 import { kernels } from '../../kernels/arena.ts';
 import type { Observation } from './observation.ts';
 
-/** Mirror images may differ by this share of their weight. */
+/** Mirror images may differ by this fraction of their weight. */
 const MIRROR_TOLERANCE = 0.25;
 
 /**

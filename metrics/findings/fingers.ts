@@ -51,7 +51,7 @@ function fingerSkins({ rig, segmentation, judged, surface }: Analysis, hand: Han
   });
 }
 
-/** The share of the fingers' weight that other fingers hold. */
+/** The fraction of the fingers' weight that other fingers hold. */
 export function measureFingerBleed(analysis: Analysis): number {
   const { areas } = analysis.surface;
   const skins = analysis.rig.hands.flatMap((hand) => fingerSkins(analysis, hand));
@@ -61,7 +61,7 @@ export function measureFingerBleed(analysis: Analysis): number {
   return bled / (sum(skins.flatMap(({ vertices }) => vertices.map((v) => areas[v]))) || 1);
 }
 
-/** How far along a finger its skin is joined to a neighbour's, as a share of its length. */
+/** How far along a finger its skin is joined to a neighbour's, as a fraction of its length. */
 function webLength(
   { surface, segmentation, rig }: Analysis,
   { axis, vertices, foreign }: FingerSkin,
@@ -70,9 +70,9 @@ function webLength(
   const isFinger = rig.bones.map(({ index, role }) => foreign[index] && digits[index] >= 0 && role !== 'thumb');
   const isOnFinger = (v: number): boolean => isFinger[segmentation.owner[v]];
   const joined = vertices.filter((v) => hasNeighbour(surface.topology, v, isOnFinger));
-  const shares = new Map(joined.map((v) => [v, axis.arcAt(pointAt(surface.positions, v)) / axis.length]));
-  joined.sort((a, b) => (shares.get(b) as number) - (shares.get(a) as number));
-  return { length: Math.min(1, shares.get(joined[0]) ?? 0), vertices: joined };
+  const alongs = new Map(joined.map((v) => [v, axis.arcAt(pointAt(surface.positions, v)) / axis.length]));
+  joined.sort((a, b) => (alongs.get(b) as number) - (alongs.get(a) as number));
+  return { length: Math.min(1, alongs.get(joined[0]) ?? 0), vertices: joined };
 }
 
 function observeFinger(analysis: Analysis, skin: FingerSkin): Observation[] {

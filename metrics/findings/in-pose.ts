@@ -1,13 +1,12 @@
 import { looseKindOf } from '../../anatomy/loose-bones.ts';
 import { isDigit } from '../../anatomy/names.ts';
-import { maxBy, sum } from '../../core/numbers.ts';
+import { indicesWhere, maxBy, sum } from '../../core/numbers.ts';
 import { decompose, degreesOf, IDENTITY, invert, multiply, twistOf } from '../../core/transform.ts';
 import { direction, distance, distanceBetween, pointAt } from '../../core/vector.ts';
 import { counted, percent } from '../../core/wording.ts';
 import { dominantJoint } from '../../rig/weights.ts';
 import type { JointStatistic } from '../joint-statistic.ts';
-import type { Measurement } from '../measure.ts';
-import { metricsAtJoint } from '../measure.ts';
+import { type JointMetrics, type Measurement, metricsAtJoint } from '../measure.ts';
 import type { MeasuredCode } from './kinds.ts';
 import type { Observation } from './observation.ts';
 
@@ -90,65 +89,74 @@ function volumeCode({ posed: { analysis, pose } }: Measurement, joint: number): 
     : 'volume-loss';
 }
 
-function observeJoint(measurement: Measurement, joint: number): Observation[] {
-  const { analysis } = measurement.posed;
-  const { name, parent, head, role } = analysis.rig.bones[joint];
-  const figures = metricsAtJoint(measurement, joint);
-  const bones = parent >= 0 ? [joint, parent] : [joint];
-  const at = (
-    code: MeasuredCode,
-    value: number,
-    { peakVertices }: JointStatistic,
-    message: string,
-    displacement?: number,
-  ): Observation[] =>
-    value > 0 && peakVertices[joint] >= 0
-      ? [{ code, value, bones, vertices: [peakVertices[joint]], message, displacement }]
-      : [];
-  const narrowing = (figures.pinch * analysis.zones.radius[joint]) / analysis.surface.size;
+function atJoint({ posed }: Measurement, joint: number, vertex: number): Pick<Observation, 'bones' | 'vertices'> {
+  const { parent } = posed.analysis.rig.bones[joint];
+  return { bones: parent >= 0 ? [joint, parent] : [joint], vertices: [vertex] };
+}
+
+function observeVolume(measurement: Measurement, joint: number, figures: JointMetrics): Observation[] {
+  const { surface, rig, zones } = measurement.posed.analysis;
+  const bone = rig.bones[joint];
+  const collapsed = measurement.collapse.tally.peakVertices[joint];
+  const vertex = collapsed < 0 ? measurement.stretch.tally.peakVertices[joint] : collapsed;
+  if (!(figures.volumeLoss > 0.01) || vertex < 0) return [];
+  const isNear = collapsed < 0 || distance(pointAt(surface.positions, vertex), bone.head) < 0.25 * surface.size;
+  // A bone of cloth or hair lies in its sheet, which has no volume to lose.
+  if (!isNear || (rig.measuresVersion >= 2 && looseKindOf(bone) !== undefined)) return [];
   const code = volumeCode(measurement, joint);
   // A digit's first joints lie in the palm, which has no radius to lose.
   const pinch =
-    code === 'twist-collapse' && analysis.rig.measuresVersion >= 2 && !isDigit(role) ? figures.pinch : undefined;
-  const poked = measurement.poke.sums[joint] / analysis.area;
-  const worst = measurement.collapse.tally.peakVertices[joint];
-  const nearJoint =
-    worst < 0 || distance(pointAt(analysis.surface.positions, worst), head) < 0.25 * analysis.surface.size;
-  // A bone of cloth or hair lies in its sheet, which has no volume to lose.
-  const isInSheet = analysis.rig.measuresVersion >= 2 && looseKindOf(analysis.rig.bones[joint]) !== undefined;
+    code === 'twist-collapse' && rig.measuresVersion >= 2 && !isDigit(bone.role) ? figures.pinch : undefined;
+  const narrowest = pinch ? `, and ${percent(pinch)} of its radius where it is narrowest` : '';
   return [
-    ...(nearJoint && !isInSheet && figures.volumeLoss > 0.01
-      ? at(
-          code,
-          figures.volumeLoss,
-          worst < 0 ? measurement.stretch.tally : measurement.collapse.tally,
-          `The skin round ${name} loses ${percent(Math.min(1, figures.volumeLoss))} of its volume${pinch ? `, and ${percent(pinch)} of its radius where it is narrowest` : ''}.`,
-          narrowing || undefined,
-        ).map((observation) => ({ ...observation, pinch }))
-      : []),
-    ...at('crease', figures.curvature, measurement.crease.curvature, `The skin round ${name} creases sharply.`),
-    ...at(
-      'shell-gap',
-      figures.slip,
-      measurement.slip.tally,
-      `Pieces that touch near ${name} part by ${percent(figures.slip)} of the character's size.`,
-      measurement.slip.tally.peaks[joint],
-    ),
-    ...at(
-      'poke-through',
-      poked,
-      measurement.poke,
-      `Near ${name}, ${percent(poked)} of the surface comes out through the layer over it.`,
-      measurement.poke.peaks[joint],
-    ),
-    ...at(
-      'self-intersection',
-      figures.selfIntersection,
-      measurement.intersection,
-      `The skin at ${name} passes through itself by ${percent(figures.selfIntersection)} of the character's size.`,
-      figures.selfIntersection,
-    ),
+    {
+      code,
+      value: figures.volumeLoss,
+      ...atJoint(measurement, joint, vertex),
+      message: `The skin round ${bone.name} loses ${percent(Math.min(1, figures.volumeLoss))} of its volume${narrowest}.`,
+      displacement: (figures.pinch * zones.radius[joint]) / surface.size || undefined,
+      pinch,
+    },
   ];
+}
+
+function observeJoint(measurement: Measurement, joint: number): Observation[] {
+  const { posed, crease, slip, poke, intersection } = measurement;
+  const { name } = posed.analysis.rig.bones[joint];
+  const figures = metricsAtJoint(measurement, joint);
+  const observations = observeVolume(measurement, joint, figures);
+  const add = (
+    code: MeasuredCode,
+    value: number,
+    { peakVertices, peaks }: JointStatistic,
+    describe: (amount: string) => string,
+  ): void => {
+    if (!(value > 0) || peakVertices[joint] < 0) return;
+    // The peak of a crease is a curvature, and those of the others are distances.
+    const displacement = code === 'crease' ? undefined : peaks[joint];
+    const { bones, vertices } = atJoint(measurement, joint, peakVertices[joint]);
+    observations.push({ code, value, bones, vertices, message: describe(percent(value)), displacement });
+  };
+  add('crease', figures.curvature, crease.curvature, () => `The skin round ${name} creases sharply.`);
+  add(
+    'shell-gap',
+    figures.slip,
+    slip.tally,
+    (gap) => `Pieces that touch near ${name} part by ${gap} of the character's size.`,
+  );
+  add(
+    'poke-through',
+    poke.sums[joint] / posed.analysis.area,
+    poke,
+    (area) => `Near ${name}, ${area} of the surface comes out through the layer over it.`,
+  );
+  add(
+    'self-intersection',
+    figures.selfIntersection,
+    intersection,
+    (depth) => `The skin at ${name} passes through itself by ${depth} of the character's size.`,
+  );
+  return observations;
 }
 
 /**
@@ -157,14 +165,15 @@ function observeJoint(measurement: Measurement, joint: number): Observation[] {
  */
 export function observePose(measurement: Measurement): Observation[] {
   const { analysis, pose } = measurement.posed;
-  const joints = [...analysis.jointAreas.entries()].filter(
-    ([joint, area]) =>
-      area > LEAST_JOINT_AREA * analysis.area &&
+  const joints = indicesWhere(
+    analysis.rig.bones.length,
+    (joint) =>
+      analysis.jointAreas[joint] > LEAST_JOINT_AREA * analysis.area &&
       (measurement.stretch.tally.sums[joint] > 0 || measurement.slip.tally.sums[joint] > 0),
   );
   return [
     ...observeTears(measurement),
     ...observeRigid(measurement),
-    ...joints.flatMap(([joint]) => observeJoint(measurement, joint)),
+    ...joints.flatMap((joint) => observeJoint(measurement, joint)),
   ].map((observation) => ({ ...observation, pose: pose.name }));
 }

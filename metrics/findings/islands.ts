@@ -25,9 +25,9 @@ export interface Island {
   /** The highest first. */
   readonly vertices: number[];
   readonly heights: number[];
-  /** Height times area, as a share of the surface. */
+  /** Height times area, as a fraction of the surface. */
   readonly amount: number;
-  /** How much farther it is from the bone than from its own, as a share of the size. */
+  /** How much farther it is from the bone than from its own, as a fraction of the size. */
   readonly remoteness: number;
 }
 

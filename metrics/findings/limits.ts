@@ -157,14 +157,20 @@ function isInScope(analysis: Analysis, scope: Scope, observation: Observation, p
   );
 }
 
-/** The lowest limit that any rule could put on a code. */
-function lowestLimit(code: MeasuredCode, rules: Rules): number {
+/** The lowest limit that any rule could put on a code at some severities. */
+function lowestLimit(code: MeasuredCode, rules: Rules, levels: readonly Severity[] = ['warning', 'error']): number {
   const all = [kindOf(code), rules.limits?.[code], ...(rules.overrides ?? []).map(({ limits }) => limits[code])];
   return Math.min(
-    ...all.flatMap((limit) =>
-      typeof limit === 'number' ? [limit] : [limit?.warning ?? Infinity, limit?.error ?? Infinity],
-    ),
+    ...all.flatMap((limit) => (typeof limit === 'number' ? limit : levels.map((level) => limit?.[level] ?? Infinity))),
   );
+}
+
+/**
+ * Whether the defaults or some rule can make an error of a code.
+ * @example canBeError('asymmetry', {}); // false
+ */
+export function canBeError(code: MeasuredCode, rules: Rules): boolean {
+  return lowestLimit(code, rules, ['error']) < Infinity;
 }
 
 /**

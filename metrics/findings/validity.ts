@@ -22,12 +22,6 @@ import { observeBindPose } from './bind-pose.ts';
 import type { Observation } from './observation.ts';
 import { observeStoredSkin } from './stored-skin.ts';
 
-/** Each vertex once, in the order of the list. */
-function distinct(vertices: readonly number[], vertexCount: number): number[] {
-  const counts = new Uint32Array(vertices.length > 0 ? vertexCount : 0);
-  return vertices.filter((vertex) => counts[vertex]++ === 0);
-}
-
 function observeMesh(
   { surface, segmentation, rig }: Analysis,
   { name, exactSums }: Mesh,
@@ -36,10 +30,7 @@ function observeMesh(
 ): Observation[] {
   const welded = verticesOfMesh(surface, mesh);
   const about = (copies: readonly number[]): Pick<Observation, 'vertices' | 'bones' | 'mesh'> => ({
-    vertices: distinct(
-      copies.map((copy) => welded[copy]),
-      surface.vertexCount,
-    ),
+    vertices: [...new Set(copies.map((copy) => welded[copy]))],
     bones: copies.length > 0 ? [segmentation.owner[welded[copies[0]]]] : [],
     mesh,
   });

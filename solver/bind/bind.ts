@@ -22,8 +22,8 @@ import { adoptSkeleton, notesOnReplacing } from '../../rig/adopt-skeleton.ts';
 import { type Character, vertexCountOf } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
 import { farPieceNote, scatterWeights } from '../../rig/surface.ts';
-import { joinWeights, limitWeights, pickWeights } from '../../rig/weight-sets.ts';
-import { buildWeights } from '../../rig/weights.ts';
+import { limitWeights, pickWeights, replaceWeights } from '../../rig/weight-sets.ts';
+import { buildWeights, type Weights } from '../../rig/weights.ts';
 import type { MergedBone } from './bone-budget.ts';
 import { followKept, weightsOfMeshes } from './kept-meshes.ts';
 import { hasLocks, restoreLocked, scopeOfLocks } from './locks.ts';
@@ -118,6 +118,51 @@ function jointForStrayMesh({ meshes }: Character, rig: Rig, mesh: number): numbe
   return maxBy(deformingBones(rig), ({ head }) => -(bvh.nearest(head)?.distance ?? 0))?.index ?? 0;
 }
 
+/** The meshes that are solved together: those that are bound, and those beside them that occlude or are layers. */
+function meshesInSolve(
+  { character, surface }: Analysis,
+  plan: readonly MeshOutcome[],
+  { include }: BindValues,
+): number[] {
+  return indicesWhere(plan.length, (mesh) => {
+    const { outcome, type } = plan[mesh];
+    if (surface.strayMeshes.includes(mesh) || outcome === 'carried') return false;
+    return outcome !== 'skipped' || (include && type !== 'skip' && character.meshes[mesh].parentJoint === undefined);
+  });
+}
+
+function verticesOfMeshes(surface: Surface, meshes: readonly number[]): Uint32Array {
+  const isAll = meshes.length === surface.meshStart.length - 1;
+  const isMember = new Uint8Array(surface.vertexCount).fill(Number(isAll));
+  if (!isAll) for (const mesh of meshes) for (const v of verticesOfMesh(surface, mesh)) isMember[v] = 1;
+  return indicesOfKeys(isMember, [false, true]);
+}
+
+/** Weights for the whole surface from those of its `members`. Each other mesh goes with one joint. */
+function withOtherMeshes(analysis: Analysis, members: Uint32Array, solved: Weights): Weights {
+  const { character, surface, rig } = analysis;
+  if (members.length === surface.vertexCount) return solved;
+  const ofMeshes = buildWeights(character.meshes.length, (row, mesh) =>
+    row.add(surface.strayMeshes.includes(mesh) ? jointForStrayMesh(character, rig, mesh) : 0, 1),
+  );
+  return replaceWeights(pickWeights(ofMeshes, surface.meshOf), members, solved);
+}
+
+function notesOnBind({ character, surface, rig }: Analysis, settings: BindValues, failure?: string): string[] {
+  const notes: string[] = [];
+  if (failure !== undefined)
+    notes.push(`The ${settings.method} method failed (${failure}), so the envelope method was used.`);
+  if (gapBetween(surface.bounds, boundsOf(deformingBones(rig).flatMap(({ head }) => head))) > 0)
+    notes.push(
+      'The skeleton and the mesh do not overlap, so the weights will be poor. Check their scale and position.',
+    );
+  if (settings.preserveVolume)
+    notes.push(
+      'glTF has no field for dual-quaternion skinning: the choice is kept in "extras", and has to be switched on in the engine.',
+    );
+  return [...notes, ...surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name))];
+}
+
 /**
  * The analysis of a character as a bind with these settings reads it.
  * @example const analysis = analyseForBind(character, parseBindOptions(options), options);
@@ -167,23 +212,13 @@ export async function bindAnalysed(
   const { surface } = analysis;
   await yieldToSignal(work);
   beginStage(work, 'reading the skeleton', 0);
-  const { rig, types } = analysis;
+  // Reading the skeleton refuses a character that has none, before its meshes are looked at.
+  void analysis.rig;
+  const { types } = analysis;
   const plan = planMeshes(character, surface, types, settings);
   const scope = hasLocks(settings) ? scopeOfLocks(analysis, settings) : undefined;
-  const takesPart = plan.map(
-    ({ outcome }, mesh) =>
-      !surface.strayMeshes.includes(mesh) &&
-      (outcome === 'bound' ||
-        outcome === 'kept' ||
-        (settings.include &&
-          outcome === 'skipped' &&
-          plan[mesh].type !== 'skip' &&
-          character.meshes[mesh].parentJoint === undefined)),
-  );
-  const solvedFor = new Uint8Array(surface.vertexCount).fill(takesPart.every(Boolean) ? 1 : 0);
-  for (const mesh of indicesWhere(plan.length, (index) => takesPart[index] && !takesPart.every(Boolean)))
-    for (const v of verticesOfMesh(surface, mesh)) solvedFor[v] = 1;
-  const members = indicesOfKeys(solvedFor, [false, true]);
+  const meshes = meshesInSolve(analysis, plan, settings);
+  const members = verticesOfMeshes(surface, meshes);
   const typeOf = typeOfVertices(types);
   const { weights, failure } = await solveByMethod(
     riggedPart(analysis, members),
@@ -199,25 +234,9 @@ export async function bindAnalysed(
 
   await yieldToSignal(work);
   beginStage(work, 'limiting', 0.95);
-  const carriers = new Map(surface.strayMeshes.map((mesh) => [mesh, jointForStrayMesh(character, rig, mesh)]));
-  const limited = limitWeights(weights, settings.maxInfluences);
-  const rowOf = (v: number): number => (solvedFor[v] ? local++ : members.length + surface.meshOf[v]);
-  let local = 0;
-  const welded =
-    members.length === surface.vertexCount
-      ? limited
-      : pickWeights(
-          joinWeights(
-            limited,
-            buildWeights(plan.length, (row, mesh) => row.add(carriers.get(mesh) ?? 0, 1)),
-          ),
-          surface.meshOf.map((_, v) => rowOf(v)),
-        );
+  const welded = withOtherMeshes(analysis, members, limitWeights(weights, settings.maxInfluences));
   const partlySkipped = types.ofVertex.includes(MESH_TYPES.indexOf('skip'));
-  const kept = indicesWhere(
-    plan.length,
-    (mesh) => takesPart[mesh] && plan[mesh].outcome !== 'bound' && character.meshes[mesh].weights,
-  );
+  const kept = meshes.filter((mesh) => plan[mesh].outcome !== 'bound' && character.meshes[mesh].weights);
   const joined =
     kept.length > 0 && settings.method !== 'blank'
       ? followKept(
@@ -235,7 +254,6 @@ export async function bindAnalysed(
     (_, mesh) => plan[mesh].outcome === 'bound',
     partlySkipped ? (v) => typeAt(types, v) !== 'skip' : undefined,
   );
-  const apart = gapBetween(surface.bounds, boundsOf(deformingBones(rig).flatMap(({ head }) => head))) > 0;
   return {
     ...bound,
     meshes: scope ? restoreLocked(scope, bound, settings.maxInfluences) : bound.meshes,
@@ -248,20 +266,7 @@ export async function bindAnalysed(
     outcomes: plan.map((entry) =>
       entry.outcome === 'bound' ? { ...entry, method: failure === undefined ? settings.method : 'envelope' } : entry,
     ),
-    notes: [
-      ...(failure === undefined
-        ? []
-        : [`The ${settings.method} method failed (${failure}), so the envelope method was used.`]),
-      ...(apart
-        ? ['The skeleton and the mesh do not overlap, so the weights will be poor. Check their scale and position.']
-        : []),
-      ...(settings.preserveVolume
-        ? [
-            'glTF has no field for dual-quaternion skinning: the choice is kept in "extras", and has to be switched on in the engine.',
-          ]
-        : []),
-      ...surface.strayMeshes.map((mesh) => farPieceNote(character.meshes[mesh].name)),
-    ],
+    notes: notesOnBind(analysis, settings, failure),
   };
 }
 

@@ -32,7 +32,7 @@ export function envelopeWeights(rigged: RiggedSurface): Weights {
         Math.max(0, 1 - (outside[i] - least) / (FALLOFF * radii[slot])) ** 2 * Math.max(fade, 1e-6),
       );
     });
-    row.map((value) => value).normalize();
+    row.dropZeros().normalize();
   });
 }
 

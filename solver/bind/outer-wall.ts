@@ -22,6 +22,6 @@ export async function solveOuterWall(
   return buildWeights(lining.length, (row, v) => {
     if (!lining[v]) return row.addVertex(weights, next++);
     const hit = bvh.nearest(pointAt(rigged.surface.positions, v));
-    return hit ? addInterpolated(row, weights, triangles, hit).map((value) => value) : row.addVertex(weights, 0);
+    return hit ? addInterpolated(row, weights, triangles, hit).dropZeros() : row.addVertex(weights, 0);
   });
 }

@@ -124,7 +124,7 @@ function weightsByArcLength(region: HandRegion, rig: Rig, hand: Hand, old: Weigh
     addChain(row, axis, arc, JOINT_BLEND * along, ramp * (1 - given));
     for (const { neighbour, weight } of webs[v])
       addChain(row, axes[neighbour], axes[neighbour].arcAt(point), JOINT_BLEND * along, ramp * weight);
-    row.map((value) => value).normalize();
+    row.dropZeros().normalize();
   });
   const passes = clamp(Math.round((3 * along) ** 2 / (surface.totalArea / surface.vertexCount)), 0, 6);
   const inner = (v: number): boolean =>

@@ -1,13 +1,31 @@
+import { mirrorPlane } from '../../anatomy/mirror-map.ts';
 import type { Rig } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
+import { reflect } from '../../anatomy/skeleton/symmetry.ts';
+import { pointAt } from '../../core/vector.ts';
+import { spreadIndices } from '../../geometry/overlap.ts';
 import { type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
 import { evenSides, swapSides } from '../cleanup/mirror.ts';
+
+/** A few samples spare a scan or a generated mesh, which is one shell, the search for every vertex's image. */
+function hasMirroredSamples({ surface, rig }: RiggedSurface): boolean {
+  if (surface.shells.length > 1) return true;
+  const samples = spreadIndices(surface.vertexCount, 64);
+  const isMirrored = (v: number): boolean => {
+    const image = reflect(pointAt(surface.positions, v), mirrorPlane(rig));
+    return surface.bvh.nearest(image, { far: 5e-4 * rig.size }) !== undefined;
+  };
+  return samples.filter(isMirrored).length > 0.7 * samples.length;
+}
 
 /**
  * The mirror image of each vertex on the shells that are over 90% mirrored, and -1 elsewhere.
  * @example const images = mirrorImages(rigged);
  */
-export function mirrorImages({ surface, mirrorMap }: RiggedSurface): Int32Array {
+export function mirrorImages(rigged: RiggedSurface): Int32Array {
+  const { surface } = rigged;
+  if (!hasMirroredSamples(rigged)) return new Int32Array(surface.vertexCount).fill(-1);
+  const { mirrorMap } = rigged;
   const paired = surface.shells.map(() => 0);
   for (let v = 0; v < mirrorMap.length; v++) if (mirrorMap[v] >= 0) paired[surface.shellOf[v]]++;
   const counts = (v: number): boolean =>

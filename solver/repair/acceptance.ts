@@ -8,7 +8,7 @@ import type { Severity, Verdict } from '../../metrics/findings/limits.ts';
 import type { Judgement } from '../../metrics/judge.ts';
 import { displacementOf } from '../../metrics/misweights.ts';
 
-/** A finding that stays has improved when it falls to this share, and another has grown when it rises by this one. */
+/** A finding that stays has improved when it falls to this fraction, and another has grown when it rises by this one. */
 const IMPROVED = 0.7;
 
 const GROWN = 1.02;

@@ -17,7 +17,7 @@ const UNBOUND_FROM = 0.1;
 const SAMPLES = 48;
 
 /** Faults in the weights show without posing, which would take longer than making them. */
-export const AT_REST = { poses: [], clips: false, skipFusions: true } as const satisfies JudgeOptions;
+export const AT_REST = { poses: [], clips: false, skipWarningCodes: true } as const satisfies JudgeOptions;
 
 const isFault = ({ code, severity, accepted }: Pick<Finding | Verdict, 'code' | 'severity' | 'accepted'>): boolean =>
   severity === 'error' && accepted === undefined && kindOf(code as MeasuredCode).category === 'cause';

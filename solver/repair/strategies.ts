@@ -196,11 +196,11 @@ class Mender {
     return new Map(reached.map((v) => [v, smoothstep(reach, 0.4 * reach, distances[v])]));
   }
 
-  private blendIn(shares: ReadonlyMap<number, number>, weights: Weights): Character {
-    return this.change(new Set(shares.keys()), (row, v) =>
+  private blendIn(fractions: ReadonlyMap<number, number>, weights: Weights): Character {
+    return this.change(new Set(fractions.keys()), (row, v) =>
       row
-        .normalize(1 - (shares.get(v) as number))
-        .addVertex(weights, v, shares.get(v))
+        .normalize(1 - (fractions.get(v) as number))
+        .addVertex(weights, v, fractions.get(v))
         .map((value) => (value < 1e-3 ? 0 : value)),
     );
   }

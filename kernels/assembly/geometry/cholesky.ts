@@ -107,13 +107,13 @@ function eliminate<T>(panel: usize, width: i32, height: i32, from: i32, column: 
   if (!(square > 0)) return false;
   pivots[unknown] = 1 / sqrt(square);
   const inverse = v128.splat<T>(<T>pivots[unknown]);
-  const share = v128.splat<T>(<T>(rowSum * pivots[unknown]));
+  const passedOn = v128.splat<T>(<T>(rowSum * pivots[unknown]));
   for (let row = top; row < height; row += lanes<T>()) {
     const at = own + rowOffset<T>(row, width);
     const value = flushed<T>(v128.mul<T>(v128.load(at), inverse), <T>(sizeof<T>() == 4 ? 1e-15 : 1e-150));
     v128.store(at, value);
     const taken = gathered + row * sizeof<T>();
-    v128.store(taken, addProduct<T>(v128.load(taken), value, share));
+    v128.store(taken, addProduct<T>(v128.load(taken), value, passedOn));
   }
   return true;
 }

@@ -1,7 +1,9 @@
 import { Doubles, Ints, uninitialised, withCapacity, zeros } from '../runtime/list';
 import { factorSupernode, panelOf, solveEight, startFactor } from './cholesky';
 import { countingSort } from './groups';
+import { MatrixArrays } from './laplacian';
 import { columnOffset, rowOffset, STRIP } from './panels';
+import { SymbolicFactorArrays } from './symbolic-factor';
 
 /** A sparse matrix in coordinate (COO) form. */
 @unmanaged
@@ -11,33 +13,24 @@ export class TripletArrays {
   values!: Doubles;
 }
 
-function solveIn<T>(
-  offsets: Ints,
-  neighbours: Ints,
-  diagonal: Doubles,
-  values: Doubles,
-  order: Ints,
-  inverseOrder: Ints,
-  supernodeStart: Ints,
-  supernodeOf: Ints,
-  rowStart: Ints,
-  rows: Ints,
-  panelStart: Ints,
-  rhsRows: Ints,
-  rhsColumns: Ints,
-  rhsValues: Doubles,
-  floor: f64,
-): TripletArrays | null {
-  const supernodeCount = supernodeStart.length - 1;
+/** Assembles and factorises the matrix, supernode by supernode. Returns false unless it is positive definite. */
+function factorise<T>(matrix: MatrixArrays, symbolic: SymbolicFactorArrays): bool {
+  const offsets = matrix.offsets;
+  const values = matrix.values;
+  const order = symbolic.order;
+  const inverseOrder = symbolic.inverseOrder;
+  const supernodeStart = symbolic.supernodeStart;
+  const rowStart = symbolic.rowStart;
+  const rows = symbolic.rows;
   const rowSums = uninitialised<f64>(order.length);
   for (let unknown = 0; unknown < order.length; unknown++) {
     let sum = 0.0;
     for (let i = offsets[unknown]; i < offsets[unknown + 1]; i++) sum += values[i];
-    rowSums[inverseOrder[unknown]] = diagonal[unknown] + sum;
+    rowSums[inverseOrder[unknown]] = matrix.diagonal[unknown] + sum;
   }
-  startFactor<T>(supernodeStart, rowStart, rows, panelStart, supernodeOf, rowSums);
+  startFactor<T>(supernodeStart, rowStart, rows, symbolic.panelStart, symbolic.supernodeOf, rowSums);
   const rowInPanel = uninitialised<i32>(order.length);
-  for (let supernode = 0; supernode < supernodeCount; supernode++) {
+  for (let supernode = 0; supernode + 1 < supernodeStart.length; supernode++) {
     const first = supernodeStart[supernode];
     const width = supernodeStart[supernode + 1] - first;
     for (let i = 0; i < width; i++) rowInPanel[first + i] = i;
@@ -47,19 +40,26 @@ function solveIn<T>(
       const unknown = order[first + column];
       const top = panelOf<T>(supernode) + columnOffset<T>(column);
       for (let i = offsets[unknown]; i < offsets[unknown + 1]; i++) {
-        const row = inverseOrder[neighbours[i]];
+        const row = inverseOrder[matrix.neighbours[i]];
         if (row <= first + column) continue;
         const at = top + rowOffset<T>(rowInPanel[row], width);
         store<T>(at, load<T>(at) + <T>values[i]);
       }
     }
-    if (!factorSupernode<T>(supernode)) return null;
+    if (!factorSupernode<T>(supernode)) return false;
   }
+  return true;
+}
 
-  const groupOf = uninitialised<i32>(rhsColumns.length);
+/** Solves with the factor that `factorise` left, for eight right-hand sides at a time. */
+function solveAll<T>(symbolic: SymbolicFactorArrays, rhs: TripletArrays, floor: f64): TripletArrays {
+  const order = symbolic.order;
+  const supernodeStart = symbolic.supernodeStart;
+  const supernodeCount = supernodeStart.length - 1;
+  const groupOf = uninitialised<i32>(rhs.columns.length);
   let groupCount = 0;
-  for (let i = 0; i < rhsColumns.length; i++) {
-    groupOf[i] = rhsColumns[i] / STRIP;
+  for (let i = 0; i < rhs.columns.length; i++) {
+    groupOf[i] = rhs.columns[i] / STRIP;
     groupCount = max(groupCount, groupOf[i] + 1);
   }
   const groupStart = zeros<i32>(groupCount + 1);
@@ -73,9 +73,9 @@ function solveIn<T>(
   for (let group = 0; group < groupCount; group++) {
     if (groupStart[group] == groupStart[group + 1]) continue;
     for (let i = groupStart[group]; i < groupStart[group + 1]; i++) {
-      const permuted = inverseOrder[rhsRows[entries[i]]];
-      work[STRIP * permuted + (rhsColumns[entries[i]] % STRIP)] += <T>rhsValues[entries[i]];
-      active[supernodeOf[permuted]] = 1;
+      const permuted = symbolic.inverseOrder[rhs.rows[entries[i]]];
+      work[STRIP * permuted + (rhs.columns[entries[i]] % STRIP)] += <T>rhs.values[entries[i]];
+      active[symbolic.supernodeOf[permuted]] = 1;
     }
     solveEight<T>(work, active, <T>(floor / 8));
     for (let supernode = 0; supernode < supernodeCount; supernode++) {
@@ -122,39 +122,17 @@ export function solveSparse(
   floor: f64,
   inSinglePrecision: bool,
 ): TripletArrays | null {
-  return inSinglePrecision
-    ? solveIn<f32>(
-        offsets,
-        neighbours,
-        diagonal,
-        values,
-        order,
-        inverseOrder,
-        supernodeStart,
-        supernodeOf,
-        rowStart,
-        rows,
-        panelStart,
-        rhsRows,
-        rhsColumns,
-        rhsValues,
-        floor,
-      )
-    : solveIn<f64>(
-        offsets,
-        neighbours,
-        diagonal,
-        values,
-        order,
-        inverseOrder,
-        supernodeStart,
-        supernodeOf,
-        rowStart,
-        rows,
-        panelStart,
-        rhsRows,
-        rhsColumns,
-        rhsValues,
-        floor,
-      );
+  const matrix: MatrixArrays = { offsets, neighbours, diagonal, values };
+  const symbolic: SymbolicFactorArrays = {
+    order,
+    inverseOrder,
+    supernodeStart,
+    supernodeOf,
+    rowStart,
+    rows,
+    panelStart,
+  };
+  const rhs: TripletArrays = { rows: rhsRows, columns: rhsColumns, values: rhsValues };
+  if (inSinglePrecision) return factorise<f32>(matrix, symbolic) ? solveAll<f32>(symbolic, rhs, floor) : null;
+  return factorise<f64>(matrix, symbolic) ? solveAll<f64>(symbolic, rhs, floor) : null;
 }
