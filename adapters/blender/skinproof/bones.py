@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Context, EditBone, Object
 from mathutils import Vector
 
-from .characters import activate, set_mode
+from .characters import activate, is_linked, selected_objects, set_mode
 from .errors import UserError
 
 
@@ -23,12 +23,12 @@ def new_armature(context: Context, name: str) -> Object:
 @contextmanager
 def editing(context: Context, armature: Object) -> Iterator[Any]:
     """Gives the edit bones of an armature, and then puts back the selection and the mode."""
-    if any(block.library or block.override_library for block in (armature, armature.data)):
+    if is_linked(armature):
         raise UserError(f'"{armature.name}" is linked from another file, so no bone can be added. Make it local.')
     objects = context.view_layer.objects
     if armature.name not in objects:
         raise UserError(f'"{armature.name}" is in a collection that is switched off. Switch it on.')
-    active, selected = objects.active, [item for item in objects if item and item.select_get()]
+    active, selected = objects.active, selected_objects(context)
     mode = active.mode if active else "OBJECT"
     hidden, disabled, mirrors = armature.hide_get(), armature.hide_viewport, armature.data.use_mirror_x
     set_mode(context, "OBJECT")

@@ -12,6 +12,12 @@ from mathutils import Vector
 # The custom property by which the stand-in that shows a finding's pose names the artist's armature.
 STANDS_FOR = "skinproof_stands_for"
 
+# In sizes of the skeleton: how far outside its bounds the centre of one of its meshes may lie, how far such a mesh
+# must rise above its lowest joint, which a floor does not, and how large it may be, which a backdrop exceeds.
+MOST_OFFSET = 0.25
+LEAST_RISE = 0.01
+MOST_EXTENT = 4
+
 
 def armature_modifier(mesh: Object) -> Optional[bpy.types.Modifier]:
     return next((each for each in mesh.modifiers if each.type == "ARMATURE" and each.object), None)
@@ -50,9 +56,14 @@ def deform_groups(mesh: Object, armature: Object) -> list[bpy.types.VertexGroup]
     return [group for group in mesh.vertex_groups if group.name in bones and bones[group.name].use_deform]
 
 
+def is_linked(item: Object) -> bool:
+    """Whether an object or its data comes from another file, also through an override."""
+    return any(block.library or block.override_library for block in (item, item.data))
+
+
 def why_read_only(mesh: Object, armature: Optional[Object]) -> str:
     """Why the groups of a mesh may not be changed, or the empty string."""
-    if any(block.library or block.override_library for block in (mesh, mesh.data)):
+    if is_linked(mesh):
         return "It is linked from another file. Change it there, or make it local."
     if mesh.data.users - mesh.data.use_fake_user > 1:
         twin = next((other for other in bpy.data.objects if other.data == mesh.data and other != mesh), None)
@@ -67,13 +78,14 @@ def _bounds(points: list[Vector]) -> tuple[Vector, Vector]:
     return Vector(map(min, zip(*points))), Vector(map(max, zip(*points)))
 
 
-def _stands_in(mesh: Object, low: Vector, high: Vector) -> bool:
-    """Whether a mesh is about a skeleton's bounds. A floor, a backdrop and a prop that lies aside are not."""
+def _is_around(mesh: Object, low: Vector, high: Vector) -> bool:
+    """Whether a mesh lies around a skeleton's bounds. A floor, a backdrop and a prop that lies aside do not."""
     size = max(high - low)
     own_low, own_high = _bounds([mesh.matrix_world @ Vector(corner) for corner in mesh.bound_box])
     centre = (own_low + own_high) / 2
-    is_near = all(low[axis] - size / 4 <= centre[axis] <= high[axis] + size / 4 for axis in range(3))
-    return bool(is_near and own_high.z > low.z + size / 100 and max(own_high - own_low) < 4 * size)
+    margin = MOST_OFFSET * size
+    is_near = all(low[axis] - margin <= centre[axis] <= high[axis] + margin for axis in range(3))
+    return bool(is_near and own_high.z > low.z + LEAST_RISE * size and max(own_high - own_low) < MOST_EXTENT * size)
 
 
 def has_faces(item: Object) -> bool:
@@ -81,7 +93,7 @@ def has_faces(item: Object) -> bool:
 
 
 def meshes_of(scene: Scene, armature: Optional[Object]) -> list[Object]:
-    """By name: the meshes that belong to an armature, and the visible ones that stand about it and belong to none."""
+    """By name: the meshes that belong to an armature, and the visible ones that lie around it and belong to none."""
     widgets = {
         bone.custom_shape for rig in scene.objects if rig.type == "ARMATURE" and rig.pose for bone in rig.pose.bones
     }
@@ -95,7 +107,7 @@ def meshes_of(scene: Scene, armature: Optional[Object]) -> list[Object]:
         if mesh in widgets or mesh.hide_render or not mesh.visible_get():
             return False
         owner = armature_of(mesh)
-        return bool(owner == armature if owner else bounds is None or _stands_in(mesh, *bounds))
+        return bool(owner == armature if owner else bounds is None or _is_around(mesh, *bounds))
 
     return sorted((item for item in scene.objects if has_faces(item) and belongs(item)), key=attrgetter("name"))
 
@@ -112,11 +124,14 @@ def main_armature(scene: Scene) -> tuple[Optional[Object], list[Object]]:
     return next(iter(armatures), None), [other for other in armatures[1:] if counts[other] > 0]
 
 
+def selected_objects(context: Context) -> list[Object]:
+    return [item for item in context.view_layer.objects if item and item.select_get()]
+
+
 def activate(context: Context, item: Object) -> None:
     """Makes an object the active one, and the only one that is selected."""
-    for other in context.view_layer.objects:
-        if other and other.select_get():
-            other.select_set(False)
+    for other in selected_objects(context):
+        other.select_set(False)
     item.select_set(True)
     context.view_layer.objects.active = item
 

@@ -113,7 +113,7 @@ class LeaveFinding(Operator):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        return session.run is None and review.stand_in() is not None
+        return session.run is None and review.find_stand_in() is not None
 
     def execute(self, context: Context) -> set[str]:
         review.leave(context)

@@ -14,7 +14,7 @@ from .errors import UserError
 from .installation import INSTALLATION
 
 NO_NODE = "Node.js was not found. Install version 20 or later from nodejs.org"
-NO_COMMAND = 'The skinproof command was not found. Install it with "npm install --global skinproof"'
+NO_COMMAND = 'The skinproof command was not found. Run "npm install --global" with its git URL or tarball'
 
 
 def _script_of(command: Optional[str]) -> Optional[str]:

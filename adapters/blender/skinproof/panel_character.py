@@ -16,7 +16,7 @@ from .settings import chosen_armature
 
 
 def selected_meshes(context: Context) -> list[Object]:
-    return [item for item in context.view_layer.objects if item and item.select_get() and characters.has_faces(item)]
+    return [item for item in characters.selected_objects(context) if characters.has_faces(item)]
 
 
 def masked_meshes(context: Context) -> list[Object]:
@@ -42,7 +42,7 @@ def _list_meshes(context: Context, meshes: Collection[Object]) -> None:
 def detect(context: Context) -> None:
     """Takes the armature of what is selected, or else the scene's. Selected meshes far from it are a bare figure."""
     scene, selected = context.scene, selected_meshes(context)
-    chosen = [item for item in context.view_layer.objects if item and item.select_get()]
+    chosen = characters.selected_objects(context)
     chosen.sort(key=lambda item: bool(item != context.view_layer.objects.active))
     armature = next(filter(None, map(characters.armature_of, chosen)), None)
     if not armature:

@@ -15,13 +15,19 @@ from .settings import chosen_armature
 
 MAIN_BIND_OPTIONS = ("method", "maxInfluences")
 
+# In pixels at a UI scale of one: a letter's mean width, and the widths that a box's margins and an icon take.
+LETTER_WIDTH = 6
+MARGINS = 55
+ICON_WIDTH = 20
+SHORTEST_LINE = 12
+
 
 def _paragraph(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
     """Blender's labels do not wrap."""
-    width = context.region.width / context.preferences.system.ui_scale - (55 if icon == "NONE" else 75)
+    width = context.region.width / context.preferences.system.ui_scale - MARGINS - (0 if icon == "NONE" else ICON_WIDTH)
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for index, line in enumerate(textwrap.wrap(text, max(12, int(width / 6)))):
+    for index, line in enumerate(textwrap.wrap(text, max(SHORTEST_LINE, int(width / LETTER_WIDTH)))):
         column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1", translate=False)
 
 
@@ -129,7 +135,7 @@ class SKINPROOF_PT_check(Sidebar, Panel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.operator("skinproof.check", icon="CHECKMARK")
-        if review.stand_in():
+        if review.find_stand_in():
             layout.operator("skinproof.leave_finding", icon="LOOP_BACK")
         if session.findings is None:
             return

@@ -13,36 +13,37 @@ from bpy.types import Context, Object
 from mathutils import Vector
 
 from . import bones
-from .characters import STANDS_FOR, activate, armature_modifier, carrier_of, deformer_of, set_mode
+from .characters import STANDS_FOR, activate, armature_modifier, carrier_of, deformer_of, selected_objects, set_mode
 from .errors import UserError
 from .packed import gather, matrix_of, unpack
 
+# The custom property of the stand-in that holds, as JSON, the state to put back.
 EARLIER = "skinproof_earlier"
 
 
-def stand_in() -> Optional[Object]:
+def find_stand_in() -> Optional[Object]:
     return next((item for item in bpy.data.objects if item.type == "ARMATURE" and STANDS_FOR in item), None)
 
 
 def _make_stand_in(context: Context, armature: Object, finding: dict[str, Any]) -> Object:
     """The deform bones without parents or constraints, each posed by its own matrix."""
-    double = bones.new_armature(context, "skinproof pose")
-    double[STANDS_FOR] = armature
-    double.data.display_type = "STICK"
-    double.hide_select = True
+    stand_in = bones.new_armature(context, "skinproof pose")
+    stand_in[STANDS_FOR] = armature
+    stand_in.data.display_type = "STICK"
+    stand_in.hide_select = True
     world = armature.matrix_world
-    with bones.editing(context, double) as edit_bones:
+    with bones.editing(context, stand_in) as edit_bones:
         for bone in armature.data.bones:
             if bone.use_deform:
                 ends = {"head": world @ bone.head_local, "tail": world @ bone.tail_local, "zAxis": (0, 0, 1)}
-                bones.place(edit_bones.new(bone.name), double, ends)
+                bones.place(edit_bones.new(bone.name), stand_in, ends)
     matrices = unpack(finding["matrices"], "f4") if finding["matrices"] else []
     for index, name in enumerate(finding["boneNames"] if matrices else []):
-        bone = double.pose.bones.get(name)
+        bone = stand_in.pose.bones.get(name)
         if bone:
             rest = bone.bone.matrix_local
             bone.matrix_basis = rest.inverted() @ matrix_of(matrices[16 * index:16 * index + 16]) @ rest
-    return double
+    return stand_in
 
 
 def _select_vertices(mesh: Object, vertices: list[int]) -> None:
@@ -71,6 +72,20 @@ def _look_at(context: Context, point: list[float]) -> None:
             area.spaces.active.region_3d.view_location = Vector(point)
 
 
+def _swap_in(context: Context, armature: Object, stand_in: Object) -> list[str]:
+    """Points the armature's modifiers at its stand-in, and gives the names of the objects that it hides."""
+    objects = context.view_layer.objects
+    meshes = [item for item in objects if item.type == "MESH" and deformer_of(item) == armature]
+    for modifier in map(armature_modifier, meshes):
+        if modifier:
+            modifier.object = stand_in
+    # The artist's bones and what hangs from them would be drawn in another pose.
+    hidden = [item for item in objects if (item == armature or carrier_of(item, armature)) and not item.hide_get()]
+    for item in hidden:
+        item.hide_set(True)
+    return [item.name for item in hidden]
+
+
 def show(context: Context, armature: Object, finding: dict[str, Any]) -> None:
     objects = context.view_layer.objects
     meshes = {objects[name]: found for name, found in finding["meshes"].items() if name in objects}
@@ -79,24 +94,15 @@ def show(context: Context, armature: Object, finding: dict[str, Any]) -> None:
     earlier: dict[str, Any] = {
         "active": active.name if active else "",
         "mode": active.mode if active else "OBJECT",
-        "selected": [item.name for item in objects if item and item.select_get()],
+        "selected": [item.name for item in selected_objects(context)],
     }
     set_mode(context, "OBJECT")
     if any(mesh.type != "MESH" or len(mesh.data.vertices) != found["vertexCount"] for mesh, found in meshes.items()):
         set_mode(context, earlier["mode"])
         raise UserError("A mesh was edited since the check. Check again.")
 
-    double = _make_stand_in(context, armature, finding)
-    modifiers = [armature_modifier(item) for item in objects if item.type == "MESH" and deformer_of(item) == armature]
-    for modifier in modifiers:
-        if modifier:
-            modifier.object = double
-    # The artist's bones and what hangs from them would stand about in another pose.
-    hidden = [item for item in objects if (item == armature or carrier_of(item, armature)) and not item.hide_get()]
-    earlier["hidden"] = [item.name for item in hidden]
-    for item in hidden:
-        item.hide_set(True)
-
+    stand_in = _make_stand_in(context, armature, finding)
+    earlier["hidden"] = _swap_in(context, armature, stand_in)
     editable = [mesh for mesh in meshes if not mesh.data.library]
     for mesh in editable:
         _select_vertices(mesh, unpack(meshes[mesh]["vertices"], "u4"))
@@ -104,7 +110,7 @@ def show(context: Context, armature: Object, finding: dict[str, Any]) -> None:
     is_paintable = mesh in editable and mesh.visible_get()
     if is_paintable:
         earlier["masks"] = [mesh.name, mesh.data.use_paint_mask, mesh.data.use_paint_mask_vertex]
-    double[EARLIER] = json.dumps(earlier)
+    stand_in[EARLIER] = json.dumps(earlier)
     if is_paintable:
         _select_group(mesh, unpack(meshes[mesh]["vertices"], "u4"), finding["bones"])
         activate(context, mesh)
@@ -116,14 +122,14 @@ def show(context: Context, armature: Object, finding: dict[str, Any]) -> None:
 
 def restore_rig() -> Optional[dict[str, Any]]:
     """Gives the meshes back to the artist's armature. It calls no operator, so it is safe in a handler."""
-    double = stand_in()
-    if not double:
+    stand_in = find_stand_in()
+    if not stand_in:
         return None
-    earlier: dict[str, Any] = json.loads(double.get(EARLIER, "{}"))
+    earlier: dict[str, Any] = json.loads(stand_in.get(EARLIER, "{}"))
     for item in bpy.data.objects:
         for modifier in item.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == double:
-                modifier.object = double[STANDS_FOR]
+            if modifier.type == "ARMATURE" and modifier.object == stand_in:
+                modifier.object = stand_in[STANDS_FOR]
     objects = bpy.context.view_layer.objects
     for name in earlier.get("hidden", []):
         if name in objects:
@@ -131,8 +137,8 @@ def restore_rig() -> Optional[dict[str, Any]]:
     name, by_faces, by_vertices = earlier.get("masks", ["", False, False])
     if name in objects:
         objects[name].data.use_paint_mask_vertex, objects[name].data.use_paint_mask = by_vertices, by_faces
-    data = double.data
-    bpy.data.objects.remove(double)
+    data = stand_in.data
+    bpy.data.objects.remove(stand_in)
     bpy.data.armatures.remove(data)
     return earlier
 

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from . import markers, parenting, review, rigify
-from .characters import activate, armature_of, carrier_of, deform_groups, deformer_of, set_mode
+from .characters import activate, armature_of, carrier_of, deform_groups, deformer_of, selected_objects, set_mode
 from .errors import UserError
 from .forms import options_of
 from .job_operator import JobOperator, Steps
@@ -154,10 +154,9 @@ class Attach(Operator):
         name = context.scene.skinproof.attach_bone
         if not armature.data.bones or (name and name not in armature.data.bones):
             raise UserError(f'"{armature.name}" has no bone "{name}". Choose one from the list.')
-        selected = [item for item in context.view_layer.objects if item and item.select_get()]
         items = [
             item
-            for item in selected
+            for item in selected_objects(context)
             if item != armature
             and armature not in item.children_recursive
             and not item.library

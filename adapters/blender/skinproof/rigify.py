@@ -12,6 +12,11 @@ from . import bones
 from .characters import activate, set_mode
 from .errors import UserError
 
+# A character that stands as Blender expects gets a rig with no transform. It may be this many hip heights from the
+# origin, and turned by this many radians.
+NEGLIGIBLE_OFFSET = 0.2
+NEGLIGIBLE_TURN = 0.2
+
 
 def enable() -> None:
     if not addon_utils.check("rigify")[1] and not addon_utils.enable("rigify", default_set=True):
@@ -30,10 +35,9 @@ def _stance_of(places: dict[str, Any]) -> Matrix:
     hips = Vector(places["spine"]["head"])
     height = (hips - (left + right) / 2).dot(up)
     origin, turn = hips - height * up, Matrix((across, up.cross(across), up)).transposed().to_quaternion()
-    # A character that stands as Blender expects gets a rig with no transform.
-    return Matrix.LocRotScale(
-        origin if origin.length > 0.2 * height else None, turn if abs(turn.w) < math.cos(0.1) else None, None
-    )
+    is_moved = origin.length > NEGLIGIBLE_OFFSET * height
+    is_turned = abs(turn.w) < math.cos(NEGLIGIBLE_TURN / 2)
+    return Matrix.LocRotScale(origin if is_moved else None, turn if is_turned else None, None)
 
 
 def fit_metarig(context: Context, places: dict[str, Any]) -> Object:
