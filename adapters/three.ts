@@ -83,7 +83,7 @@ async function changeSkinned(
 ): Promise<void> {
   parseOption(
     'maxInfluences',
-    { about: 'three.js takes four bones a vertex', min: 1, max: 4, whole: true },
+    { about: 'three.js takes four influences per vertex', min: 1, max: 4, whole: true },
     maxInfluences,
   );
   const meshes = [skinned].flat();

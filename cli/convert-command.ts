@@ -8,7 +8,7 @@ import { commonOptions, type Flags, print } from './session.ts';
  * @example addConvertCommand(program);
  */
 export function addConvertCommand(program: Command): void {
-  addEditCommand(program, 'convert <file>', 'write the character as .glb, .gltf or .fbx').action(
+  addEditCommand(program, 'convert <file>', 'write the character as .glb, .gltf, .vrm or .fbx').action(
     async (file: string, flags: Flags) => {
       const { convert } = await import('../commands/convert.ts');
       const { output } = flags;

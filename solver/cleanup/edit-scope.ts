@@ -32,7 +32,7 @@ export const SCOPE_OPTIONS = {
 /** For operations that can add influences but are not meant to limit them. */
 export const INFLUENCE_CAP = {
   maxInfluences: {
-    about: 'bones a vertex; by default 4, or as many as the character has',
+    about: 'influences per vertex; by default 4, or as many as the character has',
     ...MAX_INFLUENCES,
     initial: undefined,
   },
@@ -119,7 +119,7 @@ export class EditScope {
     this.#limit ??=
       parseOption(
         'maxInfluences',
-        { about: 'bones a vertex', min: 1, max: 32, whole: true },
+        { about: 'influences per vertex', min: 1, max: 32, whole: true },
         this.options.maxInfluences,
       ) ??
       Math.max(4, ...this.analysis.character.meshes.map(({ weights }) => (weights ? maxInfluenceCount(weights) : 0)));

@@ -28,7 +28,7 @@ function operation<const All extends OptionSpecs>(
   return { about, settings, run };
 }
 
-const LIMIT = { maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES } } as const;
+const LIMIT = { maxInfluences: { about: 'influences per vertex', ...MAX_INFLUENCES } } as const;
 const BONE = { bone: { about: 'the bone', kind: 'name' } } as const;
 type NumberSpec = NumberRange & { about: string; initial: number };
 const passes = (max: number, initial: number): NumberSpec => ({
