@@ -104,7 +104,11 @@ export function findClothBones(rigged: RiggedSurface, typeOf: TypeOf): ClothBone
     return sum(liesOnHome) > 0.5 * points.length && !shape.wrapsItsBones(true);
   };
   const ofShell = shapes.map((shape, shell) => {
-    if (isSkin[shell] || shape.area === 0 || pieces[shell].holder !== undefined) return [];
+    const { holder } = pieces[shell];
+    if (isSkin[shell] || shape.area === 0) return [];
+    // All parts of a prop go with the bone that lies in one of them.
+    if (holder !== undefined)
+      return bones.filter((bone) => homes.get(bone)?.some((home) => pieces[home].holder === holder));
     const isHair = pieces[shell].kind === 'hair';
     if (isHome[shell] && !isHair) return chainsOf(rig, bones, (bone) => homes.get(bone)?.includes(shell));
     return isHome[shell] || hangsBeside(shape) ? bones.filter((bone) => !isHair || sameKind(bone, shell)) : [];

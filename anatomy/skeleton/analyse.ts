@@ -26,13 +26,14 @@ import { type BodyFrame, type Bone, boneNamed, hasEnd, indexRig, type Rig } from
 import { findCarriers } from './carriers.ts';
 import { findCreature } from './creature.ts';
 import { labelCreature } from './creature-roles.ts';
-import { attachDetachedFeet, attachTargets, isPole, joinTrees } from './detached-bones.ts';
+import { attachDetachedFeet, attachTargets, findLoneControls, joinTrees } from './detached-bones.ts';
 import { findExtents } from './extents.ts';
 import { findFace } from './faces.ts';
 import { findCreatureHands, findHands } from './hands.ts';
 import { findHumanoids } from './humanoid.ts';
 import { buildJointTree, type JointTree } from './joint-tree.ts';
 import { endsInLeafBone, isLeafBone } from './leaf-bones.ts';
+import { findProps } from './props.ts';
 import { labelJoints } from './roles.ts';
 import { findPlane, findTwins, namedLeft, type Plane } from './symmetry.ts';
 
@@ -95,7 +96,10 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
     humanoids.length > 0 ? { normal: humanoids[0].frame.left, centre: humanoids[0].frame.centre } : findPlane(tree);
   const frame = humanoids[0]?.frame ?? frameOfAnyRig(tree, plane);
   const twins = findTwins(tree, plane);
-  const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, points, surface);
+  const props = findProps(tree, humanoids, surface);
+  // A prop is no part of the hand or the trunk that carries it.
+  tree.children = tree.children.map((children) => children.filter((child) => !props.has(child)));
+  const { tails, next, isTip } = findExtents(tree, joints, humanoids, twins, props, { surface, points });
   // A paw on the ground has no mesh beyond it in the line of its leg, and is no end marker for all that.
   const paws = indicesWhere(joints.length, (joint) => mayBeCreature && isNamedFoot(tree.hints[joint]));
   for (const foot of [...feet, ...paws]) isTip[foot] = false;
@@ -108,6 +112,9 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
     (joint) => roles[joint] !== undefined && roles[joint] !== 'root',
     surface,
   );
+  const isFree = (joint: number): boolean =>
+    (tree.parents[joint] < 0 || carriers.has(tree.parents[joint])) && !roles[joint] && !props.has(joint);
+  const controls = tree.measuresVersion >= 2 ? findLoneControls(tree, isFree, isTip, humanoids, surface) : [];
   // A twist bone beside the chain has no mesh beyond it to measure: it runs on along its limb.
   const tailOf = (joint: number): Vec3 => {
     const main = mains[joint];
@@ -117,7 +124,7 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
       : tails[main];
   };
   const bones = joints.map(({ name }, index): Bone => {
-    const isHelper = tree.helper[index] || (tree.measuresVersion >= 2 && isPole(tree, index, isTip, surface));
+    const isHelper = tree.helper[index] || controls.includes(index);
     const idle = isHelper ? 'helper' : carriers.has(index) ? 'root' : isTip[index] ? 'tip' : undefined;
     return {
       index,

@@ -4,8 +4,9 @@ import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { degreesBetween, distance, length, lerp, subtract, type Vec3 } from '../../core/vector.ts';
 import type { Joint } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
+import type { Humanoid } from '../rig.ts';
 import { attach } from './attach.ts';
-import { isOutside } from './inside.ts';
+import { isOutside, nearestShell } from './inside.ts';
 import { type JointTree, longestChain, relink, subtree } from './joint-tree.ts';
 
 /** A foot has at most this many joints, and a body at least that many. */
@@ -97,12 +98,29 @@ export function attachTargets({ heads, hints, helper, parents, size }: JointTree
 }
 
 /**
- * Whether a joint is a lone bone in the air, far from any skin, as an IK pole is under any name.
- * @example isPole(tree, kneeTarget, isTip, surface); // true
+ * The single bones that nothing of the body carries, and that are controls under any name: IK poles in the air, and handles
+ * in or beside a humanoid's own skin.
+ * @example findLoneControls(tree, (joint) => tree.parents[joint] < 0, isTip, humanoids, surface); // [kneeTarget]
  */
-export function isPole(tree: JointTree, joint: number, isTip: readonly boolean[], surface: Surface): boolean {
-  const { heads, parents, children, certain } = tree;
-  const isLone = parents[joint] < 0 && !certain[joint] && children[joint].every((child) => isTip[child]);
-  if (!isLone || !children.some((below, other) => below.length > 1 && !tree.helper[other])) return false;
-  return (surface.bvh.nearest(heads[joint])?.distance ?? 0) > 0.1 * tree.size && isOutside(surface, heads[joint]);
+export function findLoneControls(
+  tree: JointTree,
+  isFree: (joint: number) => boolean,
+  isTip: readonly boolean[],
+  humanoids: readonly Humanoid[],
+  surface: Surface,
+): number[] {
+  const { heads, children, certain, helper, size } = tree;
+  if (!children.some((below, joint) => below.length > 1 && !helper[joint])) return [];
+  const lone = indicesWhere(
+    heads.length,
+    (joint) => !helper[joint] && !certain[joint] && isFree(joint) && children[joint].every((child) => isTip[child]),
+  );
+  const body =
+    lone.length > 0
+      ? humanoids.flatMap(({ hips, spine }) => [hips, ...spine].flatMap((root) => subtree(tree, root)))
+      : [];
+  const shells = new Set([...new Set(body)].map((joint) => nearestShell(surface, heads[joint])));
+  const isInAir = (point: Vec3): boolean =>
+    (surface.bvh.nearest(point)?.distance ?? 0) > 0.1 * size && isOutside(surface, point);
+  return lone.filter((joint) => isInAir(heads[joint]) || shells.has(nearestShell(surface, heads[joint])));
 }

@@ -1,9 +1,8 @@
 // Where each bone ends: at the child that continues it, or, for a leaf, where the mesh does.
 
-import { indicesWhere, maxBy, quantile, range } from '../../core/numbers.ts';
-import { axisOf, transformPoint } from '../../core/transform.ts';
+import { indicesWhere, maxBy, range } from '../../core/numbers.ts';
+import { axisOf } from '../../core/transform.ts';
 import {
-  add,
   addScaled,
   degreesBetween,
   direction,
@@ -12,21 +11,14 @@ import {
   length,
   mean,
   normalize,
-  ORIGIN,
-  pointAt,
   scale,
   subtract,
   type Vec3,
 } from '../../core/vector.ts';
-import { frameOf } from '../../geometry/bounds.ts';
-import { packSegments, SegmentSet } from '../../geometry/segment-set.ts';
-import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
-import type { Surface } from '../../rig/surface.ts';
 import { type Humanoid, hasEnd, type Limb } from '../rig.ts';
-import { isNamedCarrier } from './carriers.ts';
 import { type JointTree, longestChain, subtree } from './joint-tree.ts';
-import { isLeafBone } from './leaf-bones.ts';
+import { measureOpenEnds, opensHead, type Skin } from './open-ends.ts';
 
 /**
  * For each joint: where its bone ends in metres, the child that continues it or -1, and whether it is only an end
@@ -37,11 +29,6 @@ export interface Extents {
   readonly next: number[];
   readonly isTip: boolean[];
 }
-
-/** A leaf only marks a tip when the mesh goes on for less than this fraction of the bone before it. */
-const TIP_REACH = { named: 0.6, unnamed: 0.25 };
-/** No head is shorter than this fraction of its character. */
-const SHORT_HEAD = 0.05;
 
 /** The local axis that most bones run along, if the rig keeps to one. */
 function commonAxis(tree: JointTree, joints: readonly Joint[], ignored: ReadonlySet<number>): number | undefined {
@@ -85,8 +72,9 @@ function continuingChild(tree: JointTree, joint: number, along: Vec3, twins: rea
   const { heads, hints } = tree;
   // An IK handle may hang from a toe and lie back on the ankle.
   const taken = [joint, ...(tree.measuresVersion >= 2 ? lineage(tree.parents, joint).slice(1, 2) : [])];
-  const apart = tree.children[joint].filter((child) =>
-    taken.every((other) => distance(heads[child], heads[other]) > 1e-4 * tree.size),
+  const apart = tree.children[joint].filter(
+    (child) =>
+      taken.every((other) => distance(heads[child], heads[other]) > 1e-4 * tree.size) && !opensHead(tree, child),
   );
   if (apart.length === 1 && tree.children[joint].length === 1) return apart[0];
   const fitting = apart.filter(
@@ -144,68 +132,19 @@ function middleOfKnuckles({ heads, children, measuresVersion }: JointTree, { low
   );
 }
 
-/** Turns the last bone of each chain to the centroid of the skin beyond it: a paw or a snout leaves its chain at an angle. */
-function aimAtSkin(
-  tree: JointTree,
-  tails: readonly Vec3[],
-  next: readonly number[],
-  directions: Vec3[],
-  points: ArrayLike<number>,
-): void {
-  const { heads, parents, children, hints } = tree;
-  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !isNamedCarrier(tree, joint));
-  const segments = new SegmentSet(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
-  const isLast = (joint: number): boolean =>
-    children[joint].length === 0 && next[parents[joint]] === joint && !hints[joint].marksEnd;
-  const offsets = heads.map(() => ORIGIN);
-  for (let v = 0; v < points.length / 3; v++) {
-    const point = pointAt(points, v);
-    // Beyond the end of a chain, its last joint is as near as the bone before it.
-    for (const joint of segments.within(1.0001 * segments.measure(point)).map((i) => body[i]))
-      if (isLast(joint)) offsets[joint] = add(offsets[joint], subtract(point, heads[joint]));
-  }
-  for (const joint of body.filter(isLast)) directions[joint] = normalize(offsets[joint], directions[joint]);
-}
-
-/** How far the mesh goes beyond each open end, counting the points that no closed bone is nearer to. */
-function measureReach(
-  tree: JointTree,
-  tails: readonly Vec3[],
-  open: readonly number[],
-  directions: readonly Vec3[],
-  points: ArrayLike<number>,
-  ignored: ReadonlySet<number>,
-): number[] {
-  const { heads, parents } = tree;
-  // A root that only carries the rig runs from the ground past the belly, and would take skin from the bones there.
-  const isCarrier = (joint: number): boolean =>
-    tree.measuresVersion >= 2 && isNamedCarrier(tree, joint) && !open.includes(joint);
-  const body = indicesWhere(heads.length, (joint) => !tree.helper[joint] && !ignored.has(joint) && !isCarrier(joint));
-  const { packs, bounds } = packSegments(body.map((joint) => ({ head: heads[joint], tail: tails[joint] })));
-  const isOpen = new Set(open);
-  // A head is wrapped in its face bones, so an open bone also counts what is nearest to the bones that it carries.
-  const claims = body.flatMap((joint) => {
-    const line = lineage(parents, joint);
-    return [0, 1, 2, 3].map((step) => (isOpen.has(line[step]) ? line[step] : -1));
-  });
-  const ends = heads.flatMap((head, joint) => [...head, ...directions[joint]]);
-  const { offsets, reaches } = kernels.measureAhead(points, packs, frameOf(bounds), claims, ends, tree.size);
-  return heads.map((_, joint) => quantile(reaches.subarray(offsets[joint], offsets[joint + 1]), 0.98));
-}
-
 /**
- * Finds the end of every bone. `points` is a sample of the mesh as x, y, z in metres.
- * @example findExtents(tree, joints, humanoids, twins, points, surface).tails[head];
+ * Finds the end of every bone. `props` has those that are known already.
+ * @example findExtents(tree, joints, humanoids, twins, props, { surface, points }).tails[head];
  */
 export function findExtents(
   tree: JointTree,
   joints: readonly Joint[],
   humanoids: readonly Humanoid[],
   twins: readonly number[],
-  points: ArrayLike<number>,
-  surface: Surface,
+  props: ReadonlyMap<number, Vec3>,
+  skin: Skin,
 ): Extents {
-  const { heads, parents, children, hints } = tree;
+  const { heads, children } = tree;
   // The body is measured without the hair and face bones, which may outnumber it and hang beside any part of it.
   const onHeads = new Set(
     humanoids.flatMap(({ head }) =>
@@ -224,46 +163,13 @@ export function findExtents(
     const crotch = mean(legs.map(({ upper }) => heads[upper]));
     if (next[hips] < 0 && distance(crotch, heads[hips]) > 0.01 * tree.size) tails[hips] = crotch;
   }
-  const open = indicesWhere(heads.length, (joint) => !tree.helper[joint] && tails[joint] === heads[joint]);
-  if (axis === undefined && humanoids.length === 0 && tree.measuresVersion >= 2)
-    aimAtSkin(tree, tails, next, directions, points);
-  const ofBody = measureReach(tree, tails, open, directions, points, onHeads);
-  const ofAll = onHeads.size > 0 ? measureReach(tree, tails, open, directions, points, new Set()) : ofBody;
-  const reach = heads.map((_, joint) => (onHeads.has(joint) ? ofAll : ofBody)[joint]);
-  // A head that starts between the shoulders has its skin nearer to them than to its joint, and still goes on to the crown.
-  for (const { head } of tree.measuresVersion >= 2 ? humanoids : [])
-    if (head !== undefined && reach[head] < SHORT_HEAD * tree.size)
-      reach[head] = Math.max(reach[head], surface.bvh.cast(heads[head], directions[head])?.distance ?? 0);
-  const essential = new Set(
-    humanoids.flatMap((body) => [body.head, ...[...body.arms, ...body.legs].map((limb) => limb.end)]),
+  for (const [joint, tail] of props) tails[joint] = tail;
+  const isTip = measureOpenEnds(
+    tree,
+    joints,
+    { humanoids, twins, onHeads, next, tails, directions },
+    skin,
+    axis === undefined,
   );
-  const isTip = heads.map(() => false);
-  for (const joint of open) {
-    const parent = parents[joint];
-    const before = parent < 0 ? 0 : distance(heads[parent], heads[joint]);
-    const mayBeTip =
-      children[joint].length === 0 &&
-      !essential.has(joint) &&
-      !tree.certain[joint] &&
-      (next[parent] === joint || hints[joint].marksEnd);
-    const isAdded = tree.measuresVersion >= 2 && isLeafBone(joints, joint);
-    isTip[joint] =
-      mayBeTip && (isAdded || reach[joint] < before * TIP_REACH[hints[joint].marksEnd ? 'named' : 'unnamed']);
-    tails[joint] = addScaled(heads[joint], directions[joint], Math.max(reach[joint], 0.002 * tree.size));
-  }
-  // Where the file has tails, an open end and a bone of the face end as the artist drew them, and need no marker.
-  for (const joint of new Set([...open, ...onHeads])) {
-    const { bind, length } = joints[joint];
-    if (length === undefined) continue;
-    tails[joint] = transformPoint(bind, [0, length, 0]);
-    isTip[joint] &&= hints[joint].marksEnd;
-  }
-  // So does a bone whose leaf bone was set aside.
-  for (const [leaf, { parent }] of tree.measuresVersion >= 2 ? joints.entries() : [])
-    if (tree.helper[leaf] && isLeafBone(joints, leaf) && open.includes(parent) && !isTip[parent])
-      tails[parent] = heads[leaf];
-  // Twins end alike, so that a symmetric character gets symmetric weights.
-  for (const joint of open)
-    if (isTip[joint] !== isTip[twins[joint]]) isTip[joint] = isTip[twins[joint]] = hints[joint].marksEnd;
   return { tails, next, isTip };
 }

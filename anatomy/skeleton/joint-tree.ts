@@ -33,6 +33,8 @@ export interface JointTree {
   readonly measuresVersion: number;
 }
 
+const CONTROL_WORD = /ctrl|control/i;
+
 function readHints(
   character: Character,
   roles: Readonly<Record<string, Role>>,
@@ -41,8 +43,14 @@ function readHints(
   const { joints } = character;
   const mapped = joints.some((joint) => joint.humanoidName);
   const limbRoles: (Role | undefined)[] = ['upper-arm', 'forearm', 'hand', 'thigh', 'shin', 'foot', 'head'];
-  const hints = joints.map((joint): NameHints => {
-    const own = readName(joint.name, measuresVersion);
+  const read = (names: readonly string[]): NameHints[] => names.map((name) => readName(name, measuresVersion));
+  let named = read(joints.map(({ name }) => name));
+  // Where most bones are named as controls and no other is named as a limb, the controls are the body.
+  const controlCount = joints.filter(({ name }) => CONTROL_WORD.test(name)).length;
+  if (measuresVersion >= 2 && 2 * controlCount > joints.length && !named.some(({ role }) => limbRoles.includes(role)))
+    named = read(joints.map(({ name }) => name.replace(CONTROL_WORD, '')));
+  const hints = joints.map((joint, index): NameHints => {
+    const own = named[index];
     if (joint.humanoidName) return { ...readName(joint.humanoidName, measuresVersion), stem: own.stem };
     return mapped && limbRoles.includes(own.role) ? { ...own, role: undefined } : own;
   });

@@ -1,7 +1,7 @@
 // The constraints of the fit: how much each part of the body may hold of each vertex.
 
 import type { Piece } from '../../anatomy/pieces.ts';
-import { deformingParent, jointsBetween } from '../../anatomy/rig.ts';
+import { type Bone, deformingParent, jointsBetween } from '../../anatomy/rig.ts';
 import type { RiggedSurface } from '../../anatomy/rigged-surface.ts';
 import { smoothstep } from '../../core/numbers.ts';
 import { distance, distanceToSegment, parameterAlong, pointAt } from '../../core/vector.ts';
@@ -33,6 +33,18 @@ function fingerCaps(rigged: RiggedSurface): Cap {
     const point = pointAt(surface.positions, vertex);
     const between = depth[vertex] / (depth[vertex] + distanceToSegment(point, other.head, other.tail));
     return 0.5 * smoothstep(0.27, 0.47, between) * smoothstep(0.9, 0.4, parameterAlong(point, own.head, own.tail));
+  };
+}
+
+/** Upper bounds that keep an ear, a horn or an antenna off the skull behind its root. */
+function protrusionCaps({ surface, rig }: RiggedSurface): Cap {
+  const { bones } = rig;
+  const isRoot = ({ role, parent, twin, index }: Bone): boolean =>
+    role === 'other' && twin !== index && bones[parent]?.role === 'head';
+  const rootOf = rig.paths.map((path) => path.map((bone) => bones[bone]).find(isRoot));
+  return (vertex: number, joint: number): number => {
+    const root = rootOf[joint];
+    return root ? smoothstep(-0.3, 0.3, parameterAlong(pointAt(surface.positions, vertex), root.head, root.tail)) : 1;
   };
 }
 
@@ -103,8 +115,12 @@ export function boundsOf(cloth: LooseCloth, pieces: readonly Piece[]): Anatomica
     return known[group][v];
   };
   const byGroup = { groupOf, limit };
-  const [finger, { hinge, shoulder }] = [fingerCaps(rigged), bendCaps(cloth, pieces)];
-  const inLimb: Cap = (v, joint) => Math.min(finger(v, joint), hinge(v, joint));
+  const [finger, protrusion, { hinge, shoulder }] = [
+    fingerCaps(rigged),
+    protrusionCaps(rigged),
+    bendCaps(cloth, pieces),
+  ];
+  const inLimb: Cap = (v, joint) => Math.min(finger(v, joint), protrusion(v, joint), hinge(v, joint));
   const byBone = { groupOf: rig.bones.map(({ main }) => main), limit: inLimb };
   return {
     ...byGroup,
@@ -112,7 +128,7 @@ export function boundsOf(cloth: LooseCloth, pieces: readonly Piece[]): Anatomica
     conform: (guess) => {
       const shaped = shares.reduce((weights, ofBody) => ofBody?.shape(weights) ?? weights, hangCloth(cloth, guess));
       const clamped = allowances.length > 0 ? clampWeights(rigged, shaped, byGroup) : shaped;
-      return allowances.length + rig.hands.length > 0 ? clampWeights(rigged, clamped, byBone) : clamped;
+      return clampWeights(rigged, clamped, byBone);
     },
     capsFrom: (start) => {
       const island = islandCaps(rigged, start);

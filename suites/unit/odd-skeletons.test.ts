@@ -276,3 +276,34 @@ test('a head whose joint lies below the shoulder bones reaches the crown', () =>
   ]);
   expect(tailOf(rigOn(body(), sketches), 'head')[1]).toBeGreaterThan(1.75);
 });
+
+test('a last bone that points into the body is no end marker, however little skin is nearest to it', () => {
+  const inner = [
+    ['a', 'hips', [0, 1.1, 0]],
+    ['b', 'a', [0, 1.18, 0]],
+  ];
+  const { bones } = rigOn(body(), [...sketchesOf(body()), ...inner]);
+  expect(bones.at(-1).deforms).toBe(true);
+  expect(distance(bones.at(-1).tail, bones.at(-1).head)).toBeCloseTo(0.08);
+});
+
+test("an animal's head runs on to its snout, and does not end at its jaw", () => {
+  const rig = rigOn(quadruped(), [...sketchesOf(quadruped()), ['jaw', 'head', [0, 0.75, 0.49]]]);
+  for (const name of ['head', 'jaw']) expect(tailOf(rig, name)[2]).toBeGreaterThan(0.62);
+});
+
+test('a lone control in the chest and a socket on the head hold no skin', () => {
+  const extras = [
+    ['torso', 'root', [0, 1.3, 0.02]],
+    ['hat', 'head', [0, 1.59, 0]],
+  ];
+  const { bones } = rigOn(body(), [...sketchesOf(body()), ...extras]);
+  expect(bones.slice(-2).map(({ deforms }) => deforms)).toEqual([false, false]);
+});
+
+test('bones that are named as controls deform where they are all the body has', () => {
+  const prefixed = (name) => (name === 'root' ? name : name && `CTRL_${name}`);
+  const sketches = without(FINGERS).map(([name, parent, at]) => [prefixed(name), prefixed(parent), at]);
+  const rig = rigOn(body(), [...sketches, ['eye.L', 'CTRL_head', [0.03, 1.68, 0.08]]]);
+  expect([rig.plan, ...rolesOf(rig, 'CTRL_forearm.L')]).toEqual(['humanoid', 'forearm']);
+});
