@@ -12,7 +12,7 @@ import type { WeldedMesh } from '../../geometry/welded-mesh.ts';
 import { Influences, mapWeights, type Weights } from '../../rig/weights.ts';
 import { HEAT_SETTINGS, heatWeights } from '../bind/heat.ts';
 import { applyTypeRules } from '../bind/type-rules.ts';
-import { twistRamp } from '../cleanup/smooth.ts';
+import { twistRamp } from '../cleanup/twist-ramp.ts';
 import { diffuse } from '../shared/diffusion.ts';
 import { addInterpolated } from '../shared/sampling.ts';
 import { TripletList } from '../shared/triplet-list.ts';

@@ -18,7 +18,7 @@ import {
   type Vec3,
 } from '../../core/vector.ts';
 import { type Influences, mapWeights, type Weights } from '../../rig/weights.ts';
-import { twistRamp } from '../cleanup/smooth.ts';
+import { twistRamp } from '../cleanup/twist-ramp.ts';
 import type { LooseCloth } from './loose-cloth.ts';
 
 /** What the two legs together hold of each vertex of one body. */
