@@ -17,6 +17,7 @@ import { guessBody } from '../solver/autorig/guess.ts';
 import type { BodyOptions, SkeletonOptions } from '../solver/autorig/options.ts';
 import { RigTarget } from '../solver/autorig/rig-target.ts';
 import { notesOnPlacement, type Skeleton, skeletonFrom } from '../solver/autorig/skeleton.ts';
+import { describeBase } from '../solver/mesh-edits/describe.ts';
 import { readBytes, writeAtomically } from './io/disk.ts';
 import { editAndBind, type RigEditOptions } from './mesh-edits.ts';
 import type { BindOptions } from './solve.ts';
@@ -95,15 +96,34 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
   requirePlan(body, options, given !== undefined);
   await yieldToSignal(options);
   beginStage(options, 'building the skeleton', 0);
-  const build = (): Skeleton => skeletonFrom(character, markers, options, target);
+  const build = (): Skeleton => skeletonFrom(character, markers, options, target, !given);
   const skeleton = path === undefined ? build() : await aboutFile(path, build);
-  const built = options.upright ? standUpright(skeleton.character, skeleton.frame, skeleton.floor) : skeleton.character;
-  const bound = await editAndBind(built, options);
+  const { character: parted, count } =
+    target.base && options.separate
+      ? (await import('../solver/mesh-edits/cut-base.ts')).cutOffBase(skeleton.character, target.base)
+      : { character: skeleton.character, count: character.meshes.length };
+  const built = options.upright ? standUpright(parted, skeleton.frame, skeleton.floor) : parted;
+  const bases = built.meshes.slice(count);
+  const bound = await editAndBind({ ...built, meshes: built.meshes.slice(0, count) }, options);
   const posed = options.tPose
     ? bindInTPose(bound, skeleton.humanoid, options.upright ? STANDING : skeleton.frame)
     : bound;
-  const notes = [...doubts, ...notesOnPlacement(skeleton, options.upright === true), ...built.notes, ...posed.notes];
-  return { ...posed, markers, body, confidence, asMarked: skeleton.character, notes };
+  const notes = [
+    ...doubts,
+    ...notesOnPlacement(skeleton, options.upright === true),
+    ...(target.base ? [describeBase(bases)] : []),
+    ...built.notes,
+    ...posed.notes,
+  ];
+  return {
+    ...posed,
+    meshes: [...posed.meshes, ...bases],
+    markers,
+    body,
+    confidence,
+    asMarked: skeleton.character,
+    notes,
+  };
 }
 
 /**

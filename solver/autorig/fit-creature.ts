@@ -6,8 +6,9 @@ import { degreesBetween, direction, distance, mean, subtract, type Vec3 } from '
 import { pathBetween } from '../../geometry/curve-skeleton.ts';
 import type { Ball } from '../../geometry/medial-graph.ts';
 import { lengthOfLine } from '../../geometry/polyline.ts';
+import { flipped } from './body.ts';
 import { divide } from './centre-lines.ts';
-import { below, bestPair, headingOf, type Limb, type LimbPair, limbTo, overlap, within } from './limbs.ts';
+import { below, bestPair, headingOf, type Limb, type LimbPair, limbTo, overlap, toesAhead, within } from './limbs.ts';
 import type { ShapeView } from './shape.ts';
 import { UP } from './sketch.ts';
 
@@ -45,19 +46,38 @@ function thicknessAtStart(view: ShapeView, path: readonly number[]): number {
   return Math.max(...near.map((ball) => view.balls[ball].radius));
 }
 
-/** How much an axis looks as if it runs from a tail to a head: a head is thicker, and is carried higher. */
-function headFirst(view: ShapeView, axis: readonly number[]): number {
+/**
+ * How much an animal looks as if it faces forward: a head is thicker than a tail and is carried higher, and toes point
+ * ahead. Each sign is bounded, so that a bushy or a raised tail does not outvote the others.
+ */
+function headFirst(view: ShapeView, axis: readonly number[], legs: readonly Limb[]): number {
   const [tail, head] = [axis, axis.toReversed()].map((path) => thicknessAtStart(view, path));
   const line = divide(centresOf(view, axis), 20);
   // The top of each end counts, and not its tip, since a trunk hangs.
   const [rear, front] = [line.slice(0, 7), line.slice(-7)].map((end) => Math.max(...end.map(([, y]) => y)));
-  const evidence = clamp(Math.log2(head / tail), -1, 1) + (4 * (front - rear)) / distance(line[0], line[20]);
-  return 0.7 + 0.3 * within(evidence || 0, -1.2, 0.6);
+  const signs = [
+    0.7 * Math.log2(head / tail),
+    clamp((4 * (front - rear)) / distance(line[0], line[20]), -0.7, 0.7),
+    (2 * sum(legs.map((leg) => toesAhead(view, leg)))) / legs.length,
+  ];
+  return 0.7 + 0.3 * within(sum(signs.map((sign) => clamp(sign || 0, -1, 1))), -1.2, 0.6);
 }
 
+/** Whether a ball lies to one side and has a twin on the other, as in a leg or an antler, and never in a tail. */
+function hasTwin(view: ShapeView, ball: number): boolean {
+  const { centre, radius } = view.balls[ball];
+  const isAside = Math.abs(centre[0]) > 1.5 * radius + view.shape.cell;
+  return isAside && !view.shape.inSheet[ball] && view.depthAt(flipped(centre)) > radius / 3;
+}
+
+/** The fraction of a path's balls that have a twin. */
+const twinned = (view: ShapeView, path: readonly number[]): number =>
+  path.filter((ball) => hasTwin(view, ball)).length / path.length;
+
 /** Lengthens a trunk by the tail and the snout: the longest branches that carry on from near its ends. */
-function withEnds(view: ShapeView, trunk: readonly number[], limbs: readonly Limb[], hips: Vec3): number[] {
+function withEnds(view: ShapeView, trunk: readonly number[], branches: readonly Limb[], hips: Vec3): number[] {
   const { balls, shape } = view;
+  const limbs = branches.filter(({ path, clear }) => twinned(view, path.slice(clear)) < 0.5);
   const [rump, skull] = [trunk[0], trunk[trunk.length - 1]];
   const tail = maxBy(
     limbs.filter(({ base }) => base[2] < hips[2]),
@@ -67,12 +87,14 @@ function withEnds(view: ShapeView, trunk: readonly number[], limbs: readonly Lim
     trunk.map((ball) => balls[ball]).filter((ball) => distance(ball.centre, balls[skull].centre) < 2 * ball.radius),
     (ball) => ball.radius + ball.centre[2],
   ) as Ball;
-  // A long snout that hangs is a trunk, and gets a chain of its own.
+  // A muzzle points ahead or down. A long one that hangs is a trunk, and gets a chain of its own.
+  const lead = ([, y, z]: Vec3): number => Math.max(z - centre[2], 0.5 * (z - centre[2]) + 0.85 * (centre[1] - y));
   const snouts = limbs.filter(
     (limb) =>
       distance(limb.base, centre) < 3 * radius &&
       Math.abs(limb.tip[0] - centre[0]) < radius &&
-      limb.tip[2] > centre[2] + radius &&
+      limb.tip[2] > centre[2] - radius &&
+      lead(limb.tip) > radius &&
       (limb.length < 3 * radius || headingOf(limb)[2] > 0.8),
   );
   const endOf = (limb: Limb | undefined, otherwise: number): number => limb?.path.at(-1) ?? otherwise;
@@ -84,7 +106,7 @@ function withEnds(view: ShapeView, trunk: readonly number[], limbs: readonly Lim
     shape.tree,
     endOf(isTail ? tail : undefined, rump),
     endOf(
-      maxBy(snouts, ({ tip, radius: own }) => tip[2] + 3 * own),
+      maxBy(snouts, ({ tip, radius: own }) => lead(tip) + 3 * own),
       skull,
     ),
   );
@@ -116,7 +138,10 @@ function withoutTrunk({ balls, shape }: ShapeView, axis: number[], shoulders: Ve
  */
 export function fitWalkers(view: ShapeView): CreatureFit[] {
   const { balls, shape, floor } = view;
-  const thick = indicesWhere(balls.length, (ball) => balls[ball].radius >= LEAST_AXIS * balls[0].radius);
+  const thick = indicesWhere(
+    balls.length,
+    (ball) => ball === 0 || (balls[ball].radius >= LEAST_AXIS * balls[0].radius && !shape.inSheet[ball]),
+  );
   const [rump, skull] = [-1, 1].map(
     (ahead) =>
       maxBy(thick, (ball) => {
@@ -170,7 +195,9 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
     const hips = pairs.hindleg ? baseOf(pairs.hindleg) : balls[0].centre;
     const whole = withEnds(view, trunk, apartFrom(limbs, Object.values(pairs)), hips);
     const axis = pairs.foreleg ? withoutTrunk(view, whole, baseOf(pairs.foreleg)) : whole;
-    return { body, view, axis, pairs, score: score(axis) * headFirst(view, axis) };
+    const legs = [pairs.hindleg, pairs.foreleg].flatMap((pair) => pair?.limbs ?? []);
+    const single = below(twinned(view, axis), 0.1, 0.5);
+    return { body, view, axis, pairs, score: score(axis) * headFirst(view, axis, legs) * single };
   };
   const fits: CreatureFit[] = [];
   if (first && second) {
@@ -199,7 +226,7 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
       (limb) =>
         within(limb.length / limb.radius, 2, 4) *
         within((limb.base[2] - hips[2]) / girth, 0, 0.7) *
-        within(Math.abs(limb.tip[0]) / girth, 0.3, 0.8) *
+        within(Math.abs(limb.tip[0]) / limb.radius, 1, 2) *
         within(distance(limb.base, balls[skull].centre) / balls[skull].radius, 1.5, 3) *
         below(limb.flatness, 0.3, 0.6),
     );
@@ -237,17 +264,27 @@ function fitSerpent(view: ShapeView): CreatureFit {
     (limb) =>
       within(limb.length / balls[0].radius, 0.4, 0.9) * within(Math.abs(limb.tip[0]) / balls[0].radius, 0.8, 1.4),
   );
+  // A thin end adds little, or a hat's brim and a leg would make a snake of a stout figure.
+  const thickLength = sum(
+    axis
+      .slice(1)
+      .map(
+        (ball, i) =>
+          distance(balls[ball].centre, balls[axis[i]].centre) * Math.min(1, (3 * balls[ball].radius) / balls[0].radius),
+      ),
+  );
   const longest = Math.max(0, ...limbs.map((limb) => limb.length * (1 - 0.5 * limb.flatness)));
   const [, rise, ahead] = direction(balls[axis[0]].centre, balls[axis[axis.length - 1]].centre);
   // A body with no fins shows no back, so it lies as glTF has it.
   const lies = frame.up[1] > 0.5 ? 1 : fin ? 0.9 + 0.1 * within(-headingOf(fin.limbs[0])[1], -0.2, 0.2) : 0.5;
   const score =
     0.8 *
-    within(length / balls[0].radius, 3.5, 8) *
+    within(thickLength / balls[0].radius, 3, 7.5) *
     below(longest / length, 0.2, 0.4) *
     below(Math.abs(rise), 0.6, 0.8) *
     (0.4 + 0.6 * below(view.extent[1] / Math.max(view.extent[0], view.extent[2]), 0.7, 1.1)) *
     (0.7 + 0.3 * ahead) *
+    (0.5 + 0.5 * below(twinned(view, axis), 0.1, 0.4)) *
     lies;
   return { body: 'serpent', view, axis, score, pairs: { fin: fin && fin.score > 0.4 ? fin : undefined } };
 }

@@ -26,10 +26,11 @@ export interface Arm {
   readonly radius: number;
 }
 
-/** The trunk that arms hang from: its axis from the head down, and the height of the whole body. */
+/** The trunk that arms hang from: its axis from the head down, the top of its shoulders and the whole body's height. */
 export interface Trunk {
   readonly view: ShapeView;
   readonly axis: readonly Vec3[];
+  readonly collar: Vec3;
   readonly height: number;
 }
 
@@ -45,6 +46,8 @@ const USUAL_ARM = { height: 0.49, radii: 18 };
 const HOLDING = { length: 1.6, degrees: 30 };
 /** A hand is seldom shorter than this many radii of the upper arm, so it takes up more of a stout arm. */
 const SHORT_HAND = 3;
+/** The usual length from a shoulder to its wrist, as a fraction of the shoulder's height. */
+const WRIST_REACH = 0.37;
 
 /**
  * The usual length of an arm to its fingertips. Under a large head it is longer than the shoulder's height suggests.
@@ -67,29 +70,34 @@ function halfWidthAt(view: ShapeView, point: Vec3, side: number): number {
 }
 
 /** Extends the upper arm's axis until it is over the side of the trunk, or just under the top of the shoulder. */
-function findShoulder({ view, axis }: Trunk, start: Vec3, inward: Vec3, radius: number, side: number): Vec3 {
-  const march = (goesOn: (point: Vec3) => boolean): Vec3 => {
-    let last = start;
-    for (let next = start; goesOn(next); next = addScaled(next, inward, view.shape.cell / 2)) last = next;
-    return last;
-  };
+function findShoulder({ view, axis, collar }: Trunk, start: Vec3, inward: Vec3, radius: number, side: number): Vec3 {
   const hasRoom = (point: Vec3): boolean =>
     view.reach(point, inward, 2 * radius) > 1.1 * radius && (inward[1] < 0.5 || view.reach(point, UP) > 1.3 * radius);
-  const beside = (limit: number): Vec3 => march((point) => hasRoom(point) && side * point[0] > limit);
+  const beside = (limit: number): Vec3 => {
+    let [last, next] = [start, start];
+    // The search goes on across the hollow inside a sleeve.
+    for (
+      ;
+      side * next[0] > limit && distance(last, next) < 2 * radius;
+      next = addScaled(next, inward, view.shape.cell / 2)
+    )
+      if (hasRoom(next) && (next[1] < collar[1] || distance(last, next) < view.shape.cell)) last = next;
+    return last;
+  };
   const level = beside(view.depthAt(pointAtHeight(axis, start[1])) * 1.5)[1];
   const widths = [2, 2.5, 3, 3.5, 4].map((radii) =>
     halfWidthAt(view, pointAtHeight(axis, level - radii * radius), side),
   );
-  // The joint is at the very side of a slim trunk, and well inside a stout one.
-  const width = 0.05 * (level - view.floor) + 0.66 * quantile(widths, 0.3);
+  // The joint is just outside the ribs of a slim trunk, and well inside a stout one.
+  const width = Math.min(1.15 * quantile(widths, 0.3), 0.245 * (level - view.floor));
   return beside(inward[1] > 0.85 ? 0.7 * Math.min(width, side * start[0]) : width);
 }
 
 /** Follows the outline up from a hanging arm to where it turns in, and gives the point just inside that corner. */
-function cornerAbove(view: ShapeView, start: Vec3, radius: number, side: number): Vec3 {
+function cornerAbove({ view, collar }: Trunk, start: Vec3, radius: number, side: number): Vec3 {
   const outward = scale(LEFT, side);
   let point = start;
-  while (view.reach(point, UP) > 1.5 * radius) {
+  while (view.reach(point, UP) > 1.5 * radius && point[1] < collar[1] - radius) {
     const above = addScaled(point, UP, view.shape.cell);
     const next = addScaled(above, outward, view.reach(above, outward) - 1.2 * radius);
     if (side * (start[0] - next[0]) > radius) break;
@@ -137,7 +145,7 @@ function traceArm(trunk: Trunk, limb: Limb, side: number): { shoulder: Vec3; lin
   const found = findShoulder(trunk, start, inward, radius, side);
   // An upper arm that is merged with the ribs has no axis of its own, and the forearm's leads into the chest.
   const corner =
-    view.reach(found, UP) > 4 * radius ? cornerAbove(view, inward[1] > 0.7 ? near : found, radius, side) : found;
+    view.reach(found, UP) > 4 * radius ? cornerAbove(trunk, inward[1] > 0.7 ? near : found, radius, side) : found;
   // The top of a shoulder plate may stand free of the trunk, above the joint.
   const isJoined = view.reach(corner, scale(LEFT, -side)) > 0.7 * side * corner[0];
   const isBetter = isJoined && corner[1] > found[1] + 2 * radius && distance(corner, near) < length * 1.3;
@@ -147,13 +155,18 @@ function traceArm(trunk: Trunk, limb: Limb, side: number): { shoulder: Vec3; lin
 
 /** The wrist, as a fraction of the arc length from the shoulder to the fingertip. */
 function findWrist(view: ShapeView, line: readonly Vec3[], radius: number): number {
-  const usual = Math.round(100 * clamp(1 - (SHORT_HAND * radius) / lengthOfLine(line), 0.6, 0.72));
+  const length = lengthOfLine(line);
+  const byGirth = clamp(1 - (SHORT_HAND * radius) / length, 0.6, 0.72);
+  // A large hand makes an arm that is long for the height of its shoulder.
+  const byHeight = clamp((WRIST_REACH * (line[0][1] - view.floor)) / length, 0.45, byGirth + 0.08);
+  const usual = Math.round(50 * (byGirth + byHeight));
   const radii = range(101).map((i) =>
     i < usual - 14 ? 0 : crossSection(view, line[i], direction(line[i - 5], line[Math.min(100, i + 5)]), radius).radius,
   );
   const girthAt = (i: number): number => sum(radii.slice(i - 1, i + 2)) + 1e-9;
   // A wrist is narrower than the hand beyond it, and not far from where wrists usually are.
-  const narrowing = (i: number): number => girthAt(i) / Math.max(...range(6).map((step) => girthAt(i + 4 + 2 * step)));
+  const narrowing = (i: number): number =>
+    girthAt(i) / Math.max(...range(6).map((step) => girthAt(Math.min(99, i + 4 + 2 * step))));
   const narrowest = maxBy(
     range(24).map((step) => usual - 13 + step),
     (i) => -narrowing(i) * (1 + 14 * ((i - usual) / 100) ** 2),
@@ -172,7 +185,7 @@ function sunkLength(view: ShapeView, line: readonly Vec3[], radius: number): num
 
 /**
  * The left and the right arm. Their bones are equally long, so one shows where the other's hand ends, in a prop or a thigh.
- * @example const [left, right] = guessArms({ view, axis, height }, fit.arms.limbs);
+ * @example const [left, right] = guessArms({ view, axis, collar, height }, fit.arms.limbs);
  */
 export function guessArms(trunk: Trunk, limbs: readonly Limb[]): Arm[] {
   const traces = limbs.map((limb, i) => traceArm(trunk, limb, i === 0 ? 1 : -1));

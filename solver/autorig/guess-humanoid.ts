@@ -38,14 +38,19 @@ function findThroat(view: ShapeView, axis: readonly Vec3[], x: number, from: num
   return rows.slice(narrowest, count);
 }
 
-/** The top of the shoulders, where the body narrows most on the way up. */
+/** The top of the shoulders, where the body narrows most on the way up to a head. */
 function findCollar({ view, height }: HumanoidFit, axis: readonly Vec3[]): Vec3 {
   const rowAt = (percent: number): Vec3 => pointAtHeight(axis, view.floor + (percent * height) / 100);
   const widths = range(92).map((percent) => view.chord(rowAt(percent), LEFT).length);
-  // The brim of a hat is wide too, but thin.
+  const depths = range(100).map((percent) => view.depthAt(rowAt(percent)));
+  // The brim of a hat is wide too, but it is thin, and the solid does not swell again above it.
   const fall = (percent: number): number => {
     const [under, neck] = [Math.min(widths[percent - 4], widths[percent - 8]), widths[percent + 2]];
-    return (under - neck) / (neck + 0.1 * height);
+    const throat = Math.min(...depths.slice(percent, percent + 5));
+    const [chest, head] = [depths.slice(percent - 20, percent), depths.slice(percent + 2)].map((part) =>
+      Math.max(0, 1 - throat / Math.max(...part) || 0),
+    );
+    return (0.1 + (under - neck) / (neck + 0.1 * height)) * (0.03 + head) * (0.1 + Math.min(chest, head));
   };
   // Knees that touch below a gap between the thighs narrow to nothing, so the search starts above any gap.
   const from = Math.max(30, widths.lastIndexOf(0, 65) + 1);
@@ -84,7 +89,8 @@ function evened([left, right]: readonly SideMarkers[], { view, height }: Humanoi
 export function guessHumanoid(fit: HumanoidFit): BodyMarkers {
   const { view, height, trunk } = fit;
   const axis = lineThrough(view, trunk);
-  const arms = fit.arms ? guessArms({ view, axis, height }, fit.arms.limbs) : mergedArms(fit, findCollar(fit, axis));
+  const collar = findCollar(fit, axis);
+  const arms = fit.arms ? guessArms({ view, axis, height, collar }, fit.arms.limbs) : mergedArms(fit, collar);
   const chest = mean(arms.map(({ shoulder }) => shoulder));
   const spine = [pointAtHeight(axis, chest[1], chest[0]), ...axis.filter(([, y]) => y < chest[1])];
   const legs = fit.legs

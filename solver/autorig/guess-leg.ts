@@ -1,10 +1,10 @@
 // Finds the joints of the legs along their centre lines.
 
-import { clamp, maxBy, quantile, range, smoothstep } from '../../core/numbers.ts';
+import { clamp, maxBy, range, smoothstep, sum } from '../../core/numbers.ts';
 import { addScaled, direction, dot, lerp, mean, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
 import { alongLine } from '../../geometry/polyline.ts';
 import { centreLine, jointsAlong } from './centre-lines.ts';
-import type { Limb } from './limbs.ts';
+import { type Limb, toesAhead } from './limbs.ts';
 import type { ShapeView } from './shape.ts';
 import { FORWARD, LEFT, UP } from './sketch.ts';
 
@@ -18,6 +18,13 @@ export interface Leg {
   readonly ankle: Vec3;
 }
 
+/** A point of a leg, moved to the middle of its width. A short, stout leg ends before its path has got there. */
+function centredAcross(view: ShapeView, point: Vec3): Vec3 {
+  const { middle, length } = view.chord(point, LEFT);
+  const isOwn = Math.abs(middle[0]) > length / 2 && length < 4 * view.depthAt(middle);
+  return isOwn ? middle : point;
+}
+
 /** A leg and the trunk above it as one line, from the sole to the shoulders, by its length seen from the side. */
 class Column {
   readonly height: number;
@@ -27,7 +34,7 @@ class Column {
   readonly #heights: number[] = [0];
 
   constructor(view: ShapeView, trunk: readonly Vec3[], { path, radius }: Limb) {
-    const leg = centreLine(view, path);
+    const leg = centreLine(view, path).map((point) => centredAcross(view, point));
     const shin = direction(alongLine(leg, 0.8), alongLine(leg, 0.6));
     const lift = Math.min(...leg.map(([, y]) => y)) - view.floor;
     // A foot is level unless it is off the floor, on a shin that is far from upright.
@@ -84,8 +91,9 @@ function findFootTop(view: ShapeView, column: Column, hip: number, stature: numb
   const narrowed = (length: number, step: number): boolean =>
     step >= sole && length <= slimmest + 0.35 * (lengths[sole] - slimmest);
   const seen = cell * lengths.findIndex(narrowed);
-  // A stump, or a foot under a wide trouser leg, is hardly longer than the leg is thick, and shows no top.
-  const trust = smoothstep(0.15, 0.5, 1 - slimmest / lengths[sole]) || 0;
+  // A stump, or a foot under a wide trouser leg, is hardly longer than it or the leg is thick, and shows no top.
+  const thickness = Math.max(slimmest, 2 * view.depthAt(column.at((sole + 0.5) * cell)));
+  const trust = smoothstep(0.15, 0.5, 1 - thickness / lengths[sole]) || 0;
   return trust * seen + (1 - trust) * USUAL_ANKLE * stature;
 }
 
@@ -119,10 +127,10 @@ function hipInLine(view: ShapeView, upright: Vec3, knee: Vec3, atCrotch: Vec3): 
   return [upright[0], y, clamp(z, upright[2] - room, upright[2])];
 }
 
-/** How high the hips are at least, as a fraction of the shoulders' height. A slender figure has long legs. */
-function usualHips(view: ShapeView, waist: Vec3, height: number): number {
+/** How high the hips are at least, as a fraction of the shoulders' height. Legs are long under a slim waist and a small head. */
+function usualHips(view: ShapeView, waist: Vec3, height: number, stature: number): number {
   const depth = view.depthAt(waist) / height;
-  return 0.36 + 0.29 * smoothstep(0.18, 0.08, depth);
+  return Math.min(0.36 + 0.28 * smoothstep(0.18, 0.08, depth), 0.24 + (0.5 * height) / stature);
 }
 
 /**
@@ -134,8 +142,8 @@ export function guessLegs(view: ShapeView, trunk: readonly Vec3[], limbs: readon
   const height = Math.min(...columns.map((column) => column.height));
   const crotch = findCrotch(view, columns, height);
   // The joints are just above a high crotch. A low one may be a tunic's hem, but on a stout figure is as often its own.
-  const seen = crotch - 0.04 * height - 0.15 * Math.max(0, crotch - 0.4 * height);
-  const drop = Math.min(seen, (1 - usualHips(view, columns[0].at(0.72 * height), height)) * height);
+  const seen = crotch - 0.03 * height - 0.15 * Math.max(0, crotch - 0.4 * height);
+  const drop = Math.min(seen, (1 - usualHips(view, columns[0].at(0.72 * height), height, stature)) * height);
   const pelvis = mean(columns.map((column) => column.at(column.height - drop)));
   const middle = view.chord(pelvis, FORWARD).middle;
   const thighs = columns.map((column) => column.at(column.height - crotch - 0.08 * (height - crotch)));
@@ -148,7 +156,9 @@ export function guessLegs(view: ShapeView, trunk: readonly Vec3[], limbs: readon
     const low = clamp(findFootTop(view, column, level, stature), 0.09 * level, 0.3 * level);
     const ankle = addScaled(column.at(low + 0.03 * level), column.rise, -0.03 * level);
     const free = Math.max(column.height - crotch - 0.08 * (height - crotch), low + 0.1 * level);
-    return { hip, knee: jointsAlong([hip, ...column.between(free, low + 0.03 * level), ankle], [0.5])[1], ankle };
+    const [, knee] = jointsAlong([hip, ...column.between(free, low + 0.03 * level), ankle], [0.5]);
+    // A knee lies nearer to its cap than to its hollow.
+    return { hip, knee: addScaled(knee, FORWARD, 0.2 * view.depthAt(knee)), ankle };
   });
 }
 
@@ -165,19 +175,14 @@ export function hiddenLegs(view: ShapeView, chest: Vec3, halfWidth: number): Leg
 }
 
 /**
- * The evidence that two legs face forward, as a distance: feet point ahead, and so do knees.
+ * The evidence that two legs face forward, in radii of a leg: toes point ahead, and so do knees.
  * @example const facesBack = feetAhead(view, fit.legs.limbs) < 0;
  */
 export function feetAhead(view: ShapeView, limbs: readonly Limb[]): number {
   const leads = limbs.map((limb) => {
     const column = new Column(view, [], limb);
-    const [sole, ankle, knee, hip] = [0.03, 0.2, 0.55, 0.9].map((t) => column.at(t * column.height));
-    const [under, over] = [sole, ankle].map((point) => view.chord(point, FORWARD));
-    const ahead = under.middle[2] - over.middle[2];
-    // A stump stands out at neither end, and its offset comes from whatever swells the shin.
-    const foot = Math.abs(ahead) < (over.length - under.length + view.shape.cell) / 2 ? 0 : ahead;
-    return foot + 0.5 * (knee[2] - lerp(hip, ankle, 0.5)[2]);
+    const [ankle, knee, hip] = [0.2, 0.55, 0.9].map((t) => column.at(t * column.height));
+    return toesAhead(view, limb) + (0.4 * (knee[2] - lerp(hip, ankle, 0.5)[2])) / limb.radius;
   });
-  // Turning a body round on one odd foot would be far worse than leaving it, so the two must agree.
-  return quantile([0, ...leads], 0.5);
+  return sum(leads) / leads.length;
 }

@@ -28,8 +28,8 @@ import { ShapeView, shapeOf } from './shape.ts';
 import { FORWARD, UP } from './sketch.ts';
 import { directionsOf, placeIn } from './world-markers.ts';
 
-/** Feet that point ahead or back by this fraction of the height show the facing. */
-const CLEAR_FEET = 0.008;
+/** Feet that point ahead or back by this many radii of a leg show the facing. */
+const CLEAR_FEET = 0.2;
 
 /** Fingers are so thin that the smallest difference between the hands matters. */
 function handsMatch(body: WeldedMesh, frame: BodyFrame, wrist: Vec3, reach: number): boolean {
@@ -83,7 +83,7 @@ function soundMarkers(found: HumanoidFit): BodyMarkers & { fit: HumanoidFit } {
  */
 export function guessPerson(target: RigTarget, stance: BodyFrame): { markers: Markers; doubts: string[] } {
   const { body, fit: first } = undress(target, onMirrorPlane(target.body, stance));
-  const lead = first.legs ? (first.legs.score ** 2 * feetAhead(first.view, first.legs.limbs)) / first.height : 0;
+  const lead = first.legs ? first.legs.score ** 2 * feetAhead(first.view, first.legs.limbs) : 0;
   const facing =
     lead < -CLEAR_FEET
       ? withArmsFromChest(fitHumanoid(new ShapeView(first.view.shape, turnedRound(first.view.frame))))

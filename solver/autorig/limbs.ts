@@ -1,6 +1,6 @@
 // The branches of a curve skeleton as limbs, and how two of them make a pair.
 
-import { maxBy, smoothstep, sum } from '../../core/numbers.ts';
+import { clamp, maxBy, smoothstep, sum } from '../../core/numbers.ts';
 import { direction, distance, type Vec3 } from '../../core/vector.ts';
 import { pathBetween } from '../../geometry/curve-skeleton.ts';
 import { alongLine } from '../../geometry/polyline.ts';
@@ -146,4 +146,17 @@ export function alongLimb({ balls }: ShapeView, { path, clear }: Limb, fraction:
     path.slice(clear).map((ball) => balls[ball].centre),
     fraction,
   );
+}
+
+/**
+ * How far a foot lies ahead of the leg above it, in radii of the leg, from -1 to 1. All its toes count, by their surface.
+ * @example const facesBack = toesAhead(view, leg) < 0;
+ */
+export function toesAhead({ balls, shape }: ShapeView, { path, clear, tip, radius, length }: Limb): number {
+  const above = tip[1] + Math.min(2 * radius, 0.4 * length);
+  const ankle = path.slice(clear).findLast((ball) => balls[ball].centre[1] > above) ?? path[clear];
+  const foot = new Set([ankle]);
+  for (const ball of shape.tree.order) if (foot.has(shape.tree.parents[ball])) foot.add(ball);
+  const moment = sum([...foot].map((ball) => balls[ball].area * (balls[ball].centre[2] - balls[ankle].centre[2])));
+  return clamp(moment / shape.areasBeyond[ankle] / radius || 0, -1, 1);
 }

@@ -61,8 +61,8 @@ export function solidOf(mesh: TriangleMesh, count: number = GRID.voxels): Voxels
  * Voxelises a mesh and finds its curve skeleton.
  * @example const { tips } = shapeOf(body);
  */
-export function shapeOf(mesh: TriangleMesh): Shape {
-  return withSkeleton(medialGraph(solidOf(mesh)), boundsOf(mesh.positions).size, 0);
+export function shapeOf(mesh: TriangleMesh, solid: Voxels = solidOf(mesh)): Shape {
+  return withSkeleton(medialGraph(solid), boundsOf(mesh.positions).size, 0);
 }
 
 /**

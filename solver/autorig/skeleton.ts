@@ -97,7 +97,8 @@ export interface Skeleton {
 }
 
 /**
- * Builds the skeleton that some markers describe, in place of any that the character has.
+ * Builds the skeleton that some markers describe, in place of any that the character has. Markers far from the mesh
+ * are refused, unless they are guessed: the user then needs the skeleton and its picture to correct them.
  * @example const { character: built, frame } = skeletonFrom(mesh, markers, {}, target);
  */
 export function skeletonFrom(
@@ -105,6 +106,7 @@ export function skeletonFrom(
   given: AnyMarkers,
   options: SkeletonOptions,
   target: RigTarget,
+  isGuessed: boolean = false,
 ): Skeleton {
   const { names } = parseOptions(SKELETON_OPTIONS, options);
   const markers = given.chin && completeMarkers(given);
@@ -117,12 +119,13 @@ export function skeletonFrom(
     placed !== undefined &&
     distance(placed.left[name], flipped(placed.right[name])) < 0.1 * distance(placed.neck, placed.spineRoot);
   const volume = target.volumeIn(frame, mirrors('wrist') && mirrors('ankle') && !given.chains);
-  requireOnBody(volume, [
-    ...listMarkers(placed ?? {}).map(({ name, side, point }) => [side ? `${side}.${name}` : name, point] as const),
-    ...Object.entries(chains).flatMap(([name, points]) =>
-      points.map((point, i) => [`chains.${name}.${i}`, point] as const),
-    ),
-  ]);
+  if (!isGuessed)
+    requireOnBody(volume, [
+      ...listMarkers(placed ?? {}).map(({ name, side, point }) => [side ? `${side}.${name}` : name, point] as const),
+      ...Object.entries(chains).flatMap(([name, points]) =>
+        points.map((point, i) => [`chains.${name}.${i}`, point] as const),
+      ),
+    ]);
   const humanoid = placed ? sketchHumanoid(volume, placed, options) : [];
   const bones = withChains(placeHumanoid(humanoid, names), chains, placed && names);
   const unique = uniqueNames(

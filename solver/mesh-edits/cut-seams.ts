@@ -24,6 +24,9 @@ import type { Surface } from '../../rig/surface.ts';
 import type { Blend } from './mesh-editor.ts';
 import { type EdgeSplit, type SplitTriangle, splitEdges, triangleKey } from './split-edges.ts';
 
+/** What a cut needs to know of a fusion. */
+type Seam = Pick<Fusion, 'seam' | 'endsAtWeb' | 'inLining' | 'radius'>;
+
 /** The gap between the two sides, in radii of the limb. */
 const GAP = 0.06;
 /** The most by which the edge of a cut is rounded off, in radii of the limb. */
@@ -36,7 +39,7 @@ const UV_REACH = 6;
 const BLENDED = 16;
 
 /** Where to cross each edge: the seam is pulled taut, which takes out the zigzag of the edges that it follows. */
-function planSplits({ positions, topology }: Surface, { seam, endsAtWeb, radius }: Fusion): EdgeSplit[] {
+function planSplits({ positions, topology }: Surface, { seam, endsAtWeb, radius }: Seam): EdgeSplit[] {
   const ends = seam.map(({ inner, outer }) => [pointAt(positions, inner), pointAt(positions, outer)]);
   const fractions = seam.map(() => 0.5);
   const at = (i: number): Vec3 => lerp(ends[i][0], ends[i][1], fractions[i]);
@@ -73,7 +76,7 @@ interface RimPlace {
 
 function rimOf(
   surface: Surface,
-  { seam, endsAtWeb }: Fusion,
+  { seam, endsAtWeb }: Seam,
   splits: readonly EdgeSplit[],
   walls: ReadonlyMap<string, SplitTriangle>,
   spacing: number,
@@ -206,7 +209,7 @@ function bevel(
  * Cuts along the seams of some fusions, which must not touch each other, and closes both sides of each cut.
  * @example const parted = cutSeams(character, analysis.surface, [fusion]);
  */
-export function cutSeams(character: Character, surface: Surface, fusions: readonly Fusion[]): Character {
+export function cutSeams(character: Character, surface: Surface, fusions: readonly Seam[]): Character {
   const plans = fusions.map((fusion) => planSplits(surface, fusion));
   const { editors, triangles } = splitEdges(character, surface, plans.flat());
   const moves = fusions.flatMap((fusion, index) => {

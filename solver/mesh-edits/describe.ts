@@ -2,6 +2,7 @@
 
 import { groupBy } from '../../core/numbers.ts';
 import { counted } from '../../core/wording.ts';
+import type { Mesh } from '../../rig/character.ts';
 import type { BoneChain } from '../chains/chains.ts';
 import type { Cut } from './separate.ts';
 
@@ -14,6 +15,16 @@ export function describeCuts(cuts: readonly Cut[]): string[] {
     ({ limb, from, length }) => `Cut the ${limb} from ${from}, over ${(100 * length).toFixed(1)} cm.`,
   );
   return lines.length > 0 ? lines : ['No fused limb or finger was found, so nothing was cut.'];
+}
+
+/**
+ * What became of the base that a figure stands on, given the meshes that it was put into.
+ * @example const line = describeBase([]);
+ */
+export function describeBase(meshes: readonly Mesh[]): string {
+  return meshes.length > 0
+    ? `Took it off its base, which is left unbound as ${meshes.map(({ name }) => `"${name}"`).join(', ')}.`
+    : 'It stands on a base, which will move with its feet. "rig --separate" takes it off.';
 }
 
 /**

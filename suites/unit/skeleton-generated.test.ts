@@ -1,0 +1,113 @@
+// Kinds of shape that generators often make, and that once misled the rigger.
+
+import { describe, expect, test } from 'vitest';
+import { Analysis } from '../../anatomy/analysis.ts';
+import { completeMarkers } from '../../anatomy/markers.ts';
+import { rig } from '../../commands/rig.ts';
+import { range } from '../../core/numbers.ts';
+import { rotationAbout, rotationMatrix, transformPoint } from '../../core/transform.ts';
+import { distance } from '../../core/vector.ts';
+import { decodeCharacter } from '../../formats/decode.ts';
+import { writeGlb } from '../../formats/gltf/write.ts';
+import { boundsOf } from '../../geometry/bounds.ts';
+import { weldMeshes } from '../../rig/surface.ts';
+import { assemble } from '../../samples/assemble.ts';
+import { meltCapsules } from '../../samples/blobs.ts';
+import { guessBody } from '../../solver/autorig/guess.ts';
+import { RigTarget } from '../../solver/autorig/rig-target.ts';
+import { person } from '../support/figures.ts';
+import { validatorErrors } from '../support/files.ts';
+import { moved } from '../support/shapes.ts';
+
+const guess = (mesh) => guessBody(new RigTarget(new Analysis(mesh)), 'auto');
+const melted = (capsules) =>
+  assemble('figure', [], [{ name: 'Body', shape: meltCapsules(capsules, 0.025, 0.022), colour: [0.6, 0.6, 0.6] }]);
+const mirrored = ([x, y, z]) => [-x, y, z];
+const bothSides = (capsules) =>
+  capsules.flatMap((each) => [each, [mirrored(each[0]), mirrored(each[1]), ...each.slice(2)]]);
+/** A level plate of rods, from `-half` to `half` each way. */
+const plate = (y, half, radius) =>
+  range(41).map((i) => [[half * (i / 20 - 1), y, -half], [half * (i / 20 - 1), y, half], radius, radius]);
+const worstError = (markers, joints) =>
+  Math.max(
+    ...['left', 'right']
+      .flatMap((side) =>
+        ['shoulder', 'elbow', 'wrist', 'hip', 'knee', 'ankle'].map((name) => completeMarkers(markers)[side][name]),
+      )
+      .map((joint, i) => distance(joint, joints[i])),
+  );
+const roundTrip = async (character) => decodeCharacter('figure.glb', await writeGlb(character), () => Promise.reject());
+
+describe('a figure on a base', () => {
+  const { mesh, joints } = person({ more: () => plate(-0.015, 0.35, 0.04) });
+
+  test('gets the joints that it would get without, whichever way it stands', () => {
+    const turn = rotationMatrix(rotationAbout([0, 1, 1], 180));
+    const turned = joints.map((joint) => transformPoint(turn, joint));
+    expect(worstError(guess(moved(mesh, turn)).markers, turned)).toBeLessThan(0.05);
+  });
+
+  test('is taken off it by `separate`, and both are closed', async () => {
+    const options = { separate: true, upright: true, method: 'heat', threads: 1 } as const;
+    const rigged = await rig(await roundTrip(mesh), options);
+    expect(rigged.notes).toContain('Took it off its base, which is left unbound as "Base".');
+    expect(await validatorErrors(await writeGlb(rigged))).toEqual([]);
+    const { meshes } = await roundTrip(rigged);
+    expect(meshes.map(({ name, weights }) => [name, weights !== undefined])).toEqual([
+      ['Body', true],
+      ['Base', false],
+    ]);
+    for (const each of meshes) expect(new Set(weldMeshes([each]).topology.edgeUses)).toEqual(new Set([2]));
+    const [figure, base] = meshes.map(({ positions }) => boundsOf(positions));
+    expect([figure.low[1], base.high[1], base.high[0]]).toEqual([0, 0, 0.4].map((x) => expect.closeTo(x, 1)));
+  });
+
+  test('keeps it, and is told so, without `separate`', async () => {
+    const { meshes, notes } = await rig(mesh, { bind: false });
+    expect([meshes.length, meshes[0].triangles]).toEqual([1, mesh.meshes[0].triangles]);
+    expect(notes.join()).toContain('stands on a base');
+  });
+
+  test('is not one with a flat hat, upside down', () => {
+    expect(new RigTarget(new Analysis(person({ more: () => plate(1.8, 0.25, 0.02) }).mesh)).base).toBeUndefined();
+  });
+});
+
+test('a hand half as long as its arm leaves the wrist where it is', () => {
+  const { mesh, joints } = person({ arm: { lengths: [0.26, 0.23, 0.44], radii: [0.05, 0.042, 0.035, 0.07, 0.03] } });
+  expect(worstError(guess(mesh).markers, joints)).toBeLessThan(0.06);
+});
+
+test('the brim of a pointed hat is not taken for the shoulders of a figure with no arms to see', () => {
+  const { markers } = guess(
+    melted([
+      ...bothSides([
+        [[0.1, 0.3, 0], [0.11, 0.06, 0], 0.07, 0.06],
+        [[0.11, 0.05, 0], [0.11, 0.05, 0.1], 0.05, 0.05],
+        [[0.06, 0.38, 0], [0.08, 0.58, 0], 0.13, 0.13],
+      ]),
+      [[0, 0.6, 0], [0, 0.8, 0], 0.11, 0.11],
+      [[0, 0.94, 0], [0, 1.05, 0], 0.23, 0.24],
+      [[0, 1.1, 0], [0, 1.55, 0], 0.22, 0.04],
+      ...range(60).map((i) => [[0, 1.14, 0], [0.48 * Math.cos(i / 9.5), 1.06, 0.48 * Math.sin(i / 9.5)], 0.1, 0.02]),
+    ]),
+  );
+  expect(Math.abs(markers.left.shoulder[1] - 0.62)).toBeLessThan(0.08);
+});
+
+test('a dog whose bushy tail is higher than its head faces the way of its toes', () => {
+  const legAt = (z) => [
+    [[0.12, 0.6, z], [0.13, 0.04, z], 0.06, 0.04],
+    [[0.13, 0.035, z], [0.13, 0.035, z + 0.08], 0.035, 0.035],
+  ];
+  const { markers } = guess(
+    melted([
+      [[0, 0.62, -0.3], [0, 0.62, 0.3], 0.15, 0.15],
+      [[0, 0.65, 0.35], [0, 0.7, 0.6], 0.08, 0.09],
+      [[0, 0.7, 0.6], [0, 0.62, 0.8], 0.09, 0.04],
+      [[0, 0.68, -0.4], [0, 1.05, -0.65], 0.06, 0.1],
+      ...bothSides([...legAt(0.3), ...legAt(-0.3)]),
+    ]),
+  );
+  expect([markers.body, markers.forward[2]]).toEqual(['quadruped', 1]);
+});
