@@ -1,3 +1,4 @@
+import { subscribe } from 'node:diagnostics_channel';
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { compileKernels } from '../kernels/host.ts';
@@ -13,9 +14,8 @@ function setFlags(flags: string): void {
 /**
  * Compiles the kernels and makes V8 optimise them at once. By default it tiers up only hot functions, which is too late for
  * a kernel that is called once. One compiler thread is used, so as not to compete with the solver. Results are unaffected.
- * @example optimiseKernelsEarly();
  */
-export function optimiseKernelsEarly(): void {
+function optimiseKernelsEarly(): void {
   setFlags('--no-wasm-dynamic-tiering --no-wasm-lazy-compilation --wasm-num-compilation-tasks=1');
   compileKernels();
   // While a flag differs from its default, V8 rejects all stored bytecode, also that of Node's own modules.
@@ -24,15 +24,12 @@ export function optimiseKernelsEarly(): void {
 
 /** The commands that run long enough for V8 to optimise much of their JavaScript. */
 const LONG_COMMANDS = ['bind', 'check', 'update'];
-/** Those that keep every worker busy to the end. The worker of a single solve is mostly idle. */
-const BATCH_COMMANDS = ['check', 'update'];
 
 /**
  * Makes V8 inline less in a long command. The kernels do the heavy loops, so deep inlining speeds nothing up, and it takes a
  * fifth of the processor time. The flag stays set, at the cost of the code caches of the few modules that load later.
- * @example limitInlining('bind');
  */
-export function limitInlining(command: string): void {
+function limitInlining(command: string): void {
   if (LONG_COMMANDS.includes(command)) setFlags('--max-inlined-bytecode-size-cumulative=100');
 }
 
@@ -48,13 +45,13 @@ export function limitHeapGrowth(): void {
 /**
  * Makes V8 optimise less JavaScript once workers take most of the cores. Each thread has its own compiler, which works in
  * the background for nearly as long as the thread itself: that is free beside one thread, and else takes what workers bring.
- * @example optimiseLessBesideWorkers();
  */
-export function optimiseLessBesideWorkers(): void {
+function optimiseLessBesideWorkers(): void {
   let threads = 1;
-  process.on('worker', () => {
+  // The process's `worker` event would come too late: a solve starts its worker and runs on without a pause.
+  subscribe('worker_threads', () => {
     if (2 * ++threads > availableParallelism())
-      setFlags(`--no-turbo-inlining${V8_VERSION === 11 ? ' --interrupt-budget=1000000' : ''}`);
+      setFlags(V8_VERSION === 11 ? '--interrupt-budget=1000000' : '--no-turbo-inlining');
   });
 }
 
@@ -65,5 +62,5 @@ export function optimiseLessBesideWorkers(): void {
 export function tuneEngine(command: string): void {
   optimiseKernelsEarly();
   limitInlining(command);
-  if (BATCH_COMMANDS.includes(command)) optimiseLessBesideWorkers();
+  optimiseLessBesideWorkers();
 }

@@ -110,7 +110,7 @@ export function shortestPaths(
 }
 
 /**
- * The `seedOf` of `shortestPaths` with no options, as a kernel: for searches that cover a whole mesh.
+ * The `seedOf` of `shortestPaths` with no options, as a kernel: for many seeds spread over a whole mesh.
  * @example const seedOf = nearestSeeds(positions, topology, seeds);
  */
 export function nearestSeeds(positions: Points, { offsets, neighbours }: CsrGraph, seeds: Integers): Int32Array {
