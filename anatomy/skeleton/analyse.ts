@@ -187,7 +187,7 @@ export function analyseSkeleton(character: Character, surface: Surface, options:
   const points = samplePoints(character, surface);
   const size = points.length > 0 ? surface.size : boundsOf(joints.flatMap((joint) => joint.bind.slice(12, 15))).size;
   const readWith = (given: Readonly<Record<string, Role>>): [JointTree, Reading] => {
-    const tree = buildJointTree(character, size, given, measuresVersion);
+    const tree = buildJointTree(character, surface, size, given, measuresVersion);
     return [tree, readBones(character, surface, tree, points)];
   };
   let [tree, plain] = readWith(roles);

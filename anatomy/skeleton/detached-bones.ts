@@ -2,7 +2,7 @@
 
 import { indicesWhere, maxBy } from '../../core/numbers.ts';
 import { degreesBetween, distance, length, lerp, subtract, type Vec3 } from '../../core/vector.ts';
-import type { Joint } from '../../rig/character.ts';
+import { type Joint, lineage } from '../../rig/character.ts';
 import type { Surface } from '../../rig/surface.ts';
 import type { Humanoid } from '../rig.ts';
 import { attach } from './attach.ts';
@@ -62,23 +62,27 @@ export function attachDetachedFeet(tree: JointTree, joints: readonly Joint[], su
 }
 
 /**
- * Hangs each further tree from the nearest joint of the largest, where both lie under one skin, and returns whether it hung any.
+ * Hangs each further tree from the nearest joint of the largest, where it adjoins that, and returns whether it hung any.
  * @example if (joinTrees(tree, surface)) humanoids = findHumanoids(tree, points);
  */
 export function joinTrees(tree: JointTree, surface: Surface): boolean {
   const { heads, parents, size } = tree;
-  const trees = treesOf(tree).filter(([root]) => parents[root] < 0);
+  const trees = treesOf(tree);
   const body = maxBy(trees, (members) => members.length) ?? [];
   if (body.length <= JOINT_COUNTS.foot) return false;
   const nearest = (joint: number): number => maxBy(body, (other) => -distance(heads[other], heads[joint])) as number;
-  // A tree that ends on a joint of the body is that body itself, a copy of it, or a chain of controls.
+  // A tree that ends on a joint of the body is a copy of it, or a chain of controls.
   const isOwn = (root: number): boolean => {
     const last = longestChain(tree, root).at(-1) as number;
     return distance(heads[last], heads[nearest(last)]) > SAME_PLACE * size;
   };
+  const isApart = (root: number): boolean => lineage(parents, root).at(-1) !== lineage(parents, body[0]).at(-1);
+  // The segments of a doll have skin between them, so a gap that is short beside the tree will do as well.
+  const adjoins = (root: number): boolean =>
+    distance(heads[root], heads[nearest(root)]) < 0.25 * tree.reach[root] ||
+    runsUnderSkin(surface, heads[root], heads[nearest(root)]);
   const joined = trees.filter(
-    ([root]) =>
-      isOwn(root) && runsUnderSkin(surface, heads[root], heads[nearest(root)]) && attach(parents, root, nearest(root)),
+    ([root]) => isApart(root) && isOwn(root) && adjoins(root) && attach(parents, root, nearest(root)),
   );
   relink(tree);
   return joined.length > 0;

@@ -4,9 +4,11 @@ import { axisOf, type Matrix, translationOf } from '../../core/transform.ts';
 import { distance, dot, normalize, type Vec3 } from '../../core/vector.ts';
 import { type Character, childrenOf, lineage, parentsFirst, worldMatrices } from '../../rig/character.ts';
 import { isHelperName } from '../../rig/helper-names.ts';
+import type { Surface } from '../../rig/surface.ts';
 import { isDigit, type NameHints, type Role, readName } from '../names.ts';
 import { boneNamed } from '../rig.ts';
 import { attach } from './attach.ts';
+import { isOutside } from './inside.ts';
 import { findControls, isDeformName, linkDeformBones } from './rigify.ts';
 
 /** The message for a character with no joints. */
@@ -34,6 +36,8 @@ export interface JointTree {
 }
 
 const CONTROL_WORD = /ctrl|control/i;
+/** A joint within this fraction of the character's size from its lowest point is on the ground. */
+const GROUND = 0.05;
 
 function readHints(
   character: Character,
@@ -61,6 +65,16 @@ function readHints(
     certain[index] = true;
   }
   return { hints, certain };
+}
+
+/** A joint with no known name is a root too, if it has no parent and stands on the ground outside the skin. */
+function markRoots({ joints }: Character, hints: NameHints[], surface: Surface): void {
+  joints.forEach(({ parent, bind }, index) => {
+    if (parent >= 0 || hints[index].role || joints.filter((other) => other.parent === index).length < 2) return;
+    const head = translationOf(bind);
+    if (head[1] < surface.bounds.low[1] + GROUND * surface.size && isOutside(surface, head))
+      hints[index] = { ...hints[index], role: 'root' };
+  });
 }
 
 function findHelpers(
@@ -225,10 +239,11 @@ export function subtree(tree: JointTree, root: number): number[] {
 
 /**
  * Reads the joints' names, sets the controls aside and links the rest as the body does. `size` is in metres.
- * @example buildJointTree(character, 1.8, {}, MEASURES_VERSION).children[hips];
+ * @example buildJointTree(character, surface, 1.8, {}, MEASURES_VERSION).children[hips];
  */
 export function buildJointTree(
   character: Character,
+  surface: Surface,
   size: number,
   roles: Readonly<Record<string, Role>>,
   measuresVersion: number,
@@ -236,6 +251,7 @@ export function buildJointTree(
   const { joints } = character;
   if (joints.length === 0) throw inputError('not-applicable', NO_SKELETON);
   const { hints, certain } = readHints(character, roles, measuresVersion);
+  if (measuresVersion >= 2) markRoots(character, hints, surface);
   const helper = findHelpers(character, hints, certain, size, measuresVersion);
   const fileParents = joints.map((joint) => joint.parent);
   const parents = fileParents.map((parent) => lineage(fileParents, parent).find((above) => !helper[above]) ?? -1);

@@ -307,3 +307,18 @@ test('bones that are named as controls deform where they are all the body has', 
   const rig = rigOn(body(), [...sketches, ['eye.L', 'CTRL_head', [0.03, 1.68, 0.08]]]);
   expect([rig.plan, ...rolesOf(rig, 'CTRL_forearm.L')]).toEqual(['humanoid', 'forearm']);
 });
+
+test('legs with no parent join a body that hangs from a root', () => {
+  const rig = rigOn(body(), withParents(sketchesOf(body()), { 'thigh.L': undefined, 'thigh.R': undefined }));
+  expect([rig.plan, ...parentsOf(rig, 'thigh.L')]).toEqual(['humanoid', 'hips']);
+});
+
+test('paws that hang from a root on the ground belong to their legs, whatever that root is called', () => {
+  const sketches = sketchesOf(quadruped()).map(([name, parent, at]) => [
+    name,
+    /paw|hips/.test(name) ? 'Bone' : parent,
+    at,
+  ]);
+  const rig = rigOn(quadruped(), nameless([['Bone', undefined, [0, 0, 0]], ...sketches]));
+  expect([rig.plan, ...parentsOf(rig, backwards('hind_paw.L'))]).toEqual(['quadruped', backwards('hind_lower.L')]);
+});
