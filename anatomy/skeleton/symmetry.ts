@@ -58,7 +58,13 @@ export function findBranchPairs(tree: JointTree): [number, number][] {
       }
     }
   }
-  return pairs.sort(([a], [b]) => reach[b] - reach[a]);
+  // A spine may be built like a leg, but the other leg is more so.
+  const mismatch = ([a, b]: readonly number[]): number => Math.abs(reach[a] - reach[b]) / reach[a];
+  const least = heads.map(() => Infinity);
+  for (const pair of pairs) for (const joint of pair) least[joint] = Math.min(least[joint], mismatch(pair));
+  return pairs
+    .filter((pair) => tree.measuresVersion < 2 || pair.every((joint) => mismatch(pair) < least[joint] + 0.02))
+    .sort(([a], [b]) => reach[b] - reach[a]);
 }
 
 function mirrorScore(tree: JointTree, joints: readonly number[], plane: Plane): number {

@@ -322,3 +322,32 @@ test('paws that hang from a root on the ground belong to their legs, whatever th
   const rig = rigOn(quadruped(), nameless([['Bone', undefined, [0, 0, 0]], ...sketches]));
   expect([rig.plan, ...parentsOf(rig, backwards('hind_paw.L'))]).toEqual(['quadruped', backwards('hind_lower.L')]);
 });
+
+test('a spine is not taken for the twin of a leg that happens to be built like it', () => {
+  const places = {
+    spine: [0, 1.053, 0],
+    chest: [0, 1.255, 0],
+    'upper_arm.L': [0.15, 1.39, 0],
+    'upper_arm.R': [-0.15, 1.39, 0],
+    'forearm.L': [0.36, 1.42, 0],
+    'forearm.R': [-0.36, 1.42, 0],
+    'hand.L': [0.78, 1.42, 0],
+    'hand.R': [-0.78, 1.42, 0],
+  };
+  const halves = withRightSide([
+    ['thigh2.L', 'thigh.L', [0.0965, 0.705, 0.007]],
+    ['shin2.L', 'shin.L', [0.098, 0.2925, 0.001]],
+  ]);
+  const parents = {
+    'shin.L': 'thigh2.L',
+    'shin.R': 'thigh2.R',
+    'foot.L': 'shin2.L',
+    'foot.R': 'shin2.R',
+    'upper_arm.L': 'chest',
+    'upper_arm.R': 'chest',
+  };
+  const sketches = withParents(without(/^(shoulder|thumb|index|middle|ring|pinky)/), parents).map(
+    ([name, parent, at]) => [name, parent, places[name] ?? at],
+  );
+  expect(rigOn(body(), nameless([...sketches, ...halves])).plan).toBe('humanoid');
+});
