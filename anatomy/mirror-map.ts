@@ -18,7 +18,7 @@ export function mirrorPlane({ frame }: Rig): Plane {
 }
 
 /** Whether the bones that pair up really stand at each other's mirror image. */
-export function hasSymmetricSkeleton(rig: Rig): boolean {
+function hasSymmetricSkeleton(rig: Rig): boolean {
   const pairs = rig.bones.filter((bone) => bone.deforms && bone.twin !== bone.index);
   return (
     pairs.length > 0 &&

@@ -11,6 +11,7 @@ import { degreesBetween, direction, distance, dot, normalize, pointAt, scale, ty
 import { counted, listed, percent } from '../core/wording.ts';
 import { findCoincident } from '../geometry/coincident.ts';
 import { worldMatrices } from '../rig/character.ts';
+import type { Surface } from '../rig/surface.ts';
 import { observeFusedLimbs } from './findings/fused-limbs.ts';
 import { observeJoints } from './findings/joints.ts';
 import { kindOf, remedyOf } from './findings/kinds.ts';
@@ -135,43 +136,47 @@ function skeletonIssues({ character, rig }: Analysis): Issue[] {
   ];
 }
 
+/** The six axes, turned a little so that no ray runs along a face. */
+const RAY_DIRECTIONS: readonly Vec3[] = [
+  [1, 0.1, 0.2],
+  [-1, 0.2, 0.1],
+  [0.1, 1, 0.2],
+  [0.2, -1, 0.1],
+  [0.1, 0.2, 1],
+  [0.2, 0.1, -1],
+];
+
+/** Estimates the fraction of the surface that cannot be seen from outside, and finds the shells that lie under others. */
+function probeHiddenSurface(surface: Surface): { innerFraction: number; overlapping: number[] } {
+  const { bvh, shells, shellOf, positions, normals, areas, size } = surface;
+  const stride = Math.ceil(surface.vertexCount / 5000);
+  const probes = indicesWhere(surface.vertexCount, (v) => v % stride === 0 && areas[v] > 0);
+  const isEnclosed = (v: number): boolean =>
+    [pointAt(normals, v), ...RAY_DIRECTIONS].every((toward) =>
+      bvh.cast(pointAt(positions, v), normalize(toward), { skipVertex: v, near: 1e-5 * size }),
+    );
+  const isUnderShell = (v: number): boolean =>
+    bvh.cast(pointAt(positions, v), pointAt(normals, v), { skipGroup: shellOf[v], far: 0.05 * size })?.front === false;
+  return {
+    innerFraction: probes.filter(isEnclosed).reduce((area, v) => area + stride * areas[v], 0) / surface.totalArea,
+    overlapping: shells.length > 1 ? [...new Set(probes.filter(isUnderShell).map((v) => shellOf[v]))] : [],
+  };
+}
+
 /**
  * The issues of the mesh alone, such as open borders and non-manifold edges.
  * @example const issues = meshIssues(analysis);
  */
 export function meshIssues(analysis: Analysis): Issue[] {
   const { character, surface } = analysis;
-  const { topology, shells, shellOf, positions, normals, size } = surface;
+  const { topology, positions, size } = surface;
   const edgesUsed = (test: (uses: number) => boolean): number =>
     topology.edgeUses.reduce((count, uses) => count + Number(test(uses)), 0);
-  const [borders, tangled] = [edgesUsed((uses) => uses === 1), edgesUsed((uses) => uses > 2)];
+  const [borders, nonManifold] = [edgesUsed((uses) => uses === 1), edgesUsed((uses) => uses > 2)];
   const doubled = findCoincident(positions, 1e-5 * size).reduce((count, first, v) => count + Number(first !== v), 0);
   const dropped =
     character.meshes.reduce((count, mesh) => count + mesh.triangles.length / 3, 0) - surface.triangles.length / 3;
-  const tree = surface.bvh;
-  const stride = Math.ceil(surface.vertexCount / 5000);
-  const probes = indicesWhere(surface.vertexCount, (v) => v % stride === 0 && surface.areas[v] > 0);
-  const ways: Vec3[] = [
-    [1, 0.1, 0.2],
-    [-1, 0.2, 0.1],
-    [0.1, 1, 0.2],
-    [0.2, -1, 0.1],
-    [0.1, 0.2, 1],
-    [0.2, 0.1, -1],
-  ];
-  const hidden = (v: number): boolean =>
-    [pointAt(normals, v), ...ways].every((way) =>
-      tree.cast(pointAt(positions, v), normalize(way), { skipVertex: v, near: 1e-5 * size }),
-    );
-  const inner = probes.filter(hidden);
-  const sunk = probes.filter(
-    (v) =>
-      shells.length > 1 &&
-      tree.cast(pointAt(positions, v), pointAt(normals, v), { skipGroup: shellOf[v], far: 0.05 * size })?.front ===
-        false,
-  );
-  const overlapping = [...new Set(sunk.map((v) => shellOf[v]))];
-  const innerShare = inner.reduce((area, v) => area + stride * surface.areas[v], 0) / surface.totalArea;
+  const { innerFraction, overlapping } = probeHiddenSurface(surface);
   return [
     ...issue(
       borders,
@@ -180,10 +185,10 @@ export function meshIssues(analysis: Analysis): Issue[] {
       `${counted(borders, 'edge lies', 'edges lie')} on open borders. That is usual for clothes; holes in a body let a vertex see the wrong bone.`,
     ),
     ...issue(
-      tangled,
+      nonManifold,
       'non-manifold',
       'warning',
-      `${counted(tangled, 'edge is', 'edges are')} shared by more than two triangles, so weights flow between those sheets.`,
+      `${counted(nonManifold, 'edge is', 'edges are')} shared by more than two triangles, so weights flow between those sheets.`,
     ),
     ...issue(
       doubled,
@@ -198,10 +203,10 @@ export function meshIssues(analysis: Analysis): Issue[] {
       `${counted(dropped, 'triangle has', 'triangles have')} no area or repeat another, and will be ignored.`,
     ),
     ...issue(
-      innerShare > 0.005,
+      innerFraction > 0.005,
       'inner-faces',
       'note',
-      `${percent(innerShare)} of the surface cannot be seen from outside. It costs time and can poke through.`,
+      `${percent(innerFraction)} of the surface cannot be seen from outside. It costs time and can poke through.`,
     ),
     ...issue(
       overlapping.length,

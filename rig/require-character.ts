@@ -2,6 +2,7 @@
 
 import type { InputError } from '../core/errors.ts';
 import { inputError } from '../core/errors.ts';
+import { kernels } from '../kernels/arena.ts';
 import type { Character, Mesh } from './character.ts';
 import { parentsFirst } from './character.ts';
 import type { Weights } from './weights.ts';
@@ -43,13 +44,13 @@ function whyNotMesh(mesh: Mesh, jointCount: number): string | undefined {
     positions.length % 3 !== 0
   )
     return 'positions must be a Float64Array with three numbers for each vertex';
-  for (let i = 0; i < positions.length; i++)
-    if (!Number.isFinite(positions[i])) return `positions has ${positions[i]} at vertex ${Math.floor(i / 3)}`;
+  const notFinite = kernels.findOutside(positions, -Number.MAX_VALUE, Number.MAX_VALUE);
+  if (notFinite >= 0) return `positions has ${positions[notFinite]} at vertex ${Math.floor(notFinite / 3)}`;
   if (!(triangles instanceof Uint32Array) || triangles.length % 3 !== 0)
     return 'triangles must be a Uint32Array with three vertices for each triangle';
   const count = positions.length / 3;
-  for (let i = 0; i < triangles.length; i++)
-    if (triangles[i] >= count) return `triangles name vertex ${triangles[i]}, and there are ${count}`;
+  const corner = kernels.findOutside(triangles, 0, count - 1);
+  if (corner >= 0) return `triangles name vertex ${triangles[corner]}, and there are ${count}`;
   if (!Array.isArray(materials) || !(triangleMaterials instanceof Uint16Array))
     return 'materials must be a list of names, with triangleMaterials as a Uint16Array';
   if (parentJoint !== undefined && !(parentJoint >= 0 && parentJoint < jointCount))

@@ -30,11 +30,8 @@ export function pickWeights({ offsets, joints, values }: Weights, vertices: Inte
   return kernels.pickWeights(offsets, joints, values, vertices);
 }
 
-/**
- * Concatenates the vertices of two sets of weights.
- * @example const both = joinWeights(bodyWeights, hatWeights);
- */
-export function joinWeights(first: Weights, second: Weights): Weights {
+/** Concatenates the vertices of two sets of weights. */
+function joinWeights(first: Weights, second: Weights): Weights {
   const [count, entries] = [first.offsets.length - 1, first.joints.length];
   const joined = {
     offsets: new Uint32Array(count + second.offsets.length),

@@ -22,7 +22,15 @@ export {
 } from './geometry/laplacian';
 export { areaNormals, normalizeAll, vertexNormals } from './geometry/normals';
 export { orientOutward } from './geometry/orient';
-export { findBox, findCoincident, reflectPoints, relativeTo, selectPoints, toUnitCube } from './geometry/points';
+export {
+  findBox,
+  findCoincident,
+  findOutside,
+  reflectPoints,
+  relativeTo,
+  selectPoints,
+  toUnitCube,
+} from './geometry/points';
 export { listSegments, measureSegments } from './geometry/segments';
 export { areaOfKinds, findShells, materialRuns, measureAreas, shareAreasAmongEdges } from './geometry/shells';
 export { nearestSeeds } from './geometry/shortest-paths';
@@ -39,14 +47,11 @@ export {
 } from './geometry/topology';
 export { weld } from './geometry/weld';
 export {
-  aimProbes,
-  findRisen,
   measureGaps,
   setPose,
   setRestPose,
   tallyCollapse,
   tallyCrease,
-  tallySlip,
   tallyStretch,
   tallyVolume,
   useDeformedMesh,
@@ -61,6 +66,7 @@ export {
   HOME_NEARBY,
   HOME_ON_ITS_SIDE,
 } from './metrics/islands';
+export { aimProbes, findRisen, tallySlip } from './metrics/layers';
 export { findSlices, findSpikes, tallyMisweights, tallyPinch } from './metrics/misweights';
 export { findAsymmetric, findHeld, heldAreas, sumByJoint, useRestMesh } from './metrics/rest-mesh';
 export { drawViews } from './renders/raster';

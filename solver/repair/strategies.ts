@@ -27,7 +27,7 @@ import { withoutGaps } from '../bind/envelope.ts';
 import { dominantBone } from '../bind/type-rules.ts';
 import { editWeights } from '../cleanup/operations.ts';
 import { solveHands } from '../fingers/hand-weights.ts';
-import { widenCandidates } from '../fit/fit.ts';
+import { widenCandidates } from '../fit/candidates.ts';
 import { FIT_SETTINGS, WeightOptimiser } from '../fit/optimiser.ts';
 import { trainingPoses } from '../fit/training-poses.ts';
 import { inpaint } from '../shared/inpaint.ts';
@@ -117,26 +117,30 @@ class Mender {
     );
   }
 
-  /** Takes the bones at fault off, which gives back what the artist had wherever something is left. */
-  removeCulprits(rings: number, bleeds: boolean = false): Character {
-    const { rig, segmentation } = this.analysis;
-    const digits = rig.digitOf;
-    const culprits = new Set(this.verdicts.map(({ bones }) => rig.bones[bones[0]].main));
-
-    return this.change(this.region(rings), (row, v) => {
-      const own = segmentation.owner[v];
-      row.map((value, joint) =>
-        (
-          bleeds
-            ? digits[joint] >= 0 && digits[own] >= 0 && digits[joint] !== digits[own]
-            : culprits.has(rig.bones[joint].main) && rig.bones[own].main !== rig.bones[joint].main
-        )
-          ? 0
-          : value,
-      );
-      if (row.total() < 0.15) row.clear();
+  /** Takes some bones off a region, which gives back what the artist had wherever something is left. */
+  private remove(region: ReadonlySet<number>, isRemoved: (joint: number, owner: number) => boolean): Character {
+    const { owner } = this.analysis.segmentation;
+    return this.change(region, (row, v) => {
+      if (row.map((value, joint) => (isRemoved(joint, owner[v]) ? 0 : value)).total() < 0.15) row.clear();
       row.normalize();
     });
+  }
+
+  removeCulprits(rings: number): Character {
+    const mainOf = this.analysis.rig.bones.map(({ main }) => main);
+    const culprits = new Set(this.verdicts.map(({ bones }) => mainOf[bones[0]]));
+    return this.remove(
+      this.region(rings),
+      (joint, owner) => culprits.has(mainOf[joint]) && mainOf[joint] !== mainOf[owner],
+    );
+  }
+
+  removeOtherFingers(rings: number): Character {
+    const { digitOf } = this.analysis.rig;
+    return this.remove(
+      this.region(rings),
+      (joint, owner) => digitOf[joint] >= 0 && digitOf[owner] >= 0 && digitOf[joint] !== digitOf[owner],
+    );
   }
 
   /** Of the copies of each vertex, the one that agrees best with the surface round it. */
@@ -264,10 +268,7 @@ class Mender {
       hair.length,
       (v) => shells.has(surface.shellOf[v]) && weightOfSet(weights, v, inLimb) > 0,
     );
-    return this.change(new Set([...this.place, ...onHair]), (row) => {
-      if (row.map((value, joint) => (inLimb[joint] ? 0 : value)).total() < 0.15) row.clear();
-      row.normalize();
-    });
+    return this.remove(new Set([...this.place, ...onHair]), (joint) => inLimb[joint]);
   }
 
   /** The smaller of two shells that touch takes the weights of the larger. */
@@ -339,8 +340,8 @@ const STRATEGIES: Record<RepairName, (mend: Mender) => Character | Promise<Chara
   'inpaint-widest': (mend) => mend.refill(3),
   'remove-bone': (mend) => mend.removeCulprits(0),
   'remove-bone-wider': (mend) => mend.removeCulprits(1),
-  'remove-other-fingers': (mend) => mend.removeCulprits(0, true),
-  'remove-other-fingers-wider': (mend) => mend.removeCulprits(1, true),
+  'remove-other-fingers': (mend) => mend.removeOtherFingers(0),
+  'remove-other-fingers-wider': (mend) => mend.removeOtherFingers(1),
   'solve-fingers': (mend) => mend.solveFingers(2),
   'solve-hand': (mend) => mend.solveFingers(),
   attach: (mend) => mend.attach(),

@@ -21,6 +21,15 @@ export function findBox(points: Doubles): Doubles {
 }
 
 /**
+ * The index of the first value that is not within [low, high], or -1.
+ * @example kernels.findOutside([0, NaN, 5], 0, 1); // 1
+ */
+export function findOutside(values: Doubles, low: f64, high: f64): i32 {
+  for (let i = 0, end = values.length; i < end; i++) if (!(values[i] >= low && values[i] <= high)) return i;
+  return -1;
+}
+
+/**
  * Gathers packed points by index.
  * @example kernels.selectPoints([0, 0, 0, 1, 2, 3], [1]); // [1, 2, 3]
  */

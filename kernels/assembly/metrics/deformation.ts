@@ -1,4 +1,5 @@
 // The measures that run over every edge, triangle or vertex of a pose. They skip what moves rigidly.
+import { previousCorner } from '../geometry/topology';
 import { Bytes, Doubles, Floats, Ints, Joints, Kept, uninitialised, zeros } from '../runtime/list';
 
 /** One measure: by joint its sum, its highest value and the vertex of that or -1; its value at each vertex; the edges over a limit. */
@@ -34,26 +35,24 @@ export class WingedEdge {
 }
 
 let vertices: Floats = changetype<Floats>(0);
-let triangles: Ints = changetype<Ints>(0);
+export let triangles: Ints = changetype<Ints>(0);
 let edges: Ints = changetype<Ints>(0);
 let edgeAreas: Doubles = changetype<Doubles>(0);
-let bodies: Ints = changetype<Ints>(0);
+/** For each vertex, the number of the rigid body that it moves with, or -1. */
+export let bodies: Ints = changetype<Ints>(0);
 /** The edges whose four vertices are not one rigid body in this pose. */
 let movedEdges: Ints = changetype<Ints>(0);
 let movedCount: i32 = 0;
 let jointCount: i32 = 0;
 
-function vertexAt(v: i32): PosedVertex {
+/** The record of a vertex. */
+export function vertexAt(v: i32): PosedVertex {
   return vertices.record<PosedVertex>(v);
 }
 
 /** One coordinate of a vertex in the pose. */
-function posed(v: i32, axis: i32): f64 {
+export function posed(v: i32, axis: i32): f64 {
   return load<f32>(changetype<usize>(vertexAt(v)) + 8 * axis, 4);
-}
-
-function oppositeVertex(corner: i32): i32 {
-  return triangles[corner % 3 == 0 ? corner + 2 : corner - 1];
 }
 
 /**
@@ -102,12 +101,13 @@ export function setRestPose(
     const edge = edges.record<WingedEdge>(i);
     edge.a = ends[2 * i];
     edge.b = ends[2 * i + 1];
-    edge.c = uses[i] == 2 ? oppositeVertex(corners[2 * i]) : edge.a;
-    edge.d = uses[i] == 2 ? oppositeVertex(corners[2 * i + 1]) : edge.a;
+    edge.c = uses[i] == 2 ? triangles[previousCorner(corners[2 * i])] : edge.a;
+    edge.d = uses[i] == 2 ? triangles[previousCorner(corners[2 * i + 1])] : edge.a;
   }
 }
 
-function newTally(fieldLength: i32, edgeRoom: i32): TalliedField {
+/** An empty tally, with a field of this length and room for so many edges. */
+export function newTally(fieldLength: i32, edgeRoom: i32): TalliedField {
   const tally = new TalliedField();
   tally.sums = zeros<f64>(jointCount);
   tally.peaks = zeros<f64>(jointCount);
@@ -117,7 +117,8 @@ function newTally(fieldLength: i32, edgeRoom: i32): TalliedField {
   return tally;
 }
 
-function count(tally: TalliedField, vertex: i32, amount: f64, value: f64): void {
+/** Adds `amount` to the sum of a vertex's joint, and keeps `value` if it is that joint's peak. */
+export function addToTally(tally: TalliedField, vertex: i32, amount: f64, value: f64): void {
   const joint = vertexAt(vertex).joint;
   tally.sums[joint] += amount;
   if (value <= tally.peaks[joint]) return;
@@ -209,7 +210,7 @@ export function tallyStretch(shortest: f64, tornRatio: f64, tornGrowth: f64): Ta
     const before = f64x2.extract_lane(lengths, 0);
     const after = f64x2.extract_lane(lengths, 1);
     const strain = inline.always(logOfRatio(after, before));
-    inline.always(count(tally, a, edgeAreas[edge] * strain * strain, after / before));
+    inline.always(addToTally(tally, a, edgeAreas[edge] * strain * strain, after / before));
     field[a] = select<f32>(<f32>strain, field[a], abs(strain) > abs(field[a]));
     field[b] = select<f32>(<f32>strain, field[b], abs(strain) > abs(field[b]));
     if (after > tornRatio * before && after - before > tornGrowth) tally.edges[torn++] = edge;
@@ -319,8 +320,8 @@ export function tallyCrease(leastWidth: f64): Folds {
     const z = <f64>from.restZ - to.restZ;
     const width = (3 * area) / sqrt(x * x + y * y + z * z);
     const bend = change / select<f64>(width, leastWidth, width > leastWidth);
-    inline.always(count(angles, a, area * change * change, change));
-    inline.always(count(curvature, a, area * bend * bend, bend));
+    inline.always(addToTally(angles, a, area * change * change, change));
+    inline.always(addToTally(curvature, a, area * bend * bend, bend));
   }
   const folds = new Folds();
   folds.sums = angles.sums;
@@ -368,154 +369,9 @@ export function tallyCollapse(
     }
     const collapse = <f32>(abs(expected) > 1e-9 ? 1 - inline.always(determinant(blend, 0)) / expected : 0);
     tally.field[v] = collapse;
-    inline.always(count(tally, v, areas[v] * collapse, collapse));
+    inline.always(addToTally(tally, v, areas[v] * collapse, collapse));
   }
   return tally;
-}
-
-/** Whether a vertex and a triangle move as one rigid body. */
-function holdsTogether(vertex: i32, first: i32): bool {
-  const body = bodies[vertex];
-  return (
-    body >= 0 &&
-    body == bodies[triangles[first]] &&
-    body == bodies[triangles[first + 1]] &&
-    body == bodies[triangles[first + 2]]
-  );
-}
-
-/** One coordinate of the way to a vertex from the point of a triangle that has the barycentric coordinates u and v. */
-function offsetAlong(axis: i32, vertex: i32, first: i32, u: f64, v: f64): f64 {
-  const onTriangle =
-    (1 - u - v) * posed(triangles[first], axis) +
-    u * posed(triangles[first + 1], axis) +
-    v * posed(triangles[first + 2], axis);
-  return posed(vertex, axis) - onTriangle;
-}
-
-/**
- * Tallies area × slip² of contacts, where slip is the growth of the gap over `size`. A contact has its vertex and triangle
- * in `pairs`, and its u, v and gap at rest in `places`.
- * @example const { sums } = arena.kernels.tallySlip(pairs, places, areas, 1.8);
- */
-export function tallySlip(pairs: Ints, places: Doubles, areas: Doubles, size: f64): TalliedField {
-  const tally = newTally(0, 0);
-  for (let i = 0, end = pairs.length >> 1; i < end; i++) {
-    const vertex = pairs[2 * i];
-    const first = 3 * pairs[2 * i + 1];
-    if (holdsTogether(vertex, first)) continue;
-    const x = inline.always(offsetAlong(0, vertex, first, places[3 * i], places[3 * i + 1]));
-    const y = inline.always(offsetAlong(1, vertex, first, places[3 * i], places[3 * i + 1]));
-    const z = inline.always(offsetAlong(2, vertex, first, places[3 * i], places[3 * i + 1]));
-    const slip = max(0, sqrt(x * x + y * y + z * z) - places[3 * i + 2]) / size;
-    inline.always(count(tally, vertex, areas[vertex] * slip * slip, slip));
-  }
-  return tally;
-}
-
-/** One coordinate of a triangle's normal in the pose, which is twice as long as its area. */
-function normalAlong(axis: i32, first: i32): f64 {
-  const a = triangles[first];
-  const b = triangles[first + 1];
-  const c = triangles[first + 2];
-  const p = axis == 2 ? 0 : axis + 1;
-  const q = axis == 0 ? 2 : axis - 1;
-  return (
-    (posed(b, p) - posed(a, p)) * (posed(c, q) - posed(a, q)) -
-    (posed(b, q) - posed(a, q)) * (posed(c, p) - posed(a, p))
-  );
-}
-
-/** Rays from vertices in the pose. For each there is the index of its contact or its vertex, and a unit direction. */
-@unmanaged
-export class RayArrays {
-  indices!: Ints;
-  origins!: Doubles;
-  directions!: Doubles;
-  /** For a contact, how far its vertex stands above the plane of its triangle. */
-  heights!: Doubles;
-}
-
-function roomForRays(count: i32): RayArrays {
-  return {
-    indices: uninitialised<i32>(count),
-    origins: uninitialised<f64>(3 * count),
-    directions: uninitialised<f64>(3 * count),
-    heights: uninitialised<f64>(count),
-  };
-}
-
-function setRay(rays: RayArrays, at: i32, index: i32, vertex: i32, x: f64, y: f64, z: f64): void {
-  const size = sqrt(x * x + y * y + z * z);
-  const inverse = size > 1e-30 ? 1 / size : 0;
-  rays.indices[at] = index;
-  for (let axis = 0; axis < 3; axis++) rays.origins[3 * at + axis] = posed(vertex, axis);
-  rays.directions[3 * at] = x * inverse;
-  rays.directions[3 * at + 1] = y * inverse;
-  rays.directions[3 * at + 2] = z * inverse;
-}
-
-function firstRays(rays: RayArrays, count: i32, heightCount: i32): RayArrays {
-  rays.indices.truncate(count);
-  rays.origins.truncate(3 * count);
-  rays.directions.truncate(3 * count);
-  rays.heights.truncate(heightCount);
-  return rays;
-}
-
-/**
- * The contacts, packed as for `tallySlip`, whose vertex stands at least `height` above the plane of its triangle. Their rays
- * run along the triangle's normal.
- * @example const { indices, heights } = arena.kernels.findRisen(pairs, places, 0.001);
- */
-export function findRisen(pairs: Ints, places: Doubles, height: f64): RayArrays {
-  const rays = roomForRays(pairs.length >> 1);
-  let found = 0;
-  for (let i = 0; i < rays.indices.length; i++) {
-    const vertex = pairs[2 * i];
-    const first = 3 * pairs[2 * i + 1];
-    if (holdsTogether(vertex, first)) continue;
-    const x = inline.always(normalAlong(0, first));
-    const y = inline.always(normalAlong(1, first));
-    const z = inline.always(normalAlong(2, first));
-    const u = places[3 * i];
-    const v = places[3 * i + 1];
-    const rise =
-      x * inline.always(offsetAlong(0, vertex, first, u, v)) +
-      y * inline.always(offsetAlong(1, vertex, first, u, v)) +
-      z * inline.always(offsetAlong(2, vertex, first, u, v));
-    const size = sqrt(x * x + y * y + z * z);
-    if (!(size > 0 && rise >= height * size)) continue;
-    setRay(rays, found, i, vertex, x, y, z);
-    rays.heights[found] = 0;
-    for (let axis = 0; axis < 3; axis++)
-      rays.heights[found] += offsetAlong(axis, vertex, first, u, v) * rays.directions[3 * found + axis];
-    found++;
-  }
-  return firstRays(rays, found, found);
-}
-
-/**
- * Rays along the area-weighted normals of the probes that lie round the `worked` joints. The CSR has the triangles round
- * each probe.
- * @example const { origins, directions } = arena.kernels.aimProbes(probes, fanStart, fans, worked);
- */
-export function aimProbes(probes: Ints, fanStart: Ints, fans: Ints, worked: Bytes): RayArrays {
-  const rays = roomForRays(probes.length);
-  let found = 0;
-  for (let probe = 0; probe < probes.length; probe++) {
-    if (!worked[vertexAt(probes[probe]).joint]) continue;
-    let x = 0.0;
-    let y = 0.0;
-    let z = 0.0;
-    for (let i = fanStart[probe]; i < fanStart[probe + 1]; i++) {
-      x += inline.always(normalAlong(0, 3 * fans[i]));
-      y += inline.always(normalAlong(1, 3 * fans[i]));
-      z += inline.always(normalAlong(2, 3 * fans[i]));
-    }
-    setRay(rays, found++, probes[probe], probes[probe], x, y, z);
-  }
-  return firstRays(rays, found, 0);
 }
 
 /**
