@@ -168,18 +168,33 @@ export async function chains(character: Character, options: ChainsOptions = {}):
 /** The switches by which `rig` makes these edits. */
 export type RigEditOptions = Given<typeof RIG_EDIT_OPTIONS>;
 
-/** Binds a mesh that was separated, and settles its weights. As that changes them, they are checked and mended last. */
-async function bindSeparated(character: Character, cuts: readonly Cut[], options: BindOptions): Promise<Character> {
+/** Moves a bound character into another bind pose. */
+type Repose = (bound: Character) => Character;
+
+/**
+ * Binds a mesh that was cut or is to be reposed, and settles the weights of one that was cut. As both change what the
+ * check sees, the weights are checked and mended last.
+ */
+async function bindAndMend(
+  character: Character,
+  cuts: readonly Cut[] | undefined,
+  repose: Repose | undefined,
+  options: BindOptions,
+): Promise<Character> {
   const settings = settingsFor(await openProject(options), character.name, options);
   const { method = 'fit', verify = true, meshTypes = {}, maxInfluences } = settings;
   // A repair knows nothing of another method, nor of what the user asked to skip or hold rigid.
   const mends = method === 'fit' && verify && maxInfluences !== 1 && Object.keys(meshTypes).length === 0;
   const bound = await bind(character, mends ? { ...options, verify: false } : options);
-  if (method === 'blank') return bound;
+  if (method === 'blank') return repose?.(bound) ?? bound;
   const { settleWeights } = await import('../solver/mesh-edits/separate.ts');
-  const analysis = new Analysis(bound, settings);
+  let analysis = new Analysis(bound, settings);
   const limit = influenceLimit(analysis, settings);
-  const settled = settleWeights(analysis, cuts, limit, settings.ranges);
+  let settled = cuts ? settleWeights(analysis, cuts, limit, settings.ranges) : bound;
+  if (repose) {
+    analysis = new Analysis(repose(settled), settings);
+    settled = cuts ? settleWeights(analysis, [], limit, settings.ranges) : analysis.character;
+  }
   if (!mends) return settled;
   const { repair } = await import('../solver/repair/repair.ts');
   const { roles, ranges, limits, overrides, accepted } = settings;
@@ -188,11 +203,12 @@ async function bindSeparated(character: Character, cuts: readonly Cut[], options
     repair(settled, { ...rules, referenceMethod: 'heat' }, work, undefined, analysis),
   );
   let [{ meshes }, left] = [repaired, openErrors(repaired.after)];
-  if (repaired.changes.length > 0) {
-    // A repair may leave a hard border. That is eased too, unless an error comes back with it.
-    const { GENTLE } = await import('../solver/mesh-edits/ease-stretch.ts');
-    const eased = settleWeights(analysis.with(repaired), [], limit, settings.ranges, GENTLE);
-    const { judgeAbortably } = await import('../metrics/judge.ts');
+  const { ACROSS_LEGS, GENTLE } = await import('../solver/mesh-edits/ease-stretch.ts');
+  const { judgeAbortably } = await import('../metrics/judge.ts');
+  // A repair may leave a hard border, and a robe a steep one between the legs. Each is eased, unless that brings an error.
+  for (const easing of repaired.changes.length > 0 ? [GENTLE, ACROSS_LEGS] : [ACROSS_LEGS]) {
+    const eased = settleWeights(analysis.with({ ...settled, meshes }), [], limit, settings.ranges, easing);
+    if (eased.meshes === meshes) continue;
     const errors = openErrors((await judgeAbortably(eased, { ...rules, signal: options.signal }, analysis)).findings);
     if (errors.length <= left.length) [meshes, left] = [eased.meshes, errors];
   }
@@ -202,12 +218,13 @@ async function bindSeparated(character: Character, cuts: readonly Cut[], options
 
 /**
  * Binds a character to its new skeleton, unless `bind` is false, with the edits that are switched on. The mesh is edited
- * before the bind, and the chains are added after it. The notes say what was done.
+ * before the bind, and is reposed and gets its chains after it. The notes say what was done.
  * @example const bound = await editAndBind(built, { separate: true, chains: true });
  */
 export async function editAndBind(
   built: Character,
   options: RigEditOptions & BindOptions & { readonly bind?: boolean | undefined },
+  repose?: Repose,
 ): Promise<Character> {
   const parted = options.separate ? await separate(built, options) : undefined;
   const refined = options.refine ? await refine(parted ?? built, options) : undefined;
@@ -215,7 +232,7 @@ export async function editAndBind(
   const bound =
     options.bind === false
       ? edited
-      : await (parted ? bindSeparated(edited, parted.cuts, options) : bind(edited, options));
+      : await (parted || repose ? bindAndMend(edited, parted?.cuts, repose, options) : bind(edited, options));
   const notes = [
     ...(parted ? describeCuts(parted.cuts) : []),
     ...(refined ? describeLoops(refined.refined) : []),

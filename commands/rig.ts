@@ -104,10 +104,10 @@ export async function rig(character: Character, options: RigOptions = {}): Promi
       : { character: skeleton.character, count: character.meshes.length };
   const built = options.upright ? standUpright(parted, skeleton.frame, skeleton.floor) : parted;
   const bases = built.meshes.slice(count);
-  const bound = await editAndBind({ ...built, meshes: built.meshes.slice(0, count) }, options);
-  const posed = options.tPose
-    ? bindInTPose(bound, skeleton.humanoid, options.upright ? STANDING : skeleton.frame)
-    : bound;
+  const toTPose = (bound: Character): Character =>
+    bindInTPose(bound, skeleton.humanoid, options.upright ? STANDING : skeleton.frame);
+  const figure = { ...built, meshes: built.meshes.slice(0, count) };
+  const posed = await editAndBind(figure, options, options.tPose ? toTPose : undefined);
   const notes = [
     ...doubts,
     ...notesOnPlacement(skeleton, options.upright === true),

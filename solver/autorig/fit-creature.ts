@@ -106,7 +106,7 @@ function withEnds(view: ShapeView, trunk: readonly number[], branches: readonly 
     shape.tree,
     endOf(isTail ? tail : undefined, rump),
     endOf(
-      maxBy(snouts, ({ tip, radius: own }) => lead(tip) + 3 * own),
+      maxBy(snouts, ({ tip, radius: own }) => lead(tip) * own),
       skull,
     ),
   );

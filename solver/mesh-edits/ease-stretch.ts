@@ -2,21 +2,27 @@
 // leaves in an armpit or a web.
 
 import type { Analysis } from '../../anatomy/analysis.ts';
-import { range, sum } from '../../core/numbers.ts';
+import { carriedBy } from '../../anatomy/rig.ts';
+import { range, smoothstep, sum } from '../../core/numbers.ts';
 import { transformPoint } from '../../core/transform.ts';
-import { add, distance, distanceBetween, pointAt, type Vec3 } from '../../core/vector.ts';
+import { add, distance, distanceBetween, dot, pointAt, type Vec3 } from '../../core/vector.ts';
 import { edgeLengths } from '../../geometry/laplacian.ts';
+import { shortestPaths } from '../../geometry/shortest-paths.ts';
 import { growRings, neighboursOf } from '../../geometry/topology.ts';
-import { selectPoints } from '../../geometry/welded-mesh.ts';
+import { selectPoints, subMesh } from '../../geometry/welded-mesh.ts';
 import type { Pose } from '../../poses/pose.ts';
 import { Skinner } from '../../rig/skinning.ts';
 import { pickWeights, replaceWeights } from '../../rig/weight-sets.ts';
-import { buildWeights, type Influences, type Weights } from '../../rig/weights.ts';
+import { buildWeights, Influences, mapWeights, type Weights, weightOfSet } from '../../rig/weights.ts';
+import { diffuse } from '../shared/diffusion.ts';
+import { TripletList } from '../shared/triplet-list.ts';
 
 /** How far the easing goes: the ratio by which a pose may stretch an edge, and the most rounds of smoothing. */
 export interface Easing {
   readonly stretch: number;
   readonly rounds: number;
+  /** Cloth between the legs that is overstretched is blurred over each of these fractions of the size in turn. */
+  readonly widths: readonly number[];
 }
 
 /** A sliver may grow by this fraction of the character's size besides, which nobody sees. */
@@ -24,10 +30,14 @@ const UNSEEN = 1e-3;
 /** For this many rounds only the ends of an edge change, and mostly the one that travels farther, which keeps a limb's
  * weight off the trunk. */
 const NARROW_ROUNDS = 12;
+/** A shoe lies within this fraction of the character's size from its bones. */
+const SHOE = 0.035;
 /** For new weights. */
-export const THOROUGH: Easing = { stretch: 4, rounds: 60 };
+export const THOROUGH: Easing = { stretch: 4, rounds: 60, widths: [] };
 /** For weights that a repair has placed, which should change as little as they can. */
-export const GENTLE: Easing = { stretch: 4.6, rounds: NARROW_ROUNDS };
+export const GENTLE: Easing = { stretch: 4.6, rounds: NARROW_ROUNDS, widths: [] };
+/** For a robe or a cloak that is one solid with both legs. */
+export const ACROSS_LEGS: Easing = { stretch: 4.4, rounds: 0, widths: [0.03, 0.04, 0.05, 0.06, 0.07] };
 
 /**
  * Limits a row by giving the weight of one bone to another that moves most like it. Dropping the lightest would cut off
@@ -58,16 +68,45 @@ function mergerOf(poses: readonly Pose[], limit: number): (row: Influences, poin
 }
 
 /**
+ * Blurs the weights round some vertices over `width` metres, by one implicit step of diffusion. Smoothing ring by ring
+ * would need thousands of rounds to get as far on a dense mesh.
+ */
+function blurRound(
+  { surface, rig, segmentation }: Analysis,
+  weights: Weights,
+  seeds: readonly number[],
+  width: number,
+): [number[], Weights] {
+  const { distances, reached } = shortestPaths(surface.positions, surface.topology, seeds, { limit: 3 * width });
+  const vertices = reached.sort((a, b) => a - b);
+  const [sources, row] = [new TripletList(), new Influences()];
+  const inFeet = carriedBy(rig, ...rig.humanoids.flatMap(({ legs }) => legs.map(({ end }) => end)));
+  // A shoe that shows keeps its shape. The underside of a robe, which faces the floor, need not.
+  const isShoe = (v: number): boolean =>
+    inFeet[segmentation.owner[v]] &&
+    segmentation.depth[v] < SHOE * rig.size &&
+    dot(pointAt(surface.normals, v), rig.frame.up) > 0;
+  const penalty = Float64Array.from(vertices, (v, i) => {
+    const reach = width * (isShoe(v) ? 0.01 : 1.01 - smoothstep(0, 3 * width, distances[v]));
+    const own = (surface.areas[v] + 1e-9 * width ** 2) / reach ** 2;
+    sources.addRow(i, row.clear().addVertex(weights, v), own);
+    return own;
+  });
+  return [vertices, diffuse(subMesh(surface, vertices).clampedLaplacian, { penalty, sources, fade: 0.002 })];
+}
+
+/**
  * The weights, smoothed round each edge that one of the poses overstretches until none is, or the rounds run out.
  * @example const eased = easeStretch(analysis, analysis.weights, poses, 4);
  */
 export function easeStretch(
-  { surface, rig }: Analysis,
+  analysis: Analysis,
   start: Weights,
   poses: readonly Pose[],
   limit: number,
-  { stretch, rounds }: Easing = THOROUGH,
+  { stretch, rounds, widths }: Easing = THOROUGH,
 ): Weights {
+  const { surface, rig } = analysis;
   const { positions, topology, vertexCount, bounds } = surface;
   const { edges, offsets, neighbourEdges } = topology;
   const allowed = edgeLengths(positions, topology).map((length) => stretch * length + UNSEEN * rig.size);
@@ -104,7 +143,11 @@ export function easeStretch(
 
   const merge = mergerOf(poses, limit);
   let [weights, suspects] = [start, range(topology.edgeCount)];
-  for (let round = 0; round < rounds && suspects.length > 0; round++) {
+  const change = (vertices: readonly number[], rows: Weights): void => {
+    weights = replaceWeights(weights, vertices, rows);
+    suspects = [...new Set(vertices.flatMap((v) => [...neighbourEdges.subarray(offsets[v], offsets[v + 1])]))];
+  };
+  const smooth = (round: number): void => {
     const isWide = round >= NARROW_ROUNDS;
     const strained = strainedEnds(weights, suspects, isWide || round % 2 === 1);
     const around = [...new Set(growRings(topology, [...strained.keys()], Number(isWide)))].sort((a, b) => a - b);
@@ -117,8 +160,22 @@ export function easeStretch(
       for (const [k, next] of ring.entries()) row.addVertex(before, next, pulls[k]);
       merge(row.normalize(), pointAt(positions, around[i]));
     });
-    weights = replaceWeights(before, around, rows);
-    suspects = [...new Set(around.flatMap((v) => [...neighbourEdges.subarray(offsets[v], offsets[v + 1])]))];
+    change(around, rows);
+  };
+  for (let round = 0; round < rounds && suspects.length > 0; round++) smooth(round);
+
+  const legs = rig.humanoids.flatMap((body) => body.legs.map(({ upper }) => carriedBy(rig, upper)));
+  const spansLegs = (v: number): boolean => legs.filter((leg) => weightOfSet(weights, v, leg) > 0.1).length > 1;
+  for (const width of widths) {
+    suspects = suspects.filter((edge) => spansLegs(edges[2 * edge]));
+    const seeds = suspects.length > 0 ? [...strainedEnds(weights, suspects, true).keys()] : [];
+    if (seeds.length === 0) break;
+    const [vertices, blurred] = blurRound(analysis, weights, seeds, width * rig.size);
+    change(
+      vertices,
+      mapWeights(blurred, (row, i) => merge(row, pointAt(positions, vertices[i]))),
+    );
+    for (let round = 0; round < NARROW_ROUNDS && suspects.length > 0; round++) smooth(NARROW_ROUNDS);
   }
   return weights;
 }

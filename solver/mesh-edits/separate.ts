@@ -46,7 +46,7 @@ function limbTest(rig: Rig, only: readonly string[] | undefined): (limb: FreeLim
 
 /**
  * Finishes new weights on a separated mesh: the webs between cut fingers go to the palm, and edges that a pose would
- * overstretch are eased.
+ * overstretch are eased. Where there is nothing to do, the very character is returned.
  * @example const settled = settleWeights(analysis.with(bound), cuts, 4);
  */
 export function settleWeights(
@@ -62,6 +62,7 @@ export function settleWeights(
   const webbed = hands.reduce((before, hand) => settleWebs(analysis, before, hand, limit), weights);
   const poses = planPoses(character, rig, { ranges, clips: false }).sets.flatMap((set) => set.poses());
   const settled = limit > 1 ? easeStretch(analysis, webbed, poses, limit, easing) : webbed;
+  if (settled === weights) return character;
   const touched = (v: number): boolean => weightDistance(weights, v, settled, v) > 1e-5;
   return scatterWeights(character, surface, settled, (mesh) => mesh.weights !== undefined, touched);
 }

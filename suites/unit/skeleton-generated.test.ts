@@ -10,6 +10,9 @@ import { distance } from '../../core/vector.ts';
 import { decodeCharacter } from '../../formats/decode.ts';
 import { writeGlb } from '../../formats/gltf/write.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
+import { judge } from '../../metrics/judge.ts';
+import { applyPose } from '../../metrics/posed.ts';
+import { measureStretch } from '../../metrics/stretch.ts';
 import { weldMeshes } from '../../rig/surface.ts';
 import { assemble } from '../../samples/assemble.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
@@ -71,6 +74,22 @@ describe('a figure on a base', () => {
   test('is not one with a flat hat, upside down', () => {
     expect(new RigTarget(new Analysis(person({ more: () => plate(1.8, 0.25, 0.02) }).mesh)).base).toBeUndefined();
   });
+});
+
+test('a solid robe to the calves does not tear between the legs', async () => {
+  const rods = [0, 0.3, 0.6, 0.85, 1].flatMap((out) =>
+    range(Math.ceil(1 + 36 * out)).map((i, _, all) => {
+      const [x, z] = [Math.cos, Math.sin].map((wave) => out * wave((2 * Math.PI * i) / all.length));
+      return [[0.1 * x, 1, 0.06 * z], [0.24 * x, 0.26, 0.19 * z], 0.035, 0.035];
+    }),
+  );
+  const { analysis, measuredSets, findings } = judge(
+    await rig(person({ more: () => rods }).mesh, { separate: true, threads: 1 }),
+  );
+  const poses = measuredSets.flatMap((set) => set.poses);
+  expect(poses.map(({ name }) => name)).toContain('side-split');
+  expect(poses.flatMap((pose) => [...measureStretch(applyPose(analysis, pose)).torn])).toEqual([]);
+  expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
 });
 
 test('a hand half as long as its arm leaves the wrist where it is', () => {
