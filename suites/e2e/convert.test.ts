@@ -70,7 +70,8 @@ withBlender('Blender, three.js and assimp read the FBX of a sample, and pose it 
   const [{ blender, three, shapes, assimpReads }] = await measureWriting([character], ({ clips }) => clips);
   expect(Math.max(blender, three)).toBeLessThan(0.005);
   expect(shapes).toBe(1);
-  expect(assimpReads).not.toBe(false);
+  // It is undefined where assimp is not installed, which only a run that allows skips may pass over.
+  expect(assimpReads ?? !process.env.SKINPROOF_NO_SKIP).toBe(true);
 });
 
 describe.runIf(CORPUS)('the FBX files of the corpus', () => {

@@ -22,7 +22,7 @@ test('a file that asks for dual quaternions is posed in three.js as we pose it',
   expect(gap()).toBeLessThan(Math.min(1e-5, linear / 10));
 });
 
-/** Draws a tube that is wrung, bent and stretched, and counts the pixels that differ from its vertices as the CPU poses them. */
+/** Draws a tube that is twisted, bent and stretched, and counts the pixels that differ from its vertices as the CPU poses them. */
 const PAGE = `
 import * as T from 'three';
 import { skinByDualQuaternions } from './adapters/three-skinning.ts';

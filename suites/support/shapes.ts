@@ -146,7 +146,8 @@ export function distances(a, b) {
 }
 
 export const meanOf = (values) => values.reduce((total, value) => total + value, 0) / values.length;
-export const maxOf = (values) => values.reduce((most, value) => Math.max(most, value), -Infinity);
+/** It throws on an empty list, whose −Infinity would pass any upper bound. */
+export const maxOf = (values) => values.reduce((most, value) => Math.max(most, value));
 
 /** What is wrong with a character's weights, as a list that should be empty. */
 export function weightFaults(character, limit = 4) {

@@ -33,13 +33,13 @@ function poseBones(scene, character, { matrices }) {
 }
 
 /** The least fraction of its distance from the bone that skin near the left wrist keeps, with the hand turned by 150 degrees. */
-function wrungRadius(character) {
+function twistedRadius(character) {
   const analysis = new Analysis(character);
   const { surface, rig } = analysis;
   const [elbow, wrist] = [headOf(character, 'forearm.L'), headOf(character, 'hand.L')];
   const builder = new PoseBuilder(rig);
   builder.turnAbout(boneNamed(rig.bones, 'hand.L'), direction(elbow, wrist), 150);
-  const posed = analysis.pose(builder.toPose('wrung'));
+  const posed = analysis.pose(builder.toPose('twisted'));
   const axis = [elbow, lerp(elbow, wrist, 2)];
   return Math.min(
     ...range(surface.vertexCount).flatMap((v) => {
@@ -122,9 +122,9 @@ describe('helpers', () => {
     );
   });
 
-  test('a wrung wrist keeps its radius', () => {
-    expect(wrungRadius(hero)).toBeLessThan(0.6);
-    expect(wrungRadius(helped)).toBeGreaterThan(0.8);
+  test('a twisted wrist keeps its radius', () => {
+    expect(twistedRadius(hero)).toBeLessThan(0.6);
+    expect(twistedRadius(helped)).toBeGreaterThan(0.8);
   });
 
   test('are leaves that change neither the reading of the skeleton nor weights away from them', () => {
@@ -202,7 +202,7 @@ test('a twist bone that is there is driven, not doubled', async () => {
   const bound = await bindCharacter(withJoints(hero, twists), { method: 'heat' });
   const helped = await helpers(bound, { maxJoints: 0 });
   expect(helped.helped.map(({ helpers: names }) => names)).toEqual([['forearm_twist.L'], ['forearm_twist.R']]);
-  expect(wrungRadius(helped)).toBeGreaterThan(wrungRadius(bound) + 0.2);
+  expect(twistedRadius(helped)).toBeGreaterThan(twistedRadius(bound) + 0.2);
 });
 
 test('an animal gets helpers that halve the bend of their joints', async () => {
