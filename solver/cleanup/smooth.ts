@@ -117,5 +117,3 @@ export function smartSmooth(scope: EditScope, settings: SmartSmoothing): Charact
     { byBone: true },
   );
 }
-
-export { twistRamp } from './twist-ramp.ts';
