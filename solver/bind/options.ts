@@ -13,7 +13,7 @@ import { BIND_METHODS } from './methods.ts';
 /** The options of a bind, with their ranges and defaults. */
 export const BIND_OPTIONS = {
   method: { about: 'how to compute the weights', choices: BIND_METHODS, initial: 'fit' },
-  maxInfluences: { about: 'bones a vertex', ...MAX_INFLUENCES },
+  maxInfluences: { about: 'influences per vertex', ...MAX_INFLUENCES },
   overwrite: { about: 'replace weights that the meshes have', kind: 'switch' },
   verify: {
     about: 'check the result in full; by default after fit, and on suspicion after the others',
