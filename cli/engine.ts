@@ -26,16 +26,16 @@ function optimiseKernelsEarly(): void {
 const LONG_COMMANDS = ['bind', 'check', 'update'];
 
 /**
- * Makes V8 inline less in a long command. The kernels do the heavy loops, so deep inlining speeds nothing up, and it takes a
- * fifth of the processor time. The flag stays set, at the cost of the code caches of the few modules that load later.
+ * Makes V8 inline and collect less. The flags stay set, at the cost of the code caches of the few modules that load later.
+ * The kernels do the heavy loops, so deep inlining speeds nothing up, and it takes a fifth of the processor time. New typed
+ * arrays count against the limit of a heap that is small beside them, so by default they set off many full collections.
  */
-function limitInlining(command: string): void {
-  if (LONG_COMMANDS.includes(command)) setFlags('--max-inlined-bytecode-size-cumulative=100');
+function prepareForLongRun(): void {
+  setFlags('--max-inlined-bytecode-size-cumulative=100 --heap-growing-percent=500');
 }
 
 /**
- * Makes V8 collect when its heap has grown by 30%. By default it lets the heap reach four times what is in use, so that a
- * long check holds far more garbage than data. The flag stays set, at the cost of the code caches: it is for long runs.
+ * Makes V8 collect when its heap has grown by 30%. Otherwise a check of many clips holds far more garbage than data.
  * @example limitHeapGrowth();
  */
 export function limitHeapGrowth(): void {
@@ -61,6 +61,6 @@ function optimiseLessBesideWorkers(): void {
  */
 export function tuneEngine(command: string): void {
   optimiseKernelsEarly();
-  limitInlining(command);
+  if (LONG_COMMANDS.includes(command)) prepareForLongRun();
   optimiseLessBesideWorkers();
 }
