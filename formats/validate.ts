@@ -1,6 +1,8 @@
 // Refuses an edited or hand-built character whose parts do not fit together, before a writer makes a broken file of it.
 // `requireCharacter` has checked what every operation needs; here is what only a file does.
+
 import { type InputError, inputError } from '../core/errors.ts';
+import { describeTrack } from '../poses/clips.ts';
 import type { VertexAttribute } from '../rig/attributes.ts';
 import { type Character, lineage, type Mesh, type Track, vertexCountOf } from '../rig/character.ts';
 import { attributesOf } from '../rig/look.ts';
@@ -110,7 +112,7 @@ export function requireSkeletonFits({ nodes, joints }: Character): void {
 export function requireTrackFits({ nodes }: Character, clip: string, track: Track, morphCount: number): void {
   const { node, path, times, values, interpolation } = track;
   const invalid = (fault: string): InputError =>
-    inputError('invalid-character', `In the clip "${clip}", the ${path} track of node ${node} ${fault}`);
+    inputError('invalid-character', `${describeTrack(nodes, clip, track)} ${fault}`);
   if (!nodes[node]) throw invalid('has no such node.');
   if (times.length === 0 || !times.every((time, key) => time < Infinity && (key ? time > times[key - 1] : time >= 0)))
     throw invalid('needs times that rise from 0 or later.');

@@ -4,7 +4,7 @@ import { inputError } from '../core/errors.ts';
 import { compose, IDENTITY, invert, type Matrix, multiply, type Trs } from '../core/transform.ts';
 import { type Character, type Clip, lineage, type SceneNode, type Track } from '../rig/character.ts';
 import { asTransformOf, constraintOrder } from '../rig/constraints.ts';
-import { nodesAt } from './clips.ts';
+import { describeTrack, nodesAt } from './clips.ts';
 
 /** Keys are added between sparser ones, as a rotation that is derived from others does not interpolate as they do. */
 const LEAST_RATE = 20;
@@ -15,6 +15,19 @@ const MOST_KEYS = 6_000_000;
 
 /** A value that moves less stands still: as a fraction of the longest bone, in a quaternion's parts, and of the scale. */
 const STILL = { translation: 1e-4, rotation: 1e-5, scale: 1e-3 };
+
+/**
+ * Refuses a clip that cannot be sampled, because the time of a key is NaN or infinite.
+ * @example requireFiniteTimes(character, clip);
+ */
+export function requireFiniteTimes({ nodes }: Character, { name, tracks }: Clip): void {
+  const broken = tracks.find(({ times }) => !times.every(Number.isFinite));
+  if (broken)
+    throw inputError(
+      'invalid-file',
+      `${describeTrack(nodes, name, broken)} has a key whose time is not a finite number. Export the clip again.`,
+    );
+}
 
 /**
  * The moments at which to sample some tracks, in seconds: their keys, with more between those that are far apart. It

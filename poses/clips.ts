@@ -196,3 +196,12 @@ export function borrowClips(character: Character, lender: Character): Clip[] {
   }
   return clips;
 }
+
+/**
+ * The start of a message about a track.
+ * @example describeTrack(nodes, 'run', track); // 'In the clip "run", the scale track of "head"'
+ */
+export function describeTrack(nodes: Character['nodes'], clip: string, { node, path }: Track): string {
+  const name = nodes[node]?.name;
+  return `In the clip "${clip}", the ${path} track of ${name ? `"${name}"` : `node ${node}`}`;
+}

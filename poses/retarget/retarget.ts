@@ -41,7 +41,7 @@ import {
 } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
 import { type Character, type Clip, lineage, type Track } from '../../rig/character.ts';
-import { bakeConstraints, frameTimes, tracksOfFrames } from '../baking.ts';
+import { bakeConstraints, frameTimes, requireFiniteTimes, tracksOfFrames } from '../baking.ts';
 import { matricesAt } from '../clips.ts';
 import { type BoneMap, mapBones, sharesBodyPlan } from './bone-map.ts';
 import { matricesOfTurns, neutralTurns, type Stance } from './neutral-pose.ts';
@@ -270,6 +270,7 @@ export function retargetClips(source: Character, target: Analysis): Clip[] {
       source.name,
     );
   return source.clips.map((clip) => {
+    requireFiniteTimes(source, clip);
     const times = frameTimes(clip.tracks, clip.duration, source.joints.length + rig.bones.length);
     const frames = retargeter.play([...times].map((time) => matricesAt(performer.character, clip, time)));
     const tracks = tracksOfFrames(

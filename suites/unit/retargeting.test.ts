@@ -304,3 +304,19 @@ describe('VRM', () => {
     }
   });
 });
+
+/** The humanoid with one key whose time is not a number, as assimp writes for a track that stands still. */
+function withTimelessKey() {
+  const hero = humanoid();
+  const { node } = hero.joints[boneNamed(hero.joints, 'head')];
+  const key = { times: Float32Array.of(Number.NaN), values: Float32Array.of(1, 1, 1) };
+  const tracks = [{ node, path: 'scale', interpolation: 'LINEAR', ...key }];
+  return { ...hero, clips: [{ name: 'idle', duration: Number.NaN, tracks }] };
+}
+
+test.each([
+  ['retargeted', async (source) => retargetClips(source, new Analysis(humanoid()))],
+  ['written as FBX', (source) => writeCharacter(join(scratch(), 'hero.fbx'), source)],
+])('a clip with a time that is not a number is refused by clip and node when it is %s', (_, use) =>
+  expect(use(withTimelessKey())).rejects.toThrow('In the clip "idle", the scale track of "head" '),
+);
