@@ -36,6 +36,7 @@ interface Job {
 class WorkerPool implements TaskPool {
   /** The jobs of each worker, in the order in which it answers them. */
   private readonly jobsOf: Map<Worker, Job[]> = new Map();
+  private isClosed: boolean = false;
 
   constructor(readonly size: number) {}
 
@@ -63,18 +64,21 @@ class WorkerPool implements TaskPool {
   }
 
   async run<Input, Output>({ name }: Task<Input, Output>, input: Input): Promise<Output> {
+    // Work that was aborted runs on to its next pause, and a worker that it started now would keep the process alive.
+    if (this.isClosed) throw new Error('The worker pool is closed.');
     const { output, error, code } = await new Promise<Reply>((settle) => this.send({ name, input, settle }));
     if (error) throw code ? inputError(code, error.message) : error;
     return output as Output;
   }
 
   prepare<Input, Output>({ name }: Task<Input, Output>): void {
-    while (this.jobsOf.size < this.size) this.start(name);
+    while (!this.isClosed && this.jobsOf.size < this.size) this.start(name);
   }
 
   close(): void {
     for (const worker of this.jobsOf.keys()) void worker.terminate();
     this.jobsOf.clear();
+    this.isClosed = true;
   }
 }
 
