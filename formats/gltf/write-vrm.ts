@@ -6,7 +6,7 @@ import { inputError } from '../../core/errors.ts';
 import { degreesOf, determinant, IDENTITY, multiply, NO_ROTATION, translation } from '../../core/transform.ts';
 import { XYZ } from '../../core/vector.ts';
 import { counted, listed } from '../../core/wording.ts';
-import { frameTimes, jointTransforms, tracksOfFrames } from '../../poses/baking.ts';
+import { frameTimes, jointTransforms, requireFiniteTimes, tracksOfFrames } from '../../poses/baking.ts';
 import { matricesAt } from '../../poses/clips.ts';
 import { matricesOfTurns, neutralTurns, toeOf } from '../../poses/retarget/neutral-pose.ts';
 import { Soles } from '../../poses/retarget/soles.ts';
@@ -126,6 +126,7 @@ function asAvatar(analysis: Analysis, mapped: ReadonlySet<number>, onNote: OnNot
   );
   const clips = character.clips.map((clip) => {
     if (!clip.tracks.some(({ node }) => jointNodes.has(node))) return clip;
+    requireFiniteTimes(character, clip);
     const times = frameTimes(clip.tracks, clip.duration, jointNodes.size);
     const frames = [...times].map((time) => matricesAt(character, clip, time));
     const others = clip.tracks.filter(({ node, path }) => path === 'weights' || !jointNodes.has(node));
