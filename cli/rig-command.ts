@@ -5,7 +5,7 @@ import { inputError } from '../core/errors.ts';
 import { pickSpecs } from '../core/options.ts';
 import { textReport } from '../gate/reporters/text.ts';
 import { addEditCommand, type Summary, solveFile } from './editing.ts';
-import { addFlags, commonOptions, type Flags, optionsOf, print, printText, USE_COLOUR } from './session.ts';
+import { addFlags, commonOptions, EXIT, type Flags, optionsOf, print, printText, USE_COLOUR } from './session.ts';
 
 const RIG_FLAGS = pickSpecs(
   OPERATION_OPTIONS.rig,
@@ -67,7 +67,7 @@ async function rigFile(file: string, flags: Flags): Promise<void> {
     : undefined;
   print(flags, { ...json, ok: report?.ok ?? true, report }, lines);
   if (report && !flags.json) printText(textReport(report, USE_COLOUR));
-  if (report?.ok === false) process.exitCode = 1;
+  if (report?.ok === false) process.exitCode = EXIT.failed;
 }
 
 /**

@@ -19,7 +19,7 @@ import type { REFINE_OPTIONS, RIG_EDIT_OPTIONS, SEPARATE_OPTIONS } from '../solv
 import type { Cut, SeparateSettings } from '../solver/mesh-edits/separate.ts';
 import type { RepairOptions } from '../solver/repair/repair.ts';
 import { type RunOptions, withPool } from './io/pool.ts';
-import { openProject, type ProjectOptions, settingsFor } from './io/project.ts';
+import { loadSettings, type ProjectOptions } from './io/project.ts';
 import { type BindOptions, bind } from './solve.ts';
 
 /** What every edit of a mesh takes: a config, and overrides of what is inferred. */
@@ -105,7 +105,7 @@ export async function separate(character: Character, options: SeparateOptions = 
   requireCharacter(character);
   requireOptions('separate', options);
   const { separateLimbs } = await import('../solver/mesh-edits/separate.ts');
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = await loadSettings(character.name, options);
   const analysis = await analyse(character, settings);
   const parted = await withPool(options, async (work) => {
     const cut = await separateLimbs(analysis, settings, work);
@@ -130,7 +130,7 @@ export async function refine(character: Character, options: RefineOptions = {}):
   requireCharacter(character);
   const { joints: named, loops } = requireOptions('refine', options);
   const { addEdgeLoops } = await import('../solver/mesh-edits/refine.ts');
-  const analysis = await analyse(character, settingsFor(await openProject(options), character.name, options));
+  const analysis = await analyse(character, await loadSettings(character.name, options));
   const { bones } = analysis.rig;
   const joints = named?.map((name) => boneNamed(bones, name)) ?? coarseJoints(analysis);
   const edited = withMeshesOf(character, addEdgeLoops(analysis, joints, loops));
@@ -154,7 +154,7 @@ export async function chains(character: Character, options: ChainsOptions = {}):
   requireCharacter(character);
   requireOptions('chains', options);
   const { addChains } = await import('../solver/chains/chains.ts');
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = await loadSettings(character.name, options);
   const analysis = new Analysis(character, settings);
   if (analysis.rig.humanoids.length === 0)
     throw inputError(
@@ -181,7 +181,7 @@ async function bindAndMend(
   repose: Repose | undefined,
   options: BindOptions,
 ): Promise<Character> {
-  const settings = settingsFor(await openProject(options), character.name, options);
+  const settings = await loadSettings(character.name, options);
   const { method = 'fit', verify = true, meshTypes = {}, maxInfluences } = settings;
   // A repair knows nothing of another method, nor of what the user asked to skip or hold rigid.
   const mends = method === 'fit' && verify && maxInfluences !== 1 && Object.keys(meshTypes).length === 0;
@@ -239,7 +239,7 @@ export async function editAndBind(
     ...bound.notes,
   ];
   if (!options.chains) return { ...bound, notes };
-  const settings = settingsFor(await openProject(options), built.name, options);
+  const settings = await loadSettings(built.name, options);
   const analysis = new Analysis(bound, settings);
   const added = (await import('../solver/chains/chains.ts')).addChains(analysis, influenceLimit(analysis, settings));
   return { ...added.character, notes: [...notes, ...describeChains(added.chains)] };

@@ -12,6 +12,7 @@ import { matricesOfTurns, neutralTurns, toeOf } from '../../poses/retarget/neutr
 import { Soles } from '../../poses/retarget/soles.ts';
 import { type Character, lineage, type SceneNode } from '../../rig/character.ts';
 import { runConstraints } from '../../rig/constraints.ts';
+import { stemOf } from '../file-names.ts';
 import type { OnNote } from '../notes.ts';
 import { openGltf, packGlb } from './container.ts';
 import { GltfSource } from './read.ts';
@@ -194,7 +195,7 @@ export async function writeVrm(character: Character, onNote: OnNote = (): void =
     VRMC_vrm: {
       specVersion: '1.0',
       meta: {
-        name: character.name.replace(/^.*[\\/]|\.[^.\\/]*$/g, '') || 'avatar',
+        name: stemOf(character.name) || 'avatar',
         authors: ['unknown'],
         licenseUrl: 'https://vrm.dev/licenses/1.0/',
         copyrightInformation: json.asset.copyright,
