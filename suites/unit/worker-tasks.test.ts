@@ -57,3 +57,8 @@ test('only a dense mesh takes workers', async () => {
     withPool({ threads }, async (work) => poolFor(vertices, work) !== undefined);
   expect([await takes(2, 100_000), await takes(2, 10_000), await takes(1, 100_000)]).toEqual([true, false, false]);
 });
+
+test('a pool that is closed starts no worker', async () => {
+  const pool = (await withPool({ threads: 2 }, async (work) => work.pool)) as TaskPool;
+  await expect(pool.run({ name: 'any', run: () => 0 }, undefined)).rejects.toThrow('closed');
+});
