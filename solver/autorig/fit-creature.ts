@@ -3,17 +3,30 @@
 import type { CreatureBody } from '../../anatomy/chain-markers.ts';
 import { clamp, indicesWhere, maxBy, sum } from '../../core/numbers.ts';
 import { degreesBetween, direction, distance, mean, subtract, type Vec3 } from '../../core/vector.ts';
-import { pathBetween } from '../../geometry/curve-skeleton.ts';
+import { pathBetween, pruneTree } from '../../geometry/curve-skeleton.ts';
 import type { Ball } from '../../geometry/medial-graph.ts';
 import { lengthOfLine } from '../../geometry/polyline.ts';
 import { flipped } from './body.ts';
 import { divide } from './centre-lines.ts';
-import { below, bestPair, headingOf, type Limb, type LimbPair, limbTo, overlap, toesAhead, within } from './limbs.ts';
+import {
+  below,
+  bestPair,
+  headingOf,
+  type Limb,
+  type LimbPair,
+  likeness,
+  limbTo,
+  overlap,
+  toesAhead,
+  within,
+} from './limbs.ts';
 import type { ShapeView } from './shape.ts';
 import { UP } from './sketch.ts';
 
 /** The axis ends where its balls are thinner than this fraction of the largest. */
 const LEAST_AXIS = 0.22;
+/** A fish is shorter than this many of its largest radius, and a snake longer. */
+const STOUT = 16;
 
 /** The parts of an animal in a curve skeleton. */
 export interface CreatureFit {
@@ -50,8 +63,23 @@ function thicknessAtStart(view: ShapeView, path: readonly number[]): number {
  * How much an animal looks as if it faces forward: a head is thicker than a tail and is carried higher, and toes point
  * ahead. Each sign is bounded, so that a bushy or a raised tail does not outvote the others.
  */
-function headFirst(view: ShapeView, axis: readonly number[], legs: readonly Limb[]): number {
-  const [tail, head] = [axis, axis.toReversed()].map((path) => thicknessAtStart(view, path));
+function headFirst(view: ShapeView, axis: readonly number[], { hindleg, foreleg }: CreatureFit['pairs']): number {
+  const { balls, shape } = view;
+  const hips = hindleg ? baseOf(hindleg) : balls[0].centre;
+  /** The thickest ball of the outer part of what stands out beyond a girdle. A rump with no tail has none. */
+  const thicknessBeyond = (girdle: Vec3, inward: readonly number[]): number => {
+    const joint = maxBy(inward.keys(), (i) => -Math.abs(balls[inward[i]].centre[2] - girdle[2])) as number;
+    const gapOf = (ball: number): number => distance(balls[ball].centre, balls[inward[joint]].centre);
+    const outer = inward
+      .slice(0, joint)
+      .filter((ball) => gapOf(ball) > Math.max(balls[ball].radius, 0.4 * gapOf(inward[0])));
+    return Math.max(shape.cell, ...outer.map((ball) => balls[ball].radius));
+  };
+  const [tail, head] = [
+    thicknessBeyond(hips, axis),
+    thicknessBeyond(foreleg ? baseOf(foreleg) : hips, axis.toReversed()),
+  ];
+  const legs = [hindleg, foreleg].flatMap((pair) => pair?.limbs ?? []);
   const line = divide(centresOf(view, axis), 20);
   // The top of each end counts, and not its tip, since a trunk hangs.
   const [rear, front] = [line.slice(0, 7), line.slice(-7)].map((end) => Math.max(...end.map(([, y]) => y)));
@@ -87,29 +115,25 @@ function withEnds(view: ShapeView, trunk: readonly number[], branches: readonly 
     trunk.map((ball) => balls[ball]).filter((ball) => distance(ball.centre, balls[skull].centre) < 2 * ball.radius),
     (ball) => ball.radius + ball.centre[2],
   ) as Ball;
-  // A muzzle points ahead or down. A long one that hangs is a trunk, and gets a chain of its own.
+  // A muzzle points ahead, or down if it is thicker than an open jaw. A long one that hangs is a trunk, and gets a chain of its own.
   const lead = ([, y, z]: Vec3): number => Math.max(z - centre[2], 0.5 * (z - centre[2]) + 0.85 * (centre[1] - y));
+  const isMuzzle = ({ path, radius: own }: Limb): boolean =>
+    own > 0.4 * radius && distance(balls[path[0]].centre, centre) < radius;
   const snouts = limbs.filter(
     (limb) =>
       distance(limb.base, centre) < 3 * radius &&
       Math.abs(limb.tip[0] - centre[0]) < radius &&
-      limb.tip[2] > centre[2] - radius &&
+      limb.tip[2] > centre[2] + (isMuzzle(limb) ? -radius : radius) &&
       lead(limb.tip) > radius &&
       (limb.length < 3 * radius || headingOf(limb)[2] > 0.8),
   );
-  const endOf = (limb: Limb | undefined, otherwise: number): number => limb?.path.at(-1) ?? otherwise;
+  const noses = [{ path: [skull], tip: balls[skull].centre, radius: balls[skull].radius }, ...snouts];
+  const nose = maxBy(noses, ({ tip, radius: own }) => lead(tip) * own)?.path.at(-1) as number;
   const isTail =
     tail &&
     Math.abs(tail.base[0]) < 2 * balls[tail.path[0]].radius &&
     tail.tip[2] < balls[rump].centre[2] + balls[rump].radius;
-  return pathBetween(
-    shape.tree,
-    endOf(isTail ? tail : undefined, rump),
-    endOf(
-      maxBy(snouts, ({ tip, radius: own }) => lead(tip) * own),
-      skull,
-    ),
-  );
+  return pathBetween(shape.tree, isTail ? (tail.path.at(-1) as number) : rump, nose);
 }
 
 /** An axis without an elephant's trunk: a thin end that hangs from a head ahead of the forelegs. It gets its own chain. */
@@ -129,6 +153,19 @@ function withoutTrunk({ balls, shape }: ShapeView, axis: number[], shoulders: Ve
   if (head < 0) return axis;
   const { centre, radius } = balls[axis[head]];
   return axis.filter((ball, i) => i <= head || distance(balls[ball].centre, centre) < 0.7 * radius);
+}
+
+/** The most branches that end near the floor and are alike, in their reach from the middle and in their thickness. */
+function countLegs({ shape, balls, floor, extent }: ShapeView): number {
+  const legs = pruneTree(shape.balls, shape.tree, [0], 0.1 * shape.size).flatMap(({ path }) => {
+    const [outer, tip] = [path.slice(path.length >> 1), path[path.length - 1]];
+    const isLeg =
+      balls[tip].centre[1] - floor < 0.4 * extent[1] &&
+      2 * outer.filter((ball) => shape.inSheet[ball]).length < outer.length;
+    const radius = sum(outer.map((ball) => balls[ball].radius)) / outer.length;
+    return isLeg ? [{ length: shape.tree.lengths[tip], radius }] : [];
+  });
+  return Math.max(0, ...legs.map((leg) => legs.filter((other) => likeness(leg, other) > 0.9).length));
 }
 
 /**
@@ -153,9 +190,11 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
   const [girth, back] = [balls[0].radius, balls[0].centre[1] + balls[0].radius - floor];
   const span = lengthOfLine(centresOf(view, trunk)) + girth;
   const limbs = shape.tips.map((tip) => limbTo(view, trunk, tip));
+  if (countLegs(view) >= 6) return [{ body: 'generic', view, axis: trunk, pairs: {}, score: 1 }];
   const suitsLeg = (leg: Limb): number =>
     below((leg.tip[1] - floor) / back, 0.25, 0.55) *
-    within(-headingOf(leg)[1], 0, 0.35) *
+    // Of a sitting animal's hind leg only the foot shows, and that lies level.
+    within(-Math.min(headingOf(leg)[1], direction(balls[leg.path[0]].centre, leg.tip)[1]), 0, 0.35) *
     within(leg.length / girth, 0.25, 0.8) *
     within(leg.spread, 0.25, 0.55) *
     below(leg.flatness, 0.4, 0.8);
@@ -170,13 +209,6 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
     };
   const second =
     first && planted(bestPair(apartFrom(limbs, [first]), (leg) => suitsLeg(leg) * besides(first, leg), true));
-  const third =
-    first &&
-    second &&
-    bestPair(
-      apartFrom(limbs, [first, second]),
-      (leg) => suitsLeg(leg) * within(leg.length / lengthOf(second), 0.5, 0.8),
-    );
   const wingsBeside = (legs: (LimbPair | undefined)[]): LimbPair | undefined =>
     bestPair(
       apartFrom(limbs, legs),
@@ -195,21 +227,17 @@ export function fitWalkers(view: ShapeView): CreatureFit[] {
     const hips = pairs.hindleg ? baseOf(pairs.hindleg) : balls[0].centre;
     const whole = withEnds(view, trunk, apartFrom(limbs, Object.values(pairs)), hips);
     const axis = pairs.foreleg ? withoutTrunk(view, whole, baseOf(pairs.foreleg)) : whole;
-    const legs = [pairs.hindleg, pairs.foreleg].flatMap((pair) => pair?.limbs ?? []);
     const single = below(twinned(view, axis), 0.1, 0.5);
-    return { body, view, axis, pairs, score: score(axis) * headFirst(view, axis, legs) * single };
+    return { body, view, axis, pairs, score: score(axis) * headFirst(view, axis, pairs) * single };
   };
   const fits: CreatureFit[] = [];
   if (first && second) {
     const [hindleg, foreleg] = [first, second].sort((a, b) => baseOf(a)[2] - baseOf(b)[2]);
-    const level = below(Math.abs(direction(baseOf(hindleg), baseOf(foreleg))[1]), 0.6, 0.9);
+    const level = below(Math.abs(direction(baseOf(hindleg), baseOf(foreleg))[1]), 0.75, 0.97);
     const wing = wingsBeside([first, second]);
     const pairs = { hindleg, foreleg, wing: wing && wing.score > 0.6 ? wing : undefined };
-    fits.push(
-      fitOf('quadruped', pairs, () => Math.sqrt(first.score * second.score) * level * (1 - 0.95 * (third?.score ?? 0))),
-    );
+    fits.push(fitOf('quadruped', pairs, () => Math.sqrt(first.score * second.score) * level));
   }
-  if (first && second && third) fits.push(fitOf('generic', {}, () => Math.min(first.score, second.score, third.score)));
   const wing = wingsBeside([first]);
   const twoLegs = (first?.score ?? 0) * (1 - 0.9 * (second?.score ?? 0));
   const hips = first ? balls[first.limbs[0].path[0]].centre : balls[0].centre;
@@ -255,7 +283,17 @@ function fitSerpent(view: ShapeView): CreatureFit {
             .map((ball, i) => distance(balls[ball].centre, balls[path[i]].centre) * Math.sqrt(balls[ball].radius)),
         ),
     ) as number[];
-  const path = farthestFrom(shape.tips[0] ?? 0);
+  const winding = farthestFrom(shape.tips[0] ?? 0);
+  // A stout body cannot wind, and its longest path would stray into a fin.
+  const [back, front] = [-1, 1].map(
+    (ahead) =>
+      maxBy(
+        balls.keys(),
+        (i) => ahead * balls[i].centre[2] + balls[i].radius - 0.5 * Math.abs(balls[i].centre[1] - balls[0].centre[1]),
+      ) as number,
+  );
+  const isStout = lengthOfLine(centresOf(view, winding)) < STOUT * balls[0].radius;
+  const path = isStout ? pathBetween(shape.tree, back, front) : winding;
   const axis = thicknessAtStart(view, path) > thicknessAtStart(view, path.toReversed()) ? path.toReversed() : path;
   const length = lengthOfLine(centresOf(view, axis));
   const limbs = shape.tips.map((tip) => limbTo(view, axis, tip)).filter(({ path: own }) => own.length > 1);
@@ -264,22 +302,13 @@ function fitSerpent(view: ShapeView): CreatureFit {
     (limb) =>
       within(limb.length / balls[0].radius, 0.4, 0.9) * within(Math.abs(limb.tip[0]) / balls[0].radius, 0.8, 1.4),
   );
-  // A thin end adds little, or a hat's brim and a leg would make a snake of a stout figure.
-  const thickLength = sum(
-    axis
-      .slice(1)
-      .map(
-        (ball, i) =>
-          distance(balls[ball].centre, balls[axis[i]].centre) * Math.min(1, (3 * balls[ball].radius) / balls[0].radius),
-      ),
-  );
   const longest = Math.max(0, ...limbs.map((limb) => limb.length * (1 - 0.5 * limb.flatness)));
   const [, rise, ahead] = direction(balls[axis[0]].centre, balls[axis[axis.length - 1]].centre);
   // A body with no fins shows no back, so it lies as glTF has it.
   const lies = frame.up[1] > 0.5 ? 1 : fin ? 0.9 + 0.1 * within(-headingOf(fin.limbs[0])[1], -0.2, 0.2) : 0.5;
   const score =
     0.8 *
-    within(thickLength / balls[0].radius, 3, 7.5) *
+    within(length / balls[0].radius, 3, 7) *
     below(longest / length, 0.2, 0.4) *
     below(Math.abs(rise), 0.6, 0.8) *
     (0.4 + 0.6 * below(view.extent[1] / Math.max(view.extent[0], view.extent[2]), 0.7, 1.1)) *

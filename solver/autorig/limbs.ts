@@ -88,7 +88,7 @@ const ratio = (a: number, b: number): number => Math.min(a, b) / Math.max(a, b);
  * How alike two limbs are, from 0 to 1, by length and thickness, so in any pose.
  * @example likeness(leftLeg, tail); // near 0
  */
-export function likeness(a: Limb, b: Limb): number {
+export function likeness(a: Pick<Limb, 'length' | 'radius'>, b: Pick<Limb, 'length' | 'radius'>): number {
   return Math.sqrt(within(ratio(a.length, b.length), 0.25, 0.9) * within(ratio(a.radius, b.radius), 0.25, 0.85));
 }
 

@@ -20,11 +20,15 @@ import { guessBody } from '../../solver/autorig/guess.ts';
 import { RigTarget } from '../../solver/autorig/rig-target.ts';
 import { person } from '../support/figures.ts';
 import { validatorErrors } from '../support/files.ts';
+import { rigOf } from '../support/rigs.ts';
 import { moved } from '../support/shapes.ts';
 
 const guess = (mesh) => guessBody(new RigTarget(new Analysis(mesh)), 'auto');
 const melted = (capsules) =>
   assemble('figure', [], [{ name: 'Body', shape: meltCapsules(capsules, 0.025, 0.022), colour: [0.6, 0.6, 0.6] }]);
+/** Capsules through points, each given as x, y, z and a radius. */
+const tube = (...points) =>
+  points.slice(1).map((to, i) => [points[i].slice(0, 3), to.slice(0, 3), points[i][3], to[3]]);
 const mirrored = ([x, y, z]) => [-x, y, z];
 const bothSides = (capsules) =>
   capsules.flatMap((each) => [each, [mirrored(each[0]), mirrored(each[1]), ...each.slice(2)]]);
@@ -114,19 +118,66 @@ test('the brim of a pointed hat is not taken for the shoulders of a figure with 
   expect(Math.abs(markers.left.shoulder[1] - 0.62)).toBeLessThan(0.08);
 });
 
-test('a dog whose bushy tail is higher than its head faces the way of its toes', () => {
-  const legAt = (z) => [
-    [[0.12, 0.6, z], [0.13, 0.04, z], 0.06, 0.04],
-    [[0.13, 0.035, z], [0.13, 0.035, z + 0.08], 0.035, 0.035],
-  ];
-  const { markers } = guess(
-    melted([
-      [[0, 0.62, -0.3], [0, 0.62, 0.3], 0.15, 0.15],
-      [[0, 0.65, 0.35], [0, 0.7, 0.6], 0.08, 0.09],
-      [[0, 0.7, 0.6], [0, 0.62, 0.8], 0.09, 0.04],
-      [[0, 0.68, -0.4], [0, 1.05, -0.65], 0.06, 0.1],
+describe('an animal', () => {
+  const legAt = (z) => tube([0.12, 0.6, z, 0.06], [0.13, 0.04, z, 0.04], [0.13, 0.035, z + 0.08, 0.035]);
+  const ANIMALS = {
+    'a dog whose bushy tail is higher than its head': [
+      ...tube([0, 1.05, -0.65, 0.1], [0, 0.68, -0.4, 0.06]),
+      ...tube([0, 0.62, -0.3, 0.15], [0, 0.62, 0.3, 0.15]),
+      ...tube([0, 0.65, 0.35, 0.08], [0, 0.7, 0.6, 0.09], [0, 0.62, 0.8, 0.04]),
       ...bothSides([...legAt(0.3), ...legAt(-0.3)]),
-    ]),
-  );
-  expect([markers.body, markers.forward[2]]).toEqual(['quadruped', 1]);
+    ],
+    'a pig with no tail and no toes': [
+      ...tube([0, 0.36, -0.2, 0.25], [0, 0.36, 0.15, 0.25], [0, 0.42, 0.4, 0.19], [0, 0.37, 0.6, 0.07]),
+      ...bothSides([0.2, -0.25].flatMap((z) => tube([0.14, 0.2, z, 0.08], [0.14, 0.05, z, 0.055]))),
+    ],
+    'a cat that sits': [
+      ...tube(
+        [0, 0.2, -0.15, 0.2],
+        [0, 0.5, 0.08, 0.14],
+        [0, 0.66, 0.14, 0.09],
+        [0, 0.78, 0.18, 0.14],
+        [0, 0.75, 0.31, 0.05],
+      ),
+      ...tube([0, 0.08, -0.32, 0.04], [0.1, 0.15, -0.72, 0.03]),
+      ...bothSides([
+        ...tube([0.08, 0.48, 0.14, 0.055], [0.07, 0.04, 0.2, 0.038], [0.07, 0.035, 0.27, 0.036]),
+        ...tube([0.18, 0.2, 0, 0.08], [0.15, 0.17, -0.15, 0.12], [0.18, 0.04, -0.15, 0.04], [0.18, 0.04, 0.1, 0.04]),
+      ]),
+    ],
+  };
+
+  test.each(Object.keys(ANIMALS))('is a quadruped that faces forward: %s', async (kind) => {
+    const rigged = await rig(melted(ANIMALS[kind]), { bind: false });
+    expect([rigged.body, rigOf(rigged).plan, rigged.markers.forward[2]]).toEqual([
+      'quadruped',
+      'quadruped',
+      expect.closeTo(1),
+    ]);
+  });
+
+  test('with eight arms under a head is no humanoid', () => {
+    const arms = range(8).flatMap((i) =>
+      tube(
+        ...[
+          [0.1, 0.22, 0.06],
+          [0.3, 0.07, 0.045],
+          [0.7, 0.15, 0.02],
+        ].map(([out, y, radius]) => [out * Math.cos(0.785 * i + 0.39), y, out * Math.sin(0.785 * i + 0.39), radius]),
+      ),
+    );
+    expect(guess(melted([...tube([0, 0.3, 0, 0.15], [0, 0.6, 0, 0.21]), ...arms])).markers.body).toBe('generic');
+  });
+
+  test('with a deep body has its head at the nose, and not in the fin on its back', () => {
+    const fin = range(10).flatMap((i) =>
+      tube([0, 0.52, 0.15 - 0.025 * i, 0.016], [0, 0.76 - 0.015 * i, -0.02 * i, 0.016]),
+    );
+    const body = [-0.1, 0, 0.1].flatMap((y) =>
+      tube([0, 0.4 + y / 2, 0.3, 0.07], [0, 0.4 + y, 0.1, 0.11], [0, 0.4, -0.5, 0.03]),
+    );
+    const { body: plan, chains } = guess(melted([...body, ...fin])).markers;
+    expect(plan).toBe('serpent');
+    expect(distance(chains.head[1], [0, 0.4, 0.37])).toBeLessThan(0.12);
+  });
 });
