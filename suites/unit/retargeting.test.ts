@@ -317,6 +317,7 @@ function withTimelessKey() {
 test.each([
   ['retargeted', async (source) => retargetClips(source, new Analysis(humanoid()))],
   ['written as FBX', (source) => writeCharacter(join(scratch(), 'hero.fbx'), source)],
+  ['written as VRM', writeVrm],
 ])('a clip with a time that is not a number is refused by clip and node when it is %s', (_, use) =>
   expect(use(withTimelessKey())).rejects.toThrow('In the clip "idle", the scale track of "head" '),
 );
