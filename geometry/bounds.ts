@@ -49,6 +49,16 @@ export function gapBetween(a: Bounds, b: Bounds): number {
 }
 
 /**
+ * How far a ray with a unit direction runs before it leaves a box for good.
+ * @example reachOfBounds(boundsOf([0, 0, 0, 1, 2, 1]), [0.5, 0.5, 0.5], [0, 1, 0]); // 1.5
+ */
+export function reachOfBounds({ low, high }: Bounds, from: Vec3, toward: Vec3): number {
+  return Math.min(
+    ...toward.map((step, axis) => (step === 0 ? Infinity : ((step > 0 ? high : low)[axis] - from[axis]) / step)),
+  );
+}
+
+/**
  * The centre and size as four numbers, with which the kernels map points into the unit cube.
  * @example kernels.toUnitCube(positions, frameOf(boundsOf(positions)));
  */
