@@ -31,7 +31,7 @@ export const TRANSFER_OPTIONS = {
     choices: Object.keys(TRANSFER_METHODS) as (keyof typeof TRANSFER_METHODS)[],
     initial: 'inpaint',
   },
-  maxInfluences: { about: 'bones a vertex, 0 for no limit', min: 0, max: 32, initial: 4, whole: true },
+  maxInfluences: { about: 'influences per vertex, 0 for no limit', min: 0, max: 32, initial: 4, whole: true },
   samples: {
     about: 'nearest: 1 to 10 vertices (default 1); volume: 2 to 20 points (default 5)',
     min: 1,

@@ -78,6 +78,7 @@ test('the check measures a character alike with and without its scenery, and nam
     ),
   );
   expect(staged.findings).toEqual(bare.findings);
-  expect(staged.size).toBe(bare.size);
+  for (const [name, value] of Object.entries(bare.poses[0].metrics))
+    expect(staged.poses[0].metrics[name], name).toBeCloseTo(value, 3);
   expect(staged.notes.filter((note) => /Slab/.test(note))).toEqual([expect.stringMatching(/Trunk.*scenery/)]);
 });
