@@ -4,9 +4,10 @@ import { Analysis } from '../anatomy/analysis.ts';
 import { readCharacter } from '../commands/io/character-files.ts';
 import { writeAtomically } from '../commands/io/disk.ts';
 import { bind } from '../commands/solve.ts';
-import { weightDistance } from '../rig/weights.ts';
+import { mapWeights, weightDistance } from '../rig/weights.ts';
 import { humanoidSample } from '../samples/humanoid.ts';
 import { CORPUS, corpusFiles, geometricMean, printTable, shortName } from './corpus.ts';
+import { remap } from './faults/site.ts';
 import { cachedBlenderWeights } from './quality-cache.ts';
 import { sideBySide } from './quality-pictures.ts';
 import { remeshed } from './quality-remesh.ts';
@@ -22,10 +23,15 @@ const NEARLY_BLENDERS = 0.15;
 /** Cells along a character's height, which give a human some 60,000 vertices. */
 const REMESH_CELLS = 240;
 
-/** The mean L1 distance between two sets of weights on one surface. */
-function meanWeightDistance({ surface, judged, weights, area }: Analysis, other: Analysis): number {
+/**
+ * The mean L1 distance between two sets of weights on one surface. Blender gets only the deforming bones, so weight on an end
+ * marker counts as its parent's.
+ */
+function meanWeightDistance({ surface, rig, judged, weights, area }: Analysis, other: Analysis): number {
+  const heirOf = (joint: number): number => (rig.bones[joint].role === 'tip' ? rig.parents[joint] : joint);
+  const folded = mapWeights(weights, (row) => remap(row, heirOf));
   return surface.areas.reduce(
-    (total, own, v) => total + (judged[v] * own * weightDistance(weights, v, other.weights, v)) / area,
+    (total, own, v) => total + (judged[v] * own * weightDistance(folded, v, other.weights, v)) / area,
     0,
   );
 }
