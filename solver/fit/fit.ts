@@ -42,8 +42,6 @@ export interface FitInput {
   readonly proxy?: boolean | undefined;
 }
 
-export { widenCandidates };
-
 const statedType =
   (typeOf: TypeOf) =>
   (vertex: number): MeshType | undefined =>
