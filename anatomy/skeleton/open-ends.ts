@@ -3,7 +3,7 @@
 import { indicesWhere, quantile } from '../../core/numbers.ts';
 import { transformPoint } from '../../core/transform.ts';
 import { add, addScaled, distance, normalize, ORIGIN, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
-import { frameOf } from '../../geometry/bounds.ts';
+import { frameOf, reachOfBounds } from '../../geometry/bounds.ts';
 import { packSegments, SegmentSet } from '../../geometry/segment-set.ts';
 import { kernels } from '../../kernels/arena.ts';
 import { type Joint, lineage } from '../../rig/character.ts';
@@ -138,7 +138,11 @@ export function measureOpenEnds(
   ]);
   // The skin round a bone that lies deep may all be nearer to other bones, as a head's is to high shoulders.
   const reachWithin = (joint: number, before: number | undefined): number => {
-    const length = before ?? (skulls.includes(joint) ? depthAlong(skin.surface, heads[joint], directions[joint]) : 0);
+    // The ray needs a BVH, which a quick bind does not otherwise build, so the bounds rule out most heads first.
+    const mayBeDeep =
+      skulls.includes(joint) &&
+      reaches[joint] < TIP_REACH.unnamed * reachOfBounds(skin.surface.bounds, heads[joint], directions[joint]);
+    const length = before ?? (mayBeDeep ? depthAlong(skin.surface, heads[joint], directions[joint]) : 0);
     const least = TIP_REACH.unnamed * length;
     const isDeep = (): boolean =>
       depthAlong(skin.surface, heads[joint], directions[joint]) >= length &&
