@@ -4,7 +4,7 @@
 import type { Piece } from '../../anatomy/pieces.ts';
 import { carriedBy, hasEnd } from '../../anatomy/rig.ts';
 import { smoothstep } from '../../core/numbers.ts';
-import { add, direction, dot, normalize, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
+import { add, direction, distance, dot, normalize, pointAt, subtract, type Vec3 } from '../../core/vector.ts';
 import type { LooseCloth } from './loose-cloth.ts';
 
 /** The most that a joint may hold of a vertex. */
@@ -13,6 +13,8 @@ export type Cap = (vertex: number, joint: number) => number;
 /** How far a bend may lie from its joint, in limb radii. A shoulder joint is deep in the trunk. */
 const SLACK = { hinge: 0.5, shoulder: 0.8 };
 const HALF_WIDTH = 1.1;
+/** Up the limb, a radius counts as at most this fraction of the upper bone. A stout leg's skin would otherwise skip the thigh. */
+const WIDEST = 0.4;
 
 /** The most that a bone may hold at a distance beyond its own end, in limb radii. It is a half at `slack`. */
 const mostBeyond = (beyond: number, slack: number): number =>
@@ -38,6 +40,7 @@ export function bendCaps({ rigged, besideLegs }: LooseCloth, pieces: readonly Pi
         lower,
         along,
         across: normalize(add(along, onward), along),
+        widest: WIDEST * distance(bones[upper].head, bones[lower].head),
         inLimb,
         inLower,
         isArm: arms.includes(limb),
@@ -54,14 +57,14 @@ export function bendCaps({ rigged, besideLegs }: LooseCloth, pieces: readonly Pi
     // A robot's segments slide on each other, and a cape does not bend with the knee.
     if (!limb || !pieces[surface.shellOf[v]].follows || besideLegs[v]) continue;
     const point = pointAt(surface.positions, v);
-    const beyond = (joint: number, axis: Vec3): number =>
-      dot(subtract(point, bones[joint].head), axis) / Math.max(radius[joint], depth[v], 1e-9);
+    const beyond = (joint: number, axis: Vec3, widest: number = Infinity): number =>
+      dot(subtract(point, bones[joint].head), axis) / (Math.min(Math.max(radius[joint], depth[v]), widest) || 1e-9);
     const [pastHinge, isLower] = [beyond(limb.lower, limb.across), limb.inLower[owner[v]]];
     // The plane of a hinge may also cut the limb elsewhere, if that is bound folded.
     const isNear = bones[owner[v]].main === limb.upper || bones[owner[v]].main === limb.lower;
     if (isNear || isLower === pastHinge > 0) {
       ofUpper[v] = mostBeyond(pastHinge, SLACK.hinge);
-      ofLower[v] = mostBeyond(-pastHinge, SLACK.hinge);
+      ofLower[v] = mostBeyond(-beyond(limb.lower, limb.across, limb.widest), SLACK.hinge);
     }
     if (limb.isArm) ofTrunk[v] = mostBeyond(beyond(limb.upper, limb.along), SLACK.shoulder);
   }

@@ -27,7 +27,13 @@ const LIMITED_STEPS = 32;
 /** A mesh with fewer vertices than this takes more steps in the same time, up to three times as many. */
 const STEP_BUDGET = 6000;
 /** Bone heat is only a first guess, so the fit may go far from it, and in long steps. */
-const FROM_HEAT: Partial<FitSettings> = { crease: 0.85, regularisation: 1.5, smoothness: 0.007, stepSize: 1.1 };
+const FROM_HEAT: Partial<FitSettings> = {
+  collapse: 0.94,
+  crease: 0.85,
+  regularisation: 0.9,
+  smoothness: 0.007,
+  stepSize: 1.1,
+};
 
 /** The training poses and constraints of a fit. `limit` is the most influences per vertex. */
 export interface FitInput {

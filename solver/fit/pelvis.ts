@@ -59,9 +59,10 @@ export function legSharesOf(
     ({ index, role }) => pelves.includes(index) || (trunk[index] && inBody[index] && TRUNK_ROLES.includes(role)),
   );
   const measured = (segmentation.radius[thighs[0].index] + segmentation.radius[thighs[1].index]) / 2;
-  // Under a skirt or on a short, stout leg, the blend must still end above the knee. It widens upward instead.
+  // Under a skirt or on a short, stout leg, the usual blend must still end above the knee. Its bounds, and its upper half,
+  // keep the width of the real thigh, as a narrower band would fold.
   const radius = Math.min(measured, 0.3 * distance(thighs[0].head, knees[0]));
-  const upward = Math.sqrt(radius / measured);
+  const widening = radius / measured;
   const middle = mean(thighs.map(({ head }) => head));
   const across = direction(thighs[1].head, thighs[0].head, body.frame.left);
   const halfWidth = Math.max(distance(middle, thighs[0].head), 0.1 * radius);
@@ -116,9 +117,9 @@ export function legSharesOf(
     const toLeg = belowKnee[owner[v]] ? depth[v] : distanceToSegment(point, thighs[leg].head, knees[leg]);
     // A belly may hang lower than the hip joints.
     raised[v] = segment === 'trunk' ? 0 : smoothstep(0.9, 1.3, toPelvis / (toLeg || 1e-9));
-    least[v] = raised[v] * usualShare(below - 0.5);
+    least[v] = raised[v] * usualShare((below - 0.5) * widening);
     if (belowKnee[owner[v]]) continue;
-    const widened = below < 0 ? below * upward : below;
+    const widened = below < 0 ? below * widening : below;
     usual[v] = usualShare(widened);
     most[v] = usualShare(widened + 0.4);
   }

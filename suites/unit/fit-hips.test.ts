@@ -73,6 +73,9 @@ test('short, stout legs blend into the trunk over more than a few rings of verti
   // The thigh is 8 cm long, and thicker than that.
   expect(maxOf(skin.filter(({ point }) => point[1] > 0.235).map(onLegs))).toBeGreaterThan(0.1);
   expect(maxOf(skin.filter(({ point }) => point[1] > 0.32).map(onLegs))).toBeLessThan(0.02);
+  // Level with the hip joints, whatever the legs hold is the thighs'.
+  const atHips = skin.filter(({ point }) => Math.abs(point[1] - 0.2) < 0.015 && point[0] > 0.18);
+  expect(maxOf(atHips.map(({ weights }) => weights['shin.L'] ?? 0))).toBeLessThan(0.03);
 });
 
 test('the thighs stay under a skirt in a stride', async () => {
