@@ -102,7 +102,8 @@ function buildHand(
   fingers.sort((a, b) => dot(subtract(knuckle(b), knuckle(a)), thumbward));
 
   const named = fingers.map((chain) => chain.map((joint) => hints[joint].role).find(isDigit));
-  const trustNames = named.every(Boolean) && new Set(named).size === named.length;
+  const hasSecondThumb = tree.measuresVersion >= 2 && named.includes('thumb');
+  const trustNames = named.every(Boolean) && new Set(named).size === named.length && !hasSecondThumb;
   const digits = fingers
     .slice(0, 4)
     .map((chain, i) => toDigit(tree, wrist, (trustNames && named[i]) || DIGITS[i + 1], chain, isTip));

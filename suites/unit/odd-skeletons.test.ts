@@ -351,3 +351,9 @@ test('a spine is not taken for the twin of a leg that happens to be built like i
   );
   expect(rigOn(body(), nameless([...sketches, ...halves])).plan).toBe('humanoid');
 });
+
+test('of two chains that are both named as thumbs, one is a finger', () => {
+  const second = (name) => name?.replace('index', 'thumb_b');
+  const sketches = without(/^(middle|ring|pinky)/).map(([name, parent, at]) => [second(name), second(parent), at]);
+  expect(rigOn(body(), sketches).hands[0].digits.map(({ name }) => name)).toEqual(['thumb', 'index']);
+});
