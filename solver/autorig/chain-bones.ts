@@ -27,7 +27,7 @@ const LIMB_BONES: ReadonlyMap<string, readonly string[]> = new Map([
 ]);
 const AXIS = ['spine', 'neck', 'head'];
 const ON_TRUNK = ['tail', 'wing', 'fin', ...LIMB_BONES.keys()];
-const ON_HEAD = ['ear', 'trunk'];
+const ON_HEAD = ['ear', 'hair', 'trunk'];
 
 function nameOf(style: NameStyle | undefined, kind: string, side: string, index: number, count: number): string {
   const number = String(index + 1).padStart(2, '0');

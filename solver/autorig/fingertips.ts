@@ -118,7 +118,9 @@ function findThumb(branches: readonly Branch[], length: number): Branch | undefi
     branches.slice(1),
     ({ joinsAt, tip }) => degreesBetween(tip, branches[0].tip) / 90 - joinsAt / length,
   );
-  return candidate && candidate.reach < 0.9 * length && candidate.joinsAt < 0.62 * length ? candidate : undefined;
+  if (!candidate) return undefined;
+  // One that is shorter still may leave late, as from a gauntlet.
+  return candidate.reach < (candidate.joinsAt < 0.62 * length ? 0.9 : 0.86) * length ? candidate : undefined;
 }
 
 /**
@@ -129,7 +131,7 @@ export function guessFingertips(
   hand: HandVolume | undefined,
   branches: readonly Branch[] = hand ? findBranches(hand) : [],
 ): SideMarkers {
-  if (!hand) return {};
+  if (!hand || hand.holdsProp) return {};
   const { voxels, fromWrist, length, toBody } = hand;
   if (branches.length < 2) return {};
   const thumb = findThumb(branches, length);

@@ -16,7 +16,7 @@ import {
   within,
 } from './limbs.ts';
 import { ShapeView, withSkeleton } from './shape.ts';
-import { UP } from './sketch.ts';
+import { FORWARD, LEFT, UP } from './sketch.ts';
 
 /** The head's largest ball has at least this fraction of the radius of the body's. */
 const LEAST_HEAD = 0.3;
@@ -60,7 +60,10 @@ function findLegs(view: ShapeView, head: number, height: number): { trunk: numbe
       return legs ? [{ trunk, legs: { ...legs, score: legs.score * standing } }] : [];
     }),
   );
-  return maxBy(options, ({ legs }) => meritOf(legs));
+  // An ape's arms reach the floor too, but from far higher up.
+  const lowness = ({ limbs }: LimbPair): number =>
+    below((Math.max(...limbs.map(({ base }) => base[1])) - floor) / height, 0.58, 0.78);
+  return maxBy(options, ({ legs }) => meritOf(legs) * (0.2 + lowness(legs)));
 }
 
 function findArms(
@@ -133,6 +136,19 @@ function withArms(fit: Omit<HumanoidFit, 'arms' | 'score'>, arms: LimbPair | und
   return { ...fit, arms: isKept ? arms : undefined, score: isKept ? Math.max(seen, hidden) : hidden };
 }
 
+/** How plainly a trunk has a neck, from 0 to 1: a narrowing high up, between a head and broad shoulders. */
+function neckOf(view: ShapeView, trunk: readonly number[], height: number): number {
+  const balls = trunk.map((ball) => view.balls[ball]);
+  const necks = balls.map(({ centre: [, y, z], radius }, i) => {
+    const head = Math.max(...balls.slice(0, i + 1).map((ball) => ball.radius));
+    const throat = below(radius / head, 0.8, 0.95) * within((y - view.floor) / height, 0.5, 0.6);
+    if (throat === 0) return 0;
+    const [width, depth] = [LEFT, FORWARD].map((across) => view.chord([0, y - 0.08 * height, z], across).length);
+    return throat * within(width / depth || 0, 0.9, 1.2) * within(width / height, 0.08, 0.14);
+  });
+  return Math.max(...necks);
+}
+
 function scoreOf(
   { view, trunk, legs, height }: Omit<HumanoidFit, 'arms' | 'score'>,
   arms: LimbPair | undefined,
@@ -143,9 +159,13 @@ function scoreOf(
   const [, rise, lean] = subtract(chest, hips);
   const upright = below(degreesBetween([0, rise, lean], UP), 32, 58) * within(rise / height, 0, 0.1);
   const overhead = sum(balls.map(({ centre, area }) => (centre[1] > floor + 1.25 * height ? area : 0)));
-  // Either pair may be hidden, but not both. What stands tall on two legs is likely to have arms.
-  const unseen = HIDDEN + 0.2 * within(height / view.extent[2], 1, 1.8);
-  const seen = arms ? Math.max(legs?.score ?? 0, HIDDEN) * arms.score : unseen * (legs?.score ?? 0);
+  // What stands tall on two legs is likely to have arms. Under a robe, a head on a neck must do for both.
+  const tall = within(height / view.extent[2], 1, 1.8);
+  const armless = Math.max(
+    (HIDDEN + 0.2 * tall) * (legs?.score ?? 0),
+    0.9 * HIDDEN * tall * neckOf(view, trunk, height),
+  );
+  const seen = arms ? Math.max(legs?.score ?? 0, HIDDEN) * arms.score : armless;
   return (
     seen * upright * below(balls[0].radius / height, 0.36, 0.48) * below(overhead / shape.areasBeyond[0], 0.2, 0.6)
   );

@@ -1,6 +1,6 @@
 // Finds the joints of an arm along its centre line.
 
-import { clamp, maxBy, quantile, range, sum } from '../../core/numbers.ts';
+import { clamp, maxBy, quantile, range, smoothstep, sum } from '../../core/numbers.ts';
 import {
   addScaled,
   degreesBetween,
@@ -157,9 +157,9 @@ function traceArm(trunk: Trunk, limb: Limb, side: number): { shoulder: Vec3; lin
 function findWrist(view: ShapeView, line: readonly Vec3[], radius: number): number {
   const length = lengthOfLine(line);
   const byGirth = clamp(1 - (SHORT_HAND * radius) / length, 0.6, 0.72);
-  // A large hand makes an arm that is long for the height of its shoulder.
-  const byHeight = clamp((WRIST_REACH * (line[0][1] - view.floor)) / length, 0.45, byGirth + 0.08);
-  const usual = Math.round(50 * (byGirth + byHeight));
+  const byHeight = Math.min((WRIST_REACH * (line[0][1] - view.floor)) / length, byGirth + 0.08);
+  // A large hand makes an arm long for the height of its shoulder. One that nearly reaches the floor is an ape's.
+  const usual = Math.round(Math.max(60, 100 * byGirth + 50 * (byHeight - byGirth) * smoothstep(0.38, 0.48, byHeight)));
   const radii = range(101).map((i) =>
     i < usual - 14 ? 0 : crossSection(view, line[i], direction(line[i - 5], line[Math.min(100, i + 5)]), radius).radius,
   );

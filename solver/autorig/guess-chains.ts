@@ -107,10 +107,16 @@ export function headChains(
 }
 
 /**
- * The chains of a humanoid's tail, wings, ears and trunk, in body space.
- * @example const { tail } = humanoidChains(fit, spineRoot, neck);
+ * The chains of a humanoid's tail, wings, ears and trunk, in body space. Long hair gets them where `isFused` says that it is
+ * one shell with the body, since the bind would otherwise give it to the arms beside it.
+ * @example const { tail } = humanoidChains(fit, spineRoot, neck, () => true);
  */
-export function humanoidChains({ view, trunk, legs, arms, height }: HumanoidFit, root: Vec3, neck: Vec3): Chains {
+export function humanoidChains(
+  { view, trunk, legs, arms, height }: HumanoidFit,
+  root: Vec3,
+  neck: Vec3,
+  isFused: (point: Vec3) => boolean,
+): Chains {
   const back = distance(root, neck);
   const limbs = apartFrom(
     view.shape.tips.map((tip) => limbTo(view, trunk, tip)),
@@ -152,7 +158,19 @@ export function humanoidChains({ view, trunk, legs, arms, height }: HumanoidFit,
   // What hangs from a person's head is hair, and what is flat there is a hat.
   const isAhead = ({ base, tip }: Limb): boolean => base[2] > neck[2] && Math.abs(tip[0] - neck[0]) < 0.1 * back;
   const upright = limbs.filter((limb) => limb.flatness < 0.4 && (headingOf(limb)[1] > 0.2 || isAhead(limb)));
+  const locks = limbs.filter(
+    (limb) => limb.base[1] > neck[1] && limb.tip[1] < neck[1] - 0.25 * back && !isAhead(limb) && isFused(limb.tip),
+  );
+  const plaits = chainsOfPair(
+    view,
+    'hair',
+    bestPair(locks, ({ tip }) => within(Math.abs(tip[0]) / back, 0.1, 0.2)),
+    4,
+  );
+  const ponytail = Object.keys(plaits).length === 0 && maxBy(locks, ({ length, radius }) => length * radius);
   return {
+    ...plaits,
+    ...(ponytail && { hair: divide(freeLine(view, ponytail), 4) }),
     ...(tail && { tail: evenChain(view, freeLine(view, tail), 8, 2) }),
     ...chainsOfPair(view, 'wing', wings, 3),
     ...(head && headChains(view, upright, head)),

@@ -92,7 +92,7 @@ export function guessHumanoid(fit: HumanoidFit): BodyMarkers {
   const collar = findCollar(fit, axis);
   const arms = fit.arms ? guessArms({ view, axis, height, collar }, fit.arms.limbs) : mergedArms(fit, collar);
   const chest = mean(arms.map(({ shoulder }) => shoulder));
-  const spine = [pointAtHeight(axis, chest[1], chest[0]), ...axis.filter(([, y]) => y < chest[1])];
+  const spine = [chest, ...axis.filter(([, y]) => y < chest[1])];
   const legs = fit.legs
     ? guessLegs(view, spine, fit.legs.limbs, height)
     : hiddenLegs(view, spine[0], arms[0].shoulder[0] - chest[0]);

@@ -1,7 +1,17 @@
 // Finds the joints of the legs along their centre lines.
 
 import { clamp, maxBy, range, smoothstep, sum } from '../../core/numbers.ts';
-import { addScaled, direction, dot, lerp, mean, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
+import {
+  addScaled,
+  direction,
+  distance,
+  dot,
+  lerp,
+  mean,
+  perpendicularTo,
+  scale,
+  type Vec3,
+} from '../../core/vector.ts';
 import { alongLine } from '../../geometry/polyline.ts';
 import { centreLine, jointsAlong } from './centre-lines.ts';
 import { type Limb, toesAhead } from './limbs.ts';
@@ -25,6 +35,16 @@ function centredAcross(view: ShapeView, point: Vec3): Vec3 {
   return isOwn ? middle : point;
 }
 
+/** A line up a leg to the shoulders, which goes straight from where the leg is free. The paths stray into a pack or a belly. */
+function withoutDetour(view: ShapeView, line: readonly Vec3[], base: Vec3): Vec3[] {
+  const free = maxBy(line.keys(), (i) => -distance(line[i], base)) as number;
+  const [[, fromY, fromZ], [, toY, toZ]] = [line[free], line[line.length - 1]];
+  return line.map(([x, y, z], i): Vec3 => {
+    const straight = fromZ + (toZ - fromZ) * clamp((y - fromY) / (toY - fromY || 1), 0, 1);
+    return [x, y, i > free && view.depthAt([x, y, straight]) > 0 ? straight : z];
+  });
+}
+
 /** A leg and the trunk above it as one line, from the sole to the shoulders, by its length seen from the side. */
 class Column {
   readonly height: number;
@@ -33,7 +53,7 @@ class Column {
   readonly #points: Vec3[];
   readonly #heights: number[] = [0];
 
-  constructor(view: ShapeView, trunk: readonly Vec3[], { path, radius }: Limb) {
+  constructor(view: ShapeView, trunk: readonly Vec3[], { path, radius, base }: Limb) {
     const leg = centreLine(view, path).map((point) => centredAcross(view, point));
     const shin = direction(alongLine(leg, 0.8), alongLine(leg, 0.6));
     const lift = Math.min(...leg.map(([, y]) => y)) - view.floor;
@@ -47,6 +67,7 @@ class Column {
     const sole = addScaled(leg[heel], this.rise, -view.reach(leg[heel], scale(this.rise, -1)));
     const bottom = addScaled(sole, this.rise, Math.min(0, lowest - level(sole)));
     this.#points = [...trunk, ...leg.slice(0, heel + 1), bottom].reverse();
+    if (trunk.length > 0) this.#points = withoutDetour(view, this.#points, base);
     this.#points.slice(1).forEach(([, y, z], i) => {
       this.#heights.push(this.#heights[i] + Math.hypot(y - this.#points[i][1], z - this.#points[i][2]));
     });

@@ -100,7 +100,16 @@ export function guessPerson(target: RigTarget, stance: BodyFrame): { markers: Ma
   const reach = 0.4 * distance(left.shoulder as Vec3, left.wrist as Vec3);
   const isMirrored = !right.wrist && handsMatch(body, view.frame, left.wrist as Vec3, reach);
   const ownRight = { ...right, ...(!isMirrored && tipsOf(wholeRight)) };
-  const chains = humanoidChains(fit, centre.spineRoot, centre.neck);
+  const shellAt = (point: Vec3): number | undefined => {
+    const hit = body.bvh.nearest(transformPoint(view.toWorld, point));
+    return hit && body.shellOf[body.triangles[3 * hit.triangle]];
+  };
+  const chains = humanoidChains(
+    fit,
+    centre.spineRoot,
+    centre.neck,
+    (point) => shellAt(point) === shellAt(centre.spineRoot),
+  );
   const markers = {
     ...directionsOf(view.frame),
     ...centre,

@@ -47,6 +47,8 @@ export interface HandVolume {
   readonly length: number;
   /** How many vertices the mesh has in the outer half of the hand. */
   readonly detail: number;
+  /** Its farthest part goes on sideways, to where no finger reaches. */
+  readonly holdsProp: boolean;
 }
 
 /** Sets the voxels of the first rows along Y. */
@@ -64,10 +66,9 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   const toBody = fromAxes(cross(along, ahead), along, ahead, wrist);
   const points = transformPoints(invert(toBody), mesh.positions);
   const reach = HAND_REACH * distance(shoulder, wrist);
+  const isInCone = ([x, y, z]: Vec3): boolean => Math.hypot(x, z) < 0.3 * reach + 0.5 * y;
   const isNear = (v: number): boolean =>
-    points[3 * v + 1] > 0 &&
-    points[3 * v + 1] < reach &&
-    Math.hypot(points[3 * v], points[3 * v + 2]) < 0.3 * reach + 0.5 * points[3 * v + 1];
+    points[3 * v + 1] > 0 && points[3 * v + 1] < reach && isInCone(pointAt(points, v));
   const corners = selectTriangles(
     mesh.triangles,
     (t) => isNear(mesh.triangles[3 * t]) || isNear(mesh.triangles[3 * t + 1]) || isNear(mesh.triangles[3 * t + 2]),
@@ -104,7 +105,7 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   const detail = [...new Set(corners)].filter(
     (v) => fromWrist[voxels.indexOf(...pointAt(points, v))] > length / 2,
   ).length;
-  return { voxels, toBody, fromWrist, cells, length, detail };
+  return { voxels, toBody, fromWrist, cells, length, detail, holdsProp: !isInCone(voxels.centreOf(cells[0])) };
 }
 
 /** The 6-connected component of the seed among the voxels of the hand that pass a test. */

@@ -14,6 +14,7 @@ import { judge } from '../../metrics/judge.ts';
 import { applyPose } from '../../metrics/posed.ts';
 import { measureStretch } from '../../metrics/stretch.ts';
 import { weldMeshes } from '../../rig/surface.ts';
+import { weightOfSet } from '../../rig/weights.ts';
 import { assemble } from '../../samples/assemble.ts';
 import { meltCapsules } from '../../samples/blobs.ts';
 import { guessBody } from '../../solver/autorig/guess.ts';
@@ -96,9 +97,74 @@ test('a solid robe to the calves does not tear between the legs', async () => {
   expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
 });
 
-test('a hand half as long as its arm leaves the wrist where it is', () => {
-  const { mesh, joints } = person({ arm: { lengths: [0.26, 0.23, 0.44], radii: [0.05, 0.042, 0.035, 0.07, 0.03] } });
+const HANGING = [
+  [0.3, -1, 0],
+  [0.15, -1, 0.2],
+  [0.1, -1, 0.2],
+];
+
+test.each([
+  [
+    'an ape, whose arms are no legs',
+    {
+      arm: { lengths: [0.42, 0.4, 0.2], radii: [0.1, 0.08, 0.055, 0.07, 0.035] },
+      arms: [
+        [
+          [0.4, -1, 0.1],
+          [0.1, -1, 0.2],
+          [0, -1, 0.1],
+        ],
+      ],
+      leg: { lengths: [0.28, 0.26, 0.18], radii: [0.11, 0.08, 0.055, 0.045] },
+      hips: 0.12,
+      more: () => tube([0, 1.05, 0, 0.17], [0, 1.28, 0, 0.2]),
+    },
+  ],
+  [
+    'a hiker, whose pack is thicker than the trunk',
+    { arms: [HANGING], more: () => bothSides(tube([0.07, 1.1, -0.2, 0.13], [0.07, 1.5, -0.2, 0.13])) },
+  ],
+  ['a hand half as long as its arm', { arm: { lengths: [0.26, 0.23, 0.44], radii: [0.05, 0.042, 0.035, 0.07, 0.03] } }],
+])('each limb joint is within 6 cm on %s', (_, build) => {
+  const { mesh, joints } = person(build);
   expect(worstError(guess(mesh).markers, joints)).toBeLessThan(0.06);
+});
+
+test('a figure whose robe hides both its arms and its legs is a humanoid by its neck', () => {
+  const robe = bothSides(tube([0.1, 1.38, 0, 0.1], [0.12, 0.9, 0, 0.13], [0.08, 0.2, 0, 0.2]));
+  const { markers, doubts } = guess(
+    melted([...robe, ...tube([0, 1.4, 0, 0.06], [0, 1.55, 0, 0.05], [0, 1.68, 0, 0.11])]),
+  );
+  expect(markers).toMatchObject({
+    up: [0, 1, 0],
+    forward: [0, 0, 1],
+    neck: [0, expect.closeTo(1.5, 0.7), expect.any(Number)],
+  });
+  expect(doubts.join()).toContain('legs cannot be told apart');
+});
+
+test('plaits that are one shell with the head get chains, and no weight from the arms beside them', async () => {
+  const plait = tube(
+    [0.14, 1.82, -0.04, 0.04],
+    [0.3, 1.7, -0.1, 0.06],
+    [0.34, 1.2, -0.16, 0.05],
+    [0.3, 0.85, -0.18, 0.02],
+  );
+  const {
+    joints,
+    meshes: [{ positions, weights }],
+  } = await rig(person({ head: 0.16, more: () => bothSides(plait) }).mesh, { method: 'heat', threads: 1 });
+  const behind = range(positions.length / 3).filter((v) => positions[3 * v + 2] < -0.12 && positions[3 * v + 1] < 1.4);
+  const isHair = joints.map(({ name }) => name.includes('Hair'));
+  expect(behind.length).toBeGreaterThan(100);
+  expect(Math.min(...behind.map((v) => weightOfSet(weights, v, isHair)))).toBeGreaterThan(0.95);
+});
+
+test('a staff in a hand gets no finger bones', async () => {
+  const { mesh } = person({
+    more: ([[x, y, z]]) => tube([x + 0.06, y - 0.06, z - 0.7, 0.02], [x + 0.06, y - 0.06, z + 0.7, 0.02]),
+  });
+  expect((await rig(mesh, { bind: false })).joints.filter(({ name }) => /Hand./.test(name))).toEqual([]);
 });
 
 test('the brim of a pointed hat is not taken for the shoulders of a figure with no arms to see', () => {
