@@ -54,9 +54,7 @@ export function addFlags(command: Command, specs: OptionSpecs): Command {
     if ('min' in spec) command.option(`${flag} <n>`, `${spec.about} (${spec.min} to ${spec.max})${usual}`, numberFlag);
     else if ('choices' in spec) command.option(`${flag} <name>`, `${spec.about}: ${spec.choices.join(', ')}${usual}`);
     else if (spec.kind === 'switch')
-      command
-        .option(flag, spec.about)
-        .addOption(new Option(`--no-${flag.slice(2)}`).hideHelp(!spec.about.includes('default')));
+      command.option(flag, spec.about).addOption(new Option(`--no-${flag.slice(2)}`, spec.off).hideHelp(!spec.off));
     else if (spec.kind === 'table') command.option(`${flag} <name=value>`, `${spec.about}; may be repeated`, tableFlag);
     else if (spec.kind === 'names')
       command.option(key === 'to' ? `${flag} <names...>` : `${flag} <a,b>`, spec.about, commaList);

@@ -51,7 +51,11 @@ const ANALYSIS_OPTIONS = {
 const JUDGE_OPTIONS = {
   ...ANALYSIS_OPTIONS,
   poses: { about: 'only these poses; also joints, joint:BONE, clips and clip:NAME', kind: 'names' },
-  clips: { about: "play the file's own clips too (the default for a rig of no known body plan)", kind: 'switch' },
+  clips: {
+    about: "play the file's own clips too (the default for a rig of no known body plan)",
+    off: "do not play the file's own clips",
+    kind: 'switch',
+  },
   ownPoses: { about: 'your own poses', schema: SETTING_SCHEMAS.ownPoses },
   borrowedClips: { about: 'more clips to play', schema: z.array(z.looseObject({ name: z.string() })) },
   limits: { about: 'limits by finding code', schema: SETTING_SCHEMAS.limits },
@@ -106,7 +110,7 @@ export const OPERATION_OPTIONS = {
     ...RIG_EDIT_OPTIONS,
     overwrite: { about: 'replace a skeleton that the file has', kind: 'switch' },
     markers: { about: 'build from these markers instead of guessing them', schema: anything },
-    bind: { about: 'bind to the new skeleton (the default)', kind: 'switch' },
+    bind: { about: 'bind to the new skeleton (the default)', off: 'stop at the skeleton', kind: 'switch' },
   },
   separate: { ...ANALYSIS_OPTIONS, ...SEPARATE_OPTIONS },
   refine: { ...ANALYSIS_OPTIONS, ...REFINE_OPTIONS },
@@ -127,7 +131,11 @@ export const OPERATION_OPTIONS = {
   check: { ...GATE_OPTIONS, cache: { about: 'where passing results are remembered', kind: 'dir' } },
   update: {
     ...GATE_OPTIONS,
-    images: { about: 'write the golden images as well as the figures (the default)', kind: 'switch' },
+    images: {
+      about: 'write the golden images as well as the figures (the default)',
+      off: 'write the figures alone',
+      kind: 'switch',
+    },
   },
   compare: { ...JUDGE_OPTIONS, ...COMPARISON },
   inspect: ANALYSIS_OPTIONS,

@@ -17,7 +17,9 @@ export interface NumberRange {
 export type OptionSpec = { readonly about: string } & (
   | NumberRange
   | { readonly choices: readonly string[]; readonly initial?: string }
-  | { readonly kind: 'switch' | 'name' | 'file' | 'dir' | 'names' | 'table' }
+  | { readonly kind: 'name' | 'file' | 'dir' | 'names' | 'table' }
+  // A switch that can be on by default says in `off` what its `--no-` flag does.
+  | { readonly kind: 'switch'; readonly off?: string }
   | { readonly schema: z.ZodMiniType }
 );
 

@@ -6,7 +6,11 @@ import { NAME_STYLES } from './naming.ts';
 export const SKELETON_OPTIONS = {
   names: { about: 'the style of the bone names', choices: NAME_STYLES, initial: 'mixamo' },
   twist: { about: 'add a twist bone to each half of each limb', kind: 'switch' },
-  fingers: { about: 'build the fingers that the mesh has (the default)', kind: 'switch' },
+  fingers: {
+    about: 'build the fingers that the mesh has (the default)',
+    off: 'end each arm at the hand',
+    kind: 'switch',
+  },
 } as const satisfies OptionSpecs;
 
 /** The options of `buildSkeleton`, as a caller gives them. */

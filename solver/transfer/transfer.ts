@@ -47,8 +47,16 @@ export const TRANSFER_OPTIONS = {
   to: { about: 'give to these meshes of the target only', kind: 'names' },
   lock: { about: "keep the target's weights on these bones", kind: 'names' },
   excludeBones: { about: 'take no weights from these bones of the source', kind: 'names' },
-  matchPose: { about: "pose the source as the target's skeleton if they differ (the default)", kind: 'switch' },
-  verify: { about: 'check the result in full; by default only on suspicion', kind: 'switch' },
+  matchPose: {
+    about: "pose the source as the target's skeleton if they differ (the default)",
+    off: 'leave the source in its own pose',
+    kind: 'switch',
+  },
+  verify: {
+    about: 'check the result in full; by default only on suspicion',
+    off: 'skip the check of the result',
+    kind: 'switch',
+  },
 } as const satisfies OptionSpecs;
 
 /** The options of a transfer, as a caller gives them. */

@@ -220,3 +220,12 @@ test('a recipe gives what its steps give one by one', async () => {
   expect(await rounded('cooked.glb')).toEqual(await rounded('good.glb'));
   expect((await run('run hero.glb --recipe wrong -o never.glb')).stderr).toContain('Did you mean "threshold"');
 });
+
+test('the help says what each flag does that turns a default off', async () => {
+  const run = commandLineIn(scratch());
+  const help = (await Promise.all(['bind', 'transfer', 'rig', 'check'].map((name) => run(name, '--help'))))
+    .map(({ stdout }) => stdout)
+    .join('');
+  expect(help).toMatch(/--no-proxy +\w/);
+  expect(help.match(/^ {2}--no-\S+ *$/gm)).toBeNull();
+});
