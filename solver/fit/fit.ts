@@ -27,7 +27,8 @@ const LIMITED_STEPS = 32;
 /** A mesh with fewer vertices than this takes more steps in the same time, up to three times as many. */
 const STEP_BUDGET = 6000;
 /** Bone heat is only a first guess, so the fit may go far from it, and in long steps. */
-const FROM_HEAT: Partial<FitSettings> = {
+export const FROM_HEAT: FitSettings = {
+  ...FIT_SETTINGS,
   collapse: 0.94,
   crease: 0.85,
   regularisation: 0.9,
@@ -94,7 +95,7 @@ async function fitDirectly(
     bounds,
     cap: bounds.capsFrom(start),
     images,
-    settings: { ...FIT_SETTINGS, ...FROM_HEAT },
+    settings: FROM_HEAT,
   });
   const stepsOf = (least: number): number => Math.round(least * clamp(STEP_BUDGET / surface.vertexCount, 1, 3));
   const limited = limitSymmetrically(

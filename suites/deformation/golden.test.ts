@@ -9,7 +9,7 @@ import { bindCharacter } from '../../solver/bind/bind.ts';
 import { HEAT_SETTINGS } from '../../solver/bind/heat.ts';
 import { BIND_METHODS } from '../../solver/bind/methods.ts';
 import { editWeights, OPERATIONS } from '../../solver/cleanup/operations.ts';
-import { FIT_SETTINGS } from '../../solver/fit/optimiser.ts';
+import { FROM_HEAT } from '../../solver/fit/fit.ts';
 import { ROOT } from '../support/files.ts';
 import { withJoints } from '../support/rigs.ts';
 import { fitHumanoid, forearmOnThigh, fusedHand, heatHumanoid, humanoid, paint, quadruped } from '../support/shapes.ts';
@@ -79,7 +79,7 @@ test('fingers and fix', async () => {
 });
 
 test.each([
-  ['humanoid', 'fit', FIT_SETTINGS, { collapse: 0 }],
+  ['humanoid', 'fit', FROM_HEAT, { collapse: 0 }],
   ['bind-heat', 'heat', HEAT_SETTINGS, { heat: 2 }],
 ])('a worsened setting fails %s', async (name, method, settings, worse) => {
   const usual = { ...settings };
