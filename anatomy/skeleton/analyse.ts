@@ -103,7 +103,7 @@ function readBones(character: Character, surface: Surface, tree: JointTree, poin
   // A paw on the ground has no mesh beyond it in the line of its leg, and is no end marker for all that.
   const paws = indicesWhere(joints.length, (joint) => mayBeCreature && isNamedFoot(tree.hints[joint]));
   for (const foot of [...feet, ...paws]) isTip[foot] = false;
-  const hands = findHands(tree, humanoids, isTip);
+  const hands = findHands(tree, humanoids, isTip, twins);
   const { roles, sides, mains } = labelJoints(tree, humanoids, hands);
   const carriers = findCarriers(
     tree,

@@ -130,12 +130,22 @@ function buildHand(
   };
 }
 
+/** Whether some mirrored pair of chains stands behind another, as legs do. Fingers lie in one row. */
+function arePairsOfLegs({ heads }: JointTree, chains: readonly number[][], twins: readonly number[]): boolean {
+  const starts = chains.map(([first]) => first);
+  const pairs = starts
+    .filter((start) => twins[start] > start && starts.includes(twins[start]))
+    .map((start) => [heads[start], heads[twins[start]]]);
+  return pairs.some(([a, b]) => pairs.some((other) => distance(mean([a, b]), mean(other)) > distance(a, b)));
+}
+
 /** A rig that is only a hand: a joint near the root with four or five long chains that all point one way. */
-function isLoneHand(tree: JointTree, joint: number, isTip: readonly boolean[]): boolean {
+function isLoneHand(tree: JointTree, joint: number, isTip: readonly boolean[], twins: readonly number[]): boolean {
   if (tree.children[joint].length < 3 || lineage(tree.parents, joint).length > 5) return false;
   const chains = digitChains(tree, joint, isTip);
   if (chains.length > 6) return false;
   if (chains.filter((chain) => chain.some((member) => isDigit(tree.hints[member].role))).length >= 3) return true;
+  if (tree.measuresVersion >= 2 && arePairsOfLegs(tree, chains, twins)) return false;
   const directions = chains.map((chain) => direction(tree.heads[joint], tree.heads[chain[chain.length - 1]]));
   return (
     chains.length >= 4 &&
@@ -146,9 +156,14 @@ function isLoneHand(tree: JointTree, joint: number, isTip: readonly boolean[]): 
 
 /**
  * The hands of the humanoids, or those of a rig that is little but hands.
- * @example findHands(tree, humanoids, isTip).map(({ side }) => side); // ['left', 'right']
+ * @example findHands(tree, humanoids, isTip, twins).map(({ side }) => side); // ['left', 'right']
  */
-export function findHands(tree: JointTree, humanoids: readonly Humanoid[], isTip: readonly boolean[]): Hand[] {
+export function findHands(
+  tree: JointTree,
+  humanoids: readonly Humanoid[],
+  isTip: readonly boolean[],
+  twins: readonly number[],
+): Hand[] {
   if (humanoids.length > 0) {
     return humanoids.flatMap((humanoid) =>
       humanoid.arms
@@ -156,7 +171,7 @@ export function findHands(tree: JointTree, humanoids: readonly Humanoid[], isTip
         .flatMap(({ end, side }) => buildHand(tree, end, isTip, { frame: humanoid.frame, side }) ?? []),
     );
   }
-  const wrists = range(tree.heads.length).filter((joint) => isLoneHand(tree, joint, isTip));
+  const wrists = range(tree.heads.length).filter((joint) => isLoneHand(tree, joint, isTip, twins));
   const inHands = sum(wrists.map((wrist) => subtree(tree, wrist).length));
   if (inHands < 0.6 * tree.helper.filter((helper) => !helper).length) return [];
   return wrists.flatMap((wrist) => buildHand(tree, wrist, isTip) ?? []);

@@ -357,3 +357,18 @@ test('of two chains that are both named as thumbs, one is a finger', () => {
   const sketches = without(/^(middle|ring|pinky)/).map(([name, parent, at]) => [second(name), second(parent), at]);
   expect(rigOn(body(), sketches).hands[0].digits.map(({ name }) => name)).toEqual(['thumb', 'index']);
 });
+
+test('four tall legs and a tail that hang from a short back are no hand', () => {
+  const leg = (name, parent, z) =>
+    [0.5, 0.28, 0.06].map((y, i) => [`${name}${i}.L`, i ? `${name}${i - 1}.L` : parent, [0.1, y, z]]);
+  const sketches = withRightSide([
+    ['pelvis', undefined, [0, 0.8, -0.1]],
+    ['back', 'pelvis', [0, 0.8, 0.1]],
+    ['skull', 'back', [0, 0.8, 0.4]],
+    ...[0.7, 0.55, 0.4].map((y, i) => [`tail${i}`, i ? `tail${i - 1}` : 'pelvis', [0, y, -0.45]]),
+    ...leg('fore', 'back', 0.23),
+    ...leg('hind', 'pelvis', -0.35),
+  ]);
+  const { hands, plan } = rigOn(quadruped(), sketches);
+  expect([hands.length, plan]).toEqual([0, 'quadruped']);
+});
