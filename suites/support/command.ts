@@ -26,10 +26,19 @@ async function runHere(cwd, env, words) {
   }
 }
 
+let running = Promise.resolve();
+
+/** The working folder and the streams belong to the whole process, so commands that overlap would restore each other's. */
+function runInTurn(cwd, env, words) {
+  const result = running.then(() => runHere(cwd, env, words));
+  running = result.catch(() => {});
+  return result;
+}
+
 /**
  * Runs command lines in a folder, one at a time. A new process spends most of a small job on compiling, so `npm test` runs
  * them in its own. Every other run starts the built command.
  */
 export function commandLineIn(cwd, env = {}) {
-  return async (...words) => (IS_QUICK ? runHere(cwd, env, words) : commandIn(cwd, env)(...words));
+  return async (...words) => (IS_QUICK ? runInTurn(cwd, env, words) : commandIn(cwd, env)(...words));
 }
