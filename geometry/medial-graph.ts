@@ -1,9 +1,8 @@
 // A solid as a graph of balls packed along its medial axis (compare Baran and Popović 2007).
 
 import { distance, type Vec3 } from '../core/vector.ts';
-import { distanceTransform } from './distance-transform.ts';
 import { gridSteps } from './grid-paths.ts';
-import type { Voxels } from './voxels.ts';
+import { distanceTransform, type Voxels } from './voxels.ts';
 
 /** Off the medial axis the depth rises with slope 1. A voxel with no neighbour steeper than this is on it. */
 const MEDIAL_SLOPE = 0.62;

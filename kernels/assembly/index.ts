@@ -45,6 +45,8 @@ export {
   trianglesAmong,
   trianglesRound,
 } from './geometry/topology';
+export { distanceTransform, gridDistances } from './geometry/voxel-distances';
+export { fillHidden, voxelise } from './geometry/voxels';
 export { weld } from './geometry/weld';
 export {
   measureGaps,

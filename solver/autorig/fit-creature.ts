@@ -3,7 +3,7 @@
 import type { CreatureBody } from '../../anatomy/chain-markers.ts';
 import { clamp, indicesWhere, maxBy, sum } from '../../core/numbers.ts';
 import { degreesBetween, direction, distance, mean, subtract, type Vec3 } from '../../core/vector.ts';
-import { pathBetween, pruneTree } from '../../geometry/curve-skeleton.ts';
+import { pathBetween } from '../../geometry/curve-skeleton.ts';
 import type { Ball } from '../../geometry/medial-graph.ts';
 import { lengthOfLine } from '../../geometry/polyline.ts';
 import { flipped } from './body.ts';
@@ -157,7 +157,7 @@ function withoutTrunk({ balls, shape }: ShapeView, axis: number[], shoulders: Ve
 
 /** The most branches that end near the floor and are alike, in their reach from the middle and in their thickness. */
 function countLegs({ shape, balls, floor, extent }: ShapeView): number {
-  const legs = pruneTree(shape.balls, shape.tree, [0], 0.1 * shape.size).flatMap(({ path }) => {
+  const legs = shape.longBranches.flatMap(({ path }) => {
     const [outer, tip] = [path.slice(path.length >> 1), path[path.length - 1]];
     const isLeg =
       balls[tip].centre[1] - floor < 0.4 * extent[1] &&

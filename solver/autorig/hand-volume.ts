@@ -98,7 +98,7 @@ export function handVolume(mesh: TriangleMesh, elbow: Vec3, wrist: Vec3, shoulde
   const offCentre = (voxel: number): number => distance(voxels.centreOf(voxel), ORIGIN);
   const start = maxBy(solid, (voxel) => -offCentre(voxel));
   if (start === undefined || offCentre(start) > 0.2 * reach) return undefined;
-  const fromWrist = gridDistances(inside, voxels.strides, [start]);
+  const fromWrist = gridDistances(voxels, start);
   for (const voxel of solid) fromWrist[voxel] *= voxels.cell;
   const cells = solid.filter((voxel) => fromWrist[voxel] < Infinity).sort((a, b) => fromWrist[b] - fromWrist[a]);
   const length = fromWrist[cells[0]];

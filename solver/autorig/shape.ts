@@ -5,7 +5,7 @@ import { range } from '../../core/numbers.ts';
 import { type Matrix, transformPoint } from '../../core/transform.ts';
 import { addScaled, cross, direction, dot, perpendicularTo, scale, type Vec3 } from '../../core/vector.ts';
 import { boundsOf } from '../../geometry/bounds.ts';
-import { type BallTree, growTree, pruneTree } from '../../geometry/curve-skeleton.ts';
+import { type BallTree, growTree, pruneTree, type SkeletonBranch } from '../../geometry/curve-skeleton.ts';
 import { type Ball, type MedialGraph, medialGraph } from '../../geometry/medial-graph.ts';
 import type { TriangleMesh } from '../../geometry/topology.ts';
 import { fillHidden, type Voxels, voxelise } from '../../geometry/voxels.ts';
@@ -15,6 +15,8 @@ import { bodyToWorld, flipped } from './body.ts';
 const GRID = { voxels: 700_000, side: 256 };
 /** A branch stands out of the rest by at least this fraction of the body's size. */
 const LEAST_BRANCH = 0.03;
+/** A branch that may be a leg stands out by at least this fraction. */
+const LONG_BRANCH = 0.1;
 const MOST_BRANCHES = 48;
 
 /** A solid with its curve skeleton, in world space. */
@@ -23,6 +25,8 @@ export interface Shape extends MedialGraph {
   readonly tree: BallTree;
   /** The ball at the end of each branch, the bulkiest branch first. */
   readonly tips: readonly number[];
+  /** The branches that are left when all the short ones are pruned. */
+  readonly longBranches: readonly SkeletonBranch[];
   /** For each ball, the area of the surface over it and over all beyond it. */
   readonly areasBeyond: Float64Array;
   /** For each ball, whether it lies in a sheet and not in a tube. */
@@ -81,7 +85,8 @@ export function withSkeleton(
   const inSheet = graph.balls.map((_, ball) => liesInSheet(graph, tree, ball));
   const branches = pruneTree(graph.balls, tree, [root], LEAST_BRANCH * size, MOST_BRANCHES);
   const tips = branches.map(({ path }) => path[path.length - 1]);
-  return { ...graph, tree, tips, areasBeyond, inSheet, size };
+  const longBranches = pruneTree(graph.balls, tree, [root], LONG_BRANCH * size);
+  return { ...graph, tree, tips, longBranches, areasBeyond, inSheet, size };
 }
 
 /**
