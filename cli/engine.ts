@@ -23,7 +23,7 @@ function optimiseKernelsEarly(): void {
 }
 
 /** The commands that run long enough for V8 to optimise much of their JavaScript. */
-const LONG_COMMANDS = ['bind', 'check', 'update'];
+const LONG_COMMANDS = ['bind', 'check', 'rig', 'update'];
 
 /**
  * Makes V8 inline and collect less. The flags stay set, at the cost of the code caches of the few modules that load later.
