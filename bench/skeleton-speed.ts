@@ -14,8 +14,13 @@ export function benchRigSpeed(details: readonly number[] = [1, 3, 5], pattern: s
     for (const [i, file] of samples.entries()) await writeCharacter(file, meshOnly(humanoidSample(details[i])));
     const [rigged, rows] = [join(folder, 'rigged.glb'), [] as (string | number)[][]];
     for (const file of [...samples, ...corpusFiles(pattern)]) {
-      const rig = timeCommand(['rig', file, '-o', rigged], 1);
-      const heat = timeCommand(['bind', rigged, '--method', 'heat', '--overwrite', '-o', join(folder, 'heat.glb')], 1);
+      // A sample may take most of a minute, but a short command needs a median.
+      const runs = samples.includes(file) ? 1 : 5;
+      const rig = timeCommand(['rig', file, '-o', rigged], runs);
+      const heat = timeCommand(
+        ['bind', rigged, '--method', 'heat', '--overwrite', '-o', join(folder, 'heat.glb')],
+        runs,
+      );
       const vertices = sum((await readCharacter(rigged)).meshes.map(({ positions }) => positions.length / 3));
       rows.push([basename(file), vertices, rig.whole, heat.whole, rig.whole / heat.whole, rig.gibibytes]);
     }
