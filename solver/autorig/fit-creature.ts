@@ -157,7 +157,7 @@ function withoutTrunk({ balls, shape }: ShapeView, axis: number[], shoulders: Ve
 
 /** The most branches that end near the floor and are alike, in their reach from the middle and in their thickness. */
 function countLegs({ shape, balls, floor, extent }: ShapeView): number {
-  const legs = shape.longBranches.flatMap(({ path }) => {
+  const legs = shape.longBranches().flatMap(({ path }) => {
     const [outer, tip] = [path.slice(path.length >> 1), path[path.length - 1]];
     const isLeg =
       balls[tip].centre[1] - floor < 0.4 * extent[1] &&

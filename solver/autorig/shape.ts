@@ -25,13 +25,13 @@ export interface Shape extends MedialGraph {
   readonly tree: BallTree;
   /** The ball at the end of each branch, the bulkiest branch first. */
   readonly tips: readonly number[];
-  /** The branches that are left when all the short ones are pruned. */
-  readonly longBranches: readonly SkeletonBranch[];
   /** For each ball, the area of the surface over it and over all beyond it. */
   readonly areasBeyond: Float64Array;
   /** For each ball, whether it lies in a sheet and not in a tube. */
   readonly inSheet: readonly boolean[];
   readonly size: number;
+  /** The branches that are left when the short ones are pruned. Only animal plans need them, so they are found on first use. */
+  longBranches(): readonly SkeletonBranch[];
 }
 
 /** A sheet goes on to the side of a path, and is no thicker there. A trunk beside a fused arm is thicker. */
@@ -85,7 +85,11 @@ export function withSkeleton(
   const inSheet = graph.balls.map((_, ball) => liesInSheet(graph, tree, ball));
   const branches = pruneTree(graph.balls, tree, [root], LEAST_BRANCH * size, MOST_BRANCHES);
   const tips = branches.map(({ path }) => path[path.length - 1]);
-  const longBranches = pruneTree(graph.balls, tree, [root], LONG_BRANCH * size);
+  let long: SkeletonBranch[] | undefined;
+  const longBranches = (): SkeletonBranch[] => {
+    long ??= pruneTree(graph.balls, tree, [root], LONG_BRANCH * size);
+    return long;
+  };
   return { ...graph, tree, tips, longBranches, areasBeyond, inSheet, size };
 }
 
